@@ -1,0 +1,50 @@
+#!/bin/sh
+# Runs the piton executable: the one beside this file that fits the machine, else one on PATH.
+# It starts on every tool call, so on Linux it forks nothing.
+
+case $0 in
+*/*) here=${0%/*} ;;
+*) here=. ;;
+esac
+PITON_LAUNCHER=$here/piton
+export PITON_LAUNCHER
+
+if [ -r /proc/sys/kernel/arch ]; then
+    read -r arch </proc/sys/kernel/arch
+    platform="Linux $arch"
+else
+    platform=$(uname -sm)
+fi
+case $platform in
+"Darwin arm64") bundled=piton-macos-aarch64 ;;
+Darwin*) bundled=piton-macos-${platform##* } ;;
+Linux*) bundled=piton-linux-${platform##* } ;;
+*) bundled=piton.exe ;;
+esac
+if [ -x "$here/$bundled" ]; then
+    exec "$here/$bundled" "$@"
+fi
+
+# A launcher puts its own folder on the agent's PATH, and a relative entry is the project's to
+# fill. Neither holds the executable.
+rest=$PATH:
+while [ -n "$rest" ]; do
+    dir=${rest%%:*}
+    rest=${rest#*:}
+    case ${dir%/} in
+    */libexec) ;;
+    /*) if [ -f "$dir/piton" ] && [ -x "$dir/piton" ]; then exec "$dir/piton" "$@"; fi ;;
+    esac
+done
+
+missing="Piton is switched off: this copy has no executable for $platform, and there is no piton on PATH."
+remedy="Run 'cargo install --git <the repository you added as a marketplace> --locked --no-default-features', then start a new session."
+if [ "${1-}" != hook ]; then
+    echo "$missing $remedy" >&2
+    exit 127
+fi
+
+# A failing hook blocks the tool on some hosts, so say it once, at session start, and succeed.
+case "$* $(cat)" in
+*'"'[Ss]'essionStart"'*) printf '{"systemMessage":"%s %s"}\n' "$missing" "$remedy" ;;
+esac

@@ -1,0 +1,123 @@
+//! Reads and writes that name their path when they fail, and never leave half a file.
+
+use std::{
+    env, fs,
+    io::{self, Write},
+    path::{Component, Path, PathBuf},
+};
+
+use super::{Error, RelPath, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Plain,
+    Executable,
+}
+
+impl Mode {
+    /// `None` on systems that keep no executable bit.
+    pub fn of(metadata: &fs::Metadata) -> Option<Self> {
+        #[cfg(unix)]
+        let bits = Some(std::os::unix::fs::MetadataExt::mode(metadata));
+        #[cfg(not(unix))]
+        let bits = None::<u32>.filter(|_| metadata.is_file());
+        bits.map(|bits| if bits & 0o100 == 0 { Self::Plain } else { Self::Executable })
+    }
+}
+
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+pub fn read_if_exists(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if is_absent(&error) => Ok(None),
+        other => other.map(Some).map_err(Error::io("read", path)),
+    }
+}
+
+/// A file that is about to be edited, with its own line ends and byte-order mark.
+pub fn read_verbatim(path: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(path) {
+        Err(error) if is_absent(&error) => Ok(None),
+        other => other.map(Some).map_err(Error::io("read", path)),
+    }
+}
+
+/// Creates or replaces `path` in one step, making its folders.
+pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
+    stage(path, bytes, mode)
+        .and_then(|file| Ok(file.persist(path).map(drop)?))
+        .map_err(Error::io("write", path))
+}
+
+/// Like [`write`], for a file that is not ours: it keeps its permissions and reaches the disk
+/// before it takes the old one's place.
+pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = |file: tempfile::NamedTempFile| {
+        if let Ok(old) = fs::metadata(path) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_data()?;
+        Ok(file.persist(path).map(drop)?)
+    };
+    stage(path, bytes, Mode::Plain).and_then(replace).map_err(Error::io("write", path))
+}
+
+fn stage(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<tempfile::NamedTempFile> {
+    let dir = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(dir)?;
+    let mut builder = tempfile::Builder::new();
+    let bits = if mode == Mode::Executable { 0o777 } else { 0o666 };
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(bits));
+    #[cfg(not(unix))]
+    let _ = bits;
+    let mut file = builder.prefix(STAGED_PREFIX).tempfile_in(dir)?;
+    file.as_file_mut().write_all(bytes)?;
+    Ok(file)
+}
+
+/// Starts the name of a file that is still being written.
+pub const STAGED_PREFIX: &str = ".piton-tmp";
+
+/// The absolute form of `path` with every link followed, whether or not its last names exist.
+pub fn resolve(path: &Path) -> Result<PathBuf> {
+    let absolute = std::path::absolute(path).map_err(Error::io("find", path))?;
+    if let Ok(real) = absolute.canonicalize() {
+        return Ok(real);
+    }
+    let mut resolved = PathBuf::new();
+    for component in absolute.components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(component);
+            if resolved.is_symlink() {
+                resolved =
+                    resolved.canonicalize().map_err(Error::io("follow the link", &resolved))?;
+            }
+        }
+    }
+    Ok(resolved)
+}
+
+/// Where `path` really is, unless a link takes it out of the resolved folder `root`.
+pub fn confine(root: &Path, path: &RelPath) -> Result<PathBuf> {
+    let real = resolve(&path.under(root))?;
+    if real.starts_with(root) {
+        return Ok(real);
+    }
+    Err(Error::unusable(format!("{} leads outside {}", shown(&path.under(root)), root.display()))
+        .help("replace the link with a real file or folder"))
+}
+
+/// `path` for a message: relative to the working folder when it is inside.
+pub fn shown(path: &Path) -> String {
+    let here = env::current_dir().unwrap_or_default();
+    match path.strip_prefix(here) {
+        Ok(rest) if rest.as_os_str().is_empty() => ".".to_owned(),
+        Ok(rest) => rest.display().to_string(),
+        Err(_) => path.display().to_string(),
+    }
+}

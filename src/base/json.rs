@@ -1,0 +1,75 @@
+//! JSON files that people write, with the place of every value.
+
+use jsonc_parser::{ast, common::Ranged};
+use serde_json::Value;
+
+use super::{Error, Location, Result, Text};
+
+pub type Object = serde_json::Map<String, Value>;
+
+#[derive(Debug, Clone)]
+pub struct Json {
+    pub text: Text,
+    pub value: Value,
+}
+
+impl Json {
+    pub fn parse(text: Text) -> Result<Self> {
+        match serde_json::from_str(&text.content) {
+            Ok(value) => Ok(Self { text, value }),
+            Err(cause) => {
+                let before =
+                    text.content.split_inclusive('\n').take(cause.line().saturating_sub(1));
+                let at = before.map(str::len).sum::<usize>() + cause.column().saturating_sub(1);
+                Err(Error::unusable(format!("not valid JSON: {cause}"))
+                    .at(text.locate(at..at + 1))
+                    .help("JSON takes double quotes, and no comments or trailing commas"))
+            }
+        }
+    }
+
+    /// The place of a JSON pointer, or of the longest start of it that exists.
+    pub fn locate(&self, pointer: &str) -> Location {
+        let parsed = jsonc_parser::parse_to_ast(
+            &self.text.content,
+            &Default::default(),
+            &Default::default(),
+        );
+        let Some(root) = parsed.ok().and_then(|parsed| parsed.value) else {
+            return self.text.first_line();
+        };
+        let (mut node, mut range) = (&root, root.range());
+        for step in pointer.split('/').skip(1) {
+            let step = step.replace("~1", "/").replace("~0", "~");
+            let next = match node {
+                ast::Value::Object(object) => object.get(&step).map(|p| (&p.value, p.range())),
+                ast::Value::Array(array) => step
+                    .parse()
+                    .ok()
+                    .and_then(|i: usize| array.elements.get(i))
+                    .map(|v| (v, v.range())),
+                _ => None,
+            };
+            let Some(next) = next else { break };
+            (node, range) = next;
+        }
+        self.text.locate(range.start..range.end)
+    }
+}
+
+/// `pointer` taken one step further.
+pub fn step(pointer: &str, key: &str) -> String {
+    format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// The text of a JSON file: indented, with a final newline.
+pub fn pretty(value: &Value) -> String {
+    format!("{value:#}\n")
+}
+
+/// An object without its `null` members.
+pub fn compact(value: Value) -> Object {
+    let Value::Object(mut object) = value else { return Object::new() };
+    object.retain(|_, member| !member.is_null());
+    object
+}

@@ -1,0 +1,88 @@
+//! Text files as people save them, and places inside them.
+
+use std::{ops::Range, path::Path};
+
+use serde::Serialize;
+
+use super::{Error, Result};
+
+/// A file's text with LF line ends and no byte-order mark.
+#[derive(Debug, Clone)]
+pub struct Text {
+    /// How messages name the file.
+    pub file: String,
+    pub content: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    #[serde(skip)]
+    pub excerpt: String,
+    /// Byte offsets into `excerpt`.
+    #[serde(skip)]
+    pub underline: (usize, usize),
+}
+
+impl Text {
+    pub fn new(file: impl Into<String>, content: &str) -> Self {
+        let content = content.strip_prefix('\u{feff}').unwrap_or(content);
+        let content =
+            if content.contains('\r') { content.replace("\r\n", "\n") } else { content.to_owned() };
+        Self { file: file.into(), content }
+    }
+
+    pub fn decode(file: impl Into<String>, bytes: &[u8]) -> Result<Self> {
+        let file = file.into();
+        match str::from_utf8(bytes) {
+            Ok(content) => Ok(Self::new(file, content)),
+            Err(cause) => {
+                let line = bytes[..cause.valid_up_to()].split(|&byte| byte == b'\n').count();
+                Err(Error::unusable(format!("{file}:{line} is not UTF-8 text"))
+                    .help("save the file as UTF-8"))
+            }
+        }
+    }
+
+    /// `None` when there is no such file.
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        let bytes = super::fs::read_if_exists(path)?;
+        bytes.map(|bytes| Self::decode(super::fs::shown(path), &bytes)).transpose()
+    }
+
+    /// The first line of `range`, underlined.
+    pub fn locate(&self, range: Range<usize>) -> Location {
+        let text = &self.content;
+        let start = text.floor_char_boundary(range.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
+        let end = text.floor_char_boundary(range.end.clamp(start, line_end));
+        Location {
+            file: self.file.clone(),
+            line: text[..line_start].matches('\n').count() + 1,
+            column: text[line_start..start].chars().count() + 1,
+            excerpt: text[line_start..line_end].to_owned(),
+            underline: (start - line_start, end - line_start),
+        }
+    }
+
+    /// The first `needle` inside `range`, or else the start of `range`.
+    pub fn locate_within(&self, range: Range<usize>, needle: &str) -> Location {
+        match self.content[range.clone()].find(needle) {
+            Some(at) => self.locate(range.start + at..range.start + at + needle.len()),
+            None => self.locate(range),
+        }
+    }
+
+    pub fn first_line(&self) -> Location {
+        self.locate(0..self.content.len())
+    }
+}
+
+/// `text` with the line ends that `original` uses.
+pub fn with_line_ends_of(original: &str, text: &str) -> String {
+    let first_line = original.split_once('\n').map_or("", |(line, _)| line);
+    if first_line.ends_with('\r') { text.replace('\n', "\r\n") } else { text.to_owned() }
+}

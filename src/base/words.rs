@@ -1,0 +1,76 @@
+//! Small helpers for messages.
+
+/// `1 file`, `2 files`.
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// The first `most` items, and how many more there are.
+pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
+    let shown: Vec<_> = items.iter().take(most).map(AsRef::as_ref).collect();
+    match items.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// The known word that `typed` most likely stands for.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let bare = |word: &str| word.to_lowercase().replace(['-', '_'], "");
+    let typed = bare(typed);
+    known
+        .into_iter()
+        .map(|word| (strsim::damerau_levenshtein(&typed, &bare(word)), word))
+        .filter(|(distance, _)| *distance <= (typed.len() / 3).max(1))
+        .min()
+        .map(|(_, word)| word)
+}
+
+/// "did you mean …?" when a known word is close, else `otherwise`.
+pub fn suggest<'a>(
+    typed: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    otherwise: &str,
+) -> String {
+    nearest(typed, known)
+        .map_or_else(|| otherwise.to_owned(), |word| format!("did you mean `{word}`?"))
+}
+
+/// `word` as one argument of a POSIX shell command.
+pub fn quote(word: &str) -> String {
+    let plain = |c: char| c.is_alphanumeric() || "_-+./:,@".contains(c);
+    if !word.is_empty() && word.chars().all(plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+/// Rows as left-aligned columns.
+pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: Vec<usize> = (0..N).filter_map(width).collect();
+    let line = |row: &[String; N]| {
+        let cells: String =
+            row.iter().zip(&widths).map(|(cell, w)| format!("{cell:w$}  ")).collect();
+        cells.trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// A Markdown table. The first row is its head.
+pub fn markdown_table(rows: &[Vec<String>]) -> String {
+    let mut table = String::new();
+    for (index, row) in rows.iter().enumerate() {
+        let cells: Vec<_> = row.iter().map(|cell| one_line(cell).replace('|', r"\|")).collect();
+        table += &format!("| {} |\n", cells.join(" | "));
+        if index == 0 {
+            table += &format!("|{}\n", "---|".repeat(row.len()));
+        }
+    }
+    table
+}
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    piton::cli::build_targets::main()
+}

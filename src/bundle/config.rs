@@ -1,0 +1,203 @@
+//! `packaging/targets.json`. The doc comments here become its schema.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::schema;
+use crate::{
+    base::{Error, RelPath, Result, json::Json},
+    host::Target,
+};
+
+pub const FILE: &str = "packaging/targets.json";
+
+/// Piton's own file. Its `targets` section is every project's default; the rest is Piton's alone.
+const BUILT_IN: &str = include_str!("../../packaging/targets.json");
+
+/// How one plugin is built. Paths start at the folder that holds `packaging/`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Config {
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    /// The plugin's folder. Default: `plugin-src` if it exists, else the project's root.
+    pub source: Option<RelPath>,
+    /// Where bundles go. Default: `generated`.
+    pub out: Option<RelPath>,
+    /// Globs, relative to the source, of files that no bundle should carry.
+    #[serde(default)]
+    pub exclude: Vec<String>,
+    pub executable: Option<Executable>,
+    #[serde(default)]
+    pub repository: Repository,
+    #[serde(default)]
+    pub policy: Policy,
+    /// Per-host policy. What is set here is merged over the built-in values; `null` removes one.
+    #[serde(default)]
+    pub targets: BTreeMap<Target, HostPolicy>,
+}
+
+/// A program that speaks every host's hook format when called as `<name> hook <target>`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Executable {
+    #[schemars(regex(pattern = "^[a-z0-9][a-z0-9-]*$"))]
+    pub name: String,
+    /// The script that becomes `libexec/<name>` in each bundle.
+    pub launcher: RelPath,
+}
+
+/// What is kept up to date outside the output folder. Each entry adds a gate to `check`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Repository {
+    /// Write marketplace files at the project's root that point into the output folder.
+    #[serde(default)]
+    pub marketplaces: bool,
+    /// Folders that the rules are exported into.
+    #[serde(default)]
+    pub exports: Vec<RelPath>,
+    /// A file for the rules' sums, in `sha256sum` format.
+    pub rule_checksums: Option<RelPath>,
+    /// A folder with each rule's long form.
+    pub rule_mirrors: Option<RelPath>,
+    /// Markdown files, each with the generated tables that it holds.
+    #[serde(default)]
+    pub tables: BTreeMap<RelPath, Vec<Table>>,
+    /// Files and folders beside the source whose change needs a new version.
+    #[serde(default)]
+    pub released_paths: Vec<RelPath>,
+    /// A Cargo.toml whose package shares the plugin's version.
+    pub cargo_manifest: Option<RelPath>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Table {
+    Capabilities,
+    Skills,
+    Agents,
+    Rules,
+}
+
+/// House rules on top of what the hosts demand.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Policy {
+    /// Every warning is an error.
+    #[serde(default)]
+    pub strict: bool,
+    #[serde(default)]
+    pub agents: AgentPolicy,
+    /// The most characters that rules and listings may add to a session's first request.
+    pub context_budget: Option<usize>,
+    /// The most characters in the skill listing alone.
+    pub skill_listing_budget: Option<usize>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct AgentPolicy {
+    /// Each agent is `agents/<name>.md`, with a kebab-case name.
+    #[serde(default)]
+    pub flat: bool,
+    #[serde(default)]
+    pub required_fields: Vec<String>,
+    #[serde(default)]
+    pub forbidden_fields: Vec<String>,
+    /// Tools that no agent may have, named or inherited. A final `*` matches any ending.
+    #[serde(default)]
+    pub forbidden_tools: Vec<String>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct HostPolicy {
+    /// Claude's model aliases, each with the host's name for it.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Option<String>>")]
+    pub models: BTreeMap<String, String>,
+    /// Claude's tools, each with the host's tools that do its job.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Option<Vec<String>>>")]
+    pub tools: BTreeMap<String, Vec<String>>,
+    /// Claude's hook events, each with the host's name for it.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Option<String>>")]
+    pub events: BTreeMap<String, String>,
+    /// What stands for the installed plugin's folder in a hook's command.
+    pub plugin_root: Option<String>,
+    #[serde(default)]
+    pub timeout_unit: TimeUnit,
+    #[serde(default)]
+    pub limits: Limits,
+}
+
+#[derive(Debug, Default, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum TimeUnit {
+    #[default]
+    Seconds,
+    Milliseconds,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Limits {
+    /// Characters in a skill's name.
+    pub skill_name: Option<usize>,
+    /// Characters in `<plugin>:<skill>`.
+    pub qualified_skill_name: Option<usize>,
+    /// Characters in a skill's description.
+    pub skill_description: Option<usize>,
+    /// Bytes in one rule file.
+    pub rule_bytes: Option<usize>,
+    /// Bytes in all always-on rules together, or in the whole file that holds them.
+    pub context_bytes: Option<usize>,
+}
+
+impl Config {
+    /// A project's own file, if it has one, over the built-in host policy.
+    pub fn new(own: Option<&Json>) -> Result<Self> {
+        let mut built_in: Value = serde_json::from_str(BUILT_IN).expect("a test reads this file");
+        let mut merged = serde_json::json!({ "targets": built_in["targets"].take() });
+        if let Some(own) = own {
+            let faults = schema::check(&Self::schema(), own, "", &own.value);
+            if let Some(fault) = faults.into_iter().next() {
+                return Err(fault.into_error().into());
+            }
+            merge(&mut merged, &own.value);
+        }
+        serde_json::from_value(merged).map_err(|cause| Error::unusable(format!("{FILE}: {cause}")))
+    }
+
+    pub fn schema() -> Value {
+        schemars::schema_for!(Self).to_value()
+    }
+
+    pub fn host(&self, target: Target) -> &HostPolicy {
+        &self.targets[&target]
+    }
+
+    /// Where the launcher stands in a bundle.
+    pub fn launcher_path(&self) -> Option<RelPath> {
+        self.executable.as_ref().map(|program| RelPath::known(&format!("libexec/{}", program.name)))
+    }
+}
+
+/// RFC 7386.
+fn merge(base: &mut Value, patch: &Value) {
+    let (Some(members), Some(changes)) = (base.as_object_mut(), patch.as_object()) else {
+        return base.clone_from(patch);
+    };
+    for (key, change) in changes {
+        if change.is_null() {
+            members.remove(key);
+        } else {
+            merge(members.entry(key).or_insert_with(|| serde_json::json!({})), change);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! The rules' sums, in a file that `sha256sum -c` can check without this program.
+
+use super::Edit;
+use crate::{
+    base::{Digest, RelPath, Result},
+    bundle::{Build, site},
+};
+
+pub fn edits(build: &Build) -> Result<Vec<Edit>> {
+    let (project, plugin) = (&build.project, build.plugin());
+    let Some(file) = &project.config.repository.rule_checksums else { return Ok(Vec::new()) };
+    let source = RelPath::between(&project.root, &project.source).unwrap_or_default();
+    let sum = |(path, _): &(RelPath, _)| {
+        Some((source.join(path)?, Digest::ignoring_line_ends(&plugin.source.files[path].bytes)))
+    };
+    let mut edit = Edit::open(project.path(file)?)?;
+    edit.set(&site::sha256sum(&plugin.rules.iter().filter_map(sum).collect()));
+    Ok(vec![edit])
+}

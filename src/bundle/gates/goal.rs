@@ -1,0 +1,151 @@
+//! What some files should be, and the one way to compare or write them.
+
+use std::path::{Path, PathBuf};
+
+use super::{Failure, Gate, Outcome};
+use crate::{
+    base::{Error, RelPath, Result, block::Block, fs, text::with_line_ends_of, words},
+    bundle::site::{Drift, Overwrite, Site, Survey},
+};
+
+/// The most lines of one diff that are shown.
+const DIFF_LINES: usize = 40;
+
+pub struct Goal {
+    pub gate: Gate,
+    /// Files that are wholly ours.
+    pub sites: Vec<Site>,
+    /// Files of which a part is ours.
+    pub edits: Vec<Edit>,
+}
+
+pub struct Edit {
+    pub path: PathBuf,
+    pub before: Option<String>,
+    pub after: String,
+}
+
+impl Edit {
+    /// An edit that changes nothing yet.
+    pub fn open(path: PathBuf) -> Result<Self> {
+        let before = fs::read_verbatim(&path)?;
+        Ok(Self { after: before.clone().unwrap_or_default(), path, before })
+    }
+
+    pub fn set(&mut self, text: &str) {
+        self.after = with_line_ends_of(&self.after, text);
+    }
+
+    pub fn put_block(&mut self, id: &str, content: &str) -> Result<()> {
+        self.after = Block::named(id).put(&fs::shown(&self.path), &self.after, content)?;
+        Ok(())
+    }
+
+    pub fn is_needed(&self) -> bool {
+        self.before.as_deref().unwrap_or_default() != self.after
+    }
+
+    pub fn apply(&self) -> Result<()> {
+        fs::rewrite(&self.path, self.after.as_bytes())
+    }
+}
+
+impl Goal {
+    /// `repair` is the command that reaches the goal.
+    pub fn check(&self, repair: &str) -> Result<Outcome> {
+        let mut failures = Vec::new();
+        for site in &self.sites {
+            let survey = site.survey(Overwrite::OnlyOurs)?;
+            failures.extend(
+                survey.drift.iter().map(|(path, drift)| failure(&survey, path, *drift, repair)),
+            );
+        }
+        failures.extend(self.edits.iter().filter(|edit| edit.is_needed()).map(|edit| Failure {
+            path: fs::shown(&edit.path),
+            problem: if edit.before.is_some() { "out of date" } else { "missing" }.to_owned(),
+            diff: edit.before.as_ref().map(|before| diff(before, &edit.after)),
+            repair: repair.to_owned(),
+        }));
+        Ok(Outcome { gate: self.gate, failures })
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Reached {
+    /// How many files were written or removed.
+    pub changed: usize,
+    /// Other people's files inside a bundle. They were left alone.
+    pub strays: Vec<String>,
+}
+
+/// Writes all of `goals`, or nothing if that would destroy someone's work. `command` is the one
+/// that was run.
+pub fn reach(goals: &[Goal], overwrite: Overwrite, command: &str) -> Result<Reached> {
+    let sites = goals.iter().flat_map(|goal| &goal.sites);
+    let surveys = sites.map(|site| site.survey(overwrite)).collect::<Result<Vec<_>>>()?;
+    let at_risk: String = (surveys.iter())
+        .flat_map(|survey| survey.at_risk().map(|(path, drift)| (survey.place(path), *drift)))
+        .map(|(place, drift)| format!("\n{}: {}", fs::shown(&place), problem(drift)))
+        .collect();
+    if overwrite == Overwrite::OnlyOurs && !at_risk.is_empty() {
+        return Err(Error::refused(format!(
+            "nothing was written, because these files would be lost:{at_risk}"
+        ))
+        .help(format!("move what you need into the source, then run `{command} --force`")));
+    }
+    let mut reached = Reached::default();
+    for survey in &surveys {
+        reached.changed += survey.apply()?;
+        let strays = survey.drift.iter().filter(|(_, drift)| *drift == Drift::Stray);
+        reached.strays.extend(strays.map(|(path, _)| fs::shown(&survey.place(path))));
+    }
+    for edit in goals.iter().flat_map(|goal| &goal.edits).filter(|edit| edit.is_needed()) {
+        edit.apply()?;
+        reached.changed += 1;
+    }
+    Ok(reached)
+}
+
+fn problem(drift: Drift) -> &'static str {
+    match drift {
+        Drift::Missing => "missing",
+        Drift::Changed => "changed in the source",
+        Drift::Mode => "wrong mode: its executable bit differs from the source's",
+        Drift::Orphaned => "orphaned: its source is gone",
+        Drift::Edited => "changed by hand since it was generated",
+        Drift::InTheWay => "written by hand, where a generated file goes",
+        Drift::Stray => "orphaned: not generated, yet it would ship with the bundle",
+    }
+}
+
+fn failure(survey: &Survey, path: &RelPath, drift: Drift, repair: &str) -> Failure {
+    let place = survey.place(path);
+    let shown = fs::shown(&place);
+    let repair = match drift {
+        Drift::Edited | Drift::InTheWay => format!("{repair} --force"),
+        Drift::Stray => format!("rm {}", words::quote(&shown)),
+        _ => repair.to_owned(),
+    };
+    let differs = matches!(drift, Drift::Changed | Drift::Edited | Drift::InTheWay)
+        && *path != survey.site.lock;
+    let wanted = survey.wanted(path).filter(|_| differs);
+    let diff = wanted.and_then(|wanted| text_diff(&place, &wanted.bytes));
+    Failure { path: shown, problem: problem(drift).to_owned(), diff, repair }
+}
+
+fn text_diff(place: &Path, wanted: &[u8]) -> Option<String> {
+    // A link could show a file from anywhere.
+    let on_disk = (!place.is_symlink()).then(|| std::fs::read_to_string(place).ok()).flatten()?;
+    Some(diff(&on_disk, str::from_utf8(wanted).ok()?))
+}
+
+fn diff(on_disk: &str, wanted: &str) -> String {
+    let whole =
+        similar::TextDiff::from_lines(on_disk, wanted).unified_diff().context_radius(2).to_string();
+    let mut lines: Vec<_> = whole.lines().map(str::to_owned).collect();
+    if lines.len() > DIFF_LINES {
+        let more = lines.split_off(DIFF_LINES).len();
+        lines.push(format!("… and {}", words::count(more, "more line")));
+    }
+    lines.join("\n")
+}

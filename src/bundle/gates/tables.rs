@@ -1,0 +1,65 @@
+//! Tables in the docs that are generated.
+
+use super::Edit;
+use crate::{
+    base::{Result, words::markdown_table},
+    bundle::{Build, config::Table, load::Plugin},
+    host::{Target, capability},
+    knowledge::rules::Tier,
+};
+
+pub fn edits(build: &Build) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for (file, tables) in &build.project.config.repository.tables {
+        let mut edit = Edit::open(build.project.path(file)?)?;
+        for &table in tables {
+            let (id, rows) = rows(table, build.plugin());
+            edit.put_block(id, &markdown_table(&rows))?;
+        }
+        edits.push(edit);
+    }
+    Ok(edits)
+}
+
+/// The table's block name, and its rows under their head.
+fn rows(table: Table, plugin: &Plugin) -> (&'static str, Vec<Vec<String>>) {
+    let prefix = &plugin.manifest.name;
+    let (id, head, body): (_, Vec<&str>, Vec<Vec<String>>) = match table {
+        Table::Capabilities => {
+            let row = |(_, label, cells): &(_, &str, [capability::Support; 6])| {
+                [(*label).to_owned()]
+                    .into_iter()
+                    .chain(cells.map(|cell| cell.to_string()))
+                    .collect()
+            };
+            let head = [""].into_iter().chain(Target::ALL.map(Target::name)).collect();
+            ("capabilities", head, capability::TABLE.iter().map(row).collect())
+        }
+        Table::Skills => {
+            let rows = plugin.skills.iter().chain(&plugin.commands).map(|it| {
+                let starter = if it.is_hidden() { "you" } else { "you or the model" };
+                vec![format!("`/{prefix}:{}`", it.name), starter.into(), it.description().into()]
+            });
+            ("skills", vec!["Skill", "Started by", "When"], rows.collect())
+        }
+        Table::Agents => {
+            let rows = plugin.agents.iter().map(|it| {
+                let model = it.document.string("model").unwrap_or("inherit");
+                vec![format!("`{prefix}:{}`", it.name), model.into(), it.description().into()]
+            });
+            ("agents", vec!["Agent", "Model", "Job"], rows.collect())
+        }
+        Table::Rules => {
+            let rows = plugin.rules().map(|rule| {
+                let tier = match rule.tier {
+                    Tier::Always => "always",
+                    Tier::Scoped { .. } => "scoped",
+                    Tier::OnRequest => "on request",
+                };
+                vec![format!("`{}`", rule.name), tier.into(), rule.summary()]
+            });
+            ("rules", vec!["Rule", "Tier", "About"], rows.collect())
+        }
+    };
+    (id, [head.into_iter().map(str::to_owned).collect()].into_iter().chain(body).collect())
+}

@@ -1,0 +1,33 @@
+//! What the hosts' own validators miss. Only what cannot be built is an error, unless the
+//! project's policy says otherwise.
+
+mod fields;
+mod hooks;
+mod limits;
+mod links;
+mod names;
+mod policy;
+
+use super::Build;
+use crate::base::Finding;
+
+pub fn run(build: &Build) -> Vec<Finding> {
+    let config = &build.project.config;
+    let mut plugins: Vec<_> =
+        build.targets.iter().map(|&target| build.plugin_for(target)).collect();
+    plugins.dedup_by(|a, b| std::ptr::eq(*a, *b));
+    let mut findings = limits::check(build);
+    for plugin in plugins {
+        findings.extend(plugin.source.findings.iter().cloned());
+        for check in [fields::check, hooks::check, links::check, names::check] {
+            check(plugin, &mut findings);
+        }
+    }
+    policy::check(build.plugin(), &config.policy, &mut findings);
+    if config.policy.strict {
+        findings = findings.into_iter().map(Finding::into_error).collect();
+    }
+    findings.sort();
+    findings.dedup();
+    findings
+}

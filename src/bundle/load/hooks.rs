@@ -1,0 +1,119 @@
+//! A plugin's hooks, gathered from every place that declares some.
+
+use serde_json::Value;
+
+use super::{manifest::Section, source::Source};
+use crate::{
+    base::{
+        Location, RelPath, Result,
+        json::{self, Object},
+    },
+    bundle::schema,
+};
+
+pub const FILE: &str = "hooks/hooks.json";
+pub const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
+const SCHEMA: &str = include_str!("../../../packaging/schemas/hooks.schema.json");
+
+#[derive(Debug, Default)]
+pub struct Hooks {
+    pub all: Vec<Hook>,
+    /// What stood beside `hooks` in the file, such as its description.
+    pub beside: Object,
+}
+
+#[derive(Debug, Clone)]
+pub struct Hook {
+    pub event: String,
+    pub matcher: Option<String>,
+    /// `type`, `command`, `timeout` and the rest.
+    pub handler: Object,
+    pub matcher_at: Location,
+    pub at: Location,
+}
+
+impl Hooks {
+    pub fn load(sections: &[Section], source: &mut Source) -> Result<Self> {
+        let mut hooks = Self::default();
+        for section in sections {
+            let (pointer, table) = section.table("hooks");
+            let mut table = table.clone();
+            if pointer != section.pointer {
+                let beside = section.value().as_object().into_iter().flatten();
+                hooks.beside.extend(
+                    beside.filter(|(key, _)| *key != "hooks").map(|(k, v)| (k.clone(), v.clone())),
+                );
+            } else if let Some(members) = table.as_object_mut() {
+                let beside = ["$schema", "description", "modules"];
+                hooks
+                    .beside
+                    .extend(beside.iter().filter_map(|key| members.shift_remove_entry(*key)));
+            }
+            source.note(schema::check(&schema::parse(SCHEMA), &section.json, &pointer, &table))?;
+            for (event, groups) in table.as_object().into_iter().flatten() {
+                for (g, group) in items(groups) {
+                    let group_at = format!("{}/{g}", json::step(&pointer, event));
+                    hooks.all.extend(items(&group["hooks"]).map(|(h, handler)| Hook {
+                        event: event.clone(),
+                        matcher: group["matcher"].as_str().map(str::to_owned),
+                        handler: handler.as_object().cloned().unwrap_or_default(),
+                        matcher_at: section.json.locate(&format!("{group_at}/matcher")),
+                        at: section.json.locate(&format!("{group_at}/hooks/{h}/command")),
+                    }));
+                }
+            }
+        }
+        Ok(hooks)
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
+    list.as_array().into_iter().flatten().enumerate()
+}
+
+impl Hook {
+    pub fn command(&self) -> Option<&str> {
+        self.handler.get("command")?.as_str()
+    }
+
+    /// `Some` in exec form, where no shell reads the command.
+    pub fn args(&self) -> Option<Vec<&str>> {
+        Some(self.handler.get("args")?.as_array()?.iter().filter_map(Value::as_str).collect())
+    }
+
+    /// The program and its arguments.
+    pub fn words(&self) -> Vec<String> {
+        let command = self.command().unwrap_or_default();
+        match self.args() {
+            Some(args) => [command].iter().chain(&args).map(|&word| word.to_owned()).collect(),
+            None => shlex::split(command).unwrap_or_default(),
+        }
+    }
+
+    /// The plugin's files that the command names, each with its position among the words.
+    pub fn files(&self) -> Vec<(usize, String)> {
+        let file = |(position, word): (usize, &String)| {
+            let word = word.replace("$CLAUDE_PLUGIN_ROOT", PLUGIN_ROOT);
+            let path =
+                word.strip_prefix(PLUGIN_ROOT)?.strip_prefix('/')?.trim_end_matches([';', ')']);
+            (!path.contains(['$', '*'])).then(|| (position, path.to_owned()))
+        };
+        self.words().iter().enumerate().filter_map(file).collect()
+    }
+
+    /// Whether it is `<launcher> hook claude`, which works on any host given that host's name.
+    pub fn calls(&self, launcher: &RelPath) -> bool {
+        self.words() == [&format!("{PLUGIN_ROOT}/{launcher}"), "hook", "claude"]
+    }
+
+    pub fn is_about_tools(&self) -> bool {
+        self.event.contains("ToolUse") || self.event.starts_with("Permission")
+    }
+
+    /// The matcher's names, unless it is a pattern or matches everything.
+    pub fn matched_names(&self) -> Option<Vec<&str>> {
+        let matcher = self.matcher.as_deref().filter(|matcher| !matcher.is_empty())?;
+        let is_list = matcher.chars().all(|c| c.is_alphanumeric() || "_-|".contains(c));
+        is_list.then(|| matcher.split('|').collect())
+    }
+}

@@ -1,0 +1,162 @@
+//! `.claude-plugin/plugin.json`, or what stands in for it.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::source::Source;
+use crate::{
+    base::{
+        Error, Finding, Location, RelPath, Result, Text,
+        json::{self, Json},
+    },
+    bundle::schema,
+};
+
+pub const FILE: &str = ".claude-plugin/plugin.json";
+const SCHEMA: &str = include_str!("../../../packaging/schemas/plugin.schema.json");
+
+#[derive(Debug)]
+pub struct Manifest {
+    pub json: Json,
+    pub name: String,
+    /// The name in the form that every host takes.
+    pub id: String,
+}
+
+/// Hooks or MCP servers from one place: a file of their own, or a part of the manifest.
+pub struct Section {
+    pub path: Option<RelPath>,
+    pub json: Json,
+    pub pointer: String,
+}
+
+impl Manifest {
+    pub fn load(source: &mut Source, dir: &Path) -> Result<Self> {
+        let folder_name = slug::slugify(dir.file_name().unwrap_or_default().to_string_lossy());
+        let mut json = match source.json(FILE)? {
+            Some(json) => json,
+            None => {
+                let place = source.top_of(FILE);
+                source.findings.push(
+                    Finding::warning(
+                        "no-manifest",
+                        format!("the plugin is named `{folder_name}`, after its folder"),
+                    )
+                    .at(place.clone())
+                    .help(format!("add {FILE} with a name, a version and a description")),
+                );
+                Json { text: Text::new(place.file, ""), value: json!({ "name": folder_name }) }
+            }
+        };
+        if let Some(fields) = json.value.as_object_mut() {
+            fields.entry("name").or_insert(folder_name.into());
+            if let Some(author @ Value::String(_)) = fields.get_mut("author") {
+                *author = json!({ "name": author });
+            }
+        }
+        source.note(schema::check(&schema::parse(SCHEMA), &json, "", &json.value))?;
+        let name = json.value["name"].as_str().unwrap_or_default().to_owned();
+        let id = slug::slugify(&name);
+        if id.is_empty() {
+            return Err(Error::unusable("the plugin's name has no letter or digit")
+                .at(json.locate("/name"))
+                .help("use a kebab-case name, such as `my-plugin`"));
+        }
+        Ok(Self { json, name, id })
+    }
+
+    pub fn get(&self, key: &str) -> &Value {
+        &self.json.value[key]
+    }
+
+    pub fn string(&self, key: &str) -> Option<&str> {
+        self.get(key).as_str().filter(|text| !text.is_empty())
+    }
+
+    pub fn author(&self) -> Option<&str> {
+        self.get("author")["name"].as_str().filter(|name| !name.is_empty())
+    }
+
+    pub fn locate(&self, key: &str) -> Location {
+        self.json.locate(&json::step("", key))
+    }
+
+    /// The one value under `key`, or each of its list, with its pointer.
+    pub fn entries(&self, key: &str) -> Vec<(String, &Value)> {
+        match self.get(key) {
+            Value::Null => Vec::new(),
+            Value::Array(items) => {
+                items.iter().enumerate().map(|(i, item)| (format!("/{key}/{i}"), item)).collect()
+            }
+            one => vec![(format!("/{key}"), one)],
+        }
+    }
+
+    /// The file or folder of the plugin that the manifest names at `pointer`.
+    pub fn path(&self, source: &Source, pointer: &str, typed: &str) -> Result<RelPath> {
+        let fault =
+            |what: &str| Error::unusable(format!("`{typed}` {what}")).at(self.json.locate(pointer));
+        let path = RelPath::new(&typed.replace('\\', "/")).ok_or_else(|| {
+            fault("leads outside the plugin")
+                .help("write a path from the plugin's folder, starting with `./`")
+        })?;
+        let in_any_case =
+            || source.files.keys().find(|file| file.eq_ignore_ascii_case(&path)).cloned();
+        (source.has(&path).then(|| path.clone()).or_else(in_any_case))
+            .ok_or_else(|| fault("is not in the plugin").help("correct the path, or remove it"))
+    }
+
+    /// The file `usual`, and whatever the manifest adds under `key`.
+    pub fn sections(&self, source: &Source, key: &str, usual: &str) -> Result<Vec<Section>> {
+        let file = |path: RelPath| -> Result<Option<Section>> {
+            let json = source.json(&path)?;
+            Ok(json.map(|json| Section { path: Some(path), json, pointer: String::new() }))
+        };
+        let mut sections = Vec::from_iter(file(RelPath::known(usual))?);
+        for (pointer, entry) in self.entries(key) {
+            match entry.as_str() {
+                None => sections.push(Section { path: None, json: self.json.clone(), pointer }),
+                Some(typed) if is_mcp_package(typed) => {}
+                Some(typed) => {
+                    let path = self.path(source, &pointer, typed)?;
+                    if sections.iter().all(|section| section.path.as_ref() != Some(&path)) {
+                        let is_folder = || Error::unusable(format!("`{typed}` is not a JSON file"));
+                        sections.push(
+                            file(path)?
+                                .ok_or_else(|| is_folder().at(self.json.locate(&pointer)))?,
+                        );
+                    }
+                }
+            }
+        }
+        Ok(sections)
+    }
+
+    /// Packaged MCP servers, which only Claude unpacks.
+    pub fn mcp_packages(&self) -> Vec<&str> {
+        let entries = self.entries("mcpServers").into_iter();
+        entries
+            .filter_map(|(_, entry)| entry.as_str())
+            .filter(|typed| is_mcp_package(typed))
+            .collect()
+    }
+}
+
+fn is_mcp_package(path: &str) -> bool {
+    path.ends_with(".mcpb") || path.ends_with(".dxt")
+}
+
+impl Section {
+    pub fn value(&self) -> &Value {
+        self.json.value.pointer(&self.pointer).unwrap_or(&Value::Null)
+    }
+
+    /// The section's table and its pointer. It may stand bare or under the key `wrapper`.
+    pub fn table(&self, wrapper: &str) -> (String, &Value) {
+        match self.value().get(wrapper) {
+            Some(table) => (json::step(&self.pointer, wrapper), table),
+            None => (self.pointer.clone(), self.value()),
+        }
+    }
+}

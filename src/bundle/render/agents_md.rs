@@ -1,0 +1,58 @@
+//! For any agent that reads an AGENTS.md: that file, with the skills and further rules beside it.
+
+use serde_json::json;
+
+use super::{
+    Bundle, Dialect,
+    context_file::{self, Index, Shelf},
+    hooks, mcp,
+};
+use crate::{
+    base::Result,
+    bundle::{load::Plugin, tree::File},
+    knowledge::rules::{Rule, Tier},
+};
+
+const SKILLS: &str = "Each folder in `skills/` holds a SKILL.md that starts by saying when to use it. \
+                      When one fits the task, read it and follow it.\n";
+
+pub struct AgentsMd;
+
+impl Dialect for AgentsMd {
+    fn reserved(&self) -> &'static [&'static str] {
+        &["AGENTS.md", "rules/*.md"]
+    }
+
+    fn rule(&self, bundle: &mut Bundle, rule: &Rule) {
+        if rule.tier != Tier::Always {
+            let fields = json!({ "description": rule.summary() });
+            bundle.put_markdown(&format!("rules/{}.md", rule.name), fields, rule.document.body());
+        }
+    }
+
+    fn finish(&self, bundle: &mut Bundle) -> Result<()> {
+        hooks::translate(bundle);
+        mcp::servers(bundle, |_| Err("the host has none"));
+        let plugin = bundle.plugin;
+        let mut head = format!("# {}\n", plugin.manifest.name);
+        if !plugin.skills.is_empty() || !plugin.commands.is_empty() {
+            head = format!("{head}\n{SKILLS}");
+        }
+        let room =
+            bundle.policy.limits.context_bytes.map(|limit| limit.saturating_sub(head.len() + 1));
+        let shelf = Shelf { folder: "rules", file_name: &|rule| format!("{}.md", rule.name) };
+        let (rules, index) = context_file::text(&bundle.rules(), &shelf, "AGENTS.md", room)?;
+        if index == Index::Folder {
+            bundle.gap("rules", "too many rules to list in AGENTS.md: it points to their folder");
+        }
+        bundle.put(
+            "AGENTS.md",
+            File::text(if rules.is_empty() { head } else { format!("{head}\n{rules}") }),
+        );
+        Ok(())
+    }
+
+    fn install(&self, _: &Plugin, out: &str) -> String {
+        format!("cp -Ri {out}/agents-md/. .")
+    }
+}

@@ -1,0 +1,219 @@
+//! Gemini CLI. It reads some plain text as its own syntax, so bodies need care.
+
+use std::ops::Range;
+
+use serde_json::{Value, json};
+
+use super::{Bundle, Dialect, hooks, mcp, variables};
+use crate::{
+    base::Result,
+    bundle::{
+        load::{Plugin, component::Component, hooks::PLUGIN_ROOT, mcp::Transport},
+        tree::File,
+    },
+    knowledge::rules,
+};
+
+pub struct Gemini;
+
+impl Dialect for Gemini {
+    fn reserved(&self) -> &'static [&'static str] {
+        &["GEMINI.md", "agents/*.md", "commands/*.toml", "policies/*.toml"]
+    }
+
+    fn agent<'a>(&self, bundle: &mut Bundle<'a>, agent: &'a Component) {
+        let turns = agent
+            .document
+            .fields
+            .get("maxTurns")
+            .and_then(Value::as_u64)
+            .filter(|&turns| turns > 0);
+        bundle.keep_only(
+            agent,
+            &["model", "tools", "disallowedTools", turns.map_or("", |_| "maxTurns")],
+        );
+        let fields = json!({
+            "name": agent.id,
+            "description": agent.description(),
+            "model": bundle.model(agent),
+            "tools": bundle.tools(agent),
+            "max_turns": turns,
+        });
+        let body = variables::agent_body(bundle, &agent.path, agent.document.body());
+        let safe = without_placeholders(&body);
+        if safe != body {
+            bundle.gap(&agent.path, "`${name}` respelt: the host fails on it in an agent");
+        }
+        bundle.put_markdown(&format!("agents/{}.md", agent.id), fields, &safe);
+    }
+
+    fn command<'a>(&self, bundle: &mut Bundle<'a>, command: &'a Component) {
+        bundle.keep_only(command, &["disable-model-invocation"]);
+        let body = command.document.body();
+        if body.contains("!{") || body.contains("@{") {
+            bundle.gap(&command.path, "the host reads `!{…}` as a command and `@{…}` as a file");
+        }
+        if body.contains("$ARGUMENTS[") || body.contains("$0") || body.contains("$1") {
+            bundle.gap(&command.path, "single arguments such as `$1` are not filled in");
+        }
+        let prompt = with_inline_commands(body).replace("$ARGUMENTS", "{{args}}");
+        variables::report_unexpanded(bundle, &command.path, &prompt);
+        let name: Vec<_> =
+            command.name.split(':').map(slug::slugify).filter(|part| !part.is_empty()).collect();
+        let fields = json!({ "description": command.description(), "prompt": prompt });
+        bundle.put_toml(&format!("commands/{}.toml", name.join("/")), fields);
+    }
+
+    fn finish(&self, bundle: &mut Bundle) -> Result<()> {
+        let context = rules::always_on(bundle.rules());
+        if let Some(text) = &context {
+            bundle.put("GEMINI.md", File::text(without_imports(&format!("{text}\n"))));
+        }
+        let hooks = hooks::grouped(hooks::translate(bundle));
+        if !hooks.is_empty() {
+            bundle.put_json("hooks/hooks.json", json!({ "hooks": hooks }));
+        }
+        let servers = mcp::servers(bundle, |server| {
+            let url_key = if server.transport() == Transport::Http { "httpUrl" } else { "url" };
+            let config =
+                mcp::replace(&mcp::plain(server, url_key), PLUGIN_ROOT, "${extensionPath}");
+            Ok(mcp::replace(&config, "${CLAUDE_PROJECT_DIR}", "${workspacePath}"))
+        });
+        let manifest = &bundle.plugin.manifest;
+        let fields = json!({
+            "name": manifest.id,
+            "version": manifest.string("version").unwrap_or("0.0.0"),
+            "description": manifest.get("description"),
+            "contextFileName": context.map(|_| "GEMINI.md"),
+            "mcpServers": servers,
+        });
+        bundle.put_json("gemini-extension.json", fields);
+        Ok(())
+    }
+
+    fn install(&self, _: &Plugin, out: &str) -> String {
+        format!("gemini extensions install {out}/gemini")
+    }
+}
+
+/// Claude's `` !`command` `` as Gemini's `!{command}`.
+fn with_inline_commands(body: &str) -> String {
+    let mut result = String::new();
+    let mut rest = body;
+    while let Some((before, after)) = rest.split_once("!`") {
+        result.push_str(before);
+        let starts_word = result.chars().last().is_none_or(char::is_whitespace);
+        let runs = |command: &str| {
+            starts_word
+                && !command.contains('\n')
+                && !command.contains("${CLAUDE_")
+                && command.matches('{').count() == command.matches('}').count()
+        };
+        match after.split_once('`').filter(|(command, _)| runs(command)) {
+            Some((command, after)) => {
+                result += &format!("!{{{command}}}");
+                rest = after;
+            }
+            None => {
+                result += "!`";
+                rest = after;
+            }
+        }
+    }
+    result + rest
+}
+
+/// An agent whose prompt holds `${name}` fails to start, and there is no escape. Names in capitals
+/// get the shell's equivalent, and others JavaScript's.
+fn without_placeholders(body: &str) -> String {
+    let mut pieces = body.split("${");
+    let mut result = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_word = |name: &str| {
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        result += &match piece
+            .split_once('}')
+            .filter(|(name, _)| is_word(name) && *name != "extensionPath")
+        {
+            Some((name, rest)) if name.contains(char::is_lowercase) => {
+                format!("${{ {name} }}{rest}")
+            }
+            Some((name, rest)) => format!("${{{name}:-}}{rest}"),
+            None => format!("${{{piece}"),
+        };
+    }
+    result
+}
+
+/// Puts backticks around each word that Gemini would replace with an import error, such as
+/// `@types/node`.
+pub fn without_imports(text: &str) -> String {
+    let mut text = text.to_owned();
+    // One at a time: beside a stray backtick, a new pair changes what counts as code further on.
+    while let Some(word) = first_import(&text) {
+        text.insert(word.end, '`');
+        text.insert(word.start, '`');
+    }
+    text
+}
+
+/// Follows Gemini's own reading, in which code runs from some backticks to as many again.
+fn first_import(text: &str) -> Option<Range<usize>> {
+    let mut at = 0;
+    loop {
+        at += text[at..].find(['`', '@'])?;
+        let rest = &text[at..];
+        let ticks = rest.len() - rest.trim_start_matches('`').len();
+        if ticks > 0 {
+            let closed = |n: usize| Some(rest[n..].find(&rest[..n])? + 2 * n);
+            at += (1..=ticks).rev().find_map(closed).unwrap_or(1);
+            continue;
+        }
+        let word = rest.split([' ', '\t', '\n', '\r']).next().unwrap_or(rest);
+        let starts_word = at == 0 || text[..at].ends_with([' ', '\t', '\n', '\r']);
+        if starts_word
+            && word[1..].starts_with(|c: char| c.is_ascii_alphabetic() || "./".contains(c))
+        {
+            let word = word
+                .split('`')
+                .next()
+                .unwrap_or(word)
+                .trim_end_matches(['.', ',', ';', ':', ')', '!', '?']);
+            return Some(at..at + word.len());
+        }
+        at += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_gemini_would_import_gets_backticks() {
+        let cases = [
+            ("Add @types/node, then @Override.", "Add `@types/node`, then `@Override`."),
+            ("me@example.com, `a @b` and @ 5", "me@example.com, `a @b` and @ 5"),
+            ("```\n@Test\n```\n@x", "```\n@Test\n```\n`@x`"),
+        ];
+        for (text, safe) in cases {
+            assert_eq!(without_imports(text), safe);
+        }
+        assert_eq!(first_import(&without_imports("a stray ` and @a, `x @b` @c")), None);
+    }
+
+    #[test]
+    fn placeholders_keep_their_meaning() {
+        let safe = without_placeholders("${HOME} ${name} ${a.b} ${extensionPath}");
+        assert_eq!(safe, "${HOME:-} ${ name } ${a.b} ${extensionPath}");
+    }
+
+    #[test]
+    fn only_inline_commands_become_shell_blocks() {
+        assert_eq!(
+            with_inline_commands("On !`git branch`. `Hi!` and `x`"),
+            "On !{git branch}. `Hi!` and `x`"
+        );
+    }
+}

@@ -1,0 +1,85 @@
+//! Claude's placeholders in Markdown bodies, on hosts that have others or none.
+
+use std::borrow::Cow;
+
+use super::Bundle;
+use crate::{
+    base::RelPath,
+    bundle::load::{hooks::PLUGIN_ROOT, source::Source},
+    host::Target,
+};
+
+const SKILL_DIR: &str = "${CLAUDE_SKILL_DIR}";
+
+/// Points the paths in `body` at where the files will be. `skill` is the skill's folder in the
+/// bundle, or `None` for an agent.
+pub fn in_body<'t>(
+    bundle: &Bundle,
+    path: &RelPath,
+    body: &'t str,
+    skill: Option<&str>,
+) -> Cow<'t, str> {
+    if !body.contains("${CLAUDE_") {
+        return body.into();
+    }
+    // Only Gemini expands a variable in a body. The others resolve paths from the skill's folder.
+    let (root, own) = match (bundle.target, skill) {
+        (Target::Gemini, _) => {
+            ("${extensionPath}", skill.map(|dir| format!("${{extensionPath}}/{dir}")))
+        }
+        (_, Some(_)) => ("../..", Some(".".to_owned())),
+        (_, None) => return body.into(),
+    };
+    let source = &bundle.plugin.source;
+    let body = repoint(body, PLUGIN_ROOT, root, source, &RelPath::default());
+    own.map_or(body.clone(), |own| repoint(&body, SKILL_DIR, &own, source, &path.parent())).into()
+}
+
+/// Replaces `variable` only before a path that exists under `base`. Elsewhere the text is more
+/// likely about the variable than a use of it.
+fn repoint(
+    body: &str,
+    variable: &str,
+    replacement: &str,
+    source: &Source,
+    base: &RelPath,
+) -> String {
+    let mut pieces = body.split(variable);
+    let mut result = pieces.next().unwrap_or_default().to_owned();
+    for rest in pieces {
+        let exists =
+            path_at(rest).and_then(|path| base.join(path)).is_some_and(|path| source.has(&path));
+        result.push_str(if exists { replacement } else { variable });
+        result.push_str(rest);
+    }
+    result
+}
+
+/// The path that `text` starts with, after a `/`.
+fn path_at(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches('"').strip_prefix('/')?;
+    let end =
+        text.find(|c: char| !c.is_alphanumeric() && !"-_./".contains(c)).unwrap_or(text.len());
+    Some(text[..end].trim_end_matches('.')).filter(|path| !path.is_empty())
+}
+
+/// Reports what Claude would have filled in and this host will show as it is.
+pub fn report_unexpanded(bundle: &mut Bundle, path: &RelPath, body: &str) {
+    const MARKS: [(&str, &str); 5] = [
+        ("$ARGUMENTS", "`$ARGUMENTS` stays as written"),
+        ("${CLAUDE_", "`${CLAUDE_…}` stays as written"),
+        ("${user_config.", "`${user_config.…}` stays as written"),
+        (" !`", "inline commands are not run"),
+        ("\n!`", "inline commands are not run"),
+    ];
+    for (_, what) in MARKS.iter().filter(|(mark, _)| body.contains(mark)) {
+        bundle.gap(path, *what);
+    }
+}
+
+/// An agent's body, with its paths repointed and the rest reported.
+pub fn agent_body<'t>(bundle: &mut Bundle, path: &RelPath, body: &'t str) -> Cow<'t, str> {
+    let body = in_body(bundle, path, body, None);
+    report_unexpanded(bundle, path, &body);
+    body
+}

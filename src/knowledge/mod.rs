@@ -1,0 +1,3 @@
+//! What Piton tells the model.
+
+pub mod rules;

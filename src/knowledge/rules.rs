@@ -1,0 +1,123 @@
+//! Rules: short standing instructions, each with a tier that says when the model gets it.
+
+use crate::{
+    base::{Error, Result, Text, frontmatter::Document, words},
+    host::{
+        Host, Target,
+        capability::{Feature, Support},
+    },
+};
+
+/// The keys of a rule's frontmatter. `globs` and `alwaysApply` are Cursor's spellings.
+pub const FIELDS: &[&str] =
+    &["name", "description", "tier", "paths", "signals", "portable", "globs", "alwaysApply"];
+
+/// `plugin-src/rules/`, as pairs of name and text.
+const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub name: String,
+    pub tier: Tier,
+    pub reach: Reach,
+    pub document: Document,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Tier {
+    Always,
+    /// While working on files that match one of the globs, or in one of the named situations.
+    Scoped {
+        paths: Vec<String>,
+        signals: Vec<String>,
+    },
+    OnRequest,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Everywhere,
+    ClaudeOnly,
+}
+
+impl Rule {
+    pub fn new(name: String, document: Document) -> Result<Self> {
+        let list = |key| document.list(key, |c| c == ',');
+        let paths = list("paths").or_else(|| list("globs")).unwrap_or_default();
+        let signals = list("signals").unwrap_or_default();
+        let has_scope = !paths.is_empty() || !signals.is_empty();
+        let bad = |key: &str, message: &str, help: &str| {
+            Err(Error::unusable(message).at(document.locate(key)).help(help))
+        };
+        let declared = document.fields.get("tier").map(|tier| tier.as_str().unwrap_or_default());
+        let tier = match (declared.map(str::to_lowercase).as_deref(), document.flag("alwaysApply"))
+        {
+            (None, Some(true)) => Tier::Always,
+            (Some("scoped") | None, _) if has_scope => Tier::Scoped { paths, signals },
+            (Some("scoped"), _) => {
+                return bad("tier", "a scoped rule needs a scope", "add `paths` or `signals`");
+            }
+            (Some("always" | "request"), _) if has_scope => {
+                return bad(
+                    "tier",
+                    "this tier takes no `paths` or `signals`",
+                    "remove one or the other",
+                );
+            }
+            (Some("request"), _) | (None, Some(false)) => Tier::OnRequest,
+            (Some("always"), _) | (None, None) => Tier::Always,
+            (Some(_), _) => {
+                return bad("tier", "unknown tier", "write `always`, `scoped` or `request`");
+            }
+        };
+        let reach = match document.fields.get("portable").map(|_| document.flag("portable")) {
+            None | Some(Some(true)) => Reach::Everywhere,
+            Some(Some(false)) => Reach::ClaudeOnly,
+            Some(None) => {
+                return bad("portable", "`portable` is a switch", "write `true` or `false`");
+            }
+        };
+        Ok(Self { name, tier, reach, document })
+    }
+
+    pub fn built_in() -> Result<Vec<Self>> {
+        let parse = |(name, text): &(&str, &str)| {
+            let document = Document::parse(Text::new(format!("rules/{name}.md"), text), FIELDS)?;
+            Self::new((*name).to_owned(), document)
+        };
+        BUILT_IN.iter().map(parse).collect()
+    }
+
+    pub fn reaches(&self, target: Target) -> bool {
+        self.reach == Reach::Everywhere || target == Target::Claude
+    }
+
+    pub fn description(&self) -> String {
+        words::one_line(self.document.description().unwrap_or(&self.name))
+    }
+
+    /// The description, with the scope in words for a host that cannot enforce it.
+    pub fn summary(&self) -> String {
+        let description = self.description();
+        let Tier::Scoped { paths, signals } = &self.tier else { return description };
+        let files = paths.iter().map(|glob| format!("`{glob}`"));
+        let scope: Vec<_> = files.chain(signals.iter().cloned()).collect();
+        format!("{}. Applies to: {}.", description.trim_end_matches('.'), scope.join(", "))
+    }
+}
+
+/// The text of the always-on ones among `rules`. `None` when there are none.
+pub fn always_on<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Option<String> {
+    let always = rules.into_iter().filter(|rule| rule.tier == Tier::Always);
+    let bodies: Vec<_> = always.map(|rule| rule.document.body().trim_matches('\n')).collect();
+    (!bodies.is_empty()).then(|| bodies.join("\n\n"))
+}
+
+/// Piton's own always-on rules, for a host that does not load them from the bundle.
+pub fn to_inject(host: Host) -> Result<Option<String>> {
+    let target = host.target();
+    if target.support(Feature::AlwaysRules) != Support::ByHook {
+        return Ok(None);
+    }
+    Ok(always_on(Rule::built_in()?.iter().filter(|rule| rule.reaches(target))))
+}

@@ -1,0 +1,11 @@
+//! The library behind `piton` and `build-targets`. `docs/architecture.md` is the map.
+
+pub mod base;
+#[cfg(feature = "generator")]
+pub mod bundle;
+pub mod cli;
+pub mod guard;
+pub mod hooks;
+pub mod host;
+pub mod knowledge;
+pub mod setup;

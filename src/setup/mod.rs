@@ -1,0 +1,3 @@
+//! Fitting Piton into a person's machine.
+
+pub mod path;
