@@ -1,1 +1,8 @@
+//! Every test is in this one program, so the library is linked once.
 
+mod architecture;
+mod generator;
+mod hooks;
+mod hosts;
+mod launcher;
+mod support;

@@ -18,7 +18,10 @@ pub fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
     };
     let (mut skills, agents) = (names_of(&plugin.skills), names_of(&plugin.agents));
     skills.extend(names_of(&plugin.commands));
-    let everything = &skills | &agents;
+    let mut everything = &skills | &agents;
+    let workflows = plugin.source.inside(&RelPath::known("workflows"));
+    everything
+        .extend(workflows.filter_map(|(path, _)| Some(path.name().rsplit_once('.')?.0.to_owned())));
     let prefix = format!("{}:", plugin.manifest.name);
 
     for component in plugin.components() {
@@ -120,7 +123,7 @@ fn missing_name(name: &str, known: &BTreeSet<String>) -> Option<Finding> {
     (!known.contains(name)).then(|| {
         Finding::warning(
             "broken-link",
-            format!("the plugin has no skill, command or agent `{name}` that fits here"),
+            format!("the plugin has no skill, command or agent `{name}`"),
         )
         .help(words::suggest(
             name,

@@ -83,6 +83,7 @@ impl<'a> Bundle<'a> {
         let mapped = self.policy.models.get(&model.to_lowercase());
         match mapped {
             Some(same) if same == model => {}
+            None if model == "inherit" => {}
             Some(other) => self.gap(&agent.path, format!("model `{model}` became `{other}`")),
             None => {
                 self.gap(&agent.path, format!("model `{model}` left out: the session's is used"))

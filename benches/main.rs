@@ -1,0 +1,19 @@
+//! Piton's speed, as ratios to something else measured in the same run. `scripts/bench` runs this.
+
+mod generator;
+#[path = "../tests/support/mod.rs"]
+#[expect(dead_code, reason = "the benchmarks need only part of the tests' fixture builder")]
+mod support;
+mod timing;
+
+const SUITES: [(&str, fn()); 1] = [("generator", generator::run)];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    for (name, run) in SUITES {
+        if wanted.is_empty() || wanted.iter().any(|it| it == name) {
+            println!("\n{name}");
+            run();
+        }
+    }
+}

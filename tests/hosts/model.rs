@@ -1,0 +1,162 @@
+//! A scripted model on loopback that speaks the APIs of all three clients.
+
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex},
+    thread,
+};
+
+use serde_json::{Value, json};
+use tiny_http::{Header, Response, Server};
+
+#[derive(Debug, Clone)]
+pub enum Turn {
+    Say(String),
+    Call(&'static str, Value),
+    /// A Codex tool that takes free text.
+    Custom(&'static str, String),
+}
+
+#[derive(Default)]
+struct State {
+    turns: VecDeque<Turn>,
+    requests: Vec<Value>,
+    served: usize,
+}
+
+pub struct Model {
+    pub url: String,
+    server: Arc<Server>,
+    state: Arc<Mutex<State>>,
+}
+
+impl Model {
+    pub fn start() -> Self {
+        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
+        let model =
+            Self { url: format!("http://{}", server.server_addr()), server, state: Arc::default() };
+        let (server, state) = (model.server.clone(), model.state.clone());
+        thread::spawn(move || {
+            for mut request in server.incoming_requests() {
+                let body = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+                let (status, kind, text) = state.lock().unwrap().answer(request.url(), body);
+                let header = Header::from_bytes("content-type", kind).unwrap();
+                let _ = request.respond(
+                    Response::from_string(text).with_status_code(status).with_header(header),
+                );
+            }
+        });
+        model
+    }
+
+    /// Each request that offers tools gets the next turn, and "done" once they run out.
+    pub fn script(&self, turns: impl IntoIterator<Item = Turn>) {
+        let mut state = self.state.lock().unwrap();
+        state.turns = turns.into_iter().collect();
+        state.requests.clear();
+    }
+
+    /// The requests since the last script, as JSON text.
+    pub fn requests(&self) -> Vec<String> {
+        self.state.lock().unwrap().requests.iter().map(Value::to_string).collect()
+    }
+}
+
+impl Drop for Model {
+    fn drop(&mut self) {
+        self.server.unblock();
+    }
+}
+
+impl State {
+    fn answer(&mut self, url: &str, body: Value) -> (u16, &'static str, String) {
+        let path = url.split('?').next().unwrap_or_default();
+        let encode = match path.rsplit(['/', ':']).next().unwrap_or_default() {
+            "messages" if body["stream"] == true => anthropic,
+            "responses" => openai,
+            "streamGenerateContent" => gemini,
+            "generateContent" => {
+                return (200, "application/json", gemini(0, Turn::Say("{}".into()))[0].to_string());
+            }
+            "count_tokens" | "countTokens" => {
+                return (
+                    200,
+                    "application/json",
+                    json!({ "input_tokens": 1, "totalTokens": 1 }).to_string(),
+                );
+            }
+            _ => return (404, "application/json", "{}".into()),
+        };
+        let last =
+            body["messages"].as_array().and_then(|all| all.iter().rfind(|it| it["role"] == "user"));
+        let turn =
+            if last.is_some_and(|last| last.to_string().contains("create a detailed summary of")) {
+                Turn::Say("<summary>A summary that mentions nothing.</summary>".into())
+            } else if body["tools"].as_array().is_some_and(|tools| !tools.is_empty()) {
+                self.requests.push(body);
+                self.turns.pop_front().unwrap_or_else(|| Turn::Say("done".into()))
+            } else {
+                Turn::Say("ok".into())
+            };
+        self.served += 1;
+        let frame = |event: &Value| match event["type"].as_str() {
+            Some(name) => format!("event: {name}\ndata: {event}\n\n"),
+            None => format!("data: {event}\n\n"),
+        };
+        (200, "text/event-stream", encode(self.served, turn).iter().map(frame).collect())
+    }
+}
+
+fn anthropic(n: usize, turn: Turn) -> Vec<Value> {
+    let (block, delta, stop) = match turn {
+        Turn::Call(name, input) => (
+            json!({ "type": "tool_use", "id": format!("toolu_{n}"), "name": name, "input": {} }),
+            json!({ "type": "input_json_delta", "partial_json": input.to_string() }),
+            "tool_use",
+        ),
+        Turn::Say(text) | Turn::Custom(_, text) => (
+            json!({ "type": "text", "text": "" }),
+            json!({ "type": "text_delta", "text": text }),
+            "end_turn",
+        ),
+    };
+    let usage = json!({ "input_tokens": 100, "output_tokens": 1 });
+    let message = json!({ "id": format!("msg_{n}"), "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": usage });
+    vec![
+        json!({ "type": "message_start", "message": message }),
+        json!({ "type": "content_block_start", "index": 0, "content_block": block }),
+        json!({ "type": "content_block_delta", "index": 0, "delta": delta }),
+        json!({ "type": "content_block_stop", "index": 0 }),
+        json!({ "type": "message_delta", "delta": { "stop_reason": stop }, "usage": usage }),
+        json!({ "type": "message_stop" }),
+    ]
+}
+
+fn openai(n: usize, turn: Turn) -> Vec<Value> {
+    let id = format!("item_{n}");
+    let item = match turn {
+        Turn::Say(text) => {
+            json!({ "type": "message", "role": "assistant", "id": id, "content": [{ "type": "output_text", "text": text }] })
+        }
+        Turn::Call(name, input) => {
+            json!({ "type": "function_call", "call_id": id, "name": name, "arguments": input.to_string() })
+        }
+        Turn::Custom(name, input) => {
+            json!({ "type": "custom_tool_call", "call_id": id, "name": name, "input": input })
+        }
+    };
+    vec![
+        json!({ "type": "response.output_item.done", "item": item }),
+        json!({ "type": "response.completed", "response": { "id": format!("response_{n}") } }),
+    ]
+}
+
+fn gemini(_: usize, turn: Turn) -> Vec<Value> {
+    let part = match turn {
+        Turn::Call(name, args) => json!({ "functionCall": { "name": name, "args": args } }),
+        Turn::Say(text) | Turn::Custom(_, text) => json!({ "text": text }),
+    };
+    vec![
+        json!({ "candidates": [{ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" }] }),
+    ]
+}

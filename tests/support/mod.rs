@@ -1,0 +1,33 @@
+//! The one way to make a fixture: a scratch project with a scratch home and an empty environment.
+
+mod output;
+mod project;
+
+use std::path::Path;
+
+pub use output::Output;
+pub use project::Project;
+
+pub const PITON: &str = env!("CARGO_BIN_EXE_piton");
+pub const BUILD_TARGETS: &str = env!("CARGO_BIN_EXE_build-targets");
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The first `name` on the PATH that the tests were started with.
+pub fn which(name: &str) -> std::path::PathBuf {
+    let path = std::env::var_os("PATH").unwrap();
+    let found = std::env::split_paths(&path).map(|dir| dir.join(name)).find(|file| file.is_file());
+    found.unwrap_or_else(|| panic!("the tests need `{name}` on PATH"))
+}
+
+/// Holds a committed file against what the code gives. `UPDATE=1` rewrites the file instead.
+pub fn assert_generated(path: &str, wanted: &str) {
+    let file = repository().join(path);
+    if std::env::var_os("UPDATE").is_some() {
+        std::fs::write(&file, wanted).unwrap();
+    }
+    let committed = std::fs::read_to_string(&file).unwrap_or_default();
+    assert!(committed == wanted, "{path} is out of date; run `UPDATE=1 scripts/test`");
+}

@@ -1,0 +1,193 @@
+use std::{
+    collections::BTreeMap,
+    ffi::OsStr,
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::{Path, PathBuf},
+    process::Command,
+    sync::Arc,
+};
+
+use piton::base::{Text, frontmatter::Document};
+use serde_json::Value;
+
+use super::{BUILD_TARGETS, Output, PITON, repository, which};
+
+/// A folder whose path has a space and an accent, so that every test covers both.
+#[derive(Clone)]
+pub struct Project {
+    pub root: PathBuf,
+    pub home: PathBuf,
+    scratch: Arc<tempfile::TempDir>,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        let base = scratch.path().canonicalize().unwrap();
+        let project = Self {
+            root: base.join("my café"),
+            home: base.join("home dir"),
+            scratch: scratch.into(),
+        };
+        for dir in [&project.root, &project.home.join("tmp"), &project.home.join("bin")] {
+            fs::create_dir_all(dir).unwrap();
+        }
+        let git = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n";
+        fs::write(project.home.join(".gitconfig"), git).unwrap();
+        for tool in ["git", "node"] {
+            project.link_tool(tool, &which(tool));
+        }
+        project
+    }
+
+    /// A copy of the named parts of this repository, as they are now.
+    pub fn from_repository(parts: &[&str]) -> Self {
+        let project = Self::new();
+        for part in parts {
+            project.run("cp", &["-R", repository().join(part).to_str().unwrap(), "."]).ok();
+        }
+        project
+    }
+
+    /// Another folder, with the same home.
+    pub fn sibling(&self, name: &str) -> Self {
+        let root = self.root.with_file_name(name);
+        fs::create_dir_all(&root).unwrap();
+        Self { root, home: self.home.clone(), scratch: self.scratch.clone() }
+    }
+
+    /// Puts a program on the PATH of everything that this project runs.
+    pub fn link_tool(&self, name: &str, program: &Path) {
+        symlink(program, self.home.join("bin").join(name)).unwrap();
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.root.join(path)
+    }
+
+    pub fn file(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), content).unwrap();
+        self
+    }
+
+    pub fn script(&self, path: &str, content: &str) -> &Self {
+        self.file(path, content).chmod(path, 0o755)
+    }
+
+    pub fn chmod(&self, path: &str, mode: u32) -> &Self {
+        fs::set_permissions(self.path(path), fs::Permissions::from_mode(mode)).unwrap();
+        self
+    }
+
+    pub fn link(&self, path: &str, target: impl AsRef<Path>) -> &Self {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        symlink(target, self.path(path)).unwrap();
+        self
+    }
+
+    pub fn append(&self, path: &str, text: &str) -> &Self {
+        self.file(path, self.read(path) + text)
+    }
+
+    #[track_caller]
+    pub fn replace(&self, path: &str, old: &str, new: &str) -> &Self {
+        let text = self.read(path);
+        assert!(text.contains(old), "no {old:?} in {path}:\n{text}");
+        self.file(path, text.replacen(old, new, 1))
+    }
+
+    pub fn remove(&self, path: &str) -> &Self {
+        fs::remove_file(self.path(path)).or_else(|_| fs::remove_dir_all(self.path(path))).unwrap();
+        self
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.path(path).exists()
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        let text = fs::read_to_string(self.path(path));
+        assert!(text.is_ok(), "{path}: {text:?}");
+        text.unwrap()
+    }
+
+    #[track_caller]
+    pub fn json(&self, path: &str) -> Value {
+        serde_json::from_str(&self.read(path)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn toml(&self, path: &str) -> Value {
+        toml::from_str(&self.read(path)).unwrap()
+    }
+
+    /// A Markdown file's header, which must be strict YAML, and its body.
+    #[track_caller]
+    pub fn markdown(&self, path: &str) -> (Value, String) {
+        let text = self.read(path);
+        let header = text.strip_prefix("---\n").unwrap().split_once("\n---\n").unwrap().0;
+        let body = Document::parse(Text::new(path, &text), &[]).unwrap().body().to_owned();
+        (serde_yaml::from_str(header).unwrap(), body)
+    }
+
+    /// Every file under `dir` but git's own, with its bytes and whether it is executable.
+    pub fn snapshot(&self, dir: &str) -> BTreeMap<String, (Vec<u8>, bool)> {
+        let base = self.path(dir);
+        let mut walk = ignore::WalkBuilder::new(&base);
+        walk.standard_filters(false).filter_entry(|entry| entry.file_name() != ".git");
+        let files =
+            walk.build().flatten().map(|entry| entry.into_path()).filter(|path| path.is_file());
+        let describe = |path: PathBuf| {
+            let is_executable = path.metadata().unwrap().permissions().mode() & 0o100 != 0;
+            let name = path.strip_prefix(&base).unwrap().to_str().unwrap().to_owned();
+            (name, (fs::read(&path).unwrap(), is_executable))
+        };
+        files.map(describe).collect()
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.root).env_clear();
+        command.env("PATH", format!("{}:/usr/bin:/bin", self.home.join("bin").display()));
+        command.env("HOME", &self.home).env("TMPDIR", self.home.join("tmp"));
+        command.env("LANG", "C.UTF-8").env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+    }
+
+    pub fn run(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Output {
+        Output::of(self.command(program).args(args), b"")
+    }
+
+    pub fn sh(&self, script: &str) -> Output {
+        self.run("sh", &["-c", script])
+    }
+
+    /// `line` is split as a shell would.
+    pub fn targets(&self, line: &str) -> Output {
+        Output::of(self.command(BUILD_TARGETS).args(shlex::split(line).unwrap()), b"")
+    }
+
+    pub fn hook(&self, host: &str, payload: &Value) -> Output {
+        let mut payload = payload.clone();
+        payload.as_object_mut().unwrap().entry("cwd").or_insert(self.root.to_str().into());
+        let args = ["hook"].into_iter().chain(host.split(' '));
+        Output::of(self.command(PITON).args(args), payload.to_string().as_bytes()).ok()
+    }
+
+    #[track_caller]
+    pub fn git(&self, line: &str) -> Output {
+        Output::of(self.command("git").args(shlex::split(line).unwrap()), b"").ok()
+    }
+
+    /// Commits everything, making the repository first if need be.
+    #[track_caller]
+    pub fn commit(&self, subject: &str) -> &Self {
+        self.git("init -q");
+        self.git("add -A");
+        self.run("git", &["commit", "-q", "--allow-empty", "-m", subject]).ok();
+        self
+    }
+}
