@@ -50,6 +50,7 @@ impl Manifest {
             }
         };
         if let Some(fields) = json.value.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
             fields.entry("name").or_insert(folder_name.into());
             if let Some(author @ Value::String(_)) = fields.get_mut("author") {
                 *author = json!({ "name": author });
