@@ -45,3 +45,14 @@ fn once(command: &mut Command) -> Cost {
         megabytes: usage.ru_maxrss as f64 * bytes_per_unit / 1e6,
     }
 }
+
+impl Cost {
+    pub fn print(self, name: &str, other: Self, other_name: &str) {
+        let Self { milliseconds, megabytes } = self;
+        let ratio = milliseconds / other.milliseconds;
+        println!(
+            "  {name:<26} {ratio:5.1} times {other_name}  ({milliseconds:.1} ms against {:.1} ms, {megabytes:.0} MB)",
+            other.milliseconds
+        );
+    }
+}

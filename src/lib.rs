@@ -8,4 +8,6 @@ pub mod guard;
 pub mod hooks;
 pub mod host;
 pub mod knowledge;
+pub mod plan;
 pub mod setup;
+pub mod state;

@@ -7,8 +7,15 @@ use piton::{base::json::pretty, bundle::config::Config};
 use crate::support::{assert_generated, repository};
 
 /// Top to bottom. Modules in one layer do not know each other.
-const LAYERS: [&[&str]; 6] =
-    [&["cli"], &["hooks"], &["bundle"], &["guard", "knowledge", "setup"], &["host"], &["base"]];
+const LAYERS: [&[&str]; 7] = [
+    &["cli"],
+    &["hooks"],
+    &["bundle"],
+    &["guard", "knowledge", "plan", "setup"],
+    &["state"],
+    &["host"],
+    &["base"],
+];
 
 fn layer(module: &str) -> Option<usize> {
     LAYERS.iter().position(|layer| layer.contains(&module))
@@ -60,6 +67,10 @@ fn imports_point_down() {
 }
 
 #[test]
-fn the_published_schema_is_the_one_in_use() {
+fn the_published_schemas_are_the_ones_in_use() {
+    let plan = schemars::schema_for!(piton::plan::intent::Intent).to_value();
+    assert_generated("packaging/schemas/plan.schema.json", &pretty(&plan));
+    let config = schemars::schema_for!(piton::state::config::Config).to_value();
+    assert_generated("packaging/schemas/config.schema.json", &pretty(&config));
     assert_generated("packaging/schemas/targets.schema.json", &pretty(&Config::schema()));
 }

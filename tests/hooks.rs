@@ -1,12 +1,8 @@
 //! `piton hook`, given payloads.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{Output, PITON, Project};
-
-fn tool(name: &str, input: Value) -> Value {
-    json!({ "hook_event_name": "PreToolUse", "tool_name": name, "tool_input": input })
-}
+use crate::support::{Output, PITON, Project, payload::tool};
 
 fn is_denied(project: &Project, name: &str, path: &str) -> bool {
     let output = project.hook("claude", &tool(name, json!({ "file_path": path })));

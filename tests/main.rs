@@ -5,4 +5,5 @@ mod generator;
 mod hooks;
 mod hosts;
 mod launcher;
+mod plans;
 mod support;

@@ -44,6 +44,12 @@ impl Error {
         self
     }
 
+    /// The cause and its place, without the excerpt.
+    pub fn brief(&self) -> String {
+        let place = self.finding.location.as_ref().map(|at| format!("{}:{}: ", at.file, at.line));
+        place.unwrap_or_default() + &self.finding.message
+    }
+
     pub fn exit_code(&self) -> u8 {
         match self.kind {
             Kind::Refused => 1,

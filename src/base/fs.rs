@@ -46,7 +46,7 @@ pub fn read_verbatim(path: &Path) -> Result<Option<String>> {
 
 /// Creates or replaces `path` in one step, making its folders.
 pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
-    stage(path, bytes, mode)
+    stage(folder_of(path), bytes, mode)
         .and_then(|file| Ok(file.persist(path).map(drop)?))
         .map_err(Error::io("write", path))
 }
@@ -61,11 +61,55 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
         file.as_file().sync_data()?;
         Ok(file.persist(path).map(drop)?)
     };
-    stage(path, bytes, Mode::Plain).and_then(replace).map_err(Error::io("write", path))
+    stage(folder_of(path), bytes, Mode::Plain).and_then(replace).map_err(Error::io("write", path))
 }
 
-fn stage(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<tempfile::NamedTempFile> {
-    let dir = path.parent().unwrap_or(Path::new("."));
+/// Like [`write`], for a record: when this returns, it is on the disk. It is made in `workshop`, a
+/// folder on the same file system, so that a killed process leaves nothing beside `path`.
+pub fn write_durably(path: &Path, bytes: &[u8], workshop: &Path) -> Result<()> {
+    let write = || {
+        let file = stage(workshop, bytes, Mode::Plain)?;
+        file.as_file().sync_data()?;
+        fs::create_dir_all(folder_of(path))?;
+        file.persist(path)?;
+        // Windows cannot open a folder, and needs no such step.
+        fs::File::open(folder_of(path)).map_or(Ok(()), |folder| folder.sync_all())
+    };
+    write().map_err(Error::io("write", path))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new("."))
+}
+
+/// The names in a folder, sorted. None if there is no such folder.
+pub fn names_in(dir: &Path) -> Result<Vec<String>> {
+    let entries = match fs::read_dir(dir) {
+        Err(error) if is_absent(&error) => return Ok(Vec::new()),
+        other => other.map_err(Error::io("read", dir))?,
+    };
+    let name =
+        |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
+    let mut names =
+        entries.map(name).collect::<io::Result<Vec<_>>>().map_err(Error::io("read", dir))?;
+    names.sort();
+    Ok(names)
+}
+
+/// `path` without its `.` and `..`, whatever is on the disk.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = tidy.pop(),
+            Component::CurDir => {}
+            other => tidy.push(other),
+        }
+    }
+    tidy
+}
+
+fn stage(dir: &Path, bytes: &[u8], mode: Mode) -> io::Result<tempfile::NamedTempFile> {
     fs::create_dir_all(dir)?;
     let mut builder = tempfile::Builder::new();
     let bits = if mode == Mode::Executable { 0o777 } else { 0o666 };

@@ -7,7 +7,7 @@ use std::{
 
 use super::{Error, Result};
 
-/// A work tree.
+/// A work tree, or a folder in one.
 #[derive(Debug, Clone)]
 pub struct Git {
     pub root: PathBuf,
@@ -18,6 +18,57 @@ impl Git {
     pub fn enclosing(dir: &Path) -> Option<Self> {
         let root = dir.ancestors().find(|dir| dir.join(".git").exists())?;
         Some(Self { root: root.to_owned() })
+    }
+
+    /// For commands that run in `dir`, and name paths from there. `None` outside a work tree.
+    pub fn within(dir: &Path) -> Option<Self> {
+        Self::enclosing(dir).map(|_| Self { root: dir.to_owned() })
+    }
+
+    /// The folder that all of a repository's worktrees share. Starts no process.
+    pub fn common_dir(&self) -> PathBuf {
+        let pointer = |dir: &Path, file: &str| {
+            let text = std::fs::read_to_string(dir.join(file)).ok()?;
+            dir.join(text.trim_start_matches("gitdir:").trim()).canonicalize().ok()
+        };
+        let own = pointer(&self.root, ".git").unwrap_or_else(|| self.root.join(".git"));
+        pointer(&own, "commondir").unwrap_or(own)
+    }
+
+    /// The checked-out commit. `None` before the first one.
+    pub fn head(&self) -> Option<String> {
+        self.commit("HEAD")
+    }
+
+    /// The commit that `name` stands for, if it is in this repository.
+    pub fn commit(&self, name: &str) -> Option<String> {
+        let name = format!("{name}^{{commit}}");
+        let found = self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &name]);
+        found.ok().map(|id| id.trim().to_owned())
+    }
+
+    /// Every file that is tracked or could be.
+    pub fn files(&self) -> Result<Vec<String>> {
+        self.paths(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])
+    }
+
+    /// The files that differ from the commit `base`, committed or not, new ones included.
+    pub fn changed_since(&self, base: Option<&str>) -> Result<Vec<String>> {
+        let Some(base) = base else { return self.files() };
+        let mut changed =
+            self.paths(&["diff", "--name-only", "--no-renames", "--relative", "-z", base, "--"])?;
+        changed.extend(self.paths(&["ls-files", "-z", "--others", "--exclude-standard"])?);
+        Ok(changed)
+    }
+
+    /// A file's bytes at a commit. `None` if it was not there.
+    pub fn show(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
+        let output = self
+            .command()
+            .args(["cat-file", "blob", &format!("{commit}:./{path}")])
+            .output()
+            .ok()?;
+        output.status.success().then_some(output.stdout)
     }
 
     pub fn command(&self) -> Command {

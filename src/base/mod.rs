@@ -1,5 +1,6 @@
 //! What every other layer stands on. Nothing here knows about hosts, plans or bundles.
 
+pub mod blob;
 pub mod block;
 pub mod digest;
 pub mod error;
@@ -8,9 +9,19 @@ pub mod frontmatter;
 pub mod fs;
 pub mod git;
 pub mod json;
+pub mod pattern;
+pub mod process;
+pub mod redact;
 pub mod rel_path;
+pub mod root;
+pub mod secret;
+pub mod shell;
+pub mod test_files;
+pub mod test_output;
 pub mod text;
+pub mod toml_file;
 pub mod words;
+pub mod worktree;
 
 pub use digest::Digest;
 pub use error::{Error, Result};

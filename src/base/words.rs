@@ -71,6 +71,39 @@ pub fn markdown_table(rows: &[Vec<String>]) -> String {
     table
 }
 
+/// `text` on one line of at most `most` characters, safe to print.
+pub fn clip(text: &str, most: usize) -> String {
+    cut(&printable(&one_line(text)), most)
+}
+
+/// At most `most` characters of `text`, the last an ellipsis if some are missing.
+pub fn cut(text: &str, most: usize) -> String {
+    if text.chars().nth(most).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(most.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// `text` with whatever could steer a terminal spelt out. Line breaks and tabs stay.
+pub fn printable(text: &str) -> String {
+    let steers = |c: char| {
+        c.is_control() && !"\n\t".contains(c)
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    let mut safe = String::with_capacity(text.len());
+    text.chars()
+        .for_each(|c| if steers(c) { safe.extend(c.escape_default()) } else { safe.push(c) });
+    safe
+}
+
+/// Every line of `text` behind `margin`.
+pub fn indent(text: &str, margin: &str) -> String {
+    text.lines()
+        .map(|line| format!("{margin}{line}").trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

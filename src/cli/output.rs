@@ -25,7 +25,7 @@ impl Exit {
 
 /// One line or more on standard output. A reader that has gone away is no fault.
 pub fn say(text: impl Display) {
-    let _ = writeln!(io::stdout(), "{text}");
+    let _ = io::stdout().write_all(format!("{text}\n").as_bytes());
 }
 
 /// The same on standard error.

@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Moment, Tool, Verdict, Wire, event::paths};
+use super::{
+    Audience, Decision, Moment, Tool, Verdict, Wire,
+    payload::{self, paths, search, text},
+};
 use crate::base::json::compact;
 
 /// Set for SessionStart hooks. What they append to it runs before every Bash command.
@@ -13,21 +16,44 @@ pub struct Claude;
 impl Wire for Claude {
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
         Some(match name {
-            "SessionStart" => Moment::SessionStart,
+            "SessionStart" => payload::session_start(payload),
+            "SessionEnd" => payload::session_end(payload),
             "SubagentStart" => Moment::SubagentStart,
+            // The model can schedule a prompt that looks typed, so no phrase counts here.
+            "UserPromptSubmit" => Moment::Prompt(text(payload, &["prompt"])),
+            "UserPromptExpansion"
+                if payload["command_name"] == "piton:approve"
+                    && payload["command_source"] == "plugin" =>
+            {
+                let is_attended =
+                    std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|it| it == "1");
+                let audience = if is_attended { Audience::Attended } else { Audience::Unattended };
+                Moment::Approval { words: text(payload, &["command_args"]), audience }
+            }
             "PreToolUse" => Moment::BeforeTool(tool(payload)),
+            "PostToolUse" => Moment::AfterTool(tool(payload)),
+            "PreCompact" => Moment::BeforeCompaction,
+            "Stop" => payload::stop(payload),
             _ => return None,
         })
     }
 
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
+        let (permission, reason) = match &verdict.decision {
+            Decision::Ask(reason) if name == "PreToolUse" => (Some("ask"), Some(reason)),
+            Decision::Deny(reason) if name == "PreToolUse" => (Some("deny"), Some(reason)),
+            _ => (None, None),
+        };
         let specific = compact(json!({
             "hookEventName": name,
-            "permissionDecision": verdict.denial().map(|_| "deny"),
-            "permissionDecisionReason": verdict.denial(),
+            "permissionDecision": permission,
+            "permissionDecisionReason": reason,
             "additionalContext": verdict.context(),
         }));
+        let block = verdict.denial().filter(|_| permission.is_none());
         compact(json!({
+            "decision": block.as_ref().map(|_| "block"),
+            "reason": block,
             "systemMessage": verdict.notice(),
             "hookSpecificOutput": (specific.len() > 1).then_some(specific),
         }))
@@ -36,10 +62,16 @@ impl Wire for Claude {
 }
 
 fn tool(payload: &Value) -> Tool {
-    let files = paths(&payload["tool_input"], &["file_path", "notebook_path"]);
+    let input = &payload["tool_input"];
+    let files = paths(input, &["file_path", "notebook_path"]);
     match payload["tool_name"].as_str() {
         Some("Read") => Tool::Read(files),
-        Some("Write" | "Edit" | "MultiEdit" | "NotebookEdit") => Tool::Write(files),
+        Some("Grep") => search(input, "path", "glob"),
+        Some("Write" | "Edit" | "NotebookEdit") => {
+            Tool::Write { files, text: text(input, &["content", "new_string", "new_source"]) }
+        }
+        Some("MultiEdit") => Tool::Write { files, text: input["edits"].to_string() },
+        Some("Bash" | "Monitor") => Tool::Shell(text(input, &["command"])),
         _ => Tool::Other,
     }
 }

@@ -1,33 +1,40 @@
-//! Codex's hook format: Claude's, except that edits arrive as one patch over many files.
-
-use std::path::PathBuf;
+//! Codex's hook format: Claude's, except that edits arrive as one patch over many files, and that
+//! an "ask" would let the tool run.
 
 use serde_json::Value;
 
-use super::{Moment, Tool, Verdict, Wire, claude::Claude};
+use super::{Decision, Moment, Tool, Verdict, Wire, claude::Claude, payload};
 
 pub struct Codex;
 
 impl Wire for Codex {
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
-        if name == "PreToolUse" && payload["tool_name"] == "apply_patch" {
-            let patch = payload["tool_input"]["command"].as_str()?;
-            return Some(Moment::BeforeTool(Tool::Write(patched_files(patch))));
+        let patch = payload["tool_input"]["command"]
+            .as_str()
+            .filter(|_| payload["tool_name"] == "apply_patch");
+        match (name, patch) {
+            ("PreToolUse", Some(patch)) => Some(Moment::BeforeTool(edit(patch))),
+            ("PostToolUse", Some(patch)) => Some(Moment::AfterTool(edit(patch))),
+            ("UserPromptSubmit", _) => Some(payload::prompt_or_approval(payload)),
+            _ => Claude.moment(name, payload),
         }
-        Claude.moment(name, payload)
     }
 
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
-        Claude.answer(name, verdict)
+        let mut verdict = verdict.clone();
+        verdict.decision = verdict.denial().map_or(Decision::Proceed, Decision::Deny);
+        Claude.answer(name, &verdict)
     }
 }
 
-fn patched_files(patch: &str) -> Vec<PathBuf> {
+fn edit(patch: &str) -> Tool {
     const HEADERS: [&str; 4] =
         ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
-    patch
-        .lines()
-        .filter_map(|line| HEADERS.iter().find_map(|header| line.trim_start().strip_prefix(header)))
-        .map(|path| path.trim().into())
-        .collect()
+    let file = |line: &str| {
+        HEADERS
+            .iter()
+            .find_map(|header| Some(line.trim_start().strip_prefix(header)?.trim().into()))
+    };
+    let added: Vec<_> = patch.lines().filter_map(|line| line.strip_prefix('+')).collect();
+    Tool::Write { files: patch.lines().filter_map(file).collect(), text: added.join("\n") }
 }

@@ -2,29 +2,57 @@
 
 use serde_json::{Value, json};
 
-use super::{Moment, Tool, Verdict, Wire, event::paths};
+use super::{
+    Moment, Tool, Verdict, Wire,
+    payload::{self, paths, search, text},
+};
 use crate::base::json::compact;
 
 pub struct Cursor;
 
 impl Wire for Cursor {
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
-        let files = paths(&payload["tool_input"], &["file_path", "path"]);
-        Some(match (name, payload["tool_name"].as_str()) {
-            ("sessionStart", _) => Moment::SessionStart,
-            ("preToolUse", Some("Read")) => Moment::BeforeTool(Tool::Read(files)),
-            ("preToolUse", Some("Write")) => Moment::BeforeTool(Tool::Write(files)),
+        Some(match name {
+            "sessionStart" => payload::session_start(payload),
+            "sessionEnd" => payload::session_end(payload),
+            "beforeSubmitPrompt" => payload::prompt_or_approval(payload),
+            "preToolUse" => Moment::BeforeTool(tool(payload)),
+            "postToolUse" => Moment::AfterTool(tool(payload)),
+            "preCompact" => Moment::BeforeCompaction,
+            "stop" if payload["status"] != "aborted" => payload::stop(payload),
             _ => return None,
         })
     }
 
-    fn answer(&self, _: &str, verdict: &Verdict) -> Value {
-        compact(json!({
-            "permission": verdict.denial().map(|_| "deny"),
-            "agent_message": verdict.denial(),
-            "user_message": verdict.notice().as_deref().or(verdict.denial()),
-            "additional_context": verdict.context(),
-        }))
+    fn answer(&self, name: &str, verdict: &Verdict) -> Value {
+        let denial = verdict.denial();
+        let for_person = verdict.notice().or_else(|| denial.clone());
+        compact(match name {
+            "stop" => json!({ "followup_message": denial }),
+            "beforeSubmitPrompt" => {
+                json!({ "continue": denial.is_none(), "user_message": for_person })
+            }
+            "preToolUse" => json!({
+                "permission": denial.as_ref().map(|_| "deny"),
+                "agent_message": denial,
+                "user_message": for_person,
+            }),
+            _ => json!({ "additional_context": verdict.context() }),
+        })
         .into()
+    }
+}
+
+fn tool(payload: &Value) -> Tool {
+    let input = &payload["tool_input"];
+    let files = paths(input, &["file_path", "path"]);
+    match payload["tool_name"].as_str() {
+        Some("Read") => Tool::Read(files),
+        Some("Grep") => search(input, "path", "glob"),
+        Some("Write") => {
+            Tool::Write { files, text: text(input, &["content", "contents", "new_string"]) }
+        }
+        Some("Shell") => Tool::Shell(text(input, &["command"])),
+        _ => Tool::Other,
     }
 }

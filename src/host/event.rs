@@ -1,7 +1,8 @@
 //! What a hook is told, in terms that are the same on every host.
 
-use std::path::PathBuf;
+use std::{fmt, path::PathBuf};
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Host;
@@ -11,21 +12,95 @@ pub struct Event {
     pub host: Host,
     /// The folder that relative paths start from.
     pub cwd: PathBuf,
+    pub session: SessionId,
+    /// Set when a subagent, and not the session itself, is acting.
+    pub subagent: Option<String>,
     pub moment: Moment,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Moment {
-    SessionStart,
+    SessionStart(Start),
+    SessionEnd(End),
     SubagentStart,
+    Prompt(String),
+    /// Someone typed the approval, with these words after it.
+    Approval {
+        words: String,
+        audience: Audience,
+    },
     BeforeTool(Tool),
+    AfterTool(Tool),
+    BeforeCompaction,
+    Stop(Stop),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    Fresh,
+    Resumed,
+    Cleared,
+    Compacted,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    /// The same person goes on at once, under a new session id.
+    Cleared,
+    ForGood,
+}
+
+/// Whether a person is at the keyboard. A headless run can be started by another agent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    Attended,
+    Unattended,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    First,
+    /// After a hook has sent the model back.
+    Again,
+    /// Background agents are still at work.
+    Waiting,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Tool {
     Read(Vec<PathBuf>),
-    Write(Vec<PathBuf>),
+    /// Searches file contents under `path`, in the files that `glob` names.
+    Search {
+        path: PathBuf,
+        glob: Option<String>,
+    },
+    /// `text` is what goes into the files.
+    Write {
+        files: Vec<PathBuf>,
+        text: String,
+    },
+    Shell(String),
     Other,
+}
+
+/// Safe as a file name.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SessionId(String);
+
+impl SessionId {
+    pub fn new(id: &str) -> Option<Self> {
+        let safe = id
+            .chars()
+            .take(80)
+            .map(|c| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' });
+        (!id.is_empty()).then(|| Self(safe.collect()))
+    }
+}
+
+impl fmt::Display for SessionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
 }
 
 impl Event {
@@ -35,18 +110,22 @@ impl Event {
     }
 
     pub fn decode(host: Host, name: &str, payload: &Value) -> Option<Self> {
-        let cwd = ["/cwd", "/workspace_roots/0", "/workspacePaths/0"]
-            .iter()
-            .find_map(|pointer| payload.pointer(pointer)?.as_str().filter(|dir| !dir.is_empty()));
+        let first = |pointers: &[&str]| {
+            pointers
+                .iter()
+                .find_map(|pointer| payload.pointer(pointer)?.as_str().filter(|it| !it.is_empty()))
+        };
         Some(Self {
             host,
-            cwd: cwd.unwrap_or(".").into(),
+            cwd: std::path::absolute(
+                first(&["/cwd", "/workspace_roots/0", "/workspacePaths/0"]).unwrap_or("."),
+            )
+            .ok()?,
+            session: SessionId::new(
+                first(&["/session_id", "/conversation_id", "/conversationId"]).unwrap_or("unnamed"),
+            )?,
+            subagent: first(&["/agent_id"]).map(str::to_owned),
             moment: host.wire().moment(name, payload)?,
         })
     }
-}
-
-/// The paths that a tool's input holds under any of `keys`.
-pub(super) fn paths(input: &Value, keys: &[&str]) -> Vec<PathBuf> {
-    keys.iter().filter_map(|key| input[key].as_str()).map(PathBuf::from).collect()
 }

@@ -2,20 +2,26 @@
 
 use serde_json::{Value, json};
 
-use super::{Moment, Tool, Verdict, Wire, event::paths};
-use crate::base::json::compact;
+use super::{
+    Moment, Tool, Verdict, Wire,
+    payload::{self, paths, search, text},
+};
+use crate::base::{json::compact, words::quote};
 
 pub struct Gemini;
 
 impl Wire for Gemini {
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
-        let files = paths(&payload["tool_input"], &["file_path"]);
-        Some(match (name, payload["tool_name"].as_str()) {
-            ("SessionStart", _) => Moment::SessionStart,
-            ("BeforeTool", Some("read_file")) => Moment::BeforeTool(Tool::Read(files)),
-            ("BeforeTool", Some("write_file" | "replace")) => {
-                Moment::BeforeTool(Tool::Write(files))
+        Some(match name {
+            "SessionStart" => payload::session_start(payload),
+            "SessionEnd" => payload::session_end(payload),
+            "BeforeAgent" => payload::prompt_or_approval(payload),
+            "BeforeTool" => Moment::BeforeTool(tool(payload)),
+            "AfterTool" if payload["tool_response"]["error"].is_null() => {
+                Moment::AfterTool(tool(payload))
             }
+            "AfterAgent" => payload::stop(payload),
+            // Not PreCompress, which fires before nearly every request with nothing to compress.
             _ => return None,
         })
     }
@@ -29,5 +35,22 @@ impl Wire for Gemini {
             "hookSpecificOutput": verdict.context().map(context),
         }))
         .into()
+    }
+}
+
+fn tool(payload: &Value) -> Tool {
+    let input = &payload["tool_input"];
+    let files = paths(input, &["file_path"]);
+    match payload["tool_name"].as_str() {
+        Some("read_file") => Tool::Read(files),
+        Some("grep_search") => search(input, "dir_path", "include_pattern"),
+        Some("write_file" | "replace") => {
+            Tool::Write { files, text: text(input, &["content", "new_string"]) }
+        }
+        Some("run_shell_command") => {
+            let folder = input["dir_path"].as_str().map(|dir| format!("cd {}\n", quote(dir)));
+            Tool::Shell(folder.unwrap_or_default() + &text(input, &["command"]))
+        }
+        _ => Tool::Other,
     }
 }

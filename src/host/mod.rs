@@ -7,13 +7,40 @@ mod codex;
 mod cursor;
 mod event;
 mod gemini;
+mod payload;
 mod verdict;
 
 use serde_json::Value;
 
 pub use capability::Target;
-pub use event::{Event, Moment, Tool};
+pub use event::{Audience, End, Event, Moment, SessionId, Start, Stop, Tool};
 pub use verdict::{Decision, Verdict};
+
+/// Variables that a host sets in its agent's shell, with the session's id.
+pub const SESSION_VARIABLES: [&str; 3] =
+    ["CODEX_SESSION_ID", "CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID"];
+
+/// Further variables that mark an agent's shell.
+const AGENT_MARKERS: [&str; 6] =
+    ["CLAUDECODE", "CODEX_CI", "GEMINI_CLI", "CURSOR_AGENT", "ANTIGRAVITY_AGENT", "QWEN_CODE"];
+
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
+/// Whether an agent started this process, however indirectly.
+pub fn in_agent_shell() -> bool {
+    AGENT_MARKERS.into_iter().chain(SESSION_VARIABLES).any(is_set)
+}
+
+/// What the person types to give their word on `subject`, on the host that this process runs under.
+pub fn how_to_approve(subject: &str) -> String {
+    let on_claude =
+        (is_set("CLAUDECODE") || is_set("CLAUDE_PROJECT_DIR")) && !is_set("GEMINI_PROJECT_DIR");
+    format!("{} {subject}", if on_claude { "/piton:approve" } else { "piton approve" })
+        .trim_end()
+        .to_owned()
+}
 
 /// A client that calls hooks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -51,6 +78,11 @@ impl Host {
             Self::Gemini => (&gemini::Gemini, Target::Gemini),
             Self::Antigravity => (&antigravity::Antigravity, Target::Antigravity),
         }
+    }
+
+    /// Whether context that a hook gives before a tool reaches the model.
+    pub fn hears_before_tool(self) -> bool {
+        matches!(self, Self::Claude | Self::Codex)
     }
 
     /// A shell script that the host runs before each of the agent's commands, if it offers one.

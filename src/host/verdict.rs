@@ -9,18 +9,31 @@ pub struct Verdict {
     notices: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+/// In rising order of strictness. Each holds its reason.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Decision {
     /// No objection. The host's own permissions still apply.
     #[default]
     Proceed,
-    /// With the reason, which the model sees.
+    /// The person decides.
+    Ask(String),
+    /// Refuses a tool or a prompt. At stop, sends the model back to work.
     Deny(String),
 }
 
 impl Verdict {
-    pub fn deny(reason: impl Into<String>) -> Self {
-        Self { decision: Decision::Deny(reason.into()), ..Self::default() }
+    /// The stricter decision stands.
+    pub fn decide(&mut self, decision: Decision) {
+        self.decision = match (std::mem::take(&mut self.decision), decision) {
+            (Decision::Deny(first), Decision::Deny(second)) => {
+                Decision::Deny(format!("{first}\n\n{second}"))
+            }
+            (first, second) => first.max(second),
+        };
+    }
+
+    pub fn deny(&mut self, reason: impl Into<String>) {
+        self.decide(Decision::Deny(reason.into()));
     }
 
     pub fn tell_model(&mut self, text: impl Into<String>) {
@@ -39,10 +52,14 @@ impl Verdict {
         (!self.notices.is_empty()).then(|| self.notices.join("\n"))
     }
 
-    pub fn denial(&self) -> Option<&str> {
+    /// The reason to refuse, on a host that cannot ask.
+    pub fn denial(&self) -> Option<String> {
         match &self.decision {
             Decision::Proceed => None,
-            Decision::Deny(reason) => Some(reason),
+            Decision::Ask(reason) => {
+                Some(format!("{reason} If it is needed, ask the person to do it."))
+            }
+            Decision::Deny(reason) => Some(reason.clone()),
         }
     }
 }

@@ -5,6 +5,8 @@ mod client;
 mod model;
 mod network;
 mod others;
+mod plans;
+mod terminal;
 
 use crate::support::{PITON, Project};
 

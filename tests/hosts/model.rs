@@ -56,6 +56,10 @@ impl Model {
         state.requests.clear();
     }
 
+    pub fn is_through(&self) -> bool {
+        self.state.lock().unwrap().turns.is_empty()
+    }
+
     /// The requests since the last script, as JSON text.
     pub fn requests(&self) -> Vec<String> {
         self.state.lock().unwrap().requests.iter().map(Value::to_string).collect()

@@ -1,6 +1,7 @@
 //! The one way to make a fixture: a scratch project with a scratch home and an empty environment.
 
 mod output;
+pub mod payload;
 mod project;
 
 use std::path::Path;

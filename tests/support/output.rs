@@ -13,22 +13,27 @@ pub struct Output {
     pub stderr: String,
 }
 
-impl Output {
-    pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
-        let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child =
-            piped.spawn().unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}"));
-        let mut input = child.stdin.take().unwrap();
-        let output = std::thread::scope(|scope| {
-            scope.spawn(move || input.write_all(stdin));
-            child.wait_with_output().unwrap()
-        });
+impl From<std::process::Output> for Output {
+    fn from(output: std::process::Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self {
             code: output.status.code(),
             stdout: text(&output.stdout),
             stderr: text(&output.stderr),
         }
+    }
+}
+
+impl Output {
+    pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
+        let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child =
+            piped.spawn().unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}"));
+        let mut input = child.stdin.take().unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(move || input.write_all(stdin));
+            child.wait_with_output().unwrap().into()
+        })
     }
 
     pub fn text(&self) -> String {

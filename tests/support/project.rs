@@ -2,9 +2,11 @@ use std::{
     collections::BTreeMap,
     ffi::OsStr,
     fs,
+    os::fd::{FromRawFd, OwnedFd},
     os::unix::fs::{PermissionsExt, symlink},
     path::{Path, PathBuf},
     process::Command,
+    ptr::null_mut,
     sync::Arc,
 };
 
@@ -18,7 +20,8 @@ use super::{BUILD_TARGETS, Output, PITON, repository, which};
 pub struct Project {
     pub root: PathBuf,
     pub home: PathBuf,
-    scratch: Arc<tempfile::TempDir>,
+    variables: Vec<(String, String)>,
+    _scratch: Arc<tempfile::TempDir>,
 }
 
 impl Project {
@@ -28,7 +31,8 @@ impl Project {
         let project = Self {
             root: base.join("my café"),
             home: base.join("home dir"),
-            scratch: scratch.into(),
+            variables: Vec::new(),
+            _scratch: scratch.into(),
         };
         for dir in [&project.root, &project.home.join("tmp"), &project.home.join("bin")] {
             fs::create_dir_all(dir).unwrap();
@@ -54,7 +58,23 @@ impl Project {
     pub fn sibling(&self, name: &str) -> Self {
         let root = self.root.with_file_name(name);
         fs::create_dir_all(&root).unwrap();
-        Self { root, home: self.home.clone(), scratch: self.scratch.clone() }
+        Self { root, ..self.clone() }
+    }
+
+    /// The same project, with one more variable for all that it runs.
+    pub fn with_env(&self, name: &str, value: &str) -> Self {
+        let mut project = self.clone();
+        project.variables.push((name.to_owned(), value.to_owned()));
+        project
+    }
+
+    /// The same project, from the shell of one Claude session.
+    pub fn as_agent(&self, session: &str) -> Self {
+        self.with_env("CLAUDECODE", "1").with_env("CLAUDE_CODE_SESSION_ID", session)
+    }
+
+    pub fn user_config(&self, text: &str) -> &Self {
+        self.file(self.home.join(".config/piton/config.toml").to_str().unwrap(), text)
     }
 
     /// Puts a program on the PATH of everything that this project runs.
@@ -154,6 +174,7 @@ impl Project {
         command.env("PATH", format!("{}:/usr/bin:/bin", self.home.join("bin").display()));
         command.env("HOME", &self.home).env("TMPDIR", self.home.join("tmp"));
         command.env("LANG", "C.UTF-8").env("GIT_CONFIG_NOSYSTEM", "1");
+        command.envs(self.variables.iter().cloned());
         command
     }
 
@@ -168,6 +189,30 @@ impl Project {
     /// `line` is split as a shell would.
     pub fn targets(&self, line: &str) -> Output {
         Output::of(self.command(BUILD_TARGETS).args(shlex::split(line).unwrap()), b"")
+    }
+
+    /// `line` is split as a shell would.
+    pub fn piton(&self, line: &str) -> Output {
+        Output::of(self.command(PITON).args(shlex::split(line).unwrap()), b"")
+    }
+
+    /// The same, typed by a person at a terminal.
+    pub fn at_terminal(&self, line: &str) -> Output {
+        let (mut keyboard, mut terminal) = (0, 0);
+        // SAFETY: `openpty` fills both descriptors, and each then gets one owner.
+        let (_keyboard, terminal) = unsafe {
+            assert_eq!(
+                libc::openpty(&mut keyboard, &mut terminal, null_mut(), null_mut(), null_mut()),
+                0
+            );
+            (OwnedFd::from_raw_fd(keyboard), OwnedFd::from_raw_fd(terminal))
+        };
+        self.command(PITON)
+            .args(shlex::split(line).unwrap())
+            .stdin(terminal)
+            .output()
+            .unwrap()
+            .into()
     }
 
     pub fn hook(&self, host: &str, payload: &Value) -> Output {

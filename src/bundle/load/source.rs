@@ -10,13 +10,13 @@ use crate::{
         Error, Finding, RelPath, Result, Text,
         fs::{self, Mode},
         json::Json,
+        secret,
     },
     bundle::{
         project::Project,
         site,
         tree::{self, File, Tree},
     },
-    guard::secret,
     host::Target,
 };
 

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::{Bundle, Dialect, cursor, hooks, mcp, variables};
+use super::{Bundle, Dialect, hooks, mcp, variables};
 use crate::{
-    base::{Result, json::Object},
+    base::{Result, json::Object, pattern},
     bundle::load::{Plugin, component::Component},
     knowledge::rules::{Rule, Tier},
 };
@@ -34,7 +34,7 @@ impl Dialect for Antigravity {
             Tier::Always => ("always_on", None),
             Tier::Scoped { paths, signals } if signals.is_empty() => {
                 let globs: Vec<_> =
-                    paths.iter().flat_map(|glob| cursor::without_braces(glob)).collect();
+                    paths.iter().flat_map(|glob| pattern::without_braces(glob)).collect();
                 ("glob", Some(globs.join(",")))
             }
             Tier::Scoped { .. } | Tier::OnRequest => ("model_decision", None),

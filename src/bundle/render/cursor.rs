@@ -9,6 +9,7 @@ use crate::{
     base::{
         Result, frontmatter,
         json::{self, Object},
+        pattern,
     },
     bundle::{
         load::{Plugin, component::Component, hooks::PLUGIN_ROOT, manifest::Manifest},
@@ -129,19 +130,8 @@ pub fn rule_file(rule: &Rule) -> File {
     if let Tier::Scoped { paths, .. } = &rule.tier
         && !paths.is_empty()
     {
-        let globs: Vec<_> = paths.iter().flat_map(|glob| without_braces(glob)).collect();
+        let globs: Vec<_> = paths.iter().flat_map(|glob| pattern::without_braces(glob)).collect();
         text.insert_str("---\n".len(), &format!("globs: {}\n", globs.join(",")));
     }
     File::text(text)
-}
-
-/// `*.{ts,tsx}` as `*.ts` and `*.tsx`.
-pub fn without_braces(glob: &str) -> Vec<String> {
-    let innermost =
-        glob.split_once('}').and_then(|(head, tail)| Some((head.rsplit_once('{')?, tail)));
-    let Some(((before, choices), after)) = innermost else { return vec![glob.to_owned()] };
-    choices
-        .split(',')
-        .flat_map(|choice| without_braces(&format!("{before}{choice}{after}")))
-        .collect()
 }

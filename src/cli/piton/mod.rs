@@ -1,18 +1,31 @@
 //! The `piton` command line.
 
+mod gate;
+mod plan;
+mod progress;
+mod records;
+mod task;
+
 use std::{
     io::{self, Read},
+    path::Path,
     process::ExitCode,
 };
 
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
+use serde::Serialize;
 
-use super::output::{Exit, finish, say};
-use crate::{hooks, host::Host};
+use super::output::{Exit, finish, say, say_json, warn};
+use crate::{
+    base::{Result, root::Root},
+    hooks,
+    host::Host,
+    state::{Workspace, caller::Caller, settings::Settings},
+};
 
-/// Guards and standing rules for coding agents.
+/// Plans that survive a lost context, and tasks that close only on evidence.
 #[derive(Debug, Parser)]
-#[command(name = "piton", version)]
+#[command(name = "piton", version, after_help = "Start with `piton next`.")]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -20,6 +33,23 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Records(records::Command),
+    /// Write and propose a plan of one task.
+    Quick(plan::Quick),
+    /// Give your word on what was last shown. Only at your own terminal.
+    Approve(plan::Approve),
+    /// Make, propose, pause and close plans.
+    #[command(subcommand)]
+    Plan(plan::Command),
+    /// Start, check and close tasks.
+    #[command(subcommand)]
+    Task(task::Command),
+    /// List, run and verify gates.
+    #[command(subcommand)]
+    Gate(gate::Command),
+    /// List the commands that Piton may run in this repository.
+    Trust(plan::Trust),
     /// Answer the hook payload on standard input. Hosts call this.
     Hook {
         host: Host,
@@ -28,10 +58,64 @@ enum Command {
     },
 }
 
+#[derive(Debug, Args)]
+struct Format {
+    /// Print JSON.
+    #[arg(long)]
+    json: bool,
+}
+
+impl Format {
+    fn show<T: Serialize>(&self, data: impl FnOnce() -> T, text: impl FnOnce() -> String) -> Exit {
+        if self.json {
+            say_json(&data())
+        } else {
+            say(text())
+        }
+        Exit::Fine
+    }
+}
+
+/// For arguments that must say something.
+fn text(value: &str) -> std::result::Result<String, &'static str> {
+    if value.contains(char::is_alphanumeric) {
+        Ok(value.to_owned())
+    } else {
+        Err("say it in words")
+    }
+}
+
 pub fn main() -> ExitCode {
-    finish(match Cli::parse().command {
+    // Hooks run on every tool call, and building the whole parser would be a good part of their time.
+    let args: Vec<_> = std::env::args_os().skip(1).collect();
+    if let [verb, host] = &args[..]
+        && verb == "hook"
+        && let Some(host) =
+            host.to_str().and_then(|host| clap::ValueEnum::from_str(host, false).ok())
+    {
+        return finish(Ok(hook(host, None)));
+    }
+    finish(run(Cli::parse().command))
+}
+
+fn run(command: Command) -> Result<Exit> {
+    match command {
         Command::Hook { host, event } => Ok(hook(host, event.as_deref())),
-    })
+        Command::Records(command) => records::run(&workspace()?, command),
+        Command::Quick(args) => plan::quick(&workspace()?, args),
+        Command::Approve(args) => plan::approve(&workspace()?, &args),
+        Command::Plan(command) => plan::run(&workspace()?, command),
+        Command::Task(command) => task::run(&workspace()?, command),
+        Command::Gate(command) => gate::run(&workspace()?, command),
+        Command::Trust(args) => plan::trust(&workspace()?, &args),
+    }
+}
+
+fn workspace() -> Result<Workspace> {
+    let root = Root::find(Path::new("."))?;
+    let settings = Settings::load(&root).sound()?;
+    settings.faults.iter().for_each(warn);
+    Ok(Workspace { root, config: settings.config, caller: Caller::detect() })
 }
 
 fn hook(host: Host, event: Option<&str>) -> Exit {

@@ -1,0 +1,166 @@
+//! Runs a command to its end or its deadline, and leaves no process behind.
+
+use std::{
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    process::{Child, Command, ExitStatus, Stdio},
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use super::{redact, words};
+
+/// How much of the end of the output is read back.
+const KEPT_BYTES: u64 = 4 << 20;
+/// A command that prints more than this is ended, before it fills the disk.
+const MOST_BYTES: u64 = 512 << 20;
+const TICK: Duration = Duration::from_millis(200);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Exited(i32),
+    TimedOut,
+    /// By a signal, or for printing without end.
+    Killed,
+}
+
+#[derive(Debug, Clone)]
+pub struct Finished {
+    pub end: End,
+    /// Both streams as they were printed, without colours.
+    pub output: String,
+    pub took: Duration,
+}
+
+/// Told now and then how long a command has run, and the last line that it printed.
+pub type Progress<'a> = &'a dyn Fn(Duration, &str);
+
+pub fn shell(line: &str) -> Command {
+    let mut command = Command::new("sh");
+    // Python trusts cached code whose source has the same size and second, as after a quick edit.
+    command.arg("-c").arg(line).env("PYTHONDONTWRITEBYTECODE", "1").stdin(Stdio::null());
+    command
+}
+
+/// Output goes to the file `log`, open for appending, and not to a pipe, which a background child
+/// would hold open.
+pub fn run(
+    mut command: Command,
+    log: &File,
+    timeout: Duration,
+    progress: Progress,
+) -> io::Result<Finished> {
+    let start = Instant::now();
+    command.stdout(log.try_clone()?).stderr(log.try_clone()?);
+    let (group, mut child) = Group::spawn(command)?;
+    let (sender, status) = mpsc::channel::<io::Result<ExitStatus>>();
+    thread::spawn(move || sender.send(child.wait()));
+    let end = loop {
+        match status.recv_timeout(TICK.min(timeout.saturating_sub(start.elapsed()))) {
+            Ok(status) => break status?.code().map_or(End::Killed, End::Exited),
+            Err(RecvTimeoutError::Timeout) if start.elapsed() >= timeout => break End::TimedOut,
+            Err(RecvTimeoutError::Timeout) if log.metadata()?.len() <= MOST_BYTES => {
+                let recent = tail_of(log, 400)?;
+                progress(
+                    start.elapsed(),
+                    recent.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default(),
+                );
+            }
+            Err(_) => break End::Killed,
+        }
+    };
+    let took = start.elapsed();
+    group.end(end);
+    Ok(Finished { end, output: tail_of(log, KEPT_BYTES)?, took })
+}
+
+/// [`run`], with no progress and a log that disappears.
+pub fn run_quietly(command: Command, timeout: Duration) -> io::Result<Finished> {
+    run(
+        command,
+        &tempfile::Builder::new().append(true).tempfile()?.into_file(),
+        timeout,
+        &|_, _| {},
+    )
+}
+
+fn tail_of(mut log: &File, bytes: u64) -> io::Result<String> {
+    let mut tail = Vec::new();
+    log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(bytes)))?;
+    log.take(bytes).read_to_end(&mut tail)?;
+    Ok(without_colours(&String::from_utf8_lossy(&tail)))
+}
+
+pub fn without_colours(text: &str) -> String {
+    let mut pieces = text.split("\x1b[");
+    let first = pieces.next().unwrap_or_default();
+    let rest = pieces.map(|piece| {
+        piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, rest)| rest)
+    });
+    [first].into_iter().chain(rest).collect::<String>().replace("\r\n", "\n").replace('\r', "\n")
+}
+
+impl Finished {
+    /// The last lines, fit to be shown to a model.
+    pub fn tail(&self, lines: usize) -> String {
+        let all: Vec<_> = self.output.lines().filter(|line| !line.trim().is_empty()).collect();
+        // Redact more than is shown, or the end of a long key would get through.
+        let window: Vec<_> = all[all.len().saturating_sub(lines + 80)..]
+            .iter()
+            .map(|it| words::cut(it, 4000))
+            .collect();
+        let clean = redact::secrets(&window.join("\n"));
+        let clean: Vec<_> =
+            clean.lines().map(|line| words::cut(&words::printable(line), 240)).collect();
+        clean[clean.len().saturating_sub(lines)..].join("\n")
+    }
+}
+
+/// A command with all that it starts.
+///
+/// The group's leader is a shell that waits for a pipe from us to close and then ends the group. So
+/// the group also ends when this process is interrupted or killed outright.
+#[cfg(unix)]
+struct Group(Child);
+
+#[cfg(unix)]
+impl Group {
+    fn spawn(mut command: Command) -> io::Result<(Self, Child)> {
+        use std::os::unix::process::CommandExt;
+        let mut leader = Command::new("/bin/sh");
+        leader.args([
+            "-c",
+            "trap '' TERM; read -r how; [ \"$how\" ] || { kill -TERM 0; sleep 1; }; kill -KILL 0",
+        ]);
+        leader.current_dir("/").stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let leader = leader.process_group(0).spawn()?;
+        let child = command.process_group(leader.id().cast_signed()).spawn()?;
+        Ok((Self(leader), child))
+    }
+
+    /// A command that was cut short gets a second to clean up.
+    fn end(mut self, how: End) {
+        if let (End::Exited(_), Some(pipe)) = (how, &mut self.0.stdin) {
+            let _ = io::Write::write_all(pipe, b"at once\n");
+        }
+        let _ = self.0.wait();
+    }
+}
+
+#[cfg(not(unix))]
+struct Group(u32);
+
+#[cfg(not(unix))]
+impl Group {
+    fn spawn(mut command: Command) -> io::Result<(Self, Child)> {
+        command.spawn().map(|child| (Self(child.id()), child))
+    }
+
+    fn end(self, how: End) {
+        if !matches!(how, End::Exited(_)) {
+            let _ =
+                Command::new("taskkill").args(["/T", "/F", "/PID", &self.0.to_string()]).output();
+        }
+    }
+}

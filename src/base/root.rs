@@ -1,0 +1,67 @@
+//! Where a project starts, and where the user's own files are.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use super::{Error, RelPath, Result, fs};
+
+/// The folder that holds Piton's files in a project.
+pub const PITON: &str = ".piton";
+
+/// A project's top folder, absolute and free of links.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Root(PathBuf);
+
+impl Root {
+    /// The nearest folder at or above `path` with a `.piton` or a `.git`, so that worktrees and
+    /// submodules are projects of their own.
+    pub fn marked(path: &Path) -> Option<Self> {
+        let path = fs::resolve(path).ok()?;
+        let root =
+            path.ancestors().find(|dir| dir.join(PITON).is_dir() || dir.join(".git").exists())?;
+        Some(Self(root.to_owned()))
+    }
+
+    /// The project that the folder `dir` is in, or else `dir` itself.
+    pub fn find(dir: &Path) -> Result<Self> {
+        Self::marked(dir).map_or_else(|| fs::resolve(dir).map(Self), Ok)
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn piton(&self) -> PathBuf {
+        self.0.join(PITON)
+    }
+
+    /// A place under `.piton/` to write to. A repository could hold a link that leads elsewhere.
+    pub fn writable(&self, path: &str) -> Result<PathBuf> {
+        fs::confine(&self.piton(), &RelPath::known(path))
+    }
+
+    /// `path` from this root, if it really is inside.
+    pub fn relative(&self, path: &Path) -> Option<RelPath> {
+        RelPath::between(&self.0, &fs::resolve(path).ok()?)
+    }
+}
+
+/// The user's settings and trust.
+pub fn config_dir() -> Result<PathBuf> {
+    user_dir("XDG_CONFIG_HOME", ".config")
+}
+
+/// What the hooks remember of sessions.
+pub fn state_dir() -> Result<PathBuf> {
+    user_dir("XDG_STATE_HOME", ".local/state")
+}
+
+fn user_dir(variable: &str, usual: &str) -> Result<PathBuf> {
+    let set = env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute());
+    let dir = set.or_else(|| Some(env::home_dir()?.join(usual)));
+    Ok(dir
+        .ok_or_else(|| Error::unusable("there is no home folder").help("set HOME"))?
+        .join("piton"))
+}

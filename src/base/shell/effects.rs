@@ -1,0 +1,63 @@
+//! The files that a call changes, as far as its program is a known one.
+
+use std::path::PathBuf;
+
+use super::Call;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Change {
+    /// Created, replaced or edited.
+    Write,
+    Move,
+    Remove,
+}
+
+impl Call {
+    pub fn changes(&self) -> Vec<(PathBuf, Change)> {
+        let all = |valued: &[&str]| self.paths(self.operands(valued));
+        let (mut written, mut moved, mut removed) = (Vec::new(), Vec::new(), Vec::new());
+        match self.program() {
+            "rm" | "unlink" | "rimraf" => removed = all(&[]),
+            "shred" => removed = all(&["-n", "-s"]),
+            "tee" | "touch" | "sponge" => written = all(&["-d", "-r", "-t"]),
+            "truncate" => written = all(&["-s", "-r"]),
+            "dd" => written = self.paths(&self.values(&["of"])),
+            "sed" | "perl" if self.has(&["-i", "--in-place"]) => {
+                // Without `-e` the first operand is the script. Some seds take an empty suffix first.
+                const SCRIPT: [&str; 3] = ["-e", "-f", "--expression"];
+                let operands =
+                    self.operands(&SCRIPT).into_iter().filter(|word| !word.text.is_empty());
+                written = self.paths(operands.skip(usize::from(self.values(&SCRIPT).is_empty())));
+            }
+            "cp" | "mv" | "install" | "ln" | "rsync" => {
+                let (sources, destinations) = self.copies().into_iter().unzip();
+                written = destinations;
+                moved = if self.program() == "mv" { sources } else { Vec::new() };
+            }
+            _ => {}
+        }
+        written.extend(self.paths(self.outputs.iter().chain(&self.appends)));
+        written.retain(|path| !path.starts_with("/dev"));
+        let tag = |paths: Vec<PathBuf>, change| paths.into_iter().map(move |path| (path, change));
+        tag(written, Change::Write)
+            .chain(tag(moved, Change::Move))
+            .chain(tag(removed, Change::Remove))
+            .collect()
+    }
+
+    /// For `cp` and its kind: each source, with the path that it gets.
+    pub fn copies(&self) -> Vec<(PathBuf, PathBuf)> {
+        let mut sources = self.operands(&["-t", "-m", "-o", "-g", "-e", "--exclude", "--include"]);
+        let named =
+            self.values(&["-t", "--target-directory"]).pop().filter(|_| self.program() != "rsync");
+        let Some(target) = named.or_else(|| sources.pop().cloned()) else { return Vec::new() };
+        let Some(place) = target.paths(&self.cwd).pop() else { return Vec::new() };
+        let into_folder = place.is_dir() || target.text.ends_with('/');
+        let pair = |source: PathBuf| {
+            let name = source.file_name().filter(|_| into_folder);
+            let destination = name.map_or_else(|| place.clone(), |name| place.join(name));
+            (source, destination)
+        };
+        self.paths(sources).into_iter().map(pair).collect()
+    }
+}

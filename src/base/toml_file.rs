@@ -1,0 +1,46 @@
+//! TOML files that people write, with errors at their line.
+
+use serde::de::DeserializeOwned;
+
+use super::{Error, Location, Result, Text, words};
+
+pub fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
+    toml::from_str(&text.content).map_err(|cause| {
+        if let Err(conflict) = refuse_conflict(text) {
+            return conflict;
+        }
+        let message = cause.message().trim();
+        let error = Error::unusable(message).at(text.locate(cause.span().unwrap_or(0..1)));
+        // Serde lists the choices in backticks, after the word that it does not know.
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        match quoted
+            .next()
+            .filter(|_| message.starts_with("unknown"))
+            .and_then(|it| words::nearest(it, quoted))
+        {
+            Some(word) => error.help(format!("did you mean `{word}`?")),
+            None => error,
+        }
+    })
+}
+
+pub fn refuse_conflict(text: &Text) -> Result<()> {
+    let mut found = text.content.match_indices("<<<<<<< ").map(|(at, _)| at);
+    found.find(|&at| at == 0 || text.content[..at].ends_with('\n')).map_or(Ok(()), |at| {
+        Err(Error::unusable("the file holds an unresolved merge conflict")
+            .at(text.locate(at..at + 7))
+            .help("keep what you want of both sides, and remove the markers"))
+    })
+}
+
+/// The place of a value, or of the nearest one above it. A number among `steps` picks from a list.
+pub fn locate(text: &Text, steps: &[&str]) -> Location {
+    let Ok(document) = toml_edit::Document::parse(&text.content) else { return text.first_line() };
+    let (mut item, mut span) = (document.as_item(), None);
+    for step in steps {
+        let by_index = || item.get(step.parse::<usize>().ok()?);
+        let Some(next) = item.get(step).or_else(by_index) else { break };
+        (item, span) = (next, next.span().or(span));
+    }
+    span.map_or_else(|| text.first_line(), |span| text.locate(span))
+}

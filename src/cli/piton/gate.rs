@@ -1,0 +1,92 @@
+//! `piton gate`.
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+
+use super::{Format, plan::and_next, progress::watching};
+use crate::{
+    base::{Result, test_output::Outcome, words},
+    cli::output::{Exit, say},
+    plan::{
+        Plan,
+        gate::Verified,
+        id::{GateId, PlanId},
+    },
+    state::Workspace,
+};
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// List a plan's gates with their last result.
+    List {
+        plan: PlanId,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Run a gate and record the result. Exits 0 only if it is green.
+    Run(Which),
+    /// Show in a scratch copy that a gate fails without the work.
+    Verify(Which),
+}
+
+#[derive(Debug, Args)]
+pub struct Which {
+    plan: PlanId,
+    #[arg(required_unless_present = "all", conflicts_with = "all")]
+    gate: Option<GateId>,
+    /// Every gate of the plan.
+    #[arg(long)]
+    all: bool,
+}
+
+impl Which {
+    fn open(self, space: &Workspace) -> Result<(Plan<'_>, Vec<GateId>)> {
+        let plan = Plan::open(space, &self.plan)?;
+        if plan.intent.gates.is_empty() {
+            return Err(crate::base::Error::refused(format!("plan {} has no gates", plan.id))
+                .help(format!("piton next {}", plan.id)));
+        }
+        let gates = self
+            .gate
+            .map_or_else(|| plan.intent.gates.keys().cloned().collect(), |gate| vec![gate]);
+        Ok((plan, gates))
+    }
+}
+
+pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+    match command {
+        Command::List { plan, format } => {
+            let plan = Plan::open(space, &plan)?;
+            let gates =
+                || plan.intent.gates.iter().map(|(id, gate)| (id, gate, plan.last_outcome(id)));
+            let data = gates().map(|(id, gate, last)| json!({ "id": id, "run": gate.run, "asks": gate.asks, "blind": gate.blind, "last": last }));
+            let rows = gates().map(|(id, gate, last)| {
+                [
+                    id.to_string(),
+                    last.map_or("not run", Outcome::word).into(),
+                    words::clip(&gate.run, 200),
+                ]
+            });
+            Ok(format.show(
+                || json!({ "gates": data.collect::<Vec<_>>() }),
+                || words::columns(&rows.collect::<Vec<_>>()),
+            ))
+        }
+        Command::Run(which) => {
+            let (mut plan, gates) = which.open(space)?;
+            let runs = watching(|watcher| plan.run_gates(&gates, watcher))?;
+            and_next(&plan, runs.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"));
+            Ok(Exit::fine_if(runs.iter().all(|run| run.outcome == Outcome::Green)))
+        }
+        Command::Verify(which) => {
+            let (mut plan, gates) = which.open(space)?;
+            let mut all_proven = true;
+            for gate in &gates {
+                let verified = watching(|watcher| plan.verify_gate(gate, watcher))?;
+                say(format!("Gate {gate}: {verified}"));
+                all_proven &= matches!(verified, Verified::Proven(..));
+            }
+            Ok(Exit::fine_if(all_proven))
+        }
+    }
+}

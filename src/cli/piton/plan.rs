@@ -1,0 +1,249 @@
+//! `piton plan`, and the owner's word.
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+
+use super::{Format, progress::watching, text};
+use crate::{
+    base::{Error, RelPath, Result, words},
+    cli::output::{Exit, say, say_json, warn},
+    host,
+    plan::{
+        Plan,
+        checklist::JUDGMENT,
+        consent::{self, Answer},
+        fact::{Phase, Word},
+        id::{PlanId, TaskId},
+        intent::{Intent, Proof, Track},
+        lifecycle::Ending,
+        prose::Section,
+        scaffold, shelf,
+    },
+    state::{Workspace, caller::Caller},
+};
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Write a commented scaffold under .piton/plans/.
+    New {
+        plan: PlanId,
+        #[arg(long, value_parser = text)]
+        title: Option<String>,
+        #[arg(long, value_enum, default_value_t)]
+        track: Track,
+    },
+    /// List the plans that are under way.
+    List {
+        /// Closed and abandoned ones too.
+        #[arg(long)]
+        all: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Record that the owner agreed to one section of PLAN.md. The full track needs all three.
+    Confirm {
+        plan: PlanId,
+        section: Section,
+        /// Their answer, as they gave it.
+        #[arg(long, value_parser = text)]
+        said: String,
+    },
+    /// Show the owner whatever they have not approved, commands included.
+    Propose { plan: PlanId },
+    /// The same as `piton approve`.
+    Approve(Approve),
+    /// Set a plan aside. Its tasks' files cannot be edited meanwhile.
+    Pause {
+        plan: PlanId,
+        #[arg(long)]
+        why: Option<String>,
+    },
+    /// Go on with a paused plan.
+    Resume { plan: PlanId },
+    /// Work on this plan now, taking it over from any other session.
+    Switch { plan: PlanId },
+    /// Go back to an earlier phase, also from the archive.
+    Reopen {
+        plan: PlanId,
+        phase: Phase,
+        /// A closed task to do again. May be repeated.
+        #[arg(long)]
+        task: Vec<TaskId>,
+        #[arg(long)]
+        why: Option<String>,
+    },
+    /// Rerun every gate, and archive the plan on the owner's word.
+    Close { plan: PlanId },
+    /// Archive the plan unfinished, on the owner's word.
+    Abandon {
+        plan: PlanId,
+        #[arg(long, value_parser = text)]
+        why: String,
+    },
+    /// Print the JSON Schema of plan.toml.
+    Schema,
+}
+
+#[derive(Debug, Args)]
+pub struct Quick {
+    #[arg(value_parser = text)]
+    title: String,
+    /// The command that fails until the work is done.
+    #[arg(long, value_name = "COMMAND", required_unless_present = "proof")]
+    gate: Option<String>,
+    /// The files that will change, from the project's root.
+    #[arg(long, num_args = 1.., value_parser = |path: &str| RelPath::try_from(path.to_owned()))]
+    files: Vec<RelPath>,
+    /// [default: red]
+    #[arg(long)]
+    proof: Option<Proof>,
+}
+
+#[derive(Debug, Args)]
+pub struct Approve {
+    /// [default: the one plan that waits]
+    plan: Option<PlanId>,
+}
+
+#[derive(Debug, Args)]
+pub struct Trust {
+    /// Withdraw trust from all of them.
+    #[arg(long)]
+    revoke: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+/// Prints `done`, then what to do next.
+pub fn and_next(plan: &Plan, done: impl std::fmt::Display) -> Exit {
+    say(format!("{done}\n{}", plan.next(&plan.board())));
+    Exit::Fine
+}
+
+/// Waiting for the owner counts as a refusal: the thing asked for has not happened.
+pub fn answered(plan: &Plan, answer: Answer) -> Exit {
+    match answer {
+        Answer::Granted(text) if !plan.state().life.is_over() => return and_next(plan, text),
+        Answer::Granted(ref text) | Answer::Waiting(ref text) => say(text),
+    }
+    Exit::fine_if(matches!(answer, Answer::Granted(_)))
+}
+
+fn propose(mut plan: Plan) -> Result<Exit> {
+    let answer = plan.propose()?;
+    answered(&plan, answer);
+    Ok(Exit::Fine)
+}
+
+pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+    let open = |id: &PlanId| Plan::open(space, id);
+    let step = |id: &PlanId, done: &str, act: &dyn Fn(&mut Plan) -> Result<()>| {
+        let mut plan = open(id)?;
+        act(&mut plan)?;
+        Ok(and_next(&plan, done))
+    };
+    match command {
+        Command::New { plan, title, track } => Ok(and_next(
+            &scaffold::new(space, &plan, title.as_deref(), track)?,
+            format!("Made .piton/plans/{plan}/."),
+        )),
+        Command::List { all, format } => {
+            let (mut plans, mut exit) = (Vec::new(), Exit::Fine);
+            for id in if all { shelf::all_ids(space) } else { shelf::live_ids(space) }? {
+                match open(&id) {
+                    Ok(plan) => plans.push(plan),
+                    Err(error) => {
+                        warn(error);
+                        exit = Exit::Findings;
+                    }
+                }
+            }
+            list(&plans, &format);
+            Ok(exit)
+        }
+        Command::Confirm { plan, section, said } => {
+            step(&plan, "Confirmed.", &|plan| plan.confirm(section, &said))
+        }
+        Command::Propose { plan } => propose(open(&plan)?),
+        Command::Approve(args) => approve(space, &args),
+        Command::Pause { plan, why } => step(&plan, "Paused.", &|plan| plan.pause(why.as_deref())),
+        Command::Resume { plan } => step(&plan, "Resumed.", &|plan| plan.resume()),
+        Command::Switch { plan } => {
+            let mut plan = open(&plan)?;
+            let taken = plan.switch()?.map_or_else(String::new, |rival| {
+                format!(", taken over from {}", rival.describe())
+            });
+            Ok(and_next(&plan, format!("Now on plan {}{taken}.", plan.id)))
+        }
+        Command::Reopen { plan, phase, task, why } => Ok(and_next(
+            &open(&plan)?.reopen(phase, task, why.as_deref())?,
+            format!("Reopened at {phase}."),
+        )),
+        Command::Close { plan } => {
+            let mut plan = open(&plan)?;
+            let (runs, ending) = watching(|watcher| plan.close(watcher))?;
+            runs.iter().for_each(say);
+            match ending {
+                Ending::Answered(answer) => Ok(answered(&plan, answer)),
+                Ending::GatesFailed => {
+                    Err(Error::refused(format!("plan {} stays open: a gate is not green", plan.id))
+                        .help(JUDGMENT))
+                }
+            }
+        }
+        Command::Abandon { plan, why } => {
+            let mut plan = open(&plan)?;
+            plan.abandon(&why).map(|answer| answered(&plan, answer))
+        }
+        Command::Schema => {
+            say_json(&schemars::schema_for!(Intent));
+            Ok(Exit::Fine)
+        }
+    }
+}
+
+fn list(plans: &[Plan], format: &Format) {
+    let data = |plan: &Plan| {
+        let (done, tasks) = plan.board().score();
+        json!({ "plan": plan.id, "title": plan.intent.title, "state": plan.state().life, "phase": plan.phase(), "done": done, "tasks": tasks })
+    };
+    let lines =
+        || plans.iter().map(|plan| plan.headline(&plan.board())).collect::<Vec<_>>().join("\n");
+    format.show(
+        || json!({ "plans": plans.iter().map(data).collect::<Vec<_>>() }),
+        || if plans.is_empty() { "No plans.".into() } else { lines() },
+    );
+}
+
+pub fn quick(space: &Workspace, Quick { title, gate, files, proof }: Quick) -> Result<Exit> {
+    propose(scaffold::quick(
+        space,
+        scaffold::Quick { title, command: gate, files, proof: proof.unwrap_or_default() },
+    )?)
+}
+
+pub fn approve(space: &Workspace, args: &Approve) -> Result<Exit> {
+    if space.caller != Caller::Person {
+        let phrase = host::how_to_approve(args.plan.as_deref().unwrap_or_default());
+        return Err(Error::refused("only the person can approve, and this is not their terminal")
+            .help(format!("ask them to type: {phrase}")));
+    }
+    let (id, shown) = consent::approve(space, args.plan.as_ref(), Word::Terminal)?;
+    Ok(answered(&Plan::open(space, &id)?, Answer::Granted(shown)))
+}
+
+pub fn trust(space: &Workspace, args: &Trust) -> Result<Exit> {
+    let trust = space.trust()?;
+    if args.revoke {
+        trust.revoke_all()?;
+    }
+    let commands = trust.commands()?;
+    let lines = || {
+        if commands.is_empty() {
+            "No command is trusted here.".into()
+        } else {
+            words::printable(&commands.join("\n"))
+        }
+    };
+    Ok(args.format.show(|| json!({ "commands": commands }), lines))
+}

@@ -1,0 +1,186 @@
+//! Reading plans, and adding to their records.
+
+use clap::Subcommand;
+use serde_json::json;
+
+use super::{Format, progress::watching, task::Which, text};
+use crate::{
+    base::{Result, words},
+    cli::output::{Exit, say, warn},
+    plan::{
+        Plan,
+        id::{PlanId, TaskId},
+        search,
+        shelf::{self, Shelf},
+    },
+    state::Workspace,
+};
+
+const NO_PLAN: &str = "No plan is under way, and small work needs none. For work that should close on evidence:\n  \
+                       piton quick \"<title>\" --gate \"<command>\"";
+const MOST_HITS: usize = 30;
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Say the one thing to do now.
+    Next {
+        plan: Option<PlanId>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Show a plan's tasks at a glance.
+    Status {
+        plan: Option<PlanId>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Print what a new session is told about the plans.
+    Brief(Format),
+    /// Record progress, so that another session can go on from here.
+    Log {
+        plan: PlanId,
+        #[arg(long, value_parser = text)]
+        what: String,
+        /// [default: the one task in progress]
+        #[arg(long)]
+        task: Option<TaskId>,
+        /// The resume line: what to do next.
+        #[arg(long, value_parser = text)]
+        next: Option<String>,
+    },
+    /// Record something that later sessions should know.
+    Learn {
+        plan: PlanId,
+        #[arg(long, value_parser = text)]
+        what: String,
+    },
+    /// Record a decision.
+    Decide {
+        plan: PlanId,
+        #[arg(long, value_parser = text)]
+        what: String,
+        #[arg(long)]
+        why: Option<String>,
+    },
+    /// Search every plan, closed ones too, for passages with all of these words.
+    Search {
+        #[arg(required = true)]
+        words: Vec<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Print a plan and its evidence as Markdown for a pull request.
+    Review {
+        plan: PlanId,
+        /// The branch to compare gates and tests with [default: origin's, else main or master]
+        #[arg(long)]
+        base: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Fail if any plan's state is not backed by its records.
+    Validate {
+        plan: Option<PlanId>,
+        /// Also run the gates of finished tasks.
+        #[arg(long)]
+        rerun: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Print all that a subagent needs for one task.
+    AgentBrief {
+        #[command(flatten)]
+        which: Which,
+        #[command(flatten)]
+        format: Format,
+    },
+}
+
+pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+    let record = |id: &PlanId, act: &dyn Fn(&mut Plan) -> Result<()>| {
+        act(&mut Plan::open(space, id)?)?;
+        say("Recorded.");
+        Ok(Exit::Fine)
+    };
+    let as_text = |format: &Format, text: String| {
+        Ok(format.show(|| json!({ "text": text }), || text.clone()))
+    };
+    match command {
+        Command::Next { plan, format } => Ok(match shelf::pick(space, plan.as_ref())? {
+            Some(plan) => {
+                let board = plan.board();
+                let next = plan.next(&board);
+                let data = || json!({ "plan": plan.id, "phase": plan.phase(), "actor": next.actor, "say": next.say, "command": next.command });
+                format.show(data, || format!("{}\n{next}", plan.headline(&board)))
+            }
+            None => format.show(
+                || json!({ "plan": null, "actor": "nobody", "say": NO_PLAN, "command": null }),
+                || NO_PLAN.into(),
+            ),
+        }),
+        Command::Status { plan, format } => Ok(match shelf::pick(space, plan.as_ref())? {
+            Some(plan) => format.show(|| plan.to_json(), || plan.table()),
+            None => format.show(|| json!({ "plan": null, "tasks": [] }), || NO_PLAN.into()),
+        }),
+        Command::Brief(format) => {
+            as_text(&format, Shelf::load(space)?.brief().unwrap_or_else(|| NO_PLAN.into()))
+        }
+        Command::Log { plan, what, task, next } => {
+            record(&plan, &|plan| plan.log(task.clone(), &what, next.as_deref()))
+        }
+        Command::Learn { plan, what } => record(&plan, &|plan| plan.learn(&what)),
+        Command::Decide { plan, what, why } => {
+            record(&plan, &|plan| plan.decide(&what, why.as_deref()))
+        }
+        Command::Search { words, format } => find(space, &words.join(" "), &format),
+        Command::Review { plan, base, format } => {
+            as_text(&format, Plan::open(space, &plan)?.review(base.as_deref())?)
+        }
+        Command::Validate { plan, rerun, format } => {
+            let ids = match plan {
+                Some(id) => vec![Plan::open(space, &id).map(|_| id)?],
+                None => shelf::all_ids(space)?,
+            };
+            let mut findings = Vec::new();
+            for id in &ids {
+                let found =
+                    watching(|watcher| Plan::open(space, id)?.validate(rerun.then_some(watcher)));
+                findings.extend(found.unwrap_or_else(|error| vec![*error.finding]));
+            }
+            let lines = || {
+                let verdict = format!(
+                    "{}, {}.",
+                    words::count(ids.len(), "plan"),
+                    words::count(findings.len(), "problem")
+                );
+                findings.iter().map(|finding| format!("{finding}\n\n")).collect::<String>()
+                    + &verdict
+            };
+            format.show(|| json!({ "valid": findings.is_empty(), "findings": findings }), lines);
+            Ok(Exit::fine_if(findings.is_empty()))
+        }
+        Command::AgentBrief { which, format } => {
+            let plan = Plan::open(space, &which.plan)?;
+            as_text(&format, plan.agent_brief(plan.task(&which.task)?))
+        }
+    }
+}
+
+fn find(space: &Workspace, query: &str, format: &Format) -> Result<Exit> {
+    let (hits, broken) = search::search(space, query)?;
+    broken.iter().for_each(warn);
+    let row = |hit: &search::Passage| {
+        let day = hit.at.map_or_else(String::new, |at| at.strftime("%F").to_string());
+        [hit.plan.to_string(), day, hit.kind.to_owned(), words::clip(&hit.text, 300)]
+    };
+    let lines = || match hits.len() {
+        0 => "Nothing found.".to_owned(),
+        n if n > MOST_HITS => format!(
+            "{}\n… and {} more; --json lists all.",
+            words::columns(&hits[..MOST_HITS].iter().map(row).collect::<Vec<_>>()),
+            n - MOST_HITS
+        ),
+        _ => words::columns(&hits.iter().map(row).collect::<Vec<_>>()),
+    };
+    Ok(format.show(|| json!({ "hits": hits }), lines))
+}

@@ -1,0 +1,179 @@
+//! `piton task`.
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+
+use super::{
+    Format,
+    plan::{and_next, answered},
+    progress::watching,
+    text,
+};
+use crate::{
+    base::{Result, test_output::Outcome, words},
+    cli::output::{Exit, say},
+    plan::{
+        Closed, Plan,
+        checklist::{JUDGMENT, Report},
+        fact::Needs,
+        id::{PlanId, TaskId},
+    },
+    state::Workspace,
+};
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// List the tasks that could start now.
+    Ready {
+        plan: PlanId,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Start a task, and print its context.
+    Start(Which),
+    /// Show what closing the task takes, and what its gate cannot see. Runs nothing.
+    Check {
+        #[command(flatten)]
+        which: Which,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Run the gate, and close the task if the evidence holds.
+    Done {
+        #[command(flatten)]
+        which: Which,
+        /// What was done. It counts as the task's log entry.
+        #[arg(long, value_parser = text)]
+        what: Option<String>,
+        /// A condition's answer, in words. May be repeated.
+        #[arg(long, value_name = "NAME=TEXT", value_parser = answer)]
+        answer: Vec<(String, String)>,
+    },
+    /// Record that the task cannot go on.
+    Block {
+        #[command(flatten)]
+        which: Which,
+        /// Who can lift it.
+        #[arg(long)]
+        needs: Needs,
+        #[arg(long, value_parser = text)]
+        why: String,
+    },
+    /// Let a blocked task go on.
+    Unblock(Which),
+    /// Give a task up. The owner sees why before the plan closes.
+    Drop(Reasoned),
+    /// Close a task without its evidence, on the owner's word.
+    Override(Reasoned),
+}
+
+#[derive(Debug, Args)]
+pub struct Which {
+    pub plan: PlanId,
+    pub task: TaskId,
+}
+
+#[derive(Debug, Args)]
+pub struct Reasoned {
+    #[command(flatten)]
+    which: Which,
+    #[arg(long, value_parser = text)]
+    why: String,
+}
+
+fn answer(pair: &str) -> std::result::Result<(String, String), &'static str> {
+    pair.split_once('=')
+        .map(|(name, text)| (name.trim().to_owned(), text.to_owned()))
+        .ok_or("write it as reviewed=\"...\"")
+}
+
+pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+    let step = |which: &Which, done: &str, act: &dyn Fn(&mut Plan, &TaskId) -> Result<()>| {
+        let mut plan = Plan::open(space, &which.plan)?;
+        act(&mut plan, &which.task)?;
+        Ok(and_next(&plan, format!("Task {} is {done}.", which.task)))
+    };
+    match command {
+        Command::Ready { plan, format } => {
+            let plan = Plan::open(space, &plan)?;
+            let row = |task: &crate::plan::intent::Task| {
+                [
+                    task.id.to_string(),
+                    words::clip(&task.title, 80),
+                    task.effort.clone().unwrap_or_default(),
+                ]
+            };
+            let rows: Vec<_> = plan.ready().map(row).collect();
+            let lines = || {
+                if rows.is_empty() {
+                    format!("No task is ready.\n{}", plan.next(&plan.board()))
+                } else {
+                    words::columns(&rows)
+                }
+            };
+            Ok(format.show(|| json!({ "tasks": plan.ready().collect::<Vec<_>>() }), lines))
+        }
+        Command::Start(which) => {
+            let mut plan = Plan::open(space, &which.plan)?;
+            let context = watching(|watcher| plan.start(&which.task, watcher))?;
+            let task = plan.task(&which.task)?;
+            let parts = [plan.task_card(task), context, plan.next_in(task).to_string()];
+            say(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"));
+            Ok(Exit::Fine)
+        }
+        Command::Check { which, format } => {
+            let plan = Plan::open(space, &which.plan)?;
+            let task = plan.task(&which.task)?;
+            let list = plan.checklist(task, &Report::default())?;
+            Ok(format.show(
+                || &list,
+                || {
+                    format!(
+                        "Task {} is {}.\n{list}\nTo close it:\n  {}",
+                        task.id,
+                        plan.status(task),
+                        plan.done_command(task)
+                    )
+                },
+            ))
+        }
+        Command::Done { which, what, answer } => done(
+            Plan::open(space, &which.plan)?,
+            &which.task,
+            &Report { what, answers: answer.into_iter().collect() },
+        ),
+        Command::Block { which, needs, why } => {
+            step(&which, "blocked", &|plan, task| plan.block(task, needs, &why))
+        }
+        Command::Unblock(which) => step(&which, "unblocked", &|plan, task| plan.unblock(task)),
+        Command::Drop(Reasoned { which, why }) => {
+            step(&which, "dropped", &|plan, task| plan.drop_task(task, &why))
+        }
+        Command::Override(Reasoned { which, why }) => {
+            let mut plan = Plan::open(space, &which.plan)?;
+            plan.overrule(&which.task, &why).map(|answer| answered(&plan, answer))
+        }
+    }
+}
+
+fn done(mut plan: Plan, id: &TaskId, report: &Report) -> Result<Exit> {
+    Ok(match watching(|watcher| plan.finish(id, report, watcher))? {
+        Closed::OnEvidence(list) => and_next(&plan, format!("Task {id} is done.\n{list}")),
+        Closed::Already => and_next(&plan, format!("Task {id} is already done.")),
+        Closed::Rerun(ran) if ran.outcome == Outcome::Green => {
+            and_next(&plan, format!("{ran}\nTask {id} is done again."))
+        }
+        Closed::Owner(answer) => answered(&plan, answer),
+        Closed::Rerun(ran) => {
+            say(format!("{ran}\nTask {id} is still stale. {JUDGMENT}"));
+            Exit::Findings
+        }
+        Closed::Refused(list) => {
+            say(format!(
+                "Task {id} stays open.\n{list}\nWhen every box can be ticked:\n  {}",
+                plan.done_command(plan.task(id)?)
+            ));
+            Exit::Findings
+        }
+    })
+}

@@ -1,0 +1,38 @@
+//! The person typed the approval.
+
+use super::Scene;
+use crate::{
+    base::{Error, Result},
+    host::{Audience, Verdict},
+    plan::{consent, fact::Word, id::PlanId, shelf},
+};
+
+/// Whatever goes wrong stops the prompt, so that the model never takes it for an approval.
+pub fn handle(scene: &Scene, words: &str, audience: Audience, verdict: &mut Verdict) -> Result<()> {
+    if let Err(error) = approve(scene, words, audience, verdict) {
+        let help =
+            error.finding.help.as_ref().map_or_else(String::new, |help| format!("\nNext: {help}"));
+        verdict.deny(format!("Piton approved nothing: {}.{help}", error.brief()));
+    }
+    Ok(())
+}
+
+fn approve(scene: &Scene, words: &str, audience: Audience, verdict: &mut Verdict) -> Result<()> {
+    if audience == Audience::Unattended {
+        return Err(Error::refused("no person attends this session").help(
+            "type it in an interactive session, or run `piton approve` at your own terminal",
+        ));
+    }
+    let space = scene.workspace(verdict)?;
+    let id: Option<PlanId> =
+        words.split_whitespace().next().map(str::parse).transpose().map_err(Error::unusable)?;
+    let (id, shown) = consent::approve(&space, id.as_ref(), Word::Typed)?;
+    verdict.tell_person(shown.as_str());
+    let next = shelf::pick(&space, Some(&id))?.map(|plan| plan.next(&plan.board()).to_string());
+    verdict.tell_model(format!(
+        "Piton recorded the owner's word. {}\n{}",
+        shown.lines().last().unwrap_or_default(),
+        next.unwrap_or_default()
+    ));
+    Ok(())
+}

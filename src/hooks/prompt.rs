@@ -1,0 +1,14 @@
+//! A prompt was submitted.
+
+use super::Scene;
+use crate::{base::Result, host::Verdict, plan::watch::Trigger};
+
+pub fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
+    let space = scene.workspace(verdict)?;
+    let shelf = scene.shelf(&space, verdict)?;
+    shelf
+        .rules_for(&[Trigger::Prompt(text)])
+        .into_iter()
+        .for_each(|rule| scene.remind(verdict, rule));
+    shelf.renew_claims()
+}

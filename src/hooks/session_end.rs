@@ -1,0 +1,21 @@
+//! A session ends.
+
+use super::Scene;
+use crate::{
+    base::Result,
+    host::{End, Verdict},
+    plan::shelf,
+    state::claim::Claims,
+};
+
+pub fn handle(scene: &Scene, end: End) -> Result<()> {
+    let space = scene.workspace(&mut Verdict::default())?;
+    for id in shelf::live_ids(&space)? {
+        let claims = Claims { space: &space, plan: &id };
+        match end {
+            End::Cleared => claims.pass_on()?,
+            End::ForGood => claims.own().into_iter().for_each(|_| claims.release()),
+        }
+    }
+    Ok(())
+}

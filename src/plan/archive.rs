@@ -1,0 +1,150 @@
+//! A finished plan as one file. Its name holds a sum of its content, so two branches that both
+//! close a plan merge without a conflict.
+
+use std::{collections::BTreeMap, fs as disk, path::PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{
+    INTENT_FILE, PROSE_FILE, Plan, fact::Fact, folder, home, id::PlanId, journal, mistakes,
+    prose::Prose,
+};
+use crate::{
+    base::{
+        Error, Result, Text, fs,
+        json::{self, Json},
+    },
+    state::{
+        Workspace,
+        event::{self, Event, FORMAT, Stamp},
+        journal::{Contents, Folded},
+        local,
+    },
+};
+
+#[derive(Serialize, Deserialize)]
+struct Archive {
+    format: u64,
+    /// `plan.toml` and `PLAN.md`.
+    files: BTreeMap<String, String>,
+    /// By file name.
+    events: BTreeMap<String, Value>,
+}
+
+fn listed(space: &Workspace) -> Result<Vec<(PlanId, PathBuf)>> {
+    let dir = space.root.piton().join("archive");
+    let entry = |name: String| {
+        Some((name.strip_suffix(".json")?.rsplit_once('.')?.0.parse().ok()?, dir.join(&name)))
+    };
+    Ok(fs::names_in(&dir)?.into_iter().filter_map(entry).collect())
+}
+
+pub fn ids(space: &Workspace) -> Result<Vec<PlanId>> {
+    Ok(listed(space)?.into_iter().map(|(id, _)| id).collect())
+}
+
+/// The plan's archives, the one with the most history last.
+fn read(space: &Workspace, id: &PlanId) -> Result<Vec<(PathBuf, Archive)>> {
+    let mut archives = Vec::new();
+    for (_, path) in listed(space)?.into_iter().filter(|(other, _)| other == id) {
+        let Some(text) = Text::read(&path)? else { continue };
+        let archive = serde_json::from_value(Json::parse(text)?.value)
+            .ok()
+            .filter(|it: &Archive| it.format == FORMAT);
+        let unknown = || {
+            Error::unusable(format!(
+                "{} is not an archive that this version of Piton knows",
+                fs::shown(&path)
+            ))
+        };
+        archives.push((path.clone(), archive.ok_or_else(unknown)?));
+    }
+    archives.sort_by_key(|(_, archive)| archive.events.len());
+    Ok(archives)
+}
+
+/// The archived events, and any that a merge has brought into the plan's folder since.
+pub fn with_journal(space: &Workspace, id: &PlanId) -> Result<Contents<Fact>> {
+    let (mut events, mut damaged) = journal(space, id).contents()?;
+    for (name, raw) in read(space, id)?.into_iter().flat_map(|(_, archive)| archive.events) {
+        match Event::from_value(&name, raw) {
+            Ok(event) => events.push(event),
+            Err(damage) => damaged.push(damage),
+        }
+    }
+    event::order(&mut events);
+    Ok((events, damaged))
+}
+
+pub fn open<'a>(space: &'a Workspace, id: &PlanId) -> Result<Option<Plan<'a>>> {
+    let Some((path, archive)) = read(space, id)?.pop() else { return Ok(None) };
+    let text = |name: &str| {
+        Text::new(
+            format!("{name} in {}", fs::shown(&path)),
+            archive.files.get(name).map_or("", |it| it),
+        )
+    };
+    let (intent, prose) = (mistakes::parse(&text(INTENT_FILE))?, Prose::parse(&text(PROSE_FILE))?);
+    Ok(Some(Plan {
+        space,
+        id: id.clone(),
+        intent,
+        prose,
+        folded: Folded::of(with_journal(space, id)?),
+    }))
+}
+
+/// Moves a finished plan into the archive. Stopped at any point, it loses nothing and can be repeated.
+pub fn freeze(space: &Workspace, id: &PlanId) -> Result<()> {
+    let (dir, journal) = (space.root.writable(&home(id))?, journal(space, id));
+    let _writer = journal.writer(Folded::default())?;
+    let mut files = BTreeMap::new();
+    for name in [INTENT_FILE, PROSE_FILE] {
+        files.extend(Text::read(&dir.join(name))?.map(|text| (name.to_owned(), text.content)));
+    }
+    if !files.contains_key(INTENT_FILE) {
+        return Ok(());
+    }
+    let (events, _) = journal.contents()?;
+    let by_name = events.iter().map(|event| (event.file_name(), event.raw.clone())).collect();
+    let archive = json!(Archive { format: FORMAT, files, events: by_name });
+    let file = space.root.writable(&format!("archive/{id}.{}.json", Stamp::of(&archive)))?;
+    fs::write_durably(
+        &file,
+        json::pretty(&archive).as_bytes(),
+        &local::path(&space.root, &home(id)),
+    )?;
+
+    disk::remove_file(dir.join(INTENT_FILE))
+        .map_err(Error::io("remove", &dir.join(INTENT_FILE)))?;
+    // What is left from here on is harmless. Notes and damaged events stay, and so does their folder.
+    let _ = disk::remove_file(dir.join(PROSE_FILE));
+    events.iter().for_each(|event| _ = disk::remove_file(journal.dir().join(event.file_name())));
+    let _ = disk::remove_dir(journal.dir()).and_then(|()| disk::remove_dir(&dir));
+    Ok(())
+}
+
+/// Gives an archived plan its folder back, and appends `fact`.
+pub fn thaw(space: &Workspace, id: &PlanId, fact: Fact) -> Result<()> {
+    let journal = journal(space, id);
+    let mut writer = journal.writer(Folded::default())?;
+    let (archives, (events, damaged)) = (read(space, id)?, with_journal(space, id)?);
+    writer.restore(&events)?;
+    // plan.toml comes last, since with it the folder outranks the archive.
+    for name in
+        [PROSE_FILE, INTENT_FILE].into_iter().filter(|name| !folder(space, id).join(name).exists())
+    {
+        if let Some(text) = archives.last().and_then(|(_, archive)| archive.files.get(name)) {
+            fs::rewrite(&space.root.writable(&format!("{}/{name}", home(id)))?, text.as_bytes())?;
+        }
+    }
+    writer.append(fact)?;
+    let is_emptied = |(_, archive): &&(PathBuf, Archive)| {
+        damaged.iter().all(|it| !archive.events.contains_key(&it.file))
+    };
+    archives
+        .iter()
+        .filter(is_emptied)
+        .try_for_each(|(path, _)| disk::remove_file(path).map_err(Error::io("remove", path)))
+}

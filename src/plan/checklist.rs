@@ -1,0 +1,200 @@
+//! Everything that must hold for a task to close, shown whole.
+
+use std::{collections::BTreeMap, fmt};
+
+use serde::Serialize;
+
+use super::{
+    Plan,
+    fold::Progress,
+    intent::{Proof, Task},
+    work::{Before, Work},
+};
+use crate::base::{Result, words};
+
+/// Said at every closing moment.
+pub const JUDGMENT: &str = "Judgment outranks the gate: never bend a red gate, and never trust a green one blind. \
+                            If the gate and the truth disagree, block the task for the owner.";
+
+/// These tick a box, and say nothing.
+const NON_ANSWERS: [&str; 14] =
+    ["", "y", "n", "x", "yes", "no", "ok", "okay", "done", "true", "na", "todo", "tbd", "lgtm"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mark {
+    Met,
+    Open,
+    /// `task done` will find out.
+    Untried,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Item {
+    pub name: String,
+    pub mark: Mark,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Checklist {
+    pub items: Vec<Item>,
+    pub acceptance: Vec<String>,
+    pub asks: Option<String>,
+    pub blind: Option<String>,
+}
+
+/// What the agent says of its work.
+#[derive(Debug, Clone, Default)]
+pub struct Report {
+    pub what: Option<String>,
+    pub answers: BTreeMap<String, String>,
+}
+
+pub fn is_in_words(answer: &str) -> bool {
+    let bare: String = answer.chars().filter(|c| c.is_alphanumeric()).collect();
+    !NON_ANSWERS.contains(&&*bare.to_lowercase())
+}
+
+impl Checklist {
+    pub fn is_open(&self) -> bool {
+        self.items.iter().any(|item| item.mark == Mark::Open)
+    }
+
+    pub(super) fn set(&mut self, name: &str, mark: Mark, text: impl Into<String>) {
+        let item = Item { name: name.to_owned(), mark, text: text.into() };
+        match self.items.iter_mut().find(|item| item.name == name) {
+            Some(old) => *old = item,
+            None => self.items.push(item),
+        }
+    }
+
+    /// `problem` is what keeps it open, and `met` what to say otherwise.
+    fn judge(&mut self, name: &str, problem: Option<String>, met: &str) {
+        self.set(
+            name,
+            if problem.is_some() { Mark::Open } else { Mark::Met },
+            problem.unwrap_or_else(|| met.to_owned()),
+        );
+    }
+}
+
+impl Plan<'_> {
+    /// The list as it stands, without running anything.
+    pub fn checklist(&self, task: &Task, report: &Report) -> Result<Checklist> {
+        let (plan, id, work) = (&self.id, &task.id, self.work(task)?);
+        let gate = self.intent.gate_of(task);
+        let mut list = Checklist {
+            items: Vec::new(),
+            acceptance: task.acceptance.clone(),
+            asks: gate.and_then(|(_, gate)| gate.asks.clone()),
+            blind: gate.and_then(|(_, gate)| gate.blind.clone()),
+        };
+        let trust = self.space.trust()?;
+        let untrusted =
+            gate.filter(|(_, gate)| task.proof != Proof::Owner && !trust.allows(&gate.run));
+        let objection = self
+            .objection(task)
+            .or_else(|| untrusted.map(|(id, _)| format!("gate {id} is not trusted in this clone")));
+        let approved =
+            if self.is_waived() { "approvals are off" } else { "by the owner, as it now reads" };
+        list.judge(
+            "approved",
+            objection.map(|why| format!("{why}; {}", self.how_to_get_approval())),
+            approved,
+        );
+
+        let obstacle = match (self.progress(id), &self.waits_for(task)[..]) {
+            (Progress::Blocked { needs, why, .. }, _) => {
+                Some(format!("blocked (needs {needs}): {why}; piton task unblock {plan} {id}"))
+            }
+            (_, []) => None,
+            (_, open) => Some(format!("it comes after {}", open.join(", "))),
+        };
+        list.judge("in order", obstacle, "nothing comes first");
+
+        match (task.proof, gate) {
+            (Proof::Owner, _) | (_, None) => {
+                list.set("owner", Mark::Untried, "no gate can judge this, so the owner will")
+            }
+            (proof, Some((gate_id, gate))) => {
+                let last = self
+                    .last_outcome(gate_id)
+                    .map_or_else(|| "not run yet".to_owned(), |it| format!("last {it}"));
+                list.set(
+                    "green",
+                    Mark::Untried,
+                    format!("`{}` will be run; {last}", words::printable(&gate.run)),
+                );
+                match self.red_for(task, &work) {
+                    _ if proof == Proof::Green => {}
+                    Some(red) => {
+                        list.set("red", Mark::Met, format!("seen {} with these tests", red.outcome))
+                    }
+                    None => list.set(
+                        "red",
+                        Mark::Untried,
+                        "not seen with these tests; it will be tried in a scratch copy",
+                    ),
+                }
+            }
+        }
+
+        let is_logged =
+            report.what.is_some() || self.state().tasks.get(id).is_some_and(|task| task.logged);
+        list.judge(
+            "log",
+            (!is_logged).then(|| "say what was done, with --what \"...\"".into()),
+            "has an entry",
+        );
+        let missing = self.missing_files(task, &work)?;
+        list.judge(
+            "files",
+            (!missing.is_empty()).then(|| format!("missing: {}", words::some_of(&missing, 8))),
+            "all exist",
+        );
+        for (name, question) in self.intent.conditions_of(task) {
+            let problem = match report.answers.get(name) {
+                Some(answer) if is_in_words(answer) => None,
+                Some(_) => Some(format!("{question} Answer in a sentence.")),
+                None => Some(format!("{question} --answer {}=\"...\"", words::quote(name))),
+            };
+            list.judge(&format!("answer {name}"), problem, "given");
+        }
+        Ok(list)
+    }
+
+    /// A file that was there before the task and is gone now was deleted on purpose.
+    fn missing_files(&self, task: &Task, work: &Work) -> Result<Vec<String>> {
+        let is_there = |file: &crate::base::RelPath| {
+            file.under(self.space.root.dir()).symlink_metadata().is_ok()
+                || matches!(self.before(work, file), Before::Bytes(_))
+        };
+        let mut missing = Vec::new();
+        for entry in &task.files {
+            if !self.expand(entry)?.iter().any(is_there) {
+                missing.push(entry.to_string());
+            }
+        }
+        Ok(missing)
+    }
+}
+
+impl fmt::Display for Checklist {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Item { name, mark, text } in &self.items {
+            let mark = ["[x]", "[ ]", "[?]"][*mark as usize];
+            writeln!(
+                f,
+                "  {mark} {name}: {}",
+                words::indent(&words::printable(text), "      ").trim_start()
+            )?;
+        }
+        let notes = self.acceptance.iter().map(|it| ("It must be true that", it));
+        let notes = notes.chain(self.asks.iter().map(|it| ("The gate asks", it)));
+        for (label, text) in notes.chain(self.blind.iter().map(|it| ("The gate is blind to", it))) {
+            writeln!(f, "{label}: {}", words::clip(text, 400))?;
+        }
+        f.write_str(JUDGMENT)
+    }
+}

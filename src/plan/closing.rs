@@ -1,0 +1,153 @@
+//! Closing a task: on evidence, or on the owner's word.
+
+use super::{
+    Plan,
+    checklist::{Checklist, Mark, Report},
+    consent::Answer,
+    fact::{Basis, Closing, Fact, Request},
+    fold::Progress,
+    gate::{Ran, Verified, Watcher},
+    id::{GateId, TaskId},
+    intent::{Proof, Task},
+    status::Status,
+};
+use crate::{
+    base::{
+        Error, Result,
+        blob::{self, Hashes},
+        test_output::Outcome,
+        words,
+    },
+    state::event::Stamp,
+};
+
+pub enum Closed {
+    OnEvidence(Checklist),
+    Refused(Checklist),
+    Owner(Answer),
+    Already,
+    /// It was stale, and its gate was run again.
+    Rerun(Ran),
+}
+
+impl Plan<'_> {
+    pub fn finish(&mut self, id: &TaskId, report: &Report, watcher: Watcher) -> Result<Closed> {
+        let task = self.task(id)?.clone();
+        let asked: Vec<_> =
+            self.intent.conditions_of(&task).into_iter().map(|(name, _)| name).collect();
+        if let Some(name) = report.answers.keys().find(|name| !asked.contains(&name.as_str())) {
+            let help = words::suggest(
+                name,
+                asked.iter().copied(),
+                &format!("it asks: {}", asked.join(", ")),
+            );
+            return Err(Error::unusable(format!("task {id} has no condition `{name}`")).help(help));
+        }
+        match (self.status(&task), self.progress(id), &task.gate) {
+            (Status::Done, ..) => return Ok(Closed::Already),
+            (Status::Stale, Progress::Done { command: Some(_), .. }, Some(gate)) => {
+                return self.refresh(&task, gate, watcher);
+            }
+            (Status::Stale, ..) => {}
+            _ => self.refuse_if_closed(id)?,
+        }
+        self.take_up()?;
+        let mut list = self.checklist(&task, report)?;
+        if list.is_open() {
+            return Ok(Closed::Refused(list));
+        }
+        let work = self.work(&task)?;
+        let mut files = blob::hash_all(self.space.root.dir(), work.files());
+        let Some(gate) = task.gate.as_ref().filter(|_| task.proof != Proof::Owner) else {
+            let closing = self.closing(&task, Basis::Owner, report, files);
+            return self.ask(Request::Task { closing }).map(Closed::Owner);
+        };
+
+        let red = self.red_for(&task, &work).map(|red| red.id.clone());
+        let ran = self.run_gates(std::slice::from_ref(gate), watcher)?.remove(0);
+        // What a run rewrites, such as a coverage report, is its product and not the task's.
+        let rewritten = self.drifted(&files);
+        files.retain(|path, _| !rewritten.contains_key(path));
+        match rewritten.keys().find(|path| work.declared.contains(*path)) {
+            _ if ran.outcome != Outcome::Green => {
+                list.set("green", Mark::Open, format!("{}\n{ran}", ran.outcome))
+            }
+            Some(path) => list.set(
+                "green",
+                Mark::Open,
+                format!("{path} changed while the gate ran; run this again"),
+            ),
+            None => list.set("green", Mark::Met, ran.summary()),
+        }
+        let red = match red {
+            _ if task.proof == Proof::Green || list.is_open() => None,
+            Some(red) => Some(red),
+            None => {
+                let verified = self.verify(gate, &[work], watcher)?;
+                let red =
+                    if let Verified::Proven(red, _) = &verified { red.id.clone() } else { None };
+                list.set(
+                    "red",
+                    if red.is_some() { Mark::Met } else { Mark::Open },
+                    verified.to_string(),
+                );
+                red
+            }
+        };
+        let Some(green) = ran.id.filter(|_| !list.is_open()) else {
+            return Ok(Closed::Refused(list));
+        };
+        let basis = Basis::Gate { command: Stamp::of(&self.gate(gate)?.run), green, red };
+        self.record(Fact::Done { closing: self.closing(&task, basis, report, files), by: None })?;
+        Ok(Closed::OnEvidence(list))
+    }
+
+    fn refresh(&mut self, task: &Task, gate: &GateId, watcher: Watcher) -> Result<Closed> {
+        match self.objection(task) {
+            Some(objection) => Err(Error::refused(objection).help(self.how_to_get_approval())),
+            None => {
+                Ok(Closed::Rerun(self.run_gates(std::slice::from_ref(gate), watcher)?.remove(0)))
+            }
+        }
+    }
+
+    /// Asks the owner to close a task without its evidence.
+    pub fn overrule(&mut self, id: &TaskId, why: &str) -> Result<Answer> {
+        let task = self.task(id)?.clone();
+        if self.status(&task) != Status::Stale {
+            self.refuse_if_closed(id)?;
+        }
+        self.take_up()?;
+        let files = blob::hash_all(self.space.root.dir(), self.work(&task)?.files());
+        let closing = self.closing(
+            &task,
+            Basis::Override { why: self.space.for_record(why) },
+            &Report::default(),
+            files,
+        );
+        self.ask(Request::Task { closing })
+    }
+
+    fn closing(&self, task: &Task, basis: Basis, report: &Report, files: Hashes) -> Closing {
+        let clean = |text: &String| self.space.for_record(text);
+        Closing {
+            task: task.id.clone(),
+            terms: task.stamp(),
+            waived: self.is_waived(),
+            basis,
+            what: report.what.as_ref().map(clean),
+            answers: report
+                .answers
+                .iter()
+                .map(|(name, answer)| (name.clone(), clean(answer)))
+                .collect(),
+            files,
+        }
+    }
+
+    /// Whether the task and its files are as they were when `closing` was shown.
+    pub(super) fn still_holds(&self, closing: &Closing) -> bool {
+        self.task(&closing.task).is_ok_and(|task| task.stamp() == closing.terms)
+            && self.drifted(&closing.files).is_empty()
+    }
+}

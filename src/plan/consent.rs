@@ -1,0 +1,300 @@
+//! What the owner has approved, what is put before them, and what their word then does.
+
+use super::{
+    PROSE_FILE, Plan, archive,
+    fact::{Fact, Phase, Request, TaskTerms, Terms, Word},
+    id::{GateId, PlanId},
+    intent::{Gate, Task, Track},
+    prose::Section,
+    shelf::Shelf,
+    view::sheet,
+};
+use crate::{
+    base::{Error, Result},
+    host,
+    state::{Workspace, caller::Caller, config::Approvals, event::Stamp, trust::Trust},
+};
+
+/// What became of something that needs the owner's word.
+pub enum Answer {
+    /// With what was done.
+    Granted(String),
+    /// With what the owner is being asked.
+    Waiting(String),
+}
+
+impl Task {
+    /// Everything but the file list and the estimate.
+    pub(super) fn stamp(&self) -> Stamp {
+        Stamp::of(&(
+            &self.title,
+            &self.gate,
+            &self.after,
+            self.proof,
+            &self.acceptance,
+            &self.conditions,
+            &self.context,
+        ))
+    }
+
+    fn fits(&self, terms: Option<&TaskTerms>) -> bool {
+        terms.is_some_and(|TaskTerms(stamp, files)| {
+            *stamp == self.stamp() && files.iter().all(|it| self.files.contains(it))
+        })
+    }
+}
+
+impl Plan<'_> {
+    pub(super) fn is_waived(&self) -> bool {
+        self.space.config.approvals == Approvals::Off
+    }
+
+    fn aim(&self) -> Stamp {
+        Stamp::of(&(
+            Section::ALL.map(|section| self.prose.stamp(section)),
+            self.intent.track,
+            &self.intent.conditions,
+        ))
+    }
+
+    fn aim_is_approved(&self) -> bool {
+        self.state().approved.aim == Some(self.aim())
+    }
+
+    pub(super) fn gate_is_approved(&self, id: &GateId, gate: &Gate) -> bool {
+        self.is_waived() || self.state().approved.gates.get(id) == Some(&Stamp::of(gate))
+    }
+
+    /// Why work on `task` may not go on. `None` when the owner has approved all that it rests on.
+    pub fn objection(&self, task: &Task) -> Option<String> {
+        let (state, id) = (self.state(), &task.id);
+        if let Some(phase) = state.held.filter(|phase| *phase < Phase::Execute) {
+            return Some(format!("the plan was reopened at {phase}"));
+        }
+        if self.is_waived() {
+            return None;
+        }
+        match self.intent.gate_of(task) {
+            _ if state.approved.aim.is_none() => Some("the plan is not approved".into()),
+            _ if !self.aim_is_approved() => Some(format!(
+                "{PROSE_FILE}, the track or the conditions changed after they were approved"
+            )),
+            _ if !task.fits(state.approved.tasks.get(id)) => {
+                Some(format!("task {id} is not approved as it now reads"))
+            }
+            Some((id, gate)) if !self.gate_is_approved(id, gate) => {
+                Some(format!("gate {id} is not approved as it now reads"))
+            }
+            _ => None,
+        }
+    }
+
+    /// The parts that the owner has not approved, or whose commands `trust` does not cover.
+    fn unsettled(&self, trust: &Trust) -> Terms {
+        let approved = &self.state().approved;
+        let tasks = self.intent.tasks.iter().filter(|task| {
+            !task.fits(approved.tasks.get(&task.id))
+                || !task.commands().all(|command| trust.allows(command))
+        });
+        let gates = self.intent.gates.iter().map(|(id, gate)| (id, gate, Stamp::of(gate))).filter(
+            |(id, gate, stamp)| {
+                approved.gates.get(*id) != Some(stamp)
+                    || !gate.commands().all(|command| trust.allows(command))
+            },
+        );
+        Terms {
+            aim: (!self.aim_is_approved()).then(|| self.aim()),
+            tasks: tasks
+                .map(|task| (task.id.clone(), TaskTerms(task.stamp(), task.files.clone())))
+                .collect(),
+            gates: gates.map(|(id, _, stamp)| (id.clone(), stamp)).collect(),
+            removed: self.removed_tasks(),
+        }
+    }
+
+    pub(super) fn removed_tasks(&self) -> Vec<super::id::TaskId> {
+        let present: std::collections::BTreeSet<_> =
+            self.intent.tasks.iter().map(|task| &task.id).collect();
+        self.state().approved.tasks.keys().filter(|id| !present.contains(id)).cloned().collect()
+    }
+
+    /// Those of `shown` that still read as they did.
+    pub(super) fn unchanged(&self, shown: &Terms) -> Terms {
+        let mut terms = shown.clone();
+        terms.aim.take_if(|aim| *aim != self.aim());
+        terms.tasks.retain(|id, terms| self.task(id).is_ok_and(|task| task.fits(Some(terms))));
+        terms.gates.retain(|id, stamp| {
+            self.intent.gates.get(id).is_some_and(|gate| Stamp::of(gate) == *stamp)
+        });
+        terms.removed.retain(|id| self.task(id).is_err());
+        terms
+    }
+
+    /// The first section that the owner has yet to confirm, on a track that asks for that.
+    pub(super) fn unconfirmed(&self) -> Option<Section> {
+        let is_open = |section: &Section| {
+            self.state().confirmed.get(section) != Some(&self.prose.stamp(*section))
+        };
+        Section::ALL.into_iter().find(is_open).filter(|_| self.intent.track == Track::Full)
+    }
+
+    pub fn confirm(&mut self, section: Section, said: &str) -> Result<()> {
+        if self.prose.get(section).is_none() {
+            return Err(Error::refused(format!(
+                "there is nothing to confirm under \"## {}\"",
+                section.heading()
+            ))
+            .help(format!("write it in {}", self.file(PROSE_FILE))));
+        }
+        self.record(Fact::Confirmed {
+            section,
+            text: self.prose.stamp(section),
+            said: self.space.for_record(said),
+        })
+        .map(drop)
+    }
+
+    pub fn propose(&mut self) -> Result<Answer> {
+        self.take_up()?;
+        let id = &self.id;
+        if let Some(section) = self.unconfirmed() {
+            return Err(Error::refused(format!(
+                "the owner has not confirmed \"{}\" as it now reads",
+                section.heading()
+            ))
+            .help(format!(
+                "show it to them, then: piton plan confirm {id} {section} --said \"<their answer>\""
+            )));
+        }
+        if self.intent.tasks.is_empty() {
+            return Err(Error::refused(format!("plan {id} has no tasks"))
+                .help(format!("add them to {}", self.file(super::INTENT_FILE))));
+        }
+        let terms = self.unsettled(&self.space.trust()?);
+        if terms == Terms::default() {
+            return Ok(Answer::Granted(format!("Plan {id} is approved as it reads.")));
+        }
+        // Even at their own terminal, the owner reads first and approves in a second step.
+        let word = self.is_waived().then_some(Word::Waived);
+        self.submit(Request::Approval { terms }, word)
+    }
+
+    /// Puts `request` before the owner, or grants it if this call is itself their word.
+    pub(super) fn ask(&mut self, request: Request) -> Result<Answer> {
+        let in_person = (self.space.caller == Caller::Person).then_some(Word::Terminal);
+        self.submit(request, in_person.or(self.is_waived().then_some(Word::Waived)))
+    }
+
+    fn submit(&mut self, request: Request, word: Option<Word>) -> Result<Answer> {
+        if self.state().pending.as_ref() != Some(&request) {
+            self.record(Fact::Requested { request: request.clone() })?;
+        }
+        let Some(word) = word else {
+            let (sheet, phrase) = (sheet::request(self, &request), host::how_to_approve(&self.id));
+            return Ok(Answer::Waiting(format!(
+                "{sheet}\n\nThis needs the owner's word. Show it to them; they type: {phrase}"
+            )));
+        };
+        self.grant(request, word).map(Answer::Granted)
+    }
+
+    fn grant(&mut self, request: Request, by: Word) -> Result<String> {
+        let id = self.id.clone();
+        let outdated = |again: &str| {
+            Error::refused("that has changed since it was shown, so nothing was approved")
+                .help(again)
+        };
+        let (shown, fact) = match &request {
+            Request::Approval { terms } => return self.approve_terms(terms, by),
+            Request::Task { closing } if !self.still_holds(closing) => {
+                return Err(outdated(&format!("piton task check {id} {}", closing.task)));
+            }
+            Request::Close { work } if *work != self.work_stamp() => {
+                return Err(outdated(&format!("piton plan close {id}")));
+            }
+            Request::Task { closing } => (
+                format!("Task {} is done.", closing.task),
+                Fact::Done { closing: closing.clone(), by: Some(by) },
+            ),
+            Request::Close { .. } => (format!("Plan {id} is closed."), Fact::Closed { by }),
+            Request::Abandon { why } => {
+                (format!("Plan {id} is abandoned."), Fact::Abandoned { why: why.clone(), by })
+            }
+        };
+        let sheet = sheet::request(self, &request);
+        self.record(fact)?;
+        if self.state().life.is_over() {
+            self.claims().release();
+            archive::freeze(self.space, &id)?;
+        }
+        Ok(format!("{sheet}\n\n{shown}"))
+    }
+
+    fn approve_terms(&mut self, shown: &Terms, by: Word) -> Result<String> {
+        let (terms, again) = (self.unchanged(shown), format!("piton plan propose {}", self.id));
+        if terms == Terms::default() {
+            return Err(Error::refused(
+                "the plan has changed since it was shown, so nothing was approved",
+            )
+            .help(again));
+        }
+        if by != Word::Waived {
+            let trust = self.space.trust()?;
+            let tasks = self.intent.tasks.iter().filter(|task| terms.tasks.contains_key(&task.id));
+            let gates = self.intent.gates.iter().filter(|(id, _)| terms.gates.contains_key(*id));
+            let mut commands =
+                tasks.flat_map(Task::commands).chain(gates.flat_map(|(_, gate)| gate.commands()));
+            commands.try_for_each(|command| trust.grant(command))?;
+        }
+        let verdict = match by {
+            Word::Waived => "Approvals are off, so this stands as approved.".to_owned(),
+            _ if terms == *shown => "Approved.".to_owned(),
+            _ => format!("Approved. The rest has changed since it was shown, and needs: {again}"),
+        };
+        let sheet = sheet::terms(self, &terms);
+        self.record(Fact::Approved { terms, by })?;
+        Ok(format!("{sheet}\n\n{verdict}"))
+    }
+
+    /// What the owner's word would cover now. In a clone that is the approved commands, which
+    /// nobody has trusted here yet.
+    fn before_owner(&self) -> Result<Option<Request>> {
+        if let Some(request) = &self.state().pending {
+            return Ok(Some(request.clone()));
+        }
+        let (approved, mut terms) =
+            (self.unchanged(&self.state().approved), self.unsettled(&self.space.trust()?));
+        terms.tasks.retain(|id, _| approved.tasks.contains_key(id));
+        terms.gates.retain(|id, _| approved.gates.contains_key(id));
+        let terms = Terms { aim: None, removed: Vec::new(), ..terms };
+        Ok((terms != Terms::default()).then_some(Request::Approval { terms }))
+    }
+}
+
+/// The owner's word, on the plan `id` or on the only one that waits for it. Returns that plan, and
+/// what the word covered.
+pub fn approve(space: &Workspace, id: Option<&PlanId>, by: Word) -> Result<(PlanId, String)> {
+    let plans = match id {
+        Some(id) => vec![Plan::open(space, id)?],
+        None => Shelf::load(space)?.plans,
+    };
+    let mut waiting = Vec::new();
+    for plan in plans.into_iter().filter(|plan| !plan.state().life.is_over()) {
+        waiting.extend(plan.before_owner()?.map(|request| (plan, request)));
+    }
+    if waiting.iter().any(|(plan, _)| plan.state().pending.is_some()) {
+        waiting.retain(|(plan, _)| plan.state().pending.is_some());
+    }
+    match (&mut waiting[..], id) {
+        ([], None) => Err(Error::refused("nothing waits for approval").help("piton next")),
+        ([], Some(id)) => Err(Error::refused(format!("nothing in plan {id} waits for approval"))
+            .help(format!("piton next {id}"))),
+        ([(plan, request)], _) => Ok((plan.id.clone(), plan.grant(request.clone(), by)?)),
+        (several, _) => {
+            let choices: Vec<_> =
+                several.iter().map(|(plan, _)| host::how_to_approve(&plan.id)).collect();
+            Err(Error::refused("several plans wait for approval")
+                .help(format!("name one: {}", choices.join(", or "))))
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! What a plan's journal can hold. This is a stored format: see `docs/format.md`.
+
+use std::{collections::BTreeMap, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    id::{GateId, TaskId},
+    prose::Section,
+};
+use crate::{
+    base::{
+        RelPath,
+        blob::Hashes,
+        test_output::{Counts, Outcome},
+    },
+    state::event::Stamp,
+};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Fact {
+    Created,
+    Confirmed {
+        section: Section,
+        text: Stamp,
+        said: String,
+    },
+    /// Something was put before the owner. It replaces whatever was before them.
+    Requested {
+        request: Request,
+    },
+    Approved {
+        terms: Terms,
+        by: Word,
+    },
+    Paused {
+        why: Option<String>,
+    },
+    Resumed,
+    Reopened {
+        phase: Phase,
+        tasks: Vec<TaskId>,
+        why: Option<String>,
+    },
+    Closed {
+        by: Word,
+    },
+    Abandoned {
+        why: String,
+        by: Word,
+    },
+    /// `base` is the commit that was checked out.
+    Started {
+        task: TaskId,
+        base: Option<String>,
+    },
+    Blocked {
+        task: TaskId,
+        needs: Needs,
+        why: String,
+    },
+    Unblocked {
+        task: TaskId,
+    },
+    Dropped {
+        task: TaskId,
+        why: String,
+    },
+    Ran(Run),
+    /// `by` is set when the owner's word closed it.
+    Done {
+        closing: Closing,
+        by: Option<Word>,
+    },
+    Logged {
+        task: Option<TaskId>,
+        what: String,
+        next: Option<String>,
+    },
+    Learned {
+        what: String,
+    },
+    Decided {
+        what: String,
+        why: Option<String>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "for", rename_all = "kebab-case")]
+pub enum Request {
+    Approval {
+        terms: Terms,
+    },
+    Task {
+        closing: Closing,
+    },
+    /// `work` stamps the plan and its files as the gates saw them.
+    Close {
+        work: Stamp,
+    },
+    Abandon {
+        why: String,
+    },
+}
+
+/// How the owner's word was given.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Word {
+    Typed,
+    Terminal,
+    /// Nobody was asked, because the user's config has `approvals = "off"`.
+    Waived,
+}
+
+/// The parts of a plan that can be approved one by one, each by its stamp.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    /// The three sections, the track and the plan's conditions.
+    pub aim: Option<Stamp>,
+    pub tasks: BTreeMap<TaskId, TaskTerms>,
+    pub gates: BTreeMap<GateId, Stamp>,
+    /// Approved tasks that are no longer in the plan.
+    pub removed: Vec<TaskId>,
+}
+
+/// Files stand apart from the stamp, because a longer list voids nothing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TaskTerms(pub Stamp, pub Vec<RelPath>);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub gate: GateId,
+    pub command: Stamp,
+    pub place: Place,
+    pub outcome: Outcome,
+    pub tests: Option<Counts>,
+    pub milliseconds: u64,
+    /// For a red run: the tests and scripts that it ran with.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub probe: Hashes,
+    /// For each task in progress: a stamp of its code.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub code: BTreeMap<TaskId, Stamp>,
+    /// For a green run: the changed files of stale tasks, which it now vouches for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub refreshed: BTreeMap<TaskId, Hashes>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Place {
+    Live,
+    /// A copy in which the work was undone or broken.
+    Scratch,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Closing {
+    pub task: TaskId,
+    /// The task as it read.
+    pub terms: Stamp,
+    /// Whether approvals were off.
+    pub waived: bool,
+    pub basis: Basis,
+    pub what: Option<String>,
+    pub answers: BTreeMap<String, String>,
+    pub files: Hashes,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "on", rename_all = "kebab-case")]
+pub enum Basis {
+    /// `green` and `red` are the ids of the runs.
+    Gate {
+        command: Stamp,
+        green: Stamp,
+        red: Option<Stamp>,
+    },
+    Owner,
+    Override {
+        why: String,
+    },
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    Discuss,
+    Research,
+    Plan,
+    Execute,
+    Verify,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Needs {
+    Owner,
+    External,
+    /// The agent itself has something else to do first.
+    #[serde(rename = "self")]
+    #[value(name = "self")]
+    Itself,
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["discuss", "research", "plan", "execute", "verify"][*self as usize])
+    }
+}
+
+impl fmt::Display for Needs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["owner", "external", "self"][*self as usize])
+    }
+}

@@ -1,0 +1,179 @@
+//! A plan's own moves: pausing, switching, reopening, ending, and its records.
+
+use super::{
+    Plan, archive,
+    consent::Answer,
+    fact::{Fact, Phase, Request},
+    fold::{Life, Progress},
+    gate::{Ran, Watcher},
+    id::{GateId, TaskId},
+    shelf,
+};
+use crate::{
+    base::{Error, Result, blob, test_output::Outcome, words},
+    state::{
+        claim::{Claim, Grip},
+        event::Stamp,
+    },
+};
+
+/// How an attempt to close a plan ended, after the gates' runs.
+pub enum Ending {
+    Answered(Answer),
+    GatesFailed,
+}
+
+impl Plan<'_> {
+    fn noted(&self, text: Option<&str>) -> Option<String> {
+        text.map(|text| self.space.for_record(text)).filter(|text| !text.is_empty())
+    }
+
+    pub fn pause(&mut self, why: Option<&str>) -> Result<()> {
+        self.record(Fact::Paused { why: self.noted(why) })?;
+        self.claims().release();
+        Ok(())
+    }
+
+    pub fn resume(&mut self) -> Result<()> {
+        if self.state().life != Life::Active {
+            self.record(Fact::Resumed)?;
+        }
+        shelf::focus_on(self.space, &self.id)
+    }
+
+    /// Makes this the plan that the caller works on. Returns the claim that it took over.
+    pub fn switch(&mut self) -> Result<Option<Claim>> {
+        self.resume()?;
+        for other in shelf::Shelf::load(self.space)?
+            .plans
+            .iter()
+            .filter(|other| other.claims().own().is_some())
+        {
+            other.claims().release();
+        }
+        let rival = self.claims().current();
+        self.claims().seize(Grip::Working)?;
+        Ok(rival)
+    }
+
+    /// Sends the plan back to `phase`, and `tasks` back to the start.
+    pub fn reopen(self, phase: Phase, tasks: Vec<TaskId>, why: Option<&str>) -> Result<Self> {
+        tasks.iter().try_for_each(|task| self.task(task).map(drop))?;
+        if !self.state().life.is_over() && phase > self.phase() {
+            return Err(Error::refused(format!(
+                "plan {} has not reached {phase}; it is in {}",
+                self.id,
+                self.phase()
+            ))
+            .help(format!("piton next {}", self.id)));
+        }
+        archive::thaw(self.space, &self.id, Fact::Reopened { phase, tasks, why: self.noted(why) })?;
+        shelf::focus_on(self.space, &self.id)?;
+        Self::open(self.space, &self.id)
+    }
+
+    /// Reruns every gate, and if all are green asks the owner.
+    pub fn close(&mut self, watcher: Watcher) -> Result<(Vec<Ran>, Ending)> {
+        if let Some(answer) = self.already_over(Life::Closed)? {
+            return Ok((Vec::new(), Ending::Answered(answer)));
+        }
+        self.take_up()?;
+        let id = self.id.clone();
+        let open: Vec<_> = self
+            .intent
+            .tasks
+            .iter()
+            .map(|task| &task.id)
+            .filter(|id| self.progress(id).is_open())
+            .collect();
+        if !open.is_empty() || self.intent.tasks.is_empty() {
+            let problem = if open.is_empty() {
+                "no tasks".into()
+            } else {
+                format!("open tasks: {}", words::some_of(&open, 8))
+            };
+            return Err(
+                Error::refused(format!("plan {id} has {problem}")).help(format!("piton next {id}"))
+            );
+        }
+        let mut done = self
+            .intent
+            .tasks
+            .iter()
+            .filter(|task| matches!(self.progress(&task.id), Progress::Done { .. }));
+        if let Some(objection) = done.find_map(|task| self.objection(task)) {
+            return Err(Error::refused(objection).help(format!("piton plan propose {id}")));
+        }
+        let runs = self.run_gates(&self.binding_gates(), watcher)?;
+        if runs.iter().any(|run| run.outcome != Outcome::Green) {
+            return Ok((runs, Ending::GatesFailed));
+        }
+        let answer = self.ask(Request::Close { work: self.work_stamp() })?;
+        Ok((runs, Ending::Answered(answer)))
+    }
+
+    /// Every gate, except those whose tasks were all dropped or closed over its head.
+    pub(super) fn binding_gates(&self) -> Vec<GateId> {
+        let is_binding = |id: &&GateId| {
+            let mut tasks =
+                self.intent.tasks.iter().filter(|task| task.gate.as_ref() == Some(id)).peekable();
+            tasks.peek().is_none()
+                || tasks.any(|task| {
+                    matches!(self.progress(&task.id), Progress::Done { command: Some(_), .. })
+                })
+        };
+        self.intent.gates.keys().filter(is_binding).cloned().collect()
+    }
+
+    /// Changes with the plan, with any task's progress, and with any file that a task recorded.
+    pub(super) fn work_stamp(&self) -> Stamp {
+        let recorded = self.state().tasks.values().filter_map(|task| match &task.progress {
+            Progress::Done { files, .. } => Some(files.keys()),
+            _ => None,
+        });
+        Stamp::of(&(
+            &self.intent,
+            &self.state().tasks,
+            blob::hash_all(self.space.root.dir(), recorded.flatten()),
+        ))
+    }
+
+    pub fn abandon(&mut self, why: &str) -> Result<Answer> {
+        match self.already_over(Life::Abandoned)? {
+            Some(answer) => Ok(answer),
+            None => self.ask(Request::Abandon { why: self.space.for_record(why) }),
+        }
+    }
+
+    /// Also finishes a move into the archive that was cut short.
+    fn already_over(&self, life: Life) -> Result<Option<Answer>> {
+        if self.state().life != life {
+            return self.refuse_if_over().map(|()| None);
+        }
+        archive::freeze(self.space, &self.id)?;
+        Ok(Some(Answer::Granted(format!("Plan {} is {life}.", self.id))))
+    }
+
+    /// With no `task`, the entry goes to the one task in progress, if there is just one.
+    pub fn log(&mut self, task: Option<TaskId>, what: &str, next: Option<&str>) -> Result<()> {
+        task.iter().try_for_each(|task| self.task(task).map(drop))?;
+        let doing: Vec<_> =
+            self.state().tasks.iter().filter(|(_, it)| it.progress == Progress::Doing).collect();
+        let task = task.or_else(|| <[_; 1]>::try_from(doing).ok().map(|[(id, _)]| id.clone()));
+        self.record(Fact::Logged {
+            task,
+            what: self.space.for_record(what),
+            next: self.noted(next),
+        })
+        .map(drop)
+    }
+
+    pub fn learn(&mut self, what: &str) -> Result<()> {
+        self.record(Fact::Learned { what: self.space.for_record(what) }).map(drop)
+    }
+
+    pub fn decide(&mut self, what: &str, why: Option<&str>) -> Result<()> {
+        self.record(Fact::Decided { what: self.space.for_record(what), why: self.noted(why) })
+            .map(drop)
+    }
+}

@@ -1,0 +1,198 @@
+//! Plans: intent is edited, facts are appended, status is derived.
+
+mod archive;
+pub mod checklist;
+mod closing;
+pub mod consent;
+mod context;
+pub mod fact;
+pub mod fold;
+pub mod gate;
+pub mod id;
+pub mod intent;
+pub mod lifecycle;
+mod mistakes;
+pub mod prose;
+pub mod scaffold;
+pub mod search;
+pub mod shelf;
+pub mod status;
+mod task;
+pub mod validate;
+pub mod view;
+pub mod watch;
+mod work;
+
+use std::path::PathBuf;
+
+pub use closing::Closed;
+
+use crate::{
+    base::{Digest, Error, Result, Text, words},
+    state::{
+        Workspace,
+        claim::{Claims, Grip},
+        event::Stamp,
+        journal::{Contents, Folded, Journal},
+        local,
+    },
+};
+use fact::Fact;
+use fold::{Life, Progress, State};
+use id::{GateId, PlanId, TaskId};
+use intent::{Gate, Intent, Task};
+use prose::Prose;
+
+const INTENT_FILE: &str = "plan.toml";
+const PROSE_FILE: &str = "PLAN.md";
+
+pub struct Plan<'a> {
+    pub space: &'a Workspace,
+    pub id: PlanId,
+    pub intent: Intent,
+    pub prose: Prose,
+    folded: Folded<State>,
+}
+
+fn home(id: &PlanId) -> String {
+    format!("plans/{id}")
+}
+
+fn folder(space: &Workspace, id: &PlanId) -> PathBuf {
+    space.root.piton().join(home(id))
+}
+
+fn journal(space: &Workspace, id: &PlanId) -> Journal<State> {
+    Journal::new(&space.root, home(id))
+}
+
+impl<'a> Plan<'a> {
+    /// From its folder, or else from the archive.
+    pub fn open(space: &'a Workspace, id: &PlanId) -> Result<Self> {
+        let dir = folder(space, id);
+        let Some(text) = Text::read(&dir.join(INTENT_FILE))? else {
+            return archive::open(space, id)?.ok_or_else(|| shelf::unknown(space, id));
+        };
+        let prose = Text::read(&dir.join(PROSE_FILE))?
+            .as_ref()
+            .map(Prose::parse)
+            .transpose()?
+            .unwrap_or_default();
+        let intent = cached_intent(space, id, &text)?;
+        Ok(Self { space, id: id.clone(), intent, prose, folded: journal(space, id).read()? })
+    }
+
+    pub fn state(&self) -> &State {
+        &self.folded.state
+    }
+
+    /// Every event, read from the disk.
+    pub fn history(&self) -> Result<Contents<Fact>> {
+        archive::with_journal(self.space, &self.id)
+    }
+
+    pub fn damaged(&self) -> usize {
+        self.folded.damaged.len()
+    }
+
+    /// Appends to the journal, and returns the event's id.
+    fn record(&mut self, fact: Fact) -> Result<Stamp> {
+        self.refuse_if_over()?;
+        let journal = journal(self.space, &self.id);
+        let mut writer = journal.writer(std::mem::take(&mut self.folded))?;
+        if writer.folded.state.life.is_over()
+            || !folder(self.space, &self.id).join(INTENT_FILE).exists()
+        {
+            return Err(Error::refused(format!("plan {} has just been closed", self.id)));
+        }
+        let event = writer.append(fact)?;
+        self.folded = writer.folded;
+        Ok(event.id)
+    }
+
+    fn refuse_if_over(&self) -> Result<()> {
+        let (id, life) = (&self.id, self.state().life);
+        match life.is_over() {
+            true => Err(Error::refused(format!("plan {id} is {life}"))
+                .help(format!("piton plan reopen {id} execute"))),
+            false => Ok(()),
+        }
+    }
+
+    /// For steps that move the work on: the plan must be active, and no other session's.
+    fn take_up(&self) -> Result<()> {
+        self.refuse_if_over()?;
+        let id = &self.id;
+        if self.state().life == Life::Paused {
+            return Err(Error::refused(format!("plan {id} is paused"))
+                .help(format!("piton plan resume {id}")));
+        }
+        match self.claims().take(Grip::Working)? {
+            Some(rival) => {
+                Err(Error::refused(format!("plan {id} is held by {}", rival.describe())).help(
+                    format!(
+                        "if the person wants this session to take it over: piton plan switch {id}"
+                    ),
+                ))
+            }
+            None => shelf::focus_on(self.space, id),
+        }
+    }
+
+    pub fn claims(&self) -> Claims<'_> {
+        Claims { space: self.space, plan: &self.id }
+    }
+
+    pub fn task(&self, id: &TaskId) -> Result<&Task> {
+        let known = self.intent.tasks.iter().map(|task| &*task.id);
+        self.intent
+            .tasks
+            .iter()
+            .find(|task| task.id == *id)
+            .ok_or_else(|| self.no_such("task", id, known))
+    }
+
+    pub fn gate(&self, id: &GateId) -> Result<&Gate> {
+        self.intent
+            .gates
+            .get(id)
+            .ok_or_else(|| self.no_such("gate", id, self.intent.gates.keys().map(|id| &**id)))
+    }
+
+    fn no_such<'n>(&self, kind: &str, name: &str, known: impl Iterator<Item = &'n str>) -> Error {
+        let known: Vec<_> = known.collect();
+        let all = format!("its {kind}s are: {}", words::some_of(&known, 12));
+        Error::unusable(format!("plan {} has no {kind} `{name}`", self.id))
+            .help(words::suggest(name, known, &all))
+    }
+
+    pub fn progress(&self, task: &TaskId) -> &Progress {
+        self.state().tasks.get(task).map_or(&Progress::Todo, |task| &task.progress)
+    }
+
+    /// A file in the plan's folder, from the project's root.
+    fn file(&self, name: &str) -> String {
+        format!(".piton/{}/{name}", home(&self.id))
+    }
+}
+
+/// Reading TOML is most of what a hook would spend on a large plan.
+fn cached_intent(space: &Workspace, id: &PlanId, text: &Text) -> Result<Intent> {
+    const WORTH_CACHING: usize = 4000;
+    if text.content.len() < WORTH_CACHING {
+        return mistakes::parse(text);
+    }
+    let identity = local::identity(&folder(space, id).join(INTENT_FILE));
+    let (name, key) = (
+        format!("{}/intent.json", home(id)),
+        format!("{identity:?} {}", Digest::of(&text.content)),
+    );
+    if let Some((_, intent)) =
+        local::load::<(String, Intent)>(&space.root, &name).filter(|cached| cached.0 == key)
+    {
+        return Ok(intent);
+    }
+    let intent = mistakes::parse(text)?;
+    let _ = local::save(&space.root, &name, &(key, &intent));
+    Ok(intent)
+}

@@ -1,0 +1,77 @@
+//! `PLAN.md`: the three sections that say what is wanted.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    base::{Result, Text, toml_file, words},
+    state::event::Stamp,
+};
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Section {
+    Requirement,
+    Approach,
+    Results,
+}
+
+/// Each section's text, without comments.
+#[derive(Debug, Clone, Default)]
+pub struct Prose([String; 3]);
+
+impl Section {
+    pub const ALL: [Self; 3] = [Self::Requirement, Self::Approach, Self::Results];
+
+    pub fn heading(self) -> &'static str {
+        ["Requirement", "Approach", "Expected results"][self as usize]
+    }
+}
+
+impl fmt::Display for Section {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["requirement", "approach", "results"][*self as usize])
+    }
+}
+
+impl Prose {
+    pub fn parse(text: &Text) -> Result<Self> {
+        toml_file::refuse_conflict(text)?;
+        let mut pieces = text.content.split("<!--");
+        let first = pieces.next().unwrap_or_default();
+        let plain: String = [first]
+            .into_iter()
+            .chain(pieces.map(|it| it.split_once("-->").map_or(it, |(_, rest)| rest)))
+            .collect();
+        let (mut prose, mut current, mut in_code) = (Self::default(), None, false);
+        for line in plain.lines() {
+            in_code ^= line.trim_start().starts_with("```");
+            let heading =
+                line.strip_prefix("## ").or_else(|| line.strip_prefix("# ")).filter(|_| !in_code);
+            match (heading.map(|it| words::one_line(it).to_lowercase()), current) {
+                // "Requirements" and "Expected result:" mean the same.
+                (Some(name), _) => {
+                    let bare = |name: &str| name.trim_end_matches([':', 's']).to_lowercase();
+                    current = Section::ALL
+                        .into_iter()
+                        .find(|section| bare(section.heading()) == bare(&name));
+                }
+                (None, Some(section)) => prose.0[section as usize] += &format!("{line}\n"),
+                (None, None) => {}
+            }
+        }
+        Ok(prose)
+    }
+
+    pub fn get(&self, section: Section) -> Option<&str> {
+        Some(self.0[section as usize].trim()).filter(|text| !text.is_empty())
+    }
+
+    /// Rewrapping a paragraph does not change it.
+    pub fn stamp(&self, section: Section) -> Stamp {
+        Stamp::of(&words::one_line(&self.0[section as usize]))
+    }
+}

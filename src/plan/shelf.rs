@@ -1,0 +1,93 @@
+//! All of a project's plans, and which one is meant when none is named.
+
+use super::{INTENT_FILE, Plan, archive, fold::Life, folder, id::PlanId};
+use crate::{
+    base::{Error, Result, fs, words},
+    state::{Workspace, local},
+};
+
+const FOCUS: &str = "focus.json";
+
+/// The plans that have a folder.
+pub fn live_ids(space: &Workspace) -> Result<Vec<PlanId>> {
+    let ids = fs::names_in(&space.root.piton().join("plans"))?
+        .into_iter()
+        .filter_map(|name| name.parse().ok());
+    Ok(ids.filter(|id| folder(space, id).join(INTENT_FILE).is_file()).collect())
+}
+
+/// Those and the archived ones.
+pub fn all_ids(space: &Workspace) -> Result<Vec<PlanId>> {
+    let mut ids = live_ids(space)?;
+    ids.extend(archive::ids(space)?);
+    ids.sort();
+    ids.dedup();
+    Ok(ids)
+}
+
+pub fn unknown(space: &Workspace, id: &PlanId) -> Error {
+    let ids = all_ids(space).unwrap_or_default();
+    let help = words::suggest(id, ids.iter().map(|id| &**id), "piton plan list --all");
+    Error::unusable(format!("there is no plan `{id}` in {}", space.root.dir().display())).help(help)
+}
+
+/// The plans that are not over. One that cannot be read does not hide the others.
+#[derive(Default)]
+pub struct Shelf<'a> {
+    /// The one in focus first, then the most recently touched.
+    pub plans: Vec<Plan<'a>>,
+    pub broken: Vec<(PlanId, Error)>,
+}
+
+impl<'a> Shelf<'a> {
+    pub fn load(space: &'a Workspace) -> Result<Self> {
+        let mut shelf = Self::default();
+        for id in live_ids(space)? {
+            match Plan::open(space, &id) {
+                Ok(plan) if plan.state().life.is_over() => {}
+                Ok(plan) => shelf.plans.push(plan),
+                Err(error) => shelf.broken.push((id, error)),
+            }
+        }
+        if shelf.plans.len() > 1 {
+            let focus: Option<PlanId> = local::load(&space.root, FOCUS);
+            shelf.plans.sort_by_cached_key(|plan| {
+                let (state, is_held) = (plan.state(), plan.claims().own().map(|claim| claim.grip));
+                std::cmp::Reverse((
+                    state.life == Life::Active,
+                    is_held,
+                    Some(&plan.id) == focus.as_ref(),
+                    state.touched_at,
+                ))
+            });
+        }
+        Ok(shelf)
+    }
+
+    /// Keeps the caller's claims from lapsing.
+    pub fn renew_claims(&self) -> Result<()> {
+        let own = self.plans.iter().filter_map(|plan| Some((plan, plan.claims().own()?)));
+        own.filter(|(_, claim)| claim.is_due())
+            .try_for_each(|(plan, claim)| plan.claims().take(claim.grip).map(drop))
+    }
+}
+
+/// The plan `id`, or else the one in focus. `None` when no plan is under way.
+pub fn pick<'a>(space: &'a Workspace, id: Option<&PlanId>) -> Result<Option<Plan<'a>>> {
+    if let Some(id) = id {
+        return Plan::open(space, id).map(Some);
+    }
+    let shelf = Shelf::load(space)?;
+    match (shelf.plans.into_iter().next(), shelf.broken.into_iter().next()) {
+        (None, Some((_, error))) => Err(error),
+        (plan, _) => Ok(plan),
+    }
+}
+
+pub(super) fn focus_on(space: &Workspace, id: &PlanId) -> Result<()> {
+    if local::load::<PlanId>(&space.root, FOCUS).as_ref() == Some(id) {
+        Ok(())
+    } else {
+        local::save(&space.root, FOCUS, id)
+    }
+}

@@ -1,0 +1,91 @@
+//! A task's moves short of closing: start, block, unblock, drop.
+
+use super::{
+    Plan,
+    fact::{Fact, Needs},
+    fold::{Life, Progress},
+    gate::Watcher,
+    id::TaskId,
+};
+use crate::base::{Error, Result};
+
+impl Plan<'_> {
+    /// Returns what the task's context steps gave. Starting it again only repeats those.
+    pub fn start(&mut self, id: &TaskId, watcher: Watcher) -> Result<String> {
+        let (plan, task) = (self.id.clone(), self.task(id)?.clone());
+        self.refuse_if_closed(id)?;
+        let refuse = |why: String, help: String| {
+            Err(Error::refused(format!("task {id} cannot start: {why}")).help(help))
+        };
+        if let Some(objection) = self.objection(&task).filter(|_| self.state().life == Life::Active)
+        {
+            return refuse(objection, self.how_to_get_approval());
+        }
+        if let [first, ..] = self.waits_for(&task)[..] {
+            return refuse(
+                format!("it comes after {}", self.waits_for(&task).join(", ")),
+                format!("piton task start {plan} {first}"),
+            );
+        }
+        if let Progress::Blocked { needs, why, .. } = self.progress(id) {
+            return refuse(
+                format!("it is blocked (needs {needs}): {why}"),
+                format!("piton task unblock {plan} {id}"),
+            );
+        }
+        self.take_up()?;
+        let context = self.gather_context(&task, watcher)?;
+        if *self.progress(id) == Progress::Todo {
+            let base = self.note_start(&task)?;
+            self.record(Fact::Started { task: id.clone(), base })?;
+        }
+        Ok(context)
+    }
+
+    pub(super) fn how_to_get_approval(&self) -> String {
+        match self.awaits_approval() {
+            true => {
+                format!("wait for the owner to type: {}", crate::host::how_to_approve(&self.id))
+            }
+            false => format!("piton plan propose {}", self.id),
+        }
+    }
+
+    /// Whether a proposal is before the owner, and still reads as it did.
+    pub(super) fn awaits_approval(&self) -> bool {
+        matches!(&self.state().pending, Some(super::fact::Request::Approval { terms }) if self.unchanged(terms) == *terms)
+    }
+
+    pub(super) fn refuse_if_closed(&self, id: &TaskId) -> Result<()> {
+        self.refuse_if_over()?;
+        let status = self.status(self.task(id)?);
+        match self.progress(id).is_open() {
+            true => Ok(()),
+            false => Err(Error::refused(format!("task {id} is {status}")).help(format!(
+                "to do it again: piton plan reopen {} execute --task {id}",
+                self.id
+            ))),
+        }
+    }
+
+    pub fn block(&mut self, id: &TaskId, needs: Needs, why: &str) -> Result<()> {
+        self.refuse_if_closed(id)?;
+        self.record(Fact::Blocked { task: id.clone(), needs, why: self.space.for_record(why) })
+            .map(drop)
+    }
+
+    pub fn unblock(&mut self, id: &TaskId) -> Result<()> {
+        self.task(id)?;
+        if !matches!(self.progress(id), Progress::Blocked { .. }) {
+            return Err(Error::refused(format!("task {id} is not blocked"))
+                .help(format!("piton status {}", self.id)));
+        }
+        self.record(Fact::Unblocked { task: id.clone() }).map(drop)
+    }
+
+    /// The owner sees what was dropped, and why, before the plan can close.
+    pub fn drop_task(&mut self, id: &TaskId, why: &str) -> Result<()> {
+        self.refuse_if_closed(id)?;
+        self.record(Fact::Dropped { task: id.clone(), why: self.space.for_record(why) }).map(drop)
+    }
+}

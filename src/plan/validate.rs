@@ -1,0 +1,225 @@
+//! Whether a plan's state is backed by its records. Reads every event, and trusts no cache.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Plan,
+    checklist::is_in_words,
+    fact::{Basis, Closing, Fact, Place, Request, Run, TaskTerms, Word},
+    fold::{Life, Progress, State},
+    gate::Watcher,
+    id::TaskId,
+    intent::Proof,
+    status::Status,
+};
+use crate::{
+    base::{Finding, Result, test_output::Outcome, words},
+    state::{
+        event::{Event, Stamp},
+        journal::{Fold, Folded},
+    },
+};
+
+/// The journal, up to the event that is being judged.
+#[derive(Default)]
+struct Past<'e> {
+    state: State,
+    runs: BTreeMap<&'e Stamp, &'e Run>,
+    requests: Vec<&'e Request>,
+    approved: Vec<(&'e TaskId, &'e Stamp)>,
+}
+
+impl Plan<'_> {
+    /// With a watcher, the gates of finished tasks are run too. Those runs are not recorded.
+    pub fn validate(mut self, rerun: Option<Watcher>) -> Result<Vec<Finding>> {
+        let (events, damaged) = self.history()?;
+        let mut problems: Vec<_> = (damaged.iter())
+            .map(|it| {
+                (
+                    format!("journal/{} is not a valid event: {}", it.file, it.why),
+                    "restore it from git, or delete it".to_owned(),
+                )
+            })
+            .collect();
+        let mut past = Past::default();
+        // Only the record that a task's status now rests on.
+        let mut unbacked = BTreeMap::new();
+        for event in &events {
+            match (&event.fact, self.flaw(event, &past)) {
+                (Fact::Done { closing, .. }, flaw) => {
+                    _ = unbacked.insert(closing.task.clone(), flaw)
+                }
+                (_, Some(flaw)) => {
+                    problems.push((flaw, "restore the missing events from git".to_owned()))
+                }
+                (_, None) => {}
+            }
+            past.add(event);
+        }
+        self.folded = Folded::of((events.clone(), damaged));
+        let id = &self.id;
+        for (task, flaw) in unbacked
+            .into_iter()
+            .filter(|(task, _)| matches!(self.progress(task), Progress::Done { .. }))
+        {
+            let again = format!("piton plan reopen {id} execute --task {task}");
+            problems.extend(
+                flaw.map(|flaw| (format!("task {task} is recorded as done, but {flaw}"), again)),
+            );
+        }
+        problems.extend(self.unsettled_now(rerun)?);
+        let finding =
+            |(message, help)| Finding::error("", format!("plan {id}: {message}")).help(help);
+        Ok(problems.into_iter().map(finding).collect())
+    }
+
+    fn flaw(&self, event: &Event<Fact>, past: &Past) -> Option<String> {
+        let lacks = |is_there: bool, what: &str| {
+            (!is_there).then(|| format!("event {} has no {what} before it", event.file_name()))
+        };
+        let was_asked =
+            |fits: &dyn Fn(&Request) -> bool| past.requests.iter().any(|request| fits(request));
+        match &event.fact {
+            Fact::Approved { .. } => {
+                lacks(was_asked(&|it| matches!(it, Request::Approval { .. })), "proposal")
+            }
+            Fact::Closed { .. } => {
+                lacks(was_asked(&|it| matches!(it, Request::Close { .. })), "request to close")
+            }
+            Fact::Abandoned { .. } => {
+                lacks(was_asked(&|it| matches!(it, Request::Abandon { .. })), "request to abandon")
+            }
+            Fact::Done { closing, by } => self.closing_flaw(closing, *by, past).map(str::to_owned),
+            _ => None,
+        }
+    }
+
+    fn closing_flaw(
+        &self,
+        closing: &Closing,
+        by: Option<Word>,
+        past: &Past,
+    ) -> Option<&'static str> {
+        let Basis::Gate { command, green, red } = &closing.basis else {
+            let was_shown = past
+                .requests
+                .iter()
+                .any(|it| matches!(it, Request::Task { closing: shown } if shown == closing));
+            return (by.is_none() || !was_shown).then_some("the owner was never asked");
+        };
+        // Once the task reads differently, what it then asked for is no longer known.
+        let task = self.task(&closing.task).ok().filter(|task| task.stamp() == closing.terms);
+        let is_its_own = |run: &&&Run| {
+            run.command == *command && task.is_none_or(|task| task.gate.as_ref() == Some(&run.gate))
+        };
+        let run = |id: &Stamp| past.runs.get(id).filter(is_its_own);
+
+        let flaws = [
+            (
+                !closing.waived && !past.approved.contains(&(&closing.task, &closing.terms)),
+                "no approval of it is recorded",
+            ),
+            (
+                run(green)
+                    .is_none_or(|run| run.outcome != Outcome::Green || run.place != Place::Live),
+                "its green run is not in the journal",
+            ),
+            (
+                task.is_some_and(|task| task.proof == Proof::Red)
+                    && !red.iter().filter_map(run).any(|run| run.outcome.is_red()),
+                "its red run is not in the journal",
+            ),
+            (task.is_some_and(|task| task.proof == Proof::Owner), "only the owner could close it"),
+            (
+                closing.what.is_none()
+                    && past.state.tasks.get(&closing.task).is_none_or(|it| !it.logged),
+                "it has no log entry",
+            ),
+            (
+                !closing.answers.get("reviewed").is_some_and(|it| is_in_words(it)),
+                "its review is not answered",
+            ),
+        ];
+        flaws.into_iter().find_map(|(is_so, flaw)| is_so.then_some(flaw))
+    }
+
+    /// What was backed once, and is not now.
+    fn unsettled_now(&self, rerun: Option<Watcher>) -> Result<Vec<(String, String)>> {
+        let (id, board, mut problems) = (&self.id, self.board(), Vec::new());
+        if self.state().life.is_over() {
+            let open: Vec<_> = self
+                .intent
+                .tasks
+                .iter()
+                .map(|task| &task.id)
+                .filter(|id| self.progress(id).is_open())
+                .collect();
+            if self.state().life == Life::Closed && !open.is_empty() {
+                problems.push((
+                    format!("it is closed with open tasks: {}", words::some_of(&open, 5)),
+                    format!("piton plan reopen {id} execute"),
+                ));
+            }
+            return Ok(problems);
+        }
+        for task in self.removed_tasks() {
+            problems.push((
+                format!("the approved task {task} is no longer in plan.toml"),
+                format!("piton plan propose {id}"),
+            ));
+        }
+        let finished = || board.with(Status::Done).chain(board.with(Status::Stale));
+        let has_gate = |task: &&super::intent::Task| {
+            matches!(self.progress(&task.id), Progress::Done { command: Some(_), .. })
+        };
+        let mut gates: Vec<_> =
+            finished().filter(has_gate).filter_map(|task| task.gate.clone()).collect();
+        gates.sort();
+        gates.dedup();
+        for task in finished() {
+            let approved = self.state().approved.tasks.get(&task.id);
+            if approved.is_some_and(|TaskTerms(stamp, _)| *stamp != task.stamp()) {
+                problems.push((
+                    format!("task {} changed after it was approved and done", task.id),
+                    format!("piton plan propose {id}"),
+                ));
+            }
+        }
+        for task in board
+            .with(Status::Stale)
+            .filter(|task| rerun.is_none() || !has_gate(task) || self.objection(task).is_some())
+        {
+            let problem = format!(
+                "task {} is stale: its files or its gate changed after it was done",
+                task.id
+            );
+            problems.push((problem, self.how_to_refresh(task)));
+        }
+        if let Some(watcher) = rerun {
+            for group in self.by_command(&gates)? {
+                let ran = self.try_gate(&group[0], self.space.root.dir(), watcher)?;
+                if ran.outcome != Outcome::Green {
+                    problems.push((
+                        format!("a finished task's gate fails\n{ran}"),
+                        format!("piton gate run {id} {}", group[0]),
+                    ));
+                }
+            }
+        }
+        Ok(problems)
+    }
+}
+
+impl<'e> Past<'e> {
+    fn add(&mut self, event: &'e Event<Fact>) {
+        self.state.apply(event);
+        match &event.fact {
+            Fact::Ran(run) => _ = self.runs.insert(&event.id, run),
+            Fact::Requested { request } => self.requests.push(request),
+            Fact::Approved { terms, .. } => self
+                .approved
+                .extend(terms.tasks.iter().map(|(id, TaskTerms(stamp, _))| (id, stamp))),
+            _ => {}
+        }
+    }
+}

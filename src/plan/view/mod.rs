@@ -1,0 +1,8 @@
+//! Plans as text, for people and for models.
+
+pub mod brief;
+pub mod next;
+pub mod review;
+pub mod sheet;
+pub mod table;
+pub mod task;

@@ -1,0 +1,218 @@
+//! The one thing to do now.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{
+    base::{test_output::Outcome, words},
+    host,
+    plan::{
+        INTENT_FILE, PROSE_FILE, Plan,
+        fact::{Phase, Request},
+        fold::{Life, Progress},
+        intent::{Proof, Task, Track},
+        prose::Section,
+        status::{Board, Status},
+    },
+};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Next {
+    pub actor: Actor,
+    pub say: String,
+    pub command: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Actor {
+    Agent,
+    Owner,
+    Nobody,
+}
+
+fn agent(say: impl Into<String>, command: String) -> Next {
+    Next { actor: Actor::Agent, say: say.into(), command: Some(command) }
+}
+
+impl Plan<'_> {
+    pub fn next(&self, board: &Board) -> Next {
+        let (id, state) = (&self.id, self.state());
+        let owner =
+            |say: String, command| Next { actor: Actor::Owner, say, command: Some(command) };
+        let word = |on: &str| {
+            owner(
+                format!("Wait for the owner's word on {on}. They type:"),
+                host::how_to_approve(id),
+            )
+        };
+        let may_go_on = |task: &&Task| self.objection(task).is_none();
+        let waiting = match &state.pending {
+            Some(Request::Approval { .. }) if self.awaits_approval() => {
+                Some("the proposal".to_owned())
+            }
+            Some(Request::Task { closing }) if self.still_holds(closing) => {
+                Some(format!("task {}", closing.task))
+            }
+            Some(Request::Close { work }) if *work == self.work_stamp() => {
+                Some("closing the plan".to_owned())
+            }
+            Some(Request::Abandon { .. }) => Some("abandoning the plan".to_owned()),
+            _ => None,
+        };
+        match (state.life, waiting, self.phase()) {
+            (Life::Paused, ..) => {
+                return owner(
+                    "The plan is paused. When the person wants to go on:".into(),
+                    format!("piton plan resume {id}"),
+                );
+            }
+            (Life::Closed | Life::Abandoned, ..) => {
+                return Next {
+                    actor: Actor::Nobody,
+                    say: format!("The plan is {}.", state.life),
+                    command: None,
+                };
+            }
+            (_, Some(subject), _) => return word(&subject),
+            (_, _, phase) if phase < Phase::Execute => return self.next_in_planning(phase),
+            _ => {}
+        }
+        if let Some(task) = board.with(Status::Doing).find(may_go_on) {
+            return self.next_in(task);
+        }
+        if let Some(task) = self.ready().next() {
+            return agent(
+                format!("Start task {}: {}", task.id, words::clip(&task.title, 100)),
+                format!("piton task start {id} {}", task.id),
+            );
+        }
+        let counted = board.0.iter().filter(|(_, status)| *status != Status::Dropped);
+        if let Some(objection) = counted.filter_map(|(task, _)| self.objection(task)).next() {
+            return agent(
+                format!("Propose again: {objection}."),
+                format!("piton plan propose {id}"),
+            );
+        }
+        for task in board.with(Status::Blocked) {
+            if let Progress::Blocked { needs, why, .. } = self.progress(&task.id) {
+                let say = format!(
+                    "Task {} is blocked (needs {needs}): {} Once that is settled:",
+                    task.id,
+                    words::clip(why, 200)
+                );
+                let next = owner(say, format!("piton task unblock {id} {}", task.id));
+                return if *needs == crate::plan::fact::Needs::Itself {
+                    Next { actor: Actor::Agent, ..next }
+                } else {
+                    next
+                };
+            }
+        }
+        if let Some(task) = board.with(Status::Stale).find(|task| task.proof != Proof::Owner) {
+            return agent(
+                format!("Task {} is stale: its files changed after it was done.", task.id),
+                self.how_to_refresh(task),
+            );
+        }
+        if state.held == Some(Phase::Execute) {
+            return agent(
+                format!(
+                    "Add the missing work to {}, or close the plan again.",
+                    self.file(INTENT_FILE)
+                ),
+                format!("piton plan propose {id}"),
+            );
+        }
+        agent(
+            "Every task is closed. Check the result against what was asked, show the owner, then:",
+            format!("piton plan close {id}"),
+        )
+    }
+
+    fn next_in_planning(&self, phase: Phase) -> Next {
+        let (id, prose) = (&self.id, self.file(PROSE_FILE));
+        let held = self.state().held.and(match phase {
+            Phase::Discuss => Some(Section::Requirement),
+            Phase::Research => Some(Section::Approach),
+            _ => None,
+        });
+        let Some(section) = self.unconfirmed().or(held) else {
+            let say = match self.intent.tasks.is_empty() || self.state().held.is_some() {
+                true => format!(
+                    "Write what is wanted in {prose}, and the gates and tasks in {}. Then:",
+                    self.file(INTENT_FILE)
+                ),
+                false => "Put the plan before the owner:".to_owned(),
+            };
+            return agent(say, format!("piton plan propose {id}"));
+        };
+        let how = match section {
+            Section::Requirement => "Clarify what the owner wants",
+            Section::Approach => "Research the code and the options",
+            Section::Results => "Agree what the owner will be able to check",
+        };
+        let say = format!(
+            "{how}, write it under \"## {}\" in {prose}, and have them confirm it:",
+            section.heading()
+        );
+        agent(say, format!("piton plan confirm {id} {section} --said \"<their answer>\""))
+    }
+
+    pub fn next_in(&self, task: &Task) -> Next {
+        let done = self.done_command(task);
+        let Some((gate, _)) = self.intent.gate_of(task).filter(|_| task.proof == Proof::Red) else {
+            return agent(format!("Do task {}, then:", task.id), done);
+        };
+        let run = format!("piton gate run {} {gate}", self.id);
+        match (
+            self.state().tasks.get(&task.id).is_some_and(|it| it.seen_red),
+            self.last_outcome(gate),
+            self.intent.track,
+        ) {
+            (false, ..) => {
+                agent(format!("Write the test for task {} first, and see it fail:", task.id), run)
+            }
+            (true, Some(Outcome::Green), Track::Tdd) => {
+                agent("Green. Refactor while it stays green, then:", done)
+            }
+            (true, _, Track::Tdd) => agent(
+                format!("Red. Write the least code that passes task {}'s test, then:", task.id),
+                run,
+            ),
+            (true, ..) => agent(format!("Make task {}'s test pass, then:", task.id), done),
+        }
+    }
+
+    pub fn done_command(&self, task: &Task) -> String {
+        let answers = self
+            .intent
+            .conditions_of(task)
+            .into_iter()
+            .map(|(name, _)| format!(" --answer {}=\"...\"", words::quote(name)));
+        format!(
+            "piton task done {} {} --what \"...\"{}",
+            self.id,
+            task.id,
+            answers.collect::<String>()
+        )
+    }
+
+    pub(in crate::plan) fn how_to_refresh(&self, task: &Task) -> String {
+        match (self.progress(&task.id), &task.gate) {
+            _ if self.objection(task).is_some() => self.how_to_get_approval(),
+            (Progress::Done { command: Some(_), .. }, Some(gate)) => {
+                format!("piton gate run {} {gate}", self.id)
+            }
+            _ => self.done_command(task),
+        }
+    }
+}
+
+impl fmt::Display for Next {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Next: {}", self.say)?;
+        self.command.iter().try_for_each(|command| write!(f, "\n  {command}"))
+    }
+}

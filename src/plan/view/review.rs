@@ -1,0 +1,291 @@
+//! A plan as Markdown for a pull request.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    base::{
+        Error, Result, Text, git::Git, redact, test_files, test_output::Outcome, toml_file, words,
+    },
+    plan::{
+        INTENT_FILE, Plan,
+        fact::{Basis, Closing, Fact, Place, Run, Word},
+        fold::Progress,
+        intent::{Intent, Proof, Task, Track},
+        prose::Section,
+        status::{Board, Status},
+    },
+    state::event::Event,
+};
+
+/// The most runs listed for one task.
+const MOST_RUNS: usize = 12;
+
+/// Text that stays text in Markdown.
+fn plain(text: &str) -> String {
+    let mut safe = String::new();
+    for c in words::printable(&words::one_line(text)).chars() {
+        safe.extend("\\`*_[]<>|#&@".contains(c).then_some('\\').into_iter().chain([c]));
+    }
+    safe
+}
+
+fn code(text: &str) -> String {
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    format!("{fence} {} {fence}", words::printable(&words::one_line(text)))
+}
+
+impl Plan<'_> {
+    /// `base` is the branch that the work will be merged into.
+    pub fn review(&self, base: Option<&str>) -> Result<String> {
+        let (board, (events, _)) = (self.board(), self.history()?);
+        let (done, all) = board.score();
+        let mut parts = vec![format!(
+            "# {}\n\nPlan `{}` is {}: {done} of {all} tasks done.",
+            plain(&self.intent.title),
+            self.id,
+            self.state().life
+        )];
+        parts.extend(Section::ALL.iter().filter_map(|&it| {
+            Some(format!("## {}\n\n{}", it.heading(), words::printable(self.prose.get(it)?)))
+        }));
+        parts.push(format!("## Tasks\n\n{}", graph(&board)));
+        parts
+            .extend(board.0.iter().map(|&(task, status)| self.task_section(task, status, &events)));
+        let notes: Vec<_> = events
+            .iter()
+            .filter_map(|event| event.fact.words())
+            .filter(|(kind, _)| ["decided", "learned"].contains(kind))
+            .collect();
+        if !notes.is_empty() {
+            let lines: Vec<_> =
+                notes.iter().map(|(kind, text)| format!("- {kind}: {}", plain(text))).collect();
+            parts.push(format!("## Decisions and learnings\n\n{}", lines.join("\n")));
+        }
+        parts.push(self.changes_since(base)?);
+        Ok(redact::secrets(&parts.join("\n\n")))
+    }
+
+    fn task_section(&self, task: &Task, status: Status, events: &[Event<Fact>]) -> String {
+        let mut lines =
+            vec![format!("### {}: {} ({status})\n", plain(&task.id), plain(&task.title))];
+        let closed = events.iter().rev().find_map(|event| match &event.fact {
+            Fact::Done { closing, by }
+                if closing.task == task.id && !self.progress(&task.id).is_open() =>
+            {
+                Some((closing, *by))
+            }
+            _ => None,
+        });
+        let runs = runs_of(task, closed.map(|(closing, _)| closing), events);
+        if let Some((_, gate)) = self.intent.gate_of(task) {
+            lines.push(format!("- Gate: {}", code(&gate.run)));
+            lines.extend(gate.blind.iter().map(|text| format!("- Blind to: {}", plain(text))));
+        }
+        lines.extend(task.acceptance.iter().map(|text| format!("- Acceptance: {}", plain(text))));
+        if self.intent.track == Track::Tdd && task.proof == Proof::Red {
+            lines.push(format!("- TDD: {}", tdd_compliance(task, &runs)));
+        }
+        if let Progress::Blocked { why, .. } | Progress::Dropped { why } = self.progress(&task.id) {
+            lines.push(format!("- Why: {}", plain(why)));
+        }
+        if let Some((closing, by)) = closed {
+            match (&closing.basis, by) {
+                (Basis::Override { why }, _) => {
+                    lines.push(format!("- **Closed without evidence**: {}", plain(why)))
+                }
+                (Basis::Owner, Some(Word::Typed | Word::Terminal)) => {
+                    lines.push("- Accepted by the owner".into())
+                }
+                _ => {}
+            }
+            lines.extend(closing.waived.then(|| "- Closed with approvals off".to_owned()));
+            lines.extend(closing.what.iter().map(|text| format!("- What: {}", plain(text))));
+            lines.extend(
+                closing
+                    .answers
+                    .iter()
+                    .map(|(name, text)| format!("- {}: {}", plain(name), plain(text))),
+            );
+        }
+        if !runs.is_empty() {
+            let row = |(n, run): (usize, &&Run)| {
+                let place =
+                    if run.place == Place::Live { "live" } else { "scratch copy, work undone" };
+                let tests = run.tests.map_or_else(String::new, |tests| tests.to_string());
+                vec![
+                    (n + 1).to_string(),
+                    run.outcome.to_string(),
+                    place.into(),
+                    tests,
+                    format!("{:.1} s", run.milliseconds as f64 / 1e3),
+                ]
+            };
+            // The first runs show the red, and the last the green.
+            let shown = runs
+                .iter()
+                .enumerate()
+                .filter(|(n, _)| *n < MOST_RUNS / 2 || n + MOST_RUNS / 2 >= runs.len());
+            let head = ["Run", "Result", "Where", "Tests", "Time"].map(str::to_owned).to_vec();
+            lines.push(format!(
+                "\n{}",
+                words::markdown_table(
+                    &[head].into_iter().chain(shown.map(row)).collect::<Vec<_>>()
+                )
+                .trim_end()
+            ));
+        }
+        lines.join("\n")
+    }
+
+    /// What a reviewer should look at first: changes to whatever does the judging.
+    fn changes_since(&self, base: Option<&str>) -> Result<String> {
+        let git = Git::within(self.space.root.dir());
+        let names = base.map_or_else(
+            || vec!["origin/HEAD", "origin/main", "origin/master", "main", "master"],
+            |base| vec![base],
+        );
+        let fork = |name: &str| {
+            let git = git.as_ref()?;
+            Some(git.run(&["merge-base", "HEAD", &git.commit(name)?]).ok()?.trim().to_owned())
+        };
+        let (Some(git), Some((name, commit))) =
+            (&git, names.iter().find_map(|name| Some((name, fork(name)?))))
+        else {
+            let unknown = |base| {
+                Err(Error::unusable(format!("`{base}` shares no commit with this branch"))
+                    .help("git branch --all"))
+            };
+            return base.map_or_else(
+                || Ok("No base branch was found to compare gates and tests with.".to_owned()),
+                unknown,
+            );
+        };
+        let then = git
+            .show(&commit, &self.file(INTENT_FILE))
+            .and_then(|bytes| Text::decode("", &bytes).ok());
+        let then = then
+            .and_then(|text| toml_file::parse::<Intent>(&text).ok())
+            .map_or_else(BTreeMap::new, |intent| intent.gates);
+        let mut lines = Vec::new();
+        for (id, gate) in &self.intent.gates {
+            lines.extend(match then.get(id) {
+                None => Some(format!("- Gate `{id}` is new: {}", code(&gate.run))),
+                Some(old) if old.run != gate.run => Some(format!(
+                    "- Gate `{id}` **changed** from {} to {}",
+                    code(&old.run),
+                    code(&gate.run)
+                )),
+                Some(_) => None,
+            });
+        }
+        lines.extend(
+            then.keys()
+                .filter(|id| !self.intent.gates.contains_key(*id))
+                .map(|id| format!("- Gate `{id}` was **removed**")),
+        );
+        let root = self.space.root.dir();
+        let scripts: Vec<_> = self
+            .intent
+            .gates
+            .values()
+            .flat_map(|gate| crate::plan::gate::scripts(root, &gate.run))
+            .collect();
+        for path in self
+            .differing(Some(&commit))?
+            .iter()
+            .filter(|path| test_files::is_test(path) || scripts.contains(path))
+        {
+            let how = match (git.show(&commit, path), path.under(root).exists()) {
+                (None, _) => "is new",
+                (_, true) => "**changed**",
+                (_, false) => "was **deleted**",
+            };
+            lines.push(format!("- {} {how}", code(path)));
+        }
+        let body = if lines.is_empty() { "None.".to_owned() } else { lines.join("\n") };
+        Ok(format!("## Gates and tests changed since {}\n\n{body}", plain(name)))
+    }
+}
+
+/// The runs made while the task was in progress, and those that its closing rests on.
+fn runs_of<'e>(task: &Task, closing: Option<&Closing>, events: &'e [Event<Fact>]) -> Vec<&'e Run> {
+    let cited = match closing.map(|closing| &closing.basis) {
+        Some(Basis::Gate { green, red, .. }) => [Some(green), red.as_ref()],
+        _ => [None, None],
+    };
+    let run = |event: &'e Event<Fact>| match &event.fact {
+        Fact::Ran(run)
+            if run.code.contains_key(&task.id)
+                || run.refreshed.contains_key(&task.id)
+                || cited.contains(&Some(&event.id)) =>
+        {
+            Some(run)
+        }
+        _ => None,
+    };
+    events.iter().filter_map(run).collect()
+}
+
+/// From the recorded runs alone.
+fn tdd_compliance(task: &Task, runs: &[&Run]) -> &'static str {
+    let live: Vec<_> = runs.iter().filter(|run| run.place == Place::Live).collect();
+    let red = live.iter().position(|run| run.outcome.is_red());
+    let greens: Vec<_> = live[red.unwrap_or(0)..]
+        .iter()
+        .filter(|run| run.outcome == Outcome::Green)
+        .filter_map(|run| run.code.get(&task.id))
+        .collect();
+    match (red, &greens[..]) {
+        (None, _) if live.is_empty() => "not begun",
+        (None, _) => "**not followed**: no red run came before the code",
+        (Some(_), []) => "red, not yet green",
+        (Some(_), [first, rest @ ..]) if rest.iter().any(|code| code != first) => {
+            "followed: red, green, refactor"
+        }
+        (Some(_), _) => "followed: red, green; no refactor was recorded",
+    }
+}
+
+fn graph(board: &Board) -> String {
+    const COLOURS: [(Status, &str); 4] = [
+        (Status::Done, "#2da44e"),
+        (Status::Doing, "#0969da"),
+        (Status::Stale, "#bf8700"),
+        (Status::Blocked, "#cf222e"),
+    ];
+    let label = |text: &str| -> String {
+        text.chars()
+            .map(|c| {
+                if c.is_alphanumeric() || " -.,:".contains(c) {
+                    c.to_string()
+                } else {
+                    format!("#{};", u32::from(c))
+                }
+            })
+            .collect()
+    };
+    // Numbers for nodes, since a task may be named `end`.
+    let nodes: BTreeMap<_, _> =
+        board.0.iter().enumerate().map(|(n, (task, _))| (&task.id, n)).collect();
+    let mut lines = vec!["```mermaid".to_owned(), "graph TD".to_owned()];
+    for (n, (task, status)) in board.0.iter().enumerate() {
+        lines.push(format!(
+            "  t{n}[\"{}\"]:::{status}",
+            label(&format!("{}: {}", task.id, words::clip(&task.title, 50)))
+        ));
+        lines.extend(
+            task.after
+                .iter()
+                .filter_map(|id| nodes.get(id))
+                .map(|before| format!("  t{before} --> t{n}")),
+        );
+    }
+    let used = COLOURS.iter().filter(|(status, _)| board.with(*status).next().is_some());
+    lines.extend(
+        used.map(|(status, colour)| {
+            format!("  classDef {status} stroke:{colour},stroke-width:3px")
+        }),
+    );
+    lines.push("```".to_owned());
+    lines.join("\n")
+}

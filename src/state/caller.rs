@@ -1,0 +1,40 @@
+//! Who is running this command, as far as the environment tells.
+
+use std::{
+    env,
+    io::{self, IsTerminal},
+};
+
+use crate::host::{self, SessionId};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Caller {
+    /// At a terminal, outside any agent's shell.
+    Person,
+    Agent(Option<SessionId>),
+    /// A pipe, a script or CI.
+    Script,
+}
+
+impl Caller {
+    pub fn detect() -> Self {
+        if host::in_agent_shell() {
+            Self::Agent(
+                host::SESSION_VARIABLES
+                    .iter()
+                    .find_map(|name| SessionId::new(&env::var(name).ok()?)),
+            )
+        } else if io::stdin().is_terminal() {
+            Self::Person
+        } else {
+            Self::Script
+        }
+    }
+
+    pub fn session(&self) -> Option<&SessionId> {
+        match self {
+            Self::Agent(session) => session.as_ref(),
+            Self::Person | Self::Script => None,
+        }
+    }
+}

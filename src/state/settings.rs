@@ -1,0 +1,106 @@
+//! The config's layers: the defaults, under the user's file, under the project's.
+
+use serde::Serialize;
+use toml::{Table, Value};
+
+use super::config::{Config, SAFETY};
+use crate::base::{
+    Error, Finding, Result, Text,
+    root::{self, Root},
+    toml_file,
+};
+
+pub const FILE: &str = "config.toml";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layer {
+    Default,
+    User,
+    Project,
+}
+
+#[derive(Debug, Default)]
+pub struct Settings {
+    pub config: Config,
+    /// A file with an error counts for nothing. A project's loosening is passed over with a warning.
+    pub faults: Vec<Finding>,
+    /// Each dotted key that a file sets, with its value. Later entries win.
+    pub entries: Vec<(String, Value, Layer)>,
+}
+
+impl Settings {
+    pub fn load(root: &Root) -> Self {
+        let mut settings = Self::default();
+        let files = [(Layer::User, root::config_dir().ok()), (Layer::Project, Some(root.piton()))];
+        for (layer, dir) in files.into_iter().filter_map(|(layer, dir)| Some((layer, dir?))) {
+            if let Err(error) =
+                Text::read(&dir.join(FILE)).and_then(|text| settings.add(layer, text))
+            {
+                settings.faults.push(*error.finding);
+            }
+        }
+        let mut merged = Table::new();
+        for (key, value, _) in &settings.entries {
+            let (section, name) =
+                key.split_once('.').map_or((None, &**key), |(section, name)| (Some(section), name));
+            let table =
+                section.map(|section| merged.entry(section).or_insert_with(|| Table::new().into()));
+            match table.and_then(Value::as_table_mut) {
+                Some(table) => table.insert(name.to_owned(), value.clone()),
+                None => merged.insert(name.to_owned(), value.clone()),
+            };
+        }
+        settings.config = merged.try_into().unwrap_or_default();
+        settings
+    }
+
+    fn add(&mut self, layer: Layer, text: Option<Text>) -> Result<()> {
+        let Some(text) = text else { return Ok(()) };
+        // Through the typed form, so that no other spelling of a value slips past the safety check.
+        let typed = flatten(&toml_file::parse::<Config>(&text)?);
+        let written: Table = toml_file::parse(&text)?;
+        let is_written = |key: &str| match key.split_once('.') {
+            Some((section, name)) => {
+                written.get(section).is_some_and(|section| section.get(name).is_some())
+            }
+            None => written.contains_key(key),
+        };
+        for (key, value) in typed.into_iter().filter(|(key, _)| is_written(key)) {
+            let loosens =
+                SAFETY.iter().any(|(name, safe)| *name == key && *safe != value.to_string());
+            if layer == Layer::Project && loosens {
+                self.faults.push(
+                    Finding::warning(
+                        "",
+                        format!("a project cannot loosen `{key}`, so this line has no effect"),
+                    )
+                    .at(toml_file::locate(&text, &key.split('.').collect::<Vec<_>>()))
+                    .help("if you want it, set it in ~/.config/piton/config.toml"),
+                );
+            } else {
+                self.entries.push((key, value, layer));
+            }
+        }
+        Ok(())
+    }
+
+    /// For commands, which stop at a broken file. Hooks go on without it.
+    pub fn sound(self) -> Result<Self> {
+        match self.faults.iter().find(|fault| fault.is_error()) {
+            Some(fault) => Err(Error::from(fault.clone())),
+            None => Ok(self),
+        }
+    }
+}
+
+/// Every setting that has a value, by its dotted key.
+pub fn flatten(config: &Config) -> Vec<(String, Value)> {
+    let entries = |(name, value): (String, Value)| match value {
+        Value::Table(section) => {
+            section.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect()
+        }
+        value => vec![(name, value)],
+    };
+    Table::try_from(config).unwrap_or_default().into_iter().flat_map(entries).collect()
+}

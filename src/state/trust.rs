@@ -1,0 +1,67 @@
+//! The commands that the person lets Piton run in one repository.
+//!
+//! Trust lives in the user's own folder, one file per command, so a clone never arrives with it.
+
+use std::{fs as disk, path::PathBuf, time::UNIX_EPOCH};
+
+use super::config::{Approvals, Config};
+use crate::base::{
+    Digest, Error, Result,
+    fs::{self, Mode},
+    git::Git,
+    root::{self, Root},
+};
+
+#[derive(Debug)]
+pub struct Trust {
+    dir: PathBuf,
+    approvals: Approvals,
+}
+
+impl Trust {
+    pub fn of(root: &Root, config: &Config) -> Result<Self> {
+        // Worktrees share their repository's trust. The time keeps it from passing to another
+        // repository that is later cloned to the same place.
+        let git = Git::enclosing(root.dir());
+        let home = git.as_ref().map_or_else(|| root.dir().to_owned(), Git::common_dir);
+        let within = git.and_then(|git| Some(root.dir().strip_prefix(git.root).ok()?.to_owned()));
+        let created = disk::metadata(&home).and_then(|it| it.created()).ok();
+        let created =
+            created.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+        let identity = format!(
+            "{}\n{}\n{}",
+            home.display(),
+            within.unwrap_or_default().display(),
+            created.as_nanos()
+        );
+        let dir = root::config_dir()?.join("trust").join(Digest::of(identity).to_string());
+        Ok(Self { dir, approvals: config.approvals })
+    }
+
+    fn file(&self, command: &str) -> PathBuf {
+        self.dir.join(Digest::of(command).to_string())
+    }
+
+    pub fn allows(&self, command: &str) -> bool {
+        self.approvals == Approvals::Off || self.file(command).is_file()
+    }
+
+    /// Only on the person's word.
+    pub fn grant(&self, command: &str) -> Result<()> {
+        fs::write(&self.file(command), command.as_bytes(), Mode::Plain)
+    }
+
+    pub fn commands(&self) -> Result<Vec<String>> {
+        let read = |name: &String| disk::read_to_string(self.dir.join(name)).ok();
+        let mut commands: Vec<_> = fs::names_in(&self.dir)?.iter().filter_map(read).collect();
+        commands.sort();
+        Ok(commands)
+    }
+
+    pub fn revoke_all(&self) -> Result<()> {
+        match disk::remove_dir_all(&self.dir) {
+            Err(error) if fs::is_absent(&error) => Ok(()),
+            other => other.map_err(Error::io("remove", &self.dir)),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Claude's hook payloads, cut down to the fields that matter.
+
+use serde_json::{Value, json};
+
+pub fn event(name: &str, more: Value) -> Value {
+    let mut payload = json!({ "hook_event_name": name, "session_id": "one" });
+    payload.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    payload
+}
+
+pub fn start(source: &str, session: &str) -> Value {
+    event("SessionStart", json!({ "source": source, "session_id": session }))
+}
+
+pub fn tool(name: &str, input: Value) -> Value {
+    event("PreToolUse", json!({ "tool_name": name, "tool_input": input }))
+}
+
+pub fn bash(command: &str) -> Value {
+    tool("Bash", json!({ "command": command }))
+}
+
+pub fn edit(path: &str) -> Value {
+    tool("Edit", json!({ "file_path": path }))
+}
+
+pub fn edited(path: &str) -> Value {
+    event("PostToolUse", json!({ "tool_name": "Edit", "tool_input": { "file_path": path } }))
+}
+
+pub fn prompt(text: &str) -> Value {
+    event("UserPromptSubmit", json!({ "prompt": text }))
+}
+
+pub fn stop() -> Value {
+    event("Stop", json!({ "stop_hook_active": false }))
+}
+
+pub fn approval(plan: &str) -> Value {
+    let command = json!({ "command_name": "piton:approve", "command_source": "plugin", "command_args": plan });
+    event("UserPromptExpansion", command)
+}
