@@ -1,6 +1,7 @@
 //! Every test is in this one program, so the library is linked once.
 
 mod architecture;
+mod docs;
 mod generator;
 mod hooks;
 mod hosts;
