@@ -1,13 +1,15 @@
 //! Piton's speed, as ratios to something else measured in the same run. `scripts/bench` runs this.
 
 mod generator;
+mod hooks;
 mod plans;
 #[path = "../tests/support/mod.rs"]
 #[expect(dead_code, reason = "the benchmarks need only part of the tests' fixture builder")]
 mod support;
 mod timing;
 
-const SUITES: [(&str, fn()); 2] = [("plans", plans::run), ("generator", generator::run)];
+const SUITES: [(&str, fn()); 3] =
+    [("hooks", hooks::run), ("plans", plans::run), ("generator", generator::run)];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

@@ -4,10 +4,13 @@ pub mod base;
 #[cfg(feature = "generator")]
 pub mod bundle;
 pub mod cli;
+pub mod floor;
 pub mod guard;
 pub mod hooks;
 pub mod host;
 pub mod knowledge;
 pub mod plan;
+pub mod queue;
 pub mod setup;
 pub mod state;
+pub mod touch;

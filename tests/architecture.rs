@@ -11,7 +11,7 @@ const LAYERS: [&[&str]; 7] = [
     &["cli"],
     &["hooks"],
     &["bundle"],
-    &["guard", "knowledge", "plan", "setup"],
+    &["floor", "guard", "knowledge", "plan", "queue", "setup", "statusline", "touch"],
     &["state"],
     &["host"],
     &["base"],

@@ -2,7 +2,10 @@
 
 mod architecture;
 mod docs;
+mod edits;
+mod floor;
 mod generator;
+mod guard;
 mod hooks;
 mod hosts;
 mod launcher;

@@ -4,6 +4,7 @@ use std::{
     env, fs,
     io::{self, Write},
     path::{Component, Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 
 use super::{Error, RelPath, Result};
@@ -94,6 +95,32 @@ pub fn names_in(dir: &Path) -> Result<Vec<String>> {
         entries.map(name).collect::<io::Result<Vec<_>>>().map_err(Error::io("read", dir))?;
     names.sort();
     Ok(names)
+}
+
+/// Makes a folder, and those above it, that only this user can open.
+pub fn make_private(dir: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(dir)
+}
+
+/// When the file last changed. Where the system keeps a time that programs cannot set, that one.
+pub fn changed_at(metadata: &fs::Metadata) -> SystemTime {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        SystemTime::UNIX_EPOCH
+            + Duration::new(metadata.ctime().unsigned_abs(), metadata.ctime_nsec() as u32)
+    }
+    #[cfg(not(unix))]
+    metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH)
+}
+
+pub fn is_older(path: &Path, age: Duration) -> bool {
+    path.metadata()
+        .and_then(|it| it.modified())
+        .is_ok_and(|time| time.elapsed().is_ok_and(|it| it > age))
 }
 
 /// `path` without its `.` and `..`, whatever is on the disk.

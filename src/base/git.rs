@@ -25,14 +25,43 @@ impl Git {
         Self::enclosing(dir).map(|_| Self { root: dir.to_owned() })
     }
 
-    /// The folder that all of a repository's worktrees share. Starts no process.
+    /// This work tree's own folder inside git. Like the next four, it starts no process.
+    pub fn own_dir(&self) -> PathBuf {
+        pointer(&self.root, ".git").unwrap_or_else(|| self.root.join(".git"))
+    }
+
+    /// The folder that all of a repository's worktrees share.
     pub fn common_dir(&self) -> PathBuf {
-        let pointer = |dir: &Path, file: &str| {
-            let text = std::fs::read_to_string(dir.join(file)).ok()?;
-            dir.join(text.trim_start_matches("gitdir:").trim()).canonicalize().ok()
-        };
-        let own = pointer(&self.root, ".git").unwrap_or_else(|| self.root.join(".git"));
+        let own = self.own_dir();
         pointer(&own, "commondir").unwrap_or(own)
+    }
+
+    /// The checked-out branch.
+    pub fn branch(&self) -> Option<String> {
+        symbolic(&self.own_dir().join("HEAD"), "ref: refs/heads/")
+    }
+
+    /// The branch that origin starts new clones on.
+    pub fn default_branch(&self) -> Option<String> {
+        symbolic(&self.common_dir().join("refs/remotes/origin/HEAD"), "ref: refs/remotes/origin/")
+    }
+
+    pub fn has_branch(&self, name: &str) -> bool {
+        let (dir, reference) = (self.common_dir(), format!("refs/heads/{name}"));
+        let is_packed = |packed: String| packed.lines().any(|line| line.ends_with(&reference));
+        dir.join(&reference).is_file()
+            || std::fs::read_to_string(dir.join("packed-refs")).is_ok_and(is_packed)
+    }
+
+    /// What stands for the commit before the first.
+    pub fn empty_tree(&self) -> Option<String> {
+        self.run(&["hash-object", "-t", "tree", "--stdin"]).ok().map(|id| id.trim().to_owned())
+    }
+
+    pub fn ignores(&self, path: &str) -> bool {
+        let listed =
+            self.run(&["ls-files", "--others", "--ignored", "--exclude-standard", "--", path]);
+        listed.is_ok_and(|it| !it.is_empty())
     }
 
     /// The checked-out commit. `None` before the first one.
@@ -97,4 +126,15 @@ impl Git {
     pub fn paths(&self, args: &[&str]) -> Result<Vec<String>> {
         Ok(self.run(args)?.split_terminator('\0').map(str::to_owned).collect())
     }
+}
+
+fn pointer(dir: &Path, file: &str) -> Option<PathBuf> {
+    let text = std::fs::read_to_string(dir.join(file)).ok()?;
+    dir.join(text.trim_start_matches("gitdir:").trim()).canonicalize().ok()
+}
+
+fn symbolic(file: &Path, prefix: &str) -> Option<String> {
+    let name = std::fs::read_to_string(file).ok()?.trim().strip_prefix(prefix)?.to_owned();
+    // A repository that keeps its refs in a table puts this here.
+    (name != ".invalid").then_some(name)
 }

@@ -1,8 +1,10 @@
 //! Runs a command to its end or its deadline, and leaves no process behind.
 
 use std::{
+    env,
     fs::File,
     io::{self, Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
     process::{Child, Command, ExitStatus, Stdio},
     sync::mpsc::{self, RecvTimeoutError},
     thread,
@@ -51,8 +53,60 @@ pub fn run(
     timeout: Duration,
     progress: Progress,
 ) -> io::Result<Finished> {
-    let start = Instant::now();
     command.stdout(log.try_clone()?).stderr(log.try_clone()?);
+    supervise(command, log, timeout, progress)
+}
+
+/// Hands `input` to a command. Returns what it wrote to standard output, and how it ended, with its
+/// standard error.
+pub fn filter(
+    mut command: Command,
+    input: &str,
+    timeout: Duration,
+) -> io::Result<(String, Finished)> {
+    let (mut stdin, mut stdout, log) =
+        (tempfile::tempfile()?, tempfile::tempfile()?, scratch_log()?);
+    io::Write::write_all(&mut stdin, input.as_bytes())?;
+    stdin.rewind()?;
+    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(log.try_clone()?);
+    let finished = supervise(command, &log, timeout, &|_, _| {})?;
+    stdout.rewind()?;
+    Ok((io::read_to_string(stdout)?, finished))
+}
+
+pub fn scratch_log() -> io::Result<File> {
+    Ok(tempfile::Builder::new().append(true).tempfile()?.into_file())
+}
+
+/// Keeps toolchain managers from fetching anything.
+pub const NO_INSTALLS: [(&str, &str); 3] =
+    [("RUSTUP_AUTO_INSTALL", "0"), ("GOTOOLCHAIN", "local"), ("COREPACK_ENABLE_NETWORK", "0")];
+
+/// A program that the project has installed for itself, in a folder above `file`.
+pub fn in_project(root: &Path, file: &Path, name: &str) -> Option<PathBuf> {
+    let folders = file.ancestors().take_while(|dir| dir.starts_with(root));
+    let places = folders.flat_map(|dir| {
+        ["node_modules/.bin", ".venv/bin", "venv/bin"].map(|bin| dir.join(bin).join(name))
+    });
+    places.into_iter().find(|program| program.is_file())
+}
+
+/// The first program of this name in a folder that PATH names in full.
+pub fn which(name: &str) -> Option<PathBuf> {
+    let path = env::var_os("PATH")?;
+    let mut files = env::split_paths(&path)
+        .filter(|dir| dir.is_absolute())
+        .map(|dir| dir.join(format!("{name}{}", env::consts::EXE_SUFFIX)));
+    files.find(|file| file.is_file())
+}
+
+fn supervise(
+    command: Command,
+    log: &File,
+    timeout: Duration,
+    progress: Progress,
+) -> io::Result<Finished> {
+    let start = Instant::now();
     let (group, mut child) = Group::spawn(command)?;
     let (sender, status) = mpsc::channel::<io::Result<ExitStatus>>();
     thread::spawn(move || sender.send(child.wait()));
@@ -77,12 +131,7 @@ pub fn run(
 
 /// [`run`], with no progress and a log that disappears.
 pub fn run_quietly(command: Command, timeout: Duration) -> io::Result<Finished> {
-    run(
-        command,
-        &tempfile::Builder::new().append(true).tempfile()?.into_file(),
-        timeout,
-        &|_, _| {},
-    )
+    run(command, &scratch_log()?, timeout, &|_, _| {})
 }
 
 fn tail_of(mut log: &File, bytes: u64) -> io::Result<String> {
@@ -102,6 +151,24 @@ pub fn without_colours(text: &str) -> String {
 }
 
 impl Finished {
+    /// Like [`Finished::tail`], but with the first failure if passing tests have pushed that out.
+    pub fn tail_from_failure(&self, lines: usize) -> String {
+        let marks = ["not ok ", "--- FAIL", "● ", "FAIL "];
+        let (tail, mut all) = (self.tail(lines), self.output.lines());
+        match all.position(|line| marks.iter().any(|mark| line.trim_start().starts_with(mark))) {
+            Some(at) if all.filter(|line| !line.trim().is_empty()).count() >= lines => {
+                let head =
+                    self.output.lines().take(at + lines * 2 / 3).collect::<Vec<_>>().join("\n");
+                format!(
+                    "{}\n…\n{}",
+                    Self { output: head, ..*self }.tail(lines * 2 / 3),
+                    self.tail(lines / 3)
+                )
+            }
+            _ => tail,
+        }
+    }
+
     /// The last lines, fit to be shown to a model.
     pub fn tail(&self, lines: usize) -> String {
         let all: Vec<_> = self.output.lines().filter(|line| !line.trim().is_empty()).collect();

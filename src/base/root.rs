@@ -54,8 +54,8 @@ pub fn config_dir() -> Result<PathBuf> {
 }
 
 /// What the hooks remember of sessions.
-pub fn state_dir() -> Result<PathBuf> {
-    user_dir("XDG_STATE_HOME", ".local/state")
+pub fn state_dir() -> PathBuf {
+    user_dir("XDG_STATE_HOME", ".local/state").unwrap_or_else(|_| env::temp_dir().join("piton"))
 }
 
 fn user_dir(variable: &str, usual: &str) -> Result<PathBuf> {

@@ -79,7 +79,16 @@ pub fn classify(path: &str, content: impl FnOnce() -> String) -> Option<Secret> 
     content().lines().any(reveals).then_some(*kind)
 }
 
-fn head(path: &Path) -> String {
+/// Whether the file is the committed pattern for a secret one.
+pub fn is_template(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let has = |words: &[&str]| name.split(['.', '-', '_']).any(|word| words.contains(&word));
+    has(TEMPLATE_WORDS)
+        && has(&["env", "vars", "secrets", "credentials", "npmrc", "config", "settings"])
+}
+
+/// The start of a file, as text.
+pub fn head(path: &Path) -> String {
     let mut bytes = Vec::new();
     // Opening a pipe would block. A file that cannot be read here cannot be read by the tool.
     if path.is_file() {

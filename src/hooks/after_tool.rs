@@ -2,23 +2,34 @@
 
 use super::Scene;
 use crate::{
-    base::Result,
+    base::{Result, shell::Change},
     host::{Tool, Verdict},
     state::session::Act,
+    touch::{Tidier, When},
 };
 
 pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
     let action = scene.action(tool).unwrap_or_default();
-    if matches!(tool, Tool::Write { .. }) {
-        action
-            .changes
-            .iter()
-            .for_each(|(path, _)| scene.session.record(&Act::Edited(path.clone())));
+    let space = scene.workspace_of(action.subject(), verdict)?;
+    if let Tool::Write { before, .. } = tool {
+        let mut tidier = Tidier::new(&space, &scene.session);
+        for (path, change) in &action.changes {
+            scene.session.record(&Act::Edited(path.clone()));
+            if let Some(file) = space.root.relative(path).filter(|_| *change == Change::Write) {
+                tidier.tidy(&file, before.as_deref(), When::AfterEdit)?;
+            }
+        }
+        let report = tidier.finish(verdict)?;
+        let formatted = report.rewritten.iter().map(|file| {
+            format!("Piton formatted {file}. Read it again before you edit those lines.")
+        });
+        formatted
+            .chain(report.findings)
+            .chain(report.notes)
+            .for_each(|text| verdict.tell_model(text));
     }
     if !scene.event.host.hears_before_tool() {
-        let space = scene.workspace_of(action.subject(), verdict)?;
-        let shelf = scene.shelf(&space, verdict)?;
-        scene.give_rules(&space, &shelf, &action, verdict);
+        scene.give_rules(&space, &scene.shelf(&space, verdict)?, &action, verdict);
     }
     Ok(())
 }

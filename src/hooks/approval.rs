@@ -1,10 +1,10 @@
 //! The person typed the approval.
 
-use super::Scene;
+use super::{Scene, word};
 use crate::{
     base::{Error, Result},
     host::{Audience, Verdict},
-    plan::{consent, fact::Word, id::PlanId, shelf},
+    plan::{Plan, fact::Word, id::PlanId},
 };
 
 /// Whatever goes wrong stops the prompt, so that the model never takes it for an approval.
@@ -26,9 +26,12 @@ fn approve(scene: &Scene, words: &str, audience: Audience, verdict: &mut Verdict
     let space = scene.workspace(verdict)?;
     let id: Option<PlanId> =
         words.split_whitespace().next().map(str::parse).transpose().map_err(Error::unusable)?;
-    let (id, shown) = consent::approve(&space, id.as_ref(), Word::Typed)?;
+    let (id, shown) = word::give(&space, id.as_ref(), Word::Typed)?;
     verdict.tell_person(shown.as_str());
-    let next = shelf::pick(&space, Some(&id))?.map(|plan| plan.next(&plan.board()).to_string());
+    let next = id
+        .map(|id| Plan::open(&space, &id))
+        .transpose()?
+        .map(|plan| plan.next(&plan.board()).to_string());
     verdict.tell_model(format!(
         "Piton recorded the owner's word. {}\n{}",
         shown.lines().last().unwrap_or_default(),

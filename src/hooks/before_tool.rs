@@ -3,7 +3,7 @@
 use super::Scene;
 use crate::{
     base::{Result, words},
-    guard,
+    guard::Guard,
     host::{Decision, Tool, Verdict},
     plan::watch,
     state::session::Act,
@@ -11,13 +11,16 @@ use crate::{
 
 pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
     let event = scene.event;
-    verdict.decide(guard::check(tool, &event.cwd));
     let Ok(action) = scene.action(tool) else {
         verdict.decide(Decision::Ask(
             "Piton: this command is too long or too deeply nested to be checked.".into(),
         ));
         return Ok(());
     };
+    let space = scene.workspace_of(action.subject(), verdict)?;
+    verdict.decide(
+        Guard { space: &space, session: &scene.session, cwd: &event.cwd }.check(tool, &action),
+    );
     if let Some((path, _)) = action.changes.iter().find(|(path, _)| watch::is_record(path)) {
         verdict.deny(format!(
             "Piton: {} holds a plan's records, which only `piton` writes. Use `piton log`, `piton task` or `piton plan abandon`.",
@@ -30,27 +33,21 @@ pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
         verdict.deny(objection);
     }
 
-    let space = scene.workspace_of(action.subject(), verdict)?;
-    if !space.root.piton().is_dir() {
-        return Ok(());
-    }
-    let shelf = scene.shelf(&space, verdict)?;
-    let mut changed = action.changes.iter().filter_map(|(path, _)| space.root.relative(path));
-    if let Some(objection) = changed.find_map(|path| shelf.edit_objection(&path)) {
-        verdict.deny(objection);
-    }
-    if verdict.decision == Decision::Proceed {
-        if event.host.hears_before_tool() {
+    if space.root.piton().is_dir() {
+        let shelf = scene.shelf(&space, verdict)?;
+        let mut changed = action.changes.iter().filter_map(|(path, _)| space.root.relative(path));
+        if let Some(objection) = changed.find_map(|path| shelf.edit_objection(&path)) {
+            verdict.deny(objection);
+        }
+        if verdict.decision == Decision::Proceed && event.host.hears_before_tool() {
             scene.give_rules(&space, &shelf, &action, verdict);
         }
-        if let Tool::Shell(script) = tool {
-            scene.session.record(&Act::Ran(words::cut(script, 1000)));
-            action
-                .changes
-                .iter()
-                .take(20)
-                .for_each(|(path, _)| scene.session.record(&Act::Edited(path.clone())));
-        }
+    }
+    if let (Tool::Shell(script), Decision::Proceed) = (tool, &verdict.decision) {
+        let edits = action.changes.iter().take(20).map(|(path, _)| Act::Edited(path.clone()));
+        edits
+            .chain([Act::Ran(words::cut(script, 1000))])
+            .for_each(|act| scene.session.record(&act));
     }
     Ok(())
 }

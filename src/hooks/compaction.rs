@@ -26,6 +26,7 @@ pub fn handle(scene: &Scene) -> Result<()> {
                 (&mut files, space.root.relative(&path).map(|path| path.to_string()))
             }
             Act::Ran(command) => (&mut commands, Some(command)),
+            Act::Prompted | Act::SentBack | Act::Stopped => continue,
         };
         if let Some(line) = line.filter(|line| list.len() < MOST_LINES && !list.contains(line)) {
             list.push(line);

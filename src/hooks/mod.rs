@@ -10,6 +10,7 @@ mod session_end;
 mod session_start;
 mod stop;
 mod subagent_start;
+pub mod word;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -8,6 +8,7 @@ use crate::{
         root::Root,
         shell::{self, Call, Change, TooComplex},
     },
+    guard::Action,
     host::{Event, Tool, Verdict},
     plan::{shelf::Shelf, watch::Trigger},
     state::{Workspace, caller::Caller, session::Session, settings::Settings},
@@ -18,22 +19,15 @@ pub struct Scene<'e> {
     pub session: Session,
 }
 
-/// A tool call, taken apart once for every feature that looks at it.
-#[derive(Default)]
-pub struct Action {
-    pub calls: Vec<Call>,
-    pub reads: Vec<PathBuf>,
-    pub changes: Vec<(PathBuf, Change)>,
-}
-
 impl<'e> Scene<'e> {
     pub fn of(event: &'e Event) -> Self {
         Self { event, session: Session::open(&event.session) }
     }
 
-    /// The project that the session is in.
+    /// The project that the session is in. A folder that cannot be followed must not stop the guards.
     pub fn workspace(&self, verdict: &mut Verdict) -> Result<Workspace> {
-        Ok(self.enter(Root::find(&self.event.cwd)?, verdict))
+        let root = self.event.cwd.ancestors().find_map(|dir| Root::find(dir).ok());
+        Ok(self.enter(root.map_or_else(|| Root::find(&self.event.cwd), Ok)?, verdict))
     }
 
     /// The project that `file` is in, which for a worktree or a submodule is not the session's.
@@ -44,7 +38,7 @@ impl<'e> Scene<'e> {
         }
     }
 
-    fn enter(&self, root: Root, verdict: &mut Verdict) -> Workspace {
+    pub fn enter(&self, root: Root, verdict: &mut Verdict) -> Workspace {
         let Settings { config, faults, .. } = Settings::load(&root);
         for fault in faults {
             let effect =
@@ -84,10 +78,15 @@ impl<'e> Scene<'e> {
         };
         Ok(match tool {
             Tool::Read(files) => Action { reads: absolute(files), ..Action::default() },
-            Tool::Write { files, .. } => Action {
-                changes: absolute(files).into_iter().map(|file| (file, Change::Write)).collect(),
-                ..Action::default()
-            },
+            Tool::Write { files, removed, .. } => {
+                let changes = files.iter().map(|file| {
+                    if removed.contains(file) { Change::Remove } else { Change::Write }
+                });
+                Action {
+                    changes: absolute(files).into_iter().zip(changes).collect(),
+                    ..Action::default()
+                }
+            }
             Tool::Shell(script) => {
                 let calls = shell::read(script, &self.event.cwd)?;
                 Action {
@@ -96,7 +95,7 @@ impl<'e> Scene<'e> {
                     ..Action::default()
                 }
             }
-            Tool::Search { .. } | Tool::Other => Action::default(),
+            Tool::Search { .. } | Tool::Agent(_) | Tool::Other => Action::default(),
         })
     }
 
@@ -129,13 +128,5 @@ impl<'e> Scene<'e> {
             .chain(action.calls.iter().map(Trigger::Command))
             .collect();
         shelf.rules_for(&triggers).into_iter().for_each(|rule| self.remind(verdict, rule));
-    }
-}
-
-impl Action {
-    /// The file that decides which project a file tool works in. A command works in the session's.
-    pub fn subject(&self) -> Option<&Path> {
-        let file = self.reads.first().or(self.changes.first().map(|(path, _)| path));
-        file.map(PathBuf::as_path).filter(|_| self.calls.is_empty())
     }
 }

@@ -7,7 +7,11 @@ use crate::{
     knowledge::rules,
     plan::{fold::Life, shelf},
     setup::path,
-    state::claim::{Claims, Grip},
+    state::{
+        baseline::Baseline,
+        claim::{Claims, Grip},
+        tree::Tree,
+    },
 };
 
 pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> {
@@ -26,6 +30,9 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
     }
 
     let space = scene.workspace(verdict)?;
+    if let Some(tree) = (start != Start::Compacted).then(|| Tree::take(&space.root)).flatten() {
+        Baseline::set(&scene.session, &space.root, tree)?;
+    }
     for id in shelf::live_ids(&space)?.iter().filter(|_| start == Start::Cleared) {
         Claims { space: &space, plan: id }.inherit()?;
     }

@@ -68,10 +68,17 @@ fn tool(payload: &Value) -> Tool {
         Some("Read") => Tool::Read(files),
         Some("Grep") => search(input, "path", "glob"),
         Some("Write" | "Edit" | "NotebookEdit") => {
-            Tool::Write { files, text: text(input, &["content", "new_string", "new_source"]) }
+            let before = payload["tool_response"]["originalFile"].as_str().map(str::to_owned);
+            Tool::Write {
+                files,
+                text: text(input, &["content", "new_string", "new_source"]),
+                removed: Vec::new(),
+                before,
+            }
         }
-        Some("MultiEdit") => Tool::Write { files, text: input["edits"].to_string() },
+        Some("MultiEdit") => payload::write(files, input["edits"].to_string()),
         Some("Bash" | "Monitor") => Tool::Shell(text(input, &["command"])),
+        Some("Agent" | "Task") => Tool::Agent(input.clone()),
         _ => Tool::Other,
     }
 }

@@ -36,5 +36,15 @@ fn edit(patch: &str) -> Tool {
             .find_map(|header| Some(line.trim_start().strip_prefix(header)?.trim().into()))
     };
     let added: Vec<_> = patch.lines().filter_map(|line| line.strip_prefix('+')).collect();
-    Tool::Write { files: patch.lines().filter_map(file).collect(), text: added.join("\n") }
+    let removed = patch
+        .lines()
+        .filter(|line| line.trim_start().starts_with(HEADERS[2]))
+        .filter_map(file)
+        .collect();
+    Tool::Write {
+        files: patch.lines().filter_map(file).collect(),
+        text: added.join("\n"),
+        removed,
+        before: None,
+    }
 }

@@ -49,9 +49,7 @@ fn tool(payload: &Value) -> Tool {
     match payload["tool_name"].as_str() {
         Some("Read") => Tool::Read(files),
         Some("Grep") => search(input, "path", "glob"),
-        Some("Write") => {
-            Tool::Write { files, text: text(input, &["content", "contents", "new_string"]) }
-        }
+        Some("Write") => payload::write(files, text(input, &["content", "contents", "new_string"])),
         Some("Shell") => Tool::Shell(text(input, &["command"])),
         _ => Tool::Other,
     }

@@ -73,13 +73,21 @@ pub enum Tool {
     Search {
         path: PathBuf,
         glob: Option<String>,
+        /// `None` when the search prints no lines, only names or counts.
+        pattern: Option<String>,
     },
     /// `text` is what goes into the files.
     Write {
         files: Vec<PathBuf>,
         text: String,
+        /// Those of `files` that go away.
+        removed: Vec<PathBuf>,
+        /// What the one file held before, on a host that tells.
+        before: Option<String>,
     },
     Shell(String),
+    /// Starts a subagent, with this input.
+    Agent(Value),
     Other,
 }
 

@@ -45,7 +45,7 @@ fn tool(payload: &Value) -> Tool {
         Some("read_file") => Tool::Read(files),
         Some("grep_search") => search(input, "dir_path", "include_pattern"),
         Some("write_file" | "replace") => {
-            Tool::Write { files, text: text(input, &["content", "new_string"]) }
+            payload::write(files, text(input, &["content", "new_string"]))
         }
         Some("run_shell_command") => {
             let folder = input["dir_path"].as_str().map(|dir| format!("cd {}\n", quote(dir)));

@@ -57,5 +57,11 @@ pub fn search(input: &Value, path_key: &str, glob_key: &str) -> Tool {
     Tool::Search {
         path: input[path_key].as_str().unwrap_or(".").into(),
         glob: input[glob_key].as_str().map(str::to_owned),
+        pattern: Some(text(input, &["pattern", "Query"]))
+            .filter(|_| input["output_mode"].as_str().is_none_or(|mode| mode == "content")),
     }
+}
+
+pub fn write(files: Vec<PathBuf>, text: String) -> Tool {
+    Tool::Write { files, text, removed: Vec::new(), before: None }
 }

@@ -8,9 +8,10 @@ use super::{
     Plan,
     fold::Progress,
     intent::{Proof, Task},
-    work::{Before, Work},
+    work::Work,
 };
 use crate::base::{Result, words};
+use crate::state::baseline::Before;
 
 /// Said at every closing moment.
 pub const JUDGMENT: &str = "Judgment outranks the gate: never bend a red gate, and never trust a green one blind. \

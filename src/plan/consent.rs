@@ -271,6 +271,14 @@ impl Plan<'_> {
     }
 }
 
+/// Whether any plan waits for the owner.
+pub fn is_awaited(space: &Workspace) -> Result<bool> {
+    Ok(Shelf::load(space)?
+        .plans
+        .iter()
+        .any(|plan| plan.before_owner().is_ok_and(|it| it.is_some())))
+}
+
 /// The owner's word, on the plan `id` or on the only one that waits for it. Returns that plan, and
 /// what the word covered.
 pub fn approve(space: &Workspace, id: Option<&PlanId>, by: Word) -> Result<(PlanId, String)> {

@@ -7,10 +7,12 @@ use jiff::Timestamp;
 use super::{
     Plan,
     fold::{Life, Progress},
-    intent::Rule,
+    intent::{Proof, Rule, Task},
     shelf::Shelf,
 };
-use crate::base::{RelPath, pattern, redact, root::PITON, shell::Call, words};
+use crate::base::{
+    RelPath, pattern, redact, root::PITON, shell::Call, test_files, test_output::Outcome, words,
+};
 
 /// Something that a plan's rule may apply to.
 pub enum Trigger<'t> {
@@ -69,11 +71,31 @@ impl Shelf<'_> {
         texts
     }
 
+    /// Whether a task in progress is at the step where its test is meant to fail.
+    pub fn expects_red(&self, changed: &[RelPath]) -> bool {
+        let expects = |plan: &Plan, task: &Task| {
+            let is_red = task
+                .gate
+                .as_ref()
+                .and_then(|gate| plan.last_outcome(gate))
+                .is_some_and(Outcome::is_red);
+            let is_underway = matches!(
+                plan.progress(&task.id),
+                Progress::Doing | Progress::Blocked { started: true, .. }
+            );
+            is_underway
+                && task.proof == Proof::Red
+                && (is_red || changed.iter().all(|file| test_files::is_test(file)))
+        };
+        let mut active = self.plans.iter().filter(|plan| plan.state().life == Life::Active);
+        active.any(|plan| plan.intent.tasks.iter().any(|task| expects(plan, task)))
+    }
+
     /// Why `path` may not be changed now. A task that may go on outranks one that may not.
     pub fn edit_objection(&self, path: &RelPath) -> Option<String> {
         let mut objection = None;
         for plan in self.plans.iter().filter(|_| !path.is_within(PITON)) {
-            let is_open = |task: &&super::intent::Task| plan.progress(&task.id).is_open();
+            let is_open = |task: &&Task| plan.progress(&task.id).is_open();
             for task in plan.intent.tasks.iter().filter(|task| task.covers(path)).filter(is_open) {
                 let (why, help) = match plan.state().life {
                     Life::Paused => (

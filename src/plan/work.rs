@@ -12,7 +12,7 @@ use crate::{
         pattern,
         worktree::{self, own_files},
     },
-    state::local,
+    state::{baseline::Before, local},
 };
 
 /// A larger file is noted at the start but not copied, so its change cannot be undone.
@@ -25,13 +25,6 @@ pub struct Work {
     at_start: Hashes,
     pub declared: BTreeSet<RelPath>,
     pub changed: BTreeSet<RelPath>,
-}
-
-/// What a file held before the work.
-pub enum Before {
-    Absent,
-    Bytes(Vec<u8>),
-    Unknown,
 }
 
 impl Work {

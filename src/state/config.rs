@@ -8,11 +8,21 @@ use serde::{Deserialize, Serialize};
 pub struct Config {
     /// `off` lifts approvals and trust, for unattended use and CI.
     pub approvals: Approvals,
+    pub guard: Guard,
+    pub edits: Edits,
+    pub stop: Stop,
     pub plans: Plans,
+    pub autopilot: Autopilot,
 }
 
 /// The settings that keep the user safe, each with its safe value. A project may set only that.
-pub const SAFETY: &[(&str, &str)] = &[("approvals", "\"on\"")];
+pub const SAFETY: &[(&str, &str)] = &[
+    ("approvals", "\"on\""),
+    ("guard.secrets", "true"),
+    ("guard.destructive", "true"),
+    ("guard.never_delete", "true"),
+    ("guard.settings", "true"),
+];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -22,26 +32,90 @@ pub enum Approvals {
     Off,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Plans {
-    /// Seconds that a gate or context step may take, unless the gate sets its own `timeout`.
-    pub gate_timeout: u64,
-    /// Minutes of silence after which a session's claim on a plan lapses.
-    pub claim_minutes: u64,
-    /// The most characters of context that `task start` prints.
-    pub context_characters: usize,
-    /// Remind the agent once, at stop, when it edited files and logged nothing.
-    pub remind_to_log: bool,
+/// A table of the config, each setting with its default beside it.
+macro_rules! section {
+    ($name:ident { $($(#[$doc:meta])* $field:ident: $type:ty = $default:expr,)* }) => {
+        #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$doc])* pub $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+    };
 }
 
-impl Default for Plans {
-    fn default() -> Self {
-        Self {
-            gate_timeout: 600,
-            claim_minutes: 60,
-            context_characters: 12_000,
-            remind_to_log: true,
-        }
-    }
-}
+section!(Guard {
+    /// Keep secret files from the model, and real keys out of templates.
+    secrets: bool = true,
+    /// Ask before a command destroys what git cannot bring back, or rewrites a shared branch.
+    destructive: bool = true,
+    /// Globs of the shared branches. `main`, `master` and origin's default always are.
+    shared_branches: Vec<String> = ["develop", "trunk", "staging", "production", "release/**"].map(String::from).into(),
+    /// Refuse every deletion.
+    never_delete: bool = false,
+    /// Ask before the agent changes Piton's settings or trust.
+    settings: bool = true,
+});
+
+section!(Edits {
+    /// Format an edited file, if it was formatted before.
+    format: bool = true,
+    /// Show the linter's new findings.
+    lint: bool = true,
+    /// At stop, apply the linter's fixes that remove no code.
+    fix: bool = true,
+    /// Seconds that all tools together may take after one edit.
+    seconds: u64 = 10,
+    /// Say when a file grows past this many lines. 0 is off.
+    size_lines: usize = 300,
+    /// Say when an edited file has no test.
+    untested: bool = true,
+    /// Say which files depend on an edited file.
+    dependents: bool = true,
+});
+
+section!(Stop {
+    /// Run the quality scripts and tests when the session has changed code.
+    check: bool = true,
+    /// The test command, run from the project's root. Empty: find it for each package.
+    test: String = String::new(),
+    /// Commands to run before the tests. Empty: find the type, accessibility and architecture scripts.
+    quality: Vec<String> = Vec::new(),
+    /// Seconds that one check may take, up to 240. Of a slower suite, only the tests of what changed run.
+    seconds: u64 = 60,
+    /// How often the agent is sent back before Piton says that it is still red.
+    blocks: u32 = 3,
+    /// Report deleted, skipped and weakened tests.
+    weakened: bool = true,
+    /// Demand a test for a changed file that was fixed again and again.
+    regression: bool = true,
+    /// Demand a test for every changed source file.
+    ratchet: bool = false,
+    /// Report import cycles through changed files, with the project's madge.
+    cycles: bool = true,
+    /// Report when imports per file have risen by this many percent. 0 is off.
+    coupling_percent: u32 = 15,
+    /// Offer a prune report once this many files are over `edits.size_lines`. 0 is off.
+    prune_files: usize = 3,
+});
+
+section!(Plans {
+    /// Seconds that a gate or context step may take, unless the gate sets its own `timeout`.
+    gate_timeout: u64 = 600,
+    /// Minutes of silence after which a session's claim on a plan lapses.
+    claim_minutes: u64 = 60,
+    /// The most characters of context that `task start` prints.
+    context_characters: usize = 12_000,
+    /// Remind the agent once, at stop, when it edited files and logged nothing.
+    remind_to_log: bool = true,
+});
+
+section!(Autopilot {
+    /// The most times that one run of autopilot sends the agent on.
+    turns: u32 = 25,
+});

@@ -53,6 +53,12 @@ pub fn open(root: &Root, name: &str) -> Result<File> {
         .map_err(Error::io("write", &file))
 }
 
+/// The same for as long as this very `.piton/local/` exists, and different in any copy or clone.
+pub fn birthplace(root: &Root) -> String {
+    let created = disk::metadata(path(root, "")).and_then(|it| it.created()).ok();
+    format!("{} {created:?}", root.dir().display())
+}
+
 /// Changes whenever a file or a folder's list of names does, and differs in any copy.
 pub fn identity(path: &Path) -> Option<String> {
     let metadata = disk::metadata(path).ok()?;

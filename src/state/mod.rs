@@ -1,12 +1,18 @@
 //! What Piton keeps: journals, settings, trust, and what a session has been through.
 
+pub mod baseline;
+pub mod cache;
 pub mod caller;
 pub mod claim;
 pub mod config;
 pub mod event;
+pub mod history;
 pub mod journal;
 pub mod local;
+pub mod results;
 pub mod session;
+pub mod settings;
+pub mod tree;
 pub mod trust;
 
 use crate::base::{Result, root::Root};
@@ -29,4 +35,3 @@ impl Workspace {
         crate::base::redact::for_record(text, self.root.dir())
     }
 }
-pub mod settings;

@@ -6,7 +6,7 @@ use std::{
     fs::{self as disk, File},
     io::{self, Write},
     path::{Path, PathBuf},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use jiff::Timestamp;
@@ -16,12 +16,12 @@ use crate::{
     base::{
         Digest, Result,
         fs::{self, Mode},
-        root,
+        root::{self, Root},
     },
     host::SessionId,
 };
 
-const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
+pub const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
 
 #[derive(Debug)]
 pub struct Session {
@@ -33,11 +33,14 @@ pub struct Session {
 pub enum Act {
     Edited(PathBuf),
     Ran(String),
+    Prompted,
+    SentBack,
+    Stopped,
 }
 
 impl Session {
     pub fn open(id: &SessionId) -> Self {
-        let all = root::state_dir().unwrap_or_else(|_| std::env::temp_dir().join("piton"));
+        let all = root::state_dir();
         Self { dir: all.join("sessions").join(id.to_string()) }
     }
 
@@ -76,10 +79,7 @@ impl Session {
 
     /// Commands and paths are nobody else's business.
     fn make_folder(&self, file: &Path) -> io::Result<()> {
-        let mut builder = disk::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(file.parent().unwrap_or(&self.dir))
+        fs::make_private(file.parent().unwrap_or(&self.dir))
     }
 
     pub fn record(&self, act: &Act) {
@@ -94,6 +94,31 @@ impl Session {
         log.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
     }
 
+    /// Whether an agent's turn was under way at `time`.
+    pub fn was_working_at(&self, time: SystemTime) -> bool {
+        let last = self
+            .acts()
+            .into_iter()
+            .rfind(|(at, _)| Timestamp::try_from(time).is_ok_and(|time| *at <= time));
+        last.is_some_and(|(_, act)| act != Act::Stopped)
+    }
+
+    /// A turn lasts until a stop lets the agent go, whatever prompts and interruptions lie between.
+    pub fn begin_turn(&self) {
+        self.record(&Act::Prompted);
+        let _ = self.create("turn", File::options().write(true).create_new(true));
+    }
+
+    /// By the clock that files get their times from.
+    pub fn turn_began(&self) -> Option<SystemTime> {
+        self.dir.join("turn").metadata().and_then(|it| it.modified()).ok()
+    }
+
+    pub fn end_turn(&self) {
+        self.record(&Act::Stopped);
+        let _ = disk::remove_file(self.dir.join("turn"));
+    }
+
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         serde_json::from_slice(&disk::read(self.dir.join(name)).ok()?).ok()
     }
@@ -104,19 +129,26 @@ impl Session {
         fs::write(&file, &serde_json::to_vec(value).expect("keys are text"), Mode::Plain)
     }
 
+    /// A session can work in several projects.
+    pub fn load_for<T: DeserializeOwned>(&self, root: &Root, name: &str) -> Option<T> {
+        self.load(&name_for(root, name))
+    }
+
+    pub fn save_for(&self, root: &Root, name: &str, value: &impl Serialize) -> Result<()> {
+        self.save(&name_for(root, name), value)
+    }
+
     /// Removes what other sessions left long ago.
     pub fn sweep(&self) {
         let others = self.dir.parent().and_then(|all| disk::read_dir(all).ok());
-        for other in others.into_iter().flatten().flatten().filter(|other| other.path() != self.dir)
-        {
-            let age = other
-                .metadata()
-                .and_then(|it| it.modified())
-                .ok()
-                .and_then(|time| time.elapsed().ok());
-            if age.is_some_and(|age| age > KEPT_FOR) {
-                let _ = disk::remove_dir_all(other.path());
+        for other in others.into_iter().flatten().flatten().map(|other| other.path()) {
+            if other != self.dir && fs::is_older(&other, KEPT_FOR) {
+                let _ = disk::remove_dir_all(other);
             }
         }
     }
+}
+
+fn name_for(root: &Root, name: &str) -> String {
+    Digest::of(format!("{} {name}", root.dir().display())).to_string()
 }

@@ -66,9 +66,17 @@ impl Settings {
             }
             None => written.contains_key(key),
         };
-        for (key, value) in typed.into_iter().filter(|(key, _)| is_written(key)) {
+        for (key, mut value) in typed.into_iter().filter(|(key, _)| is_written(key)) {
+            let below = || self.value(&key).map(|(value, _)| value);
             let loosens =
-                SAFETY.iter().any(|(name, safe)| *name == key && *safe != value.to_string());
+                SAFETY.iter().any(|(name, safe)| *name == key && *safe != value.to_string())
+                    && below().as_ref() != Some(&value);
+            if let (Layer::Project, Value::Array(added), Some(Value::Array(kept))) =
+                (layer, &mut value, key.starts_with("guard.").then(below).flatten())
+            {
+                added.retain(|it| !kept.contains(it));
+                added.splice(0..0, kept);
+            }
             if layer == Layer::Project && loosens {
                 self.faults.push(
                     Finding::warning(
@@ -83,6 +91,21 @@ impl Settings {
             }
         }
         Ok(())
+    }
+
+    /// The value in force for a dotted key, and where it comes from.
+    pub fn value(&self, key: &str) -> Option<(Value, Layer)> {
+        let set = self
+            .entries
+            .iter()
+            .rfind(|entry| entry.0 == key)
+            .map(|(_, value, layer)| (value.clone(), *layer));
+        set.or_else(|| {
+            flatten(&Config::default())
+                .into_iter()
+                .find(|it| it.0 == key)
+                .map(|it| (it.1, Layer::Default))
+        })
     }
 
     /// For commands, which stop at a broken file. Hooks go on without it.

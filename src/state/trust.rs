@@ -2,15 +2,24 @@
 //!
 //! Trust lives in the user's own folder, one file per command, so a clone never arrives with it.
 
-use std::{fs as disk, path::PathBuf, time::UNIX_EPOCH};
+use std::{collections::BTreeSet, fs as disk, path::PathBuf, time::UNIX_EPOCH};
+
+use serde_json::json;
 
 use super::config::{Approvals, Config};
-use crate::base::{
-    Digest, Error, Result,
-    fs::{self, Mode},
-    git::Git,
-    root::{self, Root},
+use crate::{
+    base::{
+        Digest, Error, Result,
+        fs::{self, Mode},
+        git::Git,
+        root::{self, Root},
+        words,
+    },
+    host,
 };
+
+/// What the person names, in place of a plan, to approve the commands that wait.
+pub const SUBJECT: &str = "checks";
 
 #[derive(Debug)]
 pub struct Trust {
@@ -51,6 +60,42 @@ impl Trust {
         fs::write(&self.file(command), command.as_bytes(), Mode::Plain)
     }
 
+    /// Puts `commands` before the person, with any that already wait, and returns what to show them.
+    pub fn ask(&self, commands: &[String]) -> String {
+        let mut waiting = self.waiting();
+        waiting.extend(commands.iter().cloned());
+        // In a sandbox this fails, and the next hook asks again.
+        let _ = fs::write(
+            &self.dir.with_extension("asked"),
+            json!(waiting).to_string().as_bytes(),
+            Mode::Plain,
+        );
+        format!(
+            "To let Piton run {} in this repository, type: {}",
+            listed(&waiting),
+            host::how_to_approve(SUBJECT)
+        )
+    }
+
+    /// The commands that the person was last shown.
+    pub fn waiting(&self) -> BTreeSet<String> {
+        let asked = disk::read(self.dir.with_extension("asked")).unwrap_or_default();
+        let mut waiting: BTreeSet<String> = serde_json::from_slice(&asked).unwrap_or_default();
+        waiting.retain(|command| !self.allows(command));
+        waiting
+    }
+
+    /// Only on the person's word. Returns what it covered.
+    pub fn grant_waiting(&self) -> Result<String> {
+        let waiting = self.waiting();
+        waiting.iter().try_for_each(|command| self.grant(command))?;
+        let _ = disk::remove_file(self.dir.with_extension("asked"));
+        Ok(format!(
+            "Piton may now run {} in this repository. `piton trust --revoke` takes that back.",
+            listed(&waiting)
+        ))
+    }
+
     pub fn commands(&self) -> Result<Vec<String>> {
         let read = |name: &String| disk::read_to_string(self.dir.join(name)).ok();
         let mut commands: Vec<_> = fs::names_in(&self.dir)?.iter().filter_map(read).collect();
@@ -64,4 +109,12 @@ impl Trust {
             other => other.map_err(Error::io("remove", &self.dir)),
         }
     }
+}
+
+fn listed(commands: &BTreeSet<String>) -> String {
+    commands
+        .iter()
+        .map(|command| format!("`{}`", words::printable(command)))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

@@ -1,6 +1,6 @@
 //! One real client in a scratch home, pointed at the scripted model.
 
-use std::{fs, process::Command, sync::Once};
+use std::{fs, process::Command};
 
 use serde_json::json;
 
@@ -8,7 +8,7 @@ use super::{
     model::{Model, Turn},
     network,
 };
-use crate::support::{Output, Project, repository};
+use crate::support::{Output, Project, tools};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -31,10 +31,7 @@ pub struct Session {
 
 impl Client {
     pub fn new(kind: Kind, project: &Project) -> Self {
-        static INSTALL: Once = Once::new();
-        INSTALL.call_once(|| {
-            _ = Output::of(&mut Command::new(repository().join("scripts/install-tools")), b"").ok()
-        });
+        tools::installed("");
         network::isolate();
         let client = Self { kind, project: project.clone(), model: Model::start() };
         client.configure();
@@ -90,8 +87,7 @@ impl Client {
                 ],
             ),
         };
-        let mut command =
-            self.project.command(repository().join("target/tools/node_modules/.bin").join(name));
+        let mut command = self.project.command(tools::installed("node_modules/.bin").join(name));
         command.envs(variables).env("SHELL", "/bin/bash").env("NO_COLOR", "1");
         network::dead_end_proxy(&mut command, url);
         command

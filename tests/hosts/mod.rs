@@ -2,6 +2,7 @@
 
 mod claude;
 mod client;
+mod floor;
 mod model;
 mod network;
 mod others;

@@ -3,6 +3,7 @@
 mod output;
 pub mod payload;
 mod project;
+pub mod tools;
 
 use std::path::Path;
 

@@ -47,7 +47,8 @@ impl Call {
 
     /// For `cp` and its kind: each source, with the path that it gets.
     pub fn copies(&self) -> Vec<(PathBuf, PathBuf)> {
-        let mut sources = self.operands(&["-t", "-m", "-o", "-g", "-e", "--exclude", "--include"]);
+        let mut sources =
+            self.operands(&["-t", "-m", "-o", "-g", "-e", "--exclude", "--include", "-F"]);
         let named =
             self.values(&["-t", "--target-directory"]).pop().filter(|_| self.program() != "rsync");
         let Some(target) = named.or_else(|| sources.pop().cloned()) else { return Vec::new() };

@@ -1,6 +1,7 @@
 //! Programs whose job is to start another one.
 
 use super::{Call, Form, Word};
+use crate::base::git::Git;
 
 /// Each with its options that take a value, and how many operands come before the command.
 const WRAPPERS: &[(&str, &[&str], usize)] = &[
@@ -88,6 +89,9 @@ pub fn listed(call: &Call) -> Vec<Word> {
             call.operands(&[]).into_iter().cloned().collect()
         }
         "pwd" => vec![Word::literal(call.cwd.to_string_lossy())],
+        "git" if call.has(&["--show-toplevel"]) => Vec::from_iter(
+            Git::enclosing(&call.cwd).map(|git| Word::literal(git.root.to_string_lossy())),
+        ),
         "mktemp" => {
             vec![Word::literal(std::env::temp_dir().join("tmp.XXXXXXXXXX").to_string_lossy())]
         }

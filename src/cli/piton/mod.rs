@@ -1,5 +1,6 @@
 //! The `piton` command line.
 
+mod check;
 mod gate;
 mod plan;
 mod progress;
@@ -48,6 +49,10 @@ enum Command {
     /// List, run and verify gates.
     #[command(subcommand)]
     Gate(gate::Command),
+    /// Run the project's quality scripts and tests, as the stop check does.
+    Check(Format),
+    /// List the source files that are over the size budget.
+    Prune(check::Prune),
     /// List the commands that Piton may run in this repository.
     Trust(plan::Trust),
     /// Answer the hook payload on standard input. Hosts call this.
@@ -107,6 +112,8 @@ fn run(command: Command) -> Result<Exit> {
         Command::Plan(command) => plan::run(&workspace()?, command),
         Command::Task(command) => task::run(&workspace()?, command),
         Command::Gate(command) => gate::run(&workspace()?, command),
+        Command::Check(format) => check::run(&workspace()?, &format),
+        Command::Prune(args) => check::prune(&workspace()?, &args),
         Command::Trust(args) => plan::trust(&workspace()?, &args),
     }
 }

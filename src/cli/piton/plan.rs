@@ -7,11 +7,12 @@ use super::{Format, progress::watching, text};
 use crate::{
     base::{Error, RelPath, Result, words},
     cli::output::{Exit, say, say_json, warn},
+    hooks::word,
     host,
     plan::{
         Plan,
         checklist::JUDGMENT,
-        consent::{self, Answer},
+        consent::Answer,
         fact::{Phase, Word},
         id::{PlanId, TaskId},
         intent::{Intent, Proof, Track},
@@ -101,7 +102,7 @@ pub struct Quick {
 
 #[derive(Debug, Args)]
 pub struct Approve {
-    /// [default: the one plan that waits]
+    /// A plan, or `checks` for the project's own commands [default: the one that waits]
     plan: Option<PlanId>,
 }
 
@@ -228,8 +229,13 @@ pub fn approve(space: &Workspace, args: &Approve) -> Result<Exit> {
         return Err(Error::refused("only the person can approve, and this is not their terminal")
             .help(format!("ask them to type: {phrase}")));
     }
-    let (id, shown) = consent::approve(space, args.plan.as_ref(), Word::Terminal)?;
-    Ok(answered(&Plan::open(space, &id)?, Answer::Granted(shown)))
+    match word::give(space, args.plan.as_ref(), Word::Terminal)? {
+        (Some(id), shown) => Ok(answered(&Plan::open(space, &id)?, Answer::Granted(shown))),
+        (None, shown) => {
+            say(shown);
+            Ok(Exit::Fine)
+        }
+    }
 }
 
 pub fn trust(space: &Workspace, args: &Trust) -> Result<Exit> {

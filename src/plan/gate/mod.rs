@@ -1,7 +1,6 @@
 //! Running gates, and recording what they showed.
 
 mod probe;
-mod scratch;
 mod verify;
 
 use std::{
@@ -32,7 +31,12 @@ use crate::{
         words,
     },
     host,
-    state::{event::Stamp, local},
+    state::{
+        event::Stamp,
+        local,
+        results::{self, Results},
+        tree::Tree,
+    },
 };
 
 const TAIL_LINES: usize = 25;
@@ -102,7 +106,11 @@ impl Plan<'_> {
         let gate = self.gate(id)?;
         let label =
             if dir == self.space.root.dir() { id.to_string() } else { format!("{id} in a copy") };
+        let root = &self.space.root;
+        let tree = (dir == root.dir()).then(|| Tree::take(root)).flatten();
         let (finished, log) = self.execute(&label, &gate.run, dir, gate.timeout, watcher)?;
+        // The stop check need not run the same command again.
+        tree.map(|tree| Results::record(root, &gate.run, tree, &results::Run::of(&finished, dir)));
         let (outcome, tests) = test_output::judge(&finished);
         Ok(Ran {
             gates: vec![id.clone()],

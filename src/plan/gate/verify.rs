@@ -2,8 +2,9 @@
 
 use std::{collections::BTreeMap, fmt, path::Path};
 
-use super::{Ran, Watcher, probe, scratch::Scratch};
+use super::{Ran, Watcher, probe};
 use crate::{
+    base::scratch::Scratch,
     base::{
         Error, RelPath, Result,
         blob::{self, BlobId},
@@ -13,14 +14,8 @@ use crate::{
         test_output::Outcome,
         words,
     },
-    plan::{
-        Plan,
-        fact::Place,
-        fold::Progress,
-        id::GateId,
-        intent::Task,
-        work::{Before, Work},
-    },
+    plan::{Plan, fact::Place, fold::Progress, id::GateId, intent::Task, work::Work},
+    state::baseline::Before,
 };
 
 /// Files with what they should hold. `None` removes one.

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::base::{Error, RelPath, Result, git::Git, worktree};
+use super::{Error, RelPath, Result, git::Git, worktree};
 
 /// Installed packages are linked and not copied. Build folders are neither: a build in the copy must
 /// not reach the live one.
@@ -19,9 +19,9 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn of(root: &Path) -> Result<Self> {
-        let made = tempfile::Builder::new().prefix("piton-verify-").tempdir();
+        let made = tempfile::Builder::new().prefix("piton-copy-").tempdir();
         let temporary = made.map_err(Error::io("make a folder in", &std::env::temp_dir()))?;
-        let dir = crate::base::fs::resolve(
+        let dir = super::fs::resolve(
             &temporary.path().join(root.file_name().unwrap_or("project".as_ref())),
         )?;
         // For gates that call git. A shared clone only reads the original.

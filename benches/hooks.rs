@@ -1,0 +1,124 @@
+//! Every hook through the launcher, in a large repository with a 500-task plan.
+
+use std::{fmt::Write, fs::File, process::Command};
+
+use serde_json::{Value, json};
+
+use crate::{
+    plans::add_large_plan,
+    support::{Output, PITON, Project, payload, repository},
+    timing::compare,
+};
+
+/// 2,500 files and 2,000 commits, times `scale`.
+fn repository_of(scale: usize) -> Project {
+    let (project, mut stream) = (Project::new(), String::new());
+    let files = 2500 * scale;
+    for commit in 0..2000 * scale {
+        let subject = if commit % 3 == 0 { "Fix a thing" } else { "Add a thing" };
+        write!(
+            stream,
+            "commit refs/heads/main\ncommitter T <t@example.com> {} +0000\ndata 11\n{subject}\n",
+            1_700_000_000 + commit
+        )
+        .unwrap();
+        for file in if commit == 0 { 0..files } else { commit * 7 % files..commit * 7 % files + 1 }
+        {
+            let code = format!("const next = require('./m{}');\n// {commit}\n", file + 1);
+            write!(
+                stream,
+                "M 644 inline lib/d{}/m{file}.js\ndata {}\n{code}\n",
+                file / 50,
+                code.len()
+            )
+            .unwrap();
+        }
+    }
+    project.git("init -q");
+    Output::of(project.command("git").args(["fast-import", "--quiet"]), stream.as_bytes()).ok();
+    project.git("reset -q --hard");
+    project
+}
+
+pub fn run() {
+    for (name, scale, has_plan) in [
+        ("no plan", 1, false),
+        ("a 500-task plan", 1, true),
+        ("that plan and 1,000 untracked files", 10, true),
+    ] {
+        println!("  {} files, {} commits, {name}", 2500 * scale, 2000 * scale);
+        let project = repository_of(scale);
+        if has_plan {
+            add_large_plan(&project);
+        }
+        for n in (0..1000).filter(|_| scale > 1) {
+            project.file(&format!("new/u{n}.js"), format!("// {n}\n"));
+        }
+        measure(&project);
+    }
+}
+
+fn measure(project: &Project) {
+    let plugin = project.sibling("plugin");
+    plugin.script(
+        "piton",
+        &std::fs::read_to_string(repository().join("packaging/launcher.sh")).unwrap(),
+    );
+    plugin.link(&format!("piton-{}-{}", std::env::consts::OS, std::env::consts::ARCH), PITON);
+    // Git reads files again while they are as new as its index.
+    std::thread::sleep(std::time::Duration::from_secs(3));
+    project.git("status");
+    let call = |name: &'static str, args: &'static str, mut payload: Value| {
+        payload["cwd"] = project.root.to_str().into();
+        let plugin = plugin.file(name, payload.to_string()).clone();
+        move || -> Command {
+            let mut command = project.command(plugin.path("piton"));
+            command.args(args.split(' ')).stdin(File::open(plugin.path(name)).unwrap());
+            command
+        }
+    };
+    let plain = |program: &'static str, args: &'static [&str]| {
+        move || {
+            let mut command = project.command(program);
+            command.args(args);
+            command
+        }
+    };
+    let [shell, command, read, edit, edited, prompt] = compare(
+        201,
+        [
+            &plain("/bin/sh", &["-c", ":"]),
+            &call("bash", "hook claude", payload::bash("cargo test --quiet 2>&1 | tail -n 20")),
+            &call(
+                "read",
+                "hook claude",
+                payload::tool("Read", json!({ "file_path": "lib/d1/m50.js" })),
+            ),
+            &call("edit", "hook claude", payload::edit("lib/d1/m50.js")),
+            &call("edited", "hook claude", payload::edited("lib/d1/m50.js")),
+            &call("prompt", "hook claude", payload::prompt("Go on with the work.")),
+        ],
+    );
+    for (name, cost) in [
+        ("before a command", command),
+        ("before a read", read),
+        ("before an edit", edit),
+        ("after an edit", edited),
+        ("a prompt", prompt),
+    ] {
+        cost.print(name, shell, "sh -c :");
+    }
+    let mut idle = payload::stop();
+    idle["session_id"] = "idle".into();
+    let [git, start, stop] = compare(
+        41,
+        [
+            &plain("git", &["status"]),
+            &call("start", "hook claude", payload::start("startup", "idle")),
+            &call("stop", "hook claude", idle),
+        ],
+    );
+    for (name, cost) in [("an idle stop", stop), ("a warm session start", start)] {
+        cost.print(name, git, "git status");
+    }
+}

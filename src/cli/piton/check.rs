@@ -1,0 +1,53 @@
+//! `piton check` and `piton prune`.
+
+use clap::Args;
+use serde_json::json;
+
+use super::{Format, progress::watching};
+use crate::{
+    base::{Result, test_output::Outcome, words},
+    cli::output::Exit,
+    floor::{advice, check},
+    state::{Workspace, results::Standing},
+};
+
+#[derive(Debug, Args)]
+pub struct Prune {
+    /// Add each cut to the queue.
+    #[arg(long)]
+    queue: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub fn run(space: &Workspace, format: &Format) -> Result<Exit> {
+    let checked = watching(|watcher| check::run(space, watcher))?;
+    let lines = || {
+        let suites = checked.suites.iter().map(|line| match line.outcome {
+            Outcome::Green => format!("✓ {}", line.summary),
+            _ => format!("{}\n✗ {}", words::indent(&line.tail, "  | "), line.summary),
+        });
+        let doubts = checked.weakened.iter().chain(&checked.untested).map(|it| format!("✗ {it}"));
+        suites.chain(doubts).collect::<Vec<_>>().join("\n")
+    };
+    format.show(|| &checked, lines);
+    Ok(Exit::fine_if(checked.standing == Standing::Green))
+}
+
+pub fn prune(space: &Workspace, args: &Prune) -> Result<Exit> {
+    let (over, budget) = (advice::oversized(space)?, space.config.edits.size_lines);
+    let cuts: Vec<_> = over.iter().map(|it| format!("Split or trim {}", it.file)).collect();
+    let queued = if args.queue { crate::queue::Queue::open(space)?.offer(&cuts)? } else { 0 };
+    let lines = || {
+        let row = |(cut, it): (&String, &advice::Source)| {
+            [cut.clone(), format!("{} lines", it.lines), words::count(it.imports, "import")]
+        };
+        let table = words::columns(&cuts.iter().zip(&over).map(row).collect::<Vec<_>>());
+        match (over.len(), args.queue) {
+            (0, _) => format!("No source file is over {budget} lines."),
+            (_, true) => format!("{table}\nQueued {}.", words::count(queued, "new item")),
+            (_, false) => format!("{table}\nTo queue these: piton prune --queue"),
+        }
+    };
+    Ok(args.format.show(|| json!({ "budget": budget, "files": over, "queued": queued }), lines))
+}

@@ -1,0 +1,152 @@
+//! A search of a whole folder is refused only when it would print a line of a secret file.
+
+use std::{
+    collections::VecDeque,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use regex_lite::RegexBuilder;
+
+use crate::base::{git::Git, language::is_listed, pattern, secret, shell::Call};
+
+/// Secret files lie near the top of a project, and this runs before every search.
+const MOST_DEPTH: usize = 3;
+const MOST_ENTRIES: usize = 600;
+const GREPS: &str = "grep egrep fgrep zgrep rg ag ack";
+
+pub fn prints_no_lines(call: &Call) -> bool {
+    is_listed(GREPS, call.program())
+        && call.has(&["-q", "-l", "-c", "--quiet", "--count", "--files", "--files-with-matches"])
+}
+
+/// A host's search tool, which skips ignored files unless `glob` names them.
+pub fn by_tool(dir: &Path, glob: Option<&str>, wanted: Option<&str>) -> Option<String> {
+    let is_searched =
+        |file: &PathBuf| glob.map_or_else(|| !is_ignored(file), |glob| names(glob, file));
+    let file = secrets_under(dir)
+        .into_iter()
+        .filter(|file| wanted.is_some_and(|it| holds(file, it)))
+        .find(is_searched)?;
+    Some(refusal(
+        &file,
+        "Search a narrower folder, or give a glob for the kind of file that you want.",
+    ))
+}
+
+pub fn by_command(call: &Call) -> Option<String> {
+    let is_ripgrep = call.program() == "rg";
+    let recurses = is_ripgrep || call.has(&["-r", "-R", "--recursive"]);
+    if !is_listed(GREPS, call.program()) || !recurses || prints_no_lines(call) {
+        return None;
+    }
+    let valued = [
+        "-e",
+        "-g",
+        "-t",
+        "-A",
+        "-B",
+        "-C",
+        "-m",
+        "--glob",
+        "--type",
+        "--include",
+        "--exclude",
+        "--exclude-dir",
+    ];
+    let (mut operands, mut wanted) = (call.operands(&valued), call.values(&["-e", "--regexp"]));
+    if wanted.is_empty() && !operands.is_empty() {
+        wanted.push(operands.remove(0).clone());
+    }
+    let dirs = if operands.is_empty() { vec![call.cwd.clone()] } else { call.paths(operands) };
+    let globs = call.values(&["--include", "-g", "--glob"]);
+    let (negated, included): (Vec<_>, Vec<_>) =
+        globs.iter().map(|it| it.text.as_str()).partition(|it| it.starts_with('!'));
+    let excluded = call.values(&["--exclude"]);
+    let excluded: Vec<_> = excluded
+        .iter()
+        .map(|it| it.text.as_str())
+        .chain(negated.iter().map(|it| &it[1..]))
+        .collect();
+    let is_searched = |file: &PathBuf| {
+        let is_hidden =
+            file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_passed_over = || {
+            !call.values(&["-t", "--type"]).is_empty()
+                || is_hidden && !call.has(&["--hidden", "-uu", "-uuu"])
+                || !call.has(&["-u", "--no-ignore"]) && is_ignored(file)
+        };
+        !excluded.iter().any(|glob| names(glob, file))
+            && if included.is_empty() {
+                !is_ripgrep || !is_passed_over()
+            } else {
+                included.iter().any(|glob| names(glob, file))
+            }
+    };
+    let matches =
+        |file: &PathBuf| call.has(&["-v"]) || wanted.iter().any(|word| holds(file, &word.text));
+    let file = dirs.iter().flat_map(|dir| secrets_under(dir)).filter(matches).find(is_searched)?;
+    let name = file.file_name()?.to_string_lossy();
+    Some(refusal(
+        &file,
+        &if is_ripgrep { format!("Add -g '!{name}'.") } else { format!("Add --exclude='{name}'.") },
+    ))
+}
+
+fn refusal(file: &Path, instead: &str) -> String {
+    format!("this search would print lines of {}, which holds secrets. {instead}", file.display())
+}
+
+fn names(glob: &str, file: &Path) -> bool {
+    let name = glob.rsplit('/').next().unwrap_or(glob);
+    file.file_name().is_some_and(|it| pattern::matches(name, &it.to_string_lossy()))
+}
+
+fn is_ignored(file: &Path) -> bool {
+    let Some(git) = Git::enclosing(file) else { return false };
+    let ignores = |dir: &Path| {
+        ignore::gitignore::Gitignore::new(dir.join(".gitignore"))
+            .0
+            .matched_path_or_any_parents(file, false)
+            .is_ignore()
+    };
+    file.ancestors().skip(1).take_while(|dir| dir.starts_with(&git.root)).any(ignores)
+}
+
+/// Whether the pattern matches in any dialect of grep, or as plain text.
+fn holds(file: &Path, wanted: &str) -> bool {
+    let text = secret::head(file);
+    let matches = |pattern: &str| {
+        RegexBuilder::new(pattern)
+            .case_insensitive(true)
+            .multi_line(true)
+            .build()
+            .is_ok_and(|it| it.is_match(&text))
+    };
+    text.contains(wanted)
+        || matches(wanted)
+        || wanted.contains("\\|") && matches(&wanted.replace("\\|", "|"))
+}
+
+fn secrets_under(dir: &Path) -> Vec<PathBuf> {
+    let (mut found, mut seen) = (Vec::new(), 0);
+    let mut folders = VecDeque::from([(dir.to_owned(), 1)]);
+    while let Some((folder, depth)) = folders.pop_front().filter(|_| seen < MOST_ENTRIES) {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(10 * MOST_ENTRIES) {
+            seen += 1;
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                let is_entered = depth < MOST_DEPTH
+                    && !is_listed(".git .piton node_modules target .venv venv", &name);
+                folders.extend(is_entered.then(|| (entry.path(), depth + 1)));
+            } else if crate::base::language::Language::of(&name).is_none() {
+                let path = entry.path();
+                found.extend(
+                    secret::classify(&path.to_string_lossy(), || secret::head(&path)).map(|_| path),
+                );
+            }
+        }
+    }
+    found
+}

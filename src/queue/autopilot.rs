@@ -1,0 +1,170 @@
+//! Autopilot: at stop, the agent is handed the next piece of work, until none is left or none moves.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, Queue};
+use crate::{
+    base::{Error, Result, words},
+    host::SessionId,
+    state::{Workspace, local},
+};
+
+const FILE: &str = "autopilot.json";
+/// Stops in a row with nothing changed, after which it ends.
+const MOST_IDLE: u32 = 2;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    #[default]
+    Off,
+    Running,
+    Paused,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Crew {
+    /// The session does the work itself.
+    #[default]
+    Session,
+    Subagents,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Autopilot {
+    pub phase: Phase,
+    pub crew: Crew,
+    pub turns: u32,
+    pub most_turns: u32,
+    /// The session that it drives. Without one, the first that stops takes it.
+    session: Option<SessionId>,
+    /// How things stood at the last stop, and for how many stops they have.
+    progress: (String, u32),
+}
+
+/// What a stop does next.
+pub enum Course {
+    Continue(String),
+    /// With the reason, for the person.
+    End(String),
+}
+
+impl Autopilot {
+    /// A repository could bring the file along, so it counts only where it was written.
+    pub fn load(space: &Workspace) -> Self {
+        let saved = local::load::<(String, Self)>(&space.root, FILE);
+        saved.filter(|(place, _)| *place == local::birthplace(&space.root)).unwrap_or_default().1
+    }
+
+    fn save(&self, space: &Workspace) -> Result<()> {
+        local::prepare(&space.root, FILE)?;
+        local::save(&space.root, FILE, &(local::birthplace(&space.root), self))
+    }
+
+    pub fn start(space: &Workspace, crew: Crew, most_turns: Option<u32>) -> Result<Self> {
+        let most_turns = most_turns.unwrap_or(space.config.autopilot.turns);
+        let session = space.caller.session().cloned();
+        let started = Self { phase: Phase::Running, crew, most_turns, session, ..Self::default() };
+        started.save(space).map(|()| started)
+    }
+
+    /// Resuming hands it to the caller's session.
+    pub fn switch(mut self, space: &Workspace, phase: Phase) -> Result<Self> {
+        if self.phase == Phase::Off {
+            return if phase == Phase::Off {
+                Ok(self)
+            } else {
+                Err(Error::refused("autopilot is off").help("piton autopilot start"))
+            };
+        }
+        (self.phase, self.session, self.progress) =
+            (phase, space.caller.session().cloned(), Default::default());
+        self.save(space).map(|()| self)
+    }
+
+    pub fn drives(&self, space: &Workspace) -> bool {
+        self.phase == Phase::Running
+            && self.session.as_ref().is_none_or(|it| Some(it) == space.caller.session())
+    }
+
+    /// `/clear` gives the same person a new session.
+    pub fn let_go(mut self, space: &Workspace, phase: Phase) -> Result<()> {
+        if !self.drives(space) || self.session.is_none() {
+            return Ok(());
+        }
+        (self.phase, self.session) = (phase, None);
+        self.save(space)
+    }
+
+    /// `step` is what the plan in focus has for an agent to do. `state` changes whenever work moves.
+    pub fn steer(
+        mut self,
+        space: &Workspace,
+        queue: &Queue,
+        step: Option<String>,
+        state: &str,
+    ) -> Result<Course> {
+        let work = step.or_else(|| queue.ready().first().map(|item| {
+            let (id, described) = (&item.id, queue.describe(item));
+            format!(
+                "Next item {described}\nWhen it is done and checked: piton queue done {id} --what \"...\"\n\
+                 If it needs the owner: piton queue park {id} --why \"<the question>\""
+            )
+        }));
+        let closed = queue
+            .items()
+            .iter()
+            .filter(|item| item.end.is_some() || item.kind == Kind::Question)
+            .count();
+        let state = format!("{state} {closed} {work:?}");
+        self.progress =
+            if self.progress.0 == state { (state, self.progress.1 + 1) } else { (state, 0) };
+        self.session = space.caller.session().cloned();
+        let waiting = match queue.questions().len() {
+            0 => String::new(),
+            n => format!(" {} for you: piton queue list", words::count(n, "question")),
+        };
+        let course = match work {
+            None => Course::End(format!("nothing more is ready.{waiting}")),
+            Some(_) if self.progress.1 >= MOST_IDLE => {
+                Course::End(format!("the last turns made no progress.{waiting}"))
+            }
+            Some(_) if self.turns >= self.most_turns => Course::End(format!(
+                "it reached its cap of {}.{waiting}",
+                words::count(self.most_turns as usize, "turn")
+            )),
+            Some(work) => {
+                self.turns += 1;
+                let crew = match self.crew {
+                    Crew::Session => "",
+                    Crew::Subagents => {
+                        "\nHand the work to a subagent (piton:implementer), wait for its report, check it, and close it yourself."
+                    }
+                };
+                Course::Continue(format!(
+                    "Piton autopilot, turn {} of {}. {work}{crew}",
+                    self.turns, self.most_turns
+                ))
+            }
+        };
+        if matches!(course, Course::End(_)) {
+            self.phase = Phase::Off;
+        }
+        self.save(space).map(|()| course)
+    }
+
+    pub fn describe(&self) -> String {
+        let crew = if self.crew == Crew::Subagents { " in agent mode" } else { "" };
+        let turns = format!("{} of {} turns used", self.turns, self.most_turns);
+        match self.phase {
+            Phase::Off => "Autopilot is off.".into(),
+            Phase::Running => {
+                format!("Autopilot is on{crew}, {turns}. It goes on each time the agent stops.")
+            }
+            Phase::Paused => format!(
+                "Autopilot is paused{crew}, {turns}. If the person wants it to go on: piton autopilot resume"
+            ),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! What can be worked out again about one project. It is kept under `.piton/local/` where there is a
+//! `.piton/`, and otherwise in the user's folder.
+
+use std::{fs as disk, path::PathBuf};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::local;
+use crate::base::{
+    Digest,
+    fs::{self, Mode},
+    root::{self, Root},
+};
+
+/// The project's corner of the user's folder.
+pub fn user_dir(root: &Root) -> PathBuf {
+    root::state_dir()
+        .join("projects")
+        .join(&Digest::of(root.dir().as_os_str().as_encoded_bytes()).to_string()[..20])
+}
+
+pub fn load<T: DeserializeOwned>(root: &Root, name: &str) -> Option<T> {
+    if root.piton().is_dir() {
+        return local::load(root, name);
+    }
+    serde_json::from_slice(&disk::read(user_dir(root).join(name)).ok()?).ok()
+}
+
+/// A cache that cannot be written costs only time.
+pub fn save(root: &Root, name: &str, value: &impl Serialize) {
+    if root.piton().is_dir() {
+        let _ = local::save(root, name, value);
+    } else if let (Ok(()), Ok(bytes)) =
+        (fs::make_private(&user_dir(root)), serde_json::to_vec(value))
+    {
+        let _ = fs::write(&user_dir(root).join(name), &bytes, Mode::Plain);
+    }
+}

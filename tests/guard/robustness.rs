@@ -1,0 +1,95 @@
+//! Odd payloads and odd places: no panic, no hang, no wrong root.
+
+use serde_json::json;
+
+use super::project;
+use crate::support::{
+    Output, PITON, Project,
+    payload::{bash, edited, event, prompt, start, stop, tool},
+};
+
+#[test]
+fn huge_and_deep_input_gets_an_answer() {
+    let project = project();
+    let big = "x".repeat(50 << 20);
+    assert_eq!(
+        project.ruling(&tool("Write", json!({ "file_path": ".env", "content": big }))),
+        "deny"
+    );
+    assert_eq!(project.ruling(&bash(&big)), "ask");
+    for (open, close) in [
+        ("$(", ")"),
+        ("( ", " )"),
+        ("{ ", "; }"),
+        ("if ", "; then :; fi"),
+        ("${a:-", "}"),
+        ("sh -c ", ""),
+    ] {
+        for depth in [10, 90, 20_000] {
+            let script =
+                format!("echo {}true{}; cat .env", open.repeat(depth), close.repeat(depth));
+            assert_ne!(project.ruling(&bash(&script)), "allow", "{open} {depth}");
+        }
+    }
+}
+
+#[test]
+fn fields_of_the_wrong_type_and_bytes_that_are_not_text() {
+    let project = project();
+    for name in ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop", "SessionStart"] {
+        let odd = json!({ "tool_name": "Bash", "tool_input": [1], "prompt": {}, "cwd": 7, "session_id": "../../x", "background_tasks": "x" });
+        project.hook("claude", &event(name, odd)).never_says("skipped");
+        project
+            .hook("claude", &event(name, json!({ "cwd": project.path("gone/away") })))
+            .never_says("skipped");
+    }
+    let payload = b"{\"hook_event_name\":\"PreToolUse\",\"tool_name\":\"Bash\",\"tool_input\":{\"command\":\"echo \xff; cat .env\"}}";
+    Output::of(project.command(PITON).args(["hook", "claude"]), payload).ok().says("deny");
+}
+
+#[test]
+fn no_git_and_no_commits() {
+    for has_git in [false, true] {
+        let project = Project::new().trusting();
+        if has_git {
+            project.git("init -q");
+        }
+        project
+            .file("app.sh", "true\n")
+            .file("test.sh", "sh app.sh\n")
+            .hook("claude", &start("startup", "one"));
+        project.rules("ask", "rm app.sh");
+        project.hook("claude", &prompt("Go"));
+        project.file("app.sh", "false\n").hook("claude", &edited("app.sh")).never_says("skipped");
+        project.hook("claude", &stop()).says("`sh test.sh` is red").says("block");
+        assert!(!project.has(".piton"));
+    }
+}
+
+#[test]
+fn a_submodule_and_a_worktree_are_checked_as_themselves() {
+    let project = Project::new().trusting();
+    let library = project.sibling("library");
+    library
+        .file("app.sh", "true\n")
+        .file("test.sh", "echo IN-LIBRARY; sh app.sh\n")
+        .commit("Start");
+    project
+        .file("app.sh", "true\n")
+        .file("test.sh", "echo IN-$(basename \"$PWD\"); sh app.sh\n")
+        .commit("Start");
+    project.git("-c protocol.file.allow=always submodule add -q ../library vendored");
+    project.commit("Add it").git("worktree add -q ../side");
+    project.hook("claude", &start("startup", "one"));
+    project.file("vendored/app.sh", "false\n").hook("claude", &edited("vendored/app.sh"));
+    project.hook("claude", &stop()).says("IN-LIBRARY").never_says("IN-my");
+    project.rules("ask", "git -C vendored reset --hard\nrm -rf vendored/app.sh");
+
+    let side = project.sibling("side");
+    side.hook("claude", &start("startup", "two"));
+    side.file("app.sh", "false\n")
+        .hook("claude", &event("Stop", json!({ "session_id": "two" })))
+        .says("IN-side");
+    side.rules("ask", "git reset --hard");
+    project.rules("allow", "git reset --hard");
+}
