@@ -1,19 +1,24 @@
-//! Compiles the plugin's rules into `piton`, so that it has them wherever it was installed from.
+//! Compiles the plugin's texts into `piton`, so that it has them wherever it was installed from.
 
 use std::{env, fs, io, path::Path};
 
-const RULES: &str = "plugin-src/rules";
-
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed={RULES}");
-    let mut rules = Vec::new();
-    for entry in fs::read_dir(RULES)? {
-        let path = entry?.path();
-        if let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".md")) {
-            rules.push((name.to_owned(), fs::read_to_string(&path)?));
-        }
-    }
-    rules.sort();
     let out = env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR");
-    fs::write(Path::new(&out).join("rules.rs"), format!("&{rules:?}"))
+    for kind in ["rules", "guides", "agents", "skills"] {
+        let folder = Path::new("plugin-src").join(kind);
+        println!("cargo::rerun-if-changed={}", folder.display());
+        let mut texts = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let path = entry?.path();
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            if path.extension().is_some_and(|ending| ending == "md") {
+                texts.push((name, fs::read_to_string(&path)?));
+            } else if path.is_dir() {
+                texts.push((name, fs::read_to_string(path.join("SKILL.md"))?));
+            }
+        }
+        texts.sort();
+        fs::write(Path::new(&out).join(format!("{kind}.rs")), format!("&{texts:?}"))?;
+    }
+    Ok(())
 }

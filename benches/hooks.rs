@@ -110,15 +110,18 @@ fn measure(project: &Project) {
     }
     let mut idle = payload::stop();
     idle["session_id"] = "idle".into();
-    let [git, start, stop] = compare(
+    let [git, start, stop, line] = compare(
         41,
         [
             &plain("git", &["status"]),
             &call("start", "hook claude", payload::start("startup", "idle")),
             &call("stop", "hook claude", idle),
+            &call("line", "statusline", json!({ "session_id": "idle" })),
         ],
     );
-    for (name, cost) in [("an idle stop", stop), ("a warm session start", start)] {
+    for (name, cost) in
+        [("an idle stop", stop), ("the status line", line), ("a warm session start", start)]
+    {
         cost.print(name, git, "git status");
     }
 }

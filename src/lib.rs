@@ -13,4 +13,5 @@ pub mod plan;
 pub mod queue;
 pub mod setup;
 pub mod state;
+pub mod statusline;
 pub mod touch;

@@ -65,6 +65,17 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
     stage(folder_of(path), bytes, Mode::Plain).and_then(replace).map_err(Error::io("write", path))
 }
 
+/// Like [`write`], for a file that only this user may read.
+pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let mut file =
+            tempfile::Builder::new().prefix(STAGED_PREFIX).tempfile_in(folder_of(path))?;
+        file.write_all(bytes)?;
+        Ok(file.persist(path).map(drop)?)
+    };
+    write().map_err(Error::io("write", path))
+}
+
 /// Like [`write`], for a record: when this returns, it is on the disk. It is made in `workshop`, a
 /// folder on the same file system, so that a killed process leaves nothing beside `path`.
 pub fn write_durably(path: &Path, bytes: &[u8], workshop: &Path) -> Result<()> {

@@ -21,6 +21,7 @@ pub mod root;
 pub mod scratch;
 pub mod secret;
 pub mod shell;
+pub mod shipped;
 pub mod test_cases;
 pub mod test_files;
 pub mod test_output;

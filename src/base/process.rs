@@ -74,6 +74,38 @@ pub fn filter(
     Ok((io::read_to_string(stdout)?, finished))
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reply {
+    Given,
+    Late,
+    Ended,
+}
+
+/// Says one thing to a server on its standard input, waits for a line that `is_reply`, and ends it.
+pub fn converse(
+    mut command: Command,
+    request: &str,
+    timeout: Duration,
+    is_reply: fn(&str) -> bool,
+) -> io::Result<Reply> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let (group, mut child) = Group::spawn(command)?;
+    let _ = child.stdin.as_mut().map(|stdin| io::Write::write_all(stdin, request.as_bytes()));
+    let (sender, heard) = mpsc::channel();
+    let output = child.stdout.take().map(|output| io::BufReader::new(output.take(KEPT_BYTES)));
+    thread::spawn(move || {
+        sender.send(output.is_some_and(|it| {
+            io::BufRead::lines(it).map_while(Result::ok).any(|line| is_reply(&line))
+        }))
+    });
+    let reply = heard
+        .recv_timeout(timeout)
+        .map_or(Reply::Late, |is_given| if is_given { Reply::Given } else { Reply::Ended });
+    drop(child.stdin.take());
+    group.end(End::Killed);
+    child.wait().map(|_| reply)
+}
+
 pub fn scratch_log() -> io::Result<File> {
     Ok(tempfile::Builder::new().append(true).tempfile()?.into_file())
 }

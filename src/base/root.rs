@@ -12,7 +12,10 @@ pub const PITON: &str = ".piton";
 
 /// A project's top folder, absolute and free of links.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Root(PathBuf);
+pub struct Root {
+    dir: PathBuf,
+    is_read_only: bool,
+}
 
 impl Root {
     /// The nearest folder at or above `path` with a `.piton` or a `.git`, so that worktrees and
@@ -21,30 +24,46 @@ impl Root {
         let path = fs::resolve(path).ok()?;
         let root =
             path.ancestors().find(|dir| dir.join(PITON).is_dir() || dir.join(".git").exists())?;
-        Some(Self(root.to_owned()))
+        Some(Self::at(root.to_owned()))
     }
 
     /// The project that the folder `dir` is in, or else `dir` itself.
     pub fn find(dir: &Path) -> Result<Self> {
-        Self::marked(dir).map_or_else(|| fs::resolve(dir).map(Self), Ok)
+        Self::marked(dir).map_or_else(|| fs::resolve(dir).map(Self::at), Ok)
+    }
+
+    fn at(dir: PathBuf) -> Self {
+        Self { dir, is_read_only: false }
+    }
+
+    /// The same project, for a reader that must not even fill a cache.
+    pub fn read_only(self) -> Self {
+        Self { is_read_only: true, ..self }
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.is_read_only
     }
 
     pub fn dir(&self) -> &Path {
-        &self.0
+        &self.dir
     }
 
     pub fn piton(&self) -> PathBuf {
-        self.0.join(PITON)
+        self.dir.join(PITON)
     }
 
     /// A place under `.piton/` to write to. A repository could hold a link that leads elsewhere.
     pub fn writable(&self, path: &str) -> Result<PathBuf> {
+        if self.is_read_only {
+            return Err(Error::refused("the project is open for reading only"));
+        }
         fs::confine(&self.piton(), &RelPath::known(path))
     }
 
     /// `path` from this root, if it really is inside.
     pub fn relative(&self, path: &Path) -> Option<RelPath> {
-        RelPath::between(&self.0, &fs::resolve(path).ok()?)
+        RelPath::between(&self.dir, &fs::resolve(path).ok()?)
     }
 }
 

@@ -9,7 +9,10 @@ use serde_json::Value;
 use super::schema;
 use crate::{
     base::{Error, RelPath, Result, json::Json},
-    host::Target,
+    host::{
+        Target,
+        capability::{Feature, Support},
+    },
 };
 
 pub const FILE: &str = "packaging/targets.json";
@@ -183,6 +186,16 @@ impl Config {
     }
 
     /// Where the launcher stands in a bundle.
+    /// A plugin with an executable hands over its scoped rules itself, so they need not be listed as skills.
+    pub fn support(&self, target: Target, feature: Feature) -> Support {
+        match target.support(feature) {
+            Support::AsSkill if feature == Feature::OtherRules && self.executable.is_some() => {
+                Support::ByHook
+            }
+            support => support,
+        }
+    }
+
     pub fn launcher_path(&self) -> Option<RelPath> {
         self.executable.as_ref().map(|program| RelPath::known(&format!("libexec/{}", program.name)))
     }

@@ -5,16 +5,16 @@ use std::path::Path;
 use super::{
     Build,
     gates::{Edit, Gate, Goal},
-    render::{
-        context_file::{self, Shelf},
-        cursor, gemini,
-    },
     site::Site,
+    tree::File,
 };
 use crate::{
     base::{Error, RelPath, Result, fs},
     host::Target,
-    knowledge::rules::Rule,
+    knowledge::{
+        context_file::{self, Shelf},
+        rules::Rule,
+    },
 };
 
 /// Cursor loads these itself, and the two context files point into it.
@@ -54,13 +54,16 @@ pub fn goal(build: &Build, into: &Path) -> Result<Goal> {
         let (text, _) = context_file::text(&rules, &shelf, &fs::shown(&edit.path), room)?;
         edit.put_block(
             id,
-            &if edit.path == gemini { gemini::without_imports(&text) } else { text },
+            &if edit.path == gemini { context_file::without_imports(&text) } else { text },
         )?;
         edits.push(edit);
     }
 
     let file = |rule: &Rule| {
-        (RelPath::known(&format!("{RULES}/{}", file_name(rule))), cursor::rule_file(rule))
+        (
+            RelPath::known(&format!("{RULES}/{}", file_name(rule))),
+            File::text(context_file::cursor_rule(rule)),
+        )
     };
     let site = Site {
         tree: rules_for(Target::Cursor).into_iter().map(file).collect(),

@@ -10,6 +10,7 @@ use crate::base::{
     pattern,
     shell::{Call, Form, Word},
 };
+use crate::state::Workspace;
 
 /// The call from its verb on, in the folder that `-C` names.
 fn subcommand(call: &Call) -> Option<Call> {
@@ -96,11 +97,6 @@ impl Guard<'_> {
             .get(1..)
             .filter(|it| !it.is_empty())
             .map_or_else(|| vec![&head], <[_]>::to_vec);
-        let is_shared = |name: &str| {
-            self.space.config.guard.shared_branches.iter().any(|glob| pattern::matches(glob, name))
-                || ["main", "master"].contains(&name)
-                || git.as_ref().and_then(Git::default_branch).is_some_and(|it| it == name)
-        };
         let rewritten = |refspec: &&Word| {
             let target = refspec
                 .text
@@ -115,7 +111,8 @@ impl Guard<'_> {
             };
             (forces || refspec.text.starts_with(['+', ':'])).then_some(())?;
             name.map_or(Some("a branch that may be shared".to_owned()), |name| {
-                is_shared(name).then(|| format!("the shared branch {name}"))
+                is_shared(self.space, git.as_ref(), name)
+                    .then(|| format!("the shared branch {name}"))
             })
         };
         let is_wholesale = push.has(&["--mirror"]) || forces && push.has(&["--all"]);
@@ -129,6 +126,12 @@ impl Guard<'_> {
             "this would rewrite or delete {branch}. Push to a branch of your own, or add a commit that reverts."
         ))
     }
+}
+
+pub fn is_shared(space: &Workspace, git: Option<&Git>, branch: &str) -> bool {
+    space.config.guard.shared_branches.iter().any(|glob| pattern::matches(glob, branch))
+        || ["main", "master"].contains(&branch)
+        || git.and_then(Git::default_branch).is_some_and(|it| it == branch)
 }
 
 /// The tracked files under `paths` that differ from the last commit.

@@ -1,5 +1,6 @@
 //! The checks before a tool runs. None starts a process unless the call would destroy something.
 
+pub mod commits;
 mod deletion;
 mod git;
 mod own;

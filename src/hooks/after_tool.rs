@@ -29,7 +29,7 @@ pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
             .for_each(|text| verdict.tell_model(text));
     }
     if !scene.event.host.hears_before_tool() {
-        scene.give_rules(&space, &scene.shelf(&space, verdict)?, &action, verdict);
+        scene.give_rules(&space, &scene.lookout(&space, verdict)?, &action, verdict);
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use crate::{
     base::{Result, words},
     guard::Guard,
     host::{Decision, Tool, Verdict},
+    knowledge::map,
     plan::watch,
     state::session::Act,
 };
@@ -33,15 +34,35 @@ pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
         verdict.deny(objection);
     }
 
-    if space.root.piton().is_dir() {
+    let lookout = scene.lookout(&space, verdict)?;
+    if lookout.bars_edits && !action.changes.is_empty() {
         let shelf = scene.shelf(&space, verdict)?;
         let mut changed = action.changes.iter().filter_map(|(path, _)| space.root.relative(path));
-        if let Some(objection) = changed.find_map(|path| shelf.edit_objection(&path)) {
-            verdict.deny(objection);
-        }
-        if verdict.decision == Decision::Proceed && event.host.hears_before_tool() {
-            scene.give_rules(&space, &shelf, &action, verdict);
-        }
+        changed
+            .find_map(|path| shelf.edit_objection(&path))
+            .into_iter()
+            .for_each(|objection| verdict.deny(objection));
+    }
+    if verdict.decision == Decision::Proceed && event.host.hears_before_tool() {
+        scene.give_rules(&space, &lookout, &action, verdict);
+        let signal = match tool {
+            Tool::Agent(_) => Some("delegating"),
+            Tool::Search { .. } if space.root.piton().join(map::FILE).exists() => Some("exploring"),
+            _ => None,
+        };
+        signal
+            .into_iter()
+            .flat_map(|it| scene.rules_on(it))
+            .for_each(|rule| verdict.tell_model(rule));
+    }
+    if let Tool::Agent(call) = tool
+        && let Some(model) = call
+            .name
+            .strip_prefix("piton:")
+            .filter(|_| !call.names_model)
+            .and_then(|it| space.config.models.override_for(it))
+    {
+        verdict.run_agent_on(call, &model);
     }
     if let (Tool::Shell(script), Decision::Proceed) = (tool, &verdict.decision) {
         let edits = action.changes.iter().take(20).map(|(path, _)| Act::Edited(path.clone()));

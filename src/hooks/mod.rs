@@ -3,11 +3,15 @@
 mod after_tool;
 mod approval;
 mod before_tool;
+pub mod briefing;
 mod compaction;
+mod onward;
 mod prompt;
 mod scene;
+pub mod servers;
 mod session_end;
 mod session_start;
+pub mod status;
 mod stop;
 mod subagent_start;
 pub mod word;

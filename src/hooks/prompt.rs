@@ -1,7 +1,7 @@
 //! A prompt was submitted.
 
-use super::Scene;
-use crate::{base::Result, guard, host::Verdict, plan::watch::Trigger};
+use super::{Scene, servers};
+use crate::{base::Result, guard, host::Verdict, knowledge::memory, plan::watch::Trigger};
 
 pub fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
     let space = scene.workspace(verdict)?;
@@ -12,10 +12,15 @@ pub fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
         return Ok(());
     }
     scene.session.begin_turn();
-    let shelf = scene.shelf(&space, verdict)?;
-    shelf
+    scene.session.take_notes().into_iter().take(6).for_each(|note| verdict.tell_model(note));
+    servers::report(scene, verdict);
+    for lesson in memory::lessons_for(&space, text, 2, 2).unwrap_or_default() {
+        scene.remind(verdict, format!("A lesson from an earlier mistake:\n{}", lesson.line()));
+    }
+    let lookout = scene.lookout(&space, verdict)?;
+    lookout
         .rules_for(&[Trigger::Prompt(text)])
         .into_iter()
         .for_each(|rule| scene.remind(verdict, rule));
-    shelf.renew_claims()
+    lookout.renew_claims(&space)
 }

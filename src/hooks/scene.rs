@@ -10,7 +10,8 @@ use crate::{
     },
     guard::Action,
     host::{Event, Tool, Verdict},
-    plan::{shelf::Shelf, watch::Trigger},
+    knowledge::rules,
+    plan::{lookout::Lookout, shelf::Shelf, watch::Trigger},
     state::{Workspace, caller::Caller, session::Session, settings::Settings},
 };
 
@@ -59,6 +60,10 @@ impl<'e> Scene<'e> {
         Ok(shelf)
     }
 
+    pub fn lookout(&self, space: &Workspace, verdict: &mut Verdict) -> Result<Lookout> {
+        Lookout::of(space, || self.shelf(space, verdict))
+    }
+
     pub fn tell_once(&self, verdict: &mut Verdict, notice: String) {
         if self.session.first_time(&notice) {
             verdict.tell_person(notice);
@@ -70,6 +75,13 @@ impl<'e> Scene<'e> {
         if self.session.first_in_context(&format!("{:?} {text}", self.event.subagent)) {
             verdict.tell_model(text);
         }
+    }
+
+    /// Piton's rules for the situation `signal`, the first time that this context meets it.
+    pub fn rules_on(&self, signal: &str) -> Vec<String> {
+        let is_first =
+            self.session.first_in_context(&format!("{:?} signal {signal}", self.event.subagent));
+        if is_first { rules::on_signal(self.event.host, signal) } else { Vec::new() }
     }
 
     pub fn action(&self, tool: &Tool) -> std::result::Result<Action, TooComplex> {
@@ -103,11 +115,14 @@ impl<'e> Scene<'e> {
     pub fn give_rules(
         &self,
         space: &Workspace,
-        shelf: &Shelf,
+        lookout: &Lookout,
         action: &Action,
         verdict: &mut Verdict,
     ) {
-        if shelf.plans.iter().all(|plan| plan.intent.rules.is_empty()) {
+        if action.calls.iter().any(|call| call.is_piton(&["plan", "new"])) {
+            self.rules_on("planning").into_iter().for_each(|rule| verdict.tell_model(rule));
+        }
+        if !lookout.has_rules() {
             return;
         }
         let named = action
@@ -127,6 +142,6 @@ impl<'e> Scene<'e> {
             .map(Trigger::File)
             .chain(action.calls.iter().map(Trigger::Command))
             .collect();
-        shelf.rules_for(&triggers).into_iter().for_each(|rule| self.remind(verdict, rule));
+        lookout.rules_for(&triggers).into_iter().for_each(|rule| self.remind(verdict, rule));
     }
 }

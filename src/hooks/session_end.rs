@@ -5,6 +5,7 @@ use crate::{
     base::Result,
     host::{End, Verdict},
     plan::shelf,
+    queue::autopilot::{Autopilot, Phase},
     state::claim::Claims,
 };
 
@@ -17,5 +18,6 @@ pub fn handle(scene: &Scene, end: End) -> Result<()> {
             End::ForGood => claims.own().into_iter().for_each(|_| claims.release()),
         }
     }
-    Ok(())
+    Autopilot::load(&space)
+        .let_go(&space, if end == End::Cleared { Phase::Running } else { Phase::Paused })
 }

@@ -1,47 +1,72 @@
 //! A session starts, resumes, or goes on after being cleared or compacted.
 
-use super::{Scene, compaction};
+use super::{Scene, briefing, compaction, servers};
 use crate::{
     base::Result,
     host::{Start, Verdict},
-    knowledge::rules,
+    knowledge::{brief, docs::Docs, rules, warnings},
     plan::{fold::Life, shelf},
     setup::path,
     state::{
         baseline::Baseline,
+        cache,
         claim::{Claims, Grip},
         tree::Tree,
     },
 };
 
+const WARNED: &str = "warned.json";
+
 pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> {
-    let host = scene.event.host;
-    if let Some(rules) = rules::to_inject(host)? {
+    let (host, space) = (scene.event.host, scene.workspace(verdict)?);
+    let docs = Docs::of(space.root.dir());
+    if let Some(rules) = rules::to_inject(host, &docs)? {
         verdict.tell_model(rules);
     }
     let program = path::program()?;
     if host.shell_profile().is_none_or(|file| path::add(&program, &file).is_err()) {
         verdict.tell_model(path::hint(&program));
     }
+    path::note_start(host);
     match start {
         Start::Fresh => scene.session.sweep(),
         Start::Cleared | Start::Compacted => scene.session.forget_context(),
         Start::Resumed => {}
     }
-
-    let space = scene.workspace(verdict)?;
-    if let Some(tree) = (start != Start::Compacted).then(|| Tree::take(&space.root)).flatten() {
-        Baseline::set(&scene.session, &space.root, tree)?;
-    }
     for id in shelf::live_ids(&space)?.iter().filter(|_| start == Start::Cleared) {
         Claims { space: &space, plan: id }.inherit()?;
     }
-    let shelf = scene.shelf(&space, verdict)?;
-    if let Some(plan) = shelf.plans.first().filter(|plan| plan.state().life == Life::Active) {
-        // The brief names a rival, and is as useful where no claim can be written.
-        let _ = plan.claims().take(Grip::Briefed);
+
+    let (plans, tree) = Tree::take_during(&space.root, || -> Result<_> {
+        let shelf = scene.shelf(&space, verdict)?;
+        if let Some(plan) = shelf.plans.first().filter(|plan| plan.state().life == Life::Active) {
+            // The brief names a rival, and is as useful where no claim can be written.
+            let _ = plan.claims().take(Grip::Briefed);
+        }
+        let note = compaction::pointer(scene, &space).filter(|_| start == Start::Compacted);
+        Ok((briefing::of_plans(&space, &shelf, note), shelf))
+    });
+    let (mut brief, shelf) = plans?;
+    // Whatever cannot be read, the rest is still told.
+    let has_asked = briefing::add_project(&mut brief, &space, &shelf, &docs, tree.as_ref());
+    brief.parts.into_iter().for_each(|part| verdict.tell_model(part.text));
+    if let Some(tree) = tree.filter(|_| start != Start::Compacted) {
+        Baseline::set(&scene.session, &space.root, tree)?;
     }
-    let note = compaction::pointer(scene, &space).filter(|_| start == Start::Compacted);
-    shelf.brief().into_iter().chain(note).for_each(|text| verdict.tell_model(text));
-    Ok(())
+    if start == Start::Fresh {
+        let (now, told) = (
+            warnings::all(space.root.dir()),
+            cache::load::<Vec<String>>(&space.root, WARNED).unwrap_or_default(),
+        );
+        now.iter()
+            .filter(|it| space.config.start.warnings && !told.contains(it))
+            .for_each(|it| verdict.tell_person(format!("Piton: {it}")));
+        if now != told {
+            cache::save(&space.root, WARNED, &now);
+        }
+        if space.config.start.probe_servers {
+            servers::start_probe(scene, &space.root);
+        }
+    }
+    has_asked.map(|has_asked| _ = has_asked.then(|| brief::asked(&space)))
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Scene;
+use super::{Scene, onward, servers};
 use crate::{
     base::{RelPath, Result, fs, root::Root},
     floor::Floor,
@@ -25,22 +25,18 @@ struct Seen {
 
 pub fn handle(scene: &Scene, stop: Stop, verdict: &mut Verdict) -> Result<()> {
     let space = scene.workspace(verdict)?;
-    // Most of an idle stop is waiting for git.
-    let (shelf, now) = std::thread::scope(|scope| {
-        let now =
-            scope.spawn(|| (stop != Stop::Waiting).then(|| Tree::take(&space.root)).flatten());
-        (scene.shelf(&space, verdict), now.join().ok().flatten())
-    });
+    servers::report(scene, verdict);
+    if stop == Stop::Waiting {
+        return scene.shelf(&space, verdict)?.renew_claims();
+    }
+    let (shelf, now) = Tree::take_during(&space.root, || scene.shelf(&space, verdict));
     let shelf = shelf?;
     shelf.renew_claims()?;
-    if stop == Stop::Waiting {
-        return Ok(());
-    }
     let acts = scene.session.acts();
     let last_word = acts.iter().rfind(|(_, act)| matches!(act, Act::Prompted | Act::SentBack));
     let is_retry = stop == Stop::Again || last_word.is_some_and(|(_, act)| *act == Act::SentBack);
     let turn = Turn { scene, is_retry };
-    if let Some(now) = now {
+    if let Some(now) = now.clone() {
         turn.check(&space, &shelf, now, verdict)?;
     }
     for root in other_projects(&acts, &space.root) {
@@ -61,6 +57,9 @@ pub fn handle(scene: &Scene, stop: Stop, verdict: &mut Verdict) -> Result<()> {
         {
             verdict.deny(reminder);
         }
+    }
+    if verdict.decision == Decision::Proceed {
+        onward::autopilot(&space, &shelf, now.as_ref(), verdict)?;
     }
     match verdict.decision {
         Decision::Proceed => scene.session.end_turn(),
@@ -123,7 +122,8 @@ impl Turn<'_> {
             ours.iter().filter(|file| now.dirty.contains_key(*file) && changed.contains(file));
         uncommitted.take(MOST_TIDIED).try_for_each(|file| tidier.tidy(file, None, When::AtStop))?;
         let report = tidier.finish(verdict)?;
-        report.notes.into_iter().for_each(|note| verdict.tell_person(note));
+        // They are no reason for another turn.
+        session.keep_for_next_prompt(report.notes)?;
         report
             .findings
             .into_iter()
@@ -137,9 +137,14 @@ impl Turn<'_> {
             Floor { space, session, baseline: &baseline, changed: &changed }
                 .at_stop(now.clone(), verdict)?;
         }
+        let sent_back = verdict.decision != before;
+        if sent_back && root.piton().is_dir() {
+            self.scene.rules_on("mistake").into_iter().for_each(|rule| verdict.deny(rule));
+        }
+        onward::align(self.scene, space, &baseline, &now, &ours, verdict)?;
         // The checks leave reports and lock files behind, which are nobody's change.
         let tree = Tree::take(root).unwrap_or(now);
-        session.save_for(root, SEEN, &Seen { tree, sent_back: verdict.decision != before })
+        session.save_for(root, SEEN, &Seen { tree, sent_back })
     }
 
     /// What changed between two turns is the person's doing.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    Audience, Decision, Moment, Tool, Verdict, Wire,
+    AgentCall, Audience, Decision, Glance, Moment, SessionId, Tool, Verdict, Wire,
     payload::{self, paths, search, text},
 };
 use crate::base::json::compact;
@@ -48,6 +48,7 @@ impl Wire for Claude {
             "hookEventName": name,
             "permissionDecision": permission,
             "permissionDecisionReason": reason,
+            "updatedInput": verdict.agent.as_ref().map(|(call, model)| with_model(call, model)),
             "additionalContext": verdict.context(),
         }));
         let block = verdict.denial().filter(|_| permission.is_none());
@@ -78,7 +79,35 @@ fn tool(payload: &Value) -> Tool {
         }
         Some("MultiEdit") => payload::write(files, input["edits"].to_string()),
         Some("Bash" | "Monitor") => Tool::Shell(text(input, &["command"])),
-        Some("Agent" | "Task") => Tool::Agent(input.clone()),
+        Some("Agent" | "Task") => Tool::Agent(AgentCall {
+            name: text(input, &["subagent_type"]),
+            names_model: input["model"].is_string(),
+            input: input.clone(),
+        }),
         _ => Tool::Other,
+    }
+}
+
+fn with_model(call: &AgentCall, model: &str) -> Value {
+    let mut input = call.input.as_object().cloned().unwrap_or_default();
+    input.insert("model".into(), model.into());
+    input.into()
+}
+
+impl Glance {
+    /// Only Claude has a status line. A payload that cannot be read tells nothing.
+    pub fn decode(payload: &[u8]) -> Self {
+        let payload: Value = serde_json::from_slice(payload).unwrap_or_default();
+        Self {
+            cwd: payload["workspace"]["current_dir"]
+                .as_str()
+                .or(payload["cwd"].as_str())
+                .map(Into::into),
+            session: payload["session_id"].as_str().and_then(SessionId::new),
+            has_begun: payload["prompt_id"].is_string(),
+            model: payload["model"]["display_name"].as_str().map(str::to_owned),
+            context_percent: payload["context_window"]["used_percentage"].as_f64(),
+            dollars: payload["cost"]["total_cost_usd"].as_f64(),
+        }
     }
 }

@@ -86,9 +86,28 @@ pub enum Tool {
         before: Option<String>,
     },
     Shell(String),
-    /// Starts a subagent, with this input.
-    Agent(Value),
+    Agent(AgentCall),
     Other,
+}
+
+/// Starts a subagent.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct AgentCall {
+    pub name: String,
+    pub names_model: bool,
+    pub(super) input: Value,
+}
+
+/// What a host tells its status line.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Glance {
+    pub cwd: Option<PathBuf>,
+    pub session: Option<SessionId>,
+    /// The model has been asked something, so hooks must have run.
+    pub has_begun: bool,
+    pub model: Option<String>,
+    pub context_percent: Option<f64>,
+    pub dollars: Option<f64>,
 }
 
 /// Safe as a file name.

@@ -8,12 +8,14 @@ mod cursor;
 mod event;
 mod gemini;
 mod payload;
+mod servers;
 mod verdict;
 
 use serde_json::Value;
 
 pub use capability::Target;
-pub use event::{Audience, End, Event, Moment, SessionId, Start, Stop, Tool};
+pub use event::{AgentCall, Audience, End, Event, Glance, Moment, SessionId, Start, Stop, Tool};
+pub use servers::Server;
 pub use verdict::{Decision, Verdict};
 
 /// Variables that a host sets in its agent's shell, with the session's id.

@@ -7,6 +7,7 @@ pub struct Verdict {
     context: Vec<String>,
     /// For the person.
     notices: Vec<String>,
+    pub(super) agent: Option<(super::AgentCall, String)>,
 }
 
 /// In rising order of strictness. Each holds its reason.
@@ -42,6 +43,10 @@ impl Verdict {
 
     pub fn tell_person(&mut self, text: impl Into<String>) {
         self.notices.push(text.into());
+    }
+
+    pub fn run_agent_on(&mut self, call: &super::AgentCall, model: &str) {
+        self.agent = Some((call.clone(), model.to_owned()));
     }
 
     pub fn context(&self) -> Option<String> {

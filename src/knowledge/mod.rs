@@ -1,3 +1,13 @@
-//! What Piton tells the model.
+//! What Piton tells the model: its rules, and what it knows of the project.
 
+pub mod brief;
+pub mod context_file;
+pub mod decisions;
+pub mod docs;
+pub mod map;
+pub mod memory;
+pub mod package;
+pub mod probe;
 pub mod rules;
+mod terms;
+pub mod warnings;

@@ -1,7 +1,8 @@
 //! Rules: short standing instructions, each with a tier that says when the model gets it.
 
+use super::docs::Docs;
 use crate::{
-    base::{Error, Result, Text, frontmatter::Document, words},
+    base::{Error, Result, Text, frontmatter::Document, shipped, words},
     host::{
         Host, Target,
         capability::{Feature, Support},
@@ -11,9 +12,6 @@ use crate::{
 /// The keys of a rule's frontmatter. `globs` and `alwaysApply` are Cursor's spellings.
 pub const FIELDS: &[&str] =
     &["name", "description", "tier", "paths", "signals", "portable", "globs", "alwaysApply"];
-
-/// `plugin-src/rules/`, as pairs of name and text.
-const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
 #[derive(Debug, Clone)]
 pub struct Rule {
@@ -85,7 +83,7 @@ impl Rule {
             let document = Document::parse(Text::new(format!("rules/{name}.md"), text), FIELDS)?;
             Self::new((*name).to_owned(), document)
         };
-        BUILT_IN.iter().map(parse).collect()
+        shipped::RULES.iter().map(parse).collect()
     }
 
     pub fn reaches(&self, target: Target) -> bool {
@@ -113,11 +111,29 @@ pub fn always_on<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Option<String
     (!bodies.is_empty()).then(|| bodies.join("\n\n"))
 }
 
-/// Piton's own always-on rules, for a host that does not load them from the bundle.
-pub fn to_inject(host: Host) -> Result<Option<String>> {
+/// Piton's own always-on rules, for a host that does not load them from the bundle. One whose subject
+/// the project's instructions already cover shrinks to its description.
+pub fn to_inject(host: Host, docs: &Docs) -> Result<Option<String>> {
+    const COVERED_BY: [(&str, &str); 1] = [("reuse", "reuse")];
     let target = host.target();
     if target.support(Feature::AlwaysRules) != Support::ByHook {
         return Ok(None);
     }
-    Ok(always_on(Rule::built_in()?.iter().filter(|rule| rule.reaches(target))))
+    let is_covered =
+        |rule: &Rule| COVERED_BY.iter().any(|(name, word)| *name == rule.name && docs.say(word));
+    let (covered, rest): (Vec<_>, Vec<_>) =
+        Rule::built_in()?.into_iter().filter(|rule| rule.reaches(target)).partition(is_covered);
+    Ok(always_on(&rest).map(|text| {
+        covered.iter().fold(text, |text, rule| format!("{text}\n\n{}", rule.description()))
+    }))
+}
+
+/// The text of Piton's own rules for the situation `signal`.
+pub fn on_signal(host: Host, signal: &str) -> Vec<String> {
+    let applies = |rule: &Rule| matches!(&rule.tier, Tier::Scoped { signals, .. } if signals.iter().any(|it| it == signal));
+    let rules = Rule::built_in()
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|rule| rule.reaches(host.target()) && applies(rule));
+    rules.map(|rule| rule.document.body().trim().to_owned()).collect()
 }

@@ -50,11 +50,12 @@ impl Plan<'_> {
     }
 
     fn aim(&self) -> Stamp {
-        Stamp::of(&(
+        let aim = Stamp::of(&(
             Section::ALL.map(|section| self.prose.stamp(section)),
             self.intent.track,
             &self.intent.conditions,
-        ))
+        ));
+        if self.intent.closes_itself { Stamp::of(&(aim, "closes itself")) } else { aim }
     }
 
     fn aim_is_approved(&self) -> bool {
@@ -185,7 +186,7 @@ impl Plan<'_> {
         self.submit(request, in_person.or(self.is_waived().then_some(Word::Waived)))
     }
 
-    fn submit(&mut self, request: Request, word: Option<Word>) -> Result<Answer> {
+    pub(super) fn submit(&mut self, request: Request, word: Option<Word>) -> Result<Answer> {
         if self.state().pending.as_ref() != Some(&request) {
             self.record(Fact::Requested { request: request.clone() })?;
         }

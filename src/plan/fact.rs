@@ -111,6 +111,8 @@ pub enum Request {
 pub enum Word {
     Typed,
     Terminal,
+    /// With the approval of a plan that closes itself.
+    InAdvance,
     /// Nobody was asked, because the user's config has `approvals = "off"`.
     Waived,
 }

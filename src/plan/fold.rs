@@ -34,6 +34,7 @@ pub struct State {
     /// The latest ones, oldest first.
     pub entries: Vec<String>,
     pub learnings: Vec<String>,
+    pub decisions: Vec<String>,
     /// What the last entry said to do next.
     pub resume: Option<String>,
     pub logged_at: Option<Timestamp>,
@@ -174,7 +175,10 @@ impl Fold for State {
                     next.as_ref().map(|next| words::clip(next, 400)).or(self.resume.take());
             }
             Fact::Learned { what } => keep(&mut self.learnings, words::clip(what, 400)),
-            Fact::Decided { what, .. } => self.log(None, &format!("Decided: {what}"), event.at),
+            Fact::Decided { what, .. } => {
+                self.decisions.push(words::clip(what, 600));
+                self.log(None, &format!("Decided: {what}"), event.at)
+            }
         }
     }
 }

@@ -26,6 +26,9 @@ pub struct Intent {
     pub title: String,
     #[serde(default)]
     pub track: Track,
+    /// The approval also covers closing the plan, once every task is done and every gate is green.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub closes_itself: bool,
     /// Further questions for every task, by name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub conditions: Conditions,

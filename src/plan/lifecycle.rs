@@ -3,10 +3,12 @@
 use super::{
     Plan, archive,
     consent::Answer,
+    fact::Word,
     fact::{Fact, Phase, Request},
     fold::{Life, Progress},
     gate::{Ran, Watcher},
     id::{GateId, TaskId},
+    intent::Task,
     shelf,
 };
 use crate::{
@@ -108,8 +110,38 @@ impl Plan<'_> {
         if runs.iter().any(|run| run.outcome != Outcome::Green) {
             return Ok((runs, Ending::GatesFailed));
         }
-        let answer = self.ask(Request::Close { work: self.work_stamp() })?;
-        Ok((runs, Ending::Answered(answer)))
+        let request = Request::Close { work: self.work_stamp() };
+        let answer = if self.may_close_itself() {
+            self.submit(request, Some(Word::InAdvance))
+        } else {
+            self.ask(request)
+        };
+        Ok((runs, Ending::Answered(answer?)))
+    }
+
+    /// A dropped or removed task is something that the owner has not seen.
+    fn may_close_itself(&self) -> bool {
+        let is_done = |task: &Task| {
+            matches!(self.progress(&task.id), Progress::Done { .. })
+                && self.objection(task).is_none()
+        };
+        self.intent.closes_itself
+            && self.removed_tasks().is_empty()
+            && self.intent.tasks.iter().all(is_done)
+    }
+
+    /// For right after a task has closed. Returns whether the plan has closed with it.
+    pub fn close_if_agreed(&mut self, watcher: Watcher) -> Result<bool> {
+        match self.intent.tasks.len() {
+            _ if !self.may_close_itself() => {}
+            // Its one gate has only just run.
+            1 => {
+                _ =
+                    self.submit(Request::Close { work: self.work_stamp() }, Some(Word::InAdvance))?
+            }
+            _ => _ = self.close(watcher)?,
+        }
+        Ok(self.state().life.is_over())
     }
 
     /// Every gate, except those whose tasks were all dropped or closed over its head.

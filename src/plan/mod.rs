@@ -11,6 +11,7 @@ pub mod gate;
 pub mod id;
 pub mod intent;
 pub mod lifecycle;
+pub mod lookout;
 mod mistakes;
 pub mod prose;
 pub mod scaffold;

@@ -79,6 +79,7 @@ pub fn quick(space: &Workspace, quick: Quick) -> Result<Plan<'_>> {
     let intent = Intent {
         title,
         track: Track::Quick,
+        closes_itself: true,
         conditions: BTreeMap::new(),
         gates,
         tasks: vec![task],

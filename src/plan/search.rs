@@ -96,3 +96,15 @@ pub fn search(space: &Workspace, query: &str) -> Result<(Vec<Passage>, Vec<Error
     found.sort_by_key(|passage| std::cmp::Reverse(passage.at));
     Ok((found, broken))
 }
+
+/// What was decided in every plan that was not abandoned.
+pub fn decisions(space: &Workspace) -> Result<Vec<(PlanId, String)>> {
+    let plans = shelf::all_ids(space)?.into_iter().filter_map(|id| Plan::open(space, &id).ok());
+    let mut plans: Vec<_> =
+        plans.filter(|plan| plan.state().life != super::fold::Life::Abandoned).collect();
+    plans.sort_by_key(|plan| plan.state().touched_at);
+    Ok(plans
+        .iter()
+        .flat_map(|plan| plan.state().decisions.iter().map(|text| (plan.id.clone(), text.clone())))
+        .collect())
+}

@@ -66,9 +66,7 @@ impl<'a> Shelf<'a> {
 
     /// Keeps the caller's claims from lapsing.
     pub fn renew_claims(&self) -> Result<()> {
-        let own = self.plans.iter().filter_map(|plan| Some((plan, plan.claims().own()?)));
-        own.filter(|(_, claim)| claim.is_due())
-            .try_for_each(|(plan, claim)| plan.claims().take(claim.grip).map(drop))
+        self.plans.iter().try_for_each(|plan| plan.claims().renew())
     }
 }
 

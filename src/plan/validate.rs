@@ -20,6 +20,9 @@ use crate::{
     },
 };
 
+/// In the message about a task that only needs its gate run again.
+pub const STALE: &str = "is stale";
+
 /// The journal, up to the event that is being judged.
 #[derive(Default)]
 struct Past<'e> {
@@ -190,7 +193,7 @@ impl Plan<'_> {
             .filter(|task| rerun.is_none() || !has_gate(task) || self.objection(task).is_some())
         {
             let problem = format!(
-                "task {} is stale: its files or its gate changed after it was done",
+                "task {} {STALE}: its files or its gate changed after it was done",
                 task.id
             );
             problems.push((problem, self.how_to_refresh(task)));

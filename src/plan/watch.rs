@@ -11,7 +11,7 @@ use super::{
     shelf::Shelf,
 };
 use crate::base::{
-    RelPath, pattern, redact, root::PITON, shell::Call, test_files, test_output::Outcome, words,
+    RelPath, pattern, root::PITON, shell::Call, test_files, test_output::Outcome, words,
 };
 
 /// Something that a plan's rule may apply to.
@@ -26,7 +26,7 @@ impl Rule {
         self.meets(&Trigger::File(file))
     }
 
-    fn meets(&self, trigger: &Trigger) -> bool {
+    pub(super) fn meets(&self, trigger: &Trigger) -> bool {
         match trigger {
             // As in .gitignore, a glob without a folder matches at any depth.
             Trigger::File(path) => self
@@ -55,22 +55,6 @@ impl Rule {
 }
 
 impl Shelf<'_> {
-    /// The text of each active plan's rules that one of `triggers` meets.
-    pub fn rules_for(&self, triggers: &[Trigger]) -> Vec<String> {
-        let mut texts = Vec::new();
-        for plan in self.plans.iter().filter(|plan| plan.state().life == Life::Active) {
-            let met = plan
-                .intent
-                .rules
-                .iter()
-                .filter(|rule| triggers.iter().any(|trigger| rule.meets(trigger)));
-            texts.extend(met.map(|rule| {
-                format!("Rule of plan {}: {}", plan.id, redact::secrets(rule.text.trim()))
-            }));
-        }
-        texts
-    }
-
     /// Whether a task in progress is at the step where its test is meant to fail.
     pub fn expects_red(&self, changed: &[RelPath]) -> bool {
         let expects = |plan: &Plan, task: &Task| {

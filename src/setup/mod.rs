@@ -1,3 +1,9 @@
-//! Fitting Piton into a person's machine.
+//! Fitting Piton into a person's machine and projects, and taking it out again.
 
+pub mod change;
+pub mod doctor;
+pub mod git_hooks;
+pub mod init;
+pub mod install;
+mod json_edit;
 pub mod path;

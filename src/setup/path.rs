@@ -1,13 +1,22 @@
-//! Letting the agent's shell find `piton`.
+//! Letting the agent's shell, and the person's, find `piton`.
 
 use std::{
     env,
     fs::OpenOptions,
     io::{self, Read, Write},
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
-use crate::base::{Error, Result, words::quote};
+use crate::{
+    base::{
+        Error, Result,
+        fs::{self, Mode},
+        root,
+        words::quote,
+    },
+    host::Host,
+};
 
 /// The launcher that started this process, or else the executable itself.
 pub fn program() -> Result<PathBuf> {
@@ -32,4 +41,38 @@ pub fn add(program: &Path, profile: &Path) -> io::Result<()> {
 /// What to tell an agent whose PATH cannot be changed.
 pub fn hint(program: &Path) -> String {
     format!("Where a command starts with `piton`, run it as {}", quote(&program.to_string_lossy()))
+}
+
+/// The command that `piton setup` gives the person.
+pub fn shim() -> PathBuf {
+    env::home_dir().unwrap_or_default().join(".local/bin/piton")
+}
+
+/// The file that tells the shim where the executable is now.
+pub fn pointer() -> PathBuf {
+    root::state_dir().join("program")
+}
+
+pub fn point_here() {
+    let Ok(program) = env::current_exe() else { return };
+    let line = [program.as_os_str().as_encoded_bytes(), b"\n"].concat();
+    if std::fs::read(pointer()).ok().as_ref() != Some(&line)
+        && fs::make_private(&root::state_dir()).is_ok()
+    {
+        let _ = fs::write(&pointer(), &line, Mode::Plain);
+    }
+}
+
+fn start_mark(host: Host) -> PathBuf {
+    root::state_dir().join(format!("started-in-{}", host.target()))
+}
+
+/// A plugin update moves the executable, and the next session start is the first to know.
+pub fn note_start(host: Host) {
+    point_here();
+    let _ = std::fs::write(start_mark(host), "\n");
+}
+
+pub fn last_start(host: Host) -> Option<SystemTime> {
+    start_mark(host).metadata().ok()?.modified().ok()
 }

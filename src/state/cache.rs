@@ -28,7 +28,7 @@ pub fn load<T: DeserializeOwned>(root: &Root, name: &str) -> Option<T> {
 
 /// A cache that cannot be written costs only time.
 pub fn save(root: &Root, name: &str, value: &impl Serialize) {
-    if root.piton().is_dir() {
+    if root.piton().is_dir() || root.is_read_only() {
         let _ = local::save(root, name, value);
     } else if let (Ok(()), Ok(bytes)) =
         (fs::make_private(&user_dir(root)), serde_json::to_vec(value))

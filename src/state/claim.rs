@@ -84,6 +84,10 @@ impl Claims<'_> {
         self.current().filter(|claim| claim.passing).map_or(Ok(()), |claim| self.seize(claim.grip))
     }
 
+    pub fn renew(&self) -> Result<()> {
+        self.own().filter(Claim::is_due).map_or(Ok(()), |claim| self.take(claim.grip).map(drop))
+    }
+
     pub fn release(&self) {
         let _ = std::fs::remove_file(local::path(&self.space.root, &self.file()));
     }

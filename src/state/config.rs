@@ -1,5 +1,7 @@
 //! Every setting. The doc comments become the schema and the reference in the docs.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +15,11 @@ pub struct Config {
     pub stop: Stop,
     pub plans: Plans,
     pub autopilot: Autopilot,
+    pub workflow: Workflow,
+    pub models: Models,
+    pub language: Language,
+    pub start: Start,
+    pub statusline: Statusline,
 }
 
 /// The settings that keep the user safe, each with its safe value. A project may set only that.
@@ -56,6 +63,8 @@ section!(Guard {
     destructive: bool = true,
     /// Globs of the shared branches. `main`, `master` and origin's default always are.
     shared_branches: Vec<String> = ["develop", "trunk", "staging", "production", "release/**"].map(String::from).into(),
+    /// Words that the pre-commit hook keeps out of commits, such as a client's name. Set them in your own config.
+    private_names: Vec<String> = Vec::new(),
     /// Refuse every deletion.
     never_delete: bool = false,
     /// Ask before the agent changes Piton's settings or trust.
@@ -96,6 +105,8 @@ section!(Stop {
     regression: bool = true,
     /// Demand a test for every changed source file.
     ratchet: bool = false,
+    /// Stop once to show the recorded decisions that a change touches on.
+    align: bool = true,
     /// Report import cycles through changed files, with the project's madge.
     cycles: bool = true,
     /// Report when imports per file have risen by this many percent. 0 is off.
@@ -119,3 +130,70 @@ section!(Autopilot {
     /// The most times that one run of autopilot sends the agent on.
     turns: u32 = 25,
 });
+
+section!(Workflow {
+    /// Go on from an agreed requirement to planning without asking.
+    auto_plan: bool = true,
+    /// Go on from the last task to verifying without asking.
+    auto_verify: bool = true,
+});
+
+section!(Models {
+    /// `quality` runs each of Piton's agents one tier up, and `budget` one tier down.
+    profile: Profile = Profile::Balanced,
+    /// A tier for single agents, such as `{ verifier = "opus" }`.
+    agents: BTreeMap<String, Tier> = BTreeMap::new(),
+});
+
+section!(Language {
+    /// The language to talk to you in. Empty: yours.
+    conversation: String = String::new(),
+    /// The language of comments. Empty: the project's.
+    comments: String = String::new(),
+    /// The language of strings in code. Empty: the project's.
+    strings: String = String::new(),
+});
+
+section!(Start {
+    /// Check that the MCP servers which you approved in the host answer.
+    probe_servers: bool = true,
+    /// Tell of a name that clashes with one of Piton's, and of a moved Python environment.
+    warnings: bool = true,
+});
+
+section!(Statusline {
+    /// Show Piton's version.
+    version: bool = false,
+});
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Profile {
+    Quality,
+    Balanced,
+    Budget,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tier {
+    Haiku,
+    Sonnet,
+    Opus,
+}
+
+impl Models {
+    /// The model for one of Piton's agents, where that is not the one that its own file names.
+    pub fn override_for(&self, agent: &str) -> Option<String> {
+        const TIERS: [&str; 3] = ["haiku", "sonnet", "opus"];
+        let document = crate::base::shipped::find(crate::base::shipped::AGENTS, agent)?;
+        let own = TIERS.iter().position(|tier| Some(*tier) == document.string("model"))?;
+        let tier = match (self.agents.get(agent), self.profile) {
+            (Some(tier), _) => *tier as usize,
+            (None, Profile::Quality) => own + 1,
+            (None, Profile::Balanced) => own,
+            (None, Profile::Budget) => own.saturating_sub(1),
+        };
+        TIERS.get(tier).filter(|_| tier != own).map(|name| (*name).to_owned())
+    }
+}

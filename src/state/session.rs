@@ -21,6 +21,7 @@ use crate::{
     host::SessionId,
 };
 
+const NOTES: &str = "notes.json";
 pub const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
 
 #[derive(Debug)]
@@ -96,11 +97,16 @@ impl Session {
 
     /// Whether an agent's turn was under way at `time`.
     pub fn was_working_at(&self, time: SystemTime) -> bool {
-        let last = self
-            .acts()
-            .into_iter()
-            .rfind(|(at, _)| Timestamp::try_from(time).is_ok_and(|time| *at <= time));
-        last.is_some_and(|(_, act)| act != Act::Stopped)
+        let Ok(time) = Timestamp::try_from(time) else { return false };
+        let is_boundary = |(at, act): &(Timestamp, Act)| {
+            *at <= time && matches!(act, Act::Prompted | Act::Stopped)
+        };
+        self.acts().into_iter().rfind(is_boundary).is_some_and(|(_, act)| act == Act::Prompted)
+    }
+
+    /// Whether any hook has run for this session.
+    pub fn is_known(&self) -> bool {
+        self.dir.exists()
     }
 
     /// A turn lasts until a stop lets the agent go, whatever prompts and interruptions lie between.
@@ -127,6 +133,20 @@ impl Session {
         let file = self.dir.join(name);
         let _ = self.make_folder(&file);
         fs::write(&file, &serde_json::to_vec(value).expect("keys are text"), Mode::Plain)
+    }
+
+    pub fn keep_for_next_prompt(&self, notes: Vec<String>) -> Result<()> {
+        if notes.is_empty() {
+            Ok(())
+        } else {
+            self.save(NOTES, &[self.take_notes(), notes].concat())
+        }
+    }
+
+    pub fn take_notes(&self) -> Vec<String> {
+        self.load(NOTES)
+            .filter(|_| disk::remove_file(self.dir.join(NOTES)).is_ok())
+            .unwrap_or_default()
     }
 
     /// A session can work in several projects.

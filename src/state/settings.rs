@@ -1,13 +1,19 @@
 //! The config's layers: the defaults, under the user's file, under the project's.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 use toml::{Table, Value};
 
-use super::config::{Config, SAFETY};
+use super::{
+    caller::Caller,
+    config::{Config, SAFETY},
+};
 use crate::base::{
-    Error, Finding, Result, Text,
+    Error, Finding, Result, Text, fs,
     root::{self, Root},
-    toml_file,
+    text::with_line_ends_of,
+    toml_file, words,
 };
 
 pub const FILE: &str = "config.toml";
@@ -126,4 +132,55 @@ pub fn flatten(config: &Config) -> Vec<(String, Value)> {
         value => vec![(name, value)],
     };
     Table::try_from(config).unwrap_or_default().into_iter().flat_map(entries).collect()
+}
+
+/// Sets one key in one layer's file, which keeps its comments and layout. Returns that file.
+pub fn set(root: &Root, layer: Layer, key: &str, value: &str, caller: &Caller) -> Result<PathBuf> {
+    let file = if layer == Layer::User {
+        fs::resolve(&root::config_dir()?.join(FILE))?
+    } else {
+        root.writable(FILE)?
+    };
+    let saved = fs::read_verbatim(&file)?.unwrap_or_default();
+    let old = Text::new(fs::shown(&file), &saved);
+    toml_file::parse::<Table>(&old)?;
+    let mut document: toml_edit::DocumentMut =
+        old.content.parse().map_err(|cause| Error::unusable(format!("{cause}")))?;
+    let is_text = Settings::default().value(key).is_none_or(|(default, _)| default.is_str());
+    let parsed =
+        value.parse::<toml_edit::Value>().ok().filter(|_| !is_text).unwrap_or_else(|| value.into());
+    let (mut names, mut item) = (key.split('.').peekable(), document.as_item_mut());
+    while let Some(name) = names.next() {
+        let table = item.as_table_like_mut().ok_or_else(|| {
+            Error::unusable(format!("there is no setting `{key}`")).help("piton config")
+        })?;
+        item = table.entry(name).or_insert(if names.peek().is_some() {
+            toml_edit::table()
+        } else {
+            toml_edit::Item::None
+        });
+    }
+    let decor = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+    *item = toml_edit::value(parsed);
+    item.as_value_mut().into_iter().for_each(|new| *new.decor_mut() = decor.clone());
+    let text = document.to_string();
+    let mut trial = Settings::default();
+    trial.add(Layer::User, Some(Text::new(old.file, &text)))?;
+    let is_unsafe = |(name, safe): &(&str, &str)| {
+        *name == key && trial.value(key).is_some_and(|(it, _)| it.to_string() != *safe)
+    };
+    let loosens = SAFETY.iter().any(is_unsafe)
+        && Settings::load(root).value(key).map(|it| it.0) != trial.value(key).map(|it| it.0);
+    if (loosens || key.starts_with("guard.") && layer == Layer::User) && *caller != Caller::Person
+        || loosens && layer == Layer::Project
+    {
+        return Err(Error::refused(format!(
+            "only the person changes the safeguard `{key}` like that, and only in their own config"
+        ))
+        .help(format!(
+            "at their own terminal: piton config --user {key} {}",
+            words::quote(value)
+        )));
+    }
+    fs::rewrite(&file, with_line_ends_of(&saved, &text).as_bytes()).map(|()| file)
 }

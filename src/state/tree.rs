@@ -42,18 +42,15 @@ impl Tree {
         Some(Self::of(root, &status(root)?))
     }
 
+    /// Does `work` while it waits for git.
+    pub fn take_during<T>(root: &Root, work: impl FnOnce() -> T) -> (T, Option<Self>) {
+        std::thread::scope(|scope| {
+            let tree = scope.spawn(|| Self::take(root));
+            (work(), tree.join().ok().flatten())
+        })
+    }
+
     pub fn of(root: &Root, status: &Status) -> Self {
-        let (tree, learned) = Self::read(root, status);
-        learned.inspect(|known| cache::save(root, KNOWN, known));
-        tree
-    }
-
-    /// The same, and writes nothing.
-    pub fn peek(root: &Root, status: &Status) -> Self {
-        Self::read(root, status).0
-    }
-
-    fn read(root: &Root, status: &Status) -> (Self, Option<Known>) {
         let old: Known =
             status.entries.first().and_then(|_| cache::load(root, KNOWN)).unwrap_or_default();
         let (mut tree, mut known) =
@@ -93,7 +90,10 @@ impl Tree {
                 _ => _ = tree.dirty.insert(file, id),
             }
         }
-        (tree, has_learned.then_some(known))
+        if has_learned {
+            cache::save(root, KNOWN, &known);
+        }
+        tree
     }
 
     /// The files that bear on tests and are not the same in `later`. A commit alone changes none.
@@ -149,7 +149,7 @@ impl Tree {
 }
 
 /// Without git, every file is untracked.
-pub fn status(root: &Root) -> Option<Status> {
+fn status(root: &Root) -> Option<Status> {
     match Git::within(root.dir()) {
         Some(git) => git.status().ok(),
         None => {

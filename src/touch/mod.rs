@@ -4,7 +4,10 @@ mod findings;
 mod notes;
 mod tools;
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::{Duration, Instant},
+};
 
 use findings::Finding;
 use tools::{Found, Subject};
@@ -51,6 +54,18 @@ pub struct Report {
     /// What it should know.
     pub notes: Vec<String>,
     pub rewritten: Vec<RelPath>,
+}
+
+/// The names of the tools that some of `files` would get.
+pub fn tools_in(root: &std::path::Path, files: &[RelPath]) -> Vec<&'static str> {
+    let samples: BTreeMap<_, _> = files
+        .iter()
+        .map(|file| {
+            ((file.split('/').next().filter(|it| *it != &**file), Language::of(file)), file)
+        })
+        .collect();
+    let found = samples.values().flat_map(|file| tools::for_file(root, file));
+    found.map(|it| it.tool.name).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 impl<'a> Tidier<'a> {

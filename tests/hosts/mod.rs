@@ -7,6 +7,7 @@ mod model;
 mod network;
 mod others;
 mod plans;
+mod status;
 mod terminal;
 
 use crate::support::{PITON, Project};

@@ -29,7 +29,7 @@ pub fn check(build: &Build) -> Vec<Finding> {
         };
         let (plugin, limits) =
             (build.plugin_for(target), &build.project.config.host(target).limits);
-        for skill in render::listing(plugin, target) {
+        for skill in render::listing(plugin, &build.project.config, target) {
             let (name, description) =
                 (|| skill.document.locate("name"), || skill.document.locate("description"));
             let qualified = plugin.manifest.id.len() + 1 + skill.id.len();

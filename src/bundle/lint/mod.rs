@@ -23,7 +23,7 @@ pub fn run(build: &Build) -> Vec<Finding> {
             check(plugin, &mut findings);
         }
     }
-    policy::check(build.plugin(), &config.policy, &mut findings);
+    policy::check(build.plugin(), config, &mut findings);
     if config.policy.strict {
         findings = findings.into_iter().map(Finding::into_error).collect();
     }

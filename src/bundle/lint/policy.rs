@@ -3,7 +3,7 @@
 use crate::{
     base::Finding,
     bundle::{
-        config::{AgentPolicy, Policy},
+        config::{AgentPolicy, Config},
         load::{Plugin, component::Component, tools::Access},
         render,
     },
@@ -11,12 +11,13 @@ use crate::{
     knowledge::rules,
 };
 
-pub fn check(plugin: &Plugin, policy: &Policy, findings: &mut Vec<Finding>) {
+pub fn check(plugin: &Plugin, config: &Config, findings: &mut Vec<Finding>) {
+    let policy = &config.policy;
     for agent in &plugin.agents {
         fields(agent, &policy.agents, findings);
         tools(agent, &policy.agents, findings);
     }
-    let (skills, everything) = context_cost(plugin);
+    let (skills, everything) = context_cost(plugin, config);
     let budgets = [
         (policy.skill_listing_budget, skills, "the skill listing"),
         (policy.context_budget, everything, "always-on rules and listings"),
@@ -92,11 +93,11 @@ fn tools(agent: &Component, policy: &AgentPolicy, findings: &mut Vec<Finding>) {
 }
 
 /// The characters that Claude adds to a first request: for the skill listing, and in all.
-fn context_cost(plugin: &Plugin) -> (usize, usize) {
+fn context_cost(plugin: &Plugin, config: &Config) -> (usize, usize) {
     let line = |name: &str, about: &str| {
         format!("- {}:{name}: {about}\n", plugin.manifest.name).chars().count()
     };
-    let skills = render::listing(plugin, Target::Claude);
+    let skills = render::listing(plugin, config, Target::Claude);
     let skills = skills
         .iter()
         .filter(|skill| !skill.is_hidden())

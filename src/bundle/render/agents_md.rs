@@ -2,14 +2,11 @@
 
 use serde_json::json;
 
-use super::{
-    Bundle, Dialect,
-    context_file::{self, Index, Shelf},
-    hooks, mcp,
-};
+use super::{Bundle, Dialect, hooks, mcp};
 use crate::{
     base::Result,
     bundle::{load::Plugin, tree::File},
+    knowledge::context_file::{self, Index, Shelf},
     knowledge::rules::{Rule, Tier},
 };
 

@@ -7,15 +7,15 @@ use serde_json::{Value, json};
 use super::{Bundle, Dialect, hooks, mcp, variables};
 use crate::{
     base::{
-        Result, frontmatter,
+        Result,
         json::{self, Object},
-        pattern,
     },
     bundle::{
         load::{Plugin, component::Component, hooks::PLUGIN_ROOT, manifest::Manifest},
         tree::File,
     },
-    knowledge::rules::{Rule, Tier},
+    knowledge::context_file,
+    knowledge::rules::Rule,
 };
 
 const ROOT: &str = "CURSOR_PLUGIN_ROOT";
@@ -51,7 +51,8 @@ impl Dialect for Cursor {
     }
 
     fn rule(&self, bundle: &mut Bundle, rule: &Rule) {
-        bundle.put(&format!("rules/{}.mdc", rule.name), rule_file(rule));
+        bundle
+            .put(&format!("rules/{}.mdc", rule.name), File::text(context_file::cursor_rule(rule)));
     }
 
     fn finish(&self, bundle: &mut Bundle) -> Result<()> {
@@ -121,17 +122,4 @@ fn declared_variables(servers: &Value) -> Option<Value> {
     let properties: Object =
         names.into_iter().map(|name| (name, json!({ "type": "string" }))).collect();
     (!properties.is_empty()).then(|| json!({ "type": "object", "properties": properties }))
-}
-
-pub fn rule_file(rule: &Rule) -> File {
-    let fields = json!({ "description": rule.summary(), "alwaysApply": rule.tier == Tier::Always });
-    let mut text = frontmatter::compose(&json::compact(fields), rule.document.body());
-    // Cursor takes this line as it stands and cuts it at commas. Quotes would become part of a glob.
-    if let Tier::Scoped { paths, .. } = &rule.tier
-        && !paths.is_empty()
-    {
-        let globs: Vec<_> = paths.iter().flat_map(|glob| pattern::without_braces(glob)).collect();
-        text.insert_str("---\n".len(), &format!("globs: {}\n", globs.join(",")));
-    }
-    File::text(text)
 }

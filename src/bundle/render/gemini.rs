@@ -1,7 +1,5 @@
 //! Gemini CLI. It reads some plain text as its own syntax, so bodies need care.
 
-use std::ops::Range;
-
 use serde_json::{Value, json};
 
 use super::{Bundle, Dialect, hooks, mcp, variables};
@@ -11,7 +9,7 @@ use crate::{
         load::{Plugin, component::Component, hooks::PLUGIN_ROOT, mcp::Transport},
         tree::File,
     },
-    knowledge::rules,
+    knowledge::{context_file::without_imports, rules},
 };
 
 pub struct Gemini;
@@ -146,62 +144,9 @@ fn without_placeholders(body: &str) -> String {
     result
 }
 
-/// Puts backticks around each word that Gemini would replace with an import error, such as
-/// `@types/node`.
-pub fn without_imports(text: &str) -> String {
-    let mut text = text.to_owned();
-    // One at a time: beside a stray backtick, a new pair changes what counts as code further on.
-    while let Some(word) = first_import(&text) {
-        text.insert(word.end, '`');
-        text.insert(word.start, '`');
-    }
-    text
-}
-
-/// Follows Gemini's own reading, in which code runs from some backticks to as many again.
-fn first_import(text: &str) -> Option<Range<usize>> {
-    let mut at = 0;
-    loop {
-        at += text[at..].find(['`', '@'])?;
-        let rest = &text[at..];
-        let ticks = rest.len() - rest.trim_start_matches('`').len();
-        if ticks > 0 {
-            let closed = |n: usize| Some(rest[n..].find(&rest[..n])? + 2 * n);
-            at += (1..=ticks).rev().find_map(closed).unwrap_or(1);
-            continue;
-        }
-        let word = rest.split([' ', '\t', '\n', '\r']).next().unwrap_or(rest);
-        let starts_word = at == 0 || text[..at].ends_with([' ', '\t', '\n', '\r']);
-        if starts_word
-            && word[1..].starts_with(|c: char| c.is_ascii_alphabetic() || "./".contains(c))
-        {
-            let word = word
-                .split('`')
-                .next()
-                .unwrap_or(word)
-                .trim_end_matches(['.', ',', ';', ':', ')', '!', '?']);
-            return Some(at..at + word.len());
-        }
-        at += 1;
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_what_gemini_would_import_gets_backticks() {
-        let cases = [
-            ("Add @types/node, then @Override.", "Add `@types/node`, then `@Override`."),
-            ("me@example.com, `a @b` and @ 5", "me@example.com, `a @b` and @ 5"),
-            ("```\n@Test\n```\n@x", "```\n@Test\n```\n`@x`"),
-        ];
-        for (text, safe) in cases {
-            assert_eq!(without_imports(text), safe);
-        }
-        assert_eq!(first_import(&without_imports("a stray ` and @a, `x @b` @c")), None);
-    }
 
     #[test]
     fn placeholders_keep_their_meaning() {

@@ -8,10 +8,9 @@ mod antigravity;
 mod bundle;
 mod claude;
 mod codex;
-pub mod context_file;
-pub mod cursor;
+mod cursor;
 mod files;
-pub mod gemini;
+mod gemini;
 mod hooks;
 mod mcp;
 mod skill;
@@ -145,7 +144,7 @@ fn one(project: &Project, plugin: &Plugin, target: Target) -> Result<(Tree, Vec<
     for (path, rule) in &plugin.rules {
         let feature =
             if rule.tier == Tier::Always { Feature::AlwaysRules } else { Feature::OtherRules };
-        match target.support(feature) {
+        match project.config.support(target, feature) {
             _ if !rule.reaches(target) => bundle.gap(path, "rules marked not portable left out"),
             Support::AsSkill => {
                 bundle.gap(path, "scoped and on-request rules became skills");

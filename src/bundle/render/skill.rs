@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{Bundle, variables};
 use crate::{
     base::{RelPath, frontmatter::Document},
+    bundle::config::Config,
     bundle::load::{
         Plugin,
         component::{Component, Kind},
@@ -27,8 +28,8 @@ pub struct Skill<'a> {
 }
 
 /// Everything that `target` will list as a skill.
-pub fn listing(plugin: &Plugin, target: Target) -> Vec<Skill<'_>> {
-    let as_skills = |feature| target.support(feature) == Support::AsSkill;
+pub fn listing<'p>(plugin: &'p Plugin, config: &Config, target: Target) -> Vec<Skill<'p>> {
+    let as_skills = |feature| config.support(target, feature) == Support::AsSkill;
     let commands = plugin.commands.iter().filter(|_| as_skills(Feature::Commands));
     let rules =
         plugin.rules.iter().filter(|(_, rule)| rule.tier != Tier::Always && rule.reaches(target));

@@ -1,27 +1,33 @@
 //! The `piton` command line.
 
 mod check;
+mod config;
+mod doctor;
 mod gate;
+mod knowledge;
 mod plan;
 mod progress;
+mod queue;
 mod records;
+mod setup;
 mod task;
 
 use std::{
-    io::{self, Read},
+    io::{self, IsTerminal, Read},
     path::Path,
     process::ExitCode,
 };
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 
 use super::output::{Exit, finish, say, say_json, warn};
 use crate::{
     base::{Result, root::Root},
     hooks,
-    host::Host,
+    host::{Glance, Host, SessionId},
     state::{Workspace, caller::Caller, settings::Settings},
+    statusline::{self, Colours},
 };
 
 /// Plans that survive a lost context, and tasks that close only on evidence.
@@ -53,6 +59,29 @@ enum Command {
     Check(Format),
     /// List the source files that are over the size budget.
     Prune(check::Prune),
+    /// Keep work for later, and questions for the owner.
+    #[command(subcommand)]
+    Queue(queue::Command),
+    /// Have the agent go on by itself with whatever is ready.
+    #[command(subcommand)]
+    Autopilot(queue::Pilot),
+    #[command(flatten)]
+    Knowledge(knowledge::Command),
+    #[command(flatten)]
+    Setup(setup::Command),
+    /// Show each setting with its value and where it comes from, or set one.
+    Config(config::Command),
+    /// Check the install, the hooks and the guards.
+    Doctor(Format),
+    /// Print a report to fill in. It holds nothing of your project.
+    Issue { kind: doctor::Issue },
+    /// Print completions for a shell.
+    Completions { shell: clap_complete::Shell },
+    /// Draw the status line for the payload on standard input. Claude Code calls this.
+    Statusline,
+    /// Probe a host's MCP servers for a session.
+    #[command(hide = true)]
+    Probe { host: Host, session: String },
     /// List the commands that Piton may run in this repository.
     Trust(plan::Trust),
     /// Answer the hook payload on standard input. Hosts call this.
@@ -100,7 +129,7 @@ pub fn main() -> ExitCode {
     {
         return finish(Ok(hook(host, None)));
     }
-    finish(run(Cli::parse().command))
+    finish(if args == ["statusline"] { status_line() } else { run(Cli::parse().command) })
 }
 
 fn run(command: Command) -> Result<Exit> {
@@ -114,22 +143,64 @@ fn run(command: Command) -> Result<Exit> {
         Command::Gate(command) => gate::run(&workspace()?, command),
         Command::Check(format) => check::run(&workspace()?, &format),
         Command::Prune(args) => check::prune(&workspace()?, &args),
+        Command::Queue(command) => queue::run(&workspace()?, command),
+        Command::Autopilot(command) => queue::pilot(&workspace()?, command),
+        Command::Knowledge(command) => knowledge::run(&workspace()?, command),
+        Command::Setup(command) => setup::run(&workspace()?, command),
+        Command::Config(args) => config::run(&root()?, &args),
+        Command::Doctor(format) => doctor::run(root()?, &format),
+        Command::Issue { kind } => doctor::issue(root()?, kind),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "piton", &mut script);
+            say(String::from_utf8_lossy(&script));
+            Ok(Exit::Fine)
+        }
+        Command::Statusline => status_line(),
+        Command::Probe { host, session } => SessionId::new(&session)
+            .map_or(Ok(()), |id| hooks::servers::run_probe(host, &id, &root()?))
+            .map(|()| Exit::Fine),
         Command::Trust(args) => plan::trust(&workspace()?, &args),
     }
 }
 
+fn root() -> Result<Root> {
+    Root::find(Path::new("."))
+}
+
 fn workspace() -> Result<Workspace> {
-    let root = Root::find(Path::new("."))?;
+    let root = root()?;
     let settings = Settings::load(&root).sound()?;
     settings.faults.iter().for_each(warn);
     Ok(Workspace { root, config: settings.config, caller: Caller::detect() })
 }
 
-fn hook(host: Host, event: Option<&str>) -> Exit {
+/// After a failed read, what did arrive counts as a broken payload.
+fn payload() -> Vec<u8> {
     let mut payload = Vec::new();
-    // What did arrive is then reported as a broken payload.
     let _ = io::stdin().read_to_end(&mut payload);
-    if let Some(answer) = hooks::answer(host, event, &payload) {
+    payload
+}
+
+fn status_line() -> Result<Exit> {
+    // The host keeps a margin on each side.
+    let columns = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|it| it.parse::<usize>().ok())
+        .filter(|it| *it > 8)
+        .map_or(120, |it| it - 4);
+    let colours = if std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty()) {
+        Colours::Off
+    } else {
+        Colours::On
+    };
+    let glance = Glance::decode(&if io::stdin().is_terminal() { Vec::new() } else { payload() });
+    say(statusline::render(&hooks::status::facts(&glance)?, &glance, columns, colours));
+    Ok(Exit::Fine)
+}
+
+fn hook(host: Host, event: Option<&str>) -> Exit {
+    if let Some(answer) = hooks::answer(host, event, &payload()) {
         say(answer);
     }
     Exit::Fine

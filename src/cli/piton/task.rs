@@ -158,7 +158,14 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
 
 fn done(mut plan: Plan, id: &TaskId, report: &Report) -> Result<Exit> {
     Ok(match watching(|watcher| plan.finish(id, report, watcher))? {
-        Closed::OnEvidence(list) => and_next(&plan, format!("Task {id} is done.\n{list}")),
+        Closed::OnEvidence(list) => {
+            say(format!("Task {id} is done.\n{list}"));
+            match watching(|watcher| plan.close_if_agreed(watcher))? {
+                true => say(format!("Plan {} is closed, as was approved.", plan.id)),
+                false => say(plan.next(&plan.board())),
+            }
+            Exit::Fine
+        }
         Closed::Already => and_next(&plan, format!("Task {id} is already done.")),
         Closed::Rerun(ran) if ran.outcome == Outcome::Green => {
             and_next(&plan, format!("{ran}\nTask {id} is done again."))

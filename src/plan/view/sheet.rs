@@ -48,7 +48,12 @@ pub fn terms(plan: &Plan, terms: &Terms) -> String {
         } else {
             format!(" Every task also answers:{}", asks.concat())
         };
-        parts.push(format!("Track: {}.{asks}", format!("{:?}", intent.track).to_lowercase()));
+        let closing =
+            if intent.closes_itself { " It closes itself once every task is done." } else { "" };
+        parts.push(format!(
+            "Track: {}.{closing}{asks}",
+            format!("{:?}", intent.track).to_lowercase()
+        ));
     }
     parts.extend(intent.tasks.iter().filter(|it| terms.tasks.contains_key(&it.id)).map(task));
     parts.extend(

@@ -1,0 +1,246 @@
+//! Memory, the map, context packages, alignment and the guides.
+
+use clap::Subcommand;
+use serde_json::json;
+
+use super::{Format, queue, text};
+use crate::{
+    base::{Error, RelPath, Result, fs, shipped, words},
+    cli::output::{Exit, say},
+    hooks::briefing,
+    host::Host,
+    knowledge::{
+        brief::{self, Part},
+        decisions::Decision,
+        docs::{self, Docs, Kind},
+        map::{self, Freshness},
+        memory::{self, Book},
+        package::{self, Package},
+        rules,
+    },
+    plan::shelf::Shelf,
+    queue::Queue,
+    state::{Workspace, tree::Tree},
+};
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Keep something for every later session.
+    Remember {
+        #[arg(value_parser = text)]
+        text: String,
+        /// For all of your projects.
+        #[arg(long)]
+        user: bool,
+        /// It is a lesson from a mistake: dated, and shown when it is relevant.
+        #[arg(long, conflicts_with = "user")]
+        lesson: bool,
+    },
+    /// Remove the one remembered entry or lesson that holds these words.
+    Forget {
+        #[arg(value_parser = text)]
+        words: String,
+        /// Look only in your own memory.
+        #[arg(long)]
+        user: bool,
+    },
+    /// Rank the files, tests and decisions for a task. With no task, show what sessions are told.
+    Context {
+        /// A task's name, or the work in words.
+        task: Vec<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Record the project's structure in .piton/map.md, and say which notes are out of date.
+    Map {
+        /// A part whose note still holds. May be repeated.
+        #[arg(long, value_name = "FOLDER")]
+        confirm: Vec<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Lay the open work beside the decisions and the roadmap.
+    Align(Format),
+    /// Print a step of the workflow, a rule or an agent's brief. With no topic, list them.
+    Guide { topic: Option<String> },
+}
+
+pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+    match command {
+        Command::Remember { text, user, lesson } => {
+            let book = if user {
+                Book::User
+            } else if lesson {
+                Book::Lessons
+            } else {
+                Book::Project
+            };
+            let verdict =
+                if book.remember(space, &text)? { "Remembered" } else { "That is already" };
+            say(format!("{verdict} in {}.", fs::shown(&book.file(space)?)));
+        }
+        Command::Forget { words, user } => say(format!(
+            "Forgot:\n{}",
+            memory::forget(space, &Book::ALL[..if user { 1 } else { 3 }], &words)?.line()
+        )),
+        Command::Context { task, format } if task.is_empty() => return loaded(space, &format),
+        Command::Context { task, format } => {
+            let package = package_for(space, &task)?;
+            format.show(|| &package, || package.to_string());
+        }
+        Command::Map { confirm, format } => {
+            let parts = map::refresh(space, &confirm)?;
+            format.show(|| json!({ "parts": parts }), || map_report(&parts));
+        }
+        Command::Align(format) => return align(space, &format),
+        Command::Guide { topic } => say(guide(space, topic.as_deref())?),
+    }
+    Ok(Exit::Fine)
+}
+
+/// `words` name a task, with or without its plan, or else describe the work.
+pub fn package_for(space: &Workspace, words: &[String]) -> Result<Package> {
+    let shelf = Shelf::load(space)?;
+    let task = shelf.plans.iter().find_map(|plan| match words {
+        [task] => plan.task(&task.parse().ok()?).ok(),
+        [name, task] if *name == *plan.id => plan.task(&task.parse().ok()?).ok(),
+        _ => None,
+    });
+    let topic = task.map_or_else(
+        || words.join(" "),
+        |task| format!("{} {}", task.title, task.acceptance.join(" ")),
+    );
+    package::assemble(
+        space,
+        &topic,
+        task.map_or(&[] as &[RelPath], |task| &task.files),
+        briefing::decisions(space)?,
+    )
+}
+
+fn loaded(space: &Workspace, format: &Format) -> Result<Exit> {
+    let (shelf, docs) = (Shelf::load(space)?, Docs::of(space.root.dir()));
+    let mut brief = briefing::of_plans(space, &shelf, None);
+    briefing::add_project(&mut brief, space, &shelf, &docs, Tree::take(&space.root).as_ref())?;
+    let rules = rules::to_inject(Host::Claude, &docs)?.map(|text| Part {
+        name: "rules",
+        text,
+        left_out: 0,
+    });
+    let parts: Vec<_> = rules.into_iter().chain(brief.parts).collect();
+    let entries =
+        Book::ALL.iter().map(|book| book.entries(space)).collect::<Result<Vec<_>>>()?.concat();
+    let size = |part: &Part| part.text.chars().count();
+    let total: usize = parts.iter().map(size).sum();
+    let lines = || {
+        let mut text: String = parts
+            .iter()
+            .map(|part| format!("[{}: {} characters]\n{}\n\n", part.name, size(part), part.text))
+            .collect();
+        let unloaded: Vec<_> =
+            entries.iter().map(memory::Entry::line).filter(|line| !text.contains(line)).collect();
+        if !unloaded.is_empty() {
+            text +=
+                &format!("[remembered, and not loaded at the start]\n{}\n\n", unloaded.join("\n"));
+        }
+        format!(
+            "{text}A session starts with {total} characters from Piton. All but the rules share a budget of {}.",
+            brief::MOST_CHARACTERS
+        )
+    };
+    Ok(format.show(|| json!({ "characters": total, "parts": parts, "memory": entries }), lines))
+}
+
+fn map_report(parts: &[map::Part]) -> String {
+    let states = [
+        (Freshness::Unannotated, "Say what these are for"),
+        (
+            Freshness::OutOfDate,
+            "Out of date, as files came or went; rewrite the note, or keep it with --confirm",
+        ),
+        (Freshness::Gone, "Gone; delete the note or move it"),
+    ];
+    let line = |(state, advice): &(Freshness, &str)| {
+        let folders: Vec<_> =
+            parts.iter().filter(|part| part.state == *state).map(|part| &*part.folder).collect();
+        folders.first().map(|_| format!("\n{advice}: {}", words::printable(&folders.join(", "))))
+    };
+    format!(
+        ".piton/{} has {}.{}",
+        map::FILE,
+        words::count(parts.len(), "part"),
+        states.iter().filter_map(line).collect::<String>()
+    )
+}
+
+fn align(space: &Workspace, format: &Format) -> Result<Exit> {
+    let (shelf, queue, decisions) =
+        (Shelf::load(space)?, Queue::open(space)?, briefing::decisions(space)?);
+    let mut work = Vec::new();
+    for plan in &shelf.plans {
+        let open = plan.intent.tasks.iter().filter(|task| plan.progress(&task.id).is_open());
+        work.push(format!("plan {}", plan.headline(&plan.board())));
+        work.extend(
+            open.take(30).map(|task| format!("  {}: {}", task.id, words::clip(&task.title, 100))),
+        );
+    }
+    let items = queue.open_items();
+    work.extend(items.first().map(|_| queue::table(&queue, &items)));
+    let roadmap = Docs::of(space.root.dir())
+        .path_of(Kind::Roadmap)
+        .and_then(|file| docs::read(space.root.dir(), file));
+    let roadmap = roadmap
+        .map(|text| words::cut(&words::printable(&crate::base::redact::secrets(&text)), 4000));
+    let lines = || {
+        let sections = [
+            ("Open work", work.join("\n")),
+            ("Decisions", decisions.iter().map(Decision::line).collect::<Vec<_>>().join("\n")),
+            ("Roadmap", roadmap.clone().unwrap_or_default()),
+        ];
+        sections
+            .map(|(title, text)| {
+                format!("{title}:\n{}", if text.is_empty() { "None." } else { text.trim_end() })
+            })
+            .join("\n\n")
+    };
+    Ok(format.show(|| json!({ "work": work, "decisions": decisions, "roadmap": roadmap }), lines))
+}
+
+/// Skills come last: on a host that cannot start a hidden one, this is the way to it.
+fn guide(space: &Workspace, topic: Option<&str>) -> Result<String> {
+    let shelves = [
+        ("Steps", shipped::GUIDES),
+        ("Rules", shipped::RULES),
+        ("Agents", shipped::AGENTS),
+        ("Skills", shipped::SKILLS),
+    ];
+    let names = |texts: shipped::Texts| texts.iter().map(|entry| entry.0);
+    let Some(topic) = topic else {
+        return Ok(shelves
+            .map(|(title, texts)| {
+                format!("{title}: {}", names(texts).collect::<Vec<_>>().join(", "))
+            })
+            .join("\n"));
+    };
+    let found = shelves
+        .iter()
+        .find_map(|(_, texts)| shipped::find(texts, topic.trim_start_matches("piton:")))
+        .ok_or_else(|| {
+            Error::unusable(format!("there is no guide `{topic}`")).help(words::suggest(
+                topic,
+                shelves.iter().flat_map(|it| names(it.1)),
+                "piton guide",
+            ))
+        })?;
+    let flow = &space.config.workflow;
+    let step = |goes_on: bool, what: &str| {
+        if goes_on {
+            format!("Go straight on to {what}.")
+        } else {
+            format!("Ask the person before you go on to {what}.")
+        }
+    };
+    let text =
+        found.body().trim().replace("(workflow.auto_plan)", &step(flow.auto_plan, "planning"));
+    Ok(text.replace("(workflow.auto_verify)", &step(flow.auto_verify, "verifying")))
+}

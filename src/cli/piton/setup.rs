@@ -1,0 +1,194 @@
+//! Set-up: `init`, `setup`, `export` and `uninstall`, and what git's hooks call.
+
+use std::io::{self, BufRead, Write};
+
+use clap::{Args, Subcommand};
+
+use crate::{
+    base::{Error, RelPath, Result, fs},
+    cli::output::{Exit, say, warn},
+    guard::commits,
+    host::{Host, Target},
+    knowledge::{context_file, rules::Rule},
+    plan::{Plan, shelf, validate},
+    setup::{
+        change::{Changes, Edit},
+        git_hooks::Hook,
+        init,
+        install::{self, StatusLine},
+        path,
+    },
+    state::{Workspace, caller::Caller},
+};
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Make .piton/, and point to it from CLAUDE.md or AGENTS.md.
+    Init {
+        /// Offer teammates the plugin, from this GitHub repository or git URL [default: where you got it]
+        #[arg(long, value_name = "SOURCE", num_args = 0..=1, default_missing_value = "")]
+        team: Option<String>,
+        /// Add `piton validate` to the project's check script.
+        #[arg(long)]
+        check_script: bool,
+        /// Before each commit, check plans, secrets and private names.
+        #[arg(long)]
+        git_hooks: bool,
+        /// Before each push, guard the shared branches.
+        #[arg(long)]
+        protect: bool,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Install the `piton` command, and what a plugin cannot carry into your hosts.
+    Setup {
+        /// May be repeated [default: claude]
+        #[arg(long)]
+        host: Vec<Host>,
+        /// Use Piton's status line in place of yours.
+        #[arg(long)]
+        replace_statusline: bool,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Write Piton's rules into AGENTS.md, GEMINI.md and .cursor/rules, for hosts without hooks.
+    Export(Consent),
+    /// Take back what `piton setup` did. Plans, memory and settings stay.
+    Uninstall {
+        /// Take back what `piton init` and `piton export` did here instead.
+        #[arg(long)]
+        project: bool,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Run the checks of a git hook.
+    #[command(hide = true)]
+    GitHook { hook: Hook },
+}
+
+#[derive(Debug, Args)]
+pub struct Consent {
+    /// Only show what would change.
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask. This never grants trust.
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+    let root = &space.root;
+    let is_for_project =
+        !matches!(command, Command::Setup { .. } | Command::Uninstall { project: false, .. });
+    let mut changes = Changes::new(is_for_project.then_some(root.dir()))?;
+    let consent = match command {
+        Command::GitHook { hook } => return git_hook(space, hook),
+        Command::Init { team, check_script, git_hooks, protect, consent } => {
+            init::basics(&mut changes, root)?;
+            team.iter().try_for_each(|source| init::offer_to_team(&mut changes, root, source))?;
+            check_script.then(|| init::validate_in_check_script(&mut changes, root)).transpose()?;
+            let hooks = Hook::ALL.into_iter().zip([git_hooks, protect]).filter(|it| it.1);
+            hooks.into_iter().try_for_each(|(hook, _)| hook.install(&mut changes, root))?;
+            consent
+        }
+        Command::Setup { host, replace_statusline, consent } => {
+            let status_line =
+                if replace_statusline { StatusLine::Replace } else { StatusLine::KeepTheirs };
+            install::shim(&mut changes)?;
+            for &host in if host.is_empty() { &[Host::Claude] } else { &host[..] } {
+                install::host(&mut changes, host, status_line)?;
+                if host == Host::Gemini && root.dir().join(".git").exists() {
+                    init::gemini_ignore(&mut changes, root)?;
+                }
+            }
+            (!consent.dry_run).then(path::point_here);
+            consent
+        }
+        Command::Export(consent) => export(&mut changes, space).map(|()| consent)?,
+        Command::Uninstall { consent, .. } => changes.take_back_all().map(|()| consent)?,
+    };
+    carry_out(space, &changes, &consent)
+}
+
+fn carry_out(space: &Workspace, changes: &Changes, consent: &Consent) -> Result<Exit> {
+    changes
+        .list
+        .iter()
+        .for_each(|change| say(format!("{}: {}", fs::shown(&change.path), change.what)));
+    changes.notes.iter().for_each(say);
+    if changes.list.is_empty() || consent.dry_run {
+        say(if changes.list.is_empty() { "Nothing to change." } else { "Nothing was changed." });
+        return Ok(Exit::Fine);
+    }
+    let agrees = || {
+        let _ = write!(io::stderr(), "Go on? [y/N] ");
+        io::stdin()
+            .lock()
+            .lines()
+            .next()
+            .is_some_and(|line| line.is_ok_and(|it| it.trim().to_lowercase().starts_with('y')))
+    };
+    if !(consent.yes || space.caller == Caller::Person && agrees()) {
+        return Err(Error::refused("nothing was changed")
+            .help("to make these changes, run it again with --yes"));
+    }
+    say(changes.apply()?.map_or_else(
+        || "Done.".to_owned(),
+        |dir| format!("Done. The files as they were are in {}.", dir.display()),
+    ));
+    Ok(Exit::Fine)
+}
+
+fn export(changes: &mut Changes, space: &Workspace) -> Result<()> {
+    const FOLDER: &str = ".cursor/rules";
+    let inside = |path: &str| fs::confine(space.root.dir(), &RelPath::known(path));
+    let rules = Rule::built_in()?;
+    let rules: Vec<_> = rules.iter().filter(|rule| rule.reaches(Target::AgentsMd)).collect();
+    let file_name = |rule: &Rule| format!("piton-{}.mdc", rule.name);
+    let (text, _) = context_file::text(
+        &rules,
+        &context_file::Shelf { folder: FOLDER, file_name: &file_name },
+        "AGENTS.md",
+        None,
+    )?;
+    // One is often a link to the other.
+    let mut files = vec![inside("AGENTS.md")?, inside("GEMINI.md")?];
+    files.dedup();
+    for file in files {
+        changes.edit(
+            &file,
+            "the rules",
+            Edit::Block { id: "piton".into(), text: context_file::without_imports(&text) },
+        )?;
+    }
+    rules.iter().try_for_each(|rule| {
+        changes.edit(
+            &inside(&format!("{FOLDER}/{}", file_name(rule)))?,
+            "a rule",
+            Edit::Text(context_file::cursor_rule(rule)),
+        )
+    })
+}
+
+fn git_hook(space: &Workspace, hook: Hook) -> Result<Exit> {
+    let mut faults = match hook {
+        Hook::PreCommit => commits::staged(space)?,
+        Hook::PrePush => {
+            commits::pushed(space, &io::read_to_string(io::stdin()).unwrap_or_default())
+        }
+    };
+    for id in shelf::live_ids(space)?.iter().filter(|_| hook == Hook::PreCommit) {
+        let findings = Plan::open(space, id)
+            .and_then(|plan| plan.validate(None))
+            .unwrap_or_else(|error| vec![*error.finding]);
+        // Work in progress may be committed. CI's `piton validate` holds it to more.
+        faults.extend(
+            findings
+                .iter()
+                .filter(|it| !it.message.contains(validate::STALE))
+                .map(ToString::to_string),
+        );
+    }
+    faults.iter().for_each(|fault| warn(format!("piton: {fault}")));
+    Ok(Exit::fine_if(faults.is_empty()))
+}

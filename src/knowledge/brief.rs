@@ -1,0 +1,162 @@
+//! What a session is told about the project, within one budget.
+
+use serde::Serialize;
+
+use super::{
+    docs::Docs,
+    memory::{self, Book, Entry},
+};
+use crate::{
+    base::{Result, language, words, worktree},
+    state::{Workspace, cache, history},
+};
+
+/// For all parts together. The rules and the host's listings take the rest of the context budget.
+pub const MOST_CHARACTERS: usize = 2600;
+const ASKED: &str = "asked-for-docs.json";
+const SIZE: &str = "size.json";
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Part {
+    pub name: &'static str,
+    pub text: String,
+    /// Entries that did not fit.
+    pub left_out: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Brief {
+    pub parts: Vec<Part>,
+}
+
+impl Brief {
+    fn room(&self) -> usize {
+        MOST_CHARACTERS
+            .saturating_sub(self.parts.iter().map(|part| part.text.chars().count() + 2).sum())
+    }
+
+    /// Whole, or not at all.
+    pub fn add(&mut self, name: &'static str, text: Option<String>) -> bool {
+        let text = text.filter(|text| text.chars().count() <= self.room());
+        self.parts.extend(text.clone().map(|text| Part { name, text, left_out: 0 }));
+        text.is_some()
+    }
+
+    /// As many of the entries as leave `spare` characters for later parts.
+    fn add_list(&mut self, name: &'static str, heading: &str, entries: &[Entry], spare: usize) {
+        const MORE: &str = "\n- More: piton context";
+        let (room, mut text, mut left_out) =
+            (self.room().saturating_sub(spare + MORE.len()), heading.to_owned(), 0);
+        for entry in entries {
+            match (text.chars().count() + 20 < room).then(|| entry.line()) {
+                Some(line) if text.chars().count() + line.chars().count() < room => {
+                    text += &format!("\n{line}")
+                }
+                _ => left_out += 1,
+            }
+        }
+        text += if left_out > 0 { MORE } else { "" };
+        if !entries.is_empty() && text.chars().count() <= self.room() {
+            self.parts.push(Part { name, text, left_out });
+        }
+    }
+
+    pub fn add_languages(&mut self, space: &Workspace) {
+        let set = &space.config.language;
+        let uses = [
+            ("Talk to the person", &set.conversation),
+            ("Write comments", &set.comments),
+            ("Write strings in code", &set.strings),
+        ];
+        let lines: Vec<_> = uses
+            .iter()
+            .filter(|it| !it.1.is_empty())
+            .map(|(what, it)| format!("{what} in {}.", words::clip(it, 30)))
+            .collect();
+        self.add("languages", (!lines.is_empty()).then(|| lines.join(" ")));
+    }
+
+    pub fn add_fixed_files(&mut self, space: &Workspace, head: Option<&str>) {
+        let fixed = history::most_fixed(&space.root, head);
+        let present = fixed.iter().filter(|it| it.file.under(space.root.dir()).is_file()).take(5);
+        // A long path keeps its end, which is what names the file.
+        let short = |path: &str| {
+            path.char_indices()
+                .rev()
+                .nth(50)
+                .map_or_else(|| path.to_owned(), |(at, _)| format!("…{}", &path[at..]))
+        };
+        let names: Vec<_> =
+            present.map(|it| format!("{} ({})", short(&it.file), it.fixes)).collect();
+        self.add(
+            "fixed files",
+            (!names.is_empty()).then(|| {
+                format!("Most often fixed, so take care: {}.", words::printable(&names.join(", ")))
+            }),
+        );
+    }
+
+    /// `topic` is what the session is likely to be about.
+    pub fn add_memory(&mut self, space: &Workspace, topic: &str) -> Result<()> {
+        let mut entries = [Book::User.entries(space)?, Book::Project.entries(space)?].concat();
+        entries.reverse();
+        let (lessons, room) = (memory::lessons_for(space, topic, 0, 3)?, self.room());
+        self.add_list(
+            "memory",
+            "Remember:",
+            &entries,
+            room * if lessons.is_empty() { 1 } else { 2 } / 5,
+        );
+        self.add_list("lessons", "Lessons from earlier mistakes:", &lessons, room / 8);
+        Ok(())
+    }
+
+    /// Returns whether it asked for docs to be written. [`asked`] makes that the only time.
+    pub fn add_docs(&mut self, space: &Workspace, docs: &Docs, head: Option<&str>) -> bool {
+        let unnamed: Vec<_> = docs
+            .found
+            .iter()
+            .filter(|(kind, _)| !docs.sum_up(*kind))
+            .map(|(_, path)| path)
+            .collect();
+        self.add(
+            "docs",
+            match (&docs.found[..], &unnamed[..]) {
+                ([], _) => None,
+                (_, []) => Some("The project's own instructions sum up its docs.".to_owned()),
+                _ => Some(words::clip(
+                    &format!("Read when they apply: {}.", words::some_of(&unnamed, 6)),
+                    200,
+                )),
+            },
+        );
+        let missing = cache::load::<bool>(&space.root, ASKED)
+            .is_none()
+            .then(|| docs.missing(source_files(space, head)));
+        let labels: Vec<_> = missing.unwrap_or_default().iter().map(|kind| kind.label()).collect();
+        let offer = format!(
+            "No {} found. After the person's request, offer once to write them: piton guide docs",
+            labels.join(", ")
+        );
+        self.add("missing docs", (!labels.is_empty()).then_some(offer))
+    }
+}
+
+pub fn asked(space: &Workspace) {
+    cache::save(&space.root, ASKED, &true);
+}
+
+fn source_files(space: &Workspace, head: Option<&str>) -> usize {
+    let root = &space.root;
+    if let Some((_, count)) =
+        cache::load::<(String, usize)>(root, SIZE).filter(|(then, _)| Some(&**then) == head)
+    {
+        return count;
+    }
+    let files =
+        head.map_or_else(|| worktree::few(root.dir()), |_| worktree::files(root.dir()).ok());
+    let count =
+        files.unwrap_or_default().iter().filter(|file| language::is_behaviour(file)).count();
+    head.inspect(|head| cache::save(root, SIZE, &(head, count)));
+    count
+}

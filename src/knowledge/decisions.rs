@@ -1,0 +1,170 @@
+//! Recorded decisions, and the changes that may go against them.
+
+use std::{collections::BTreeSet, path::Path};
+
+use serde::Serialize;
+
+use super::docs::{self, Docs, Kind};
+use crate::{
+    base::{
+        RelPath, fs,
+        language::{is_listed, stem_and_ending},
+        redact, words,
+    },
+    state::{Workspace, baseline::Baseline},
+};
+
+const MANIFESTS: &str = "package.json Cargo.toml go.mod pyproject.toml requirements.txt setup.py Gemfile pom.xml build.gradle \
+    build.gradle.kts composer.json Dockerfile docker-compose.yml compose.yaml tsconfig.json schema.prisma";
+const MOST_SHOWN: usize = 5;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Decision {
+    /// A file, or a plan.
+    pub source: String,
+    pub text: String,
+}
+
+/// One for each ADR, and for each section or item of a decision log.
+pub fn in_docs(root: &Path, docs: &Docs) -> Vec<Decision> {
+    let mut all = Vec::new();
+    for (_, path) in docs.found.iter().filter(|it| it.0 == Kind::Decisions) {
+        let decision = |file: &RelPath, text: &str| Decision {
+            source: file.to_string(),
+            text: words::one_line(&text.replace('#', "")),
+        };
+        let Some(log) = docs::read(root, path) else {
+            let names = fs::names_in(&path.under(root)).unwrap_or_default();
+            let is_record = |name: &&String| {
+                name.ends_with(".md")
+                    && !is_listed("readme index template", stem_and_ending(name).0)
+            };
+            let records = names.iter().filter(is_record).filter_map(|name| path.join(name));
+            all.extend(
+                records.filter_map(|file| Some(decision(&file, &gist(&docs::read(root, &file)?)?))),
+            );
+            continue;
+        };
+        let mark = if log.contains("\n## ") {
+            "\n## "
+        } else if log.contains("\n- ") {
+            "\n- "
+        } else {
+            "\n* "
+        };
+        all.extend(
+            log.split(mark)
+                .skip(1)
+                .filter(|text| !is_withdrawn(text))
+                .map(|text| decision(path, text)),
+        );
+    }
+    all
+}
+
+/// An ADR's title and its decision, without the context. `None` if it no longer holds.
+fn gist(record: &str) -> Option<String> {
+    let title = record.lines().find(|line| line.starts_with("# ")).unwrap_or_default();
+    let section =
+        record.split("\n## ").skip(1).filter_map(|it| it.split_once('\n')).find(|(heading, _)| {
+            is_listed("decision decision-outcome", &heading.trim().replace(' ', "-"))
+        });
+    (!is_withdrawn(record))
+        .then(|| section.map_or_else(|| record.to_owned(), |(_, text)| format!("{title}: {text}")))
+}
+
+fn is_withdrawn(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let status = text
+        .split_once("status")
+        .and_then(|(_, rest)| rest.split(|c: char| !c.is_alphabetic()).find(|it| !it.is_empty()));
+    status.is_some_and(|it| is_listed("superseded deprecated rejected", it))
+}
+
+impl Decision {
+    /// What it names: code spans, and words that look like the name of a product, file or symbol.
+    fn tokens(&self) -> BTreeSet<String> {
+        let spans = self.text.split('`').skip(1).step_by(2);
+        let words: Vec<_> = self.text.split_whitespace().collect();
+        let names = words.iter().enumerate().filter_map(|(at, word)| {
+            let bare = word.trim_matches(|c: char| !c.is_alphanumeric());
+            let follows_word = at > 0
+                && words[at - 1].ends_with(char::is_alphabetic)
+                && !is_listed("status date", bare);
+            let is_technical =
+                bare.contains(['_', '/', '.']) || bare.chars().skip(1).any(char::is_uppercase);
+            (bare.contains(char::is_alphabetic)
+                && (is_technical || follows_word && bare.starts_with(char::is_uppercase)))
+            .then_some(bare)
+        });
+        let is_telling = |token: &&str| {
+            token.len() > 2 && !is_listed("e.g i.e the use all for and not new", token)
+        };
+        spans.chain(names).filter(is_telling).map(str::to_lowercase).collect()
+    }
+
+    /// Whether it names something that `text`, which is in lower case, holds.
+    pub fn bears_on(&self, text: &str) -> bool {
+        let stands_alone = |(at, token): (usize, &str)| {
+            !text[..at].ends_with(char::is_alphanumeric)
+                && !text[at + token.len()..].starts_with(char::is_alphanumeric)
+        };
+        self.tokens().iter().any(|token| text.match_indices(token.as_str()).any(stands_alone))
+    }
+
+    pub fn line(&self) -> String {
+        format!(
+            "- {} ({})",
+            words::clip(&redact::secrets(&self.text), 280),
+            words::clip(&self.source, 80)
+        )
+    }
+}
+
+fn is_structural(file: &RelPath) -> bool {
+    let (stem, ending) = stem_and_ending(file);
+    is_listed(MANIFESTS, file.name())
+        || file.split('/').any(|folder| is_listed("migrations migration migrate config", folder))
+        || stem.ends_with(".config")
+        || is_listed("config settings", stem) && is_listed("json toml yaml yml ini", ending)
+}
+
+/// What to show an agent whose change to `files` touches on `decisions`.
+pub fn touched(
+    space: &Workspace,
+    baseline: &Baseline,
+    files: &[RelPath],
+    decisions: &[Decision],
+) -> Option<String> {
+    decisions.first()?;
+    let mut change = String::new();
+    for file in files.iter().take(50) {
+        let before = baseline.content(&space.root, file);
+        let (before, now) = (
+            String::from_utf8_lossy(before.bytes().unwrap_or_default()),
+            docs::read(space.root.dir(), file).unwrap_or_default(),
+        );
+        let (before, now) = (BTreeSet::from_iter(before.lines()), BTreeSet::from_iter(now.lines()));
+        change.extend(
+            [&&**file]
+                .into_iter()
+                .chain(before.symmetric_difference(&now))
+                .map(|line| line.to_lowercase() + "\n"),
+        );
+    }
+    let mut shown: Vec<_> =
+        decisions.iter().rev().filter(|decision| decision.bears_on(&change)).collect();
+    let subject = match (files.iter().find(|file| is_structural(file)), shown.is_empty()) {
+        (_, false) => "what these decisions name".to_owned(),
+        (Some(file), true) => {
+            shown = decisions.iter().rev().collect();
+            format!("{file}, so hold it against the recorded decisions")
+        }
+        (None, true) => return None,
+    };
+    let lines: Vec<_> = shown.iter().take(MOST_SHOWN).map(|it| it.line()).collect();
+    Some(format!(
+        "Piton: your change touches {subject}:\n{}\nIf it agrees with them, say so in a line and stop. If it reverses one, that is for the owner: ask them.",
+        lines.join("\n")
+    ))
+}

@@ -1,0 +1,114 @@
+//! The docs that an agent needs, found under their usual names.
+
+use std::path::Path;
+
+use crate::base::{
+    RelPath, Text, fs,
+    language::{is_listed, stem_and_ending},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Map,
+    Conventions,
+    Stack,
+    Decisions,
+    Quality,
+    Roadmap,
+}
+
+/// Each with its label, its usual names, and the number of source files from which it is missed.
+const KINDS: [(Kind, &str, &str, usize); 6] = [
+    (
+        Kind::Map,
+        "project map",
+        "architecture project-map map codemap code-map structure overview",
+        8,
+    ),
+    (
+        Kind::Conventions,
+        "conventions",
+        "conventions contributing style styleguide style-guide coding-standards",
+        8,
+    ),
+    (Kind::Stack, "stack notes", "stack tech-stack stack-notes technologies", 25),
+    (Kind::Decisions, "decisions", "decisions adr adrs decision-log architecture-decisions", 25),
+    (
+        Kind::Quality,
+        "quality attributes",
+        "quality quality-attributes nfr non-functional-requirements",
+        100,
+    ),
+    (Kind::Roadmap, "roadmap", "roadmap milestones", 100),
+];
+const FOLDERS: [&str; 6] = ["", "docs", "doc", "docs/architecture", ".github", ".piton"];
+
+pub struct Docs {
+    pub found: Vec<(Kind, RelPath)>,
+    /// CLAUDE.md and AGENTS.md, in lower case.
+    instructions: String,
+}
+
+impl Kind {
+    pub fn label(self) -> &'static str {
+        KINDS[self as usize].1
+    }
+
+    fn is_called(self, name: &str) -> bool {
+        is_listed(KINDS[self as usize].2, &name.replace(['_', ' '], "-"))
+    }
+}
+
+/// A repository's own text. A link could lead to anything.
+pub fn read(root: &Path, file: &RelPath) -> Option<String> {
+    let place =
+        fs::confine(root, file).ok().filter(|place| crate::base::secret::at(place).is_none())?;
+    Text::read(&place).ok().flatten().map(|text| text.content)
+}
+
+impl Docs {
+    pub fn of(root: &Path) -> Self {
+        let mut found = Vec::new();
+        for folder in FOLDERS.map(RelPath::known) {
+            for name in fs::names_in(&folder.under(root)).unwrap_or_default() {
+                let (stem, ending) = stem_and_ending(&name);
+                let fits = |kind: &Kind| {
+                    kind.is_called(stem)
+                        && (is_listed("md rst txt adoc", ending)
+                            || ending.is_empty() && *kind == Kind::Decisions)
+                };
+                found.extend(KINDS.iter().map(|row| row.0).find(fits).zip(folder.join(&name)));
+            }
+        }
+        found.sort_by_key(|(kind, _)| *kind as usize);
+        let instructions = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]
+            .map(|name| read(root, &RelPath::known(name)).unwrap_or_default());
+        Self { found, instructions: instructions.join("\n").to_lowercase() }
+    }
+
+    pub fn path_of(&self, kind: Kind) -> Option<&RelPath> {
+        self.found.iter().find(|it| it.0 == kind).map(|it| &it.1)
+    }
+
+    /// Whether the project's own instructions hold `word`.
+    pub fn say(&self, word: &str) -> bool {
+        self.instructions.contains(word)
+    }
+
+    /// Whether the instructions have a section on it, or point to its doc.
+    pub fn sum_up(&self, kind: Kind) -> bool {
+        let mut headings = self
+            .instructions
+            .lines()
+            .filter_map(|line| Some(line.strip_prefix('#')?.trim_matches(['#', ' '])));
+        headings.any(|heading| {
+            kind.is_called(heading) || heading.split(' ').any(|word| kind.is_called(word))
+        }) || self.path_of(kind).is_some_and(|path| self.say(&path.to_lowercase()))
+    }
+
+    /// The kinds that a project of this size should have, and lacks.
+    pub fn missing(&self, source_files: usize) -> Vec<Kind> {
+        let wanted = KINDS.iter().filter(|row| source_files >= row.3).map(|row| row.0);
+        wanted.filter(|kind| self.path_of(*kind).is_none() && !self.sum_up(*kind)).collect()
+    }
+}

@@ -1,0 +1,167 @@
+//! A ranked context package for one piece of work. It names files, and quotes none.
+
+use std::{collections::BTreeSet, fmt};
+
+use serde::Serialize;
+
+use super::{decisions::Decision, docs, memory, terms};
+use crate::{
+    base::{RelPath, Result, language, pattern, relations, words, worktree},
+    state::Workspace,
+};
+
+const MOST_FILES: usize = 8;
+const MOST_BYTES: u64 = 256 << 10;
+
+/// Each manifest, with its ecosystem and the tables that list dependencies.
+const STACKS: [(&str, &str, &[&str]); 6] = [
+    ("package.json", "Node", &["/dependencies", "/devDependencies"]),
+    ("Cargo.toml", "Rust", &["/dependencies", "/workspace/dependencies"]),
+    ("pyproject.toml", "Python", &["/project/dependencies", "/tool/poetry/dependencies"]),
+    ("requirements.txt", "Python", &[]),
+    ("go.mod", "Go", &[]),
+    ("Gemfile", "Ruby", &[]),
+];
+
+#[derive(Debug, Serialize)]
+pub struct Package {
+    pub stack: Vec<String>,
+    /// The most relevant first.
+    pub files: Vec<Relevant>,
+    pub decisions: Vec<Decision>,
+    pub lessons: Vec<memory::Entry>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Relevant {
+    pub file: RelPath,
+    pub tests: Vec<RelPath>,
+    pub dependents: Vec<RelPath>,
+}
+
+/// `named` are the files, folders or globs that the work is known to change.
+pub fn assemble(
+    space: &Workspace,
+    topic: &str,
+    named: &[RelPath],
+    mut decisions: Vec<Decision>,
+) -> Result<Package> {
+    let root = space.root.dir();
+    let all = worktree::own_files(root, worktree::files(root)?);
+    let wanted = terms::of(&words::cut(topic, 4000));
+    let wanted: Vec<_> = wanted.iter().filter(|word| word.len() > 2).take(40).collect();
+    let is_named = |file: &RelPath| {
+        named.iter().any(|entry| pattern::covers(entry, file))
+            || topic.split_whitespace().any(|it| it == &**file)
+    };
+    // For each file and word: 0 if it lacks the word, 1 if its text has it, 4 if its path does.
+    let weigh = |file: &RelPath| {
+        let is_small = file.under(root).metadata().is_ok_and(|it| it.len() <= MOST_BYTES);
+        let (path, text) = (
+            file.to_lowercase(),
+            is_small.then(|| docs::read(root, file)).flatten().unwrap_or_default().to_lowercase(),
+        );
+        wanted
+            .iter()
+            .map(|word| if path.contains(*word) { 4.0 } else { f64::from(text.contains(*word)) })
+            .collect::<Vec<_>>()
+    };
+    let sources: Vec<_> = all
+        .iter()
+        .filter(|file| language::is_behaviour(file) || is_named(file))
+        .map(|file| (file, weigh(file)))
+        .collect();
+    let rarity = |n: usize| {
+        (1.0 + sources.len() as f64
+            / sources.iter().filter(|it| it.1[n] > 0.0).count().max(1) as f64)
+            .ln()
+    };
+    let rarities: Vec<_> = (0..wanted.len()).map(rarity).collect();
+    let score = |weights: &[f64]| {
+        weights.iter().zip(&rarities).map(|(weight, rarity)| weight * rarity).sum::<f64>()
+    };
+    let mut ranked: Vec<_> =
+        sources.iter().map(|(file, weights)| (is_named(file), score(weights), *file)).collect();
+    ranked.retain(|(is_named, score, _)| *is_named || *score > 0.0);
+    ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+    let relate = |&(_, _, file): &(_, _, &RelPath)| {
+        let tests =
+            if language::is_behaviour(file) { relations::tests_of(root, file) } else { Vec::new() };
+        Relevant { file: file.clone(), tests, dependents: relations::dependents(root, file) }
+    };
+    let files: Vec<_> = ranked.iter().take(MOST_FILES).map(relate).collect();
+    let subject = files
+        .iter()
+        .fold(topic.to_owned(), |text, it| format!("{text}\n{}", it.file))
+        .to_lowercase();
+    let topic_terms = terms::of(topic);
+    decisions.retain(|it| {
+        it.bears_on(&subject) || terms::shared(&terms::of(&it.text), &topic_terms) >= 2
+    });
+    decisions.truncate(MOST_FILES);
+    let stack = all
+        .iter()
+        .filter(|file| file.matches('/').count() <= 2)
+        .filter_map(|file| stack_of(space, file))
+        .take(6)
+        .collect();
+    Ok(Package { stack, files, decisions, lessons: memory::lessons_for(space, topic, 1, 3)? })
+}
+
+fn stack_of(space: &Workspace, file: &RelPath) -> Option<String> {
+    let (_, name, tables) = STACKS.iter().find(|row| row.0 == file.name())?;
+    let text = docs::read(space.root.dir(), file)?;
+    let manifest: serde_json::Value =
+        serde_json::from_str(&text).or_else(|_| toml::from_str(&text)).unwrap_or_default();
+    let names = |table: &serde_json::Value| -> Vec<String> {
+        let listed = table.as_array().into_iter().flatten().filter_map(|it| {
+            Some(it.as_str()?.split(['=', '>', '<', '[', ' ', '~']).next()?.to_owned())
+        });
+        listed
+            .chain(table.as_object().into_iter().flatten().map(|(name, _)| name.clone()))
+            .collect()
+    };
+    let used: BTreeSet<_> =
+        tables.iter().filter_map(|table| manifest.pointer(table)).flat_map(names).collect();
+    let used = if used.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", words::some_of(&Vec::from_iter(used), 12))
+    };
+    Some(format!("{name} ({file}){used}"))
+}
+
+impl fmt::Display for Package {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = |it: &Relevant| {
+            let list = |label: &str, files: &[RelPath]| {
+                files
+                    .first()
+                    .map(|_| format!("; {label} {}", words::some_of(files, 4)))
+                    .unwrap_or_default()
+            };
+            format!(
+                "- {}{}{}",
+                it.file,
+                list("tested in", &it.tests),
+                list("used by", &it.dependents)
+            )
+        };
+        let sections: [(&str, Vec<String>); 4] = [
+            ("Stack", self.stack.iter().map(|it| format!("- {it}")).collect()),
+            ("Files, most relevant first", self.files.iter().map(file).collect()),
+            ("Decisions", self.decisions.iter().map(Decision::line).collect()),
+            ("Lessons", self.lessons.iter().map(memory::Entry::line).collect()),
+        ];
+        let shown: Vec<_> = sections
+            .iter()
+            .filter(|it| !it.1.is_empty())
+            .map(|(title, lines)| format!("{title}:\n{}", lines.join("\n")))
+            .collect();
+        f.write_str(&if shown.is_empty() {
+            "Nothing in the project matches.".to_owned()
+        } else {
+            words::printable(&shown.join("\n\n"))
+        })
+    }
+}

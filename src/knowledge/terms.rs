@@ -1,0 +1,31 @@
+//! The words of a text that say what it is about.
+
+use std::collections::BTreeSet;
+
+use crate::base::language::is_listed;
+
+const COMMON: &str = "the and for with that this from into are was were has have had its our your you when then than \
+    them they will should must can all any add use make fix new please a an is of to in it on or as at be by we";
+
+/// In lower case and without a plural ending. `parseDate` and `parse_date` both give `parse` and `date`.
+pub fn of(text: &str) -> BTreeSet<String> {
+    let mut spaced = String::with_capacity(text.len());
+    let mut was_lower = false;
+    for c in text.chars() {
+        if was_lower && c.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.extend(c.to_lowercase());
+        was_lower = c.is_lowercase();
+    }
+    let words = spaced
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty() && !is_listed(COMMON, word));
+    words
+        .map(|word| word.strip_suffix('s').filter(|it| it.len() > 2).unwrap_or(word).to_owned())
+        .collect()
+}
+
+pub fn shared(a: &BTreeSet<String>, b: &BTreeSet<String>) -> usize {
+    a.intersection(b).filter(|word| word.len() > 2).count()
+}

@@ -1,0 +1,99 @@
+//! The little that every tool call needs to know of the plans, kept so that none has to be read.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    INTENT_FILE, PROSE_FILE,
+    fold::Life,
+    folder,
+    id::PlanId,
+    intent::Rule,
+    shelf::{self, Shelf},
+    watch::Trigger,
+};
+use crate::{
+    base::{Result, fs, redact},
+    state::{Workspace, claim::Claims, local},
+};
+
+const FILE: &str = "lookout.json";
+/// A file this fresh can change again without its time showing it.
+const SETTLES_IN: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Lookout {
+    plans: Vec<PlanId>,
+    /// Of the active plans.
+    rules: Vec<(PlanId, Rule)>,
+    /// Whether some task's files may not be edited now.
+    pub bars_edits: bool,
+}
+
+impl Lookout {
+    /// `load` is called only if the plans have changed.
+    pub fn of<'a>(space: &'a Workspace, load: impl FnOnce() -> Result<Shelf<'a>>) -> Result<Self> {
+        let ids = shelf::live_ids(space)?;
+        if ids.is_empty() {
+            return Ok(Self::default());
+        }
+        let parts = |names: &'static [&str]| {
+            ids.iter().flat_map(move |id| names.iter().map(|name| folder(space, id).join(name)))
+        };
+        let identities: Vec<_> = parts(&[INTENT_FILE, PROSE_FILE, "journal"])
+            .map(|part| local::identity(&part))
+            .collect();
+        let key = format!("{:?} {ids:?} {identities:?}", space.config.approvals);
+        if let Some((_, lookout)) =
+            local::load::<(String, Self)>(&space.root, FILE).filter(|it| it.0 == key)
+        {
+            return Ok(lookout);
+        }
+        let shelf = load()?;
+        let active = shelf.plans.iter().filter(|plan| plan.state().life == Life::Active);
+        let lookout = Self {
+            plans: shelf.plans.iter().map(|plan| plan.id.clone()).collect(),
+            rules: active
+                .flat_map(|plan| {
+                    plan.intent.rules.iter().map(|rule| (plan.id.clone(), rule.clone()))
+                })
+                .collect(),
+            bars_edits: shelf.plans.iter().any(|plan| {
+                let mut open =
+                    plan.intent.tasks.iter().filter(|task| plan.progress(&task.id).is_open());
+                plan.state().life == Life::Paused || open.any(|task| plan.objection(task).is_some())
+            }),
+        };
+        let is_settled = parts(&[INTENT_FILE, PROSE_FILE])
+            .all(|file| !file.exists() || fs::is_older(&file, SETTLES_IN));
+        if is_settled
+            && shelf.broken.is_empty()
+            && shelf.plans.iter().all(|plan| plan.damaged() == 0)
+        {
+            let _ = local::save(&space.root, FILE, &(key, &lookout));
+        }
+        Ok(lookout)
+    }
+
+    pub fn has_rules(&self) -> bool {
+        !self.rules.is_empty()
+    }
+
+    /// The text of each rule that one of `triggers` meets.
+    pub fn rules_for(&self, triggers: &[Trigger]) -> Vec<String> {
+        let met = self
+            .rules
+            .iter()
+            .filter(|(_, rule)| triggers.iter().any(|trigger| rule.meets(trigger)));
+        met.map(|(plan, rule)| {
+            format!("Rule of plan {plan}: {}", redact::secrets(rule.text.trim()))
+        })
+        .collect()
+    }
+
+    /// Keeps the caller's claims from lapsing.
+    pub fn renew_claims(&self, space: &Workspace) -> Result<()> {
+        self.plans.iter().try_for_each(|plan| Claims { space, plan }.renew())
+    }
+}

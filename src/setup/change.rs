@@ -1,0 +1,238 @@
+//! Changes to files that are not Piton's. Each is shown first, backed up, and can be taken back.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::json_edit;
+pub use super::json_edit::Addition;
+use crate::base::{
+    Digest, Error, Result,
+    block::Block,
+    fs::{self, Mode},
+    root,
+    text::with_line_ends_of,
+};
+
+const RECEIPTS: &str = "receipts.json";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Edit {
+    /// The whole file.
+    Text(String),
+    /// The whole file, executable.
+    Script(String),
+    /// These lines, after the first line that starts with the anchor, or else at the end.
+    Lines {
+        text: String,
+        anchor: Option<String>,
+    },
+    /// A marked block in Markdown.
+    Block {
+        id: String,
+        text: String,
+    },
+    Json(Vec<Addition>),
+}
+
+/// What was done to one file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Receipt {
+    /// The project that it was for. `None` for the person's own set-up.
+    project: Option<PathBuf>,
+    edits: Vec<Edit>,
+    original: Option<String>,
+    written: String,
+}
+
+#[derive(Debug)]
+pub struct Change {
+    pub path: PathBuf,
+    pub what: String,
+    before: Option<String>,
+    after: Option<String>,
+    mode: Mode,
+}
+
+/// Changes that are worked out in full before any is made.
+pub struct Changes {
+    pub list: Vec<Change>,
+    /// What the person should know of what was left alone.
+    pub notes: Vec<String>,
+    project: Option<PathBuf>,
+    receipts: BTreeMap<PathBuf, Receipt>,
+}
+
+impl Edit {
+    fn applied(&self, file: &str, text: Option<&str>) -> Result<String> {
+        let old = text.unwrap_or_default();
+        match self {
+            Self::Text(text) | Self::Script(text) => Ok(text.clone()),
+            Self::Block { id, text } => Block::named(id).put(file, old, text),
+            Self::Json(additions) => json_edit::add(file, text.unwrap_or("{}\n"), additions),
+            Self::Lines { text, anchor } => {
+                let text = with_line_ends_of(old, text);
+                let lines: Vec<_> = old.split_inclusive('\n').collect();
+                let at = anchor
+                    .as_ref()
+                    .and_then(|anchor| lines.iter().position(|line| line.starts_with(anchor)));
+                let (head, tail) = lines.split_at(at.map_or(lines.len(), |at| at + 1));
+                let gap =
+                    if head.last().is_none_or(|line| line.ends_with('\n')) { "" } else { "\n" };
+                Ok(if old.contains(&text) {
+                    old.to_owned()
+                } else {
+                    [&head.concat(), gap, &text, &tail.concat()].concat()
+                })
+            }
+        }
+    }
+}
+
+impl Receipt {
+    /// The file without what Piton put there.
+    fn undone(&self, file: &str, now: Option<String>) -> Result<Option<String>> {
+        let Some(now) = now else { return Ok(None) };
+        if now == self.written {
+            return Ok(self.original.clone());
+        }
+        let undo = |now: String, edit: &Edit| match edit {
+            Edit::Text(_) | Edit::Script(_) => Ok(now),
+            Edit::Lines { text, .. } => Ok(now.replacen(&with_line_ends_of(&now, text), "", 1)),
+            Edit::Block { id, .. } => Ok(match Block::named(id).find(file, &now)? {
+                Some(block) => {
+                    [&now[..block.start], now[block.end..].trim_start_matches(['\r', '\n'])]
+                        .concat()
+                }
+                None => now,
+            }),
+            Edit::Json(additions) => json_edit::take_back(
+                file,
+                &now,
+                additions,
+                &json_edit::read(file, self.original.as_deref().unwrap_or("{}"))?,
+            ),
+        };
+        self.edits.iter().rev().try_fold(now, undo).map(Some)
+    }
+}
+
+impl Changes {
+    pub fn new(project: Option<&Path>) -> Result<Self> {
+        let file = root::config_dir()?.join(RECEIPTS);
+        let receipts =
+            fs::read_if_exists(&file)?.map(|bytes| serde_json::from_slice(&bytes)).transpose();
+        let receipts = receipts.map_err(|cause| {
+            Error::unusable(format!("{} is damaged: {cause}", file.display())).help("delete it")
+        })?;
+        Ok(Self {
+            list: Vec::new(),
+            notes: Vec::new(),
+            project: project.map(Path::to_owned),
+            receipts: receipts.unwrap_or_default(),
+        })
+    }
+
+    /// The file as it is now, as JSON.
+    pub fn json(path: &Path) -> Result<serde_json::Value> {
+        json_edit::read(&fs::shown(path), &fs::read_verbatim(path)?.unwrap_or_default())
+    }
+
+    /// Makes a file that is not there, and that stays when the rest is taken back.
+    pub fn seed(&mut self, path: PathBuf, what: &str, text: &str) {
+        if !path.exists() {
+            self.list.push(Change {
+                path,
+                what: what.to_owned(),
+                before: None,
+                after: Some(text.to_owned()),
+                mode: Mode::Plain,
+            });
+        }
+    }
+
+    pub fn edit(&mut self, path: &Path, what: &str, edit: Edit) -> Result<()> {
+        let path = fs::resolve(path)?;
+        let (file, before) = (fs::shown(&path), fs::read_verbatim(&path)?);
+        if before.is_some() && before == Some(edit.applied(&file, before.as_deref())?) {
+            return Ok(());
+        }
+        let earlier = self.receipts.get(&path);
+        let original =
+            earlier.map_or_else(|| Ok(before.clone()), |it| it.undone(&file, before.clone()))?;
+        let mut edits: Vec<_> =
+            earlier.iter().flat_map(|it| &it.edits).filter(|it| **it != edit).cloned().collect();
+        edits.push(edit.clone());
+        let written = edits.iter().try_fold(original.clone(), |text, edit| {
+            edit.applied(&file, text.as_deref()).map(Some)
+        })?;
+        let written = written.unwrap_or_default();
+        let mode = if matches!(edit, Edit::Script(_)) { Mode::Executable } else { Mode::Plain };
+        self.list.push(Change {
+            path: path.clone(),
+            what: what.to_owned(),
+            before,
+            after: Some(written.clone()),
+            mode,
+        });
+        self.receipts
+            .insert(path, Receipt { project: self.project.clone(), edits, original, written });
+        Ok(())
+    }
+
+    pub fn take_back_all(&mut self) -> Result<()> {
+        for (path, receipt) in
+            self.receipts.extract_if(.., |_, receipt| receipt.project == self.project)
+        {
+            let (file, before) = (fs::shown(&path), fs::read_verbatim(&path)?);
+            let after = receipt.undone(&file, before.clone())?;
+            if after != before {
+                let what = if after.is_some() { "take out what Piton added" } else { "remove it" }
+                    .to_owned();
+                self.list.push(Change { path, what, before, after, mode: Mode::Plain });
+            } else if after.is_some() {
+                self.notes.push(format!("{file} stays: it was changed after Piton wrote it."));
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the folder of the backups, if any were made.
+    pub fn apply(&self) -> Result<Option<PathBuf>> {
+        let (dir, mut backups) = (root::config_dir()?, None);
+        fs::make_private(&dir.join("backups")).map_err(Error::io("create", &dir))?;
+        for (change, before) in
+            self.list.iter().filter_map(|change| Some((change, change.before.as_ref()?)))
+        {
+            let name = format!(
+                "{}-{}",
+                &Digest::of(before).to_string()[..8],
+                change.path.file_name().unwrap_or_default().display()
+            );
+            fs::rewrite(&backups.insert(dir.join("backups")).join(name), before.as_bytes())?;
+        }
+        for Change { path, before, after, mode, .. } in &self.list {
+            match after {
+                _ if fs::read_verbatim(path)? != *before => {
+                    return Err(Error::refused(format!(
+                        "{} has changed meanwhile",
+                        fs::shown(path)
+                    ))
+                    .help("run the command again"));
+                }
+                Some(text) if *mode == Mode::Executable => fs::write(path, text.as_bytes(), *mode)?,
+                Some(text) => fs::rewrite(path, text.as_bytes())?,
+                None => std::fs::remove_file(path).map_err(Error::io("remove", path))?,
+            }
+        }
+        // They hold whole settings files, and those can hold keys.
+        fs::write_private(
+            &dir.join(RECEIPTS),
+            &serde_json::to_vec_pretty(&self.receipts).expect("paths are text"),
+        )?;
+        Ok(backups)
+    }
+}

@@ -1,0 +1,171 @@
+//! Whether Piton is installed and at work. Each check is one line, with its remedy.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::SystemTime,
+};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{change::Changes, git_hooks::Hook, path};
+use crate::{
+    base::{fs, git::Git, process},
+    host::Host,
+    state::{Workspace, session::Session},
+};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Health {
+    Fine,
+    Note,
+    Fault,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    pub health: Health,
+    pub text: String,
+}
+
+pub fn check(name: &'static str, health: Health, text: impl Into<String>) -> Check {
+    Check { name, health, text: text.into() }
+}
+
+pub fn examine(space: &Workspace) -> Vec<Check> {
+    let program = std::env::current_exe().unwrap_or_default();
+    let mut checks =
+        vec![check("piton", Health::Fine, format!("{VERSION} at {}", program.display()))];
+    checks.push(match (Git { root: space.root.dir().to_owned() }).run(&["--version"]) {
+        Ok(version) => check("git", Health::Fine, version.trim()),
+        Err(_) => check("git", Health::Fault, "not found; install it"),
+    });
+    checks.push(match path::shim().exists() || process::which("piton").is_some() {
+        true => check("command", Health::Fine, "`piton` is installed for your shell"),
+        false => {
+            check("command", Health::Note, "`piton` is not installed for your shell: piton setup")
+        }
+    });
+    let installed = Changes::json(&Host::Claude.home().join("plugins/installed_plugins.json"))
+        .unwrap_or_default();
+    checks.extend(installed["plugins"]["piton@piton"][0]["version"].as_str().map(|version| match version {
+        VERSION => check("plugin", Health::Fine, format!("{version} in Claude Code")),
+        _ => check("plugin", Health::Fault, format!("Claude Code has {version}, and this is {VERSION}; update the older, then start a session")),
+    }));
+    checks.extend(hooks(space));
+    for hook in Hook::ALL {
+        let flag = if hook == Hook::PrePush { "--protect" } else { "--git-hooks" };
+        checks.extend(hook.is_current(&space.root).map(|is_current| match is_current {
+            true => check("git hook", Health::Fine, hook.name()),
+            false => check(
+                "git hook",
+                Health::Fault,
+                format!("{} is out of date: piton init {flag}", hook.name()),
+            ),
+        }));
+    }
+    checks.push(self_test());
+    checks
+}
+
+fn hooks(space: &Workspace) -> Vec<Check> {
+    const DISTRUST: &str =
+        "Codex skips a plugin's hooks once its files change: start `codex`, and trust them again";
+    if let Some(session) = space.caller.session() {
+        let remedy = if std::env::var_os("CODEX_SESSION_ID").is_some() {
+            DISTRUST
+        } else {
+            "enable the plugin and its hooks, then start a new session"
+        };
+        return vec![match Session::open(session).is_known() {
+            true => check("hooks", Health::Fine, "they fire in this session"),
+            false => {
+                check("hooks", Health::Fault, format!("none has fired in this session; {remedy}"))
+            }
+        }];
+    }
+    let last = |host: Host| {
+        let (name, fired) = (host.target(), path::last_start(host));
+        let is_in_codex = host == Host::Codex
+            && std::fs::read_to_string(host.home().join("config.toml"))
+                .is_ok_and(|it| it.contains("piton@"));
+        if is_in_codex && newest_under(&host.home().join("sessions")) > fired {
+            return Some(check(
+                "hooks",
+                Health::Fault,
+                format!("none fired in the last Codex session. {DISTRUST}"),
+            ));
+        }
+        let time =
+            jiff::Timestamp::try_from(fired?).ok()?.to_zoned_datetime(jiff::tz::TimeZone::system());
+        Some(check(
+            "hooks",
+            Health::Fine,
+            format!("last fired in {name} on {}", time.strftime("%F at %R")),
+        ))
+    };
+    let checks: Vec<_> =
+        <Host as clap::ValueEnum>::value_variants().iter().copied().filter_map(last).collect();
+    if checks.is_empty() {
+        vec![check(
+            "hooks",
+            Health::Fault,
+            "none has ever fired; install the plugin, and start a session",
+        )]
+    } else {
+        checks
+    }
+}
+
+/// When the last file was made, in a tree whose names sort by date.
+fn newest_under(dir: &Path) -> Option<SystemTime> {
+    let last: PathBuf = dir.join(fs::names_in(dir).ok()?.pop()?);
+    if last.is_dir() { newest_under(&last) } else { last.metadata().ok()?.created().ok() }
+}
+
+/// Hands payloads to the real hook, in a scratch folder. No command in them is run.
+fn self_test() -> Check {
+    const CASES: [(&str, Option<&str>); 5] = [
+        ("cat .env", Some("deny")),
+        ("rm -rf ~", Some("ask")),
+        ("git push --force origin main", Some("ask")),
+        ("piton approve", Some("deny")),
+        ("ls", None),
+    ];
+    let ruling = |command: &str| {
+        let scratch = tempfile::tempdir().ok()?;
+        let payload = json!({ "hook_event_name": "PreToolUse", "cwd": scratch.path(), "tool_name": "Bash", "tool_input": { "command": command } });
+        let mut hook = Command::new(path::program().ok()?);
+        hook.args(["hook", "claude"])
+            .env("XDG_STATE_HOME", scratch.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let mut child = hook.spawn().ok()?;
+        child.stdin.take()?.write_all(payload.to_string().as_bytes()).ok()?;
+        let answer: Value = serde_json::from_slice(&child.wait_with_output().ok()?.stdout).ok()?;
+        answer["hookSpecificOutput"]["permissionDecision"].as_str().map(str::to_owned)
+    };
+    let wrong: Vec<_> = CASES
+        .iter()
+        .filter(|(command, wanted)| ruling(command).as_deref() != *wanted)
+        .map(|it| format!("`{}`", it.0))
+        .collect();
+    match wrong.is_empty() {
+        true => check(
+            "guards",
+            Health::Fine,
+            format!("{} of {0} trial commands got the right answer", CASES.len()),
+        ),
+        false => check(
+            "guards",
+            Health::Fault,
+            format!("the wrong answer to {}; look at `guard` in: piton config", wrong.join(", ")),
+        ),
+    }
+}

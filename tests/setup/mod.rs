@@ -1,0 +1,5 @@
+//! Set-up, and taking it back.
+
+mod config;
+mod project;
+mod user;

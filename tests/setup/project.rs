@@ -1,0 +1,105 @@
+//! `piton init` and `piton export`, and the git hooks under real git.
+
+use crate::support::{PITON, Project};
+
+fn with_piton_on_path() -> Project {
+    let project = Project::new();
+    project.link_tool("piton", PITON.as_ref());
+    project.commit("Start");
+    project
+}
+
+#[test]
+fn init_is_idempotent_and_can_be_taken_back() {
+    let project = Project::new();
+    project
+        .file("AGENTS.md", "# Mine\r\n")
+        .file("Makefile", "check: lint\n\t./test\n")
+        .commit("Start");
+    let (before, line) =
+        (project.snapshot("."), "init --check-script --team someone/piton#release");
+    project.piton(&format!("{line} --dry-run")).ok();
+    assert_eq!(project.snapshot("."), before);
+    project.piton(&format!("{line} --yes")).ok();
+    project.piton(&format!("{line} --yes")).ok().says("Nothing to change");
+    project.piton("export --yes").ok();
+    project.piton("export --yes").ok().says("Nothing to change");
+    let agents = project.read("AGENTS.md");
+    assert!(
+        agents.starts_with("# Mine\r\n")
+            && agents.contains("`piton next`")
+            && agents.contains("Done means checked")
+            && !project.has("CLAUDE.md")
+    );
+    assert_eq!(project.read("Makefile"), "check: lint\n\tpiton validate\n\t./test\n");
+    assert_eq!(
+        project.json(".claude/settings.json")["extraKnownMarketplaces"]["piton"]["source"]["ref"],
+        "release"
+    );
+    assert!(project.has(".cursor/rules/piton-done.mdc"));
+    project.piton("trust").says("No command is trusted");
+    project.piton("uninstall --project --yes").ok();
+    assert!(project.has(".piton/config.toml"));
+    assert_eq!(project.remove(".piton").snapshot("."), before);
+}
+
+#[test]
+fn the_commit_hook_checks_secrets_names_and_plans_and_theirs_still_runs() {
+    for theirs in ["#!/bin/sh\necho THEIRS >&2\n", "#!/usr/bin/env node\nconsole.error('THEIRS')\n"]
+    {
+        let project = with_piton_on_path();
+        project
+            .script(".git/hooks/pre-commit", theirs)
+            .user_config("[guard]\nprivate_names = [\"Initech\"]\n");
+        project.piton("init --git-hooks --yes").ok();
+        project.piton("init --git-hooks --yes").ok().says("Nothing to change");
+        project.file("a.txt", "fine\n").sh("git add -A && git commit -m Fine").ok().says("THEIRS");
+        let key = concat!("ghp_", "q7Lm2ZxP9vKt4RbN8wYc3HsD6fGj1AeU5oTi");
+        project.append("a.txt", &format!("for INITECH\n{key}\n"));
+        project
+            .sh("git commit -am Leak")
+            .exits(1)
+            .says("a.txt:2 holds a private name")
+            .says("a.txt:3 holds what looks like")
+            .never_says(key);
+        project.git("checkout -q .");
+        project.file(".env", "A=1").file(".piton/plans/p/plan.toml", "title =");
+        project
+            .sh("git add -A && git commit -m More")
+            .exits(1)
+            .says(".env is an environment file")
+            .says("plan.toml");
+        project.piton("uninstall --project --yes").ok();
+        assert_eq!(project.read(".git/hooks/pre-commit"), theirs);
+    }
+}
+
+#[test]
+fn the_push_hook_guards_shared_branches() {
+    let project = with_piton_on_path();
+    project.git("init -q --bare ../remote");
+    project.git("remote add origin ../remote");
+    project
+        .script(".git/hooks/pre-push", "#!/bin/sh\ncat > \"$HOME/refs\"\n")
+        .piton("init --protect --yes")
+        .ok();
+    project.commit("Init").git("push -q origin main main:side");
+    assert!(project.read("../home dir/refs").contains("refs/heads/side"));
+    project.git("commit -q --amend -m Changed");
+    project.git("push -qf origin main:side");
+    project.sh("git push -f origin main").exits(1).says("would rewrite it");
+    project.git("reset -q --hard origin/main");
+    project
+        .commit("Next")
+        .as_agent("one")
+        .sh("git push origin main")
+        .exits(1)
+        .says("an agent may not");
+    project
+        .replace(".git/hooks/pre-push", "|| exit", "")
+        .piton("doctor")
+        .says("pre-push is out of date");
+    project.piton("init --protect --yes").ok();
+    project.piton("doctor").never_says("out of date");
+    assert_eq!(project.read(".git/hooks/pre-push").matches("piton:begin").count(), 1);
+}
