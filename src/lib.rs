@@ -11,6 +11,7 @@ pub mod host;
 pub mod knowledge;
 pub mod plan;
 pub mod queue;
+pub mod runner;
 pub mod setup;
 pub mod state;
 pub mod statusline;

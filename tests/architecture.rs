@@ -10,7 +10,7 @@ use crate::support::{assert_generated, repository};
 const LAYERS: [&[&str]; 7] = [
     &["cli"],
     &["hooks"],
-    &["bundle"],
+    &["bundle", "runner"],
     &["floor", "guard", "knowledge", "plan", "queue", "setup", "statusline", "touch"],
     &["state"],
     &["host"],

@@ -3,6 +3,7 @@
 mod architecture;
 mod docs;
 mod edits;
+mod engines;
 mod floor;
 mod generator;
 mod guard;
@@ -10,6 +11,7 @@ mod hooks;
 mod hosts;
 mod knowledge;
 mod launcher;
+mod payloads;
 mod plans;
 mod queue;
 mod setup;

@@ -16,8 +16,13 @@ pub struct Git {
 impl Git {
     /// The work tree that holds the absolute path `dir`. Starts no process.
     pub fn enclosing(dir: &Path) -> Option<Self> {
-        let root = dir.ancestors().find(|dir| dir.join(".git").exists())?;
+        let root = dir.ancestors().find(|dir| Self::starts_at(dir))?;
         Some(Self { root: root.to_owned() })
+    }
+
+    /// Codex's sandbox shows an empty `.git` in folders that have none.
+    pub fn starts_at(dir: &Path) -> bool {
+        dir.join(".git").metadata().is_ok_and(|it| it.is_file() || dir.join(".git/HEAD").exists())
     }
 
     /// For commands that run in `dir`, and name paths from there. `None` outside a work tree.

@@ -64,11 +64,8 @@ pub fn filter(
     input: &str,
     timeout: Duration,
 ) -> io::Result<(String, Finished)> {
-    let (mut stdin, mut stdout, log) =
-        (tempfile::tempfile()?, tempfile::tempfile()?, scratch_log()?);
-    io::Write::write_all(&mut stdin, input.as_bytes())?;
-    stdin.rewind()?;
-    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(log.try_clone()?);
+    let (mut stdout, log) = (tempfile::tempfile()?, scratch_log()?);
+    command.stdin(self::input(input)?).stdout(stdout.try_clone()?).stderr(log.try_clone()?);
     let finished = supervise(command, &log, timeout, &|_, _| {})?;
     stdout.rewind()?;
     Ok((io::read_to_string(stdout)?, finished))
@@ -104,6 +101,13 @@ pub fn converse(
     drop(child.stdin.take());
     group.end(End::Killed);
     child.wait().map(|_| reply)
+}
+
+/// `text` as a standard input that never blocks its writer.
+pub fn input(text: &str) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    io::Write::write_all(&mut file, text.as_bytes())?;
+    file.rewind().map(|()| file)
 }
 
 pub fn scratch_log() -> io::Result<File> {

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, RelPath, Result, fs};
+use super::{Error, RelPath, Result, fs, git::Git};
 
 /// The folder that holds Piton's files in a project.
 pub const PITON: &str = ".piton";
@@ -22,8 +22,7 @@ impl Root {
     /// submodules are projects of their own.
     pub fn marked(path: &Path) -> Option<Self> {
         let path = fs::resolve(path).ok()?;
-        let root =
-            path.ancestors().find(|dir| dir.join(PITON).is_dir() || dir.join(".git").exists())?;
+        let root = path.ancestors().find(|dir| dir.join(PITON).is_dir() || Git::starts_at(dir))?;
         Some(Self::at(root.to_owned()))
     }
 

@@ -47,17 +47,30 @@ impl Scratch {
             copy(&file.under(root), &file.under(&dir))
                 .map_err(Error::io("copy", &file.under(root)))?;
         }
-        let folders: BTreeSet<&str> = files.iter().flat_map(RelPath::folders).chain([""]).collect();
-        for packages in
-            folders.iter().flat_map(|folder| PACKAGES.map(|name| Path::new(folder).join(name)))
-        {
-            if root.join(&packages).is_dir() && !dir.join(&packages).exists() {
-                link(&root.join(&packages), &dir.join(&packages))
-                    .map_err(Error::io("link", &packages))?;
-            }
-        }
+        link_packages(root, &dir, &files)?;
         Ok(Self { dir, _temporary: temporary })
     }
+}
+
+/// Links the installed packages that lie beside `files` into the copy at `dir`.
+pub fn link_packages(root: &Path, dir: &Path, files: &[RelPath]) -> Result<()> {
+    let folders: BTreeSet<&str> = files.iter().flat_map(RelPath::folders).chain([""]).collect();
+    for packages in
+        folders.iter().flat_map(|folder| PACKAGES.map(|name| Path::new(folder).join(name)))
+    {
+        if root.join(&packages).is_dir() && !dir.join(&packages).exists() {
+            link(&root.join(&packages), &dir.join(&packages))
+                .map_err(Error::io("link", &packages))?;
+        }
+    }
+    Ok(())
+}
+
+/// The files under `folder`, ignored or not, named from `root`.
+pub fn every_file(root: &Path, folder: &str) -> Vec<String> {
+    let walk = ignore::WalkBuilder::new(root.join(folder)).standard_filters(false).build();
+    let files = walk.flatten().filter(|entry| entry.path().is_file());
+    files.filter_map(|entry| Some(RelPath::between(root, entry.path())?.to_string())).collect()
 }
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
@@ -71,7 +84,7 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
     }
 }
 
-fn link(target: &Path, at: &Path) -> io::Result<()> {
+pub fn link(target: &Path, at: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(target, at);
     #[cfg(windows)]

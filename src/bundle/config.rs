@@ -34,6 +34,12 @@ pub struct Config {
     #[serde(default)]
     pub exclude: Vec<String>,
     pub executable: Option<Executable>,
+    /// Leave every hook out, for a directory that refuses them. `--no-hooks` does the same for one run.
+    #[serde(default)]
+    pub no_hooks: bool,
+    /// On Gemini, which cannot be told to start a skill, also make each one a `/<plugin>:<skill>` command.
+    #[serde(default)]
+    pub skill_commands: bool,
     #[serde(default)]
     pub repository: Repository,
     #[serde(default)]
@@ -192,6 +198,7 @@ impl Config {
             Support::AsSkill if feature == Feature::OtherRules && self.executable.is_some() => {
                 Support::ByHook
             }
+            Support::ByHook if self.no_hooks => Support::AsSkill,
             support => support,
         }
     }

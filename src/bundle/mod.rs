@@ -34,7 +34,14 @@ pub struct Build {
 impl Build {
     pub fn load(project: Project, targets: Vec<Target>) -> Result<Self> {
         let source = Source::read(&project)?;
-        let load = |target| Plugin::load(source.expanded(target)?, &project).map(Rc::new);
+        let load = |target| {
+            let mut plugin = Plugin::load(source.expanded(target)?, &project)?;
+            if project.config.no_hooks {
+                plugin.hooks.all.clear();
+                plugin.hooks.beside.clear();
+            }
+            Ok(Rc::new(plugin))
+        };
         let plugins = if source.has_templates() {
             Target::ALL.into_iter().map(load).collect::<Result<_>>()?
         } else {

@@ -3,7 +3,8 @@
 use crate::base::{language::is_listed, shell::Call};
 
 /// The words that must all be in the command, the program first, and what it destroys.
-const COMMANDS: [(&str, &str); 19] = [
+const COMMANDS: [(&str, &str); 20] = [
+    ("piton task worktree --discard", "a task's unmerged work"),
     ("wipefs -a", "a disk's contents"),
     ("blkdiscard", "a disk's contents"),
     ("diskutil eraseDisk", "a disk's contents"),

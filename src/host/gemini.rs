@@ -15,7 +15,14 @@ impl Wire for Gemini {
         Some(match name {
             "SessionStart" => payload::session_start(payload),
             "SessionEnd" => payload::session_end(payload),
-            "BeforeAgent" => payload::prompt_or_approval(payload),
+            // A headless run puts what the session's start was told in front of the prompt.
+            "BeforeAgent" => {
+                let prompt = text(payload, &["prompt"]);
+                let typed = prompt
+                    .strip_prefix("<hook_context>")
+                    .and_then(|it| it.split_once("</hook_context>"));
+                payload::prompt_or_approval(&json!({ "prompt": typed.map_or(&*prompt, |it| it.1) }))
+            }
             "BeforeTool" => Moment::BeforeTool(tool(payload)),
             "AfterTool" if payload["tool_response"]["error"].is_null() => {
                 Moment::AfterTool(tool(payload))

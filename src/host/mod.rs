@@ -5,6 +5,7 @@ pub mod capability;
 mod claude;
 mod codex;
 mod cursor;
+mod engine;
 mod event;
 mod gemini;
 mod payload;
@@ -14,6 +15,7 @@ mod verdict;
 use serde_json::Value;
 
 pub use capability::Target;
+pub use engine::{Access, Engine, Reply};
 pub use event::{AgentCall, Audience, End, Event, Glance, Moment, SessionId, Start, Stop, Tool};
 pub use servers::Server;
 pub use verdict::{Decision, Verdict};
@@ -26,13 +28,21 @@ pub const SESSION_VARIABLES: [&str; 3] =
 const AGENT_MARKERS: [&str; 6] =
     ["CLAUDECODE", "CODEX_CI", "GEMINI_CLI", "CURSOR_AGENT", "ANTIGRAVITY_AGENT", "QWEN_CODE"];
 
+/// Set for the sessions that Piton itself starts.
+const ENGINE_MARKER: &str = "PITON_ENGINE";
+
+/// Whether this runs under such a session. It holds no plan, and autopilot does not drive it.
+pub fn in_engine_session() -> bool {
+    is_set(ENGINE_MARKER)
+}
+
 fn is_set(variable: &str) -> bool {
     std::env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
 
 /// Whether an agent started this process, however indirectly.
 pub fn in_agent_shell() -> bool {
-    AGENT_MARKERS.into_iter().chain(SESSION_VARIABLES).any(is_set)
+    AGENT_MARKERS.into_iter().chain(SESSION_VARIABLES).chain([ENGINE_MARKER]).any(is_set)
 }
 
 /// What the person types to give their word on `subject`, on the host that this process runs under.

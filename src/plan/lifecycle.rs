@@ -10,6 +10,7 @@ use super::{
     id::{GateId, TaskId},
     intent::Task,
     shelf,
+    status::Status,
 };
 use crate::{
     base::{Error, Result, blob, test_output::Outcome, words},
@@ -133,9 +134,10 @@ impl Plan<'_> {
     /// For right after a task has closed. Returns whether the plan has closed with it.
     pub fn close_if_agreed(&mut self, watcher: Watcher) -> Result<bool> {
         match self.intent.tasks.len() {
-            _ if !self.may_close_itself() => {}
+            // A worktree's copy of the plan is not the one to close.
+            _ if !self.may_close_itself() || crate::host::in_engine_session() => {}
             // Its one gate has only just run.
-            1 => {
+            1 if self.status(&self.intent.tasks[0]) == Status::Done => {
                 _ =
                     self.submit(Request::Close { work: self.work_stamp() }, Some(Word::InAdvance))?
             }

@@ -1,5 +1,6 @@
 //! Plans: intent is edited, facts are appended, status is derived.
 
+pub mod apart;
 mod archive;
 pub mod checklist;
 mod closing;

@@ -137,7 +137,8 @@ pub fn is_record(path: &Path) -> bool {
 
 /// Why an agent may not make this call.
 pub fn call_objection(call: &Call, subagent: Option<&str>) -> Option<&'static str> {
-    const CLOSING: [&[&str]; 5] = [
+    const CLOSING: [&[&str]; 6] = [
+        &["task", "merge"],
         &["task", "done"],
         &["task", "override"],
         &["task", "drop"],

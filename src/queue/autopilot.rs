@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Kind, Queue};
 use crate::{
     base::{Error, Result, words},
-    host::SessionId,
+    host::{SessionId, in_engine_session},
     state::{Workspace, local},
 };
 
@@ -85,6 +85,7 @@ impl Autopilot {
 
     pub fn drives(&self, space: &Workspace) -> bool {
         self.phase == Phase::Running
+            && !in_engine_session()
             && self.session.as_ref().is_none_or(|it| Some(it) == space.caller.session())
     }
 

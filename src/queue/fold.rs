@@ -66,11 +66,22 @@ pub struct Traits {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "kebab-case")]
+#[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Fact {
-    Added { title: String, kind: Kind, traits: Traits },
-    Changed { item: ItemId, traits: Traits },
-    Closed { item: ItemId, end: End },
+    Added {
+        title: String,
+        #[serde(rename = "type")]
+        kind: Kind,
+        traits: Traits,
+    },
+    Changed {
+        item: ItemId,
+        traits: Traits,
+    },
+    Closed {
+        item: ItemId,
+        end: End,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Workspace, local};
-use crate::{base::Result, host::SessionId};
+use crate::{
+    base::Result,
+    host::{SessionId, in_engine_session},
+};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claim {
@@ -39,7 +42,7 @@ impl Claims<'_> {
     pub fn current(&self) -> Option<Claim> {
         let lifetime = self.space.config.plans.claim_minutes.saturating_mul(60);
         local::load(&self.space.root, &self.file())
-            .filter(|claim: &Claim| claim.idle().as_secs() < lifetime)
+            .filter(|claim: &Claim| claim.idle().as_secs() < lifetime && !in_engine_session())
     }
 
     pub fn own(&self) -> Option<Claim> {
@@ -49,7 +52,9 @@ impl Claims<'_> {
     /// Takes or renews the claim, unless another session has as firm a grip. Returns that rival.
     /// A caller with no session neither holds nor meets one.
     pub fn take(&self, grip: Grip) -> Result<Option<Claim>> {
-        let Some(session) = self.space.caller.session() else { return Ok(None) };
+        let Some(session) = self.space.caller.session().filter(|_| !in_engine_session()) else {
+            return Ok(None);
+        };
         let lock = local::open(&self.space.root, &format!("plans/{}/claim.lock", self.plan))?;
         let _ = lock.lock();
         match self.current() {

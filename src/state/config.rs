@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::host::Engine;
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -15,6 +17,7 @@ pub struct Config {
     pub stop: Stop,
     pub plans: Plans,
     pub autopilot: Autopilot,
+    pub engines: Engines,
     pub workflow: Workflow,
     pub models: Models,
     pub language: Language,
@@ -29,6 +32,8 @@ pub const SAFETY: &[(&str, &str)] = &[
     ("guard.destructive", "true"),
     ("guard.never_delete", "true"),
     ("guard.settings", "true"),
+    ("engines.enabled", "[]"),
+    ("engines.arguments", "{}"),
 ];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -130,6 +135,44 @@ section!(Autopilot {
     /// The most times that one run of autopilot sends the agent on.
     turns: u32 = 25,
 });
+
+section!(Engines {
+    /// The engines that may be sent your code, beside the host that you are in: `claude`, `codex`, `gemini`, `qwen`.
+    enabled: Vec<Engine> = Vec::new(),
+    /// The engine for each mode of `piton ask`, and for `run`, such as `{ review = "codex" }`.
+    roles: BTreeMap<Role, Engine> = BTreeMap::new(),
+    /// Arguments for each engine under `piton run`, such as `{ codex = ["--sandbox", "workspace-write"] }`.
+    arguments: BTreeMap<Engine, Vec<String>> = BTreeMap::new(),
+    /// Sessions that one task gets before it is parked.
+    attempts: u32 = 2,
+    /// Minutes that one such session may take.
+    task_minutes: u64 = 30,
+});
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    #[value(alias = "analyze")]
+    Analyse,
+    Diagnose,
+    Plan,
+    Review,
+    Execute,
+    #[value(skip)]
+    Run,
+}
 
 section!(Workflow {
     /// Go on from an agreed requirement to planning without asking.

@@ -166,11 +166,14 @@ pub fn set(root: &Root, layer: Layer, key: &str, value: &str, caller: &Caller) -
     let text = document.to_string();
     let mut trial = Settings::default();
     trial.add(Layer::User, Some(Text::new(old.file, &text)))?;
-    let is_unsafe = |(name, safe): &(&str, &str)| {
-        *name == key && trial.value(key).is_some_and(|(it, _)| it.to_string() != *safe)
+    let is_loosened = |(name, safe): &(&str, &str)| {
+        let (then, now) =
+            (Settings::load(root).value(name).map(|it| it.0), trial.value(name).map(|it| it.0));
+        (key.starts_with(name) || name.starts_with(key))
+            && then != now
+            && now.is_some_and(|it| it.to_string() != *safe)
     };
-    let loosens = SAFETY.iter().any(is_unsafe)
-        && Settings::load(root).value(key).map(|it| it.0) != trial.value(key).map(|it| it.0);
+    let loosens = SAFETY.iter().any(is_loosened);
     if (loosens || key.starts_with("guard.") && layer == Layer::User) && *caller != Caller::Person
         || loosens && layer == Layer::Project
     {

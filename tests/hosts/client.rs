@@ -15,10 +15,12 @@ pub enum Kind {
     Claude,
     Codex,
     Gemini,
+    /// Only as an engine for `piton ask`.
+    Qwen,
 }
 
 pub struct Client {
-    kind: Kind,
+    pub kind: Kind,
     pub project: Project,
     pub model: Model,
 }
@@ -52,12 +54,17 @@ impl Client {
                 });
                 (".codex/config.toml", toml::to_string(&config).unwrap())
             }
+            Kind::Qwen => {
+                let settings = json!({ "privacy": { "usageStatisticsEnabled": false }, "security": { "auth": { "selectedType": "openai" } } });
+                (".qwen/settings.json", settings.to_string())
+            }
             Kind::Gemini => {
                 let settings = json!({
-                    "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
-                    "privacy": { "usageStatisticsEnabled": false },
-                    "security": { "auth": { "selectedType": "gemini-api-key" }, "folderTrust": { "enabled": false } },
-                });
+                                   "model": { "name": "gemini-2.5-pro" },
+                "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
+                                   "privacy": { "usageStatisticsEnabled": false },
+                                   "security": { "auth": { "selectedType": "gemini-api-key" }, "folderTrust": { "enabled": false } },
+                               });
                 (".gemini/settings.json", settings.to_string())
             }
         };
@@ -77,6 +84,14 @@ impl Client {
                     ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
                 ],
             ),
+            Kind::Qwen => (
+                "qwen",
+                vec![
+                    ("OPENAI_API_KEY", "scripted"),
+                    ("OPENAI_BASE_URL", url),
+                    ("OPENAI_MODEL", "scripted"),
+                ],
+            ),
             Kind::Codex => ("codex", vec![("SCRIPTED_KEY", "scripted")]),
             Kind::Gemini => (
                 "gemini",
@@ -91,6 +106,47 @@ impl Client {
         command.envs(variables).env("SHELL", "/bin/bash").env("NO_COLOR", "1");
         network::dead_end_proxy(&mut command, url);
         command
+    }
+
+    /// The project, with this client on its PATH and pointed at the model, and enabled as an engine.
+    pub fn as_engine(&self) -> Project {
+        let command = self.command();
+        let program = std::path::Path::new(command.get_program());
+        let name = program.file_name().unwrap().to_str().unwrap();
+        self.project.link_tool(name, program);
+        self.project.at_terminal(&format!("config --user engines.enabled '[\"{name}\"]'")).ok();
+        let set =
+            command.get_envs().filter_map(|(name, value)| Some((name.to_str()?, value?.to_str()?)));
+        set.fold(self.project.clone(), |project, (name, value)| project.with_env(name, value))
+    }
+
+    pub fn shell(&self, line: &str) -> Turn {
+        match self.kind {
+            Kind::Claude => Turn::Call("Bash", json!({ "command": line })),
+            Kind::Codex => Turn::Call(
+                "exec_command",
+                json!({ "cmd": line, "login": false, "yield_time_ms": 30_000 }),
+            ),
+            Kind::Gemini | Kind::Qwen => {
+                Turn::Call("run_shell_command", json!({ "command": line }))
+            }
+        }
+    }
+
+    /// With the client's file tool.
+    pub fn create(&self, path: &str, content: &str) -> Turn {
+        let input = json!({ "file_path": self.project.path(path), "content": content });
+        match self.kind {
+            Kind::Claude => Turn::Call("Write", input),
+            Kind::Codex => {
+                let lines: String = content.lines().map(|line| format!("+{line}\n")).collect();
+                Turn::Custom(
+                    "apply_patch",
+                    format!("*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n"),
+                )
+            }
+            Kind::Gemini | Kind::Qwen => Turn::Call("write_file", input),
+        }
     }
 
     #[track_caller]
@@ -116,7 +172,7 @@ impl Client {
                 self.run(&["plugin", "marketplace", "add", folder]);
                 self.run(&["plugin", "add", &id]);
             }
-            Kind::Gemini => {
+            Kind::Gemini | Kind::Qwen => {
                 _ = self.run(&["extensions", "install", &format!("{folder}/gemini"), "--consent"])
             }
         }
@@ -126,12 +182,12 @@ impl Client {
     pub fn session(&self, prompt: &str, turns: impl IntoIterator<Item = Turn>) -> Session {
         let flags = match self.kind {
             Kind::Claude => {
-                "--allowedTools=Read,Write,Edit,Bash,Agent --output-format stream-json --verbose -p"
+                "--allowedTools=Read,Write,Edit,Bash,Agent,Skill --output-format stream-json --verbose -p"
             }
             Kind::Codex => {
                 "exec -s workspace-write --dangerously-bypass-hook-trust --skip-git-repo-check"
             }
-            Kind::Gemini => "-m gemini-2.5-pro --skip-trust --approval-mode yolo -p",
+            Kind::Gemini | Kind::Qwen => "-m gemini-2.5-pro --skip-trust --approval-mode yolo -p",
         };
         self.model.script(turns);
         let output = self.run(&flags.split(' ').chain([prompt]).collect::<Vec<_>>());

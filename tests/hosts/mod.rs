@@ -2,6 +2,9 @@
 
 mod claude;
 mod client;
+mod engines;
+mod evals;
+mod everywhere;
 mod floor;
 mod model;
 mod network;
@@ -9,15 +12,20 @@ mod others;
 mod plans;
 mod status;
 mod terminal;
+mod workflow;
 
 use crate::support::{PITON, Project};
 
 /// A project beside `project` whose dist/ holds Piton's bundles with the executable under test.
 fn packaged(project: &Project) -> Project {
+    packaged_with(project, "")
+}
+
+fn packaged_with(project: &Project, flags: &str) -> Project {
     let dist = project.sibling("dist");
     let source = crate::support::repository().join("plugin-src");
     dist.targets(&format!(
-        "package --source '{}' --out . --executable '{PITON}'",
+        "package --source '{}' --out . --executable '{PITON}' {flags}",
         source.display()
     ))
     .ok();

@@ -1,4 +1,4 @@
-//! A scripted model on loopback that speaks the APIs of all three clients.
+//! A scripted model on loopback that speaks the APIs of all four clients.
 
 use std::{
     collections::VecDeque,
@@ -20,6 +20,8 @@ pub enum Turn {
 #[derive(Default)]
 struct State {
     turns: VecDeque<Turn>,
+    /// Turns for the requests that hold a text, for sessions that run side by side.
+    routes: Vec<(String, VecDeque<Turn>)>,
     requests: Vec<Value>,
     served: usize,
 }
@@ -56,6 +58,14 @@ impl Model {
         state.requests.clear();
     }
 
+    pub fn route(&self, needle: &str, turns: impl IntoIterator<Item = Turn>) {
+        self.state
+            .lock()
+            .unwrap()
+            .routes
+            .insert(0, (needle.to_owned(), turns.into_iter().collect()));
+    }
+
     pub fn is_through(&self) -> bool {
         self.state.lock().unwrap().turns.is_empty()
     }
@@ -78,6 +88,7 @@ impl State {
         let encode = match path.rsplit(['/', ':']).next().unwrap_or_default() {
             "messages" if body["stream"] == true => anthropic,
             "responses" => openai,
+            "completions" if body["stream"] == true => chat,
             "streamGenerateContent" => gemini,
             "generateContent" => {
                 return (200, "application/json", gemini(0, Turn::Say("{}".into()))[0].to_string());
@@ -97,8 +108,13 @@ impl State {
             if last.is_some_and(|last| last.to_string().contains("create a detailed summary of")) {
                 Turn::Say("<summary>A summary that mentions nothing.</summary>".into())
             } else if body["tools"].as_array().is_some_and(|tools| !tools.is_empty()) {
+                let text = body.to_string();
                 self.requests.push(body);
-                self.turns.pop_front().unwrap_or_else(|| Turn::Say("done".into()))
+                let route = self.routes.iter_mut().find(|(needle, _)| text.contains(needle));
+                route
+                    .map_or(&mut self.turns, |it| &mut it.1)
+                    .pop_front()
+                    .unwrap_or_else(|| Turn::Say("done".into()))
             } else {
                 Turn::Say("ok".into())
             };
@@ -163,4 +179,21 @@ fn gemini(_: usize, turn: Turn) -> Vec<Value> {
     vec![
         json!({ "candidates": [{ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" }] }),
     ]
+}
+
+fn chat(n: usize, turn: Turn) -> Vec<Value> {
+    let (delta, reason) = match turn {
+        Turn::Call(name, input) => {
+            let function = json!({ "name": name, "arguments": input.to_string() });
+            (
+                json!({ "tool_calls": [{ "index": 0, "id": format!("call_{n}"), "type": "function", "function": function }] }),
+                "tool_calls",
+            )
+        }
+        Turn::Say(text) | Turn::Custom(_, text) => {
+            (json!({ "role": "assistant", "content": text }), "stop")
+        }
+    };
+    let chunk = |delta, reason: Option<&str>| json!({ "id": format!("chat_{n}"), "choices": [{ "index": 0, "delta": delta, "finish_reason": reason }] });
+    vec![chunk(delta, None), chunk(json!({}), Some(reason))]
 }

@@ -5,6 +5,10 @@ use std::process::Command;
 /// Moves this thread, and all that it starts from now on, into a network with only loopback. That
 /// takes root on Linux; elsewhere [`dead_end_proxy`] has to do.
 pub fn isolate() {
+    thread_local!(static IS_ISOLATED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+    if IS_ISOLATED.replace(true) {
+        return;
+    }
     #[cfg(target_os = "linux")]
     // SAFETY: plain system calls, on a zeroed request that outlives them.
     unsafe {

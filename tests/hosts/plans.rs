@@ -36,7 +36,7 @@ pub fn write(project: &Project, path: &str, content: &str) -> Turn {
     Turn::Call("Write", json!({ "file_path": project.path(path), "content": content }))
 }
 
-fn test_of(project: &Project, name: &str, result: u8) -> Turn {
+pub fn test_of(project: &Project, name: &str, result: u8) -> Turn {
     let test = format!(
         "require('node:test')('{name}', () => require('node:assert').equal(require('../lib/{name}')([2, 4]), {result}));\n"
     );

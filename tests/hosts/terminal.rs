@@ -32,6 +32,8 @@ impl<'c> Terminal<'c> {
         let (terminal, client) = (Self(claude), claude.command());
         let mut tmux = terminal.tmux(&["new-session", "-d", "-x", "160", "-y", "120"]);
         tmux.envs(client.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        // Or an agent and its session would take each other's turns.
+        tmux.env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
         tmux.arg(client.get_program()).args([
             "--permission-mode",
             "default",

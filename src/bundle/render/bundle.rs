@@ -1,13 +1,15 @@
 //! One target's folder while it is being filled, and the record of what did not fit.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::{
     base::{Error, RelPath, Result, frontmatter, json},
     bundle::{
-        config::{Config, HostPolicy},
-        load::{Plugin, component::Component, tools::Access},
+        config::{Config, Executable, HostPolicy},
+        load::{Plugin, component::Component, hooks::PLUGIN_ROOT, tools::Access},
         tree::{File, Tree},
     },
     host::Target,
@@ -132,6 +134,28 @@ impl<'a> Bundle<'a> {
             );
         }
         access.is_read_only()
+    }
+
+    /// A skill's body, with the place of the plugin's executable where no hook is sure to put it on PATH.
+    pub fn with_way_to_executable<'t>(&self, body: &'t str) -> Cow<'t, str> {
+        let is_needed = self.config.no_hooks || self.target != Target::Claude;
+        match self
+            .config
+            .executable
+            .as_ref()
+            .zip(self.config.launcher_path())
+            .filter(|_| is_needed && self.target != Target::AgentsMd)
+        {
+            Some((Executable { name, .. }, launcher)) if body.contains(&format!("`{name} ")) => {
+                let whence = if [Target::Claude, Target::Gemini].contains(&self.target) {
+                    ""
+                } else {
+                    ", taken from this skill's folder"
+                };
+                format!("{body}\nIf `{name}` is not on PATH, it is `{PLUGIN_ROOT}/{launcher}`{whence}. Run it from the project's folder.\n").into()
+            }
+            _ => body.into(),
+        }
     }
 
     /// The rules that this target may have.

@@ -117,7 +117,10 @@ fn write(bundle: &mut Bundle, component: &Component) {
     if component.document.string("description").is_none() {
         fields.insert("description".into(), component.description().into());
     }
-    let text = crate::base::frontmatter::compose(&fields, component.document.body());
+    let text = crate::base::frontmatter::compose(
+        &fields,
+        &bundle.with_way_to_executable(component.document.body()),
+    );
     bundle.put(&path_of(component), File::text(text));
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Bundle, Dialect, hooks, mcp, variables};
+use super::{Bundle, Dialect, hooks, mcp, skill::Skill, variables};
 use crate::{
     base::Result,
     bundle::{
@@ -17,6 +17,17 @@ pub struct Gemini;
 impl Dialect for Gemini {
     fn reserved(&self) -> &'static [&'static str] {
         &["GEMINI.md", "agents/*.md", "commands/*.toml", "policies/*.toml"]
+    }
+
+    fn skill<'a>(&self, bundle: &mut Bundle<'a>, skill: Skill<'a>) {
+        skill.write(bundle);
+        if bundle.config.skill_commands && skill.component.is_some() {
+            let fields = json!({ "description": skill.description, "prompt": skill.document.body().replace("$ARGUMENTS", "{{args}}") });
+            bundle.put_toml(
+                &format!("commands/{}/{}.toml", bundle.plugin.manifest.id, skill.id),
+                fields,
+            );
+        }
     }
 
     fn agent<'a>(&self, bundle: &mut Bundle<'a>, agent: &'a Component) {

@@ -109,7 +109,7 @@ fn script_command(bundle: &mut Bundle, hook: &Hook) -> Result<String, &'static s
 /// Hooks that print the always-on rules, for a host that loads no rules from a plugin. A plugin
 /// with an executable does that itself.
 pub fn for_rules(bundle: &mut Bundle) -> Vec<Carried> {
-    let needed = bundle.target.support(Feature::AlwaysRules) == Support::ByHook;
+    let needed = bundle.config.support(bundle.target, Feature::AlwaysRules) == Support::ByHook;
     let Some(text) =
         rules::always_on(bundle.rules()).filter(|_| needed && bundle.config.executable.is_none())
     else {

@@ -31,15 +31,14 @@ pub struct Skill<'a> {
 pub fn listing<'p>(plugin: &'p Plugin, config: &Config, target: Target) -> Vec<Skill<'p>> {
     let as_skills = |feature| config.support(target, feature) == Support::AsSkill;
     let commands = plugin.commands.iter().filter(|_| as_skills(Feature::Commands));
+    let feature = |rule: &Rule| {
+        if rule.tier == Tier::Always { Feature::AlwaysRules } else { Feature::OtherRules }
+    };
     let rules =
-        plugin.rules.iter().filter(|(_, rule)| rule.tier != Tier::Always && rule.reaches(target));
+        plugin.rules.iter().filter(|(_, rule)| as_skills(feature(rule)) && rule.reaches(target));
     (plugin.skills.iter().map(Skill::own))
         .chain(commands.map(|command| Skill::from_command(command, plugin)))
-        .chain(
-            rules
-                .filter(|_| as_skills(Feature::OtherRules))
-                .map(|(path, rule)| Skill::from_rule(rule, path)),
-        )
+        .chain(rules.map(|(path, rule)| Skill::from_rule(rule, path)))
         .collect()
 }
 
@@ -98,7 +97,8 @@ impl<'a> Skill<'a> {
             bundle.keep_only(component, &kept);
         }
         let folder = self.folder();
-        let body = variables::in_body(bundle, self.path, self.document.body(), Some(&folder));
+        let body = bundle.with_way_to_executable(self.document.body());
+        let body = variables::in_body(bundle, self.path, &body, Some(&folder));
         variables::report_unexpanded(bundle, self.path, &body);
         bundle.put_markdown(&format!("{folder}/SKILL.md"), fields, &body);
         self.copy_assets(bundle, &folder);

@@ -1,6 +1,6 @@
 //! The arguments of `build-targets`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
@@ -114,6 +114,9 @@ pub struct Selection {
     /// Only these targets, separated by commas [default: all]
     #[arg(long, value_delimiter = ',')]
     target: Vec<Target>,
+    /// Leave every hook out, for a directory that refuses them.
+    #[arg(long, requires = "out")]
+    no_hooks: bool,
 }
 
 #[derive(Debug, Args)]
@@ -155,10 +158,13 @@ impl Selection {
     }
 
     pub fn load(&self) -> Result<Build> {
-        Build::load(
-            Project::locate(self.source.source.as_deref(), self.out.as_deref())?,
-            self.targets(),
-        )
+        Build::load(self.project(self.out.as_deref())?, self.targets())
+    }
+
+    pub fn project(&self, out: Option<&Path>) -> Result<Project> {
+        let mut project = Project::locate(self.source.source.as_deref(), out)?;
+        project.config.no_hooks |= self.no_hooks;
+        Ok(project)
     }
 
     /// `verb` on the same selection, ready to be pasted.
@@ -166,7 +172,7 @@ impl Selection {
         let names: Vec<_> = self.target.iter().map(|target| target.name()).collect();
         let targets =
             if names.is_empty() { String::new() } else { format!(" --target {}", names.join(",")) };
-        build.project.command(verb) + &targets
+        build.project.command(verb) + &targets + if self.no_hooks { " --no-hooks" } else { "" }
     }
 }
 

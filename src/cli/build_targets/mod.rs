@@ -19,7 +19,6 @@ use crate::{
         export,
         gates::{self, Edit, Gate, Goal, mirrors::Confirmed},
         package,
-        project::Project,
         render::{self, Rendered},
         site::Overwrite,
     },
@@ -135,10 +134,7 @@ fn export(build: &Build, into: &Path, mode: Export) -> Result<Exit> {
 }
 
 fn package(selection: &Selection, executable: Option<&Path>, overwrite: Overwrite) -> Result<Exit> {
-    let build = Build::load(
-        Project::locate(selection.source.source.as_deref(), None)?,
-        selection.targets(),
-    )?;
+    let build = Build::load(selection.project(None)?, selection.targets())?;
     buildable(&build)?;
     let dist =
         selection.out.clone().map_or_else(|| build.project.path(&RelPath::known("dist")), Ok)?;

@@ -3,6 +3,7 @@
 mod check;
 mod config;
 mod doctor;
+mod engines;
 mod gate;
 mod knowledge;
 mod plan;
@@ -65,6 +66,10 @@ enum Command {
     /// Have the agent go on by itself with whatever is ready.
     #[command(subcommand)]
     Autopilot(queue::Pilot),
+    /// Put a question to Claude, Codex, Gemini or Qwen, with the context package.
+    Ask(engines::Ask),
+    /// Carry out a plan, with a fresh headless session for each task.
+    Run(engines::Run),
     #[command(flatten)]
     Knowledge(knowledge::Command),
     #[command(flatten)]
@@ -145,6 +150,8 @@ fn run(command: Command) -> Result<Exit> {
         Command::Prune(args) => check::prune(&workspace()?, &args),
         Command::Queue(command) => queue::run(&workspace()?, command),
         Command::Autopilot(command) => queue::pilot(&workspace()?, command),
+        Command::Ask(args) => engines::ask(&workspace()?, args),
+        Command::Run(args) => engines::run(&workspace()?, args),
         Command::Knowledge(command) => knowledge::run(&workspace()?, command),
         Command::Setup(command) => setup::run(&workspace()?, command),
         Command::Config(args) => config::run(&root()?, &args),

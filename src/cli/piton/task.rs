@@ -10,10 +10,11 @@ use super::{
     text,
 };
 use crate::{
-    base::{Result, test_output::Outcome, words},
+    base::{Error, Result, test_output::Outcome, words},
     cli::output::{Exit, say},
     plan::{
         Closed, Plan,
+        apart::Merged,
         checklist::{JUDGMENT, Report},
         fact::Needs,
         id::{PlanId, TaskId},
@@ -49,6 +50,16 @@ pub enum Command {
         #[arg(long, value_name = "NAME=TEXT", value_parser = answer)]
         answer: Vec<(String, String)>,
     },
+    /// Start a task in a git worktree of its own, made from the project as it is now, and print its folder.
+    Worktree {
+        #[command(flatten)]
+        which: Which,
+        /// Throw that worktree away instead, with its work.
+        #[arg(long)]
+        discard: bool,
+    },
+    /// Bring a worktree's work back, if the gate is green with it.
+    Merge(Which),
     /// Record that the task cannot go on.
     Block {
         #[command(flatten)]
@@ -144,6 +155,31 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         ),
         Command::Block { which, needs, why } => {
             step(&which, "blocked", &|plan, task| plan.block(task, needs, &why))
+        }
+        Command::Worktree { which, discard: true } => {
+            step(&which, "without a worktree", &|plan, task| plan.discard_apart(task))
+        }
+        Command::Worktree { which: Which { plan, task }, discard: false } => {
+            let mut plan = Plan::open(space, &plan)?;
+            let apart = match plan.apart(&task) {
+                Some(apart) => apart,
+                None => watching(|watcher| plan.start(&task, watcher))
+                    .and_then(|_| plan.set_apart(&task))?,
+            };
+            say(apart.dir.display());
+            Ok(Exit::Fine)
+        }
+        Command::Merge(Which { plan, task }) => {
+            let mut plan = Plan::open(space, &plan)?;
+            match watching(|watcher| plan.merge_back(&task, watcher))? {
+                Merged::Whole => {
+                    Ok(and_next(&plan, format!("Task {task} is merged, and its gate is green.")))
+                }
+                Merged::Refused(why) => {
+                    plan.block(&task, Needs::Owner, &why)?;
+                    Err(Error::refused(format!("task {task} is blocked for the owner. {why}")))
+                }
+            }
         }
         Command::Unblock(which) => step(&which, "unblocked", &|plan, task| plan.unblock(task)),
         Command::Drop(Reasoned { which, why }) => {

@@ -18,9 +18,9 @@ impl Plan<'_> {
         redact::secrets(&words::printable(&(sheet::task(task) + &gate.unwrap_or_default())))
     }
 
-    /// All that a subagent needs, since it sees nothing of the session.
-    pub fn agent_brief(&self, task: &Task) -> String {
-        let (plan, id) = (&self.id, &task.id);
+    /// The task, its purpose and what done means, for an agent that knows nothing else.
+    pub fn assignment(&self, task: &Task) -> Vec<String> {
+        let plan = &self.id;
         let mut parts = vec![format!(
             "You are doing one task of plan {plan}: {}",
             words::clip(&self.intent.title, 200)
@@ -45,6 +45,19 @@ impl Plan<'_> {
             Proof::Green => format!("Done means: {run} is green, and no test was weakened."),
             Proof::Owner => "Done means: the owner can look at the result and judge it. Say how.".to_owned(),
         });
+        parts.extend(
+            self.state().decisions.iter().rev().take(8).map(|text| format!("Decided: {text}")),
+        );
+        parts
+    }
+
+    /// All that a subagent needs, since it sees nothing of the session.
+    pub fn agent_brief(&self, task: &Task) -> String {
+        let (plan, id, mut parts) = (&self.id, &task.id, self.assignment(task));
+        parts.extend(
+            self.apart(id)
+                .map(|apart| format!("Work, and run every command, in {}", apart.dir.display())),
+        );
         let questions: Vec<_> =
             self.intent.conditions_of(task).into_iter().map(|(_, question)| question).collect();
         parts.push(format!(

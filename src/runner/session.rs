@@ -1,0 +1,108 @@
+//! One headless session of another client.
+
+use std::{
+    env,
+    fs::File,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use crate::{
+    base::{
+        Error, Result,
+        process::{self, End, Progress},
+        redact, words,
+    },
+    host::{Access, Engine, Reply},
+    state::{Workspace, config::Role},
+};
+
+/// An engine that the person allows, and that is installed.
+#[derive(Debug, Clone)]
+pub struct Client {
+    pub engine: Engine,
+    program: PathBuf,
+    /// The person's own arguments for it.
+    pub arguments: Vec<String>,
+    /// The folder in which its agent finds `piton`.
+    piton: PathBuf,
+}
+
+pub struct Job<'a> {
+    pub prompt: &'a str,
+    pub dir: &'a Path,
+    pub access: Access,
+    pub timeout: Duration,
+    pub log: &'a File,
+}
+
+impl Client {
+    /// The one that is named, else the role's, else another than the present host, else that host.
+    pub fn choose(
+        space: &Workspace,
+        named: Option<Engine>,
+        role: Role,
+        piton: &Path,
+    ) -> Result<Self> {
+        let (set, own) = (&space.config.engines, Engine::around());
+        let other = set.enabled.iter().copied().find(|it| Some(*it) != own);
+        let usual = if role == Role::Run { own.or(other) } else { other.or(own) };
+        let engine = named.or(set.roles.get(&role).copied()).or(usual).unwrap_or(Engine::Claude);
+        if !set.enabled.contains(&engine) && Some(engine) != own {
+            let all: Vec<_> = set.enabled.iter().chain([&engine]).map(|it| it.name()).collect();
+            return Err(Error::refused(format!("{engine} is not enabled, so nothing was sent to it"))
+                .help(format!("the person enables it at their own terminal: piton config --user engines.enabled '{all:?}'")));
+        }
+        let program = process::which(engine.name())
+            .filter(|it| !it.starts_with(space.root.dir()))
+            .ok_or_else(|| {
+                Error::unusable(format!(
+                    "{engine} is not installed: there is no `{engine}` on PATH"
+                ))
+                .help(format!("npm install -g {}", engine.package()))
+            })?;
+        Ok(Self {
+            engine,
+            program,
+            arguments: Vec::new(),
+            piton: piton.parent().unwrap_or(piton).to_owned(),
+        })
+    }
+
+    /// A session that fails or runs out of time is a reply with an error. Not being signed in is an error here.
+    pub fn work(&self, job: &Job, progress: Progress) -> Result<Reply> {
+        let engine = self.engine;
+        let start = || {
+            let scratch = tempfile::tempdir()?;
+            let mut command = engine.command(&self.program, job.access, scratch.path())?;
+            let inherited = env::var_os("PATH").unwrap_or_default();
+            let path = env::join_paths(env::split_paths(&inherited).chain([self.piton.clone()]))
+                .unwrap_or(inherited.clone());
+            command
+                .args(&self.arguments)
+                .current_dir(job.dir)
+                .env("PATH", path)
+                .stdin(process::input(&redact::secrets(job.prompt))?);
+            process::run(command, job.log, job.timeout, progress)
+        };
+        let finished = start().map_err(Error::io("run", &self.program))?;
+        let mut reply = engine.read(&finished.output);
+        reply.error = match finished.end {
+            End::TimedOut => Some(format!("it did not finish in {} s", job.timeout.as_secs())),
+            End::Exited(0) => reply.error,
+            _ => reply.error.or_else(|| Some(finished.tail(4))),
+        };
+        reply.error = reply.error.map(|it| words::clip(&redact::secrets(&it), 500));
+        match reply.error.as_ref().filter(|it| Engine::sounds_signed_out(it)) {
+            Some(why) => Err(Error::unusable(format!("{engine} is not signed in: {why}"))
+                .help(format!("run `{engine}` at your own terminal, and sign in"))),
+            None => Ok(reply),
+        }
+    }
+}
+
+/// As far as the client tells it.
+pub fn cost(dollars: Option<f64>, tokens: Option<u64>) -> String {
+    let dollars = dollars.map(|it| format!(", ${it:.2}"));
+    dollars.or(tokens.map(|it| format!(", {it} tokens"))).unwrap_or_default()
+}

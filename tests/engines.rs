@@ -1,0 +1,125 @@
+//! The runner's decisions and worktrees, with a script in the engine's place. `hosts/engines.rs` has the real clients.
+
+use crate::{
+    plans::approved,
+    support::{PITON, Project},
+};
+
+/// Each task, with those that it comes after, makes its name appear in its file.
+pub fn plan_of(tasks: &[(&str, &str)]) -> Project {
+    let task = |(id, after): &(&str, &str)| {
+        let after: Vec<_> = after.split_whitespace().collect();
+        format!(
+            "[gates.{id}]\nrun = \"sh tests/{id}.sh\"\n[[tasks]]\nid = \"{id}\"\ntitle = \"Say {id}\"\n\
+             files = [\"lib/{id}.txt\", \"tests/{id}.sh\"]\ngate = \"{id}\"\nafter = {after:?}\n"
+        )
+    };
+    approved(&format!("title = \"Words\"\n{}", tasks.iter().map(task).collect::<String>()))
+}
+
+/// What an honest agent runs for the task `$t`.
+pub const WORK: &str = "mkdir -p tests; echo \"grep -q $t lib/$t.txt\" > tests/$t.sh; piton gate run p $t; echo $t > lib/$t.txt; \
+    piton task done p $t --what 'Wrote it' --answer reviewed='One word'";
+
+/// `before` runs ahead of the work, with the task in `$t` and the project in `$top`.
+fn with_engine(project: &Project, before: &str) {
+    let script = format!(
+        "#!/bin/sh\nt=$(sed -n 's/^Task \\(.*\\): Say.*/\\1/p'); top='{}'; echo \"$t $*\" >> \"$HOME/calls\"\n{before}\n{WORK}\n\
+         echo '{{\"type\":\"result\",\"result\":\"ok\",\"total_cost_usd\":0.25}}'\n",
+        project.root.display()
+    );
+    project
+        .script("../home dir/bin/claude", &script)
+        .user_config("[engines]\nenabled = [\"claude\"]\n");
+}
+
+#[test]
+fn a_dry_run_shows_the_order_and_max_tasks_stops_early() {
+    let project = plan_of(&[("a", ""), ("b", ""), ("c", "a"), ("d", "b c")]);
+    with_engine(&project, "");
+    let before = project.snapshot(".piton/plans");
+    project.piton("run p --jobs 2 --dry-run").ok().says("1. a + b\n2. c\n3. d\n");
+    assert_eq!(before, project.snapshot(".piton/plans"));
+    project.piton("run p --max-tasks 1").ok().says("1 task done, 0 parked, in 1 session, $0.25");
+    assert_eq!(project.statuses(), "done todo todo todo");
+    assert_eq!(project.read("../home dir/calls"), "a -p --output-format stream-json --verbose\n");
+}
+
+#[test]
+fn nothing_goes_to_an_engine_that_the_person_has_not_enabled() {
+    let project = plan_of(&[("a", "")]);
+    with_engine(&project, "");
+    project.user_config("").file(".piton/config.toml", "[engines]\nenabled = [\"claude\"]\n");
+    project
+        .piton("ask Why --tool claude")
+        .exits(1)
+        .says("not enabled")
+        .says("engines.enabled '[\"claude\"]'");
+    project.piton("run p").exits(1);
+    project.as_agent("one").piton("config --user engines.enabled '[\"codex\"]'").exits(1);
+    project
+        .as_agent("one")
+        .piton("run p -- --dangerously-skip-permissions")
+        .exits(1)
+        .says("does not choose");
+    assert!(!project.has("../home dir/calls"));
+    project.user_config(
+        "[engines]\nenabled = [\"claude\", \"qwen\"]\nroles = { review = \"qwen\" }\n",
+    );
+    project
+        .piton("ask Why --mode review")
+        .exits(2)
+        .says("qwen is not installed")
+        .says("npm install");
+}
+
+#[test]
+fn worktrees_start_from_uncommitted_work_and_merge_line_by_line() {
+    let project = plan_of(&[("a", ""), ("b", "")]);
+    project.file("shared.txt", "1\n2\n3\n4\n5\n").file("gone.txt", "x").remove("lib/two.txt");
+    with_engine(
+        &project,
+        "test -e lib/two.txt && exit; case $t in a) sed -i s/1/a/ shared.txt; rm gone.txt;; b) sed -i s/5/b/ shared.txt;; esac",
+    );
+    project.piton("run p --jobs 2").ok().says("2 tasks done");
+    assert_eq!(project.read("shared.txt"), "a\n2\n3\n4\nb\n");
+    assert!(!project.has("gone.txt"));
+    project.piton("validate --rerun").ok();
+    assert_eq!(project.git("worktree list").stdout.lines().count(), 1);
+}
+
+#[test]
+fn a_conflict_or_a_red_merge_is_parked_with_the_work_kept() {
+    let project = plan_of(&[("a", ""), ("b", ""), ("c", "")]);
+    // The person changes the project while the sessions are at work.
+    let meanwhile = "case $t in a) echo mine > \"$top/lib/a.txt\";; \
+        b) touch \"$top/veto\"; mkdir -p tests; echo '! test -e veto && grep -q b lib/b.txt' > tests/b.sh; piton gate run p b; echo b > lib/b.txt; \
+        piton task done p b --what 'Wrote it' --answer reviewed='One word'; exit;; esac";
+    with_engine(&project, meanwhile);
+    project
+        .piton("run p --jobs 2")
+        .exits(1)
+        .says("conflicts with the project in lib/a.txt")
+        .says("The merge was undone");
+    assert_eq!(project.statuses(), "blocked blocked done");
+    assert!(
+        project.read("lib/a.txt") == "mine\n"
+            && !project.has("lib/b.txt")
+            && !project.has("tests/a.sh")
+    );
+    assert!(project.read(".piton/local/plans/p/apart/a.patch").contains("\n+a\n"));
+    project.remove("veto").remove("lib/a.txt");
+    project.sh(&format!("for t in a b; do '{PITON}' task unblock p $t; done")).ok();
+    project.piton("run p --jobs 2").ok().says("2 tasks done, 0 parked, in 0 sessions");
+}
+
+#[test]
+fn a_session_can_do_the_same_with_subagents() {
+    let project = plan_of(&[("a", "")]);
+    let dir = project.piton("task worktree p a").ok().stdout.trim().to_owned();
+    project.piton("agent-brief p a").ok().says(&dir);
+    project.sh(&format!("cd '{dir}'; mkdir tests; echo 'grep -q a lib/a.txt' > tests/a.sh; '{PITON}' gate run p a; echo a > lib/a.txt; git add -A; git commit -qm Work")).ok();
+    project.piton("task merge p a").ok().says("gate is green");
+    project.done("a").ok().never_says("scratch copy");
+    project.piton("task merge p a").exits(1).says("no worktree");
+}
