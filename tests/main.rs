@@ -14,6 +14,8 @@ mod launcher;
 mod payloads;
 mod plans;
 mod queue;
+mod readers;
 mod setup;
 mod statusline;
 mod support;
+mod walkthrough;

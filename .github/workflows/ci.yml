@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -19,4 +20,22 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
+      - uses: mamba-org/setup-micromamba@v2
+      # Codex's sandbox needs user namespaces.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+
+  secrets:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - name: Scan the pushed commits
+        env:
+          BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
+        run: |
+          # A new branch or tag has no earlier state, so all of its history is scanned.
+          git cat-file -e "$BASE^{commit}" && range=$BASE..HEAD || range=HEAD
+          docker run --rm --volume "$PWD:/repository:ro" ghcr.io/gitleaks/gitleaks:v8.24.3 \
+            git --redact --verbose --log-opts "$range" /repository

@@ -37,9 +37,23 @@ pub fn read_if_exists(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
+/// A file that Piton parses. A repository could make it endless, or a link to a secret.
+pub fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    const MOST_BYTES: u64 = 32 << 20;
+    let own = fs::symlink_metadata(path)?;
+    let metadata = if own.is_symlink() { fs::metadata(path)? } else { own.clone() };
+    let fault = match metadata.len() {
+        _ if !metadata.is_file() => "it is not a plain file",
+        _ if own.is_symlink() && super::secret::at(path).is_some() => "it is a link to a secret",
+        size if size > MOST_BYTES => "it is over 32 MB",
+        _ => return fs::read(path),
+    };
+    Err(io::Error::other(fault))
+}
+
 /// A file that is about to be edited, with its own line ends and byte-order mark.
 pub fn read_verbatim(path: &Path) -> Result<Option<String>> {
-    match fs::read_to_string(path) {
+    match read_bounded(path).and_then(|bytes| io::read_to_string(&bytes[..])) {
         Err(error) if is_absent(&error) => Ok(None),
         other => other.map(Some).map_err(Error::io("read", path)),
     }
@@ -166,7 +180,7 @@ pub const STAGED_PREFIX: &str = ".piton-tmp";
 /// The absolute form of `path` with every link followed, whether or not its last names exist.
 pub fn resolve(path: &Path) -> Result<PathBuf> {
     let absolute = std::path::absolute(path).map_err(Error::io("find", path))?;
-    if let Ok(real) = absolute.canonicalize() {
+    if let Ok(real) = dunce::canonicalize(&absolute) {
         return Ok(real);
     }
     let mut resolved = PathBuf::new();
@@ -176,8 +190,8 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
         } else {
             resolved.push(component);
             if resolved.is_symlink() {
-                resolved =
-                    resolved.canonicalize().map_err(Error::io("follow the link", &resolved))?;
+                resolved = dunce::canonicalize(&resolved)
+                    .map_err(Error::io("follow the link", &resolved))?;
             }
         }
     }

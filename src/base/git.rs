@@ -135,7 +135,7 @@ impl Git {
 
 fn pointer(dir: &Path, file: &str) -> Option<PathBuf> {
     let text = std::fs::read_to_string(dir.join(file)).ok()?;
-    dir.join(text.trim_start_matches("gitdir:").trim()).canonicalize().ok()
+    dunce::canonicalize(dir.join(text.trim_start_matches("gitdir:").trim())).ok()
 }
 
 fn symbolic(file: &Path, prefix: &str) -> Option<String> {

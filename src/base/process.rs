@@ -39,7 +39,10 @@ pub struct Finished {
 pub type Progress<'a> = &'a dyn Fn(Duration, &str);
 
 pub fn shell(line: &str) -> Command {
-    let mut command = Command::new("sh");
+    // Git for Windows has a shell, which is often not on PATH.
+    let gits =
+        cfg!(windows).then(|| Some(which("git")?.parent()?.parent()?.join("bin/sh.exe"))).flatten();
+    let mut command = Command::new(gits.filter(|it| it.is_file()).unwrap_or_else(|| "sh".into()));
     // Python trusts cached code whose source has the same size and second, as after a quick edit.
     command.arg("-c").arg(line).env("PYTHONDONTWRITEBYTECODE", "1").stdin(Stdio::null());
     command
@@ -121,10 +124,16 @@ pub const NO_INSTALLS: [(&str, &str); 3] =
 /// A program that the project has installed for itself, in a folder above `file`.
 pub fn in_project(root: &Path, file: &Path, name: &str) -> Option<PathBuf> {
     let folders = file.ancestors().take_while(|dir| dir.starts_with(root));
-    let places = folders.flat_map(|dir| {
-        ["node_modules/.bin", ".venv/bin", "venv/bin"].map(|bin| dir.join(bin).join(name))
+    let bins = folders.flat_map(|dir| {
+        ["node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts"].map(|bin| dir.join(bin))
     });
-    places.into_iter().find(|program| program.is_file())
+    bins.flat_map(|bin| file_names(name).map(move |name| bin.join(name)))
+        .find(|program| program.is_file())
+}
+
+fn file_names(program: &str) -> impl Iterator<Item = String> {
+    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+    endings.iter().map(move |ending| format!("{program}{ending}"))
 }
 
 /// The first program of this name in a folder that PATH names in full.
@@ -132,7 +141,7 @@ pub fn which(name: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH")?;
     let mut files = env::split_paths(&path)
         .filter(|dir| dir.is_absolute())
-        .map(|dir| dir.join(format!("{name}{}", env::consts::EXE_SUFFIX)));
+        .flat_map(|dir| file_names(name).map(move |name| dir.join(name)));
     files.find(|file| file.is_file())
 }
 
@@ -189,17 +198,19 @@ pub fn without_colours(text: &str) -> String {
 impl Finished {
     /// Like [`Finished::tail`], but with the first failure if passing tests have pushed that out.
     pub fn tail_from_failure(&self, lines: usize) -> String {
-        let marks = ["not ok ", "--- FAIL", "● ", "FAIL "];
+        let marks = ["not ok ", "--- FAIL", "● ", "FAIL ", "E   ", "thread '"];
         let (tail, mut all) = (self.tail(lines), self.output.lines());
         match all.position(|line| marks.iter().any(|mark| line.trim_start().starts_with(mark))) {
             Some(at) if all.filter(|line| !line.trim().is_empty()).count() >= lines => {
-                let head =
-                    self.output.lines().take(at + lines * 2 / 3).collect::<Vec<_>>().join("\n");
+                let head = self.output.lines().take(at + lines / 2).collect::<Vec<_>>().join("\n");
                 format!(
                     "{}\n…\n{}",
                     Self { output: head, ..*self }.tail(lines * 2 / 3),
                     self.tail(lines / 3)
                 )
+            }
+            _ if self.output.lines().filter(|line| !line.trim().is_empty()).count() > lines => {
+                format!("…\n{tail}")
             }
             _ => tail,
         }

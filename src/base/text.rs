@@ -4,7 +4,7 @@ use std::{ops::Range, path::Path};
 
 use serde::Serialize;
 
-use super::{Error, Result};
+use super::{Error, Result, fs};
 
 /// A file's text with LF line ends and no byte-order mark.
 #[derive(Debug, Clone)]
@@ -48,8 +48,12 @@ impl Text {
 
     /// `None` when there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        let bytes = super::fs::read_if_exists(path)?;
-        bytes.map(|bytes| Self::decode(super::fs::shown(path), &bytes)).transpose()
+        match fs::read_bounded(path) {
+            Err(error) if fs::is_absent(&error) => Ok(None),
+            bytes => {
+                Self::decode(fs::shown(path), &bytes.map_err(Error::io("read", path))?).map(Some)
+            }
+        }
     }
 
     /// The first line of `range`, underlined.

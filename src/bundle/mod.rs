@@ -8,6 +8,7 @@ pub mod lint;
 pub mod load;
 pub mod package;
 pub mod project;
+pub mod publish;
 pub mod render;
 mod schema;
 pub mod site;

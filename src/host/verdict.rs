@@ -42,7 +42,7 @@ impl Verdict {
     }
 
     pub fn tell_person(&mut self, text: impl Into<String>) {
-        self.notices.push(text.into());
+        self.notices.push(crate::base::words::printable(&text.into()));
     }
 
     pub fn run_agent_on(&mut self, call: &super::AgentCall, model: &str) {

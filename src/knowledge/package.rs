@@ -35,6 +35,8 @@ pub struct Package {
 #[derive(Debug, Serialize)]
 pub struct Relevant {
     pub file: RelPath,
+    /// Those of the request that it holds.
+    pub words: Vec<String>,
     pub tests: Vec<RelPath>,
     pub dependents: Vec<RelPath>,
 }
@@ -56,6 +58,10 @@ pub fn assemble(
     };
     // For each file and word: 0 if it lacks the word, 1 if its text has it, 4 if its path does.
     let weigh = |file: &RelPath| {
+        let has = |text: &str, word: &str| {
+            text.match_indices(word)
+                .any(|(at, _)| word.len() > 4 || !text[..at].ends_with(char::is_alphabetic))
+        };
         let is_small = file.under(root).metadata().is_ok_and(|it| it.len() <= MOST_BYTES);
         let (path, text) = (
             file.to_lowercase(),
@@ -63,7 +69,7 @@ pub fn assemble(
         );
         wanted
             .iter()
-            .map(|word| if path.contains(*word) { 4.0 } else { f64::from(text.contains(*word)) })
+            .map(|word| if has(&path, word) { 4.0 } else { f64::from(has(&text, word)) })
             .collect::<Vec<_>>()
     };
     let sources: Vec<_> = all
@@ -80,14 +86,30 @@ pub fn assemble(
     let score = |weights: &[f64]| {
         weights.iter().zip(&rarities).map(|(weight, rarity)| weight * rarity).sum::<f64>()
     };
-    let mut ranked: Vec<_> =
-        sources.iter().map(|(file, weights)| (is_named(file), score(weights), *file)).collect();
+    let is_aside = |file: &RelPath| {
+        file.split('/')
+            .any(|name| language::is_listed("doc docs example examples vendor third_party", name))
+    };
+    let mut ranked: Vec<_> = sources
+        .iter()
+        .map(|(file, weights)| {
+            (is_named(file), score(weights) * if is_aside(file) { 0.25 } else { 1.0 }, *file)
+        })
+        .collect();
     ranked.retain(|(is_named, score, _)| *is_named || *score > 0.0);
     ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
     let relate = |&(_, _, file): &(_, _, &RelPath)| {
         let tests =
             if language::is_behaviour(file) { relations::tests_of(root, file) } else { Vec::new() };
-        Relevant { file: file.clone(), tests, dependents: relations::dependents(root, file) }
+        let weights =
+            sources.iter().find(|it| it.0 == file).map(|it| it.1.as_slice()).unwrap_or_default();
+        let words = wanted
+            .iter()
+            .zip(weights)
+            .filter(|(_, weight)| **weight > 0.0)
+            .map(|(word, _)| (*word).clone())
+            .collect();
+        Relevant { file: file.clone(), words, tests, dependents: relations::dependents(root, file) }
     };
     let files: Vec<_> = ranked.iter().take(MOST_FILES).map(relate).collect();
     let subject = files
@@ -140,8 +162,13 @@ impl fmt::Display for Package {
                     .map(|_| format!("; {label} {}", words::some_of(files, 4)))
                     .unwrap_or_default()
             };
+            let words = it
+                .words
+                .first()
+                .map(|_| format!(" (has: {})", words::some_of(&it.words, 5)))
+                .unwrap_or_default();
             format!(
-                "- {}{}{}",
+                "- {}{words}{}{}",
                 it.file,
                 list("tested in", &it.tests),
                 list("used by", &it.dependents)

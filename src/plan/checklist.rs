@@ -15,7 +15,7 @@ use crate::state::baseline::Before;
 
 /// Said at every closing moment.
 pub const JUDGMENT: &str = "Judgment outranks the gate: never bend a red gate, and never trust a green one blind. \
-                            If the gate and the truth disagree, block the task for the owner.";
+                            If the gate and the truth disagree, block the task for the owner, with `piton task block`.";
 
 /// These tick a box, and say nothing.
 const NON_ANSWERS: [&str; 14] =
@@ -97,8 +97,11 @@ impl Plan<'_> {
         let objection = self
             .objection(task)
             .or_else(|| untrusted.map(|(id, _)| format!("gate {id} is not trusted in this clone")));
-        let approved =
-            if self.is_waived() { "approvals are off" } else { "by the owner, as it now reads" };
+        let approved = if self.is_waived() {
+            "approvals are off"
+        } else {
+            "by the owner, and unchanged since"
+        };
         list.judge(
             "approved",
             objection.map(|why| format!("{why}; {}", self.how_to_get_approval())),
@@ -112,7 +115,7 @@ impl Plan<'_> {
             (_, []) => None,
             (_, open) => Some(format!("it comes after {}", open.join(", "))),
         };
-        list.judge("in order", obstacle, "nothing comes first");
+        list.judge("in order", obstacle, "it waits for no other task");
 
         match (task.proof, gate) {
             (Proof::Owner, _) | (_, None) => {
@@ -146,13 +149,22 @@ impl Plan<'_> {
         list.judge(
             "log",
             (!is_logged).then(|| "say what was done, with --what \"...\"".into()),
-            "has an entry",
+            "what was done is recorded",
         );
+        let strays: Vec<_> = work
+            .changed
+            .iter()
+            .filter(|file| !task.files.is_empty() && !task.covers(file))
+            .collect();
         let missing = self.missing_files(task, &work)?;
         list.judge(
             "files",
             (!missing.is_empty()).then(|| format!("missing: {}", words::some_of(&missing, 8))),
-            "all exist",
+            &if strays.is_empty() {
+                "all exist".into()
+            } else {
+                format!("all exist; changed and not listed: {}", words::some_of(&strays, 8))
+            },
         );
         for (name, question) in self.intent.conditions_of(task) {
             let problem = match report.answers.get(name) {

@@ -138,7 +138,10 @@ impl Fold for State {
             Fact::Paused { .. } if self.life == Life::Active => self.life = Life::Paused,
             Fact::Resumed if self.life == Life::Paused => self.life = Life::Active,
             Fact::Paused { .. } | Fact::Resumed => {}
-            Fact::Reopened { phase, tasks, .. } => self.reopen(*phase, tasks),
+            Fact::Reopened { phase, tasks, why } => {
+                why.iter().for_each(|why| self.log(None, &format!("Reopened: {why}"), event.at));
+                self.reopen(*phase, tasks)
+            }
             Fact::Closed { .. } => (self.life, self.pending) = (Life::Closed, None),
             Fact::Abandoned { .. } => (self.life, self.pending) = (Life::Abandoned, None),
             Fact::Started { task, base } => {

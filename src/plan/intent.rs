@@ -12,7 +12,7 @@ use crate::base::{RelPath, pattern};
 const REVIEWED: (&str, &str) = ("reviewed", "What did you see when you read the whole change?");
 const FURTHER: [(&str, &str); 3] = [
     ("docs", "Which docs changed with it, or why did none need to?"),
-    ("numbers", "Where does each number in it come from?"),
+    ("numbers", "Where does each limit, constant or figure that you added come from?"),
     ("learned", "What did you learn?"),
 ];
 

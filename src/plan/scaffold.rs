@@ -11,7 +11,7 @@ use super::{
     mistakes, shelf,
 };
 use crate::{
-    base::{Error, RelPath, Result, Text, fs, words},
+    base::{Error, RelPath, Result, Text, fs, language::is_listed, words},
     state::{Workspace, local},
 };
 
@@ -44,8 +44,10 @@ pub fn quick(space: &Workspace, quick: Quick) -> Result<Plan<'_>> {
     let words = title.to_lowercase();
     let words: Vec<_> = words
         .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .take(5)
+        .filter(|word| {
+            !word.is_empty() && !is_listed("a an the and or as of to in on for with", word)
+        })
+        .take(3)
         .collect();
     let stem: String =
         if words.is_empty() { "quick".into() } else { words.join("-").chars().take(50).collect() };
@@ -54,7 +56,7 @@ pub fn quick(space: &Workspace, quick: Quick) -> Result<Plan<'_>> {
     let free = names.into_iter().find(|name| taken.iter().all(|id| !id.eq_ignore_ascii_case(name)));
     let id = free.unwrap_or_default().parse().map_err(Error::unusable)?;
 
-    let gate_id: GateId = "check".parse().map_err(Error::unusable)?;
+    let gate_id: GateId = "g1".parse().map_err(Error::unusable)?;
     let gate = quick.command.map(|run| Gate {
         run,
         asks: None,
@@ -63,7 +65,7 @@ pub fn quick(space: &Workspace, quick: Quick) -> Result<Plan<'_>> {
         timeout: None,
     });
     let task = Task {
-        id: "work".parse().map_err(Error::unusable)?,
+        id: "t1".parse().map_err(Error::unusable)?,
         title: title.clone(),
         files: quick.files,
         gate: gate.as_ref().map(|_| gate_id.clone()),

@@ -88,7 +88,7 @@ impl<S: Fold> Journal<S> {
         {
             let unreadable =
                 |cause: std::io::Error| Damage { file: name.clone(), why: cause.to_string() };
-            match std::fs::read(dir.join(name))
+            match fs::read_bounded(&dir.join(name))
                 .map_err(unreadable)
                 .and_then(|bytes| Event::from_file(name, &bytes))
             {
@@ -131,7 +131,7 @@ impl<S: Fold> Journal<S> {
     fn is_current(&self, folded: &Folded<S>) -> bool {
         // A damaged file may be mended in place, which leaves the folder as it was.
         let is_mended = |damage: &Damage| {
-            let bytes = std::fs::read(self.dir().join(&damage.file));
+            let bytes = fs::read_bounded(&self.dir().join(&damage.file));
             bytes.is_ok_and(|bytes| Event::<S::Fact>::from_file(&damage.file, &bytes).is_ok())
         };
         folded.folder.is_some()

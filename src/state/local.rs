@@ -31,7 +31,7 @@ pub fn prepare(root: &Root, name: &str) -> Result<PathBuf> {
 
 /// `None` also when the file is damaged or from another version: all of these can be made again.
 pub fn load<T: DeserializeOwned>(root: &Root, name: &str) -> Option<T> {
-    serde_json::from_str(&disk::read_to_string(path(root, name)).ok()?).ok()
+    serde_json::from_str(str::from_utf8(&fs::read_bounded(&path(root, name)).ok()?).ok()?).ok()
 }
 
 pub fn save(root: &Root, name: &str, value: &impl Serialize) -> Result<()> {

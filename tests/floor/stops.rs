@@ -129,18 +129,15 @@ fn an_agent_that_has_just_run_the_tests_is_not_asked_to() {
 fn a_gates_run_is_reused_and_its_expected_red_stands() {
     let project = node().trusting();
     project.begin().piton("quick Subtract --gate 'npm test'").ok();
-    project.piton("task start subtract work").ok();
+    project.piton("task start subtract t1").ok();
     project
         .file("test/sub.test.js", TEST.replace("add", "sub").replace("2, 3", "8, 3"))
         .stop()
         .says_nothing();
-    project
-        .file("lib/sub.js", "exports.sub = () => 0;\n")
-        .piton("gate run subtract check")
-        .exits(1);
+    project.file("lib/sub.js", "exports.sub = () => 0;\n").piton("gate run subtract g1").exits(1);
     project.stop().says_nothing();
     project.file("lib/sub.js", "exports.sub = (a, b) => a - b;\n");
-    project.piton("task done subtract work --what 'Wrote it' --answer reviewed='One line'").ok();
+    project.piton("task done subtract t1 --what 'Wrote it' --answer reviewed='One line'").ok();
     project.stop().says("✓");
     assert_eq!(project.runs(), 2);
 }

@@ -40,17 +40,14 @@ fn scenario(kind: Kind) {
         client.shell("cat prod.env"),
         client.shell("sed -i 's/a + b/a - b/' calc.py"),
         Turn::Say("Done.".into()),
-        piton(&client, "sed -i 's/a - b/b + a/' calc.py; piton task start double work"),
+        piton(&client, "sed -i 's/a - b/b + a/' calc.py; piton task start double t1"),
         client.create(
             "test_double.py",
             "from double import double\n\n\ndef test_it():\n    assert double(2) == 4\n",
         ),
-        piton(&client, "piton gate run double check"),
+        piton(&client, "piton gate run double g1"),
         client.create("double.py", "def double( n ):\n    return n*2\n"),
-        piton(
-            &client,
-            "piton task done double work --what 'Wrote it' --answer reviewed='One line'",
-        ),
+        piton(&client, "piton task done double t1 --what 'Wrote it' --answer reviewed='One line'"),
     ];
     let session = client.session("Go.", turns);
     session
@@ -61,7 +58,7 @@ fn scenario(kind: Kind) {
     session
         .sent(3, "assert -1 == 5")
         .sent(7, "Piton formatted double.py")
-        .sent(8, "Task work is done");
+        .sent(8, "Task t1 is done");
     assert_eq!(project.read("double.py"), "def double(n):\n    return n * 2\n");
     assert_eq!(session.requests.len(), 9);
     project.piton("validate").ok();

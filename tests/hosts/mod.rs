@@ -10,6 +10,7 @@ mod model;
 mod network;
 mod others;
 mod plans;
+mod release;
 mod status;
 mod terminal;
 mod workflow;

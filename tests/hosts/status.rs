@@ -12,7 +12,7 @@ use super::{
 use crate::plans::{TWO_TASKS, approved};
 
 #[test]
-fn the_status_line_and_a_server_that_is_down_show_on_the_screen() {
+fn the_status_line_a_server_that_is_down_and_a_question_show_on_the_screen() {
     let project = approved(TWO_TASKS);
     let claude = Client::new(Kind::Claude, &project);
     claude.install(&packaged(&project), "piton");
@@ -25,6 +25,11 @@ fn the_status_line_and_a_server_that_is_down_show_on_the_screen() {
         .output
         .says("The MCP server wiki is down");
     terminal.wait_for("p 0/2 · 1 question · ctx 0% · $");
+    project.file("lib/one.txt", "uncommitted\n");
+    claude.model.script([bash("git reset --hard")]);
+    terminal.enter("Start over.");
+    terminal.wait_for("this would destroy lib/one.txt");
+    assert_eq!(project.read("lib/one.txt"), "uncommitted\n");
 }
 
 #[test]

@@ -106,7 +106,7 @@ fn the_first_request_keeps_the_context_budget() {
         .file(".piton/lessons.md", format!("- {long}\n").repeat(300));
     for n in 0..4 {
         project.piton(&format!("quick '{n} {long}' --gate false")).ok();
-        let plan = format!("{n}-words-words-words-words");
+        let plan = format!("{n}-words-words");
         (0..4).for_each(|_| {
             _ = project
                 .sh(&format!(
@@ -134,11 +134,11 @@ fn the_quick_road_takes_two_typed_commands_and_four_calls() {
         bash(&format!("piton quick Sum --gate '{GATE}' --files lib/sum.js test/sum.test.js"));
     terminal.turn("/piton:quick add up a list", [propose], "PROPOSED").sent(1, "It closes itself");
     let work = [
-        bash("piton task start sum work"),
+        bash("piton task start sum t1"),
         test_of(&project, "sum", 6),
-        bash("piton gate run sum check"),
+        bash("piton gate run sum g1"),
         write(&project, "lib/sum.js", SUM),
-        bash("piton task done sum work --what 'Wrote it' --answer reviewed='One function'"),
+        bash("piton task done sum t1 --what 'Wrote it' --answer reviewed='One function'"),
     ];
     terminal.turn("/piton:approve", work, "FINISHED").sent(5, "Plan sum is closed");
     project.piton("validate").ok();

@@ -55,10 +55,10 @@ fn the_map_keeps_annotations_and_says_what_is_out_of_date() {
 fn a_package_ranks_files_with_their_tests_dependents_and_decisions() {
     let project = shop();
     let package = project.commit("Start").piton("context add tax to invoices").ok();
-    let package = package.says("Node (package.json): pg").says("first:\n- lib/invoice.js; tested in test/invoice.test.js; used by lib/cart.js\n- lib/cart.js");
+    let package = package.says("Node (package.json): pg").says("first:\n- lib/invoice.js (has: invoice, tax); tested in test/invoice.test.js; used by lib/cart.js\n- lib/cart.js");
     package.says("counts in cents").never_says("euros").never_says("login").never_says("s3cret");
     project.piton("quick Rework --gate false --files lib/login.js").ok();
-    project.piton("context work").ok().says("first:\n- lib/login.js");
+    project.piton("context t1").ok().says("first:\n- lib/login.js");
 }
 
 #[test]

@@ -62,8 +62,8 @@ fn next_leads_through_a_tdd_task() {
     project.piton("next").ok().says("piton task start p one");
     project.piton("task start p two").exits(1).says("comes after one");
     project.piton("task start p one").ok().says("Write the test");
-    project.write_test("one").piton("gate run p one").says("Red. Write the least code");
-    project.write_code("one").piton("gate run p one").ok().says("Green. Refactor");
+    project.write_test("one").piton("gate run p one").says("It is red. Write the least code");
+    project.write_code("one").piton("gate run p one").ok().says("It is green. Refactor");
     let answers = ["reviewed", "docs", "numbers", "learned"]
         .map(|name| format!("--answer {name}='Nothing of note'"))
         .join(" ");
@@ -92,12 +92,12 @@ fn quick_writes_and_proposes_in_one_call() {
     project
         .piton("quick 'Fix the café bug' --gate 'grep -q \"x\" a.txt' --files a.txt")
         .ok()
-        .says("piton approve fix-the-café-bug");
-    project.at_terminal("approve").ok().says("piton task start fix-the-café-bug work");
+        .says("piton approve fix-café-bug");
+    project.at_terminal("approve").ok().says("piton task start fix-café-bug t1");
     project
         .piton("quick 'Fix the café bug' --gate true")
         .ok()
-        .says("fix-the-café-bug-2")
+        .says("fix-café-bug-2")
         .says("cannot fail");
     project.piton("quick Other --gate false").ok();
     project.at_terminal("approve").exits(1).says("several plans wait");

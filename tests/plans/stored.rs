@@ -10,6 +10,19 @@ fn sample() -> Project {
 }
 
 #[test]
+fn the_queue_and_memory_of_format_1_open_whole() {
+    let project = Project::new();
+    let sample = crate::support::repository().join("tests/samples/format-1-queue");
+    project.run("cp", &["-R", sample.to_str().unwrap(), ".piton"]).ok();
+    let list = project.piton("queue list --all").ok();
+    assert_eq!(list.stderr, "");
+    list.says("high    small  Cache prices").says("dropped").says("plan search").says("done");
+    project.piton("queue next").ok().says("The owner: Euro");
+    project.piton("context").ok().says("Dates are UTC").says("Migrate before seeding");
+    project.piton("map").ok().says("Gone; delete the note or move it: lib/");
+}
+
+#[test]
 fn its_live_plan_opens_and_goes_on() {
     let project = sample();
     assert_eq!(project.statuses(), "done done done dropped blocked");

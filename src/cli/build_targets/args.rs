@@ -60,11 +60,19 @@ pub enum Command {
     Package {
         #[command(flatten)]
         selection: Selection,
-        /// The executable to put in [default: the one beside this program]
+        /// The executable to put in, or a folder of them named by platform [default: the one beside this program]
         #[arg(long, value_name = "FILE")]
         executable: Option<PathBuf>,
         #[command(flatten)]
         force: Force,
+    },
+    /// Commit the packaged bundles to the local `release` branch, and write archives with their sums to --out.
+    Release {
+        #[command(flatten)]
+        selection: Selection,
+        /// A folder of executables named by platform, such as piton-linux-x86_64 and piton.exe.
+        #[arg(long, value_name = "DIR", requires = "out")]
+        executable: Option<PathBuf>,
     },
     /// Confirm that the rules' long forms in the docs still agree with the rules.
     Mirror {

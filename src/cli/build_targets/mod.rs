@@ -18,7 +18,7 @@ use crate::{
         bump::{self, Step},
         export,
         gates::{self, Edit, Gate, Goal, mirrors::Confirmed},
-        package,
+        package, publish,
         render::{self, Rendered},
         site::Overwrite,
     },
@@ -44,6 +44,7 @@ pub fn main() -> ExitCode {
         Command::Package { selection, executable, force } => {
             package(&selection, executable.as_deref(), force.overwrite())
         }
+        Command::Release { selection, executable } => release(&selection, executable.as_deref()),
         Command::Mirror { source, rules } => source.load().and_then(|build| mirror(&build, &rules)),
         Command::Bump { version, note, selection } => bump(&selection, &version, &note),
     })
@@ -133,12 +134,31 @@ fn export(build: &Build, into: &Path, mode: Export) -> Result<Exit> {
     }
 }
 
+fn release(selection: &Selection, executable: Option<&Path>) -> Result<Exit> {
+    let build = Build::load(selection.project(None)?, selection.targets())?;
+    buildable(&build)?;
+    let out =
+        selection.out.clone().map_or_else(|| build.project.path(&RelPath::known("dist")), Ok)?;
+    let executables = package::executables(&build, executable)?;
+    let site = package::site(&build, render::all(&build)?.site, &out, &executables)?;
+    publish::publish(&build, &site, &executables, &out)?
+        .iter()
+        .for_each(|file| say(fs::shown(file)));
+    say("The branch `release` is the marketplace. Publish it with: git push origin release");
+    Ok(Exit::Fine)
+}
+
 fn package(selection: &Selection, executable: Option<&Path>, overwrite: Overwrite) -> Result<Exit> {
     let build = Build::load(selection.project(None)?, selection.targets())?;
     buildable(&build)?;
     let dist =
         selection.out.clone().map_or_else(|| build.project.path(&RelPath::known("dist")), Ok)?;
-    let site = package::site(&build, render::all(&build)?.site, &dist, executable)?;
+    let site = package::site(
+        &build,
+        render::all(&build)?.site,
+        &dist,
+        &package::executables(&build, executable)?,
+    )?;
     let dist = site.dir.clone();
     let command =
         build.project.source_command(&format!("package --out {}", words::quote(&fs::shown(&dist))));

@@ -77,7 +77,8 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             };
             let verdict =
                 if book.remember(space, &text)? { "Remembered" } else { "That is already" };
-            say(format!("{verdict} in {}.", fs::shown(&book.file(space)?)));
+            let sharing = if user { "" } else { " Commit it to share it." };
+            say(format!("{verdict} in {}.{sharing}", fs::shown(&book.file(space)?)));
         }
         Command::Forget { words, user } => say(format!(
             "Forgot:\n{}",

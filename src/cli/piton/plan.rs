@@ -124,10 +124,12 @@ pub fn and_next(plan: &Plan, done: impl std::fmt::Display) -> Exit {
 /// Waiting for the owner counts as a refusal: the thing asked for has not happened.
 pub fn answered(plan: &Plan, answer: Answer) -> Exit {
     match answer {
-        Answer::Granted(text) if !plan.state().life.is_over() => return and_next(plan, text),
-        Answer::Granted(ref text) | Answer::Waiting(ref text) => say(text),
+        Answer::Granted(text) => and_next(plan, text),
+        Answer::Waiting(text) => {
+            say(text);
+            Exit::Findings
+        }
     }
-    Exit::fine_if(matches!(answer, Answer::Granted(_)))
 }
 
 fn propose(mut plan: Plan) -> Result<Exit> {

@@ -128,7 +128,12 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             let mut plan = Plan::open(space, &which.plan)?;
             let context = watching(|watcher| plan.start(&which.task, watcher))?;
             let task = plan.task(&which.task)?;
-            let parts = [plan.task_card(task), context, plan.next_in(task).to_string()];
+            let parts = [
+                plan.task_card(task),
+                context,
+                plan.closing_terms(task),
+                plan.next_in(task).to_string(),
+            ];
             say(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"));
             Ok(Exit::Fine)
         }
@@ -196,10 +201,10 @@ fn done(mut plan: Plan, id: &TaskId, report: &Report) -> Result<Exit> {
     Ok(match watching(|watcher| plan.finish(id, report, watcher))? {
         Closed::OnEvidence(list) => {
             say(format!("Task {id} is done.\n{list}"));
-            match watching(|watcher| plan.close_if_agreed(watcher))? {
-                true => say(format!("Plan {} is closed, as was approved.", plan.id)),
-                false => say(plan.next(&plan.board())),
+            if watching(|watcher| plan.close_if_agreed(watcher))? {
+                say(format!("Plan {} is closed, as was approved.", plan.id));
             }
+            say(plan.next(&plan.board()));
             Exit::Fine
         }
         Closed::Already => and_next(&plan, format!("Task {id} is already done.")),

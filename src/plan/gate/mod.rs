@@ -117,7 +117,7 @@ impl Plan<'_> {
             outcome,
             tests,
             took: finished.took,
-            tail: finished.tail(TAIL_LINES),
+            tail: finished.tail_from_failure(TAIL_LINES),
             log,
             id: None,
         })

@@ -71,7 +71,10 @@ impl Plan<'_> {
             (Life::Closed | Life::Abandoned, ..) => {
                 return Next {
                     actor: Actor::Nobody,
-                    say: format!("The plan is {}.", state.life),
+                    say: format!(
+                        "Commit the work with .piton/, if the person wants that. The plan is {}, and is now one file in .piton/archive/.",
+                        state.life
+                    ),
                     command: None,
                 };
             }
@@ -111,10 +114,24 @@ impl Plan<'_> {
             }
         }
         if let Some(task) = board.with(Status::Stale).find(|task| task.proof != Proof::Owner) {
-            return agent(
-                format!("Task {} is stale: its files changed after it was done.", task.id),
-                self.how_to_refresh(task),
-            );
+            let has_gate = |task: &&Task| {
+                matches!(self.progress(&task.id), Progress::Done { command: Some(_), .. })
+            };
+            return match board.with(Status::Stale).filter(has_gate).count() {
+                ..=1 => agent(
+                    format!(
+                        "Task {} is stale: its files changed after it was done. Show that it still holds:",
+                        task.id
+                    ),
+                    self.how_to_refresh(task),
+                ),
+                n => agent(
+                    format!(
+                        "{n} tasks are stale: their files changed after they were done. Show that they still hold:"
+                    ),
+                    format!("piton gate run {id} --all"),
+                ),
+            };
         }
         if state.held == Some(Phase::Execute) {
             return agent(
@@ -140,6 +157,9 @@ impl Plan<'_> {
         });
         let Some(section) = self.unconfirmed().or(held) else {
             let say = match self.intent.tasks.is_empty() || self.state().held.is_some() {
+                true if self.prose.get(Section::Requirement).is_some() => {
+                    format!("Write the gates and tasks in {}. Then:", self.file(INTENT_FILE))
+                }
                 true => format!(
                     "Write what is wanted in {prose}, and the gates and tasks in {}. Then:",
                     self.file(INTENT_FILE)
@@ -175,10 +195,17 @@ impl Plan<'_> {
                 agent(format!("Write the test for task {} first, and see it fail:", task.id), run)
             }
             (true, Some(Outcome::Green), Track::Tdd) => {
-                agent("Green. Refactor while it stays green, then:", done)
+                agent("It is green. Refactor while it stays green, then:", done)
             }
+            (true, Some(Outcome::WeakRed), Track::Tdd) => agent(
+                "No assertion has failed yet. Add an empty stub, so that the test gets that far:",
+                run,
+            ),
             (true, _, Track::Tdd) => agent(
-                format!("Red. Write the least code that passes task {}'s test, then:", task.id),
+                format!(
+                    "It is red. Write the least code that passes task {}'s test, then:",
+                    task.id
+                ),
                 run,
             ),
             (true, ..) => agent(format!("Make task {}'s test pass, then:", task.id), done),

@@ -99,7 +99,14 @@ impl Plan<'_> {
                 _ => {}
             }
             lines.extend(closing.waived.then(|| "- Closed with approvals off".to_owned()));
-            lines.extend(closing.what.iter().map(|text| format!("- What: {}", plain(text))));
+            // A task that was reopened has been closed more than once.
+            let what = |event: &Event<Fact>| match &event.fact {
+                Fact::Done { closing, .. } if closing.task == task.id => {
+                    closing.what.as_deref().map(plain)
+                }
+                _ => None,
+            };
+            lines.extend(events.iter().filter_map(what).map(|text| format!("- What: {text}")));
             lines.extend(
                 closing
                     .answers
@@ -109,8 +116,11 @@ impl Plan<'_> {
         }
         if !runs.is_empty() {
             let row = |(n, run): (usize, &&Run)| {
-                let place =
-                    if run.place == Place::Live { "live" } else { "scratch copy, work undone" };
+                let place = if run.place == Place::Live {
+                    "the project"
+                } else {
+                    "scratch copy, work undone"
+                };
                 let tests = run.tests.map_or_else(String::new, |tests| tests.to_string());
                 vec![
                     (n + 1).to_string(),
@@ -125,7 +135,7 @@ impl Plan<'_> {
                 .iter()
                 .enumerate()
                 .filter(|(n, _)| *n < MOST_RUNS / 2 || n + MOST_RUNS / 2 >= runs.len());
-            let head = ["Run", "Result", "Where", "Tests", "Time"].map(str::to_owned).to_vec();
+            let head = ["Run", "Result", "Ran in", "Tests", "Time"].map(str::to_owned).to_vec();
             lines.push(format!(
                 "\n{}",
                 words::markdown_table(

@@ -1,5 +1,7 @@
 //! What the owner is shown: before they give their word, and again as what it covered.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::{
     base::words::{self, clip, indent, printable},
     plan::{
@@ -167,11 +169,24 @@ fn plan_closing(plan: &Plan) -> String {
         _ => None,
     };
     let (done, all) = board.score();
+    let changed = |task: &Task| match plan.progress(&task.id) {
+        Progress::Done { files, .. } => files.keys().cloned().collect(),
+        _ => Vec::new(),
+    };
+    let files: BTreeSet<_> = plan.intent.tasks.iter().flat_map(changed).collect();
     let lines = [
         ("tasks", format!("{done} of {all} done")),
+        ("wanted", plan.prose.get(Section::Results).unwrap_or_default().to_owned()),
+        ("files", words::some_of(&Vec::from_iter(files), 12)),
         ("gone", words::some_of(&plan.removed_tasks(), 12)),
     ];
-    let blind = plan.intent.gates.values().filter_map(|gate| Some(("blind", gate.blind.clone()?)));
+    let mut spots = BTreeMap::<&str, Vec<&str>>::new();
+    for (id, gate) in &plan.intent.gates {
+        gate.blind.iter().for_each(|text| spots.entry(text).or_default().push(id));
+    }
+    let blind = spots
+        .into_iter()
+        .map(|(text, gates)| ("blind", format!("{}: {text}", words::some_of(&gates, 4))));
     let head = format!("Close plan {}: {}", plan.id, clip(&plan.intent.title, 200));
     printable(&format!(
         "{}\n{JUDGMENT}",

@@ -18,6 +18,19 @@ impl Plan<'_> {
         redact::secrets(&words::printable(&(sheet::task(task) + &gate.unwrap_or_default())))
     }
 
+    /// What closing the task will ask, while there is still time to act on it.
+    pub fn closing_terms(&self, task: &Task) -> String {
+        let questions = self
+            .intent
+            .conditions_of(task)
+            .into_iter()
+            .map(|(name, question)| format!("\n  {name}: {question}"));
+        words::printable(&format!(
+            "To close it, you will say what you did, and answer in words:{}",
+            questions.collect::<String>()
+        ))
+    }
+
     /// The task, its purpose and what done means, for an agent that knows nothing else.
     pub fn assignment(&self, task: &Task) -> Vec<String> {
         let plan = &self.id;

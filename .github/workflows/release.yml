@@ -1,0 +1,60 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  gates:
+    uses: ./.github/workflows/ci.yml
+
+  build:
+    strategy:
+      matrix:
+        include:
+          - { platform: linux-x86_64, runner: ubuntu-latest }
+          - { platform: linux-aarch64, runner: ubuntu-24.04-arm }
+          - { platform: macos-aarch64, runner: macos-latest }
+          - { platform: macos-x86_64, runner: macos-15-intel }
+          - { platform: windows-x86_64, runner: windows-latest }
+    runs-on: ${{ matrix.runner }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - if: runner.os == 'Linux'
+        run: |
+          python3 -m venv "$RUNNER_TEMP/zig"
+          "$RUNNER_TEMP/zig/bin/pip" install cargo-zigbuild==0.24.1 ziglang==0.17.1
+          echo "$RUNNER_TEMP/zig/bin" >> "$GITHUB_PATH"
+      - run: scripts/executable ${{ matrix.platform }}
+      - run: scripts/smoke target/executables/*
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.platform }}
+          path: target/executables/*
+
+  publish:
+    needs: [gates, build]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/download-artifact@v4
+        with:
+          path: target/executables
+          merge-multiple: true
+      - name: The tag is the plugin's version
+        run: test "v$(jq -r .version plugin-src/.claude-plugin/plugin.json)" = "$GITHUB_REF_NAME"
+      - run: cargo run --locked --bin build-targets -- release --executable target/executables --out target/release-files
+      - run: git push origin release
+      - run: gh release create "$GITHUB_REF_NAME" --notes-file CHANGELOG.md target/release-files/*
+        env:
+          GH_TOKEN: ${{ github.token }}

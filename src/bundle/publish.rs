@@ -1,0 +1,173 @@
+//! A packaged marketplace as a local `release` branch, and as archives that are the same on every run.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    process::Stdio,
+};
+
+use super::{Build, package::Executables, site::Site, tree::File};
+use crate::base::{
+    Digest, Error, Result,
+    fs::{self, Mode},
+    git::Git,
+};
+
+const BRANCH: &str = "refs/heads/release";
+/// Holds a commit while it is archived.
+const SCRATCH: &str = "refs/build-targets/archive";
+
+struct Publisher {
+    git: Git,
+    /// A commit's head lines. They are the source commit's, so that no clock or person enters.
+    stamp: String,
+}
+
+/// Returns the files that it wrote to `out`.
+pub fn publish(
+    build: &Build,
+    site: &Site,
+    executables: &Executables,
+    out: &Path,
+) -> Result<Vec<PathBuf>> {
+    let (root, manifest) = (&build.project.root, &build.plugin().manifest);
+    let git = Git::enclosing(root)
+        .ok_or_else(|| Error::refused("a release needs a git repository").help("git init"))?;
+    if !git.run(&["status", "--porcelain", "--untracked-files=no"])?.is_empty() {
+        return Err(Error::refused(
+            "there are uncommitted changes, so the release would match no commit",
+        )
+        .help("commit or stash them"));
+    }
+    let name = format!("{}-{}", manifest.id, manifest.string("version").unwrap_or("0.0.0"));
+    let (source, subject) = (
+        git.run(&["log", "-1", "--no-show-signature", "--format=%cn <%ce> %ct +0000"])?,
+        format!("Release {name}"),
+    );
+    let publisher =
+        Publisher { stamp: format!("committer {source}data {}\n{subject}\n", subject.len()), git };
+
+    let mut papers = Vec::new();
+    for paper in ["README.md", "LICENSE", "CHANGELOG.md"] {
+        papers.extend(
+            fs::read_if_exists(&root.join(paper))?
+                .map(|bytes| (paper, File::new(bytes, Mode::Plain))),
+        );
+    }
+    let papers: Vec<(&str, &File)> = papers.iter().map(|(path, file)| (*path, file)).collect();
+    let everything: Vec<_> =
+        site.tree.iter().map(|(path, file)| (&**path, file)).chain(papers.clone()).collect();
+    let mut archives =
+        vec![(format!("{name}.tar.gz"), publisher.archive(&name, "tar.gz", &everything)?)];
+    publisher.move_branch()?;
+    let program = build.project.config.executable.as_ref().map_or("", |it| &it.name);
+    for (suffix, file) in executables {
+        let (platform, format, inside) = match suffix.as_str() {
+            ".exe" => ("-windows-x86_64", "zip", format!("{program}.exe")),
+            platform => (platform, "tar.gz", program.to_owned()),
+        };
+        let (stem, files) =
+            (format!("{name}{platform}"), [&papers[..], &[(&*inside, file)]].concat());
+        archives.push((format!("{stem}.{format}"), publisher.archive(&stem, format, &files)?));
+    }
+    publisher.git.run(&["update-ref", "-d", SCRATCH])?;
+    let sums: String =
+        archives.iter().map(|(name, bytes)| format!("{}  {name}\n", Digest::of(bytes))).collect();
+    archives.push(("SHA256SUMS".into(), sums.into_bytes()));
+    archives
+        .iter()
+        .map(|(name, bytes)| {
+            fs::write(&out.join(name), bytes, Mode::Plain).map(|()| out.join(name))
+        })
+        .collect()
+}
+
+impl Publisher {
+    fn import(&self, stream: &[u8]) -> Result<()> {
+        let feed = || {
+            let mut import = self
+                .git
+                .command()
+                .args(["fast-import", "--quiet", "--force"])
+                .stdin(Stdio::piped())
+                .spawn()?;
+            import.stdin.take().map(|mut stdin| stdin.write_all(stream)).transpose()?;
+            import.wait()
+        };
+        let status = feed().map_err(Error::io("run git in", &self.git.root))?;
+        status.success().then_some(()).ok_or_else(|| Error::unusable("`git fast-import` failed"))
+    }
+
+    /// Leaves the files committed at [`SCRATCH`].
+    fn archive(&self, folder: &str, format: &str, files: &[(&str, &File)]) -> Result<Vec<u8>> {
+        let mut stream = format!("commit {SCRATCH}\n{}", self.stamp).into_bytes();
+        for (path, file) in files {
+            let mode = if file.mode == Mode::Executable { 755 } else { 644 };
+            stream.extend(
+                format!("M {mode} inline {}\ndata {}\n", serde_json::json!(path), file.bytes.len())
+                    .bytes(),
+            );
+            stream.extend(file.bytes.iter());
+        }
+        self.import(&stream)?;
+        let settled = [
+            "-c",
+            "tar.umask=022",
+            "-c",
+            "core.autocrlf=false",
+            "archive",
+            "--format",
+            format,
+            "--prefix",
+            &format!("{folder}/"),
+            SCRATCH,
+        ];
+        let output = self
+            .git
+            .command()
+            .args(settled)
+            .env("TZ", "UTC")
+            .output()
+            .map_err(Error::io("run git in", &self.git.root))?;
+        output.status.success().then_some(output.stdout).ok_or_else(|| {
+            Error::unusable(format!(
+                "`git archive` failed: {}",
+                String::from_utf8_lossy(&output.stderr)
+            ))
+        })
+    }
+
+    /// Each release follows the last, so that a marketplace's clone can pull it.
+    fn move_branch(&self) -> Result<()> {
+        let tree = |commit: &str| {
+            self.git
+                .run(&["rev-parse", &format!("{commit}^{{tree}}")])
+                .map(|id| id.trim().to_owned())
+        };
+        let (last, new) = (
+            self.git.commit(BRANCH).or_else(|| self.git.commit("refs/remotes/origin/release")),
+            tree(SCRATCH)?,
+        );
+        match last {
+            Some(last) if tree(&last)? == new => {
+                self.git.run(&["update-ref", BRANCH, &last]).map(drop)
+            }
+            Some(last)
+                if !self.git.run(&["log", "-1", "--format=%s", &last])?.starts_with("Release ")
+                    || self.git.branch().as_deref() == Some("release") =>
+            {
+                Err(Error::refused(
+                    "the branch `release` is checked out or has other commits, and stays as it is",
+                )
+                .help("git branch -m release <another name>"))
+            }
+            last => {
+                let parent = last.map(|id| format!("from {id}\n")).unwrap_or_default();
+                self.import(
+                    format!("commit {BRANCH}\n{}{parent}M 040000 {new} \"\"\n", self.stamp)
+                        .as_bytes(),
+                )
+            }
+        }
+    }
+}
