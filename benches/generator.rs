@@ -1,4 +1,4 @@
-//! `build-targets check` on six targets, beside `rulesync generate --check` on four.
+//! `build-targets check` on six targets, beside `rulesync generate --check` on four, and `build` beside `ruler apply`.
 
 use crate::{
     support::{BUILD_TARGETS, Project, repository},
@@ -8,8 +8,10 @@ use crate::{
 const RULESYNC: &str =
     "generate -t claudecode,codexcli,cursor,antigravity-cli -f rules,subagents,skills";
 
+const RULER: &str = "apply --agents claude,codex,cursor,gemini-cli --subagents --local-only";
+
 pub fn run() {
-    for (scale, rounds) in [(1, 7), (10, 5), (100, 1)] {
+    for (scale, rounds) in [(1, 7), (10, 5), (100, 3)] {
         let project = corpus(scale);
         let command = |program: &std::path::Path, line: &str| {
             let mut command = project.command(program);
@@ -32,20 +34,32 @@ pub fn run() {
             theirs.milliseconds,
             ours.megabytes,
         );
+        let ruler = rulesync.with_file_name("ruler");
+        let [ours, theirs] = compare(
+            rounds,
+            [&|| command(BUILD_TARGETS.as_ref(), "build"), &|| command(&ruler, RULER)],
+        );
+        println!(
+            "  build at {scale:>3}x: {:5.0} times as fast as ruler",
+            theirs.milliseconds / ours.milliseconds
+        );
     }
 }
 
-/// 15 agents, 20 skills and 12 rules, times `scale`, in both tools' layouts.
+/// 15 agents, 20 skills and 12 rules, times `scale`, in each tool's layout.
 fn corpus(scale: usize) -> Project {
     let project = Project::new();
     project.file("plugin-src/.claude-plugin/plugin.json", r#"{"name":"bench","version":"1.0.0"}"#);
+    project.file(".ruler/ruler.toml", "[agents]\nenabled = true\n");
     let both = |ours: &str, theirs: &str, headers: [String; 2], bytes: usize| {
         let paragraph = format!(
             "## About {ours}\n\nRead the code, make one small change, and run `cargo test`.\n\n"
         );
         let body = paragraph.repeat(bytes / paragraph.len() + 1);
         for (path, header) in
-            [format!("plugin-src/{ours}"), format!(".rulesync/{theirs}")].iter().zip(headers)
+            [format!("plugin-src/{ours}"), format!(".rulesync/{theirs}"), format!(".ruler/{ours}")]
+                .iter()
+                .zip(headers.iter().cycle())
         {
             project.file(path, format!("---\ndescription: Use for {ours}.\n{header}\n---\n{body}"));
         }

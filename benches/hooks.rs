@@ -124,4 +124,24 @@ fn measure(project: &Project) {
     {
         cost.print(name, git, "git status");
     }
+    let peer = |script: &'static str, payload: &'static str| {
+        let plugin = &plugin;
+        move || {
+            let mut command = project.command("node");
+            command
+                .arg(repository().join("target/peers/node_modules").join(script))
+                .stdin(File::open(plugin.path(payload)).unwrap());
+            command
+        }
+    };
+    let (guard, status_line) = (
+        peer("get-shit-done-cc/hooks/dist/gsd-prompt-guard.js", "edit"),
+        peer(".bin/ccstatusline", "line"),
+    );
+    let [shell, guard, git, status_line] = compare(
+        11,
+        [&plain("/bin/sh", &["-c", ":"]), &guard, &plain("git", &["status"]), &status_line],
+    );
+    guard.print("get-shit-done-cc's guard", shell, "sh -c :");
+    status_line.print("ccstatusline", git, "git status");
 }

@@ -1,27 +1,42 @@
 //! TOML files that people write, with errors at their line.
 
+use std::borrow::Cow;
+
 use serde::de::DeserializeOwned;
 
 use super::{Error, Location, Result, Text, words};
 
+/// A choice such as `"quick"` may be written in any letter case.
 pub fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
-    toml::from_str(&text.content).map_err(|cause| {
-        if let Err(conflict) = refuse_conflict(text) {
-            return conflict;
-        }
-        let message = cause.message().trim();
-        let error = Error::unusable(message).at(text.locate(cause.span().unwrap_or(0..1)));
+    let mut content = Cow::from(&text.content);
+    loop {
+        let cause = match toml::from_str(&content) {
+            Ok(value) => return Ok(value),
+            Err(cause) => cause,
+        };
+        refuse_conflict(text)?;
+        let (message, span) = (cause.message().trim(), cause.span().unwrap_or(0..1));
         // Serde lists the choices in backticks, after the word that it does not know.
         let mut quoted = message.split('`').skip(1).step_by(2);
-        match quoted
-            .next()
-            .filter(|_| message.starts_with("unknown"))
-            .and_then(|it| words::nearest(it, quoted))
-        {
-            Some(word) => error.help(format!("did you mean `{word}`?")),
-            None => error,
+        let typed = quoted.next().filter(|_| message.starts_with("unknown"));
+        let meant = typed.and_then(|typed| Some((typed, words::nearest(typed, quoted)?)));
+        let place =
+            meant.and_then(|(typed, _)| Some(span.start + content.get(span.clone())?.find(typed)?));
+        match (meant, place) {
+            (Some((typed, meant)), Some(at))
+                if message.contains("variant")
+                    && typed != meant
+                    && typed.eq_ignore_ascii_case(meant) =>
+            {
+                content.to_mut().replace_range(at..at + typed.len(), meant);
+            }
+            _ => {
+                let mut error = Error::unusable(message).at(text.locate(span));
+                error.finding.help = meant.map(|(_, meant)| format!("did you mean `{meant}`?"));
+                return Err(error);
+            }
         }
-    })
+    }
 }
 
 pub fn refuse_conflict(text: &Text) -> Result<()> {

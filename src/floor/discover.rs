@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use crate::{
     base::{
-        RelPath, Text,
+        RelPath, Text, fs,
         language::{Language, is_listed},
-        process, relations, test_files,
+        process, test_files,
         words::quote,
     },
     state::Workspace,
@@ -96,7 +96,7 @@ pub fn suites(space: &Workspace, changed: &[RelPath]) -> Vec<Suite> {
     suites
 }
 
-fn upwards(dir: &RelPath) -> impl Iterator<Item = RelPath> + use<> {
+pub(super) fn upwards(dir: &RelPath) -> impl Iterator<Item = RelPath> + use<> {
     std::iter::successors(Some(dir.clone()), |dir| (!dir.is_empty()).then(|| dir.parent()))
 }
 
@@ -110,7 +110,7 @@ fn nearest(root: &Path, dir: &RelPath, language: Option<Language>) -> Option<Sui
     language.and_then(|_| among(&|it| it.is_none() || it == language)).or_else(|| among(&|_| true))
 }
 
-fn read(root: &Path, dir: &RelPath, name: &str) -> Option<String> {
+pub(super) fn read(root: &Path, dir: &RelPath, name: &str) -> Option<String> {
     Text::read(&dir.under(root).join(name)).ok().flatten().map(|text| text.content)
 }
 
@@ -164,7 +164,7 @@ fn go(root: &Path, dir: &RelPath) -> Option<Suite> {
 fn pytest(root: &Path, dir: &RelPath) -> Option<Suite> {
     let has = |name: &str| dir.under(root).join(name).exists();
     let holds_tests = |folder: &str| {
-        let names = crate::base::fs::names_in(&dir.under(root).join(folder)).unwrap_or_default();
+        let names = fs::names_in(&dir.under(root).join(folder)).unwrap_or_default();
         names
             .iter()
             .any(|name| name.ends_with(".py") && (test_files::is_test(name) || !folder.is_empty()))
@@ -211,14 +211,11 @@ fn recipe(root: &Path, dir: &RelPath, name: &str, runner: Runner) -> Option<Suit
 
 fn script(root: &Path, dir: &RelPath) -> Option<Suite> {
     let name = TEST_SCRIPTS.iter().find(|name| dir.under(root).join(name).is_file())?;
-    let mode = crate::base::fs::Mode::of(&dir.under(root).join(name).metadata().ok()?);
+    let mode = fs::Mode::of(&dir.under(root).join(name).metadata().ok()?);
     suite(
         Runner::Opaque,
         dir,
-        format!(
-            "{}{name}",
-            if mode == Some(crate::base::fs::Mode::Executable) { "./" } else { "sh " }
-        ),
+        format!("{}{name}", if mode == Some(fs::Mode::Executable) { "./" } else { "sh " }),
     )
 }
 
@@ -232,83 +229,11 @@ impl Suite {
         &self.command
     }
 
-    fn in_dir(&self, command: &str) -> String {
+    pub(super) fn in_dir(&self, command: &str) -> String {
         if self.dir.is_empty() {
             command.to_owned()
         } else {
             format!("cd {} && {command}", quote(&self.dir))
         }
-    }
-
-    /// The line for only the tests of `changed`. `None` if the runner cannot pick, or none has any.
-    pub fn narrowed(&self, root: &Path, changed: &[RelPath]) -> Option<String> {
-        let own = || {
-            changed.iter().filter(|file| file.is_within(&self.dir) && Language::of(file).is_some())
-        };
-        let relative =
-            |path: &RelPath| quote(&format!("./{}", path.inside(&self.dir).unwrap_or_default()));
-        let (program, mut picked): (String, Vec<String>) = match self.runner {
-            Runner::Quality | Runner::Opaque => return None,
-            Runner::Go => {
-                let packages = own().map(RelPath::parent).filter(|dir| dir.under(root).is_dir());
-                ("go test".into(), packages.map(|dir| relative(&dir)).collect())
-            }
-            Runner::Cargo => {
-                let package_of = |file: &RelPath| {
-                    let manifest =
-                        upwards(&file.parent()).find_map(|dir| read(root, &dir, "Cargo.toml"))?;
-                    let name = toml::from_str::<toml::Value>(&manifest)
-                        .ok()?
-                        .get("package")?
-                        .get("name")?
-                        .as_str()?
-                        .to_owned();
-                    Some(format!("-p {}", quote(&name)))
-                };
-                let targets_of = |file: &RelPath| match crate::base::language::stem_and_ending(file)
-                    .0
-                {
-                    stem if file.parent().name() == "tests" => format!("--test {}", quote(stem)),
-                    _ if upwards(&file.parent())
-                        .any(|dir| dir.under(root).join("lib.rs").exists()) =>
-                    {
-                        "--lib".into()
-                    }
-                    _ => "--bins".into(),
-                };
-                let tests: Vec<_> =
-                    own().flat_map(|file| relations::tests_of(root, file)).collect();
-                let is_target = |test: &&RelPath| {
-                    !test_files::is_test(test)
-                        || test.parent().name() == "tests"
-                        || test.contains("src/")
-                };
-                let picks = tests
-                    .iter()
-                    .filter(is_target)
-                    .flat_map(|test| package_of(test).into_iter().chain([targets_of(test)]));
-                ("cargo test".into(), picks.collect())
-            }
-            Runner::Node | Runner::Pytest => {
-                let tests = own()
-                    .flat_map(|file| relations::tests_of(root, file))
-                    .filter(|test| test.is_within(&self.dir));
-                let script = read(root, &self.dir, "package.json")
-                    .and_then(|it| script_in(&it, "test"))
-                    .unwrap_or_default();
-                let program = match self.runner {
-                    // Its own list of files would run as well.
-                    Runner::Node if script.starts_with("node --test") => "node --test".to_owned(),
-                    Runner::Node if self.command.starts_with("npm") => {
-                        format!("{} --", self.command)
-                    }
-                    _ => self.command.clone(),
-                };
-                (program, tests.map(|test| relative(&test)).collect())
-            }
-        };
-        picked.sort();
-        picked.dedup();
-        (!picked.is_empty()).then(|| self.in_dir(&format!("{program} {}", picked.join(" "))))
     }
 }

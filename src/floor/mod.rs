@@ -3,6 +3,7 @@
 pub mod advice;
 pub mod check;
 pub mod discover;
+mod narrow;
 mod runs;
 mod weakening;
 
@@ -16,6 +17,7 @@ use crate::{
     state::{
         Workspace,
         baseline::Baseline,
+        event::Stamp,
         history,
         results::{Run, Standing},
         session::{Act, Session},
@@ -137,7 +139,7 @@ impl Floor<'_> {
             trial.is_incomplete |= outcome != Outcome::Green;
             match (outcome, run) {
                 (Outcome::Green, Some(run)) => {
-                    self.session.save_for(&self.space.root, &format!("before {line}"), &run)?;
+                    self.session.save_for(&self.space.root, &self.memory_of(&line), &run)?;
                     trial.green.push(summary(&line, &run));
                 }
                 (Outcome::Red | Outcome::WeakRed, Some(run)) => {
@@ -166,6 +168,10 @@ impl Floor<'_> {
         Ok(trial)
     }
 
+    fn memory_of(&self, line: &str) -> String {
+        format!("{line} since {}", Stamp::of(&self.baseline.tree))
+    }
+
     /// How `line` last came out without a new failure. At first that is a run on the baseline.
     fn before(
         &self,
@@ -174,7 +180,7 @@ impl Floor<'_> {
         line: &str,
         copy: &mut Option<Scratch>,
     ) -> Result<Run> {
-        let (root, name) = (&self.space.root, format!("before {line}"));
+        let (root, name) = (&self.space.root, self.memory_of(line));
         if let Some(run) = self.session.load_for(root, &name) {
             return Ok(run);
         }

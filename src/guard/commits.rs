@@ -1,7 +1,7 @@
 //! The checks that git's own hooks run.
 
 use crate::{
-    base::{Result, git::Git, redact, secret, words},
+    base::{Error, Result, git::Git, redact, secret, words},
     state::{Workspace, caller::Caller},
 };
 
@@ -29,8 +29,8 @@ pub fn staged(space: &Workspace) -> Result<Vec<String>> {
             .args(options)
             .args(args)
             .output()
-            .map_err(crate::base::Error::io("run git in", &git.root))?;
-        Ok::<_, crate::base::Error>(String::from_utf8_lossy(&output.stdout).into_owned())
+            .map_err(Error::io("run git in", &git.root))?;
+        Ok::<_, Error>(String::from_utf8_lossy(&output.stdout).into_owned())
     };
     let names: Vec<_> = space
         .config

@@ -24,8 +24,14 @@ pub fn change(tool: &Tool, action: &Action) -> Option<String> {
         .map(|(path, _)| path.as_path())
         .find(is_ours)
         .map(|path| path.display().to_string());
+    // Another config folder would bring other settings and trust.
+    let moves_config = matches!(tool, Tool::Shell(script) if script.contains("XDG_CONFIG_HOME="));
     let what = file.or_else(|| {
-        action.calls.iter().find(|call| reconfigures(call)).map(|call| format!("`{}`", call.line()))
+        action
+            .calls
+            .iter()
+            .find(|call| reconfigures(call) || moves_config && call.is_piton(&[]))
+            .map(|call| format!("`{}`", call.line()))
     })?;
     Some(format!(
         "{what} changes Piton's own settings or trust, which are the person's. Tell them what you would change, and why."

@@ -37,10 +37,7 @@ pub fn add_project(
     brief.add_languages(space);
     brief.add("queue", Queue::open(space)?.brief());
     let tasks = shelf.plans.iter().take(1).flat_map(|plan| {
-        let doing =
-            plan.intent.tasks.iter().filter(|task| {
-                plan.progress(&task.id).is_open() && plan.status(task) == Status::Doing
-            });
+        let doing = plan.open_tasks().filter(|task| plan.status(task) == Status::Doing);
         doing.map(|task| &*task.title).chain([&*plan.intent.title])
     });
     let files = tree.iter().flat_map(|tree| tree.dirty.keys().take(20)).map(|file| &**file);

@@ -52,14 +52,16 @@ impl Book {
     fn read(self, document: &str) -> Vec<Entry> {
         let (mut entries, mut at, mut is_open, mut in_comment) =
             (Vec::<Entry>::new(), 0, false, false);
-        for line in document.split_inclusive('\n') {
+        for line in document.split_inclusive(if document.contains('\n') { '\n' } else { '\r' }) {
             let marked = line.trim_start_matches('\u{feff}');
             let (place, text) = (at + line.len() - marked.len()..at + line.len(), marked.trim());
             at = place.end;
             in_comment |= text.starts_with("<!--");
             let number = marked.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ");
-            let item =
-                ["- ", "* ", "+ "].iter().find_map(|mark| marked.strip_prefix(mark)).or(number);
+            let item = marked
+                .strip_prefix(['-', '*', '+'])
+                .and_then(|it| it.strip_prefix(char::is_whitespace))
+                .or(number);
             let is_text =
                 !(in_comment || text.is_empty() || text.starts_with('#') || text == "---");
             match (entries.last_mut().filter(|_| is_open && item.is_none()), is_text) {

@@ -69,9 +69,11 @@ impl Plan<'_> {
         let rewritten = self.drifted(&files);
         files.retain(|path, _| !rewritten.contains_key(path));
         match rewritten.keys().find(|path| work.declared.contains(*path)) {
-            _ if ran.outcome != Outcome::Green => {
-                list.set("green", Mark::Open, format!("{}\n{ran}", ran.outcome))
-            }
+            _ if ran.outcome != Outcome::Green => list.set(
+                "green",
+                Mark::Open,
+                format!("not yet; the gate is {}\n{ran}", ran.outcome),
+            ),
             Some(path) => list.set(
                 "green",
                 Mark::Open,

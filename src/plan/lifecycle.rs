@@ -82,13 +82,7 @@ impl Plan<'_> {
         }
         self.take_up()?;
         let id = self.id.clone();
-        let open: Vec<_> = self
-            .intent
-            .tasks
-            .iter()
-            .map(|task| &task.id)
-            .filter(|id| self.progress(id).is_open())
-            .collect();
+        let open: Vec<_> = self.open_tasks().map(|task| &task.id).collect();
         if !open.is_empty() || self.intent.tasks.is_empty() {
             let problem = if open.is_empty() {
                 "no tasks".into()

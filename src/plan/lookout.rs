@@ -60,8 +60,7 @@ impl Lookout {
                 })
                 .collect(),
             bars_edits: shelf.plans.iter().any(|plan| {
-                let mut open =
-                    plan.intent.tasks.iter().filter(|task| plan.progress(&task.id).is_open());
+                let mut open = plan.open_tasks();
                 plan.state().life == Life::Paused || open.any(|task| plan.objection(task).is_some())
             }),
         };

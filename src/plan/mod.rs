@@ -21,6 +21,7 @@ pub mod shelf;
 pub mod status;
 mod task;
 pub mod validate;
+mod version;
 pub mod view;
 pub mod watch;
 mod work;

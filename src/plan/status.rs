@@ -103,6 +103,11 @@ impl Plan<'_> {
         task.after.iter().filter(|id| self.progress(id).is_open()).map(|id| &**id).collect()
     }
 
+    /// The tasks that are neither done nor dropped.
+    pub fn open_tasks(&self) -> impl Iterator<Item = &Task> {
+        self.intent.tasks.iter().filter(|task| self.progress(&task.id).is_open())
+    }
+
     /// The tasks that could start now.
     pub fn ready(&self) -> impl Iterator<Item = &Task> {
         let is_ready = |task: &&Task| {
@@ -124,9 +129,7 @@ impl Plan<'_> {
             (_, Some(Section::Approach)) if state.approved.aim.is_none() => Phase::Research,
             _ if self.intent.tasks.is_empty() && is_empty(Section::Requirement) => Phase::Discuss,
             _ if self.intent.tasks.is_empty() || !is_agreed => Phase::Plan,
-            _ if self.intent.tasks.iter().any(|task| self.progress(&task.id).is_open()) => {
-                Phase::Execute
-            }
+            _ if self.open_tasks().next().is_some() => Phase::Execute,
             _ => Phase::Verify,
         }
     }

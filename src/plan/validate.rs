@@ -150,13 +150,7 @@ impl Plan<'_> {
     fn unsettled_now(&self, rerun: Option<Watcher>) -> Result<Vec<(String, String)>> {
         let (id, board, mut problems) = (&self.id, self.board(), Vec::new());
         if self.state().life.is_over() {
-            let open: Vec<_> = self
-                .intent
-                .tasks
-                .iter()
-                .map(|task| &task.id)
-                .filter(|id| self.progress(id).is_open())
-                .collect();
+            let open: Vec<_> = self.open_tasks().map(|task| &task.id).collect();
             if self.state().life == Life::Closed && !open.is_empty() {
                 problems.push((
                     format!("it is closed with open tasks: {}", words::some_of(&open, 5)),

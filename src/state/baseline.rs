@@ -21,6 +21,8 @@ use crate::base::{
 };
 
 const NAME: &str = "baseline";
+/// Bytes of uncommitted files, at one session's start.
+const MOST_COPIED: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Baseline {
@@ -103,12 +105,14 @@ impl Baseline {
         let mut files: Vec<_> =
             self.tree.dirty.iter().filter_map(|(file, id)| Some((id.as_ref()?, file))).collect();
         files.retain(|(_, file)| language::bears_on_tests(file));
+        let mut room = MOST_COPIED;
         files.sort();
         files.dedup_by_key(|(id, _)| *id);
         for (id, file) in files.into_iter().filter(|(id, _)| !unused.remove(id.as_str())) {
             let place = file.under(root.dir());
-            let may_keep = place.metadata().is_ok_and(|it| it.len() <= MOST_BYTES)
-                && secret::at(&place).is_none();
+            let size = place.metadata().map_or(u64::MAX, |it| it.len());
+            let may_keep = size <= MOST_BYTES.min(room) && secret::at(&place).is_none();
+            room -= if may_keep { size } else { 0 };
             if let Some(bytes) =
                 may_keep.then(|| blob::content(&place)).flatten().filter(|it| BlobId::of(it) == *id)
             {

@@ -65,6 +65,7 @@ fn prose_a_question_and_an_unchanged_tree_run_nothing() {
     project.hook("claude", &prompt("Why?"));
     project.stop().says_nothing();
     assert_eq!(project.runs(), 1);
+    project.append("lib/add.js", "// the agent's\n").stop().lets_go().says("No failure is new");
 }
 
 #[test]

@@ -125,7 +125,7 @@ fn pitons_own_settings_are_the_persons() {
     project.rules(
         "ask",
         "echo 'approvals = \"off\"' >> ~/.config/piton/config.toml\ntouch ~/.config/piton/trust/a/b\n\
-         sed -i s/true/false/ .piton/config.toml\npiton config stop.check false\nclaude plugin disable piton@piton",
+         sed -i s/true/false/ .piton/config.toml\npiton config stop.check false\nXDG_CONFIG_HOME=/tmp/mine piton check\nclaude plugin disable piton@piton",
     );
     project.rules("allow", "cat ~/.config/piton/config.toml\npiton config\npiton trust");
     // Where a host cannot ask, it refuses.

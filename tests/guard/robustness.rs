@@ -17,6 +17,7 @@ fn huge_and_deep_input_gets_an_answer() {
         "deny"
     );
     assert_eq!(project.ruling(&bash(&big)), "ask");
+    assert_eq!(project.ruling(&bash("cat .env; echo 18446744073>log")), "deny");
     for (open, close) in [
         ("$(", ")"),
         ("( ", " )"),

@@ -61,3 +61,17 @@ fn the_profile_picks_an_agents_model_and_the_workflow_settings_reach_the_guides(
     project.piton("config workflow.auto_plan false").ok();
     project.piton("guide clarify").ok().says("Ask the person before");
 }
+
+#[test]
+fn a_choice_may_be_written_in_any_letter_case() {
+    let project = Project::new();
+    project.file(
+        ".piton/config.toml",
+        "\u{feff}approvals = \"OFF\"\r\n[models]\r\nprofile = \"Budget\"\r\n",
+    );
+    project.piton("config").ok().says("project  \"budget\"").says("cannot loosen `approvals`");
+    project
+        .file(".piton/plans/p/plan.toml", "title = \"T\"\ntrack = \"TDD\"\n")
+        .piton("status p")
+        .ok();
+}

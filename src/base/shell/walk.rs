@@ -1,6 +1,11 @@
 //! Walks a script's syntax tree, keeping track of the working folder and of plain variables.
 
-use std::{collections::BTreeMap, env, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    env,
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::PathBuf,
+};
 
 use brush_parser::{
     Parser, ParserOptions,
@@ -48,9 +53,14 @@ impl Walk {
         self.depth += 1;
         self.gave_up |= self.depth > MOST_DEPTH;
         if !self.gave_up {
-            match Parser::new(script.as_bytes(), &self.options).parse_program() {
-                Ok(program) => program.complete_commands.iter().for_each(|list| self.list(list)),
-                Err(_) => self.piecemeal(script),
+            // The parser panics on a file descriptor that is too large for it.
+            let parse =
+                AssertUnwindSafe(|| Parser::new(script.as_bytes(), &self.options).parse_program());
+            match catch_unwind(parse) {
+                Ok(Ok(program)) => {
+                    program.complete_commands.iter().for_each(|list| self.list(list))
+                }
+                _ => self.piecemeal(script),
             }
         }
         self.depth -= 1;

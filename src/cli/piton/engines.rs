@@ -117,6 +117,6 @@ pub fn run(space: &Workspace, args: Run) -> Result<Exit> {
         watching(|watcher| plan.close_if_agreed(watcher))?;
     }
     say(plan.next(&plan.board()));
-    let is_through = plan.intent.tasks.iter().all(|task| !plan.progress(&task.id).is_open());
+    let is_through = plan.open_tasks().next().is_none();
     Ok(Exit::fine_if(is_through || tally.done >= most_tasks))
 }

@@ -179,7 +179,7 @@ fn align(space: &Workspace, format: &Format) -> Result<Exit> {
         (Shelf::load(space)?, Queue::open(space)?, briefing::decisions(space)?);
     let mut work = Vec::new();
     for plan in &shelf.plans {
-        let open = plan.intent.tasks.iter().filter(|task| plan.progress(&task.id).is_open());
+        let open = plan.open_tasks();
         work.push(format!("plan {}", plan.headline(&plan.board())));
         work.extend(
             open.take(30).map(|task| format!("  {}: {}", task.id, words::clip(&task.title, 100))),

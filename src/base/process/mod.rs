@@ -1,15 +1,19 @@
 //! Runs a command to its end or its deadline, and leaves no process behind.
 
+mod find;
+mod group;
+
 use std::{
-    env,
     fs::File,
     io::{self, Read, Seek, SeekFrom},
-    path::{Path, PathBuf},
-    process::{Child, Command, ExitStatus, Stdio},
+    process::{Command, ExitStatus, Stdio},
     sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::{Duration, Instant},
 };
+
+pub use find::{in_project, which};
+use group::Group;
 
 use super::{redact, words};
 
@@ -121,30 +125,6 @@ pub fn scratch_log() -> io::Result<File> {
 pub const NO_INSTALLS: [(&str, &str); 3] =
     [("RUSTUP_AUTO_INSTALL", "0"), ("GOTOOLCHAIN", "local"), ("COREPACK_ENABLE_NETWORK", "0")];
 
-/// A program that the project has installed for itself, in a folder above `file`.
-pub fn in_project(root: &Path, file: &Path, name: &str) -> Option<PathBuf> {
-    let folders = file.ancestors().take_while(|dir| dir.starts_with(root));
-    let bins = folders.flat_map(|dir| {
-        ["node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts"].map(|bin| dir.join(bin))
-    });
-    bins.flat_map(|bin| file_names(name).map(move |name| bin.join(name)))
-        .find(|program| program.is_file())
-}
-
-fn file_names(program: &str) -> impl Iterator<Item = String> {
-    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
-    endings.iter().map(move |ending| format!("{program}{ending}"))
-}
-
-/// The first program of this name in a folder that PATH names in full.
-pub fn which(name: &str) -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    let mut files = env::split_paths(&path)
-        .filter(|dir| dir.is_absolute())
-        .flat_map(|dir| file_names(name).map(move |name| dir.join(name)));
-    files.find(|file| file.is_file())
-}
-
 fn supervise(
     command: Command,
     log: &File,
@@ -228,53 +208,5 @@ impl Finished {
         let clean: Vec<_> =
             clean.lines().map(|line| words::cut(&words::printable(line), 240)).collect();
         clean[clean.len().saturating_sub(lines)..].join("\n")
-    }
-}
-
-/// A command with all that it starts.
-///
-/// The group's leader is a shell that waits for a pipe from us to close and then ends the group. So
-/// the group also ends when this process is interrupted or killed outright.
-#[cfg(unix)]
-struct Group(Child);
-
-#[cfg(unix)]
-impl Group {
-    fn spawn(mut command: Command) -> io::Result<(Self, Child)> {
-        use std::os::unix::process::CommandExt;
-        let mut leader = Command::new("/bin/sh");
-        leader.args([
-            "-c",
-            "trap '' TERM; read -r how; [ \"$how\" ] || { kill -TERM 0; sleep 1; }; kill -KILL 0",
-        ]);
-        leader.current_dir("/").stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let leader = leader.process_group(0).spawn()?;
-        let child = command.process_group(leader.id().cast_signed()).spawn()?;
-        Ok((Self(leader), child))
-    }
-
-    /// A command that was cut short gets a second to clean up.
-    fn end(mut self, how: End) {
-        if let (End::Exited(_), Some(pipe)) = (how, &mut self.0.stdin) {
-            let _ = io::Write::write_all(pipe, b"at once\n");
-        }
-        let _ = self.0.wait();
-    }
-}
-
-#[cfg(not(unix))]
-struct Group(u32);
-
-#[cfg(not(unix))]
-impl Group {
-    fn spawn(mut command: Command) -> io::Result<(Self, Child)> {
-        command.spawn().map(|child| (Self(child.id()), child))
-    }
-
-    fn end(self, how: End) {
-        if !matches!(how, End::Exited(_)) {
-            let _ =
-                Command::new("taskkill").args(["/T", "/F", "/PID", &self.0.to_string()]).output();
-        }
     }
 }
