@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::{
     plans::add_large_plan,
-    support::{Output, PITON, Project, payload, repository},
-    timing::compare,
+    support::{Output, Project, payload, repository},
+    timing::{compare, shipped},
 };
 
 /// 2,500 files and 2,000 commits, times `scale`.
@@ -64,7 +64,7 @@ fn measure(project: &Project) {
         "piton",
         &std::fs::read_to_string(repository().join("packaging/launcher.sh")).unwrap(),
     );
-    plugin.link(&format!("piton-{}-{}", std::env::consts::OS, std::env::consts::ARCH), PITON);
+    plugin.link(&format!("piton-{}-{}", std::env::consts::OS, std::env::consts::ARCH), shipped());
     // Git reads files again while they are as new as its index.
     std::thread::sleep(std::time::Duration::from_secs(3));
     project.git("status");

@@ -5,8 +5,8 @@ use std::process::Command;
 use piton::{plan::fact::Fact, state::event::Event};
 
 use crate::{
-    support::{PITON, Project},
-    timing::compare,
+    support::Project,
+    timing::{compare, shipped},
 };
 
 const TASKS: usize = 500;
@@ -54,10 +54,10 @@ pub fn run() {
         101,
         [
             &|| call(&large, "/bin/sh", "-c :"),
-            &|| call(&large, PITON, "status p"),
-            &|| call(&large, PITON, "brief"),
-            &|| call(&large, PITON, "log p --what entry"),
-            &|| call(&new, PITON, "log p --what entry"),
+            &|| call(&large, &shipped(), "status p"),
+            &|| call(&large, &shipped(), "brief"),
+            &|| call(&large, &shipped(), "log p --what entry"),
+            &|| call(&new, &shipped(), "log p --what entry"),
         ],
     );
     status.print("status", shell, "sh -c :");

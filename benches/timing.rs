@@ -11,6 +11,11 @@ pub struct Cost {
     pub megabytes: f64,
 }
 
+/// The `piton` to measure.
+pub fn shipped() -> String {
+    std::env::var("PITON_SHIPPED").unwrap_or_else(|_| crate::support::PITON.to_owned())
+}
+
 /// The median cost of each command. They take turns, so that noise falls on all alike.
 pub fn compare<const N: usize>(rounds: usize, commands: [&dyn Fn() -> Command; N]) -> [Cost; N] {
     let mut samples = commands.map(|command| {

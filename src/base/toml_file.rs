@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::{Error, Location, Result, Text, words};
 
@@ -37,6 +38,16 @@ pub fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
             }
         }
     }
+}
+
+/// Somebody else's file, to look things up in. `null` if it is not TOML.
+pub fn loosely(content: &str) -> Value {
+    toml::from_str(content).unwrap_or_default()
+}
+
+/// `value` is a table with no `null` in it.
+pub fn print(value: &Value) -> String {
+    toml::to_string(value).expect("such a table is TOML")
 }
 
 pub fn refuse_conflict(text: &Text) -> Result<()> {

@@ -6,7 +6,7 @@ use super::discover::{Runner, Suite, read, script_in, upwards};
 use crate::base::{
     RelPath,
     language::{Language, stem_and_ending},
-    relations, test_files,
+    relations, test_files, toml_file,
     words::quote,
 };
 
@@ -28,12 +28,8 @@ impl Suite {
                 let package_of = |file: &RelPath| {
                     let manifest =
                         upwards(&file.parent()).find_map(|dir| read(root, &dir, "Cargo.toml"))?;
-                    let name = toml::from_str::<toml::Value>(&manifest)
-                        .ok()?
-                        .get("package")?
-                        .get("name")?
-                        .as_str()?
-                        .to_owned();
+                    let name =
+                        toml_file::loosely(&manifest)["package"]["name"].as_str()?.to_owned();
                     Some(format!("-p {}", quote(&name)))
                 };
                 let targets_of = |file: &RelPath| match stem_and_ending(file).0 {

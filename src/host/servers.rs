@@ -9,7 +9,7 @@ use std::{
 use serde_json::Value;
 
 use super::Host;
-use crate::base::{Text, git::Git};
+use crate::base::{Text, git::Git, toml_file};
 
 type Pairs = Vec<(String, String)>;
 
@@ -61,10 +61,8 @@ impl Host {
         let entries = |servers: &Value| servers.as_object().cloned().unwrap_or_default();
         let mut all = match self {
             Self::Codex => {
-                let config = Text::read(&file)
-                    .ok()
-                    .flatten()
-                    .and_then(|text| toml::from_str::<Value>(&text.content).ok());
+                let config =
+                    Text::read(&file).ok().flatten().map(|text| toml_file::loosely(&text.content));
                 entries(&config.unwrap_or_default()["mcp_servers"])
             }
             _ => {

@@ -119,7 +119,7 @@ impl Book {
                 return Ok(false);
             }
             let date = if self == Self::Lessons {
-                jiff::ZonedDateTime::now().strftime("%F: ").to_string()
+                jiff::Timestamp::now().strftime("%F: ").to_string()
             } else {
                 String::new()
             };
@@ -134,7 +134,9 @@ impl Entry {
     fn undated(&self) -> &str {
         self.text
             .split_once(": ")
-            .filter(|(date, _)| date.parse::<jiff::civil::Date>().is_ok())
+            .filter(|(date, _)| {
+                date.len() == 10 && date.split('-').all(|it| it.parse::<u16>().is_ok())
+            })
             .map_or(&self.text, |it| it.1)
     }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{decisions::Decision, docs, memory, terms};
 use crate::{
-    base::{RelPath, Result, language, pattern, relations, words, worktree},
+    base::{RelPath, Result, language, pattern, relations, toml_file, words, worktree},
     state::Workspace,
 };
 
@@ -134,7 +134,7 @@ fn stack_of(space: &Workspace, file: &RelPath) -> Option<String> {
     let (_, name, tables) = STACKS.iter().find(|row| row.0 == file.name())?;
     let text = docs::read(space.root.dir(), file)?;
     let manifest: serde_json::Value =
-        serde_json::from_str(&text).or_else(|_| toml::from_str(&text)).unwrap_or_default();
+        serde_json::from_str(&text).unwrap_or_else(|_| toml_file::loosely(&text));
     let names = |table: &serde_json::Value| -> Vec<String> {
         let listed = table.as_array().into_iter().flatten().filter_map(|it| {
             Some(it.as_str()?.split(['=', '>', '<', '[', ' ', '~']).next()?.to_owned())

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::json;
+
 use super::{
     INTENT_FILE, PROSE_FILE, Plan,
     fact::Fact,
@@ -11,7 +13,7 @@ use super::{
     mistakes, shelf,
 };
 use crate::{
-    base::{Error, RelPath, Result, Text, fs, language::is_listed, words},
+    base::{Error, RelPath, Result, Text, fs, language::is_listed, toml_file, words},
     state::{Workspace, local},
 };
 
@@ -25,8 +27,7 @@ pub fn new<'a>(
     track: Track,
 ) -> Result<Plan<'a>> {
     let title = space.for_record(title.unwrap_or(id));
-    let head = toml::to_string(&serde_json::json!({ "title": title, "track": track }))
-        .expect("two strings are TOML");
+    let head = toml_file::print(&json!({ "title": title, "track": track }));
     let prose = format!("# {}\n\n{SECTIONS}", words::one_line(&title));
     create(space, id, &format!("{}  # quick | full | tdd\n\n{EXAMPLE}", head.trim_end()), &prose)
 }
@@ -87,7 +88,7 @@ pub fn quick(space: &Workspace, quick: Quick) -> Result<Plan<'_>> {
         tasks: vec![task],
         rules: Vec::new(),
     };
-    create(space, &id, &toml::to_string(&intent).expect("a plan is TOML"), &prose)
+    create(space, &id, &toml_file::print(&json!(intent)), &prose)
 }
 
 fn create<'a>(space: &'a Workspace, id: &PlanId, intent: &str, prose: &str) -> Result<Plan<'a>> {

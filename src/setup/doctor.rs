@@ -102,13 +102,10 @@ fn hooks(space: &Workspace) -> Vec<Check> {
                 format!("none fired in the last Codex session. {DISTRUST}"),
             ));
         }
-        let time =
-            jiff::Timestamp::try_from(fired?).ok()?.to_zoned_datetime(jiff::tz::TimeZone::system());
-        Some(check(
-            "hooks",
-            Health::Fine,
-            format!("last fired in {name} on {}", time.strftime("%F at %R")),
-        ))
+        let minutes = fired?.elapsed().unwrap_or_default().as_secs() / 60;
+        let age =
+            if minutes < 120 { format!("{minutes} min") } else { format!("{} h", minutes / 60) };
+        Some(check("hooks", Health::Fine, format!("last fired in {name}, {age} ago")))
     };
     let checks: Vec<_> =
         <Host as clap::ValueEnum>::value_variants().iter().copied().filter_map(last).collect();

@@ -9,7 +9,7 @@ use super::{
     path,
 };
 use crate::{
-    base::{Result, fs, shipped, words::quote},
+    base::{Result, fs, shipped, toml_file, words::quote},
     host::Host,
 };
 
@@ -70,7 +70,7 @@ pub fn host(changes: &mut Changes, host: Host, status_line: StatusLine) -> Resul
                 "sandbox_mode": (!writes).then_some("read-only"),
                 "developer_instructions": document.body(),
             }));
-            let text = toml::to_string(&fields).expect("a table of strings is TOML");
+            let text = toml_file::print(&fields.into());
             changes.edit(
                 &home.join(format!("agents/piton-{}.toml", agent.0)),
                 "an agent",

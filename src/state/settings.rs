@@ -57,7 +57,10 @@ impl Settings {
                 None => merged.insert(name.to_owned(), value.clone()),
             };
         }
-        settings.config = merged.try_into().unwrap_or_default();
+        if !merged.is_empty() {
+            settings.config =
+                toml_file::parse(&Text::new(FILE, &merged.to_string())).unwrap_or_default();
+        }
         settings
     }
 
@@ -65,12 +68,12 @@ impl Settings {
         let Some(text) = text else { return Ok(()) };
         // Through the typed form, so that no other spelling of a value slips past the safety check.
         let typed = flatten(&toml_file::parse::<Config>(&text)?);
-        let written: Table = toml_file::parse(&text)?;
+        let written = toml_file::loosely(&text.content);
         let is_written = |key: &str| match key.split_once('.') {
             Some((section, name)) => {
                 written.get(section).is_some_and(|section| section.get(name).is_some())
             }
-            None => written.contains_key(key),
+            None => written.get(key).is_some(),
         };
         for (key, mut value) in typed.into_iter().filter(|(key, _)| is_written(key)) {
             let below = || self.value(&key).map(|(value, _)| value);
@@ -143,7 +146,7 @@ pub fn set(root: &Root, layer: Layer, key: &str, value: &str, caller: &Caller) -
     };
     let saved = fs::read_verbatim(&file)?.unwrap_or_default();
     let old = Text::new(fs::shown(&file), &saved);
-    toml_file::parse::<Table>(&old)?;
+    toml_file::parse::<serde_json::Value>(&old)?;
     let mut document: toml_edit::DocumentMut =
         old.content.parse().map_err(|cause| Error::unusable(format!("{cause}")))?;
     let is_text = Settings::default().value(key).is_none_or(|(default, _)| default.is_str());

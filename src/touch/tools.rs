@@ -10,7 +10,7 @@ use super::findings::Format;
 use crate::base::{
     RelPath,
     language::Language::{self, Css, Go, JavaScript, Python, Rust, Shell},
-    process,
+    process, toml_file,
 };
 
 /// In arguments, `FILE` stands for the file's path, `PACKAGE` for its folder and `EDITION` for its
@@ -228,12 +228,11 @@ impl Found {
 
     fn edition(&self) -> String {
         let of = |dir: &Path| {
-            let manifest: toml::Value =
-                toml::from_str(&fs::read_to_string(dir.join("Cargo.toml")).ok()?).ok()?;
-            let of_package = |table: &toml::Value| {
-                Some(table.get("package")?.get("edition")?.as_str()?.to_owned())
-            };
-            of_package(&manifest).or_else(|| of_package(manifest.get("workspace")?))
+            let manifest = toml_file::loosely(&fs::read_to_string(dir.join("Cargo.toml")).ok()?);
+            let edition = manifest["package"]["edition"]
+                .as_str()
+                .or(manifest["workspace"]["package"]["edition"].as_str());
+            edition.map(str::to_owned)
         };
         self.dir.ancestors().find_map(of).unwrap_or_else(|| "2021".into())
     }

@@ -29,8 +29,9 @@ fn serve() -> String {
                 .map_while(Result::ok)
                 .take_while(|line| !line.is_empty())
                 .collect();
-            let length =
-                head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+            let length = head.iter().find_map(|line| {
+                line.to_lowercase().strip_prefix("content-length: ")?.parse().ok()
+            });
             let body = std::io::read_to_string(reader.take(length.unwrap_or(0))).unwrap();
             let reply = |status: &str, body: &str| {
                 format!("HTTP/1.1 {status}\r\nconnection: close\r\n\r\n{body}")

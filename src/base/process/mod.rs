@@ -85,26 +85,30 @@ pub enum Reply {
     Ended,
 }
 
-/// Says one thing to a server on its standard input, waits for a line that `is_reply`, and ends it.
+/// Says one thing to a program on its standard input, waits for a line that `is_reply`, and ends it.
 pub fn converse(
     mut command: Command,
     request: &str,
     timeout: Duration,
-    is_reply: fn(&str) -> bool,
+    mut is_reply: impl FnMut(&str) -> bool,
 ) -> io::Result<Reply> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let (group, mut child) = Group::spawn(command)?;
+    let (start, (group, mut child)) = (Instant::now(), Group::spawn(command)?);
     let _ = child.stdin.as_mut().map(|stdin| io::Write::write_all(stdin, request.as_bytes()));
-    let (sender, heard) = mpsc::channel();
-    let output = child.stdout.take().map(|output| io::BufReader::new(output.take(KEPT_BYTES)));
-    thread::spawn(move || {
-        sender.send(output.is_some_and(|it| {
-            io::BufRead::lines(it).map_while(Result::ok).any(|line| is_reply(&line))
-        }))
-    });
-    let reply = heard
-        .recv_timeout(timeout)
-        .map_or(Reply::Late, |is_given| if is_given { Reply::Given } else { Reply::Ended });
+    let (sender, lines) = mpsc::channel();
+    if let Some(output) = child.stdout.take().map(|it| io::BufReader::new(it.take(KEPT_BYTES))) {
+        thread::spawn(move || {
+            io::BufRead::lines(output).map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+    }
+    let reply = loop {
+        match lines.recv_timeout(timeout.saturating_sub(start.elapsed())) {
+            Ok(line) if is_reply(&line) => break Reply::Given,
+            Ok(_) => {}
+            Err(RecvTimeoutError::Timeout) => break Reply::Late,
+            Err(RecvTimeoutError::Disconnected) => break Reply::Ended,
+        }
+    };
     drop(child.stdin.take());
     group.end(End::Killed);
     child.wait().map(|_| reply)

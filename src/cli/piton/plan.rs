@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{Format, progress::watching, text};
 use crate::{
     base::{Error, RelPath, Result, words},
-    cli::output::{Exit, say, say_json, warn},
+    cli::output::{Exit, say, warn},
     hooks::word,
     host,
     plan::{
@@ -15,7 +15,7 @@ use crate::{
         consent::Answer,
         fact::{Phase, Word},
         id::{PlanId, TaskId},
-        intent::{Intent, Proof, Track},
+        intent::{Proof, Track},
         lifecycle::Ending,
         prose::Section,
         scaffold, shelf,
@@ -199,7 +199,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             plan.abandon(&why).map(|answer| answered(&plan, answer))
         }
         Command::Schema => {
-            say_json(&schemars::schema_for!(Intent));
+            say(include_str!("../../../packaging/schemas/plan.schema.json").trim_end());
             Ok(Exit::Fine)
         }
     }
