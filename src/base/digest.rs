@@ -14,8 +14,8 @@ impl Digest {
 
     /// The same under either kind of line end, so that `core.autocrlf` changes no sum.
     pub fn ignoring_line_ends(bytes: &[u8]) -> Self {
-        match str::from_utf8(bytes) {
-            Ok(text) if text.contains('\r') => Self::of(text.replace("\r\n", "\n")),
+        match bytes.contains(&b'\r').then(|| str::from_utf8(bytes)) {
+            Some(Ok(text)) => Self::of(text.replace("\r\n", "\n")),
             _ => Self::of(bytes),
         }
     }

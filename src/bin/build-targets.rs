@@ -1,3 +1,7 @@
+/// Rendering is mostly allocating, on every core at once.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     piton::cli::build_targets::main()
 }

@@ -4,9 +4,10 @@
 //! still has its recorded sum.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fs as disk,
-    path::PathBuf,
+    io::Read,
+    path::{Path, PathBuf},
 };
 
 use rayon::prelude::*;
@@ -21,6 +22,7 @@ pub const LOCK: &str = "build-targets.lock";
 /// For the marketplace files at a repository's root.
 pub const ROOT_LOCK: &str = "packaging/marketplaces.lock";
 
+type Listing = HashMap<String, disk::FileType>;
 type Sums = BTreeMap<RelPath, Digest>;
 
 pub struct Site {
@@ -74,10 +76,15 @@ impl Site {
             .into_iter()
             .partition(|(path, _)| self.scope.iter().any(|dir| path.is_within(dir)));
         let gone: Vec<_> = recorded.keys().filter(|path| !self.tree.contains_key(*path)).collect();
-        self.refuse_obstacles(&gone)?;
+        let on_disk = self.on_disk();
+        self.refuse_obstacles(&gone, &on_disk)?;
 
         let judge = |(path, file): (&RelPath, &File)| {
-            let drift = self.judge(path, Some(file), &recorded)?;
+            let is_plain = on_disk.get(&**path).is_some_and(disk::FileType::is_file);
+            let drift = match is_plain && is_exactly(&path.under(&self.dir), file) {
+                true => None,
+                false => self.judge(path, Some(file), &recorded)?,
+            };
             Ok((path.clone(), Digest::ignoring_line_ends(&file.bytes), drift))
         };
         let mut drift = Vec::new();
@@ -88,11 +95,17 @@ impl Site {
         for path in gone {
             drift.extend(self.judge(path, None, &recorded)?.map(|state| (path.clone(), state)));
         }
-        let is_stray =
-            |path: &RelPath| !self.tree.contains_key(path) && !recorded.contains_key(path);
-        drift.extend(
-            self.files_on_disk().into_iter().filter(is_stray).map(|path| (path, Drift::Stray)),
-        );
+        let is_stray = |(path, kind): &(&String, &disk::FileType)| {
+            !kind.is_dir()
+                && !self.tree.contains_key(path.as_str())
+                && !recorded.contains_key(path.as_str())
+        };
+        let strays: Vec<_> = on_disk
+            .par_iter()
+            .filter(is_stray)
+            .filter_map(|(path, _)| RelPath::new(path))
+            .collect();
+        drift.extend(strays.into_iter().map(|path| (path, Drift::Stray)));
         drift.sort_by(|a, b| a.0.cmp(&b.0));
 
         let lock = sha256sum(&sums);
@@ -140,9 +153,10 @@ impl Site {
     }
 
     /// A link in place of a folder would carry our writes elsewhere, and a file would stop them halfway.
-    fn refuse_obstacles(&self, gone: &[&RelPath]) -> Result<()> {
+    fn refuse_obstacles(&self, gone: &[&RelPath], known: &Listing) -> Result<()> {
         let paths = self.tree.keys().chain(gone.iter().copied());
-        let folders: BTreeSet<&str> = paths.flat_map(RelPath::folders).collect();
+        let is_unsure = |folder: &&str| !known.get(*folder).is_some_and(disk::FileType::is_dir);
+        let folders: BTreeSet<&str> = paths.flat_map(RelPath::folders).filter(is_unsure).collect();
         let is_obstacle = |folder: &&str| {
             let on_disk = disk::symlink_metadata(self.dir.join(folder));
             let gives_way = |file: &disk::Metadata| {
@@ -164,18 +178,35 @@ impl Site {
         }
     }
 
-    fn files_on_disk(&self) -> Vec<RelPath> {
-        let walk = |folder: &RelPath| {
-            ignore::WalkBuilder::new(folder.under(&self.dir))
-                .standard_filters(false)
-                .filter_entry(|entry| !tree::is_litter(&entry.file_name().to_string_lossy()))
-                .build()
-                .flatten()
-                .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
-                .filter_map(|entry| RelPath::between(&self.dir, entry.path()))
-        };
-        self.exclusive.par_iter().flat_map_iter(walk).collect()
+    /// Everything in the folders that should hold only our files.
+    fn on_disk(&self) -> Listing {
+        self.exclusive.par_iter().flat_map_iter(|folder| self.list(folder)).collect()
     }
+
+    fn list(&self, folder: &str) -> Vec<(String, disk::FileType)> {
+        let mut all = Vec::new();
+        for entry in disk::read_dir(self.dir.join(folder)).into_iter().flatten().flatten() {
+            if let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type())
+                && !tree::is_litter(&name)
+            {
+                let path = format!("{folder}/{name}");
+                all.extend(kind.is_dir().then(|| self.list(&path)).into_iter().flatten());
+                all.push((path, kind));
+            }
+        }
+        all
+    }
+}
+
+/// The usual case, in the fewest system calls.
+fn is_exactly(place: &Path, wanted: &File) -> bool {
+    let compare = |mut file: disk::File| {
+        let metadata = file.metadata().ok().filter(|it| it.len() == wanted.bytes.len() as u64)?;
+        let mut bytes = vec![0; wanted.bytes.len()];
+        file.read_exact(&mut bytes).ok()?;
+        Some(bytes == *wanted.bytes && Mode::of(&metadata).is_none_or(|mode| mode == wanted.mode))
+    };
+    disk::File::open(place).ok().and_then(compare).unwrap_or(false)
 }
 
 impl Survey<'_> {

@@ -92,8 +92,15 @@ pub fn run(space: &Workspace, progress: &dyn Fn(&str, Duration, &str)) -> Result
             format!("run them in your own shell, or tell the person: {}", trust.ask(&untrusted)),
         ));
     }
-    let (mut runs, mut lines) =
-        (Runs::new(space, now, Duration::from_secs(space.config.plans.gate_timeout)), Vec::new());
+    let (mut runs, mut lines) = (
+        Runs::new(
+            space,
+            now,
+            Duration::from_secs(space.config.plans.gate_timeout),
+            jiff::Timestamp::now(),
+        ),
+        Vec::new(),
+    );
     for (suite, command) in suites.iter().map(|suite| (suite, suite.line())) {
         let run = runs.live(suite, &command, &|took, last| progress(&command, took, last))?;
         lines.push(match run {

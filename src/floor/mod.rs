@@ -68,8 +68,14 @@ struct Trial {
 impl Floor<'_> {
     pub fn at_stop(&self, now: Tree, verdict: &mut Verdict) -> Result<()> {
         let (root, on) = (&self.space.root, &self.space.config.stop);
-        let mut runs =
-            Runs::new(self.space, now, Duration::from_secs(on.seconds.min(MOST_SECONDS)));
+        let last_command =
+            self.session.acts().into_iter().rfind(|(_, act)| matches!(act, Act::Ran(_)));
+        let mut runs = Runs::new(
+            self.space,
+            now,
+            Duration::from_secs(on.seconds.min(MOST_SECONDS)),
+            last_command.map_or_else(Default::default, |it| it.0),
+        );
         let mut trial = self.try_suites(&mut runs, verdict)?;
         let effect = weakening::effect(root, self.baseline, self.changed);
         let is_weakened = on.weakened && !effect.losses.is_empty();

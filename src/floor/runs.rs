@@ -5,6 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::discover::{Runner, Suite};
 use crate::{
     base::{
@@ -20,7 +22,7 @@ use crate::{
 };
 
 /// A suite that was too slow is tried whole again after this: its build may have been cold.
-const SLOW_FOR: jiff::SignedDuration = jiff::SignedDuration::from_hours(24);
+const SLOW_FOR: SignedDuration = SignedDuration::from_hours(24);
 
 pub struct Runs<'a> {
     space: &'a Workspace,
@@ -29,11 +31,20 @@ pub struct Runs<'a> {
     results: Results,
     budget: Duration,
     spent: Duration,
+    /// An install or a started server can mend a failure and change no file, so an earlier red is run again.
+    reds_since: Timestamp,
 }
 
 impl<'a> Runs<'a> {
-    pub fn new(space: &'a Workspace, tree: Tree, budget: Duration) -> Self {
-        Self { space, tree, results: Results::load(&space.root), budget, spent: Duration::ZERO }
+    pub fn new(space: &'a Workspace, tree: Tree, budget: Duration, reds_since: Timestamp) -> Self {
+        Self {
+            space,
+            tree,
+            results: Results::load(&space.root),
+            budget,
+            spent: Duration::ZERO,
+            reds_since,
+        }
     }
 
     pub fn known(&self, line: &str, tree: &Tree) -> Option<Run> {
@@ -44,7 +55,7 @@ impl<'a> Runs<'a> {
     pub fn line_for(&self, suite: &Suite, changed: &[RelPath]) -> Option<String> {
         let fits = |line: &String| {
             let is_slow = |run: &Run| {
-                run.took >= self.budget && jiff::Timestamp::now().duration_since(run.at) < SLOW_FOR
+                run.took >= self.budget && Timestamp::now().duration_since(run.at) < SLOW_FOR
             };
             !self.results.latest(line).is_some_and(is_slow)
                 || self.known(line, &self.tree).is_some()
@@ -56,7 +67,10 @@ impl<'a> Runs<'a> {
 
     /// The caller has checked that `suite` is trusted. `None` when the budget is used up.
     pub fn live(&mut self, suite: &Suite, line: &str, progress: Progress) -> Result<Option<Run>> {
-        if let Some(run) = self.known(line, &self.tree) {
+        if let Some(run) = self
+            .known(line, &self.tree)
+            .filter(|run| run.outcome == Outcome::Green || run.at > self.reds_since)
+        {
             return Ok(Some(run));
         }
         if self.spent >= self.budget {

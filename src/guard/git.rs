@@ -72,7 +72,10 @@ impl Guard<'_> {
             "branch" if call.has(&["-D"]) || forces && call.has(&["-d", "--delete"]) => {
                 return operands.iter().find_map(|name| only_home_of_commits(&git()?, &name.text));
             }
-            "stash" if ["drop", "clear"].contains(&operands.first()?.text.as_str()) => {
+            "stash"
+                if ["drop", "clear"].contains(&operands.first()?.text.as_str())
+                    && git()?.common_dir().join("logs/refs/stash").exists() =>
+            {
                 return Some("this throws away stashed work. `git stash pop` keeps it.".into());
             }
             "filter-branch" | "filter-repo" => {

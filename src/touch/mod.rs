@@ -146,10 +146,11 @@ impl<'a> Tidier<'a> {
         if let Some(origin) = self.session.load_for(root, &name) {
             return Ok(origin);
         }
+        let baseline = Baseline::of(self.session, root)?;
         let origin = match before {
             _ if Git::within(root.dir()).is_some_and(|git| git.ignores(file)) => None,
             Some(text) => Some(text.to_owned()),
-            None => match Baseline::of(self.session, root)?.content(root, file) {
+            None => match baseline.content(root, file) {
                 Before::Bytes(bytes) => String::from_utf8(bytes).ok(),
                 Before::Absent => Some(String::new()),
                 Before::Unknown => None,

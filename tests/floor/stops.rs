@@ -144,6 +144,19 @@ fn a_gates_run_is_reused_and_its_expected_red_stands() {
 }
 
 #[test]
+fn a_red_is_tried_again_after_a_command_that_changed_no_file() {
+    let project = node().trusting();
+    project
+        .file(".gitignore", "node_modules\n")
+        .begin()
+        .append("lib/add.js", "require('left-pad');\n")
+        .stop()
+        .blocks();
+    project.hook("claude", &bash("npm install --no-save left-pad"));
+    project.file("node_modules/left-pad/index.js", "").stop().lets_go().says("✓");
+}
+
+#[test]
 fn a_missing_program_is_said_once() {
     let project = node().trusting();
     project.file(".piton/config.toml", "[stop]\ntest = \"no-such-runner\"\n").begin();

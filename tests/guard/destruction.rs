@@ -31,7 +31,6 @@ fn what_nothing_brings_back_goes_to_the_person() {
         git push origin +main
         git push origin :release/1.0
         git push --mirror
-        git stash clear
         git reflog expire --expire=now --all
         dd if=/dev/zero of=/dev/sda
         mkfs.ext4 /dev/nvme0n1
@@ -52,6 +51,9 @@ fn the_same_command_is_fine_until_there_is_work_to_lose() {
         .says("Commit or stash it first");
     project.rules("allow", "git restore --staged src/app.js\ngit checkout -- x\nrm -rf x\ngit checkout -b next\ngit reset --soft HEAD\ngit stash");
     project.file("x/idea.txt", "mine\n").rules("ask", "git clean -fd\nrm x/idea.txt\nrm -rf x");
+    project.rules("allow", "git stash clear");
+    project.git("stash");
+    project.rules("ask", "git stash clear\ngit stash drop");
     project.file("dev.sqlite", "rows").rules("ask", "rm dev.sqlite");
 }
 
