@@ -8,7 +8,7 @@ use crate::{
     floor::Floor,
     host::{Decision, Stop, Verdict},
     plan::shelf::Shelf,
-    state::{Workspace, baseline::Baseline, session::Act, tree::Tree},
+    state::{Workspace, baseline::Baseline, results::Standing, session::Act, tree::Tree},
     touch::{Tidier, When},
 };
 
@@ -138,7 +138,8 @@ impl Turn<'_> {
                 .at_stop(now.clone(), verdict)?;
         }
         let sent_back = verdict.decision != before;
-        if sent_back && root.piton().is_dir() {
+        let is_red = || Standing::of(root, || Some(now.clone())) == Some(Standing::Red);
+        if sent_back && root.piton().is_dir() && is_red() {
             self.scene.rules_on("mistake").into_iter().for_each(|rule| verdict.deny(rule));
         }
         onward::align(self.scene, space, &baseline, &now, &ours, verdict)?;

@@ -157,6 +157,14 @@ fn a_red_is_tried_again_after_a_command_that_changed_no_file() {
 }
 
 #[test]
+fn a_project_that_uses_piton_is_asked_for_the_lesson_once() {
+    let project = node().trusting();
+    project.file(".piton/config.toml", "").begin().file("lib/add.js", BAD);
+    project.stop().blocks().says("remember --lesson");
+    project.stop().blocks().never_says("remember --lesson");
+}
+
+#[test]
 fn a_missing_program_is_said_once() {
     let project = node().trusting();
     project.file(".piton/config.toml", "[stop]\ntest = \"no-such-runner\"\n").begin();

@@ -17,7 +17,11 @@ fn with_gate(command: &str) -> Project {
 fn red_then_green_closes_a_task() {
     let project = started(TWO_TASKS);
     project.write_test("one").piton("gate run p one").exits(1);
-    project.done("one").exits(1).says("[ ] green: red").says("never bend a red gate");
+    project
+        .done("one")
+        .exits(1)
+        .says("[ ] green: not yet; the gate is red")
+        .says("never bend a red gate");
     project
         .write_code("one")
         .done("one")
