@@ -4,7 +4,7 @@ use std::fs;
 
 use clap::{Command, CommandFactory, Parser};
 use piton::{
-    base::{block::Block, words::markdown_table},
+    base::{block::Block, markdown},
     cli::piton::Cli,
     state::{
         config::{Config, SAFETY},
@@ -16,7 +16,7 @@ use crate::support::{assert_generated, repository};
 
 fn assert_table(path: &str, id: &str, head: &[&str], rows: Vec<Vec<String>>) {
     let table =
-        markdown_table(&[vec![head.iter().map(|&it| it.to_owned()).collect()], rows].concat());
+        markdown::table(&[vec![head.iter().map(|&it| it.to_owned()).collect()], rows].concat());
     let page = fs::read_to_string(repository().join(path)).unwrap();
     assert_generated(path, &Block::named(id).put(path, &page, &table).unwrap());
 }

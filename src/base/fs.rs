@@ -104,6 +104,23 @@ pub fn write_durably(path: &Path, bytes: &[u8], workshop: &Path) -> Result<()> {
     write().map_err(Error::io("write", path))
 }
 
+/// A file that is not there is no fault.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if is_absent(&error) => Ok(()),
+        other => other.map_err(Error::io("remove", path)),
+    }
+}
+
+/// Makes a symbolic link, and its folders.
+pub fn link(target: &Path, at: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder_of(at))?;
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, at);
+    #[cfg(windows)]
+    return std::os::windows::fs::symlink_dir(target, at);
+}
+
 fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new("."))
 }
@@ -141,6 +158,9 @@ pub fn changed_at(metadata: &fs::Metadata) -> SystemTime {
     #[cfg(not(unix))]
     metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH)
 }
+
+/// A file that changed more recently than this can change again without its time showing it.
+pub const SETTLES_IN: Duration = Duration::from_secs(2);
 
 pub fn is_older(path: &Path, age: Duration) -> bool {
     path.metadata()

@@ -97,12 +97,7 @@ impl Git {
 
     /// A file's bytes at a commit. `None` if it was not there.
     pub fn show(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
-        let output = self
-            .command()
-            .args(["cat-file", "blob", &format!("{commit}:./{path}")])
-            .output()
-            .ok()?;
-        output.status.success().then_some(output.stdout)
+        self.bytes(&["cat-file", "blob", &format!("{commit}:./{path}")]).ok()
     }
 
     pub fn command(&self) -> Command {
@@ -118,10 +113,15 @@ impl Git {
 
     /// What the command printed. An error quotes git's own message.
     pub fn run(&self, args: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes(args)?).into_owned())
+    }
+
+    /// The same, for output that need not be text.
+    pub fn bytes(&self, args: &[&str]) -> Result<Vec<u8>> {
         let output =
             self.command().args(args).output().map_err(Error::io("run git in", &self.root))?;
         if output.status.success() {
-            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+            return Ok(output.stdout);
         }
         let cause = String::from_utf8_lossy(&output.stderr);
         Err(Error::unusable(format!("`git {}` failed: {}", args.join(" "), cause.trim())))

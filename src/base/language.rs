@@ -1,6 +1,6 @@
 //! What kind of file a path is, and which of its lines are imports.
 
-use super::test_files;
+use super::{test_files, words::is_listed};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
@@ -28,11 +28,6 @@ const ENDINGS: [(Language, &str); 7] = [
 /// Prose, pictures and logs.
 const INERT: &str = "md markdown mdc rst adoc txt log png jpg jpeg gif webp svg ico pdf";
 const INERT_NAMES: &str = "license licence copying notice authors readme changelog codeowners";
-
-/// Whether `word` is one of the words in `list`, in any letter case.
-pub fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
-}
 
 /// A path's last name, as its stem and its ending.
 pub fn stem_and_ending(path: &str) -> (&str, &str) {

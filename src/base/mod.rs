@@ -12,6 +12,7 @@ pub mod git;
 pub mod git_status;
 pub mod json;
 pub mod language;
+pub mod markdown;
 pub mod pattern;
 pub mod process;
 pub mod redact;

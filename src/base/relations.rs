@@ -5,8 +5,10 @@ use std::{collections::BTreeSet, fs, path::Path};
 use super::{
     RelPath,
     git::Git,
-    language::{Language, is_listed, stem_and_ending},
-    test_cases, test_files, worktree,
+    language::{Language, stem_and_ending},
+    test_cases, test_files,
+    words::is_listed,
+    worktree,
 };
 
 /// Stems that stand for their folder.

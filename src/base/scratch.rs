@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, RelPath, Result, git::Git, worktree};
+use super::{Error, RelPath, Result, fs, git::Git, worktree};
 
 /// Installed packages are linked and not copied. Build folders are neither: a build in the copy must
 /// not reach the live one.
@@ -21,9 +21,8 @@ impl Scratch {
     pub fn of(root: &Path) -> Result<Self> {
         let made = tempfile::Builder::new().prefix("piton-copy-").tempdir();
         let temporary = made.map_err(Error::io("make a folder in", &std::env::temp_dir()))?;
-        let dir = super::fs::resolve(
-            &temporary.path().join(root.file_name().unwrap_or("project".as_ref())),
-        )?;
+        let dir =
+            fs::resolve(&temporary.path().join(root.file_name().unwrap_or("project".as_ref())))?;
         // For gates that call git. A shared clone only reads the original.
         if let Some(git) = Git::enclosing(root).filter(|git| git.root == root) {
             git.run(&[
@@ -50,6 +49,13 @@ impl Scratch {
         link_packages(root, &dir, &files)?;
         Ok(Self { dir, _temporary: temporary })
     }
+
+    /// Gives a file of the copy these bytes. `None` removes it.
+    pub fn put(&self, file: &RelPath, bytes: Option<&[u8]>) -> Result<()> {
+        // The copy holds links to the live packages, and nothing may be written through those.
+        let place = fs::confine(&self.dir, &file.parent())?.join(file.name());
+        bytes.map_or_else(|| fs::remove(&place), |bytes| fs::rewrite(&place, bytes))
+    }
 }
 
 /// Links the installed packages that lie beside `files` into the copy at `dir`.
@@ -59,18 +65,11 @@ pub fn link_packages(root: &Path, dir: &Path, files: &[RelPath]) -> Result<()> {
         folders.iter().flat_map(|folder| PACKAGES.map(|name| Path::new(folder).join(name)))
     {
         if root.join(&packages).is_dir() && !dir.join(&packages).exists() {
-            link(&root.join(&packages), &dir.join(&packages))
+            fs::link(&root.join(&packages), &dir.join(&packages))
                 .map_err(Error::io("link", &packages))?;
         }
     }
     Ok(())
-}
-
-/// The files under `folder`, ignored or not, named from `root`.
-pub fn every_file(root: &Path, folder: &str) -> Vec<String> {
-    let walk = ignore::WalkBuilder::new(root.join(folder)).standard_filters(false).build();
-    let files = walk.flatten().filter(|entry| entry.path().is_file());
-    files.filter_map(|entry| Some(RelPath::between(root, entry.path())?.to_string())).collect()
 }
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
@@ -78,15 +77,8 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
     let Ok(metadata) = from.symlink_metadata() else { return Ok(()) };
     disk::create_dir_all(to.parent().unwrap_or(to))?;
     match metadata.file_type() {
-        kind if kind.is_symlink() => link(&disk::read_link(from)?, to),
+        kind if kind.is_symlink() => fs::link(&disk::read_link(from)?, to),
         kind if kind.is_file() => disk::copy(from, to).map(drop),
         _ => Ok(()),
     }
-}
-
-pub fn link(target: &Path, at: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(target, at);
-    #[cfg(windows)]
-    return std::os::windows::fs::symlink_dir(target, at);
 }

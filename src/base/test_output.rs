@@ -1,6 +1,6 @@
 //! What a test run's output and exit status say.
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -197,6 +197,12 @@ impl Outcome {
     pub fn is_red(self) -> bool {
         matches!(self, Self::Red | Self::WeakRed)
     }
+}
+
+/// An outcome with its figures, as in `green (3 passed, 0 failed, 0.2 s)`.
+pub fn describe(outcome: Outcome, tests: Option<Counts>, took: Duration) -> String {
+    let tests = tests.map_or_else(String::new, |tests| format!("{tests}, "));
+    format!("{outcome} ({tests}{:.1} s)", took.as_secs_f64())
 }
 
 impl fmt::Display for Outcome {

@@ -14,6 +14,11 @@ pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
     }
 }
 
+/// Whether `word` is one of the words in `list`, in any letter case.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
+}
+
 /// The known word that `typed` most likely stands for.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let bare = |word: &str| word.to_lowercase().replace(['-', '_'], "");
@@ -56,19 +61,6 @@ pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
         cells.trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// A Markdown table. The first row is its head.
-pub fn markdown_table(rows: &[Vec<String>]) -> String {
-    let mut table = String::new();
-    for (index, row) in rows.iter().enumerate() {
-        let cells: Vec<_> = row.iter().map(|cell| one_line(cell).replace('|', r"\|")).collect();
-        table += &format!("| {} |\n", cells.join(" | "));
-        if index == 0 {
-            table += &format!("|{}\n", "---|".repeat(row.len()));
-        }
-    }
-    table
 }
 
 /// `text` on one line of at most `most` characters, safe to print.

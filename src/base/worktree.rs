@@ -8,6 +8,11 @@ use super::{RelPath, Result, git::Git, root::PITON};
 const CACHES: [&str; 7] =
     [".git", "node_modules", "__pycache__", ".pytest_cache", ".ruff_cache", ".venv", ".DS_Store"];
 
+/// Every file that is not ignored, Piton's own or in a cache, sorted.
+pub fn own(root: &Path) -> Result<Vec<RelPath>> {
+    Ok(own_files(root, files(root)?))
+}
+
 /// Every file that is not ignored.
 pub fn files(root: &Path) -> Result<Vec<String>> {
     Git::within(root).map_or_else(|| Ok(walk(root, root)), |git| git.files())
@@ -16,6 +21,13 @@ pub fn files(root: &Path) -> Result<Vec<String>> {
 /// The files under `dir` that its ignore files let through, named from `root`.
 pub fn walk(root: &Path, dir: &Path) -> Vec<String> {
     entries(root, dir).collect()
+}
+
+/// The files under `folder`, ignored or not, named from `root`.
+pub fn every_file(root: &Path, folder: &str) -> Vec<String> {
+    let walk = ignore::WalkBuilder::new(root.join(folder)).standard_filters(false).build();
+    let files = walk.flatten().filter(|entry| entry.path().is_file());
+    files.filter_map(|entry| Some(RelPath::between(root, entry.path())?.to_string())).collect()
 }
 
 /// The files of a folder without git. `None` if it is a home, or too large to be one project.

@@ -15,7 +15,7 @@ use super::{
     load::manifest,
     project::Project,
 };
-use crate::base::{Error, RelPath, Result, Text, fs};
+use crate::base::{Error, RelPath, Result, Text, fs, words};
 
 #[derive(Debug, Clone)]
 pub enum Step {
@@ -195,7 +195,7 @@ fn from_history(build: &Build) -> Result<Vec<String>> {
     let changed = release.changed()?;
     let note = match changed.is_empty() {
         true => format!("No changes since {}.", release.tag),
-        false => format!("Changed {}.", crate::base::words::some_of(&changed, 5)),
+        false => format!("Changed {}.", words::some_of(&changed, 5)),
     };
     Ok(vec![note])
 }

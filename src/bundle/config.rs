@@ -191,7 +191,6 @@ impl Config {
         &self.targets[&target]
     }
 
-    /// Where the launcher stands in a bundle.
     /// A plugin with an executable hands over its scoped rules itself, so they need not be listed as skills.
     pub fn support(&self, target: Target, feature: Feature) -> Support {
         match target.support(feature) {
@@ -203,6 +202,7 @@ impl Config {
         }
     }
 
+    /// Where the launcher stands in a bundle.
     pub fn launcher_path(&self) -> Option<RelPath> {
         self.executable.as_ref().map(|program| RelPath::known(&format!("libexec/{}", program.name)))
     }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::Value;
 
-use crate::base::{RelPath, fs::Mode, json};
+use crate::base::{RelPath, fs, fs::Mode, json};
 
 pub type Tree = BTreeMap<RelPath, File>;
 
@@ -35,5 +35,5 @@ pub fn is_litter(name: &str) -> bool {
         [".git", ".hg", ".jj", ".DS_Store", "Thumbs.db", "node_modules", "__pycache__", ".venv"];
     NAMES.contains(&name)
         || name.ends_with(".swp")
-        || ["._", ".#", crate::base::fs::STAGED_PREFIX].iter().any(|start| name.starts_with(start))
+        || ["._", ".#", fs::STAGED_PREFIX].iter().any(|start| name.starts_with(start))
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Floor;
 use crate::{
     base::{
-        RelPath, Result,
+        RelPath, Result, blob,
         language::{self, Language},
         process, words, worktree,
     },
@@ -48,11 +48,9 @@ impl Source {
 
 fn survey(space: &Workspace) -> Result<Vec<Source>> {
     let root = space.root.dir();
-    let files = worktree::own_files(root, worktree::files(root)?);
+    let files = worktree::own(root)?;
     let own = files.iter().filter(|file| language::is_behaviour(file) && !file.contains("vendor/"));
-    Ok(own
-        .filter_map(|file| Source::of(file, &crate::base::blob::content(&file.under(root))?))
-        .collect())
+    Ok(own.filter_map(|file| Source::of(file, &blob::content(&file.under(root))?)).collect())
 }
 
 /// The source files over the size budget, longest first.
@@ -150,12 +148,9 @@ impl Floor<'_> {
         else {
             return Ok(Vec::new());
         };
-        let (trust, name) =
-            (self.space.trust()?, RelPath::between(root, &madge).unwrap_or_default().to_string());
-        if !trust.allows(&name) {
-            if self.session.first_time(&format!("untrusted {name}")) {
-                verdict.tell_person(trust.ask(&[name]));
-            }
+        let name = RelPath::between(root, &madge).unwrap_or_default().to_string();
+        if !self.space.trust()?.allows(&name) {
+            self.session.ask_for_trust(self.space, vec![name], verdict)?;
             return Ok(Vec::new());
         }
         let mut command = Command::new(madge);

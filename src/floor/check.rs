@@ -5,13 +5,13 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::{
+    demands::Demands,
     discover::{self, Runner, Suite},
     runs::{Runs, summary},
-    weakening,
 };
 use crate::{
     base::{
-        Error, RelPath, Result,
+        Error, RelPath, Result, language, test_files,
         test_output::{Counts, Outcome},
         worktree,
     },
@@ -45,16 +45,14 @@ pub fn all_suites(space: &Workspace) -> Result<Vec<Suite>> {
     const MANIFESTS: [&str; 6] =
         ["package.json", "Cargo.toml", "go.mod", "pyproject.toml", "setup.py", "pytest.ini"];
     let root = space.root.dir();
-    let mut files = worktree::own_files(root, worktree::files(root)?);
+    let mut files = worktree::own(root)?;
     let is_sample = |file: &RelPath| {
-        crate::base::test_files::is_test(file)
-            || file.contains("fixtures/")
-            || file.contains("examples/")
+        test_files::is_test(file) || file.contains("fixtures/") || file.contains("examples/")
     };
     files.retain(|file| {
         !file.contains('/')
             || !is_sample(file)
-                && (MANIFESTS.contains(&file.name()) || crate::base::language::is_behaviour(file))
+                && (MANIFESTS.contains(&file.name()) || language::is_behaviour(file))
     });
     files.push(RelPath::known("."));
     Ok(discover::suites(space, &files))
@@ -92,15 +90,8 @@ pub fn run(space: &Workspace, progress: &dyn Fn(&str, Duration, &str)) -> Result
             format!("run them in your own shell, or tell the person: {}", trust.ask(&untrusted)),
         ));
     }
-    let (mut runs, mut lines) = (
-        Runs::new(
-            space,
-            now,
-            Duration::from_secs(space.config.plans.gate_timeout),
-            jiff::Timestamp::now(),
-        ),
-        Vec::new(),
-    );
+    let budget = Duration::from_secs(space.config.plans.gate_timeout);
+    let (mut runs, mut lines) = (Runs::new(space, now, budget, jiff::Timestamp::now()), Vec::new());
     for (suite, command) in suites.iter().map(|suite| (suite, suite.line())) {
         let run = runs.live(suite, &command, &|took, last| progress(&command, took, last))?;
         lines.push(match run {
@@ -120,24 +111,10 @@ pub fn run(space: &Workspace, progress: &dyn Fn(&str, Duration, &str)) -> Result
             },
         });
     }
-    let effect = weakening::effect(root, &baseline, &changed);
-    let weakened = if space.config.stop.weakened { effect.losses } else { Vec::new() };
-    let faults = if effect.adds_assertions {
-        Vec::new()
-    } else {
-        super::untested(space, &baseline, &changed)
-    };
-    let untested: Vec<_> = faults.into_iter().map(|fault| fault.headline).collect();
-    let standing = if lines.iter().any(|line| line.outcome.is_red()) {
-        Standing::Red
-    } else if weakened.is_empty()
-        && untested.is_empty()
-        && lines.iter().all(|line| line.outcome == Outcome::Green)
-    {
-        Standing::Green
-    } else {
-        Standing::Unproven
-    };
+    let Demands { weakened, untested } = Demands::of(space, &baseline, &changed);
+    let untested: Vec<_> = untested.into_iter().map(|fault| fault.headline).collect();
+    let outcomes: Vec<_> = lines.iter().map(|line| line.outcome).collect();
+    let standing = Standing::judge(&outcomes, weakened.len() + untested.len());
     standing.save(root, &runs.tree);
     Ok(Checked { standing, suites: lines, weakened, untested })
 }

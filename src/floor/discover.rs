@@ -7,9 +7,9 @@ use serde_json::Value;
 use crate::{
     base::{
         RelPath, Text, fs,
-        language::{Language, is_listed},
+        language::Language,
         process, test_files,
-        words::quote,
+        words::{is_listed, quote},
     },
     state::Workspace,
 };

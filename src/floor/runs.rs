@@ -12,7 +12,8 @@ use crate::{
     base::{
         Error, RelPath, Result,
         process::{self, Progress},
-        test_output::Outcome,
+        test_output::{self, Outcome},
+        words,
     },
     state::{
         Workspace,
@@ -130,11 +131,6 @@ pub fn has_new_failure(now: &Run, then: &Run) -> bool {
 
 /// The outcome with its figures.
 pub fn summary(line: &str, run: &Run) -> String {
-    let tests = run.tests.map_or_else(String::new, |tests| format!("{tests}, "));
-    format!(
-        "`{}` is {} ({tests}{:.1} s)",
-        crate::base::words::clip(line, 160),
-        run.outcome,
-        run.took.as_secs_f64()
-    )
+    let outcome = test_output::describe(run.outcome, run.tests, run.took);
+    format!("`{}` is {outcome}", words::clip(line, 160))
 }

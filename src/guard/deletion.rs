@@ -11,10 +11,11 @@ use crate::{
         fs,
         git::Git,
         git_status::{Entry, Kind},
-        language::{is_listed, stem_and_ending},
+        language::stem_and_ending,
         secret,
         shell::{Call, Change, Form, Word},
         words,
+        words::is_listed,
     },
     state::baseline::Baseline,
 };

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use super::Guard;
-use crate::base::{
-    fs,
-    git::Git,
-    git_status::Kind,
-    pattern,
-    shell::{Call, Form, Word},
+use crate::{
+    base::{
+        fs,
+        git::Git,
+        git_status::Kind,
+        pattern,
+        shell::{Call, Form, Word},
+    },
+    state::Workspace,
 };
-use crate::state::Workspace;
 
 /// The call from its verb on, in the folder that `-C` names.
 fn subcommand(call: &Call) -> Option<Call> {
@@ -58,16 +60,11 @@ impl Guard<'_> {
                 return self.loss_of(self.unsaved(cleaned(&call)));
             }
             "worktree" if forces && operands.first()?.text == "remove" => {
-                return self.loss_of(
-                    self.unsaved(
-                        fs::names_in(named().last()?)
-                            .ok()?
-                            .iter()
-                            .filter(|it| *it != ".git")
-                            .map(|it| named()[1].join(it))
-                            .collect(),
-                    ),
-                );
+                let folder = named().pop()?;
+                let names = fs::names_in(&folder).ok()?;
+                let inside =
+                    names.iter().filter(|name| *name != ".git").map(|name| folder.join(name));
+                return self.loss_of(self.unsaved(inside.collect()));
             }
             "branch" if call.has(&["-D"]) || forces && call.has(&["-d", "--delete"]) => {
                 return operands.iter().find_map(|name| only_home_of_commits(&git()?, &name.text));

@@ -8,7 +8,7 @@ use std::{
 
 use regex_lite::RegexBuilder;
 
-use crate::base::{git::Git, language::is_listed, pattern, secret, shell::Call};
+use crate::base::{git::Git, language::Language, pattern, secret, shell::Call, words::is_listed};
 
 /// Secret files lie near the top of a project, and this runs before every search.
 const MOST_DEPTH: usize = 3;
@@ -140,7 +140,7 @@ fn secrets_under(dir: &Path) -> Vec<PathBuf> {
                 let is_entered = depth < MOST_DEPTH
                     && !is_listed(".git .piton node_modules target .venv venv", &name);
                 folders.extend(is_entered.then(|| (entry.path(), depth + 1)));
-            } else if crate::base::language::Language::of(&name).is_none() {
+            } else if Language::of(&name).is_none() {
                 let path = entry.path();
                 found.extend(
                     secret::classify(&path.to_string_lossy(), || secret::head(&path)).map(|_| path),

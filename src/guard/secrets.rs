@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::{Action, search};
 use crate::{
     base::{
-        language::is_listed,
         redact, secret,
         shell::{Call, Change, Form, Word},
+        words::is_listed,
     },
     host::Tool,
 };

@@ -1,6 +1,6 @@
 //! Commands that destroy data outside any work tree: disks, databases and hosted resources.
 
-use crate::base::{language::is_listed, shell::Call};
+use crate::base::{shell::Call, words, words::is_listed};
 
 /// The words that must all be in the command, the program first, and what it destroys.
 const COMMANDS: [(&str, &str); 20] = [
@@ -46,7 +46,7 @@ pub fn loss(call: &Call) -> Option<String> {
         call.values(&["of"])
     });
     let drops = || {
-        let sql = crate::base::words::one_line(&(call.line() + " " + &call.text)).to_lowercase();
+        let sql = words::one_line(&(call.line() + " " + &call.text)).to_lowercase();
         SQL.iter().any(|statement| sql.contains(statement))
     };
     let lost = if targets.iter().any(|word| DISKS.iter().any(|disk| word.text.starts_with(disk))) {

@@ -49,7 +49,9 @@ fn handle(event: &Event, verdict: &mut Verdict) {
     let scene = Scene::of(event);
     let result = catch_unwind(AssertUnwindSafe(|| dispatch(&scene, verdict)));
     if let Err(error) = result.unwrap_or_else(|_| Err(Error::unusable("it crashed"))) {
-        scene.tell_once(verdict, format!("Piton skipped part of a hook: {}", error.brief()));
+        scene
+            .session
+            .tell_once(verdict, format!("Piton skipped part of a hook: {}", error.brief()));
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     base::{
-        RelPath, Result, fs,
+        Error, RelPath, Result, fs,
         root::Root,
         shell::{self, Call, Change, TooComplex},
     },
@@ -44,10 +44,8 @@ impl<'e> Scene<'e> {
         for fault in faults {
             let effect =
                 if fault.is_error() { " That file is ignored until it is mended." } else { "" };
-            self.tell_once(
-                verdict,
-                format!("Piton: {}.{effect}", crate::base::Error::from(fault).brief()),
-            );
+            self.session
+                .tell_once(verdict, format!("Piton: {}.{effect}", Error::from(fault).brief()));
         }
         Workspace { root, config, caller: Caller::Agent(Some(self.event.session.clone())) }
     }
@@ -55,19 +53,14 @@ impl<'e> Scene<'e> {
     pub fn shelf<'w>(&self, space: &'w Workspace, verdict: &mut Verdict) -> Result<Shelf<'w>> {
         let shelf = Shelf::load(space)?;
         for (id, error) in &shelf.broken {
-            self.tell_once(verdict, format!("Piton cannot read plan {id}: {}", error.brief()));
+            self.session
+                .tell_once(verdict, format!("Piton cannot read plan {id}: {}", error.brief()));
         }
         Ok(shelf)
     }
 
     pub fn lookout(&self, space: &Workspace, verdict: &mut Verdict) -> Result<Lookout> {
         Lookout::of(space, || self.shelf(space, verdict))
-    }
-
-    pub fn tell_once(&self, verdict: &mut Verdict, notice: String) {
-        if self.session.first_time(&notice) {
-            verdict.tell_person(notice);
-        }
     }
 
     /// Tells the model `text`, unless its present context already holds it. A subagent has its own.

@@ -36,5 +36,5 @@ pub fn any_down(session: &Session) -> bool {
 
 pub fn report(scene: &Scene, verdict: &mut Verdict) {
     let down: Vec<String> = scene.session.load(DOWN).unwrap_or_default();
-    down.into_iter().for_each(|line| scene.tell_once(verdict, format!("Piton: {line}")));
+    down.into_iter().for_each(|line| scene.session.tell_once(verdict, format!("Piton: {line}")));
 }

@@ -12,6 +12,8 @@ mod payload;
 mod servers;
 mod verdict;
 
+use std::{env, path::PathBuf};
+
 use serde_json::Value;
 
 pub use capability::Target;
@@ -37,7 +39,7 @@ pub fn in_engine_session() -> bool {
 }
 
 fn is_set(variable: &str) -> bool {
-    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+    env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
 
 /// Whether an agent started this process, however indirectly.
@@ -92,14 +94,26 @@ impl Host {
         }
     }
 
+    /// The host's folder in the person's home.
+    pub fn home(self) -> PathBuf {
+        let (variable, name) = match self {
+            Self::Claude => ("CLAUDE_CONFIG_DIR", ".claude"),
+            Self::Codex => ("CODEX_HOME", ".codex"),
+            Self::Gemini | Self::Antigravity => ("", ".gemini"),
+            Self::Cursor => ("", ".cursor"),
+        };
+        let set = env::var_os(variable).filter(|dir| !dir.is_empty());
+        set.map_or_else(|| env::home_dir().unwrap_or_default().join(name), Into::into)
+    }
+
     /// Whether context that a hook gives before a tool reaches the model.
     pub fn hears_before_tool(self) -> bool {
         matches!(self, Self::Claude | Self::Codex)
     }
 
     /// A shell script that the host runs before each of the agent's commands, if it offers one.
-    pub fn shell_profile(self) -> Option<std::path::PathBuf> {
-        let file = std::env::var_os(claude::ENV_FILE).filter(|file| !file.is_empty());
+    pub fn shell_profile(self) -> Option<PathBuf> {
+        let file = env::var_os(claude::ENV_FILE).filter(|file| !file.is_empty());
         file.filter(|_| self == Self::Claude).map(Into::into)
     }
 }

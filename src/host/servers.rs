@@ -31,18 +31,6 @@ fn lists(list: &Value, name: &str) -> bool {
 }
 
 impl Host {
-    /// The host's folder in the person's home.
-    pub fn home(self) -> PathBuf {
-        let (variable, name) = match self {
-            Self::Claude => ("CLAUDE_CONFIG_DIR", ".claude"),
-            Self::Codex => ("CODEX_HOME", ".codex"),
-            Self::Gemini | Self::Antigravity => ("", ".gemini"),
-            Self::Cursor => ("", ".cursor"),
-        };
-        let set = env::var_os(variable).filter(|dir| !dir.is_empty());
-        set.map_or_else(|| env::home_dir().unwrap_or_default().join(name), Into::into)
-    }
-
     /// The person's own file that lists servers or approves them, on hosts where Piton knows it.
     pub fn server_file(self) -> Option<PathBuf> {
         let home = self.home();

@@ -1,5 +1,7 @@
 //! What a hook answers, in terms that are the same on every host.
 
+use crate::base::words;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Verdict {
     pub decision: Decision,
@@ -42,7 +44,7 @@ impl Verdict {
     }
 
     pub fn tell_person(&mut self, text: impl Into<String>) {
-        self.notices.push(crate::base::words::printable(&text.into()));
+        self.notices.push(words::printable(&text.into()));
     }
 
     pub fn run_agent_on(&mut self, call: &super::AgentCall, model: &str) {

@@ -6,11 +6,7 @@ use serde::Serialize;
 
 use super::docs::{self, Docs, Kind};
 use crate::{
-    base::{
-        RelPath, fs,
-        language::{is_listed, stem_and_ending},
-        redact, words,
-    },
+    base::{RelPath, fs, language::stem_and_ending, redact, words, words::is_listed},
     state::{Workspace, baseline::Baseline},
 };
 

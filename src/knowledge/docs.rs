@@ -2,10 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::{
-    RelPath, Text, fs,
-    language::{is_listed, stem_and_ending},
-};
+use crate::base::{RelPath, Text, fs, language::stem_and_ending, secret, words::is_listed};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -61,8 +58,7 @@ impl Kind {
 
 /// A repository's own text. A link could lead to anything.
 pub fn read(root: &Path, file: &RelPath) -> Option<String> {
-    let place =
-        fs::confine(root, file).ok().filter(|place| crate::base::secret::at(place).is_none())?;
+    let place = fs::confine(root, file).ok().filter(|place| secret::at(place).is_none())?;
     Text::read(&place).ok().flatten().map(|text| text.content)
 }
 

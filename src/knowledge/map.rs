@@ -67,7 +67,7 @@ fn parts(files: &[RelPath]) -> BTreeMap<String, Vec<&str>> {
 /// Brings the file up to date. The annotations of `confirmed` count as still true.
 pub fn refresh(space: &Workspace, confirmed: &[String]) -> Result<Vec<Part>> {
     let (root, file) = (space.root.dir(), space.root.writable(FILE)?);
-    let files = worktree::own_files(root, worktree::files(root)?);
+    let files = worktree::own(root)?;
     let mut present = parts(&files);
     let confirmed: Vec<_> =
         confirmed.iter().map(|folder| format!("{}/", folder.trim_end_matches('/'))).collect();

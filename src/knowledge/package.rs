@@ -49,7 +49,7 @@ pub fn assemble(
     mut decisions: Vec<Decision>,
 ) -> Result<Package> {
     let root = space.root.dir();
-    let all = worktree::own_files(root, worktree::files(root)?);
+    let all = worktree::own(root)?;
     let wanted = terms::of(&words::cut(topic, 4000));
     let wanted: Vec<_> = wanted.iter().filter(|word| word.len() > 2).take(40).collect();
     let is_named = |file: &RelPath| {
@@ -88,7 +88,7 @@ pub fn assemble(
     };
     let is_aside = |file: &RelPath| {
         file.split('/')
-            .any(|name| language::is_listed("doc docs example examples vendor third_party", name))
+            .any(|name| words::is_listed("doc docs example examples vendor third_party", name))
     };
     let mut ranked: Vec<_> = sources
         .iter()

@@ -90,6 +90,11 @@ impl Rule {
         self.reach == Reach::Everywhere || target == Target::Claude
     }
 
+    /// Its row in the capability table.
+    pub fn feature(&self) -> Feature {
+        if self.tier == Tier::Always { Feature::AlwaysRules } else { Feature::OtherRules }
+    }
+
     pub fn description(&self) -> String {
         words::one_line(self.document.description().unwrap_or(&self.name))
     }

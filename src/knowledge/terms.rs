@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::language::is_listed;
+use crate::base::words::is_listed;
 
 const COMMON: &str = "the and for with that this from into are was were has have had its our your you when then than \
     them they will should must can all any add use make fix new please a an is of to in it on or as at be by we";

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::{fs, language::stem_and_ending, shipped};
+use crate::base::{fs, language::stem_and_ending, shipped, words};
 
 pub fn all(root: &Path) -> Vec<String> {
     let mut found = Vec::new();
@@ -32,6 +32,6 @@ fn moved_venv(root: &Path, name: &str) -> Option<String> {
     };
     let made_at = script.lines().filter_map(value).find(|path| path.starts_with('/'))?;
     (fs::resolve(Path::new(&made_at)).ok()? != fs::resolve(&root.join(name)).ok()?).then(|| {
-        format!("The Python environment {name} was made at {}, so its programs use the wrong Python or none. Make it again.", crate::base::words::clip(&made_at, 200))
+        format!("The Python environment {name} was made at {}, so its programs use the wrong Python or none. Make it again.", words::clip(&made_at, 200))
     })
 }

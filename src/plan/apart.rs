@@ -93,11 +93,8 @@ impl Apart {
         let (mut merged, mut conflicts) = (Vec::new(), Vec::new());
         for file in worktree::own_files(&self.dir, changed) {
             let (ours, theirs) = (version(&file.under(root)), version(&file.under(&self.dir)));
-            let base = git
-                .command()
-                .args(["cat-file", "--filters", &format!("{}:./{file}", self.base)])
-                .output();
-            let base = base.ok().filter(|it| it.status.success()).map(|it| it.stdout);
+            let base =
+                git.bytes(&["cat-file", "--filters", &format!("{}:./{file}", self.base)]).ok();
             let id = |version: &Version| version.as_ref().map(|it| BlobId::of(&it.0));
             let result = match (&ours, &base, &theirs) {
                 _ if id(&ours) == base.as_deref().map(BlobId::of) || id(&ours) == id(&theirs) => {
@@ -163,7 +160,7 @@ impl Plan<'_> {
             (format!("{PITON}/{}", home(&self.id)), format!("{PITON}/local/{}", home(&self.id)));
         let records = [plan, format!("{kept}/starts"), format!("{kept}/blobs")]
             .into_iter()
-            .flat_map(|folder| scratch::every_file(root, &folder));
+            .flat_map(|folder| worktree::every_file(root, &folder));
         let others = ["config.toml", "memory.md", "lessons.md", "local/.gitignore"]
             .map(|name| format!("{PITON}/{name}"));
         for file in git
@@ -249,14 +246,11 @@ impl Plan<'_> {
     /// The temporary folder may not outlast a restart, and a parked task may wait for longer.
     fn refuse_merge(&self, apart: &Apart, id: &TaskId, why: String) -> Result<Merged> {
         let git = apart.git();
-        let patch = git
-            .command()
-            .args(["diff-tree", "-p", "--binary", &apart.base, &Apart::snapshot(&git)?])
-            .output();
+        let patch =
+            git.bytes(&["diff-tree", "-p", "--binary", &apart.base, &Apart::snapshot(&git)?])?;
         let file =
             local::prepare(&self.space.root, &format!("{}/apart/{id}.patch", home(&self.id)))?;
-        fs::write(&file, &patch.map_err(Error::io("run git in", &apart.dir))?.stdout, Mode::Plain)
-            .map(|()| Merged::Refused(why))
+        fs::write(&file, &patch, Mode::Plain).map(|()| Merged::Refused(why))
     }
 
     pub fn discard_apart(&self, task: &TaskId) -> Result<()> {

@@ -10,8 +10,10 @@ use super::{
     intent::{Proof, Task},
     work::Work,
 };
-use crate::base::{Result, words};
-use crate::state::baseline::Before;
+use crate::{
+    base::{RelPath, Result, words},
+    state::copies::Before,
+};
 
 /// Said at every closing moment.
 pub const JUDGMENT: &str = "Judgment outranks the gate: never bend a red gate, and never trust a green one blind. \
@@ -179,7 +181,7 @@ impl Plan<'_> {
 
     /// A file that was there before the task and is gone now was deleted on purpose.
     fn missing_files(&self, task: &Task, work: &Work) -> Result<Vec<String>> {
-        let is_there = |file: &crate::base::RelPath| {
+        let is_there = |file: &RelPath| {
             file.under(self.space.root.dir()).symlink_metadata().is_ok()
                 || matches!(self.before(work, file), Before::Bytes(_))
         };

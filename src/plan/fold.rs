@@ -109,6 +109,11 @@ impl std::fmt::Display for Life {
 }
 
 impl Progress {
+    /// Done, and not on the owner's word.
+    pub fn rests_on_gate(&self) -> bool {
+        matches!(self, Self::Done { command: Some(_), .. })
+    }
+
     pub fn is_open(&self) -> bool {
         !matches!(self, Self::Done { .. } | Self::Dropped { .. })
     }

@@ -3,8 +3,7 @@
 use super::{
     Plan, archive,
     consent::Answer,
-    fact::Word,
-    fact::{Fact, Phase, Request},
+    fact::{Fact, Phase, Request, Word},
     fold::{Life, Progress},
     gate::{Ran, Watcher},
     id::{GateId, TaskId},
@@ -14,6 +13,7 @@ use super::{
 };
 use crate::{
     base::{Error, Result, blob, test_output::Outcome, words},
+    host,
     state::{
         claim::{Claim, Grip},
         event::Stamp,
@@ -129,7 +129,7 @@ impl Plan<'_> {
     pub fn close_if_agreed(&mut self, watcher: Watcher) -> Result<bool> {
         match self.intent.tasks.len() {
             // A worktree's copy of the plan is not the one to close.
-            _ if !self.may_close_itself() || crate::host::in_engine_session() => {}
+            _ if !self.may_close_itself() || host::in_engine_session() => {}
             // Its one gate has only just run.
             1 if self.status(&self.intent.tasks[0]) == Status::Done => {
                 _ =
@@ -145,10 +145,7 @@ impl Plan<'_> {
         let is_binding = |id: &&GateId| {
             let mut tasks =
                 self.intent.tasks.iter().filter(|task| task.gate.as_ref() == Some(id)).peekable();
-            tasks.peek().is_none()
-                || tasks.any(|task| {
-                    matches!(self.progress(&task.id), Progress::Done { command: Some(_), .. })
-                })
+            tasks.peek().is_none() || tasks.any(|task| self.progress(&task.id).rests_on_gate())
         };
         self.intent.gates.keys().filter(is_binding).cloned().collect()
     }

@@ -1,7 +1,5 @@
 //! The little that every tool call needs to know of the plans, kept so that none has to be read.
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -19,8 +17,6 @@ use crate::{
 };
 
 const FILE: &str = "lookout.json";
-/// A file this fresh can change again without its time showing it.
-const SETTLES_IN: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Lookout {
@@ -65,7 +61,7 @@ impl Lookout {
             }),
         };
         let is_settled = parts(&[INTENT_FILE, PROSE_FILE])
-            .all(|file| !file.exists() || fs::is_older(&file, SETTLES_IN));
+            .all(|file| !file.exists() || fs::is_older(&file, fs::SETTLES_IN));
         if is_settled
             && shelf.broken.is_empty()
             && shelf.plans.iter().all(|plan| plan.damaged() == 0)

@@ -20,6 +20,7 @@ pub mod search;
 pub mod shelf;
 pub mod status;
 mod task;
+mod terms;
 pub mod validate;
 mod version;
 pub mod view;

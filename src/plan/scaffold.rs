@@ -13,7 +13,7 @@ use super::{
     mistakes, shelf,
 };
 use crate::{
-    base::{Error, RelPath, Result, Text, fs, language::is_listed, toml_file, words},
+    base::{Error, RelPath, Result, Text, fs, toml_file, words, words::is_listed},
     state::{Workspace, local},
 };
 

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     base::{
-        RelPath,
+        RelPath, blob,
         blob::{BlobId, Hashes},
     },
     state::event::Stamp,
@@ -93,7 +93,7 @@ impl Plan<'_> {
 
     /// Those of `files` that have changed, as they are now.
     pub(super) fn drifted(&self, files: &Hashes) -> Hashes {
-        let mut now = crate::base::blob::hash_all(self.space.root.dir(), files.keys());
+        let mut now = blob::hash_all(self.space.root.dir(), files.keys());
         now.retain(|path, hash| files[path] != *hash);
         now
     }

@@ -7,7 +7,10 @@ use super::{
     gate::Watcher,
     id::TaskId,
 };
-use crate::base::{Error, Result};
+use crate::{
+    base::{Error, Result},
+    host,
+};
 
 impl Plan<'_> {
     /// Returns what the task's context steps gave. Starting it again only repeats those.
@@ -45,7 +48,7 @@ impl Plan<'_> {
     pub(super) fn how_to_get_approval(&self) -> String {
         match self.awaits_approval() {
             true => {
-                format!("wait for the owner to type: {}", crate::host::how_to_approve(&self.id))
+                format!("wait for the owner to type: {}", host::how_to_approve(&self.id))
             }
             false => format!("piton plan propose {}", self.id),
         }

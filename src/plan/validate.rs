@@ -166,9 +166,7 @@ impl Plan<'_> {
             ));
         }
         let finished = || board.with(Status::Done).chain(board.with(Status::Stale));
-        let has_gate = |task: &&super::intent::Task| {
-            matches!(self.progress(&task.id), Progress::Done { command: Some(_), .. })
-        };
+        let has_gate = |task: &&super::intent::Task| self.progress(&task.id).rests_on_gate();
         let mut gates: Vec<_> =
             finished().filter(has_gate).filter_map(|task| task.gate.clone()).collect();
         gates.sort();

@@ -6,7 +6,6 @@ use crate::base::{
     Error, RelPath, Result, blob,
     fs::{self, Mode},
     git::Git,
-    scratch,
 };
 
 /// A file's content and kind. `None` if it does not exist.
@@ -36,9 +35,9 @@ pub fn put(root: &Path, file: &RelPath, version: &Version) -> Result<()> {
     match version {
         Some((bytes, Form::File(mode))) => fs::write(&path, bytes, *mode),
         _ => {
-            let _ = disk::remove_file(&path);
+            fs::remove(&path)?;
             let link = |(target, _): &(Vec<u8>, _)| {
-                scratch::link(Path::new(&*String::from_utf8_lossy(target)), &path)
+                fs::link(Path::new(&*String::from_utf8_lossy(target)), &path)
             };
             version.iter().try_for_each(link).map_err(Error::io("link", &path))
         }

@@ -6,17 +6,19 @@ use super::{Plan, fold::Progress, home, intent::Task};
 use crate::{
     base::{
         RelPath, Result,
-        blob::{self, BlobId, Hashes},
-        fs::{self, Mode},
+        blob::{self, Hashes},
         git::Git,
         pattern,
         worktree::{self, own_files},
     },
-    state::{baseline::Before, local},
+    state::{
+        copies::{Before, Copies},
+        local,
+    },
 };
 
 /// A larger file is noted at the start but not copied, so its change cannot be undone.
-const MOST_BYTES_KEPT: usize = 4 << 20;
+const MOST_BYTES_KEPT: u64 = 4 << 20;
 
 pub struct Work {
     /// The commit that it started from, or the checked-out one if that is unknown or gone.
@@ -42,8 +44,8 @@ impl Plan<'_> {
         format!("{}/starts/{}.json", home(&self.id), task.id)
     }
 
-    fn kept_file(&self, id: &BlobId) -> String {
-        format!("{}/blobs/{}", home(&self.id), id.as_str())
+    fn copies_folder(&self) -> String {
+        format!("{}/blobs", home(&self.id))
     }
 
     /// The files that `entry` in a task's list stands for. One that is missing stands for itself.
@@ -52,7 +54,7 @@ impl Plan<'_> {
         if place.is_file() || !place.is_dir() && !pattern::is_glob(entry) {
             return Ok(vec![entry.clone()]);
         }
-        let mut files = own_files(self.space.root.dir(), worktree::files(self.space.root.dir())?);
+        let mut files = worktree::own(self.space.root.dir())?;
         files.retain(|file| entry.is_empty() || pattern::covers(entry, file));
         Ok(files)
     }
@@ -80,17 +82,12 @@ impl Plan<'_> {
     /// Notes what the checked-out commit does not tell, and returns that commit.
     pub(super) fn note_start(&self, task: &Task) -> Result<Option<String>> {
         let (root, base) = (&self.space.root, self.git().and_then(|git| git.head()));
-        let mut at_start = Hashes::new();
-        for path in self.differing(base.as_deref())?.into_iter().chain(self.declared(task)?) {
-            let content = blob::content(&path.under(root.dir()));
-            let id = content.as_deref().map(BlobId::of);
-            let may_keep = crate::base::secret::at(&path.under(root.dir())).is_none();
-            if let Some((bytes, id)) =
-                content.filter(|it| may_keep && it.len() <= MOST_BYTES_KEPT).zip(id.as_ref())
-            {
-                fs::write(&local::prepare(root, &self.kept_file(id))?, &bytes, Mode::Plain)?;
-            }
-            at_start.insert(path, id);
+        let copies = Copies { dir: local::prepare(root, &self.copies_folder())? };
+        let mut files = self.declared(task)?;
+        files.extend(self.differing(base.as_deref())?);
+        let at_start = blob::hash_all(root.dir(), &files);
+        for (file, id) in at_start.iter().filter_map(|(file, id)| Some((file, id.as_ref()?))) {
+            copies.keep(&file.under(root.dir()), id, MOST_BYTES_KEPT)?;
         }
         local::save(root, &self.start_file(task), &(&base, at_start))?;
         Ok(base)
@@ -122,10 +119,9 @@ impl Plan<'_> {
     }
 
     pub(super) fn before(&self, work: &Work, path: &RelPath) -> Before {
+        let copies = Copies { dir: local::path(&self.space.root, &self.copies_folder()) };
         match work.at_start.get(path) {
-            Some(Some(id)) => std::fs::read(local::path(&self.space.root, &self.kept_file(id)))
-                .map_or(Before::Unknown, Before::Bytes),
-            Some(None) => Before::Absent,
+            Some(noted) => copies.get(noted.as_ref()),
             None => self.committed(work, path),
         }
     }
@@ -133,7 +129,7 @@ impl Plan<'_> {
     /// The same at the commit that the work started from, whatever was uncommitted then.
     pub(super) fn committed(&self, work: &Work, path: &RelPath) -> Before {
         match self.git().zip(work.base.as_deref()) {
-            Some((git, base)) => git.show(base, path).map_or(Before::Absent, Before::Bytes),
+            Some((git, base)) => Before::at_commit(&git, base, path),
             None if work.at_start.is_empty() || work.at_start.contains_key(path) => Before::Unknown,
             None => Before::Absent,
         }

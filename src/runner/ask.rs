@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::session::{Client, Job};
 use crate::{
-    base::{Error, Result, git::Git, process, secret, words},
+    base::{Error, Result, git::Git, process, secret, words, worktree},
     host::{Access, Reply},
     state::{Workspace, config::Role},
 };
@@ -77,8 +77,7 @@ pub fn ask(
 /// A read-only engine cannot run git.
 fn uncommitted(space: &Workspace) -> Option<String> {
     let git = Git::within(space.root.dir())?;
-    let mut files =
-        crate::base::worktree::own_files(&git.root, git.changed_since(Some("HEAD")).ok()?);
+    let mut files = worktree::own_files(&git.root, git.changed_since(Some("HEAD")).ok()?);
     files.retain(|file| secret::at(&file.under(&git.root)).is_none());
     files.first()?;
     let options =

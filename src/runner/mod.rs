@@ -3,6 +3,7 @@
 //! Whether a task is done is read from its journal. What a session says counts for nothing.
 
 pub mod ask;
+pub mod order;
 pub mod session;
 
 use std::{
@@ -12,16 +13,17 @@ use std::{
     time::{Duration, Instant},
 };
 
+use order::{due, overlap};
 use session::{Client, Job};
 
 use crate::{
-    base::{Error, Result, pattern, shipped, words},
+    base::{Error, Result, shipped, words},
     host::{Access, Reply},
     plan::{
         Plan,
         apart::{Apart, Merged},
         fact::Needs,
-        fold::{Life, Progress},
+        fold::Progress,
         id::{PlanId, TaskId},
         intent::{Proof, Task},
     },
@@ -47,56 +49,6 @@ pub struct Tally {
     pub sessions: usize,
     pub dollars: Option<f64>,
     pub tokens: Option<u64>,
-}
-
-/// Tasks that name no files could touch any.
-fn overlap(a: &Task, b: &Task) -> bool {
-    let fixed = |entry: &'_ str| entry.split(['*', '?', '{']).next().unwrap_or_default().to_owned();
-    let meet = |a: &str, b: &str| match pattern::is_glob(a) && pattern::is_glob(b) {
-        true => fixed(a).starts_with(&fixed(b)),
-        false => {
-            a.is_empty() || pattern::covers(a, b) || pattern::is_glob(a) && fixed(a).starts_with(b)
-        }
-    };
-    a.files.is_empty()
-        || b.files.is_empty()
-        || a.files.iter().any(|a| b.files.iter().any(|b| meet(a, b) || meet(b, a)))
-}
-
-/// What a session could take now: first what an earlier run left in progress.
-fn due<'p>(plan: &'p Plan) -> impl Iterator<Item = &'p Task> {
-    let is_resumable = |task: &&Task| {
-        *plan.progress(&task.id) == Progress::Doing && plan.objection(task).is_none()
-    };
-    let is_active = plan.state().life == Life::Active;
-    plan.intent.tasks.iter().filter(is_resumable).chain(plan.ready()).filter(move |_| is_active)
-}
-
-/// The tasks in the order of a run in which each succeeds, in groups that would run side by side.
-pub fn rehearse<'p>(plan: &'p Plan, jobs: usize, most_tasks: usize) -> Vec<Vec<&'p Task>> {
-    let may_run = |task: &&Task| {
-        matches!(plan.progress(&task.id), Progress::Todo | Progress::Doing)
-            && task.proof != Proof::Owner
-            && plan.objection(task).is_none()
-    };
-    let (mut left, mut waves): (Vec<_>, Vec<Vec<&Task>>) =
-        (plan.intent.tasks.iter().filter(may_run).collect(), Vec::new());
-    loop {
-        let (mut wave, taken) = (Vec::<&Task>::new(), waves.concat());
-        left.retain(|task| {
-            let is_free =
-                plan.waits_for(task).iter().all(|id| taken.iter().any(|it| &*it.id == *id));
-            let fits = is_free
-                && wave.len() < jobs.min(most_tasks - taken.len())
-                && !wave.iter().any(|it| overlap(it, task));
-            wave.extend(fits.then_some(*task));
-            !fits
-        });
-        if wave.is_empty() {
-            return waves;
-        }
-        waves.push(wave);
-    }
 }
 
 impl Runner<'_> {

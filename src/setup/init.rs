@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::change::{Addition, Changes, Edit};
 use crate::{
-    base::{Error, RelPath, Result, fs, root::Root},
+    base::{Error, RelPath, Result, fs, json, redact, root::Root},
     host::Host,
 };
 
@@ -60,17 +60,13 @@ pub fn offer_to_team(changes: &mut Changes, root: &Root, source: &str) -> Result
             ["source"]
             .clone(),
         url if url.contains(':') => {
-            crate::base::json::compact(json!({ "source": "git", "url": url, "ref": reference }))
-                .into()
+            json::compact(json!({ "source": "git", "url": url, "ref": reference })).into()
         }
-        name => crate::base::json::compact(
-            json!({ "source": "github", "repo": name, "ref": reference }),
-        )
-        .into(),
+        name => json::compact(json!({ "source": "github", "repo": name, "ref": reference })).into(),
     };
     let text = source.to_string();
     if !["git", "github"].iter().any(|kind| source["source"] == *kind)
-        || crate::base::redact::secrets(&text) != text
+        || redact::secrets(&text) != text
     {
         return Err(Error::unusable(
             "teammates need a git address for the marketplace, with no password in it",

@@ -9,7 +9,7 @@ use super::{
     path,
 };
 use crate::{
-    base::{Result, fs, shipped, toml_file, words::quote},
+    base::{Result, fs, json, shipped, toml_file, words::quote},
     host::Host,
 };
 
@@ -64,7 +64,7 @@ pub fn host(changes: &mut Changes, host: Host, status_line: StatusLine) -> Resul
         Host::Codex => shipped::AGENTS.iter().try_for_each(|agent| {
             let document = shipped::parse(agent)?;
             let writes = document.string("tools").is_some_and(|tools| tools.contains("Edit"));
-            let fields = crate::base::json::compact(json!({
+            let fields = json::compact(json!({
                 "name": format!("piton-{}", agent.0),
                 "description": document.description(),
                 "sandbox_mode": (!writes).then_some("read-only"),

@@ -6,18 +6,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     cache,
+    copies::{Before, Copies},
     session::{KEPT_FOR, Session},
     tree::{MOST_BYTES, Tree},
 };
 use crate::base::{
-    Error, RelPath, Result,
-    blob::{self, BlobId},
-    fs::{self, Mode},
+    RelPath, Result,
+    fs::{self},
     git::Git,
     language,
     root::Root,
     scratch::Scratch,
-    secret,
 };
 
 const NAME: &str = "baseline";
@@ -31,17 +30,8 @@ pub struct Baseline {
     moves: usize,
 }
 
-/// What a file held.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Before {
-    Absent,
-    Bytes(Vec<u8>),
-    /// It was too large to keep, or secret.
-    Unknown,
-}
-
-fn blobs(root: &Root) -> PathBuf {
-    cache::user_dir(root).join("blobs")
+fn copies(root: &Root) -> Copies {
+    Copies { dir: cache::user_dir(root).join("blobs") }
 }
 
 fn head_log(root: &Root) -> Option<PathBuf> {
@@ -100,8 +90,8 @@ impl Baseline {
     }
 
     fn store(&self, session: &Session, root: &Root) -> Result<()> {
-        let dir = blobs(root);
-        let mut unused = BTreeSet::from_iter(fs::names_in(&dir)?);
+        let copies = copies(root);
+        let mut unused = BTreeSet::from_iter(fs::names_in(&copies.dir)?);
         let mut files: Vec<_> =
             self.tree.dirty.iter().filter_map(|(file, id)| Some((id.as_ref()?, file))).collect();
         files.retain(|(_, file)| language::bears_on_tests(file));
@@ -109,19 +99,12 @@ impl Baseline {
         files.sort();
         files.dedup_by_key(|(id, _)| *id);
         for (id, file) in files.into_iter().filter(|(id, _)| !unused.remove(id.as_str())) {
-            let place = file.under(root.dir());
-            let size = place.metadata().map_or(u64::MAX, |it| it.len());
-            let may_keep = size <= MOST_BYTES.min(room) && secret::at(&place).is_none();
-            room -= if may_keep { size } else { 0 };
-            if let Some(bytes) =
-                may_keep.then(|| blob::content(&place)).flatten().filter(|it| BlobId::of(it) == *id)
-            {
-                fs::make_private(&dir).map_err(Error::io("create", &dir))?;
-                fs::write(&dir.join(id.as_str()), &bytes, Mode::Plain)?;
-            }
+            room -= copies.keep(&file.under(root.dir()), id, MOST_BYTES.min(room))?;
         }
-        for file in
-            unused.iter().map(|name| dir.join(name)).filter(|file| fs::is_older(file, KEPT_FOR))
+        for file in unused
+            .iter()
+            .map(|name| copies.dir.join(name))
+            .filter(|file| fs::is_older(file, KEPT_FOR))
         {
             let _ = disk::remove_file(file);
         }
@@ -129,35 +112,23 @@ impl Baseline {
     }
 
     pub fn content(&self, root: &Root, file: &RelPath) -> Before {
-        match (self.tree.dirty.get(file), &self.tree.head) {
-            (Some(Some(id)), _) => {
-                disk::read(blobs(root).join(id.as_str())).map_or(Before::Unknown, Before::Bytes)
-            }
-            (None, Some(head)) => Git::within(root.dir())
-                .and_then(|git| git.show(head, file))
-                .map_or(Before::Absent, Before::Bytes),
-            (Some(None), _) | (None, None) => Before::Absent,
+        if let Some(noted) = self.tree.dirty.get(file) {
+            return copies(root).get(noted.as_ref());
         }
+        let committed = Git::within(root.dir()).zip(self.tree.head.as_ref());
+        committed.map_or(Before::Absent, |(git, head)| Before::at_commit(&git, head, file))
     }
 
     /// A copy of the project with `changed` put back as they were.
     pub fn restore_copy(&self, root: &Root, changed: &[RelPath]) -> Result<Scratch> {
         let scratch = Scratch::of(root.dir())?;
         for file in changed {
-            // A link in the copy may lead back to the live tree.
-            let Ok(place) = fs::confine(&scratch.dir, file) else { continue };
             match self.content(root, file) {
-                Before::Bytes(bytes) => fs::rewrite(&place, &bytes)?,
-                Before::Absent => _ = disk::remove_file(place),
+                Before::Bytes(bytes) => scratch.put(file, Some(&bytes))?,
+                Before::Absent => scratch.put(file, None)?,
                 Before::Unknown => {}
             }
         }
         Ok(scratch)
-    }
-}
-
-impl Before {
-    pub fn bytes(&self) -> Option<&[u8]> {
-        if let Self::Bytes(bytes) = self { Some(bytes) } else { None }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::host::Engine;
+use crate::{base::shipped, host::Engine};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -229,7 +229,7 @@ impl Models {
     /// The model for one of Piton's agents, where that is not the one that its own file names.
     pub fn override_for(&self, agent: &str) -> Option<String> {
         const TIERS: [&str; 3] = ["haiku", "sonnet", "opus"];
-        let document = crate::base::shipped::find(crate::base::shipped::AGENTS, agent)?;
+        let document = shipped::find(shipped::AGENTS, agent)?;
         let own = TIERS.iter().position(|tier| Some(*tier) == document.string("model"))?;
         let tier = match (self.agents.get(agent), self.profile) {
             (Some(tier), _) => *tier as usize,

@@ -8,8 +8,9 @@ use super::cache;
 use crate::base::{
     RelPath,
     git::Git,
-    language::{self, is_listed},
+    language::{self},
     root::Root,
+    words::is_listed,
 };
 
 const CACHE: &str = "fixes.json";

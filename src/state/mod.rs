@@ -5,6 +5,7 @@ pub mod cache;
 pub mod caller;
 pub mod claim;
 pub mod config;
+pub mod copies;
 pub mod event;
 pub mod history;
 pub mod journal;
@@ -15,7 +16,7 @@ pub mod settings;
 pub mod tree;
 pub mod trust;
 
-use crate::base::{Result, root::Root};
+use crate::base::{Result, redact, root::Root};
 
 /// One project as one caller sees it. Most features start from this.
 #[derive(Debug)]
@@ -32,6 +33,6 @@ impl Workspace {
 
     /// Typed text, made fit to be committed.
     pub fn for_record(&self, text: &str) -> String {
-        crate::base::redact::for_record(text, self.root.dir())
+        redact::for_record(text, self.root.dir())
     }
 }

@@ -14,6 +14,7 @@ use crate::base::{
     failures,
     language::Language,
     process::Finished,
+    redact,
     root::Root,
     test_output::{self, Counts, Outcome},
 };
@@ -42,7 +43,7 @@ impl Run {
         } else {
             BTreeSet::new()
         };
-        let failures = failures.iter().map(|name| crate::base::redact::secrets(name)).collect();
+        let failures = failures.iter().map(|name| redact::secrets(name)).collect();
         Self {
             outcome,
             tests,
@@ -102,6 +103,17 @@ pub enum Standing {
 }
 
 impl Standing {
+    /// `doubts` counts what was not run or was run with weaker tests, and the files that lack one.
+    pub fn judge(outcomes: &[Outcome], doubts: usize) -> Self {
+        if outcomes.iter().any(|outcome| outcome.is_red()) {
+            Self::Red
+        } else if doubts == 0 && outcomes.iter().all(|outcome| *outcome == Outcome::Green) {
+            Self::Green
+        } else {
+            Self::Unproven
+        }
+    }
+
     pub fn save(self, root: &Root, tree: &Tree) {
         cache::save(root, STANDING, &(self, tree));
     }

@@ -12,13 +12,14 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use super::Workspace;
 use crate::{
     base::{
         Digest, Result,
         fs::{self, Mode},
         root::{self, Root},
     },
-    host::SessionId,
+    host::{SessionId, Verdict},
 };
 
 const NOTES: &str = "notes.json";
@@ -49,6 +50,26 @@ impl Session {
     /// remembered, because silence is better than a loop.
     pub fn first_time(&self, key: &str) -> bool {
         self.mark("once", key)
+    }
+
+    pub fn tell_once(&self, verdict: &mut Verdict, notice: String) {
+        if self.first_time(&notice) {
+            verdict.tell_person(notice);
+        }
+    }
+
+    /// Asks the person to trust those of `commands` that this session has not asked about.
+    pub fn ask_for_trust(
+        &self,
+        space: &Workspace,
+        mut commands: Vec<String>,
+        verdict: &mut Verdict,
+    ) -> Result<()> {
+        commands.retain(|it| self.first_time(&name_for(&space.root, &format!("untrusted {it}"))));
+        if !commands.is_empty() {
+            verdict.tell_person(space.trust()?.ask(&commands));
+        }
+        Ok(())
     }
 
     /// Like [`Session::first_time`], and true again after a compaction.

@@ -3,7 +3,6 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs as disk,
-    time::Duration,
 };
 
 use serde::{Deserialize, Serialize};
@@ -23,8 +22,6 @@ use crate::base::{
 /// Past these limits a file is known by its size and time, and is not read.
 pub const MOST_BYTES: u64 = 1 << 20;
 const MOST_FILES: usize = 5000;
-/// A file this fresh can change again without its time showing it.
-const SETTLES_IN: Duration = Duration::from_secs(2);
 const KNOWN: &str = "hashes.json";
 
 /// Each file's size and time, with the hash that it had then.
@@ -77,7 +74,7 @@ impl Tree {
                     }
                     let remembered = old.get(path).filter(|it| it.0 == mark).map(|it| it.1.clone());
                     let id = remembered.clone().or_else(|| BlobId::of_file(&place))?;
-                    if changed.elapsed().is_ok_and(|age| age > SETTLES_IN) {
+                    if changed.elapsed().is_ok_and(|age| age > fs::SETTLES_IN) {
                         has_learned |= remembered.is_none();
                         known.insert(path.clone(), (mark, id.clone()));
                     }

@@ -18,15 +18,10 @@ use crate::{
         git::Git,
         language::{self, Language},
         process::{self, End, Finished},
-        redact, text, words,
+        redact, text, words, worktree,
     },
     host::Verdict,
-    state::{
-        Workspace,
-        baseline::{Baseline, Before},
-        session::Session,
-        tree::MOST_BYTES,
-    },
+    state::{Workspace, baseline::Baseline, copies::Before, session::Session, tree::MOST_BYTES},
 };
 
 const MOST_FINDINGS: usize = 12;
@@ -79,7 +74,7 @@ impl<'a> Tidier<'a> {
         let (root, on) = (self.space.root.dir(), &self.space.config.edits);
         let place = file.under(root);
         let is_fit = Language::of(file).is_some()
-            && crate::base::worktree::is_own(root, file)
+            && worktree::is_own(root, file)
             && place.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= MOST_BYTES);
         let Some(saved) = is_fit.then(|| fs::read_verbatim(&place).ok()).flatten().flatten() else {
             return Ok(());
@@ -212,11 +207,8 @@ impl<'a> Tidier<'a> {
     }
 
     /// Asks the person, once, about the tools that were left out.
-    pub fn finish(mut self, verdict: &mut Verdict) -> Result<Report> {
-        self.untrusted.retain(|name| self.session.first_time(&format!("untrusted {name}")));
-        if !self.untrusted.is_empty() {
-            verdict.tell_person(self.space.trust()?.ask(&self.untrusted));
-        }
+    pub fn finish(self, verdict: &mut Verdict) -> Result<Report> {
+        self.session.ask_for_trust(self.space, self.untrusted, verdict)?;
         Ok(self.report)
     }
 }

@@ -2,8 +2,10 @@ use std::{
     collections::BTreeMap,
     ffi::OsStr,
     fs,
-    os::fd::{FromRawFd, OwnedFd},
-    os::unix::fs::{PermissionsExt, symlink},
+    os::{
+        fd::{FromRawFd, OwnedFd},
+        unix::fs::{PermissionsExt, symlink},
+    },
     path::{Path, PathBuf},
     process::Command,
     ptr::null_mut,

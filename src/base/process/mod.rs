@@ -1,7 +1,9 @@
 //! Runs a command to its end or its deadline, and leaves no process behind.
 
+mod converse;
 mod find;
 mod group;
+mod output;
 
 use std::{
     fs::File,
@@ -12,10 +14,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use converse::{Reply, converse};
 pub use find::{in_project, which};
 use group::Group;
-
-use super::{redact, words};
+pub use output::without_colours;
 
 /// How much of the end of the output is read back.
 const KEPT_BYTES: u64 = 4 << 20;
@@ -78,42 +80,6 @@ pub fn filter(
     Ok((io::read_to_string(stdout)?, finished))
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reply {
-    Given,
-    Late,
-    Ended,
-}
-
-/// Says one thing to a program on its standard input, waits for a line that `is_reply`, and ends it.
-pub fn converse(
-    mut command: Command,
-    request: &str,
-    timeout: Duration,
-    mut is_reply: impl FnMut(&str) -> bool,
-) -> io::Result<Reply> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let (start, (group, mut child)) = (Instant::now(), Group::spawn(command)?);
-    let _ = child.stdin.as_mut().map(|stdin| io::Write::write_all(stdin, request.as_bytes()));
-    let (sender, lines) = mpsc::channel();
-    if let Some(output) = child.stdout.take().map(|it| io::BufReader::new(it.take(KEPT_BYTES))) {
-        thread::spawn(move || {
-            io::BufRead::lines(output).map_while(Result::ok).try_for_each(|line| sender.send(line))
-        });
-    }
-    let reply = loop {
-        match lines.recv_timeout(timeout.saturating_sub(start.elapsed())) {
-            Ok(line) if is_reply(&line) => break Reply::Given,
-            Ok(_) => {}
-            Err(RecvTimeoutError::Timeout) => break Reply::Late,
-            Err(RecvTimeoutError::Disconnected) => break Reply::Ended,
-        }
-    };
-    drop(child.stdin.take());
-    group.end(End::Killed);
-    child.wait().map(|_| reply)
-}
-
 /// `text` as a standard input that never blocks its writer.
 pub fn input(text: &str) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
@@ -168,49 +134,4 @@ fn tail_of(mut log: &File, bytes: u64) -> io::Result<String> {
     log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(bytes)))?;
     log.take(bytes).read_to_end(&mut tail)?;
     Ok(without_colours(&String::from_utf8_lossy(&tail)))
-}
-
-pub fn without_colours(text: &str) -> String {
-    let mut pieces = text.split("\x1b[");
-    let first = pieces.next().unwrap_or_default();
-    let rest = pieces.map(|piece| {
-        piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, rest)| rest)
-    });
-    [first].into_iter().chain(rest).collect::<String>().replace("\r\n", "\n").replace('\r', "\n")
-}
-
-impl Finished {
-    /// Like [`Finished::tail`], but with the first failure if passing tests have pushed that out.
-    pub fn tail_from_failure(&self, lines: usize) -> String {
-        let marks = ["not ok ", "--- FAIL", "● ", "FAIL ", "E   ", "thread '"];
-        let (tail, mut all) = (self.tail(lines), self.output.lines());
-        match all.position(|line| marks.iter().any(|mark| line.trim_start().starts_with(mark))) {
-            Some(at) if all.filter(|line| !line.trim().is_empty()).count() >= lines => {
-                let head = self.output.lines().take(at + lines / 2).collect::<Vec<_>>().join("\n");
-                format!(
-                    "{}\n…\n{}",
-                    Self { output: head, ..*self }.tail(lines * 2 / 3),
-                    self.tail(lines / 3)
-                )
-            }
-            _ if self.output.lines().filter(|line| !line.trim().is_empty()).count() > lines => {
-                format!("…\n{tail}")
-            }
-            _ => tail,
-        }
-    }
-
-    /// The last lines, fit to be shown to a model.
-    pub fn tail(&self, lines: usize) -> String {
-        let all: Vec<_> = self.output.lines().filter(|line| !line.trim().is_empty()).collect();
-        // Redact more than is shown, or the end of a long key would get through.
-        let window: Vec<_> = all[all.len().saturating_sub(lines + 80)..]
-            .iter()
-            .map(|it| words::cut(it, 4000))
-            .collect();
-        let clean = redact::secrets(&window.join("\n"));
-        let clean: Vec<_> =
-            clean.lines().map(|line| words::cut(&words::printable(line), 240)).collect();
-        clean[clean.len().saturating_sub(lines)..].join("\n")
-    }
 }

@@ -2,6 +2,7 @@
 
 mod call;
 mod effects;
+mod expand;
 mod walk;
 mod word;
 mod wrappers;

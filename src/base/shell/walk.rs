@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    env,
     panic::{AssertUnwindSafe, catch_unwind},
     path::PathBuf,
 };
@@ -13,11 +12,10 @@ use brush_parser::{
         self, CommandPrefixOrSuffixItem as Item, CompoundCommand, IoFileRedirectKind as Kind,
         IoRedirect,
     },
-    word::{self, Parameter, ParameterExpr, TildeExpr, WordPiece, WordPieceWithSource},
+    word::{self},
 };
 
-use super::{Call, Form, TooComplex, Word, wrappers};
-use crate::base::pattern;
+use super::{Call, TooComplex, Word, wrappers};
 
 const MOST_CALLS: usize = 5000;
 /// Scripts within scripts, through substitutions and `sh -c`.
@@ -26,20 +24,20 @@ const MOST_DEPTH: usize = 20;
 const MOST_ROUNDS: usize = 16;
 
 #[derive(Clone, Default)]
-struct Scope {
-    cwd: PathBuf,
-    variables: BTreeMap<String, Word>,
+pub(super) struct Scope {
+    pub cwd: PathBuf,
+    pub variables: BTreeMap<String, Word>,
 }
 
 #[derive(Default)]
-struct Walk {
-    scope: Scope,
-    calls: Vec<Call>,
+pub(super) struct Walk {
+    pub scope: Scope,
+    pub calls: Vec<Call>,
     /// The call whose output the next one reads.
     piped: Option<Call>,
     depth: usize,
     gave_up: bool,
-    options: ParserOptions,
+    pub options: ParserOptions,
 }
 
 pub fn calls(script: &str, cwd: PathBuf) -> Result<Vec<Call>, TooComplex> {
@@ -49,7 +47,7 @@ pub fn calls(script: &str, cwd: PathBuf) -> Result<Vec<Call>, TooComplex> {
 }
 
 impl Walk {
-    fn script(&mut self, script: &str) {
+    pub(super) fn script(&mut self, script: &str) {
         self.depth += 1;
         self.gave_up |= self.depth > MOST_DEPTH;
         if !self.gave_up {
@@ -82,7 +80,7 @@ impl Walk {
     }
 
     /// Runs `inside` as a subshell, whose folder and variables do not come back out.
-    fn apart(&mut self, inside: impl FnOnce(&mut Self)) {
+    pub(super) fn apart(&mut self, inside: impl FnOnce(&mut Self)) {
         let outer = (self.scope.clone(), self.piped.clone());
         inside(self);
         (self.scope, self.piped) = outer;
@@ -251,78 +249,5 @@ impl Walk {
                 walk.script(&script);
             });
         }
-    }
-
-    /// A word, or several after brace expansion.
-    fn words(&mut self, typed: &str) -> Vec<Word> {
-        let is_plain =
-            typed.len() < 300 && !typed.contains(['"', '\'', '`', '\\']) && !typed.contains("${");
-        if is_plain && typed.contains(',') && (1..=3).contains(&typed.matches('{').count()) {
-            return pattern::without_braces(typed).iter().map(|choice| self.word(choice)).collect();
-        }
-        vec![self.word(typed)]
-    }
-
-    fn word(&mut self, typed: &str) -> Word {
-        if !typed.contains(['"', '\'', '`', '\\', '$', '~', '*', '?', '[']) {
-            return Word::literal(typed);
-        }
-        let Ok(pieces) = word::parse(typed, &self.options) else { return Word::unknown() };
-        let mut word = self.pieces(&pieces);
-        let globs = |it: &WordPieceWithSource| matches!(&it.piece, WordPiece::Text(text) if text.contains(['*', '?', '[']));
-        if word.form == Form::Literal && typed != "[" && pieces.iter().any(globs) {
-            word.form = Form::Glob;
-        }
-        word
-    }
-
-    fn pieces(&mut self, pieces: &[WordPieceWithSource]) -> Word {
-        let mut word = Word::default();
-        for piece in pieces {
-            word.push(match &piece.piece {
-                WordPiece::Text(text)
-                | WordPiece::SingleQuotedText(text)
-                | WordPiece::AnsiCQuotedText(text) => Word::literal(text),
-                WordPiece::EscapeSequence(escape) => {
-                    Word::literal(escape.strip_prefix('\\').unwrap_or(escape))
-                }
-                WordPiece::DoubleQuotedSequence(inner)
-                | WordPiece::GettextDoubleQuotedSequence(inner) => self.pieces(inner),
-                WordPiece::TildeExpansion(TildeExpr::Home) => self.variable("HOME"),
-                WordPiece::ParameterExpansion(
-                    ParameterExpr::Parameter { parameter, .. }
-                    | ParameterExpr::IndicateErrorIfNullOrUnset { parameter, .. }
-                    | ParameterExpr::UseDefaultValues { parameter, .. },
-                ) => match parameter {
-                    Parameter::Named(name) => self.variable(name),
-                    Parameter::Positional(number) => self.variable(&number.to_string()),
-                    _ => Word::unknown(),
-                },
-                WordPiece::CommandSubstitution(script)
-                | WordPiece::BackquotedCommandSubstitution(script) => {
-                    let before = self.calls.len();
-                    self.apart(|walk| walk.script(script));
-                    let printed =
-                        self.calls[before..].last().map(wrappers::listed).unwrap_or_default();
-                    <[Word; 1]>::try_from(printed).map_or_else(|_| Word::unknown(), |[only]| only)
-                }
-                _ => Word::unknown(),
-            });
-        }
-        word
-    }
-
-    fn variable(&self, name: &str) -> Word {
-        let place = match name {
-            "HOME" => env::home_dir(),
-            "PWD" => Some(self.scope.cwd.clone()),
-            "TMPDIR" => Some(env::temp_dir()),
-            "XDG_CONFIG_HOME" => {
-                env::var_os(name).map(Into::into).or_else(|| Some(env::home_dir()?.join(".config")))
-            }
-            _ => None,
-        };
-        let known = place.map(|place| Word::literal(place.to_string_lossy()));
-        self.scope.variables.get(name).cloned().or(known).unwrap_or_else(Word::unknown)
     }
 }

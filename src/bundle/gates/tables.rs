@@ -2,7 +2,7 @@
 
 use super::Edit;
 use crate::{
-    base::{Result, words::markdown_table},
+    base::{Result, markdown},
     bundle::{Build, config::Table, load::Plugin},
     host::{Target, capability},
     knowledge::rules::Tier,
@@ -14,7 +14,7 @@ pub fn edits(build: &Build) -> Result<Vec<Edit>> {
         let mut edit = Edit::open(build.project.path(file)?)?;
         for &table in tables {
             let (id, rows) = rows(table, build.plugin());
-            edit.put_block(id, &markdown_table(&rows))?;
+            edit.put_block(id, &markdown::table(&rows))?;
         }
         edits.push(edit);
     }

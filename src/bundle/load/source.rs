@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::{
     base::{
-        Error, Finding, RelPath, Result, Text,
+        Error, Finding, Location, RelPath, Result, Text,
         fs::{self, Mode},
         json::Json,
         secret,
@@ -128,7 +128,7 @@ impl Source {
     }
 
     /// For a finding about a file as a whole.
-    pub fn top_of(&self, path: &str) -> crate::base::Location {
+    pub fn top_of(&self, path: &str) -> Location {
         Text::new(self.shown(path), "").first_line()
     }
 

@@ -6,8 +6,10 @@ use super::{Bundle, Dialect, hooks, mcp};
 use crate::{
     base::Result,
     bundle::{load::Plugin, tree::File},
-    knowledge::context_file::{self, Index, Shelf},
-    knowledge::rules::{Rule, Tier},
+    knowledge::{
+        context_file::{self, Index, Shelf},
+        rules::{Rule, Tier},
+    },
 };
 
 const SKILLS: &str = "Each folder in `skills/` holds a SKILL.md that starts by saying when to use it. \

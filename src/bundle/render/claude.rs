@@ -8,7 +8,7 @@ use super::{
     skill::Skill,
 };
 use crate::{
-    base::{RelPath, Result, json, json::Object},
+    base::{RelPath, Result, frontmatter, json, json::Object},
     bundle::{
         load::{
             self, Plugin,
@@ -117,10 +117,8 @@ fn write(bundle: &mut Bundle, component: &Component) {
     if component.document.string("description").is_none() {
         fields.insert("description".into(), component.description().into());
     }
-    let text = crate::base::frontmatter::compose(
-        &fields,
-        &bundle.with_way_to_executable(component.document.body()),
-    );
+    let text =
+        frontmatter::compose(&fields, &bundle.with_way_to_executable(component.document.body()));
     bundle.put(&path_of(component), File::text(text));
 }
 

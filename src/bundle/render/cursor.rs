@@ -14,8 +14,7 @@ use crate::{
         load::{Plugin, component::Component, hooks::PLUGIN_ROOT, manifest::Manifest},
         tree::File,
     },
-    knowledge::context_file,
-    knowledge::rules::Rule,
+    knowledge::{context_file, rules::Rule},
 };
 
 const ROOT: &str = "CURSOR_PLUGIN_ROOT";

@@ -35,7 +35,7 @@ use crate::{
         Target,
         capability::{Feature, Support},
     },
-    knowledge::rules::{Rule, Tier},
+    knowledge::rules::Rule,
 };
 use skill::Skill;
 
@@ -142,9 +142,7 @@ fn one(project: &Project, plugin: &Plugin, target: Target) -> Result<(Tree, Vec<
         }
     }
     for (path, rule) in &plugin.rules {
-        let feature =
-            if rule.tier == Tier::Always { Feature::AlwaysRules } else { Feature::OtherRules };
-        match project.config.support(target, feature) {
+        match project.config.support(target, rule.feature()) {
             _ if !rule.reaches(target) => bundle.gap(path, "rules marked not portable left out"),
             Support::AsSkill => {
                 bundle.gap(path, "scoped and on-request rules became skills");

@@ -5,17 +5,19 @@ use serde_json::json;
 use super::{Bundle, variables};
 use crate::{
     base::{RelPath, frontmatter::Document},
-    bundle::config::Config,
-    bundle::load::{
-        Plugin,
-        component::{Component, Kind},
-        tools::Grant,
+    bundle::{
+        config::Config,
+        load::{
+            Plugin,
+            component::{Component, Kind},
+            tools::Grant,
+        },
     },
     host::{
         Target,
         capability::{Feature, Support},
     },
-    knowledge::rules::{Rule, Tier},
+    knowledge::rules::Rule,
 };
 
 pub struct Skill<'a> {
@@ -31,11 +33,8 @@ pub struct Skill<'a> {
 pub fn listing<'p>(plugin: &'p Plugin, config: &Config, target: Target) -> Vec<Skill<'p>> {
     let as_skills = |feature| config.support(target, feature) == Support::AsSkill;
     let commands = plugin.commands.iter().filter(|_| as_skills(Feature::Commands));
-    let feature = |rule: &Rule| {
-        if rule.tier == Tier::Always { Feature::AlwaysRules } else { Feature::OtherRules }
-    };
     let rules =
-        plugin.rules.iter().filter(|(_, rule)| as_skills(feature(rule)) && rule.reaches(target));
+        plugin.rules.iter().filter(|(_, rule)| as_skills(rule.feature()) && rule.reaches(target));
     (plugin.skills.iter().map(Skill::own))
         .chain(commands.map(|command| Skill::from_command(command, plugin)))
         .chain(rules.map(|(path, rule)| Skill::from_rule(rule, path)))

@@ -8,6 +8,7 @@ use crate::{
     base::{Result, test_output::Outcome, words},
     cli::output::Exit,
     floor::{advice, check},
+    queue::Queue,
     state::{Workspace, results::Standing},
 };
 
@@ -37,7 +38,7 @@ pub fn run(space: &Workspace, format: &Format) -> Result<Exit> {
 pub fn prune(space: &Workspace, args: &Prune) -> Result<Exit> {
     let (over, budget) = (advice::oversized(space)?, space.config.edits.size_lines);
     let cuts: Vec<_> = over.iter().map(|it| format!("Split or trim {}", it.file)).collect();
-    let queued = if args.queue { crate::queue::Queue::open(space)?.offer(&cuts)? } else { 0 };
+    let queued = if args.queue { Queue::open(space)?.offer(&cuts)? } else { 0 };
     let lines = || {
         let row = |(cut, it): (&String, &advice::Source)| {
             [cut.clone(), format!("{} lines", it.lines), words::count(it.imports, "import")]

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Format;
 use crate::{
-    base::{Error, Result, root::Root, words, worktree},
+    base::{Error, Finding, Result, root::Root, words, worktree},
     cli::output::{Exit, say},
     floor::check::all_suites,
     knowledge::warnings,
@@ -30,8 +30,7 @@ fn checks(root: Root) -> Result<(Vec<Check>, Vec<String>)> {
     let Settings { config, faults, entries } = Settings::load(&root);
     let space = Workspace { root, config, caller: Caller::detect() };
     let mut checks = doctor::examine(&space);
-    let health =
-        |fault: &crate::base::Finding| if fault.is_error() { Health::Fault } else { Health::Note };
+    let health = |fault: &Finding| if fault.is_error() { Health::Fault } else { Health::Note };
     checks.extend(
         faults
             .into_iter()
@@ -49,10 +48,7 @@ fn checks(root: Root) -> Result<(Vec<Check>, Vec<String>)> {
             .map(|text| check("project", Health::Note, text)),
     );
     if Root::marked(space.root.dir()).is_some() {
-        let tools = touch::tools_in(
-            space.root.dir(),
-            &worktree::own_files(space.root.dir(), worktree::files(space.root.dir())?),
-        );
+        let tools = touch::tools_in(space.root.dir(), &worktree::own(space.root.dir())?);
         checks.push(check(
             "tools",
             Health::Fine,

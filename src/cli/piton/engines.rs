@@ -12,7 +12,7 @@ use crate::{
     host::Engine,
     plan::{Plan, id::PlanId},
     runner::{
-        self, Runner, ask,
+        Runner, ask, order,
         session::{Client, cost},
     },
     setup::path,
@@ -83,7 +83,7 @@ pub fn run(space: &Workspace, args: Run) -> Result<Exit> {
     let (plan, jobs, most_tasks) =
         (Plan::open(space, &args.plan)?, args.jobs.get(), args.max_tasks.unwrap_or(usize::MAX));
     if args.dry_run {
-        for (n, wave) in runner::rehearse(&plan, jobs, most_tasks).iter().enumerate() {
+        for (n, wave) in order::rehearse(&plan, jobs, most_tasks).iter().enumerate() {
             say(format!(
                 "{}. {}",
                 n + 1,

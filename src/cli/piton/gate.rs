@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Format, plan::and_next, progress::watching};
 use crate::{
-    base::{Result, test_output::Outcome, words},
+    base::{Error, Result, test_output::Outcome, words},
     cli::output::{Exit, say},
     plan::{
         Plan,
@@ -43,7 +43,7 @@ impl Which {
     fn open(self, space: &Workspace) -> Result<(Plan<'_>, Vec<GateId>)> {
         let plan = Plan::open(space, &self.plan)?;
         if plan.intent.gates.is_empty() {
-            return Err(crate::base::Error::refused(format!("plan {} has no gates", plan.id))
+            return Err(Error::refused(format!("plan {} has no gates", plan.id))
                 .help(format!("piton next {}", plan.id)));
         }
         let gates = self

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Format, queue, text};
 use crate::{
-    base::{Error, RelPath, Result, fs, shipped, words},
+    base::{RelPath, Result, fs, redact, words},
     cli::output::{Exit, say},
     hooks::briefing,
     host::Host,
@@ -13,6 +13,7 @@ use crate::{
         brief::{self, Part},
         decisions::Decision,
         docs::{self, Docs, Kind},
+        guide,
         map::{self, Freshness},
         memory::{self, Book},
         package::{self, Package},
@@ -94,7 +95,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             format.show(|| json!({ "parts": parts }), || map_report(&parts));
         }
         Command::Align(format) => return align(space, &format),
-        Command::Guide { topic } => say(guide(space, topic.as_deref())?),
+        Command::Guide { topic } => say(guide::text(space, topic.as_deref())?),
     }
     Ok(Exit::Fine)
 }
@@ -190,8 +191,7 @@ fn align(space: &Workspace, format: &Format) -> Result<Exit> {
     let roadmap = Docs::of(space.root.dir())
         .path_of(Kind::Roadmap)
         .and_then(|file| docs::read(space.root.dir(), file));
-    let roadmap = roadmap
-        .map(|text| words::cut(&words::printable(&crate::base::redact::secrets(&text)), 4000));
+    let roadmap = roadmap.map(|text| words::cut(&words::printable(&redact::secrets(&text)), 4000));
     let lines = || {
         let sections = [
             ("Open work", work.join("\n")),
@@ -205,43 +205,4 @@ fn align(space: &Workspace, format: &Format) -> Result<Exit> {
             .join("\n\n")
     };
     Ok(format.show(|| json!({ "work": work, "decisions": decisions, "roadmap": roadmap }), lines))
-}
-
-/// Skills come last: on a host that cannot start a hidden one, this is the way to it.
-fn guide(space: &Workspace, topic: Option<&str>) -> Result<String> {
-    let shelves = [
-        ("Steps", shipped::GUIDES),
-        ("Rules", shipped::RULES),
-        ("Agents", shipped::AGENTS),
-        ("Skills", shipped::SKILLS),
-    ];
-    let names = |texts: shipped::Texts| texts.iter().map(|entry| entry.0);
-    let Some(topic) = topic else {
-        return Ok(shelves
-            .map(|(title, texts)| {
-                format!("{title}: {}", names(texts).collect::<Vec<_>>().join(", "))
-            })
-            .join("\n"));
-    };
-    let found = shelves
-        .iter()
-        .find_map(|(_, texts)| shipped::find(texts, topic.trim_start_matches("piton:")))
-        .ok_or_else(|| {
-            Error::unusable(format!("there is no guide `{topic}`")).help(words::suggest(
-                topic,
-                shelves.iter().flat_map(|it| names(it.1)),
-                "piton guide",
-            ))
-        })?;
-    let flow = &space.config.workflow;
-    let step = |goes_on: bool, what: &str| {
-        if goes_on {
-            format!("Go straight on to {what}.")
-        } else {
-            format!("Ask the person before you go on to {what}.")
-        }
-    };
-    let text =
-        found.body().trim().replace("(workflow.auto_plan)", &step(flow.auto_plan, "planning"));
-    Ok(text.replace("(workflow.auto_verify)", &step(flow.auto_verify, "verifying")))
 }

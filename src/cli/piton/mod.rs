@@ -2,6 +2,7 @@
 
 mod check;
 mod config;
+mod consent;
 mod doctor;
 mod engines;
 mod gate;
@@ -46,7 +47,7 @@ enum Command {
     /// Write and propose a plan of one task.
     Quick(plan::Quick),
     /// Give your word on what was last shown. Only at your own terminal.
-    Approve(plan::Approve),
+    Approve(consent::Approve),
     /// Make, propose, pause and close plans.
     #[command(subcommand)]
     Plan(plan::Command),
@@ -88,7 +89,7 @@ enum Command {
     #[command(hide = true)]
     Probe { host: Host, session: String },
     /// List the commands that Piton may run in this repository.
-    Trust(plan::Trust),
+    Trust(consent::Trust),
     /// Answer the hook payload on standard input. Hosts call this.
     Hook {
         host: Host,
@@ -142,7 +143,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Hook { host, event } => Ok(hook(host, event.as_deref())),
         Command::Records(command) => records::run(&workspace()?, command),
         Command::Quick(args) => plan::quick(&workspace()?, args),
-        Command::Approve(args) => plan::approve(&workspace()?, &args),
+        Command::Approve(args) => consent::approve(&workspace()?, &args),
         Command::Plan(command) => plan::run(&workspace()?, command),
         Command::Task(command) => task::run(&workspace()?, command),
         Command::Gate(command) => gate::run(&workspace()?, command),
@@ -167,7 +168,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Probe { host, session } => SessionId::new(&session)
             .map_or(Ok(()), |id| hooks::servers::run_probe(host, &id, &root()?))
             .map(|()| Exit::Fine),
-        Command::Trust(args) => plan::trust(&workspace()?, &args),
+        Command::Trust(args) => consent::trust(&workspace()?, &args),
     }
 }
 

@@ -1,26 +1,29 @@
-//! `piton plan`, and the owner's word.
+//! `piton plan` and `piton quick`.
 
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::{Format, progress::watching, text};
+use super::{
+    Format,
+    consent::{Approve, approve},
+    progress::watching,
+    text,
+};
 use crate::{
-    base::{Error, RelPath, Result, words},
+    base::{Error, RelPath, Result},
     cli::output::{Exit, say, warn},
-    hooks::word,
-    host,
     plan::{
         Plan,
         checklist::JUDGMENT,
         consent::Answer,
-        fact::{Phase, Word},
+        fact::Phase,
         id::{PlanId, TaskId},
         intent::{Proof, Track},
         lifecycle::Ending,
         prose::Section,
         scaffold, shelf,
     },
-    state::{Workspace, caller::Caller},
+    state::Workspace,
 };
 
 #[derive(Debug, Subcommand)]
@@ -98,21 +101,6 @@ pub struct Quick {
     /// [default: red]
     #[arg(long)]
     proof: Option<Proof>,
-}
-
-#[derive(Debug, Args)]
-pub struct Approve {
-    /// A plan, or `checks` for the project's own commands [default: the one that waits]
-    plan: Option<PlanId>,
-}
-
-#[derive(Debug, Args)]
-pub struct Trust {
-    /// Withdraw trust from all of them.
-    #[arg(long)]
-    revoke: bool,
-    #[command(flatten)]
-    format: Format,
 }
 
 /// Prints `done`, then what to do next.
@@ -223,35 +211,4 @@ pub fn quick(space: &Workspace, Quick { title, gate, files, proof }: Quick) -> R
         space,
         scaffold::Quick { title, command: gate, files, proof: proof.unwrap_or_default() },
     )?)
-}
-
-pub fn approve(space: &Workspace, args: &Approve) -> Result<Exit> {
-    if space.caller != Caller::Person {
-        let phrase = host::how_to_approve(args.plan.as_deref().unwrap_or_default());
-        return Err(Error::refused("only the person can approve, and this is not their terminal")
-            .help(format!("ask them to type: {phrase}")));
-    }
-    match word::give(space, args.plan.as_ref(), Word::Terminal)? {
-        (Some(id), shown) => Ok(answered(&Plan::open(space, &id)?, Answer::Granted(shown))),
-        (None, shown) => {
-            say(shown);
-            Ok(Exit::Fine)
-        }
-    }
-}
-
-pub fn trust(space: &Workspace, args: &Trust) -> Result<Exit> {
-    let trust = space.trust()?;
-    if args.revoke {
-        trust.revoke_all()?;
-    }
-    let commands = trust.commands()?;
-    let lines = || {
-        if commands.is_empty() {
-            "No command is trusted here.".into()
-        } else {
-            words::printable(&commands.join("\n"))
-        }
-    };
-    Ok(args.format.show(|| json!({ "commands": commands }), lines))
 }

@@ -18,6 +18,7 @@ use crate::{
         checklist::{JUDGMENT, Report},
         fact::Needs,
         id::{PlanId, TaskId},
+        intent::Task,
     },
     state::Workspace,
 };
@@ -107,7 +108,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
     match command {
         Command::Ready { plan, format } => {
             let plan = Plan::open(space, &plan)?;
-            let row = |task: &crate::plan::intent::Task| {
+            let row = |task: &Task| {
                 [
                     task.id.to_string(),
                     words::clip(&task.title, 80),

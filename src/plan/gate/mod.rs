@@ -25,6 +25,7 @@ use crate::{
     base::{
         Error, Result,
         blob::{self, Hashes},
+        git::Git,
         process::{self, Finished},
         test_files,
         test_output::{self, Counts, Outcome},
@@ -171,7 +172,7 @@ impl Plan<'_> {
             touched.extend(work.files().cloned());
         }
         if self.tasks_of(id).any(|task| *self.progress(&task.id) == Progress::Todo) {
-            let head = crate::base::git::Git::within(root).and_then(|git| git.head());
+            let head = Git::within(root).and_then(|git| git.head());
             touched.extend(self.differing(head.as_deref())?);
         }
         Ok(Run {
@@ -222,13 +223,8 @@ impl Plan<'_> {
 impl Ran {
     /// One line: the gates, the outcome and the figures.
     pub fn summary(&self) -> String {
-        let tests = self.tests.map_or_else(String::new, |tests| format!("{tests}, "));
-        format!(
-            "Gate {} is {} ({tests}{:.1} s).",
-            words::some_of(&self.gates, 4),
-            self.outcome,
-            self.took.as_secs_f64()
-        )
+        let outcome = test_output::describe(self.outcome, self.tests, self.took);
+        format!("Gate {} is {outcome}.", words::some_of(&self.gates, 4))
     }
 }
 

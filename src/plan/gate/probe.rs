@@ -4,10 +4,11 @@ use std::{collections::BTreeSet, path::Path};
 
 use crate::{
     base::{
-        RelPath,
+        RelPath, Text,
         blob::{self, BlobId, Hashes},
         shell::{self, Call},
         test_files,
+        test_output::Outcome,
     },
     plan::{Plan, fold::Red, intent::Task, work::Work},
     state::event::Stamp,
@@ -85,7 +86,7 @@ pub fn scripts(root: &Path, command: &str) -> BTreeSet<RelPath> {
 /// The calls in the package.json script that `call` runs.
 fn package_scripts(call: &Call) -> Vec<Call> {
     let read = || {
-        let text = crate::base::Text::read(&call.cwd.join("package.json")).ok()??;
+        let text = Text::read(&call.cwd.join("package.json")).ok()??;
         let package: serde_json::Value = serde_json::from_str(&text.content).ok()?;
         let name = call.operands(&[]).into_iter().find(|word| word.text != "run")?;
         shell::read(package["scripts"][&name.text].as_str()?, &call.cwd).ok()
@@ -110,6 +111,6 @@ impl Plan<'_> {
             .reds
             .iter()
             .filter(holds)
-            .max_by_key(|red| red.outcome == crate::base::test_output::Outcome::Red)
+            .max_by_key(|red| red.outcome == Outcome::Red)
     }
 }

@@ -4,18 +4,17 @@ use std::{collections::BTreeMap, fmt, path::Path};
 
 use super::{Ran, Watcher, probe};
 use crate::{
-    base::scratch::Scratch,
     base::{
-        Error, RelPath, Result,
+        RelPath, Result,
         blob::{self, BlobId},
-        fs,
         process::End,
+        scratch::Scratch,
         test_files,
         test_output::Outcome,
         words,
     },
     plan::{Plan, fact::Place, fold::Progress, id::GateId, intent::Task, work::Work},
-    state::baseline::Before,
+    state::copies::Before,
 };
 
 /// Files with what they should hold. `None` removes one.
@@ -99,8 +98,7 @@ impl Plan<'_> {
                 "with `break` applied".to_owned()
             }
             None => {
-                undo.iter()
-                    .try_for_each(|(path, bytes)| put(&scratch.dir, path, bytes.as_deref()))?;
+                undo.iter().try_for_each(|(path, bytes)| scratch.put(path, bytes.as_deref()))?;
                 format!(
                     "without the changes to {}",
                     words::some_of(&undo.keys().collect::<Vec<_>>(), 4)
@@ -159,17 +157,6 @@ fn earlier(root: &Path, path: &RelPath, before: Before) -> Option<Option<Vec<u8>
         then = Some([code, tests.as_bytes()].concat());
     }
     (then.as_deref().map(BlobId::of) != now.as_deref().map(BlobId::of)).then_some(then)
-}
-
-fn put(dir: &Path, path: &RelPath, bytes: Option<&[u8]>) -> Result<()> {
-    // The copy holds links to the live packages, and nothing may be written through those.
-    let place = fs::confine(dir, &path.parent())?.join(path.name());
-    match bytes {
-        Some(bytes) => fs::rewrite(&place, bytes),
-        None => std::fs::remove_file(&place)
-            .or_else(|it| if fs::is_absent(&it) { Ok(()) } else { Err(it) })
-            .map_err(Error::io("remove", &place)),
-    }
 }
 
 impl fmt::Display for Verified {

@@ -5,7 +5,12 @@ use crate::{
         redact,
         words::{self, clip},
     },
-    plan::{Plan, fold::Life, shelf::Shelf, status::Status},
+    plan::{
+        Plan,
+        fold::Life,
+        shelf::Shelf,
+        status::{Board, Status},
+    },
 };
 
 /// Whatever the size of the plans.
@@ -50,7 +55,7 @@ impl Shelf<'_> {
 
 impl Plan<'_> {
     /// Where the plan stands, in one line.
-    pub fn headline(&self, board: &crate::plan::status::Board) -> String {
+    pub fn headline(&self, board: &Board) -> String {
         let (done, all) = board.score();
         let stage = if self.state().life == Life::Active {
             self.phase().to_string()

@@ -1,6 +1,8 @@
 //! Plans as text, for people and for models.
 
 pub mod brief;
+mod graph;
+mod judges;
 pub mod next;
 pub mod review;
 pub mod sheet;

@@ -9,7 +9,7 @@ use crate::{
     host,
     plan::{
         INTENT_FILE, PROSE_FILE, Plan,
-        fact::{Phase, Request},
+        fact::{Needs, Phase, Request},
         fold::{Life, Progress},
         intent::{Proof, Task, Track},
         prose::Section,
@@ -106,7 +106,7 @@ impl Plan<'_> {
                     words::clip(why, 200)
                 );
                 let next = owner(say, format!("piton task unblock {id} {}", task.id));
-                return if *needs == crate::plan::fact::Needs::Itself {
+                return if *needs == Needs::Itself {
                     Next { actor: Actor::Agent, ..next }
                 } else {
                     next
@@ -114,9 +114,7 @@ impl Plan<'_> {
             }
         }
         if let Some(task) = board.with(Status::Stale).find(|task| task.proof != Proof::Owner) {
-            let has_gate = |task: &&Task| {
-                matches!(self.progress(&task.id), Progress::Done { command: Some(_), .. })
-            };
+            let has_gate = |task: &&Task| self.progress(&task.id).rests_on_gate();
             return match board.with(Status::Stale).filter(has_gate).count() {
                 ..=1 => agent(
                     format!(

@@ -1,38 +1,27 @@
 //! A plan as Markdown for a pull request.
 
-use std::collections::BTreeMap;
-
+use super::graph::graph;
 use crate::{
     base::{
-        Error, Result, Text, git::Git, redact, test_files, test_output::Outcome, toml_file, words,
+        Result,
+        markdown::{self, code, plain},
+        redact,
+        test_output::Outcome,
+        words,
     },
     plan::{
-        INTENT_FILE, Plan,
+        Plan,
         fact::{Basis, Closing, Fact, Place, Run, Word},
         fold::Progress,
-        intent::{Intent, Proof, Task, Track},
+        intent::{Proof, Task, Track},
         prose::Section,
-        status::{Board, Status},
+        status::Status,
     },
     state::event::Event,
 };
 
 /// The most runs listed for one task.
 const MOST_RUNS: usize = 12;
-
-/// Text that stays text in Markdown.
-fn plain(text: &str) -> String {
-    let mut safe = String::new();
-    for c in words::printable(&words::one_line(text)).chars() {
-        safe.extend("\\`*_[]<>|#&@".contains(c).then_some('\\').into_iter().chain([c]));
-    }
-    safe
-}
-
-fn code(text: &str) -> String {
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    format!("{fence} {} {fence}", words::printable(&words::one_line(text)))
-}
 
 impl Plan<'_> {
     /// `base` is the branch that the work will be merged into.
@@ -138,82 +127,11 @@ impl Plan<'_> {
             let head = ["Run", "Result", "Ran in", "Tests", "Time"].map(str::to_owned).to_vec();
             lines.push(format!(
                 "\n{}",
-                words::markdown_table(
-                    &[head].into_iter().chain(shown.map(row)).collect::<Vec<_>>()
-                )
-                .trim_end()
+                markdown::table(&[head].into_iter().chain(shown.map(row)).collect::<Vec<_>>())
+                    .trim_end()
             ));
         }
         lines.join("\n")
-    }
-
-    /// What a reviewer should look at first: changes to whatever does the judging.
-    fn changes_since(&self, base: Option<&str>) -> Result<String> {
-        let git = Git::within(self.space.root.dir());
-        let names = base.map_or_else(
-            || vec!["origin/HEAD", "origin/main", "origin/master", "main", "master"],
-            |base| vec![base],
-        );
-        let fork = |name: &str| {
-            let git = git.as_ref()?;
-            Some(git.run(&["merge-base", "HEAD", &git.commit(name)?]).ok()?.trim().to_owned())
-        };
-        let (Some(git), Some((name, commit))) =
-            (&git, names.iter().find_map(|name| Some((name, fork(name)?))))
-        else {
-            let unknown = |base| {
-                Err(Error::unusable(format!("`{base}` shares no commit with this branch"))
-                    .help("git branch --all"))
-            };
-            return base.map_or_else(
-                || Ok("No base branch was found to compare gates and tests with.".to_owned()),
-                unknown,
-            );
-        };
-        let then = git
-            .show(&commit, &self.file(INTENT_FILE))
-            .and_then(|bytes| Text::decode("", &bytes).ok());
-        let then = then
-            .and_then(|text| toml_file::parse::<Intent>(&text).ok())
-            .map_or_else(BTreeMap::new, |intent| intent.gates);
-        let mut lines = Vec::new();
-        for (id, gate) in &self.intent.gates {
-            lines.extend(match then.get(id) {
-                None => Some(format!("- Gate `{id}` is new: {}", code(&gate.run))),
-                Some(old) if old.run != gate.run => Some(format!(
-                    "- Gate `{id}` **changed** from {} to {}",
-                    code(&old.run),
-                    code(&gate.run)
-                )),
-                Some(_) => None,
-            });
-        }
-        lines.extend(
-            then.keys()
-                .filter(|id| !self.intent.gates.contains_key(*id))
-                .map(|id| format!("- Gate `{id}` was **removed**")),
-        );
-        let root = self.space.root.dir();
-        let scripts: Vec<_> = self
-            .intent
-            .gates
-            .values()
-            .flat_map(|gate| crate::plan::gate::scripts(root, &gate.run))
-            .collect();
-        for path in self
-            .differing(Some(&commit))?
-            .iter()
-            .filter(|path| test_files::is_test(path) || scripts.contains(path))
-        {
-            let how = match (git.show(&commit, path), path.under(root).exists()) {
-                (None, _) => "is new",
-                (_, true) => "**changed**",
-                (_, false) => "was **deleted**",
-            };
-            lines.push(format!("- {} {how}", code(path)));
-        }
-        let body = if lines.is_empty() { "None.".to_owned() } else { lines.join("\n") };
-        Ok(format!("## Gates and tests changed since {}\n\n{body}", plain(name)))
     }
 }
 
@@ -254,48 +172,4 @@ fn tdd_compliance(task: &Task, runs: &[&Run]) -> &'static str {
         }
         (Some(_), _) => "followed: red, green; no refactor was recorded",
     }
-}
-
-fn graph(board: &Board) -> String {
-    const COLOURS: [(Status, &str); 4] = [
-        (Status::Done, "#2da44e"),
-        (Status::Doing, "#0969da"),
-        (Status::Stale, "#bf8700"),
-        (Status::Blocked, "#cf222e"),
-    ];
-    let label = |text: &str| -> String {
-        text.chars()
-            .map(|c| {
-                if c.is_alphanumeric() || " -.,:".contains(c) {
-                    c.to_string()
-                } else {
-                    format!("#{};", u32::from(c))
-                }
-            })
-            .collect()
-    };
-    // Numbers for nodes, since a task may be named `end`.
-    let nodes: BTreeMap<_, _> =
-        board.0.iter().enumerate().map(|(n, (task, _))| (&task.id, n)).collect();
-    let mut lines = vec!["```mermaid".to_owned(), "graph TD".to_owned()];
-    for (n, (task, status)) in board.0.iter().enumerate() {
-        lines.push(format!(
-            "  t{n}[\"{}\"]:::{status}",
-            label(&format!("{}: {}", task.id, words::clip(&task.title, 50)))
-        ));
-        lines.extend(
-            task.after
-                .iter()
-                .filter_map(|id| nodes.get(id))
-                .map(|before| format!("  t{before} --> t{n}")),
-        );
-    }
-    let used = COLOURS.iter().filter(|(status, _)| board.with(*status).next().is_some());
-    lines.extend(
-        used.map(|(status, colour)| {
-            format!("  classDef {status} stroke:{colour},stroke-width:3px")
-        }),
-    );
-    lines.push("```".to_owned());
-    lines.join("\n")
 }

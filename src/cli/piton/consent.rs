@@ -1,0 +1,60 @@
+//! `piton approve` and `piton trust`.
+
+use clap::Args;
+use serde_json::json;
+
+use super::{Format, plan::answered};
+use crate::{
+    base::{Error, Result, words},
+    cli::output::{Exit, say},
+    hooks::word,
+    host,
+    plan::{Plan, consent::Answer, fact::Word, id::PlanId},
+    state::{Workspace, caller::Caller},
+};
+
+#[derive(Debug, Args)]
+pub struct Approve {
+    /// A plan, or `checks` for the project's own commands [default: the one that waits]
+    plan: Option<PlanId>,
+}
+
+#[derive(Debug, Args)]
+pub struct Trust {
+    /// Withdraw trust from all of them.
+    #[arg(long)]
+    revoke: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub fn approve(space: &Workspace, args: &Approve) -> Result<Exit> {
+    if space.caller != Caller::Person {
+        let phrase = host::how_to_approve(args.plan.as_deref().unwrap_or_default());
+        return Err(Error::refused("only the person can approve, and this is not their terminal")
+            .help(format!("ask them to type: {phrase}")));
+    }
+    match word::give(space, args.plan.as_ref(), Word::Terminal)? {
+        (Some(id), shown) => Ok(answered(&Plan::open(space, &id)?, Answer::Granted(shown))),
+        (None, shown) => {
+            say(shown);
+            Ok(Exit::Fine)
+        }
+    }
+}
+
+pub fn trust(space: &Workspace, args: &Trust) -> Result<Exit> {
+    let trust = space.trust()?;
+    if args.revoke {
+        trust.revoke_all()?;
+    }
+    let commands = trust.commands()?;
+    let lines = || {
+        if commands.is_empty() {
+            "No command is trusted here.".into()
+        } else {
+            words::printable(&commands.join("\n"))
+        }
+    };
+    Ok(args.format.show(|| json!({ "commands": commands }), lines))
+}

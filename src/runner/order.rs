@@ -1,0 +1,60 @@
+//! Which tasks may run now, and which of them side by side.
+
+use crate::{
+    base::pattern,
+    plan::{
+        Plan,
+        fold::{Life, Progress},
+        intent::{Proof, Task},
+    },
+};
+
+/// Tasks that name no files could touch any.
+pub(super) fn overlap(a: &Task, b: &Task) -> bool {
+    let fixed = |entry: &'_ str| entry.split(['*', '?', '{']).next().unwrap_or_default().to_owned();
+    let meet = |a: &str, b: &str| match pattern::is_glob(a) && pattern::is_glob(b) {
+        true => fixed(a).starts_with(&fixed(b)),
+        false => {
+            a.is_empty() || pattern::covers(a, b) || pattern::is_glob(a) && fixed(a).starts_with(b)
+        }
+    };
+    a.files.is_empty()
+        || b.files.is_empty()
+        || a.files.iter().any(|a| b.files.iter().any(|b| meet(a, b) || meet(b, a)))
+}
+
+/// What a session could take now: first what an earlier run left in progress.
+pub(super) fn due<'p>(plan: &'p Plan) -> impl Iterator<Item = &'p Task> {
+    let is_resumable = |task: &&Task| {
+        *plan.progress(&task.id) == Progress::Doing && plan.objection(task).is_none()
+    };
+    let is_active = plan.state().life == Life::Active;
+    plan.intent.tasks.iter().filter(is_resumable).chain(plan.ready()).filter(move |_| is_active)
+}
+
+/// The tasks in the order of a run in which each succeeds, in groups that would run side by side.
+pub fn rehearse<'p>(plan: &'p Plan, jobs: usize, most_tasks: usize) -> Vec<Vec<&'p Task>> {
+    let may_run = |task: &&Task| {
+        matches!(plan.progress(&task.id), Progress::Todo | Progress::Doing)
+            && task.proof != Proof::Owner
+            && plan.objection(task).is_none()
+    };
+    let (mut left, mut waves): (Vec<_>, Vec<Vec<&Task>>) =
+        (plan.intent.tasks.iter().filter(may_run).collect(), Vec::new());
+    loop {
+        let (mut wave, taken) = (Vec::<&Task>::new(), waves.concat());
+        left.retain(|task| {
+            let is_free =
+                plan.waits_for(task).iter().all(|id| taken.iter().any(|it| &*it.id == *id));
+            let fits = is_free
+                && wave.len() < jobs.min(most_tasks - taken.len())
+                && !wave.iter().any(|it| overlap(it, task));
+            wave.extend(fits.then_some(*task));
+            !fits
+        });
+        if wave.is_empty() {
+            return waves;
+        }
+        waves.push(wave);
+    }
+}
