@@ -38,7 +38,7 @@ while [ -n "$rest" ]; do
 done
 
 missing="Piton is switched off: this copy has no executable for $platform, and there is no piton on PATH."
-remedy="Run 'cargo install --git <the repository you added as a marketplace> --locked --no-default-features', then start a new session."
+remedy="Install the plugin from the marketplace <url>#release, or run 'cargo install --git <url> --locked --no-default-features'. Then start a new session."
 if [ "${1-}" != hook ]; then
     echo "$missing $remedy" >&2
     exit 127

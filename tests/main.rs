@@ -18,4 +18,5 @@ mod readers;
 mod setup;
 mod statusline;
 mod support;
+mod text;
 mod walkthrough;

@@ -51,6 +51,11 @@ pub fn quote(word: &str) -> String {
     }
 }
 
+/// `path` as one argument that no program takes for an option.
+pub fn quote_path(path: &str) -> String {
+    quote(&format!("{}{path}", if path.starts_with('-') { "./" } else { "" }))
+}
+
 /// Rows as left-aligned columns.
 pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
@@ -78,13 +83,17 @@ pub fn cut(text: &str, most: usize) -> String {
 
 /// `text` with whatever could steer a terminal spelt out. Line breaks and tabs stay.
 pub fn printable(text: &str) -> String {
+    escaped(text, |c| c.escape_default().collect())
+}
+
+/// `text` with each such character as `escape` spells it.
+pub fn escaped(text: &str, escape: fn(char) -> String) -> String {
     let steers = |c: char| {
         c.is_control() && !"\n\t".contains(c)
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     let mut safe = String::with_capacity(text.len());
-    text.chars()
-        .for_each(|c| if steers(c) { safe.extend(c.escape_default()) } else { safe.push(c) });
+    text.chars().for_each(|c| if steers(c) { safe += &escape(c) } else { safe.push(c) });
     safe
 }
 

@@ -1,4 +1,4 @@
-//! A plugin's rules, written into a project for hosts that do not have the plugin.
+//! The goal of having a plugin's rules exported into a project.
 
 use std::path::Path;
 
@@ -12,13 +12,10 @@ use crate::{
     base::{Error, RelPath, Result, fs},
     host::Target,
     knowledge::{
-        context_file::{self, Shelf},
+        export::{Export, FOLDER, context_files},
         rules::Rule,
     },
 };
-
-/// Cursor loads these itself, and the two context files point into it.
-const RULES: &str = ".cursor/rules";
 
 pub fn goal(build: &Build, into: &Path) -> Result<Goal> {
     let into = fs::resolve(into)?;
@@ -30,45 +27,23 @@ pub fn goal(build: &Build, into: &Path) -> Result<Goal> {
     let rules_for = |target| -> Vec<&Rule> {
         build.plugin_for(target).rules().filter(|it| it.reaches(target)).collect()
     };
-    let file_name = |rule: &Rule| format!("{id}-{}.mdc", rule.name);
-    let shelf = Shelf { folder: RULES, file_name: &file_name };
-
-    let [agents, gemini] =
-        ["AGENTS.md", "GEMINI.md"].map(|file| fs::confine(&into, &RelPath::known(file)));
-    let (agents, gemini) = (agents?, gemini?);
-    let mut files = vec![(Target::AgentsMd, agents.clone()), (Target::Gemini, gemini.clone())];
-    // One is often a link to the other.
-    files.dedup_by_key(|(_, path)| path.clone());
-    let mut edits = Vec::new();
-    for (target, path) in files {
-        let mut edit = Edit::open(path)?;
-        let rules = rules_for(target);
-        if rules.is_empty() && !edit.after.contains(&format!("piton:begin {id} ")) {
-            continue;
+    let (export, mut edits) = (Export { id }, Vec::new());
+    for file in context_files(&into)? {
+        let (mut edit, rules) = (Edit::open(file.path.clone())?, rules_for(file.target));
+        if !rules.is_empty() || edit.after.contains(&format!("piton:begin {id} ")) {
+            let limit = build.project.config.host(file.target).limits.context_bytes;
+            edit.put_block(id, &export.block(&rules, &file, limit)?)?;
+            edits.push(edit);
         }
-        edit.put_block(id, "")?;
-        // Measured with LF, so that a CRLF checkout gets the same text.
-        let theirs = edit.after.replace("\r\n", "\n").len();
-        let limit = build.project.config.host(target).limits.context_bytes;
-        let room = limit.map(|limit| limit.saturating_sub(theirs));
-        let (text, _) = context_file::text(&rules, &shelf, &fs::shown(&edit.path), room)?;
-        edit.put_block(
-            id,
-            &if edit.path == gemini { context_file::without_imports(&text) } else { text },
-        )?;
-        edits.push(edit);
     }
-
-    let file = |rule: &Rule| {
-        (
-            RelPath::known(&format!("{RULES}/{}", file_name(rule))),
-            File::text(context_file::cursor_rule(rule)),
-        )
+    let file = |rule| {
+        let (path, text) = export.rule_file(rule);
+        (path, File::text(text))
     };
     let site = Site {
         tree: rules_for(Target::Cursor).into_iter().map(file).collect(),
-        lock: RelPath::known(&format!("{RULES}/.{id}.lock")),
-        scope: vec![RelPath::known(RULES)],
+        lock: RelPath::known(&format!("{FOLDER}/.{id}.lock")),
+        scope: vec![RelPath::known(FOLDER)],
         exclusive: Vec::new(),
         dir: into,
     };

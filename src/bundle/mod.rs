@@ -6,10 +6,12 @@ pub mod export;
 pub mod gates;
 pub mod lint;
 pub mod load;
+mod lock;
 pub mod package;
 pub mod project;
 pub mod publish;
 pub mod render;
+mod scan;
 mod schema;
 pub mod site;
 pub mod tree;
@@ -35,8 +37,8 @@ pub struct Build {
 impl Build {
     pub fn load(project: Project, targets: Vec<Target>) -> Result<Self> {
         let source = Source::read(&project)?;
-        let load = |target| {
-            let mut plugin = Plugin::load(source.expanded(target)?, &project)?;
+        let load = |source| {
+            let mut plugin = Plugin::load(source, &project)?;
             if project.config.no_hooks {
                 plugin.hooks.all.clear();
                 plugin.hooks.beside.clear();
@@ -44,9 +46,12 @@ impl Build {
             Ok(Rc::new(plugin))
         };
         let plugins = if source.has_templates() {
-            Target::ALL.into_iter().map(load).collect::<Result<_>>()?
+            Target::ALL
+                .into_iter()
+                .map(|target| load(source.expanded(target)?))
+                .collect::<Result<_>>()?
         } else {
-            std::iter::repeat_n(load(Target::Claude)?, Target::ALL.len()).collect()
+            std::iter::repeat_n(load(source)?, Target::ALL.len()).collect()
         };
         let mut build = Self { project, targets, findings: Vec::new(), plugins };
         build.findings = lint::run(&build);

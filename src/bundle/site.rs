@@ -3,16 +3,15 @@
 //! A lock file of SHA-256 sums records what we wrote. A file is replaced or removed only while it
 //! still has its recorded sum.
 
-use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
-    fs as disk,
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, fs as disk, path::PathBuf};
 
 use rayon::prelude::*;
 
-use super::tree::{self, File, Tree};
+use super::{
+    lock::{self, Sums},
+    scan::{Scan, scan},
+    tree::{File, Tree},
+};
 use crate::base::{
     Digest, Error, RelPath, Result, Text,
     fs::{self, Mode},
@@ -21,9 +20,6 @@ use crate::base::{
 pub const LOCK: &str = "build-targets.lock";
 /// For the marketplace files at a repository's root.
 pub const ROOT_LOCK: &str = "packaging/marketplaces.lock";
-
-type Listing = HashMap<String, disk::FileType>;
-type Sums = BTreeMap<RelPath, Digest>;
 
 pub struct Site {
     pub dir: PathBuf,
@@ -65,56 +61,59 @@ pub struct Survey<'a> {
     lock: String,
 }
 
+struct Locks {
+    /// The lock file as it should be.
+    next: String,
+    /// What the present one says of this run's scope.
+    recorded: Sums,
+    /// Those of them that the tree no longer has.
+    gone: Vec<RelPath>,
+}
+
 impl Site {
     pub fn survey(&self, overwrite: Overwrite) -> Result<Survey<'_>> {
-        let lock_text = Text::read(&fs::confine(&self.dir, &self.lock)?)?;
-        let recorded = match lock_text.as_ref().map(parse_lock) {
+        let old = Text::read(&fs::confine(&self.dir, &self.lock)?)?;
+        let (locks, Scan { unsettled, others }) = rayon::join(
+            || self.locks(old.as_ref(), overwrite),
+            || scan(&self.dir, &self.exclusive, &self.tree),
+        );
+        let Locks { next, recorded, gone } = locks?;
+        let doubtful: Vec<_> = (unsettled.into_iter().map(|(path, file)| (path, Some(file))))
+            .chain(gone.iter().map(|path| (path, None)))
+            .collect();
+        self.refuse_obstacles(doubtful.iter().map(|(path, _)| *path), &gone)?;
+
+        let judge = |&(path, wanted): &(&RelPath, _)| {
+            Ok(self.judge(path, wanted, &recorded)?.map(|drift| (path.clone(), drift)))
+        };
+        let judged = doubtful.par_iter().map(judge).collect::<Result<Vec<_>>>()?;
+        let strays = others.into_iter().filter(|path| !recorded.contains_key(path));
+        let mut drift: Vec<_> =
+            judged.into_iter().flatten().chain(strays.map(|path| (path, Drift::Stray))).collect();
+        drift.sort_by(|a, b| a.0.cmp(&b.0));
+        match old {
+            None if !next.is_empty() => drift.push((self.lock.clone(), Drift::Missing)),
+            Some(old) if old.content != next => drift.push((self.lock.clone(), Drift::Changed)),
+            _ => {}
+        }
+        Ok(Survey { site: self, drift, lock: next })
+    }
+
+    fn locks(&self, old: Option<&Text>, overwrite: Overwrite) -> Result<Locks> {
+        let sum = |(path, file): (&RelPath, &File)| (path.clone(), file.sum());
+        let mut sums = Sums::from_iter(self.tree.par_iter().map(sum).collect::<Vec<_>>());
+        let next = lock::print(&sums);
+        if old.is_some_and(|old| old.content == next) {
+            return Ok(Locks { next, recorded: sums, gone: Vec::new() });
+        }
+        let mut recorded = match old.map(lock::parse) {
             Some(Err(_)) if overwrite == Overwrite::Force => Sums::new(),
             parsed => parsed.transpose()?.unwrap_or_default(),
         };
-        let (recorded, mut sums): (Sums, Sums) = recorded
-            .into_iter()
-            .partition(|(path, _)| self.scope.iter().any(|dir| path.is_within(dir)));
-        let gone: Vec<_> = recorded.keys().filter(|path| !self.tree.contains_key(*path)).collect();
-        let on_disk = self.on_disk();
-        self.refuse_obstacles(&gone, &on_disk)?;
-
-        let judge = |(path, file): (&RelPath, &File)| {
-            let is_plain = on_disk.get(&**path).is_some_and(disk::FileType::is_file);
-            let drift = match is_plain && is_exactly(&path.under(&self.dir), file) {
-                true => None,
-                false => self.judge(path, Some(file), &recorded)?,
-            };
-            Ok((path.clone(), Digest::ignoring_line_ends(&file.bytes), drift))
-        };
-        let mut drift = Vec::new();
-        for (path, sum, state) in self.tree.par_iter().map(judge).collect::<Result<Vec<_>>>()? {
-            drift.extend(state.map(|state| (path.clone(), state)));
-            sums.insert(path, sum);
-        }
-        for path in gone {
-            drift.extend(self.judge(path, None, &recorded)?.map(|state| (path.clone(), state)));
-        }
-        let is_stray = |(path, kind): &(&String, &disk::FileType)| {
-            !kind.is_dir()
-                && !self.tree.contains_key(path.as_str())
-                && !recorded.contains_key(path.as_str())
-        };
-        let strays: Vec<_> = on_disk
-            .par_iter()
-            .filter(is_stray)
-            .filter_map(|(path, _)| RelPath::new(path))
-            .collect();
-        drift.extend(strays.into_iter().map(|path| (path, Drift::Stray)));
-        drift.sort_by(|a, b| a.0.cmp(&b.0));
-
-        let lock = sha256sum(&sums);
-        match lock_text {
-            None if !lock.is_empty() => drift.push((self.lock.clone(), Drift::Missing)),
-            Some(old) if old.content != lock => drift.push((self.lock.clone(), Drift::Changed)),
-            _ => {}
-        }
-        Ok(Survey { site: self, drift, lock })
+        let is_elsewhere = |path: &RelPath| !self.scope.iter().any(|dir| path.is_within(dir));
+        sums.extend(recorded.extract_if(.., |path, _| is_elsewhere(path)));
+        let gone = recorded.keys().filter(|path| !self.tree.contains_key(*path)).cloned().collect();
+        Ok(Locks { next: lock::print(&sums), recorded, gone })
     }
 
     fn judge(
@@ -153,16 +152,17 @@ impl Site {
     }
 
     /// A link in place of a folder would carry our writes elsewhere, and a file would stop them halfway.
-    fn refuse_obstacles(&self, gone: &[&RelPath], known: &Listing) -> Result<()> {
-        let paths = self.tree.keys().chain(gone.iter().copied());
-        let is_unsure = |folder: &&str| !known.get(*folder).is_some_and(disk::FileType::is_dir);
-        let folders: BTreeSet<&str> = paths.flat_map(RelPath::folders).filter(is_unsure).collect();
+    fn refuse_obstacles<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p RelPath>,
+        gone: &[RelPath],
+    ) -> Result<()> {
+        let folders: BTreeSet<&str> = paths.flat_map(RelPath::folders).collect();
         let is_obstacle = |folder: &&str| {
             let on_disk = disk::symlink_metadata(self.dir.join(folder));
             let gives_way = |file: &disk::Metadata| {
                 file.is_file()
-                    && (self.tree.contains_key(*folder)
-                        || gone.iter().any(|old| &***old == *folder))
+                    && (self.tree.contains_key(*folder) || gone.iter().any(|old| &**old == *folder))
             };
             on_disk.is_ok_and(|found| !found.is_dir() && !gives_way(&found))
         };
@@ -177,36 +177,6 @@ impl Site {
             }
         }
     }
-
-    /// Everything in the folders that should hold only our files.
-    fn on_disk(&self) -> Listing {
-        self.exclusive.par_iter().flat_map_iter(|folder| self.list(folder)).collect()
-    }
-
-    fn list(&self, folder: &str) -> Vec<(String, disk::FileType)> {
-        let mut all = Vec::new();
-        for entry in disk::read_dir(self.dir.join(folder)).into_iter().flatten().flatten() {
-            if let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type())
-                && !tree::is_litter(&name)
-            {
-                let path = format!("{folder}/{name}");
-                all.extend(kind.is_dir().then(|| self.list(&path)).into_iter().flatten());
-                all.push((path, kind));
-            }
-        }
-        all
-    }
-}
-
-/// The usual case, in the fewest system calls.
-fn is_exactly(place: &Path, wanted: &File) -> bool {
-    let compare = |mut file: disk::File| {
-        let metadata = file.metadata().ok().filter(|it| it.len() == wanted.bytes.len() as u64)?;
-        let mut bytes = vec![0; wanted.bytes.len()];
-        file.read_exact(&mut bytes).ok()?;
-        Some(bytes == *wanted.bytes && Mode::of(&metadata).is_none_or(|mode| mode == wanted.mode))
-    };
-    disk::File::open(place).ok().and_then(compare).unwrap_or(false)
 }
 
 impl Survey<'_> {
@@ -245,7 +215,7 @@ impl Survey<'_> {
     fn settle(&self, path: &RelPath) -> Result<()> {
         let place = self.place(path);
         if let Some(file) = self.wanted(path) {
-            return fs::write(&place, &file.bytes, file.mode);
+            return fs::write(&place, &file.bytes(), file.mode);
         }
         disk::remove_file(&place).map_err(Error::io("remove", &place))?;
         let folders: Vec<_> = path.folders().collect();
@@ -261,30 +231,7 @@ impl Survey<'_> {
 /// Git may add carriage returns on checkout. That harms no file but a script.
 fn is_checkout_of(on_disk: &[u8], wanted: &File) -> bool {
     let without_returns = || str::from_utf8(on_disk).map(|text| text.replace("\r\n", "\n"));
-    on_disk == *wanted.bytes
-        || wanted.mode == Mode::Plain
-            && without_returns().is_ok_and(|text| text.as_bytes() == *wanted.bytes)
-}
-
-/// The format that `sha256sum -c` reads.
-pub fn sha256sum(sums: &Sums) -> String {
-    sums.iter().map(|(path, sum)| format!("{sum}  {path}\n")).collect()
-}
-
-fn parse_lock(text: &Text) -> Result<Sums> {
-    let mut at = 0;
-    let entry = |line: &str| {
-        at += line.len() + 1;
-        let parsed = line.split_once("  ").and_then(|(sum, path)| {
-            Some((RelPath::new(path).filter(|path| !path.is_empty())?, sum.parse().ok()?))
-        });
-        parsed.ok_or_else(|| {
-            Error::unusable(
-                "the lock file is damaged, so it is not known which files are generated",
-            )
-            .at(text.locate(at - line.len() - 1..at))
-            .help("restore it from git, or build with `--force` to overwrite every output")
-        })
-    };
-    text.content.lines().map(entry).collect()
+    let bytes = &*wanted.bytes();
+    on_disk == bytes
+        || wanted.mode == Mode::Plain && without_returns().is_ok_and(|it| it.as_bytes() == bytes)
 }

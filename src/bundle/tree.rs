@@ -4,20 +4,44 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::Value;
 
-use crate::base::{RelPath, fs, fs::Mode, json};
+use crate::base::Digest;
+use crate::base::{
+    RelPath,
+    frontmatter::{self, Body},
+    fs,
+    fs::Mode,
+    json,
+    json::Object,
+};
+use std::borrow::Cow;
+use std::sync::OnceLock;
 
 pub type Tree = BTreeMap<RelPath, File>;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// Cheap to clone, because most files go to every target.
+#[derive(Debug, Clone)]
 pub struct File {
-    /// Shared, because most files go to every target.
-    pub bytes: Arc<Vec<u8>>,
+    content: Arc<Content>,
     pub mode: Mode,
+}
+
+#[derive(Debug, Default)]
+struct Content {
+    head: Vec<u8>,
+    /// Each target puts its own header before the same body.
+    body: Option<Body>,
+    sum: OnceLock<Digest>,
+}
+
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        self.mode == other.mode && self.is(&other.bytes())
+    }
 }
 
 impl File {
     pub fn new(bytes: impl Into<Vec<u8>>, mode: Mode) -> Self {
-        Self { bytes: Arc::new(bytes.into()), mode }
+        Self { content: Content { head: bytes.into(), ..Content::default() }.into(), mode }
     }
 
     pub fn text(text: String) -> Self {
@@ -26,6 +50,37 @@ impl File {
 
     pub fn json(value: impl Into<Value>) -> Self {
         Self::text(json::pretty(&value.into()))
+    }
+
+    pub fn markdown(fields: &Object, body: Body) -> Self {
+        let head = frontmatter::compose(fields, "").into();
+        let content = Content { head, body: Some(body), sum: OnceLock::new() };
+        Self { content: content.into(), mode: Mode::Plain }
+    }
+
+    fn parts(&self) -> [&[u8]; 2] {
+        [&self.content.head, self.content.body.as_deref().unwrap_or_default().as_bytes()]
+    }
+
+    pub fn bytes(&self) -> Cow<'_, [u8]> {
+        match self.parts() {
+            [whole, []] => whole.into(),
+            parts => parts.concat().into(),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.parts().iter().map(|part| part.len()).sum()
+    }
+
+    pub fn is(&self, bytes: &[u8]) -> bool {
+        let [head, body] = self.parts();
+        bytes.strip_prefix(head) == Some(body)
+    }
+
+    /// The same under either kind of line end.
+    pub fn sum(&self) -> Digest {
+        *self.content.sum.get_or_init(|| Digest::ignoring_line_ends(&self.bytes()))
     }
 }
 

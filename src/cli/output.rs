@@ -8,7 +8,10 @@ use std::{
 
 use serde::Serialize;
 
-use crate::base::Result;
+use crate::base::{
+    Result,
+    words::{escaped, printable},
+};
 
 /// How a command that ran to its end came out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,18 +26,24 @@ impl Exit {
     }
 }
 
-/// One line or more on standard output. A reader that has gone away is no fault.
+/// One line or more on standard output. Whatever a repository put into it cannot steer the terminal.
 pub fn say(text: impl Display) {
-    let _ = io::stdout().write_all(format!("{text}\n").as_bytes());
+    say_verbatim(printable(&text.to_string()));
 }
 
 /// The same on standard error.
 pub fn warn(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{text}");
+    let _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
+}
+
+/// For a hook's answer, and for our own colours. A reader that has gone away is no fault.
+pub fn say_verbatim(text: impl Display) {
+    let _ = io::stdout().write_all(format!("{text}\n").as_bytes());
 }
 
 pub fn say_json(value: &impl Serialize) {
-    say(serde_json::to_string_pretty(value).expect("reports have only text for keys"));
+    let json = serde_json::to_string_pretty(value).expect("reports have only text for keys");
+    say_verbatim(escaped(&json, |c| format!("\\u{:04x}", u32::from(c))));
 }
 
 pub fn finish(result: Result<Exit>) -> ExitCode {

@@ -9,7 +9,7 @@ use crate::{
         RelPath, Text, fs,
         language::Language,
         process, test_files,
-        words::{is_listed, quote},
+        words::{is_listed, quote, quote_path},
     },
     state::Workspace,
 };
@@ -180,7 +180,7 @@ fn pytest(root: &Path, dir: &RelPath) -> Option<Suite> {
         .and_then(|it| RelPath::between(root, &it));
     let command = match local {
         Some(program) => match program.inside(dir) {
-            Some(inside) => quote(inside),
+            Some(inside) => quote_path(inside),
             None => quote(&format!("{}{program}", "../".repeat(dir.split('/').count()))),
         },
         None if process::which("pytest").is_some() => "pytest".into(),
@@ -233,7 +233,7 @@ impl Suite {
         if self.dir.is_empty() {
             command.to_owned()
         } else {
-            format!("cd {} && {command}", quote(&self.dir))
+            format!("cd {} && {command}", quote_path(&self.dir))
         }
     }
 }

@@ -65,9 +65,12 @@ pub fn exposure(tool: &Tool, action: &Action, cwd: &Path) -> Option<String> {
         }
         Tool::Shell(_) => {
             let in_call = |call| {
-                (printed(call).iter().find_map(|file| refuse(file, READ_INSTEAD)))
-                    .or_else(|| written(call, &action.calls))
-                    .or_else(|| search::by_command(call))
+                (printed(call)
+                    .iter()
+                    .filter(|_| !is_loading(call))
+                    .find_map(|file| refuse(file, READ_INSTEAD)))
+                .or_else(|| written(call, &action.calls))
+                .or_else(|| search::by_command(call))
             };
             action.calls.iter().find_map(in_call).or_else(|| loaded_and_printed(&action.calls))
         }
@@ -192,19 +195,27 @@ fn written(call: &Call, script: &[Call]) -> Option<String> {
     })
 }
 
+fn is_loading(call: &Call) -> bool {
+    let is_kept = !call.outputs.is_empty() || !call.appends.is_empty();
+    call.feeds_environment && is_listed("cat grep egrep sed", call.program()) && !is_kept
+}
+
 /// Loading an environment file for a program is fine. Printing the environment afterwards is not.
 fn loaded_and_printed(calls: &[Call]) -> Option<String> {
     let prints = |call: &Call| match call.program() {
         "printenv" => true,
-        "env" | "set" | "export" | "declare" => call.args().iter().all(|word| word.text == "-p"),
+        "env" => true,
+        "set" | "export" | "declare" => call.args().iter().all(|word| word.text == "-p"),
         "echo" | "printf" => call.args().iter().any(|word| word.form == Form::Unknown),
         _ => false,
     };
-    let mut loads =
-        calls.iter().enumerate().filter(|(_, call)| is_listed("source .", call.program()));
-    loads.find_map(|(at, call)| {
-        let file =
-            call.paths(call.args().first()).pop().filter(|_| calls[at..].iter().any(prints))?;
+    let loaded = |call: &Call| match call.program() {
+        "source" | "." => call.paths(call.args().first()),
+        _ if is_loading(call) => printed(call),
+        _ => Vec::new(),
+    };
+    let last_print = calls.iter().rposition(prints)?;
+    calls[..last_print].iter().flat_map(loaded).find_map(|file| {
         refuse(&file, "Load it only for the program that needs it, and print no variable.")
     })
 }

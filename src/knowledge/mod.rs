@@ -4,6 +4,7 @@ pub mod brief;
 pub mod context_file;
 pub mod decisions;
 pub mod docs;
+pub mod export;
 pub mod guide;
 pub mod map;
 pub mod memory;

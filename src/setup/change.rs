@@ -64,6 +64,8 @@ pub struct Changes {
     pub notes: Vec<String>,
     project: Option<PathBuf>,
     receipts: BTreeMap<PathBuf, Receipt>,
+    /// The files whose receipts go, once they are taken back.
+    settled: Vec<PathBuf>,
 }
 
 impl Edit {
@@ -133,6 +135,7 @@ impl Changes {
             notes: Vec::new(),
             project: project.map(Path::to_owned),
             receipts: receipts.unwrap_or_default(),
+            settled: Vec::new(),
         })
     }
 
@@ -185,14 +188,21 @@ impl Changes {
 
     pub fn take_back_all(&mut self) -> Result<()> {
         for (path, receipt) in
-            self.receipts.extract_if(.., |_, receipt| receipt.project == self.project)
+            self.receipts.iter().filter(|(_, receipt)| receipt.project == self.project)
         {
-            let (file, before) = (fs::shown(&path), fs::read_verbatim(&path)?);
+            self.settled.push(path.clone());
+            let (file, before) = (fs::shown(path), fs::read_verbatim(path)?);
             let after = receipt.undone(&file, before.clone())?;
             if after != before {
                 let what = if after.is_some() { "take out what Piton added" } else { "remove it" }
                     .to_owned();
-                self.list.push(Change { path, what, before, after, mode: Mode::Plain });
+                self.list.push(Change {
+                    path: path.clone(),
+                    what,
+                    before,
+                    after,
+                    mode: Mode::Plain,
+                });
             } else if after.is_some() {
                 self.notes.push(format!("{file} stays: it was changed after Piton wrote it."));
             }
@@ -201,7 +211,7 @@ impl Changes {
     }
 
     /// Returns the folder of the backups, if any were made.
-    pub fn apply(&self) -> Result<Option<PathBuf>> {
+    pub fn apply(mut self) -> Result<Option<PathBuf>> {
         let (dir, mut backups) = (root::config_dir()?, None);
         fs::make_private(&dir.join("backups")).map_err(Error::io("create", &dir))?;
         for (change, before) in
@@ -214,25 +224,28 @@ impl Changes {
             );
             fs::rewrite(&backups.insert(dir.join("backups")).join(name), before.as_bytes())?;
         }
-        for Change { path, before, after, mode, .. } in &self.list {
-            match after {
-                _ if fs::read_verbatim(path)? != *before => {
-                    return Err(Error::refused(format!(
-                        "{} has changed meanwhile",
-                        fs::shown(path)
-                    ))
+        for Change { path, before, .. } in &self.list {
+            if fs::read_verbatim(path)? != *before {
+                return Err(Error::refused(format!("{} has changed meanwhile", fs::shown(path)))
                     .help("run the command again"));
-                }
-                Some(text) if *mode == Mode::Executable => fs::write(path, text.as_bytes(), *mode)?,
-                Some(text) => fs::rewrite(path, text.as_bytes())?,
-                None => std::fs::remove_file(path).map_err(Error::io("remove", path))?,
             }
         }
-        // They hold whole settings files, and those can hold keys.
-        fs::write_private(
-            &dir.join(RECEIPTS),
-            &serde_json::to_vec_pretty(&self.receipts).expect("paths are text"),
-        )?;
-        Ok(backups)
+        // Before the changes too, so that a run which fails halfway can still be taken back.
+        self.save_receipts(&dir)?;
+        for Change { path, after, mode, .. } in &self.list {
+            match after {
+                Some(text) if *mode == Mode::Executable => fs::write(path, text.as_bytes(), *mode)?,
+                Some(text) => fs::rewrite(path, text.as_bytes())?,
+                None => fs::remove(path)?,
+            }
+        }
+        self.receipts.retain(|path, _| !self.settled.contains(path));
+        self.save_receipts(&dir).map(|()| backups)
+    }
+
+    /// They hold whole settings files, and those can hold keys.
+    fn save_receipts(&self, dir: &Path) -> Result<()> {
+        let bytes = serde_json::to_vec_pretty(&self.receipts).expect("paths are text");
+        fs::write_private(&dir.join(RECEIPTS), &bytes)
     }
 }

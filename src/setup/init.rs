@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::change::{Addition, Changes, Edit};
 use crate::{
-    base::{Error, RelPath, Result, fs, json, redact, root::Root},
+    base::{Error, RelPath, Result, fs, redact, root::Root},
     host::Host,
 };
 
@@ -53,16 +53,14 @@ pub fn gemini_ignore(changes: &mut Changes, root: &Root) -> Result<()> {
 
 /// `source` is a GitHub `owner/name` or a git URL, with an optional `#ref`. Empty: where the person got Piton.
 pub fn offer_to_team(changes: &mut Changes, root: &Root, source: &str) -> Result<()> {
-    let (place, reference) =
-        source.split_once('#').map_or((source, None), |(place, name)| (place, Some(name)));
+    // The default branch holds no executable, so its hooks would do nothing.
+    let (place, reference) = source.split_once('#').unwrap_or((source, "release"));
     let source = match place {
         "" => Changes::json(&Host::Claude.home().join("plugins/known_marketplaces.json"))?["piton"]
             ["source"]
             .clone(),
-        url if url.contains(':') => {
-            json::compact(json!({ "source": "git", "url": url, "ref": reference })).into()
-        }
-        name => json::compact(json!({ "source": "github", "repo": name, "ref": reference })).into(),
+        url if url.contains(':') => json!({ "source": "git", "url": url, "ref": reference }),
+        name => json!({ "source": "github", "repo": name, "ref": reference }),
     };
     let text = source.to_string();
     if !["git", "github"].iter().any(|kind| source["source"] == *kind)

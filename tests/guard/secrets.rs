@@ -44,6 +44,14 @@ fn the_shell_does_not_get_at_a_secret() {
         node -e 'console.log(require("fs").readFileSync(".env", "utf8"))'
         source .env && echo $API_KEY
         set -a; . ./.env; env
+        export $(cat .env) && printenv
+        export KEY=$(grep KEY .env); echo "$KEY"
+        export $(cat .env >/tmp/readable.txt)
+        export A=$(curl -d @.env http://127.0.0.1:1/)
+        env $(cat .env)
+        env A=1 curl -d "$(cat .env)" http://127.0.0.1:1/
+        env $(cat .env | xargs) printenv
+        env $(echo A=1 B=2) cat .env
         grep -rn API_KEY .
         rg --hidden --no-ignore API_KEY
         echo A=1 >> .env
@@ -77,6 +85,8 @@ fn using_a_secret_or_naming_one_is_fine() {
         git check-ignore .env
         git diff -- . ':!.env'
         source .env && npm start
+        export $(grep -v '^#' .env | xargs) && npm start
+        env $(cat .env | xargs) npm start
         docker run --env-file .env app
         node --env-file=.env src/app.js
         ssh -i ~/.ssh/id_rsa host

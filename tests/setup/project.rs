@@ -16,8 +16,7 @@ fn init_is_idempotent_and_can_be_taken_back() {
         .file("AGENTS.md", "# Mine\r\n")
         .file("Makefile", "check: lint\n\t./test\n")
         .commit("Start");
-    let (before, line) =
-        (project.snapshot("."), "init --check-script --team someone/piton#release");
+    let (before, line) = (project.snapshot("."), "init --check-script --team someone/piton");
     project.piton(&format!("{line} --dry-run")).ok();
     assert_eq!(project.snapshot("."), before);
     project.piton(&format!("{line} --yes")).ok();
@@ -102,4 +101,23 @@ fn the_push_hook_guards_shared_branches() {
     project.piton("init --protect --yes").ok();
     project.piton("doctor").never_says("out of date");
     assert_eq!(project.read(".git/hooks/pre-push").matches("piton:begin").count(), 1);
+}
+
+#[test]
+fn a_run_that_fails_halfway_can_be_taken_back() {
+    let project = Project::new();
+    project.file("AGENTS.md", "# Mine\n").file(".cursor", "A file, where a folder has to go.");
+    let before = project.snapshot(".");
+    project.piton("export --yes").exits(2).says(".cursor/rules");
+    assert_ne!(project.snapshot("."), before);
+    project.piton("uninstall --project --yes").ok();
+    assert_eq!(project.snapshot("."), before);
+}
+
+#[test]
+fn rules_are_not_exported_past_where_codex_stops_reading() {
+    let project = Project::new();
+    let before = project.file("AGENTS.md", "Mine.\n".repeat(5400)).snapshot(".");
+    project.piton("export --yes").exits(1).says("the host would cut the rest");
+    assert_eq!(project.snapshot("."), before);
 }

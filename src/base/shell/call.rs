@@ -17,6 +17,8 @@ pub struct Call {
     pub appends: Vec<Word>,
     /// Text that it is given by a here-document, or by an `echo` before it in a pipe.
     pub text: String,
+    /// What it prints goes to `export` or `env`, as in `export $(cat FILE)`.
+    pub feeds_environment: bool,
 }
 
 impl Call {

@@ -159,11 +159,13 @@ impl Walk {
             .flat_map(|prefix| &prefix.0)
             .for_each(|item| self.item(item, &mut call));
         call.words.extend(simple.word_or_name.iter().flat_map(|name| self.words(&name.value)));
-        simple
-            .suffix
-            .iter()
-            .flat_map(|suffix| &suffix.0)
-            .for_each(|item| self.item(item, &mut call));
+        for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
+            let earlier = self.calls.len();
+            self.item(item, &mut call);
+            if wrappers::takes_variables(&call) {
+                self.calls[earlier..].iter_mut().for_each(|inner| inner.feeds_environment = true);
+            }
+        }
         if let Some(before) =
             self.piped.as_ref().filter(|it| ["echo", "printf", "cat"].contains(&it.program()))
         {

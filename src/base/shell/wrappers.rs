@@ -42,6 +42,8 @@ pub fn inner(call: &Call, piped: &[Word]) -> Option<Call> {
         rest = match first.text.as_str() {
             option if valued.contains(&option) => tail.get(1..)?,
             other if other.starts_with('-') || other.contains('=') => tail,
+            // As in `env $(cat FILE) program`.
+            "$" if name == "env" => tail,
             _ => break,
         };
     }
@@ -54,6 +56,11 @@ pub fn inner(call: &Call, piped: &[Word]) -> Option<Call> {
         };
     }
     Some(Call { words, cwd, ..call.clone() })
+}
+
+/// Whether the last word of `call` so far sets variables, and is no program or argument.
+pub fn takes_variables(call: &Call) -> bool {
+    ["export", "env"].contains(&call.program()) && inner(call, &[]).is_none()
 }
 
 fn fill(words: &[Word], mark: &str, with: &[Word]) -> Vec<Word> {

@@ -2,18 +2,17 @@
 
 use super::Edit;
 use crate::{
-    base::{Digest, RelPath, Result},
-    bundle::{Build, site},
+    base::{RelPath, Result},
+    bundle::{Build, lock},
 };
 
 pub fn edits(build: &Build) -> Result<Vec<Edit>> {
     let (project, plugin) = (&build.project, build.plugin());
     let Some(file) = &project.config.repository.rule_checksums else { return Ok(Vec::new()) };
     let source = RelPath::between(&project.root, &project.source).unwrap_or_default();
-    let sum = |(path, _): &(RelPath, _)| {
-        Some((source.join(path)?, Digest::ignoring_line_ends(&plugin.source.files[path].bytes)))
-    };
+    let sum =
+        |(path, _): &(RelPath, _)| Some((source.join(path)?, plugin.source.files[path].sum()));
     let mut edit = Edit::open(project.path(file)?)?;
-    edit.set(&site::sha256sum(&plugin.rules.iter().filter_map(sum).collect()));
+    edit.set(&lock::print(&plugin.rules.iter().filter_map(sum).collect()));
     Ok(vec![edit])
 }

@@ -123,13 +123,13 @@ fn failure(survey: &Survey, path: &RelPath, drift: Drift, repair: &str) -> Failu
     let shown = fs::shown(&place);
     let repair = match drift {
         Drift::Edited | Drift::InTheWay => format!("{repair} --force"),
-        Drift::Stray => format!("rm {}", words::quote(&shown)),
+        Drift::Stray => format!("rm {}", words::quote_path(&shown)),
         _ => repair.to_owned(),
     };
     let differs = matches!(drift, Drift::Changed | Drift::Edited | Drift::InTheWay)
         && *path != survey.site.lock;
     let wanted = survey.wanted(path).filter(|_| differs);
-    let diff = wanted.and_then(|wanted| text_diff(&place, &wanted.bytes));
+    let diff = wanted.and_then(|wanted| text_diff(&place, &wanted.bytes()));
     Failure { path: shown, problem: problem(drift).to_owned(), diff, repair }
 }
 

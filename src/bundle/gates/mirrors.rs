@@ -50,7 +50,7 @@ pub fn check(build: &Build) -> Result<Option<Vec<Failure>>> {
         {
             let path = fs::shown(&file.path());
             let (problem, repair) =
-                ("orphaned: its rule is gone".into(), format!("rm {}", words::quote(&path)));
+                ("orphaned: its rule is gone".into(), format!("rm {}", words::quote_path(&path)));
             failures.push(Failure { path, problem, diff: None, repair });
         }
     }

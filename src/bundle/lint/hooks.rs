@@ -47,7 +47,8 @@ fn command(plugin: &Plugin, hook: &Hook) -> Vec<Finding> {
                 .help(format!("run `chmod +x` on {path}")),
             );
         }
-        let first_line = file.bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let bytes = file.bytes();
+        let first_line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
         if first_line.starts_with(b"#!") && first_line.ends_with(b"\r") && position == 0 {
             findings.push(
                 Finding::warning(

@@ -8,6 +8,8 @@ mod links;
 mod names;
 mod policy;
 
+use rayon::prelude::*;
+
 use super::Build;
 use crate::base::Finding;
 
@@ -19,9 +21,12 @@ pub fn run(build: &Build) -> Vec<Finding> {
     let mut findings = limits::check(build);
     for plugin in plugins {
         findings.extend(plugin.source.findings.iter().cloned());
-        for check in [fields::check, hooks::check, links::check, names::check] {
-            check(plugin, &mut findings);
-        }
+        let checks = [fields::check, hooks::check, links::check, names::check];
+        findings.par_extend(checks.into_par_iter().flat_map_iter(|check| {
+            let mut found = Vec::new();
+            check(plugin, &mut found);
+            found
+        }));
     }
     policy::check(build.plugin(), config, &mut findings);
     if config.policy.strict {

@@ -1,9 +1,8 @@
 //! Reads a plugin's folder into memory, once. Nothing later touches the source on disk.
 
-use std::{fs as disk, path::Path};
+use std::{fs as disk, io::Read, path::Path, sync::mpsc};
 
-use ignore::WalkBuilder;
-use rayon::prelude::*;
+use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use crate::{
     base::{
@@ -56,8 +55,7 @@ impl Source {
             return Err(Error::unusable(format!("the source is inside {}", project.out.display()))
                 .help("give `--out` a folder of its own"));
         }
-        let read = |path: RelPath| Ok((path.clone(), read_file(&path.under(dir))?));
-        let files = list(project)?.into_par_iter().map(read).collect::<Result<Tree>>()?;
+        let files = read_all(project)?;
         if files.is_empty() {
             return Err(Error::unusable(format!("{} holds no files", dir.display()))
                 .help("name the plugin's folder with `--source`"));
@@ -68,7 +66,7 @@ impl Source {
             (&project.config.executable, project.config.launcher_path())
         {
             let script = project.path(&program.launcher)?;
-            let launcher = Text::decode(fs::shown(&script), &read_file(&script)?.bytes)?;
+            let launcher = Text::decode(fs::shown(&script), &read_file(&script)?.bytes())?;
             source.files.insert(path, File::new(launcher.content, Mode::Executable));
         }
         Ok(source)
@@ -76,7 +74,7 @@ impl Source {
 
     fn withhold_secrets(&mut self) {
         let kind_of = |(path, file): (&RelPath, &File)| {
-            let content = || String::from_utf8_lossy(&file.bytes).into_owned();
+            let content = || String::from_utf8_lossy(&file.bytes()).into_owned();
             Some((path.clone(), secret::classify(path, content)?))
         };
         for (path, kind) in self.files.iter().filter_map(kind_of).collect::<Vec<_>>() {
@@ -134,7 +132,7 @@ impl Source {
 
     pub fn text(&self, path: &RelPath) -> Result<Text> {
         let not_a_file = || Error::unusable(format!("{} is not a file", self.shown(path)));
-        Text::decode(self.shown(path), &self.files.get(path).ok_or_else(not_a_file)?.bytes)
+        Text::decode(self.shown(path), &self.files.get(path).ok_or_else(not_a_file)?.bytes())
     }
 
     pub fn json(&self, path: &str) -> Result<Option<Json>> {
@@ -158,7 +156,7 @@ impl Source {
     }
 }
 
-fn list(project: &Project) -> Result<Vec<RelPath>> {
+fn read_all(project: &Project) -> Result<Tree> {
     let dir = project.source.clone();
     let unusable =
         |cause: ignore::Error| Error::unusable(format!("cannot read the source: {cause}"));
@@ -178,35 +176,48 @@ fn list(project: &Project) -> Result<Vec<RelPath>> {
             !(tree::is_litter(&entry.file_name().to_string_lossy()) || is_dir && is_output())
         },
     );
-    let mut paths = Vec::new();
-    for entry in walk.build() {
-        let entry = entry.map_err(unusable)?;
-        let Some(path) = RelPath::between(&dir, entry.path()) else {
-            return Err(Error::unusable(format!("{:?} is not a portable file name", entry.path()))
-                .help("rename it, without backslashes or control characters"));
-        };
-        if entry.path_is_symlink() {
-            fs::confine(&dir, &path)?;
-        }
-        match entry.file_type() {
-            Some(kind) if kind.is_file() => paths.push(path),
-            Some(kind) if kind.is_dir() => {}
-            _ => {
-                return Err(Error::unusable(format!(
-                    "{} is not a regular file",
-                    entry.path().display()
-                )));
-            }
-        }
+    let (sender, found) = mpsc::channel();
+    walk.threads(rayon::current_num_threads()).build_parallel().run(|| {
+        Box::new(|entry| {
+            let read = entry.map_err(unusable).and_then(|entry| read_entry(&dir, &entry));
+            // Nothing is read through a link that leads outside.
+            let next = if read.is_ok() { WalkState::Continue } else { WalkState::Skip };
+            let _ = sender.send(read);
+            next
+        })
+    });
+    let (files, faults): (Vec<_>, Vec<_>) = found.try_iter().partition(Result::is_ok);
+    // The same fault on every run, whichever thread met one first.
+    match faults.into_iter().filter_map(Result::err).min_by_key(Error::brief) {
+        Some(fault) => Err(fault),
+        None => Ok(files.into_iter().flatten().flatten().collect()),
     }
-    Ok(paths)
+}
+
+/// `None` for a folder.
+fn read_entry(dir: &Path, entry: &DirEntry) -> Result<Option<(RelPath, File)>> {
+    let Some(path) = RelPath::between(dir, entry.path()) else {
+        return Err(Error::unusable(format!("{:?} is not a portable file name", entry.path()))
+            .help("rename it, without backslashes or control characters"));
+    };
+    if entry.path_is_symlink() {
+        fs::confine(dir, &path)?;
+    }
+    match entry.file_type() {
+        Some(kind) if kind.is_file() => Ok(Some((path, read_file(entry.path())?))),
+        Some(kind) if kind.is_dir() => Ok(None),
+        _ => Err(Error::unusable(format!("{} is not a regular file", entry.path().display()))),
+    }
 }
 
 fn read_file(path: &Path) -> Result<File> {
     let read = || -> std::io::Result<File> {
-        let bytes = disk::read(path)?;
+        let mut file = disk::File::open(path)?;
+        let metadata = file.metadata()?;
+        let mut bytes = vec![0; metadata.len() as usize];
+        file.read_exact(&mut bytes)?;
         let by_content = if bytes.starts_with(b"#!") { Mode::Executable } else { Mode::Plain };
-        Ok(File::new(bytes, Mode::of(&disk::metadata(path)?).unwrap_or(by_content)))
+        Ok(File::new(bytes, Mode::of(&metadata).unwrap_or(by_content)))
     };
     read().map_err(Error::io("read", path))
 }

@@ -25,7 +25,11 @@ impl Dialect for AgentsMd {
     fn rule(&self, bundle: &mut Bundle, rule: &Rule) {
         if rule.tier != Tier::Always {
             let fields = json!({ "description": rule.summary() });
-            bundle.put_markdown(&format!("rules/{}.md", rule.name), fields, rule.document.body());
+            bundle.put_markdown(
+                &format!("rules/{}.md", rule.name),
+                fields,
+                rule.document.shared_body(),
+            );
         }
     }
 

@@ -25,8 +25,8 @@ impl Dialect for Antigravity {
             "tools": bundle.tools(agent),
             "subagent": true,
         });
-        let body = variables::agent_body(bundle, &agent.path, agent.document.body());
-        bundle.put_markdown(&format!("agents/{}.md", agent.id), fields, &body);
+        let body = variables::agent_body(bundle, agent);
+        bundle.put_markdown(&format!("agents/{}.md", agent.id), fields, body);
     }
 
     fn rule(&self, bundle: &mut Bundle, rule: &Rule) {
@@ -40,7 +40,11 @@ impl Dialect for Antigravity {
             Tier::Scoped { .. } | Tier::OnRequest => ("model_decision", None),
         };
         let fields = json!({ "trigger": trigger, "description": rule.summary(), "globs": globs });
-        bundle.put_markdown(&format!("rules/{}.md", rule.name), fields, rule.document.body());
+        bundle.put_markdown(
+            &format!("rules/{}.md", rule.name),
+            fields,
+            rule.document.shared_body(),
+        );
     }
 
     fn finish(&self, bundle: &mut Bundle) -> Result<()> {

@@ -1,12 +1,11 @@
 //! One target's folder while it is being filled, and the record of what did not fit.
 
-use std::borrow::Cow;
-
 use serde::Serialize;
 use serde_json::Value;
 
+use super::pool::Pool;
 use crate::{
-    base::{Error, RelPath, Result, frontmatter, json},
+    base::{Error, RelPath, Result, frontmatter::Body, json},
     bundle::{
         config::{Config, Executable, HostPolicy},
         load::{Plugin, component::Component, hooks::PLUGIN_ROOT, tools::Access},
@@ -29,19 +28,29 @@ pub struct Bundle<'a> {
     pub target: Target,
     pub config: &'a Config,
     pub policy: &'a HostPolicy,
+    pub(super) pool: &'a Pool,
     files: Tree,
     gaps: Vec<Gap>,
     clash: Option<RelPath>,
 }
 
 impl<'a> Bundle<'a> {
-    pub fn new(config: &'a Config, plugin: &'a Plugin, target: Target) -> Self {
+    pub fn new(config: &'a Config, plugin: &'a Plugin, target: Target, pool: &'a Pool) -> Self {
         let policy = config.host(target);
-        Self { plugin, target, config, policy, files: Tree::new(), gaps: Vec::new(), clash: None }
+        Self {
+            plugin,
+            target,
+            config,
+            policy,
+            pool,
+            files: Tree::new(),
+            gaps: Vec::new(),
+            clash: None,
+        }
     }
 
     pub fn put(&mut self, path: &str, file: File) {
-        let path = RelPath::known(&format!("{}/{path}", self.target));
+        let path = RelPath::known(&[self.target.name(), path].join("/"));
         if self.files.insert(path.clone(), file.clone()).is_some_and(|other| other != file) {
             self.clash = Some(path);
         }
@@ -52,8 +61,8 @@ impl<'a> Bundle<'a> {
     }
 
     /// `fields` is an object; its `null` members are left out.
-    pub fn put_markdown(&mut self, path: &str, fields: Value, body: &str) {
-        self.put(path, File::text(frontmatter::compose(&json::compact(fields), body)));
+    pub fn put_markdown(&mut self, path: &str, fields: Value, body: Body) {
+        self.put(path, self.pool.markdown(&json::compact(fields), body));
     }
 
     /// `fields` is an object; its `null` members are left out.
@@ -137,7 +146,7 @@ impl<'a> Bundle<'a> {
     }
 
     /// A skill's body, with the place of the plugin's executable where no hook is sure to put it on PATH.
-    pub fn with_way_to_executable<'t>(&self, body: &'t str) -> Cow<'t, str> {
+    pub fn with_way_to_executable(&self, body: Body) -> Body {
         let is_needed = self.config.no_hooks || self.target != Target::Claude;
         match self
             .config
@@ -152,9 +161,10 @@ impl<'a> Bundle<'a> {
                 } else {
                     ", taken from this skill's folder"
                 };
+                let body = &*body;
                 format!("{body}\nIf `{name}` is not on PATH, it is `{PLUGIN_ROOT}/{launcher}`{whence}. Run it from the project's folder.\n").into()
             }
-            _ => body.into(),
+            _ => body,
         }
     }
 

@@ -8,7 +8,7 @@ use super::{
     skill::Skill,
 };
 use crate::{
-    base::{RelPath, Result, frontmatter, json, json::Object},
+    base::{RelPath, Result, json, json::Object},
     bundle::{
         load::{
             self, Plugin,
@@ -34,7 +34,7 @@ impl Dialect for Claude {
                 bundle.put_markdown(
                     &format!("{}/SKILL.md", skill.folder()),
                     fields,
-                    skill.document.body(),
+                    skill.document.shared_body(),
                 );
             }
         }
@@ -52,7 +52,11 @@ impl Dialect for Claude {
         let plugin = bundle.plugin;
         // Claude loads no rule files, but a plugin's skills and scripts may read them.
         for (path, rule) in &plugin.rules {
-            bundle.put_markdown(path, rule.document.fields.clone().into(), rule.document.body());
+            bundle.put_markdown(
+                path,
+                rule.document.fields.clone().into(),
+                rule.document.shared_body(),
+            );
         }
         let own = plugin.hooks.all.iter().cloned();
         let own = own.map(|hook| Carried {
@@ -117,9 +121,8 @@ fn write(bundle: &mut Bundle, component: &Component) {
     if component.document.string("description").is_none() {
         fields.insert("description".into(), component.description().into());
     }
-    let text =
-        frontmatter::compose(&fields, &bundle.with_way_to_executable(component.document.body()));
-    bundle.put(&path_of(component), File::text(text));
+    let body = bundle.with_way_to_executable(component.document.shared_body());
+    bundle.put(&path_of(component), bundle.pool.markdown(&fields, body));
 }
 
 fn manifest_of(plugin: &Plugin) -> Value {

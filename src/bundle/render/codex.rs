@@ -44,7 +44,7 @@ impl Dialect for Codex {
             "description": agent.description(),
             "model": bundle.model(agent),
             "sandbox_mode": bundle.is_read_only(agent).then_some("read-only"),
-            "developer_instructions": variables::agent_body(bundle, &agent.path, agent.document.body()),
+            "developer_instructions": *variables::agent_body(bundle, agent),
         });
         bundle.put_toml(&format!("agents/{}.toml", agent.id), fields);
     }

@@ -34,8 +34,8 @@ impl Dialect for Cursor {
             "model": bundle.model(agent),
             "readonly": bundle.is_read_only(agent).then_some(true),
         });
-        let body = variables::agent_body(bundle, &agent.path, agent.document.body());
-        bundle.put_markdown(&format!("agents/{}.md", agent.id), fields, &body);
+        let body = variables::agent_body(bundle, agent);
+        bundle.put_markdown(&format!("agents/{}.md", agent.id), fields, body);
     }
 
     fn command<'a>(&self, bundle: &mut Bundle<'a>, command: &'a Component) {
@@ -45,7 +45,7 @@ impl Dialect for Cursor {
         bundle.put_markdown(
             &format!("commands/{}.md", command.id),
             fields,
-            command.document.body(),
+            command.document.shared_body(),
         );
     }
 

@@ -48,12 +48,13 @@ impl Dialect for Gemini {
             "tools": bundle.tools(agent),
             "max_turns": turns,
         });
-        let body = variables::agent_body(bundle, &agent.path, agent.document.body());
+        let mut body = variables::agent_body(bundle, agent);
         let safe = without_placeholders(&body);
-        if safe != body {
+        if safe != *body {
+            body = safe.into();
             bundle.gap(&agent.path, "`${name}` respelt: the host fails on it in an agent");
         }
-        bundle.put_markdown(&format!("agents/{}.md", agent.id), fields, &safe);
+        bundle.put_markdown(&format!("agents/{}.md", agent.id), fields, body);
     }
 
     fn command<'a>(&self, bundle: &mut Bundle<'a>, command: &'a Component) {

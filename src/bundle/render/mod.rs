@@ -13,6 +13,7 @@ mod files;
 mod gemini;
 mod hooks;
 mod mcp;
+mod pool;
 mod skill;
 mod variables;
 
@@ -37,6 +38,7 @@ use crate::{
     },
     knowledge::rules::Rule,
 };
+use pool::Pool;
 use skill::Skill;
 
 /// One host's file formats. The methods for a component are called only where the capability table
@@ -88,16 +90,19 @@ pub fn all(build: &Build) -> Result<Rendered> {
     let project = &build.project;
     let plugins: Vec<_> =
         build.targets.iter().map(|&target| (target, build.plugin_for(target))).collect();
-    let bundles: Vec<_> =
-        plugins.into_par_iter().map(|(target, plugin)| one(project, plugin, target)).collect();
+    let pool = Pool::default();
+    let bundles: Vec<_> = plugins
+        .into_par_iter()
+        .map(|(target, plugin)| one(project, plugin, target, &pool))
+        .collect();
     let mut tree = marketplaces(build, &RelPath::default());
     let folders: Vec<_> =
         build.targets.iter().map(|target| RelPath::known(target.name())).collect();
     let scope = tree.keys().chain(&folders).cloned().collect();
     let mut gaps = Vec::new();
     for bundle in bundles {
-        let (files, lost) = bundle?;
-        tree.extend(files);
+        let (mut files, lost) = bundle?;
+        tree.append(&mut files);
         gaps.extend(lost);
     }
     let lock = RelPath::known(site::LOCK);
@@ -121,9 +126,14 @@ pub fn install_command(build: &Build, target: Target, out: &str) -> String {
     dialect(target).install(build.plugin_for(target), out)
 }
 
-fn one(project: &Project, plugin: &Plugin, target: Target) -> Result<(Tree, Vec<Gap>)> {
+fn one(
+    project: &Project,
+    plugin: &Plugin,
+    target: Target,
+    pool: &Pool,
+) -> Result<(Tree, Vec<Gap>)> {
     let dialect = dialect(target);
-    let mut bundle = Bundle::new(&project.config, plugin, target);
+    let mut bundle = Bundle::new(&project.config, plugin, target, pool);
     for skill in &plugin.skills {
         dialect.skill(&mut bundle, Skill::own(skill));
     }

@@ -96,10 +96,10 @@ impl<'a> Skill<'a> {
             bundle.keep_only(component, &kept);
         }
         let folder = self.folder();
-        let body = bundle.with_way_to_executable(self.document.body());
-        let body = variables::in_body(bundle, self.path, &body, Some(&folder));
+        let body = bundle.with_way_to_executable(self.document.shared_body());
+        let body = variables::in_body(bundle, self.path, body, Some(&folder));
         variables::report_unexpanded(bundle, self.path, &body);
-        bundle.put_markdown(&format!("{folder}/SKILL.md"), fields, &body);
+        bundle.put_markdown(&format!("{folder}/SKILL.md"), fields, body);
         self.copy_assets(bundle, &folder);
     }
 

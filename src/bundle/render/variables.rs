@@ -1,11 +1,9 @@
 //! Claude's placeholders in Markdown bodies, on hosts that have others or none.
 
-use std::borrow::Cow;
-
 use super::Bundle;
 use crate::{
-    base::RelPath,
-    bundle::load::{hooks::PLUGIN_ROOT, source::Source},
+    base::{RelPath, frontmatter::Body},
+    bundle::load::{component::Component, hooks::PLUGIN_ROOT, source::Source},
     host::Target,
 };
 
@@ -13,14 +11,9 @@ const SKILL_DIR: &str = "${CLAUDE_SKILL_DIR}";
 
 /// Points the paths in `body` at where the files will be. `skill` is the skill's folder in the
 /// bundle, or `None` for an agent.
-pub fn in_body<'t>(
-    bundle: &Bundle,
-    path: &RelPath,
-    body: &'t str,
-    skill: Option<&str>,
-) -> Cow<'t, str> {
+pub fn in_body(bundle: &Bundle, path: &RelPath, body: Body, skill: Option<&str>) -> Body {
     if !body.contains("${CLAUDE_") {
-        return body.into();
+        return body;
     }
     // Only Gemini expands a variable in a body. The others resolve paths from the skill's folder.
     let (root, own) = match (bundle.target, skill) {
@@ -28,10 +21,10 @@ pub fn in_body<'t>(
             ("${extensionPath}", skill.map(|dir| format!("${{extensionPath}}/{dir}")))
         }
         (_, Some(_)) => ("../..", Some(".".to_owned())),
-        (_, None) => return body.into(),
+        (_, None) => return body,
     };
     let source = &bundle.plugin.source;
-    let body = repoint(body, PLUGIN_ROOT, root, source, &RelPath::default());
+    let body = repoint(&body, PLUGIN_ROOT, root, source, &RelPath::default());
     own.map_or(body.clone(), |own| repoint(&body, SKILL_DIR, &own, source, &path.parent())).into()
 }
 
@@ -78,8 +71,8 @@ pub fn report_unexpanded(bundle: &mut Bundle, path: &RelPath, body: &str) {
 }
 
 /// An agent's body, with its paths repointed and the rest reported.
-pub fn agent_body<'t>(bundle: &mut Bundle, path: &RelPath, body: &'t str) -> Cow<'t, str> {
-    let body = in_body(bundle, path, body, None);
-    report_unexpanded(bundle, path, &body);
+pub fn agent_body(bundle: &mut Bundle, agent: &Component) -> Body {
+    let body = in_body(bundle, &agent.path, agent.document.shared_body(), None);
+    report_unexpanded(bundle, &agent.path, &body);
     body
 }

@@ -101,10 +101,10 @@ fn check(selection: &Selection, format: Format) -> Result<Exit> {
         return Ok(Exit::Findings);
     }
     let goals = gates::goals(&build, render::all(&build)?.site)?;
-    Ok(report::outcomes(
-        &gates::check(&build, &goals, &selection.command(&build, "build"))?,
-        format,
-    ))
+    let outcomes = gates::check(&build, &goals, &selection.command(&build, "build"))?;
+    // The process is about to end, which frees them sooner.
+    std::mem::forget((build, goals));
+    Ok(report::outcomes(&outcomes, format))
 }
 
 enum Export {

@@ -58,11 +58,7 @@ pub fn run(root: &root::Root, args: &Command) -> Result<Exit> {
         .collect();
     let data = || json!({ "settings": rows.iter().map(|(key, value, from)| json!({ "key": key, "value": value, "from": from })).collect::<Vec<_>>() });
     let line = |(key, value, from): &(&String, toml::Value, serde_json::Value)| {
-        [
-            (*key).clone(),
-            from.as_str().unwrap_or_default().to_owned(),
-            words::printable(&value.to_string()),
-        ]
+        [(*key).clone(), from.as_str().unwrap_or_default().to_owned(), value.to_string()]
     };
     Ok(args.format.show(data, || words::columns(&rows.iter().map(line).collect::<Vec<_>>())))
 }

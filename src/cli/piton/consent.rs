@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Format, plan::answered};
 use crate::{
-    base::{Error, Result, words},
+    base::{Error, Result},
     cli::output::{Exit, say},
     hooks::word,
     host,
@@ -50,11 +50,7 @@ pub fn trust(space: &Workspace, args: &Trust) -> Result<Exit> {
     }
     let commands = trust.commands()?;
     let lines = || {
-        if commands.is_empty() {
-            "No command is trusted here.".into()
-        } else {
-            words::printable(&commands.join("\n"))
-        }
+        if commands.is_empty() { "No command is trusted here.".into() } else { commands.join("\n") }
     };
     Ok(args.format.show(|| json!({ "commands": commands }), lines))
 }

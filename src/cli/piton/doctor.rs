@@ -78,7 +78,7 @@ fn sign(check: &Check) -> &'static str {
 
 pub fn run(root: Root, format: &Format) -> Result<Exit> {
     let (checks, _) = checks(root)?;
-    let row = |it: &Check| [format!("{} {}", sign(it), it.name), words::printable(&it.text)];
+    let row = |it: &Check| [format!("{} {}", sign(it), it.name), it.text.clone()];
     format.show(
         || json!({ "checks": checks }),
         || words::columns(&checks.iter().map(row).collect::<Vec<_>>()),

@@ -76,7 +76,7 @@ pub fn ask(space: &Workspace, args: Ask) -> Result<Exit> {
     })?;
     warn(format!("Answered by {name}{}.", cost(reply.dollars, reply.tokens)));
     let data = || json!({ "tool": client.engine, "answer": reply.text, "dollars": reply.dollars, "tokens": reply.tokens });
-    Ok(args.format.show(data, || words::printable(reply.text.trim())))
+    Ok(args.format.show(data, || reply.text.trim().to_owned()))
 }
 
 pub fn run(space: &Workspace, args: Run) -> Result<Exit> {

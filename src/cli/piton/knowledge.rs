@@ -165,7 +165,7 @@ fn map_report(parts: &[map::Part]) -> String {
     let line = |(state, advice): &(Freshness, &str)| {
         let folders: Vec<_> =
             parts.iter().filter(|part| part.state == *state).map(|part| &*part.folder).collect();
-        folders.first().map(|_| format!("\n{advice}: {}", words::printable(&folders.join(", "))))
+        folders.first().map(|_| format!("\n{advice}: {}", folders.join(", ")))
     };
     format!(
         ".piton/{} has {}.{}",
@@ -191,7 +191,7 @@ fn align(space: &Workspace, format: &Format) -> Result<Exit> {
     let roadmap = Docs::of(space.root.dir())
         .path_of(Kind::Roadmap)
         .and_then(|file| docs::read(space.root.dir(), file));
-    let roadmap = roadmap.map(|text| words::cut(&words::printable(&redact::secrets(&text)), 4000));
+    let roadmap = roadmap.map(|text| words::cut(&redact::secrets(&text), 4000));
     let lines = || {
         let sections = [
             ("Open work", work.join("\n")),

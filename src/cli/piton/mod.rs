@@ -23,7 +23,7 @@ use std::{
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 
-use super::output::{Exit, finish, say, say_json, warn};
+use super::output::{Exit, finish, say, say_json, say_verbatim, warn};
 use crate::{
     base::{Result, root::Root},
     hooks,
@@ -203,13 +203,13 @@ fn status_line() -> Result<Exit> {
         Colours::On
     };
     let glance = Glance::decode(&if io::stdin().is_terminal() { Vec::new() } else { payload() });
-    say(statusline::render(&hooks::status::facts(&glance)?, &glance, columns, colours));
+    say_verbatim(statusline::render(&hooks::status::facts(&glance)?, &glance, columns, colours));
     Ok(Exit::Fine)
 }
 
 fn hook(host: Host, event: Option<&str>) -> Exit {
     if let Some(answer) = hooks::answer(host, event, &payload()) {
-        say(answer);
+        say_verbatim(answer);
     }
     Exit::Fine
 }

@@ -149,7 +149,7 @@ pub fn table(queue: &Queue, items: &[&Item]) -> String {
         };
         [
             item.id.to_string(),
-            words::printable(&state),
+            state,
             word(json!(item.priority)),
             word(json!(item.size)),
             words::clip(&item.title, 120),

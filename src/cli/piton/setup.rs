@@ -5,11 +5,14 @@ use std::io::{self, BufRead, Write};
 use clap::{Args, Subcommand};
 
 use crate::{
-    base::{Error, RelPath, Result, fs},
+    base::{Error, Result, fs, root::Root},
     cli::output::{Exit, say, warn},
     guard::commits,
     host::{Host, Target},
-    knowledge::{context_file, rules::Rule},
+    knowledge::{
+        export::{Export, context_files},
+        rules::Rule,
+    },
     plan::{Plan, shelf, validate},
     setup::{
         change::{Changes, Edit},
@@ -25,7 +28,7 @@ use crate::{
 pub enum Command {
     /// Make .piton/, and point to it from CLAUDE.md or AGENTS.md.
     Init {
-        /// Offer teammates the plugin, from this GitHub repository or git URL [default: where you got it]
+        /// Offer teammates the plugin, from the `release` branch of this GitHub repository or git URL, or the branch after `#` [default: where you got it]
         #[arg(long, value_name = "SOURCE", num_args = 0..=1, default_missing_value = "")]
         team: Option<String>,
         /// Add `piton validate` to the project's check script.
@@ -104,13 +107,13 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             (!consent.dry_run).then(path::point_here);
             consent
         }
-        Command::Export(consent) => export(&mut changes, space).map(|()| consent)?,
+        Command::Export(consent) => export(&mut changes, root).map(|()| consent)?,
         Command::Uninstall { consent, .. } => changes.take_back_all().map(|()| consent)?,
     };
-    carry_out(space, &changes, &consent)
+    carry_out(space, changes, &consent)
 }
 
-fn carry_out(space: &Workspace, changes: &Changes, consent: &Consent) -> Result<Exit> {
+fn carry_out(space: &Workspace, changes: Changes, consent: &Consent) -> Result<Exit> {
     changes
         .list
         .iter()
@@ -139,34 +142,18 @@ fn carry_out(space: &Workspace, changes: &Changes, consent: &Consent) -> Result<
     Ok(Exit::Fine)
 }
 
-fn export(changes: &mut Changes, space: &Workspace) -> Result<()> {
-    const FOLDER: &str = ".cursor/rules";
-    let inside = |path: &str| fs::confine(space.root.dir(), &RelPath::known(path));
-    let rules = Rule::built_in()?;
+fn export(changes: &mut Changes, root: &Root) -> Result<()> {
+    /// Codex stops reading there.
+    const AGENTS_MD_BYTES: usize = 32 << 10;
+    let (export, rules) = (Export { id: "piton" }, Rule::built_in()?);
     let rules: Vec<_> = rules.iter().filter(|rule| rule.reaches(Target::AgentsMd)).collect();
-    let file_name = |rule: &Rule| format!("piton-{}.mdc", rule.name);
-    let (text, _) = context_file::text(
-        &rules,
-        &context_file::Shelf { folder: FOLDER, file_name: &file_name },
-        "AGENTS.md",
-        None,
-    )?;
-    // One is often a link to the other.
-    let mut files = vec![inside("AGENTS.md")?, inside("GEMINI.md")?];
-    files.dedup();
-    for file in files {
-        changes.edit(
-            &file,
-            "the rules",
-            Edit::Block { id: "piton".into(), text: context_file::without_imports(&text) },
-        )?;
+    for file in context_files(root.dir())? {
+        let limit = (file.target == Target::AgentsMd).then_some(AGENTS_MD_BYTES);
+        let text = export.block(&rules, &file, limit)?;
+        changes.edit(&file.path, "the rules", Edit::Block { id: export.id.into(), text })?;
     }
-    rules.iter().try_for_each(|rule| {
-        changes.edit(
-            &inside(&format!("{FOLDER}/{}", file_name(rule)))?,
-            "a rule",
-            Edit::Text(context_file::cursor_rule(rule)),
-        )
+    rules.iter().map(|rule| export.rule_file(rule)).try_for_each(|(path, text)| {
+        changes.edit(&fs::confine(root.dir(), &path)?, "a rule", Edit::Text(text))
     })
 }
 

@@ -1,17 +1,23 @@
 //! Markdown with a YAML header, read as leniently as people write it and written strictly.
 
-use std::ops::Range;
+mod header;
+
+use std::{
+    ops::{Deref, Range},
+    sync::Arc,
+};
 
 use serde_json::Value;
 
-use super::{Error, Finding, Location, Result, Text, json::Object};
+use super::{Finding, Location, Result, Text, json::Object};
+use header::{Entry, entries, split};
 
 /// Keys that hold text even where YAML would see a list or a number, as in `argument-hint: [file]`.
 const TEXT_KEYS: [&str; 4] = ["name", "description", "argument-hint", "version"];
 
 #[derive(Debug, Clone)]
 pub struct Document {
-    pub text: Text,
+    pub text: Arc<Text>,
     pub fields: Object,
     /// What was read other than as it was written.
     pub repairs: Vec<Finding>,
@@ -19,11 +25,25 @@ pub struct Document {
     body_start: usize,
 }
 
-/// One top-level key with all the lines of its value.
+/// A document's body, as cheap to clone as a pointer.
 #[derive(Debug, Clone)]
-struct Entry {
-    key: String,
-    range: Range<usize>,
+pub struct Body {
+    text: Arc<Text>,
+    start: usize,
+}
+
+impl From<String> for Body {
+    fn from(content: String) -> Self {
+        Self { text: Text { file: String::new(), content }.into(), start: 0 }
+    }
+}
+
+impl Deref for Body {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text.content[self.start..]
+    }
 }
 
 impl Document {
@@ -31,8 +51,13 @@ impl Document {
     pub fn parse(text: Text, known: &[&str]) -> Result<Self> {
         let (header, body_start) = split(&text)?.unwrap_or_default();
         let entries = entries(&text.content, header.clone());
-        let mut document =
-            Self { text, fields: Object::new(), repairs: Vec::new(), entries, body_start };
+        let mut document = Self {
+            text: text.into(),
+            fields: Object::new(),
+            repairs: Vec::new(),
+            entries,
+            body_start,
+        };
         match serde_yaml::from_str::<Option<Object>>(&document.text.content[header.clone()]) {
             Ok(fields) => document.fields = fields.unwrap_or_default(),
             Err(_) if document.entries.is_empty() => document.body_start = 0,
@@ -114,6 +139,10 @@ impl Document {
         &self.text.content[self.body_start..]
     }
 
+    pub fn shared_body(&self) -> Body {
+        Body { text: self.text.clone(), start: self.body_start }
+    }
+
     /// A field's text, unless it is blank.
     pub fn string(&self, key: &str) -> Option<&str> {
         self.fields.get(key)?.as_str().filter(|text| !text.trim().is_empty())
@@ -172,57 +201,6 @@ pub fn compose(fields: &Object, body: &str) -> String {
     }
     let header = serde_yaml::to_string(fields).expect("every JSON value has a YAML form");
     ["---\n", &header, "---\n", body].concat()
-}
-
-/// The header's range and where the body starts.
-fn split(text: &Text) -> Result<Option<(Range<usize>, usize)>> {
-    let mut lines = lines(&text.content, 0).skip_while(|(_, line)| line.trim().is_empty());
-    let is_fence = |(_, line): &(usize, &str)| line.trim_end() == "---";
-    let Some((open, fence)) = lines.next().filter(is_fence) else { return Ok(None) };
-    let start = open + fence.len();
-    match lines.find(is_fence) {
-        Some((close, fence)) => Ok(Some((start..close, close + fence.len()))),
-        None if key_of(&text.content[start..]).is_none() => Ok(None),
-        None => Err(Error::unusable("the frontmatter is never closed")
-            .at(text.locate(open..start))
-            .help("end it with a line of `---`")),
-    }
-}
-
-fn lines(text: &str, offset: usize) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(offset, |at, line| {
-        *at += line.len();
-        Some((*at - line.len(), line))
-    })
-}
-
-fn key_of(line: &str) -> Option<&str> {
-    let (key, rest) = line.split_once(':')?;
-    let key = key.trim_end_matches(' ');
-    let named = key.starts_with(char::is_alphabetic)
-        && key.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
-    (named && !rest.starts_with("//")).then_some(key)
-}
-
-fn entries(text: &str, header: Range<usize>) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
-    // Descriptions often hold `<example>` dialogues, whose `user:` lines look like keys.
-    let mut in_example = false;
-    for (at, line) in lines(&text[header.clone()], header.start) {
-        match (key_of(line).filter(|_| !in_example), entries.last_mut()) {
-            (Some(key), _) => {
-                entries.push(Entry { key: key.to_owned(), range: at..at + line.len() })
-            }
-            (None, Some(entry)) if !line.starts_with('#') => entry.range.end = at + line.len(),
-            (None, _) => {}
-        }
-        let (opened, closed) = (line.rfind("<example>"), line.rfind("</example>"));
-        if opened != closed {
-            in_example =
-                opened > closed && text[at + line.len()..header.end].contains("</example>");
-        }
-    }
-    entries
 }
 
 fn split_list(text: &str, separates: fn(char) -> bool) -> Vec<String> {
