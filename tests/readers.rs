@@ -210,4 +210,11 @@ fn a_file_that_is_endless_huge_deep_or_secret_is_refused_at_once() {
         .piton("status p")
         .exits(2)
         .says("plan.toml");
+    let glob = "{".repeat(50_000) + &"}".repeat(50_000);
+    let plan = format!("title = 'T'\n[[rules]]\npaths = ['{glob}']\ntext = 'A rule.'");
+    project
+        .file(".piton/plans/p/plan.toml", plan)
+        .piton("status p")
+        .exits(2)
+        .says("a glob may have");
 }

@@ -1,6 +1,26 @@
 //! Globs.
 
-use globset::GlobBuilder;
+use globset::{Glob, GlobBuilder};
+
+/// The library recurses on braces, and each pair multiplies what a glob stands for.
+const MOST_BYTES: usize = 4096;
+const MOST_BRACES: usize = 32;
+const MOST_CHOICES: usize = 1000;
+
+/// Why `glob` is too large to be used, if it is.
+pub fn excess(glob: &str) -> Option<String> {
+    let limits = format!(
+        "a glob may have {MOST_BYTES} bytes, and {MOST_BRACES} pairs of braces that give \
+         {MOST_CHOICES} choices"
+    );
+    without_braces(glob).is_none().then_some(limits)
+}
+
+/// The error says what is wrong with it.
+pub fn parse(glob: &str) -> Result<Glob, String> {
+    let build = || GlobBuilder::new(glob).literal_separator(true).build();
+    excess(glob).map_or_else(|| build().map_err(|cause| cause.to_string()), Err)
+}
 
 /// Whether `glob` names `path` or a folder above it. A path that only looks like a glob, such as
 /// `app/[id]/page.tsx`, names itself.
@@ -26,16 +46,23 @@ pub fn matches(glob: &str, path: &str) -> bool {
 
 /// For trying one glob on many paths. `None` if it is malformed.
 pub fn matcher(glob: &str) -> Option<globset::GlobMatcher> {
-    Some(GlobBuilder::new(glob).literal_separator(true).build().ok()?.compile_matcher())
+    Some(parse(glob).ok()?.compile_matcher())
 }
 
-/// `*.{ts,tsx}` as `*.ts` and `*.tsx`.
-pub fn without_braces(glob: &str) -> Vec<String> {
+/// `*.{ts,tsx}` as `*.ts` and `*.tsx`. `None` past the limits.
+pub fn without_braces(glob: &str) -> Option<Vec<String>> {
+    if glob.len() > MOST_BYTES || glob.matches('{').count() > MOST_BRACES {
+        return None;
+    }
     let innermost =
         glob.split_once('}').and_then(|(head, tail)| Some((head.rsplit_once('{')?, tail)));
-    let Some(((before, choices), after)) = innermost else { return vec![glob.to_owned()] };
-    choices
-        .split(',')
-        .flat_map(|choice| without_braces(&format!("{before}{choice}{after}")))
-        .collect()
+    let Some(((before, choices), after)) = innermost else { return Some(vec![glob.to_owned()]) };
+    let mut all = Vec::new();
+    for choice in choices.split(',') {
+        all.extend(without_braces(&format!("{before}{choice}{after}"))?);
+        if all.len() > MOST_CHOICES {
+            return None;
+        }
+    }
+    Some(all)
 }

@@ -90,3 +90,13 @@ pub fn with_line_ends_of(original: &str, text: &str) -> String {
     let first_line = original.split_once('\n').map_or("", |(line, _)| line);
     if first_line.ends_with('\r') { text.replace('\n', "\r\n") } else { text.to_owned() }
 }
+
+/// How deep its brackets go, to refuse a text before a parser that recurses gets it.
+pub fn nesting(text: &str, opening: &str, closing: &str) -> usize {
+    let depths = text.bytes().scan(0_usize, |depth, byte| {
+        *depth += usize::from(opening.as_bytes().contains(&byte));
+        *depth = depth.saturating_sub(usize::from(closing.as_bytes().contains(&byte)));
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}

@@ -4,17 +4,15 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::Value;
 
-use crate::base::Digest;
 use crate::base::{
-    RelPath,
+    Digest, RelPath,
     frontmatter::{self, Body},
     fs,
     fs::Mode,
     json,
     json::Object,
 };
-use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::{borrow::Cow, sync::OnceLock};
 
 pub type Tree = BTreeMap<RelPath, File>;
 

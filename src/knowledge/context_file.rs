@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::json;
 
 use super::rules::{self, Rule, Tier};
-use crate::base::{Error, Result, frontmatter, json, pattern};
+use crate::base::{Error, Result, frontmatter, json};
 
 /// Where the rules that are not always on stand, for the model to read when they apply.
 pub struct Shelf<'a> {
@@ -65,11 +65,8 @@ pub fn cursor_rule(rule: &Rule) -> String {
     let fields = json!({ "description": rule.summary(), "alwaysApply": rule.tier == Tier::Always });
     let mut text = frontmatter::compose(&json::compact(fields), rule.document.body());
     // Cursor takes this line as it stands and cuts it at commas. Quotes would become part of a glob.
-    if let Tier::Scoped { paths, .. } = &rule.tier
-        && !paths.is_empty()
-    {
-        let globs: Vec<_> = paths.iter().flat_map(|glob| pattern::without_braces(glob)).collect();
-        text.insert_str("---\n".len(), &format!("globs: {}\n", globs.join(",")));
+    if let Some(globs) = rule.globs() {
+        text.insert_str("---\n".len(), &format!("globs: {globs}\n"));
     }
     text
 }
@@ -77,9 +74,9 @@ pub fn cursor_rule(rule: &Rule) -> String {
 /// Puts backticks around each word that Gemini would replace with an import error, such as
 /// `@types/node`.
 pub fn without_imports(text: &str) -> String {
-    let mut text = text.to_owned();
+    let (mut text, mut from) = (text.to_owned(), 0);
     // One at a time: beside a stray backtick, a new pair changes what counts as code further on.
-    while let Some(word) = first_import(&text) {
+    while let Some(word) = first_import(&text, &mut from) {
         text.insert(word.end, '`');
         text.insert(word.start, '`');
     }
@@ -87,14 +84,19 @@ pub fn without_imports(text: &str) -> String {
 }
 
 /// Follows Gemini's own reading, in which code runs from some backticks to as many again.
-fn first_import(text: &str) -> Option<Range<usize>> {
-    let mut at = 0;
+/// Moves `from` past what no later change can affect.
+fn first_import(text: &str, from: &mut usize) -> Option<Range<usize>> {
+    let (mut at, mut is_settled) = (*from, true);
     loop {
+        if is_settled {
+            *from = at;
+        }
         at += text[at..].find(['`', '@'])?;
         let rest = &text[at..];
         let ticks = rest.len() - rest.trim_start_matches('`').len();
         if ticks > 0 {
             let closed = |n: usize| Some(rest[n..].find(&rest[..n])? + 2 * n);
+            is_settled &= closed(ticks).is_some();
             at += (1..=ticks).rev().find_map(closed).unwrap_or(1);
             continue;
         }
@@ -128,6 +130,6 @@ mod tests {
         for (text, safe) in cases {
             assert_eq!(without_imports(text), safe);
         }
-        assert_eq!(first_import(&without_imports("a stray ` and @a, `x @b` @c")), None);
+        assert_eq!(first_import(&without_imports("a stray ` and @a, `x @b` @c"), &mut 0), None);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::docs::Docs;
 use crate::{
-    base::{Error, Result, Text, frontmatter::Document, shipped, words},
+    base::{Error, Result, Text, frontmatter::Document, pattern, shipped, words},
     host::{
         Host, Target,
         capability::{Feature, Support},
@@ -47,6 +47,9 @@ impl Rule {
         let bad = |key: &str, message: &str, help: &str| {
             Err(Error::unusable(message).at(document.locate(key)).help(help))
         };
+        if let Some(limits) = paths.iter().find_map(|glob| pattern::excess(glob)) {
+            return bad("paths", &limits, "write several shorter globs");
+        }
         let declared = document.fields.get("tier").map(|tier| tier.as_str().unwrap_or_default());
         let tier = match (declared.map(str::to_lowercase).as_deref(), document.flag("alwaysApply"))
         {
@@ -88,6 +91,14 @@ impl Rule {
 
     pub fn reaches(&self, target: Target) -> bool {
         self.reach == Reach::Everywhere || target == Target::Claude
+    }
+
+    /// Its globs as one list, for hosts that cut it at every comma. `None` if it has none.
+    pub fn globs(&self) -> Option<String> {
+        let Tier::Scoped { paths, .. } = &self.tier else { return None };
+        let globs: Vec<_> =
+            paths.iter().flat_map(|glob| pattern::without_braces(glob)).flatten().collect();
+        (!globs.is_empty()).then(|| globs.join(","))
     }
 
     /// Its row in the capability table.

@@ -6,7 +6,7 @@ use super::{
     id::TaskId,
     intent::{Intent, Proof},
 };
-use crate::base::{Error, Result, Text, toml_file, words};
+use crate::base::{Error, Result, Text, pattern, toml_file, words};
 
 pub const MOST_RULE_CHARACTERS: usize = 1200;
 
@@ -95,8 +95,8 @@ fn in_the_rest(intent: &Intent) -> Option<Mistake> {
                     "shorten or split it",
                 )
             } else {
-                let cause = rule.paths.iter().find_map(|glob| globset::Glob::new(glob).err())?;
-                ("paths", cause.to_string(), "write a glob such as `lib/**`")
+                let cause = rule.paths.iter().find_map(|glob| pattern::parse(glob).err())?;
+                ("paths", cause, "write a glob such as `lib/**`")
             };
         Some((format!("rules/{index}/{key}"), message, help.to_owned()))
     })

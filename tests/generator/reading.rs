@@ -180,3 +180,29 @@ fn what_cannot_be_read_is_an_error_and_never_a_green_check() {
     }
     plugin().link("plugin-src/agents/a.md", "gone.md").targets("check").exits(2).says("a.md");
 }
+
+#[test]
+fn input_past_a_limit_is_refused_and_the_limit_named() {
+    let rule = |glob: String| markdown(&format!("paths: ['{glob}']"), "Text.");
+    let cases = [
+        ("agents/a.md", markdown(&format!("a: {}", "[".repeat(60_000)), ""), "nests over 128 deep"),
+        ("agents/a.md", markdown(&"key: a: b\n".repeat(50_000), ""), "over 64 KB"),
+        ("agents/a.md", "a".repeat(2 << 20), "over 1024 KB"),
+        ("rules/a.md", "@a ".repeat(50_000), "over 128 KB"),
+        ("rules/a.md", rule("{a,b}".repeat(30)), "1000 choices"),
+        ("rules/a.md", rule("{".repeat(100) + &"}".repeat(100)), "32 pairs of braces"),
+    ];
+    for (file, text, limit) in cases {
+        let project = plugin();
+        project
+            .file(&format!("plugin-src/{file}"), text)
+            .targets("build")
+            .exits(2)
+            .says(file)
+            .says(limit);
+    }
+    let project = plugin();
+    let large = std::fs::File::create(project.path("plugin-src/model.bin")).unwrap();
+    large.set_len(3 << 30).unwrap();
+    project.targets("build").exits(2).says("model.bin: it is over 100 MB");
+}

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::base::{Error, Result, Text};
+use crate::base::{Error, Result, Text, text::nesting};
+
+const MOST_KB: usize = 64;
+const MOST_NESTING: usize = 128;
 
 /// One top-level key with all the lines of its value.
 #[derive(Debug, Clone)]
@@ -18,12 +21,21 @@ pub fn split(text: &Text) -> Result<Option<(Range<usize>, usize)>> {
     let Some((open, fence)) = lines.next().filter(is_fence) else { return Ok(None) };
     let start = open + fence.len();
     match lines.find(is_fence) {
+        Some((close, _)) if is_excessive(&text.content[start..close]) => Err(Error::unusable(
+            format!("the frontmatter is over {MOST_KB} KB, or nests over {MOST_NESTING} deep"),
+        )
+        .at(text.locate(open..start))
+        .help("move the text into the body")),
         Some((close, fence)) => Ok(Some((start..close, close + fence.len()))),
         None if key_of(&text.content[start..]).is_none() => Ok(None),
         None => Err(Error::unusable("the frontmatter is never closed")
             .at(text.locate(open..start))
             .help("end it with a line of `---`")),
     }
+}
+
+fn is_excessive(header: &str) -> bool {
+    header.len() > MOST_KB << 10 || nesting(header, "[{", "]}") > MOST_NESTING
 }
 
 fn lines(text: &str, offset: usize) -> impl Iterator<Item = (usize, &str)> {

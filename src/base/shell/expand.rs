@@ -15,7 +15,9 @@ impl Walk {
         let is_plain =
             typed.len() < 300 && !typed.contains(['"', '\'', '`', '\\']) && !typed.contains("${");
         if is_plain && typed.contains(',') && (1..=3).contains(&typed.matches('{').count()) {
-            return pattern::without_braces(typed).iter().map(|choice| self.word(choice)).collect();
+            let choices = pattern::without_braces(typed);
+            self.gave_up |= choices.is_none();
+            return choices.iter().flatten().map(|choice| self.word(choice)).collect();
         }
         vec![self.word(typed)]
     }

@@ -9,6 +9,8 @@ mod wrappers;
 
 use std::{path::Path, sync::mpsc, thread, time::Duration};
 
+use crate::base::text;
+
 pub use call::Call;
 pub use effects::Change;
 pub use word::{Form, Word};
@@ -28,7 +30,7 @@ pub struct TooComplex;
 /// and inside `sh -c`. `cwd` is where it starts.
 pub fn read(script: &str, cwd: &Path) -> Result<Vec<Call>, TooComplex> {
     if script.len() > MOST_BYTES
-        || nesting(script) > MOST_NESTING
+        || text::nesting(script, "({", ")}") > MOST_NESTING
         || keywords(script) > MOST_KEYWORDS
     {
         return Err(TooComplex);
@@ -38,18 +40,6 @@ pub fn read(script: &str, cwd: &Path) -> Result<Vec<Call>, TooComplex> {
     let reader = thread::Builder::new().stack_size(STACK_BYTES);
     reader.spawn(move || sender.send(walk::calls(&script, cwd))).map_err(|_| TooComplex)?;
     calls.recv_timeout(PATIENCE).unwrap_or(Err(TooComplex))
-}
-
-fn nesting(script: &str) -> usize {
-    let depths = script.bytes().scan(0_usize, |depth, byte| {
-        match byte {
-            b'(' | b'{' => *depth += 1,
-            b')' | b'}' => *depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
 }
 
 fn keywords(script: &str) -> usize {

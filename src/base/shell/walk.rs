@@ -36,7 +36,7 @@ pub(super) struct Walk {
     /// The call whose output the next one reads.
     piped: Option<Call>,
     depth: usize,
-    gave_up: bool,
+    pub gave_up: bool,
     pub options: ParserOptions,
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    base::{Finding, frontmatter::Document, words},
+    base::{Finding, frontmatter::Document, pattern, words},
     bundle::load::{
         Plugin,
         component::Kind,
@@ -139,8 +139,8 @@ pub fn tool(name: &str) -> Option<Finding> {
 
 fn globs(rule: &Rule, findings: &mut Vec<Finding>) {
     let Tier::Scoped { paths, .. } = &rule.tier else { return };
-    for cause in paths.iter().filter_map(|glob| globset::Glob::new(glob).err()) {
-        let finding = Finding::warning("bad-value", cause.to_string());
+    for cause in paths.iter().filter_map(|glob| pattern::parse(glob).err()) {
+        let finding = Finding::warning("bad-value", cause);
         findings.push(
             finding.at(rule.document.locate("paths")).help("write a glob such as `src/**/*.rs`"),
         );

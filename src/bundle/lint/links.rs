@@ -9,6 +9,7 @@ use crate::{
     bundle::load::{Plugin, component::Component, hooks::PLUGIN_ROOT},
 };
 
+const MOST_IN_ONE_FILE: usize = 100;
 const BUILT_IN_AGENTS: [&str; 3] = ["general-purpose", "Explore", "Plan"];
 
 pub fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
@@ -42,7 +43,9 @@ pub fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
     for (path, document) in
         components.chain(plugin.rules.iter().map(|(path, rule)| (path, &rule.document)))
     {
+        let most = findings.len() + MOST_IN_ONE_FILE;
         let mut report = |finding: Option<Finding>, range: Range<usize>| {
+            let finding = finding.filter(|_| findings.len() < most);
             findings.extend(finding.map(|finding| finding.at(document.locate_in_body(range))));
         };
         for (range, destination) in markdown_links(document) {

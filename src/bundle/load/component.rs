@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{manifest::Manifest, source::Source};
 use crate::{
-    base::{RelPath, Result, Text, frontmatter::Document, json},
+    base::{Error, RelPath, Result, Text, frontmatter::Document, json},
     knowledge::rules,
 };
 
@@ -126,7 +126,7 @@ pub fn load(kind: Kind, source: &Source, manifest: &Manifest) -> Result<Vec<Comp
         found.insert(RelPath::known("SKILL.md"), manifest.id.clone());
     }
     let parse = |(path, name): (RelPath, String)| {
-        Ok(Component::new(kind, Document::parse(source.text(&path)?, kind.fields())?, path, name))
+        Ok(Component::new(kind, parse_document(kind, source.text(&path)?)?, path, name))
     };
     // Two steps, so that the error reported is the first by path and not the first by chance.
     let parsed: Vec<Result<Component>> = found.into_par_iter().map(parse).collect();
@@ -136,6 +136,15 @@ pub fn load(kind: Kind, source: &Source, manifest: &Manifest) -> Result<Vec<Comp
     });
     components.extend(inline);
     Ok(components)
+}
+
+fn parse_document(kind: Kind, text: Text) -> Result<Document> {
+    let most_kb = if kind == Kind::Rule { 128 } else { 1024 };
+    if text.content.len() > most_kb << 10 {
+        return Err(Error::unusable(format!("{} is over {most_kb} KB", text.file))
+            .help("move part of it into a file that it links to"));
+    }
+    Document::parse(text, kind.fields())
 }
 
 pub fn markdown_stem(path: &str) -> Option<&str> {
@@ -196,7 +205,7 @@ fn described_command(
             (path, Text::new(manifest.json.text.file.clone(), content))
         }
     };
-    let mut document = Document::parse(text, SKILL_FIELDS)?;
+    let mut document = parse_document(Kind::Command, text)?;
     document.fields.extend(json::compact(json!({
         "description": entry["description"],
         "argument-hint": entry["argumentHint"],

@@ -1,6 +1,11 @@
 //! Reads a plugin's folder into memory, once. Nothing later touches the source on disk.
 
-use std::{fs as disk, io::Read, path::Path, sync::mpsc};
+use std::{
+    fs as disk,
+    io::{self, Read},
+    path::Path,
+    sync::mpsc,
+};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
@@ -37,6 +42,8 @@ const NOT_THE_PLUGIN: &[&str] = &[
     site::ROOT_LOCK,
 ];
 
+/// GitHub takes no larger file.
+const MOST_MB: u64 = 100;
 const TEMPLATE: &str = ".md.tera";
 
 #[derive(Debug, Clone)]
@@ -211,9 +218,12 @@ fn read_entry(dir: &Path, entry: &DirEntry) -> Result<Option<(RelPath, File)>> {
 }
 
 fn read_file(path: &Path) -> Result<File> {
-    let read = || -> std::io::Result<File> {
+    let read = || -> io::Result<File> {
         let mut file = disk::File::open(path)?;
         let metadata = file.metadata()?;
+        if metadata.len() > MOST_MB << 20 {
+            return Err(io::Error::other(format!("it is over {MOST_MB} MB")));
+        }
         let mut bytes = vec![0; metadata.len() as usize];
         file.read_exact(&mut bytes)?;
         let by_content = if bytes.starts_with(b"#!") { Mode::Executable } else { Mode::Plain };

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Bundle, Dialect, hooks, mcp, variables};
 use crate::{
-    base::{Result, json::Object, pattern},
+    base::{Result, json::Object},
     bundle::load::{Plugin, component::Component},
     knowledge::rules::{Rule, Tier},
 };
@@ -32,11 +32,7 @@ impl Dialect for Antigravity {
     fn rule(&self, bundle: &mut Bundle, rule: &Rule) {
         let (trigger, globs) = match &rule.tier {
             Tier::Always => ("always_on", None),
-            Tier::Scoped { paths, signals } if signals.is_empty() => {
-                let globs: Vec<_> =
-                    paths.iter().flat_map(|glob| pattern::without_braces(glob)).collect();
-                ("glob", Some(globs.join(",")))
-            }
+            Tier::Scoped { signals, .. } if signals.is_empty() => ("glob", rule.globs()),
             Tier::Scoped { .. } | Tier::OnRequest => ("model_decision", None),
         };
         let fields = json!({ "trigger": trigger, "description": rule.summary(), "globs": globs });
