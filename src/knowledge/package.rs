@@ -77,10 +77,10 @@ pub fn assemble(
         .filter(|file| language::is_behaviour(file) || is_named(file))
         .map(|file| (file, weigh(file)))
         .collect();
+    // An integer logarithm, since any other would have every hook load the system's maths library.
     let rarity = |n: usize| {
-        (1.0 + sources.len() as f64
-            / sources.iter().filter(|it| it.1[n] > 0.0).count().max(1) as f64)
-            .ln()
+        let holders = sources.iter().filter(|it| it.1[n] > 0.0).count();
+        f64::from((2 * sources.len().max(1) / holders.max(1)).ilog2())
     };
     let rarities: Vec<_> = (0..wanted.len()).map(rarity).collect();
     let score = |weights: &[f64]| {

@@ -10,7 +10,7 @@ use super::findings::Format;
 use crate::base::{
     RelPath,
     language::Language::{self, Css, Go, JavaScript, Python, Rust, Shell},
-    process, toml_file,
+    pattern, process, toml_file,
 };
 
 /// In arguments, `FILE` stands for the file's path, `PACKAGE` for its folder and `EDITION` for its
@@ -19,8 +19,8 @@ pub struct Tool {
     pub name: &'static str,
     program: &'static str,
     languages: &'static [Language],
-    /// A project uses it if a name in a folder above the file starts with one of these, or if it is
-    /// `file:text` and that file holds the text. With none, having the program is enough.
+    /// A project uses it if a folder above the file has one of these files, or if it is `file:text`
+    /// and that file holds the text. With none, having the program is enough.
     signs: &'static [&'static str],
     /// Whether it loads code that the project supplies, wherever the program itself is from.
     runs_project_code: bool,
@@ -107,7 +107,11 @@ const TOOLS: &[Tool] = &[
         name: "prettier",
         program: "prettier",
         languages: &[JavaScript, Css],
-        signs: &[".prettierrc", "prettier.config.", "package.json:\"prettier\""],
+        signs: &[
+            ".prettierrc{,.json,.json5,.yml,.yaml,.toml,.js,.mjs,.cjs,.ts}",
+            "prettier.config.{js,mjs,cjs,ts,mts}",
+            "package.json:\"prettier\"",
+        ],
         runs_project_code: true,
         format: Some("--stdin-filepath FILE"),
         ..NONE
@@ -116,7 +120,7 @@ const TOOLS: &[Tool] = &[
         name: "biome",
         program: "biome",
         languages: &[JavaScript, Css],
-        signs: &["biome.json"],
+        signs: &["biome.json", "biome.jsonc"],
         format: Some("format --stdin-file-path FILE"),
         lint: Some(("lint --reporter=github FILE", Format::Annotations, Subject::Disk)),
         fix: Some("lint --write --stdin-file-path FILE"),
@@ -126,7 +130,11 @@ const TOOLS: &[Tool] = &[
         name: "eslint",
         program: "eslint",
         languages: &[JavaScript],
-        signs: &["eslint.config.", ".eslintrc", "package.json:\"eslintConfig\""],
+        signs: &[
+            "eslint.config.{js,mjs,cjs,ts,mts}",
+            ".eslintrc{,.json,.yml,.yaml,.js,.cjs}",
+            "package.json:\"eslintConfig\"",
+        ],
         runs_project_code: true,
         lint: Some(("--format json --stdin --stdin-filename FILE", Format::Eslint, Subject::Input)),
         fix: Some("--fix-dry-run --format json --stdin --stdin-filename FILE"),
@@ -136,7 +144,11 @@ const TOOLS: &[Tool] = &[
         name: "stylelint",
         program: "stylelint",
         languages: &[Css],
-        signs: &[".stylelintrc", "stylelint.config.", "package.json:\"stylelint\""],
+        signs: &[
+            ".stylelintrc{,.json,.yml,.yaml,.js,.mjs,.cjs}",
+            "stylelint.config.{js,mjs,cjs,ts}",
+            "package.json:\"stylelint\"",
+        ],
         runs_project_code: true,
         lint: Some(("--formatter unix --stdin-filename FILE", Format::Lines, Subject::Input)),
         fix: Some("--fix --stdin-filename FILE"),
@@ -202,12 +214,7 @@ pub fn for_file(root: &Path, file: &RelPath) -> Vec<Found> {
 fn shows(dir: &Path, sign: &str) -> bool {
     match sign.split_once(':') {
         Some((name, text)) => fs::read_to_string(dir.join(name)).is_ok_and(|it| it.contains(text)),
-        None => [
-            "", "js", "mjs", "cjs", "ts", "mts", "c", ".json", ".js", ".mjs", ".cjs", ".yml",
-            ".yaml", ".toml",
-        ]
-        .iter()
-        .any(|ending| dir.join(format!("{sign}{ending}")).is_file()),
+        None => pattern::without_braces(sign).iter().flatten().any(|name| dir.join(name).is_file()),
     }
 }
 

@@ -29,6 +29,12 @@ pub struct TooComplex;
 /// Every call in `script`, in order: also those in substitutions, behind wrappers such as `sudo`,
 /// and inside `sh -c`. `cwd` is where it starts.
 pub fn read(script: &str, cwd: &Path) -> Result<Vec<Call>, TooComplex> {
+    // Most commands are too plain to keep the parser long, and a thread is a tenth of a hook's time.
+    if script.len() < 1000
+        && script.matches(['(', '{', '[', '`', '$']).count() + keywords(script) < 5
+    {
+        return walk::calls(script, cwd.to_owned());
+    }
     if script.len() > MOST_BYTES
         || text::nesting(script, "({", ")}") > MOST_NESTING
         || keywords(script) > MOST_KEYWORDS
