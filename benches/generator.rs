@@ -1,4 +1,5 @@
-//! `build-targets check` on six targets, beside `rulesync generate --check` on four, and `build` beside `ruler apply`.
+//! `build-targets check` on six targets, beside `rulesync generate --check` on four, and `build`
+//! beside `ruler apply`.
 
 use crate::{
     support::{BUILD_TARGETS, Project, repository},

@@ -1,6 +1,6 @@
 //! Every hook through the launcher, in a large repository with a 500-task plan.
 
-use std::{fmt::Write, fs::File, process::Command};
+use std::{cell::Cell, fmt::Write, fs::File, process::Command};
 
 use serde_json::{Value, json};
 
@@ -110,18 +110,27 @@ fn measure(project: &Project) {
     }
     let mut idle = payload::stop();
     idle["session_id"] = "idle".into();
-    let [git, start, stop, line] = compare(
+    let file = Cell::new(100);
+    let first_edit = || {
+        let n = file.replace(file.get() + 1);
+        call("first", "hook claude", payload::edited(&format!("lib/d{}/m{n}.js", n / 50)))()
+    };
+    let [git, start, stop, line, first_edit] = compare(
         41,
         [
             &plain("git", &["status"]),
             &call("start", "hook claude", payload::start("startup", "idle")),
             &call("stop", "hook claude", idle),
             &call("line", "statusline", json!({ "session_id": "idle" })),
+            &first_edit,
         ],
     );
-    for (name, cost) in
-        [("an idle stop", stop), ("the status line", line), ("a warm session start", start)]
-    {
+    for (name, cost) in [
+        ("an idle stop", stop),
+        ("the status line", line),
+        ("a warm session start", start),
+        ("a file's first edit", first_edit),
+    ] {
         cost.print(name, git, "git status");
     }
     let peer = |script: &'static str, payload: &'static str| {

@@ -225,3 +225,12 @@ fn a_hanging_formatter_is_ended_and_then_left_out() {
     }
     assert_eq!(project.read("../home dir/calls").len(), 2);
 }
+
+#[test]
+fn shell_is_formatted_as_the_editorconfig_says() {
+    let project = Project::new().with_tools(&["shfmt"]);
+    project.begin().edit("a.sh", "if true;then\necho a\nfi\n").never_says("formatted");
+    project.file(".editorconfig", "[*.sh]\nindent_style = space\nindent_size = 3\n");
+    project.edit("b.sh", "if true;then\necho b\nfi\n").says("formatted b.sh");
+    assert_eq!(project.read("b.sh"), "if true; then\n   echo b\nfi\n");
+}

@@ -1,4 +1,5 @@
-//! The runner's decisions and worktrees, with a script in the engine's place. `hosts/engines.rs` has the real clients.
+//! The runner's decisions and worktrees, with a script in the engine's place. `hosts/engines.rs`
+//! has the real clients.
 
 use crate::{
     plans::approved,
@@ -79,11 +80,11 @@ fn worktrees_start_from_uncommitted_work_and_merge_line_by_line() {
     project.file("shared.txt", "1\n2\n3\n4\n5\n").file("gone.txt", "x").remove("lib/two.txt");
     with_engine(
         &project,
-        "test -e lib/two.txt && exit; case $t in a) sed -i s/1/a/ shared.txt; rm gone.txt;; b) sed -i s/5/b/ shared.txt;; esac",
+        "test -e lib/two.txt && exit; case $t in a) sed -i s/1/a/ shared.txt; rm gone.txt; mkdir new; ln -s ../shared.txt new/link;; b) sed -i s/5/b/ shared.txt;; esac",
     );
     project.piton("run p --jobs 2").ok().says("2 tasks done");
     assert_eq!(project.read("shared.txt"), "a\n2\n3\n4\nb\n");
-    assert!(!project.has("gone.txt"));
+    assert!(!project.has("gone.txt") && project.path("new/link").is_symlink());
     project.piton("validate --rerun").ok();
     assert_eq!(project.git("worktree list").stdout.lines().count(), 1);
 }
@@ -122,4 +123,15 @@ fn a_session_can_do_the_same_with_subagents() {
     project.piton("task merge p a").ok().says("gate is green");
     project.done("a").ok().never_says("scratch copy");
     project.piton("task merge p a").exits(1).says("no worktree");
+}
+
+#[test]
+fn an_interrupt_ends_the_session_and_the_run_can_go_on() {
+    let project = plan_of(&[("a", "")]);
+    let interrupts = "test -e ~/child || { sleep 600 & echo $! > ~/child; kill -INT $PPID; wait; }";
+    with_engine(&project, interrupts);
+    assert_eq!(project.piton("run p").code, None);
+    project.sh("for _ in $(seq 300); do grep -qs '(sleep) S' /proc/$(cat ~/child)/stat || exit 0; sleep 0.1; done; exit 1").ok();
+    assert_eq!(project.statuses(), "doing");
+    project.piton("run p").ok().says("1 task done");
 }

@@ -76,7 +76,8 @@ pub fn dependents(root: &Path, file: &RelPath) -> Vec<RelPath> {
     users.map(|(other, _)| other).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-/// The files with a test that can fail and that is about `file`: by its name, its place or its text.
+/// The files with a test that can fail and that is about `file`: by its name, its place or its
+/// text.
 pub fn tests_of(root: &Path, file: &RelPath) -> Vec<RelPath> {
     let (name, language) = (module_name(file), Language::of(file));
     let is_crate_root = language == Some(Language::Rust) && is_listed("lib main", name);

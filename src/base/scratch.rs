@@ -8,8 +8,8 @@ use std::{
 
 use super::{Error, RelPath, Result, fs, git::Git, worktree};
 
-/// Installed packages are linked and not copied. Build folders are neither: a build in the copy must
-/// not reach the live one.
+/// Installed packages are linked and not copied. Build folders are neither: a build in the copy
+/// must not reach the live one.
 const PACKAGES: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
 
 pub struct Scratch {

@@ -140,7 +140,8 @@ fn cargo_edits(project: &Project, version: &Version) -> Result<Vec<Edit>> {
     Ok(vec![manifest, lock])
 }
 
-/// What stood under "Unreleased" becomes the entry. Failing that and `notes`, the commit subjects do.
+/// What stood under "Unreleased" becomes the entry. Failing that and `notes`, the commit subjects
+/// do.
 fn changelog_edit(build: &Build, version: &Version, notes: &[String]) -> Result<Option<Edit>> {
     let Some(path) = release::changelog(build)? else { return Ok(None) };
     let mut edit = Edit::open(path)?;

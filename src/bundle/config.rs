@@ -191,7 +191,8 @@ impl Config {
         &self.targets[&target]
     }
 
-    /// A plugin with an executable hands over its scoped rules itself, so they need not be listed as skills.
+    /// A plugin with an executable hands over its scoped rules itself, so they need not be listed
+    /// as skills.
     pub fn support(&self, target: Target, feature: Feature) -> Support {
         match target.support(feature) {
             Support::AsSkill if feature == Feature::OtherRules && self.executable.is_some() => {

@@ -23,8 +23,8 @@ fn read(path: &Path) -> Result<File> {
     ))
 }
 
-/// `place` is this machine's executable, or a folder of them under the launcher's names. It defaults
-/// to the one beside this program.
+/// `place` is this machine's executable, or a folder of them under the launcher's names. It
+/// defaults to the one beside this program.
 pub fn executables(build: &Build, place: Option<&Path>) -> Result<Executables> {
     let Some(program) = &build.project.config.executable else { return Ok(Vec::new()) };
     let beside = || {

@@ -1,4 +1,5 @@
-//! A packaged marketplace as a local `release` branch, and as archives that are the same on every run.
+//! A packaged marketplace as a local `release` branch, and as archives that are the same on every
+//! run.
 
 use std::{
     io::Write,

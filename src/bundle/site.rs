@@ -151,7 +151,8 @@ impl Site {
         }))
     }
 
-    /// A link in place of a folder would carry our writes elsewhere, and a file would stop them halfway.
+    /// A link in place of a folder would carry our writes elsewhere, and a file would stop them
+    /// halfway.
     fn refuse_obstacles<'p>(
         &self,
         paths: impl Iterator<Item = &'p RelPath>,

@@ -26,7 +26,8 @@ impl Exit {
     }
 }
 
-/// One line or more on standard output. Whatever a repository put into it cannot steer the terminal.
+/// One line or more on standard output. Whatever a repository put into it cannot steer the
+/// terminal.
 pub fn say(text: impl Display) {
     say_verbatim(printable(&text.to_string()));
 }

@@ -113,7 +113,10 @@ impl Floor<'_> {
         {
             let rise = (now / then - 1.0) * 100.0;
             if rise >= on.coupling_percent.into() {
-                verdict.tell_person(format!("Piton: coupling is rising. Imports per file are up {rise:.0}%, from {then:.1} to {now:.1}."));
+                verdict.tell_person(format!(
+                    "Piton: coupling is rising. Imports per file are up {rise:.0}%, from \
+                     {then:.1} to {now:.1}."
+                ));
                 (told.coupling, told.is_coupling_rising) = (Some(now), true);
             }
             told.is_coupling_rising &= rise > -1.0;
@@ -126,7 +129,8 @@ impl Floor<'_> {
             let names: Vec<_> =
                 over.iter().map(|it| format!("{} ({})", it.file, it.lines)).collect();
             verdict.tell_person(format!(
-                "Piton: {} are over the size budget: {}. `piton prune` lists the cuts, and `piton prune --queue` queues them.",
+                "Piton: {} are over the size budget: {}. `piton prune` lists the cuts, and `piton \
+                 prune --queue` queues them.",
                 words::count(over.len(), "file"),
                 words::some_of(&names, 3)
             ));

@@ -58,7 +58,8 @@ pub fn all_suites(space: &Workspace) -> Result<Vec<Suite>> {
     Ok(discover::suites(space, &files))
 }
 
-/// Runs the suites of what has changed, or all of them if nothing has. It has no time budget but a gate's.
+/// Runs the suites of what has changed, or all of them if nothing has. It has no time budget but a
+/// gate's.
 pub fn run(space: &Workspace, progress: &dyn Fn(&str, Duration, &str)) -> Result<Checked> {
     let root = &space.root;
     let now = Tree::take(root).ok_or_else(|| {

@@ -42,10 +42,12 @@ fn untested(space: &Workspace, baseline: &Baseline, changed: &[RelPath]) -> Vec<
             None => on.ratchet.then(|| "`stop.ratchet` is on".to_owned())?,
         };
         relations::tests_of(root.dir(), file).is_empty().then(|| Fault {
-                keys: [format!("untested {file}")].into(),
-                headline: format!("{file} needs a test: {why}"),
-                detail: "Write one that fails without your change. A test without an assertion does not count.".into(),
-            })
+            keys: [format!("untested {file}")].into(),
+            headline: format!("{file} needs a test: {why}"),
+            detail: "Write one that fails without your change. A test without an assertion does \
+                     not count."
+                .into(),
+        })
     };
     sources.into_iter().filter_map(fault).take(5).collect()
 }

@@ -38,7 +38,8 @@ impl Floor<'_> {
                 .map(|it| format!("{}.\n{}", it.headline, it.detail))
                 .collect::<Vec<_>>();
             verdict.deny(format!(
-                "Piton: {}\n\nMend the cause, and weaken no test. If it cannot be mended, say so plainly. ({} of {most})",
+                "Piton: {}\n\nMend the cause, and weaken no test. If it cannot be mended, say so \
+                 plainly. ({} of {most})",
                 described.join("\n\n"),
                 memory.blocks
             ));
@@ -75,7 +76,8 @@ impl Floor<'_> {
         let due: Vec<_> = due.map(|line| format!("\n  {}", words::printable(&line))).collect();
         if !due.is_empty() {
             verdict.deny(format!(
-                "Piton: you changed code. Before you stop, run this in {}, and mend what your change broke:{}",
+                "Piton: you changed code. Before you stop, run this in {}, and mend what your \
+                 change broke:{}",
                 self.space.root.dir().display(),
                 due.concat()
             ));

@@ -32,7 +32,8 @@ pub struct Runs<'a> {
     results: Results,
     budget: Duration,
     spent: Duration,
-    /// An install or a started server can mend a failure and change no file, so an earlier red is run again.
+    /// An install or a started server can mend a failure and change no file, so an earlier red is
+    /// run again.
     reds_since: Timestamp,
 }
 

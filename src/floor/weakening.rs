@@ -53,7 +53,8 @@ pub fn effect(root: &Root, baseline: &Baseline, changed: &[RelPath]) -> Effect {
         cases.iter().filter(|it| !it.1.is_skipped).map(|it| it.1.assertions).sum::<usize>()
     };
     let adds_assertions = sum(&new) > sum(&old);
-    // Pair each old test with itself, then with one of its name that moved, then with a renamed one.
+    // Pair each old test with itself, then with one of its name that moved, then with a renamed
+    // one.
     type Pairing = fn(&(&RelPath, Case), &(&RelPath, Case)) -> bool;
     let pairings: [Pairing; 4] = [
         |old, new| old == new,

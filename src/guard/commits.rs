@@ -72,7 +72,10 @@ pub fn staged(space: &Workspace) -> Result<Vec<String>> {
             {
                 let number =
                     added().find(|(line, _)| redact::holds_real_key(line)).map_or(start, |it| it.1);
-                faults.push(format!("{file}:{number} holds what looks like a real key; if it is none, put `{EXEMPTION}` on that line"));
+                faults.push(format!(
+                    "{file}:{number} holds what looks like a real key; if it is none, put \
+                     `{EXEMPTION}` on that line"
+                ));
             }
             let is_list = file.ends_with(".piton/config.toml");
             faults.extend(

@@ -21,8 +21,9 @@ use crate::{
 };
 
 /// Folders that only tools fill.
-const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv .next .nuxt \
-    .svelte-kit .turbo .parcel-cache .gradle .cache .nyc_output .terraform htmlcov DerivedData";
+const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox \
+                      .venv venv .next .nuxt .svelte-kit .turbo .parcel-cache .gradle .cache \
+                      .nyc_output .terraform htmlcov DerivedData";
 /// Folders that builds usually fill. What git tracks in one is somebody's work.
 const OUTPUTS: &str = "target build _build dist out coverage tmp temp .tmp obj site _site";
 const LEAVINGS: &str =
@@ -50,7 +51,9 @@ pub fn any(action: &Action) -> Option<String> {
     let is_deletion = action.calls.iter().any(deletes)
         || action.changes.iter().any(|(_, it)| *it == Change::Remove);
     is_deletion.then(|| {
-        "`guard.never_delete` is on, so nothing may be deleted. Move it aside, or ask the person to delete it.".to_owned()
+        "`guard.never_delete` is on, so nothing may be deleted. Move it aside, or ask the person \
+         to delete it."
+            .to_owned()
     })
 }
 
@@ -114,13 +117,15 @@ impl Guard<'_> {
         let names: Vec<_> = lost.iter().map(shown).collect();
         (!names.is_empty()).then(|| {
             format!(
-                "this would destroy {}, which git cannot bring back. Commit or stash it first, or move it aside.",
+                "this would destroy {}, which git cannot bring back. Commit or stash it first, or \
+                 move it aside.",
                 words::clip(&words::some_of(&names, 4), 400)
             )
         })
     }
 
-    /// The folder that `word` names or empties, if a machine, a home or a repository would go with it.
+    /// The folder that `word` names or empties, if a machine, a home or a repository would go with
+    /// it.
     fn vital(&self, word: &Word, cwd: &Path) -> Option<PathBuf> {
         let text = match word.form {
             // An unset variable leaves the root.
@@ -207,7 +212,8 @@ impl Guard<'_> {
         entries.into_iter().filter(is_missed).map(|(path, _)| path).take(50).collect()
     }
 
-    /// An agent may clear away what it made. An editor that saves by renaming makes old files look new.
+    /// An agent may clear away what it made. An editor that saves by renaming makes old files look
+    /// new.
     fn is_sessions_own(&self, path: &Path) -> bool {
         let root = &self.space.root;
         let was_there = || {

@@ -123,7 +123,8 @@ impl Guard<'_> {
         };
         let branch = branch.filter(|_| !push.has(&["-n", "--dry-run"]))?;
         Some(format!(
-            "this would rewrite or delete {branch}. Push to a branch of your own, or add a commit that reverts."
+            "this would rewrite or delete {branch}. Push to a branch of your own, or add a commit \
+             that reverts."
         ))
     }
 }
@@ -180,7 +181,8 @@ fn only_home_of_commits(git: &Git, branch: &str) -> Option<String> {
         .ok()?;
     (!own.is_empty()).then(|| {
         format!(
-            "branch {branch} has commits that are nowhere else. Merge or push it first, or keep it."
+            "branch {branch} has commits that are nowhere else. Merge or push it first, or keep \
+             it."
         )
     })
 }

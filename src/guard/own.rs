@@ -34,7 +34,8 @@ pub fn change(tool: &Tool, action: &Action) -> Option<String> {
             .map(|call| format!("`{}`", call.line()))
     })?;
     Some(format!(
-        "{what} changes Piton's own settings or trust, which are the person's. Tell them what you would change, and why."
+        "{what} changes Piton's own settings or trust, which are the person's. Tell them what you \
+         would change, and why."
     ))
 }
 

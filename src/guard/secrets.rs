@@ -14,9 +14,11 @@ use crate::{
 
 /// Programs that print, pack or send the files that they are given. Any other program is taken to
 /// use a secret, as `ssh -i` and `docker run --env-file` do.
-const READERS: &str = "cat tac nl less more most head tail bat batcat view vi vim nvim nano emacs ed ex od xxd hexdump hd \
-    strings base64 base32 basenc cut paste sort uniq rev fold fmt pr column expand tr comm join diff sdiff colordiff cmp look \
-    iconv dd zcat gzip bzip2 xz zstd tar zip 7z split envsubst curl wget http nc pbcopy xclip";
+const READERS: &str = "cat tac nl less more most head tail bat batcat view vi vim nvim nano emacs \
+                       ed ex od xxd hexdump hd strings base64 base32 basenc cut paste sort uniq \
+                       rev fold fmt pr column expand tr comm join diff sdiff colordiff cmp look \
+                       iconv dd zcat gzip bzip2 xz zstd tar zip 7z split envsubst curl wget http \
+                       nc pbcopy xclip";
 /// The same, after a first operand that is a pattern or a script.
 const FILTERS: &str = "grep egrep fgrep zgrep rg ag ack sed awk gawk mawk jq yq perl";
 const INTERPRETERS: &str = "python python3 node ruby perl php bun deno";
@@ -81,7 +83,8 @@ pub fn exposure(tool: &Tool, action: &Action, cwd: &Path) -> Option<String> {
 fn key_in_template(file: &Path, text: &str) -> Option<String> {
     (secret::is_template(file) && redact::holds_real_key(text)).then(|| {
         format!(
-            "this would put a real-looking key into {}, a template that gets committed. Write a placeholder such as `your-key-here`.",
+            "this would put a real-looking key into {}, a template that gets committed. Write a \
+             placeholder such as `your-key-here`.",
             file.display()
         )
     })

@@ -57,6 +57,7 @@ pub fn loss(call: &Call) -> Option<String> {
         COMMANDS.iter().find(is_it).filter(|_| !call.has(&["--help", "--dry-run", "--dryrun"]))?.1
     };
     Some(format!(
-        "this destroys {lost}, which git cannot bring back. Check the target, and take a backup first."
+        "this destroys {lost}, which git cannot bring back. Check the target, and take a backup \
+         first."
     ))
 }

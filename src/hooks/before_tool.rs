@@ -24,7 +24,8 @@ pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
     );
     if let Some((path, _)) = action.changes.iter().find(|(path, _)| watch::is_record(path)) {
         verdict.deny(format!(
-            "Piton: {} holds a plan's records, which only `piton` writes. Use `piton log`, `piton task` or `piton plan abandon`.",
+            "Piton: {} holds a plan's records, which only `piton` writes. Use `piton log`, `piton \
+             task` or `piton plan abandon`.",
             path.display()
         ));
     }

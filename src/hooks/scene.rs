@@ -25,7 +25,8 @@ impl<'e> Scene<'e> {
         Self { event, session: Session::open(&event.session) }
     }
 
-    /// The project that the session is in. A folder that cannot be followed must not stop the guards.
+    /// The project that the session is in. A folder that cannot be followed must not stop the
+    /// guards.
     pub fn workspace(&self, verdict: &mut Verdict) -> Result<Workspace> {
         let root = self.event.cwd.ancestors().find_map(|dir| Root::find(dir).ok());
         Ok(self.enter(root.map_or_else(|| Root::find(&self.event.cwd), Ok)?, verdict))

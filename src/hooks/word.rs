@@ -6,8 +6,8 @@ use crate::{
     state::{Workspace, trust},
 };
 
-/// Grants what waits: a plan's request, or else the project's checks. Returns the plan, if it was one,
-/// and what the word covered.
+/// Grants what waits: a plan's request, or else the project's checks. Returns the plan, if it was
+/// one, and what the word covered.
 pub fn give(
     space: &Workspace,
     subject: Option<&PlanId>,

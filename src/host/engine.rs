@@ -8,8 +8,9 @@ use serde_json::Value;
 use super::{AGENT_MARKERS, ENGINE_MARKER, SESSION_VARIABLES, is_set};
 
 /// A user's own policy could allow these.
-const GEMINI_READ_ONLY: &str = "[[rule]]\ntoolName = [\"write_file\", \"replace\", \"run_shell_command\", \"save_memory\", \"enter_plan_mode\"]\n\
-                                decision = \"deny\"\npriority = 999\n";
+const GEMINI_READ_ONLY: &str = "[[rule]]\ntoolName = [\"write_file\", \"replace\", \
+                                \"run_shell_command\", \"save_memory\", \
+                                \"enter_plan_mode\"]\ndecision = \"deny\"\npriority = 999\n";
 const SIGNED_OUT: [&str; 10] = [
     "not logged in",
     "/login",
@@ -108,7 +109,8 @@ impl Engine {
             }
             (Self::Gemini, Access::Edits) => "--approval-mode auto_edit",
             (Self::Qwen, Access::ReadOnly) => {
-                "--approval-mode default --allowed-mcp-server-names=none --exclude-tools=write_file,edit,run_shell_command"
+                "--approval-mode default --allowed-mcp-server-names=none \
+                 --exclude-tools=write_file,edit,run_shell_command"
             }
             (Self::Qwen, Access::Edits) => "--approval-mode auto-edit",
         };

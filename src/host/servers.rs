@@ -85,7 +85,8 @@ impl Host {
             .collect()
     }
 
-    /// Where Claude notes which of a project's servers may run. A repository cannot approve its own.
+    /// Where Claude notes which of a project's servers may run. A repository cannot approve its
+    /// own.
     fn approvals(self, project: &Path, own: &Value) -> Vec<Value> {
         const LOCAL: &str = ".claude/settings.local.json";
         let is_committed = || {

@@ -34,8 +34,8 @@ pub fn text(
     let lines: String = rules.iter().filter(|rule| rule.tier != Tier::Always).map(line).collect();
     let complete = format!("Read each of these rules when it applies:\n\n{lines}");
     let folder = format!(
-        "More rules are in `{}/`, and each starts by saying when it applies. \
-         Before you change a file, search there for rules that cover its path.\n",
+        "More rules are in `{}/`, and each starts by saying when it applies. Before you change a \
+         file, search there for rules that cover its path.\n",
         shelf.folder
     );
     let with = |index: String| {
@@ -51,7 +51,8 @@ pub fn text(
         Some(room) if complete.len() > room && folder.len() > room => {
             let need = complete.len().min(folder.len());
             Err(Error::refused(format!(
-                "the always-on rules take {need} bytes, and {file} has room for {room}: the host would cut the rest"
+                "the always-on rules take {need} bytes, and {file} has room for {room}: the host \
+                 would cut the rest"
             ))
             .help("give some rules `paths` or `tier: request`, or shorten the file"))
         }
@@ -64,7 +65,8 @@ pub fn text(
 pub fn cursor_rule(rule: &Rule) -> String {
     let fields = json!({ "description": rule.summary(), "alwaysApply": rule.tier == Tier::Always });
     let mut text = frontmatter::compose(&json::compact(fields), rule.document.body());
-    // Cursor takes this line as it stands and cuts it at commas. Quotes would become part of a glob.
+    // Cursor takes this line as it stands and cuts it at commas. Quotes would become part of a
+    // glob.
     if let Some(globs) = rule.globs() {
         text.insert_str("---\n".len(), &format!("globs: {globs}\n"));
     }

@@ -10,8 +10,9 @@ use crate::{
     state::{Workspace, baseline::Baseline},
 };
 
-const MANIFESTS: &str = "package.json Cargo.toml go.mod pyproject.toml requirements.txt setup.py Gemfile pom.xml build.gradle \
-    build.gradle.kts composer.json Dockerfile docker-compose.yml compose.yaml tsconfig.json schema.prisma";
+const MANIFESTS: &str = "package.json Cargo.toml go.mod pyproject.toml requirements.txt setup.py \
+                         Gemfile pom.xml build.gradle build.gradle.kts composer.json Dockerfile \
+                         docker-compose.yml compose.yaml tsconfig.json schema.prisma";
 const MOST_SHOWN: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -160,7 +161,8 @@ pub fn touched(
     };
     let lines: Vec<_> = shown.iter().take(MOST_SHOWN).map(|it| it.line()).collect();
     Some(format!(
-        "Piton: your change touches {subject}:\n{}\nIf it agrees with them, say so in a line and stop. If it reverses one, that is for the owner: ask them.",
+        "Piton: your change touches {subject}:\n{}\nIf it agrees with them, say so in a line and \
+         stop. If it reverses one, that is for the owner: ask them.",
         lines.join("\n")
     ))
 }

@@ -1,4 +1,5 @@
-//! `.piton/map.md`: Piton lists the project's parts, and the model or a person says what each is for.
+//! `.piton/map.md`: Piton lists the project's parts, and the model or a person says what each is
+//! for.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +16,8 @@ const TOP: &str = "./";
 const MOST_PARTS: usize = 60;
 /// A folder with more files than this is shown by its subfolders, while there is room.
 const LARGE: usize = 25;
-const INTRODUCTION: &str = "# Project map\n\nUnder each heading, say what that part is for. `piton map` keeps the list current, and keeps what you write.\n";
+const INTRODUCTION: &str = "# Project map\n\nUnder each heading, say what that part is for. \
+                            `piton map` keeps the list current, and keeps what you write.\n";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

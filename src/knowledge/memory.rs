@@ -176,7 +176,8 @@ pub fn forget(space: &Workspace, books: &[Book], words: &str) -> Result<Entry> {
     }
 }
 
-/// The `most` lessons that share most with `topic`, and at least `least` words. Newer ones win ties.
+/// The `most` lessons that share most with `topic`, and at least `least` words. Newer ones win
+/// ties.
 pub fn lessons_for(
     space: &Workspace,
     topic: &str,

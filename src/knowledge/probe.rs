@@ -86,7 +86,8 @@ fn judge(outcome: Outcome) -> Result<(), Trouble> {
     })
 }
 
-/// Curl knows the machine's certificates and proxies. Its options go in a private file, as they hold keys.
+/// Curl knows the machine's certificates and proxies. Its options go in a private file, as they
+/// hold keys.
 fn curl(
     url: &str,
     headers: &[(String, String)],

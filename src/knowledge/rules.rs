@@ -127,8 +127,8 @@ pub fn always_on<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Option<String
     (!bodies.is_empty()).then(|| bodies.join("\n\n"))
 }
 
-/// Piton's own always-on rules, for a host that does not load them from the bundle. One whose subject
-/// the project's instructions already cover shrinks to its description.
+/// Piton's own always-on rules, for a host that does not load them from the bundle. One whose
+/// subject the project's instructions already cover shrinks to its description.
 pub fn to_inject(host: Host, docs: &Docs) -> Result<Option<String>> {
     const COVERED_BY: [(&str, &str); 1] = [("reuse", "reuse")];
     let target = host.target();
@@ -146,7 +146,10 @@ pub fn to_inject(host: Host, docs: &Docs) -> Result<Option<String>> {
 
 /// The text of Piton's own rules for the situation `signal`.
 pub fn on_signal(host: Host, signal: &str) -> Vec<String> {
-    let applies = |rule: &Rule| matches!(&rule.tier, Tier::Scoped { signals, .. } if signals.iter().any(|it| it == signal));
+    let applies = |rule: &Rule| match &rule.tier {
+        Tier::Scoped { signals, .. } => signals.iter().any(|it| it == signal),
+        _ => false,
+    };
     let rules = Rule::built_in()
         .unwrap_or_default()
         .into_iter()

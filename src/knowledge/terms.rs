@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use crate::base::words::is_listed;
 
-const COMMON: &str = "the and for with that this from into are was were has have had its our your you when then than \
-    them they will should must can all any add use make fix new please a an is of to in it on or as at be by we";
+const COMMON: &str = "the and for with that this from into are was were has have had its our your \
+                      you when then than them they will should must can all any add use make fix \
+                      new please a an is of to in it on or as at be by we";
 
-/// In lower case and without a plural ending. `parseDate` and `parse_date` both give `parse` and `date`.
+/// In lower case and without a plural ending. `parseDate` and `parse_date` both give `parse` and
+/// `date`.
 pub fn of(text: &str) -> BTreeSet<String> {
     let mut spaced = String::with_capacity(text.len());
     let mut was_lower = false;

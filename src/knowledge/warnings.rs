@@ -16,7 +16,10 @@ pub fn all(root: &Path) -> Vec<String> {
             let exists = ending == "md"
                 || root.join(".claude").join(folder).join(&name).join("SKILL.md").exists();
             if exists && ours.iter().any(|(own, _)| own.eq_ignore_ascii_case(stem)) {
-                found.push(format!("The project's {kind} `{stem}` has the name of one of Piton's. The short name means the project's; Piton's is `piton:{stem}`."));
+                found.push(format!(
+                    "The project's {kind} `{stem}` has the name of one of Piton's. The short name \
+                     means the project's; Piton's is `piton:{stem}`."
+                ));
             }
         }
     }
@@ -32,6 +35,10 @@ fn moved_venv(root: &Path, name: &str) -> Option<String> {
     };
     let made_at = script.lines().filter_map(value).find(|path| path.starts_with('/'))?;
     (fs::resolve(Path::new(&made_at)).ok()? != fs::resolve(&root.join(name)).ok()?).then(|| {
-        format!("The Python environment {name} was made at {}, so its programs use the wrong Python or none. Make it again.", words::clip(&made_at, 200))
+        format!(
+            "The Python environment {name} was made at {}, so its programs use the wrong Python \
+             or none. Make it again.",
+            words::clip(&made_at, 200)
+        )
     })
 }

@@ -1,7 +1,7 @@
 //! A task done in a git worktree of its own, and merged back.
 //!
-//! The worktree starts from the project as it is now, with a copy of the plan. What is recorded there
-//! joins the plan's journal only once the work is merged and its gate is green.
+//! The worktree starts from the project as it is now, with a copy of the plan. What is recorded
+//! there joins the plan's journal only once the work is merged and its gate is green.
 
 use std::{
     fs as disk,

@@ -95,7 +95,8 @@ pub fn open<'a>(space: &'a Workspace, id: &PlanId) -> Result<Option<Plan<'a>>> {
     }))
 }
 
-/// Moves a finished plan into the archive. Stopped at any point, it loses nothing and can be repeated.
+/// Moves a finished plan into the archive. Stopped at any point, it loses nothing and can be
+/// repeated.
 pub fn freeze(space: &Workspace, id: &PlanId) -> Result<()> {
     let (dir, journal) = (space.root.writable(&home(id))?, journal(space, id));
     let _writer = journal.writer(Folded::default())?;
@@ -118,7 +119,8 @@ pub fn freeze(space: &Workspace, id: &PlanId) -> Result<()> {
 
     disk::remove_file(dir.join(INTENT_FILE))
         .map_err(Error::io("remove", &dir.join(INTENT_FILE)))?;
-    // What is left from here on is harmless. Notes and damaged events stay, and so does their folder.
+    // What is left from here on is harmless. Notes and damaged events stay, and so does their
+    // folder.
     let _ = disk::remove_file(dir.join(PROSE_FILE));
     events.iter().for_each(|event| _ = disk::remove_file(journal.dir().join(event.file_name())));
     let _ = disk::remove_dir(journal.dir()).and_then(|()| disk::remove_dir(&dir));

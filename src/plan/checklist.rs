@@ -16,8 +16,9 @@ use crate::{
 };
 
 /// Said at every closing moment.
-pub const JUDGMENT: &str = "Judgment outranks the gate: never bend a red gate, and never trust a green one blind. \
-                            If the gate and the truth disagree, block the task for the owner, with `piton task block`.";
+pub const JUDGMENT: &str = "Judgment outranks the gate: never bend a red gate, and never trust a \
+                            green one blind. If the gate and the truth disagree, block the task \
+                            for the owner, with `piton task block`.";
 
 /// These tick a box, and say nothing.
 const NON_ANSWERS: [&str; 14] =

@@ -57,7 +57,8 @@ impl Plan<'_> {
                 section.heading()
             ))
             .help(format!(
-                "show it to them, then: piton plan confirm {id} {section} --said \"<their answer>\""
+                "show it to them, then: piton plan confirm {id} {section} --said \"<their \
+                 answer>\""
             )));
         }
         if self.intent.tasks.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::{
     Plan,
-    fact::{Fact, Needs},
+    fact::{Fact, Needs, Request},
     fold::{Life, Progress},
     gate::Watcher,
     id::TaskId,
@@ -56,7 +56,8 @@ impl Plan<'_> {
 
     /// Whether a proposal is before the owner, and still reads as it did.
     pub(super) fn awaits_approval(&self) -> bool {
-        matches!(&self.state().pending, Some(super::fact::Request::Approval { terms }) if self.unchanged(terms) == *terms)
+        let Some(Request::Approval { terms }) = &self.state().pending else { return false };
+        self.unchanged(terms) == *terms
     }
 
     pub(super) fn refuse_if_closed(&self, id: &TaskId) -> Result<()> {

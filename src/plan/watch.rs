@@ -116,8 +116,8 @@ impl Plan<'_> {
         files.sort();
         files.dedup();
         let reminder = format!(
-            "Piton: you changed {} and logged nothing since. So that the next session can go on, run:\n\
-             piton log {id} --task {task} --what \"...\" --next \"...\"",
+            "Piton: you changed {} and logged nothing since. So that the next session can go on, \
+             run:\npiton log {id} --task {task} --what \"...\" --next \"...\"",
             words::some_of(&files, 3)
         );
         (!files.is_empty()).then(|| (reminder, format!("unlogged {id} {:?}", state.logged_at)))
@@ -152,11 +152,13 @@ pub fn call_objection(call: &Call, subagent: Option<&str>) -> Option<&'static st
         || call.is_piton(&["hook"])
     {
         Some(
-            "Piton: only the person gives their word, and only the host calls hooks. Show them what waits, and ask them to type the approval.",
+            "Piton: only the person gives their word, and only the host calls hooks. Show them \
+             what waits, and ask them to type the approval.",
         )
     } else if subagent.is_some() && CLOSING.iter().any(|words| call.is_piton(words)) {
         Some(
-            "Piton: a subagent does not close tasks. Report what you did and saw; the session that holds the plan closes it.",
+            "Piton: a subagent does not close tasks. Report what you did and saw; the session \
+             that holds the plan closes it.",
         )
     } else {
         None

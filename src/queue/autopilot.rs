@@ -1,4 +1,5 @@
-//! Autopilot: at stop, the agent is handed the next piece of work, until none is left or none moves.
+//! Autopilot: at stop, the agent is handed the next piece of work, until none is left or none
+//! moves.
 
 use serde::{Deserialize, Serialize};
 
@@ -98,7 +99,8 @@ impl Autopilot {
         self.save(space)
     }
 
-    /// `step` is what the plan in focus has for an agent to do. `state` changes whenever work moves.
+    /// `step` is what the plan in focus has for an agent to do. `state` changes whenever work
+    /// moves.
     pub fn steer(
         mut self,
         space: &Workspace,
@@ -106,13 +108,16 @@ impl Autopilot {
         step: Option<String>,
         state: &str,
     ) -> Result<Course> {
-        let work = step.or_else(|| queue.ready().first().map(|item| {
-            let (id, described) = (&item.id, queue.describe(item));
-            format!(
-                "Next item {described}\nWhen it is done and checked: piton queue done {id} --what \"...\"\n\
-                 If it needs the owner: piton queue park {id} --why \"<the question>\""
-            )
-        }));
+        let work = step.or_else(|| {
+            queue.ready().first().map(|item| {
+                let (id, described) = (&item.id, queue.describe(item));
+                format!(
+                    "Next item {described}\nWhen it is done and checked: piton queue done {id} \
+                     --what \"...\"\nIf it needs the owner: piton queue park {id} --why \"<the \
+                     question>\""
+                )
+            })
+        });
         let closed = queue
             .items()
             .iter()
@@ -140,7 +145,8 @@ impl Autopilot {
                 let crew = match self.crew {
                     Crew::Session => "",
                     Crew::Subagents => {
-                        "\nHand the work to a subagent (piton:implementer), wait for its report, check it, and close it yourself."
+                        "\nHand the work to a subagent (piton:implementer), wait for its report, \
+                         check it, and close it yourself."
                     }
                 };
                 Course::Continue(format!(
@@ -164,7 +170,8 @@ impl Autopilot {
                 format!("Autopilot is on{crew}, {turns}. It goes on each time the agent stops.")
             }
             Phase::Paused => format!(
-                "Autopilot is paused{crew}, {turns}. If the person wants it to go on: piton autopilot resume"
+                "Autopilot is paused{crew}, {turns}. If the person wants it to go on: piton \
+                 autopilot resume"
             ),
         }
     }

@@ -1,4 +1,5 @@
-//! The queue: work for later, and questions for the owner. A journal of its own, apart from any plan.
+//! The queue: work for later, and questions for the owner. A journal of its own, apart from any
+//! plan.
 
 pub mod autopilot;
 mod fold;

@@ -19,19 +19,23 @@ fn terms(role: Role) -> (&'static str, u64) {
             300,
         ),
         Role::Diagnose => (
-            "Find the cause of this fault. Give the file and line where it starts, the evidence, what you ruled out, and the smallest fix.",
+            "Find the cause of this fault. Give the file and line where it starts, the evidence, \
+             what you ruled out, and the smallest fix.",
             450,
         ),
         Role::Plan => (
-            "Plan this as small ordered tasks, each with its files and a command that fails until it is done. Name the risks.",
+            "Plan this as small ordered tasks, each with its files and a command that fails until \
+             it is done. Name the risks.",
             450,
         ),
         Role::Review => (
-            "Review this for defects. For each finding give file and line, the input that goes wrong, and the fix. Leave out what you cannot show.",
+            "Review this for defects. For each finding give file and line, the input that goes \
+             wrong, and the fix. Leave out what you cannot show.",
             600,
         ),
         Role::Execute | Role::Run => (
-            "Make this change and no other. Weaken no test, and do not commit. End with what you changed.",
+            "Make this change and no other. Weaken no test, and do not commit. End with what you \
+             changed.",
             1200,
         ),
     }
@@ -55,7 +59,8 @@ pub fn ask(
     };
     let diff = (role == Role::Review).then(|| uncommitted(space)).flatten().unwrap_or_default();
     let prompt = format!(
-        "{instruction}{limit}\n\n# The request\n\n{question}\n\n# What may matter in this project\n\n{context}\n{diff}"
+        "{instruction}{limit}\n\n# The request\n\n{question}\n\n# What may matter in this \
+         project\n\n{context}\n{diff}"
     );
     // A second more for every hundred characters, up to three times as long.
     let timeout =

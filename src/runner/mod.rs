@@ -150,7 +150,8 @@ impl Runner<'_> {
             .map(|it| format!("\n- {}", words::clip(it, 300)))
             .collect::<String>();
         let prompt = format!(
-            "{discipline}\n\n{}\n\n{context}\n\nThe plan's latest log entries:{earlier}\n\n{}\n\n{}\nClose it with:\n  {}",
+            "{discipline}\n\n{}\n\n{context}\n\nThe plan's latest log \
+             entries:{earlier}\n\n{}\n\n{}\nClose it with:\n  {}",
             plan.assignment(task).join("\n\n"),
             plan.closing_terms(task),
             plan.next_in(task),

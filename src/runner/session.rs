@@ -50,8 +50,13 @@ impl Client {
         let engine = named.or(set.roles.get(&role).copied()).or(usual).unwrap_or(Engine::Claude);
         if !set.enabled.contains(&engine) && Some(engine) != own {
             let all: Vec<_> = set.enabled.iter().chain([&engine]).map(|it| it.name()).collect();
-            return Err(Error::refused(format!("{engine} is not enabled, so nothing was sent to it"))
-                .help(format!("the person enables it at their own terminal: piton config --user engines.enabled '{all:?}'")));
+            return Err(Error::refused(format!(
+                "{engine} is not enabled, so nothing was sent to it"
+            ))
+            .help(format!(
+                "the person enables it at their own terminal: piton config --user engines.enabled \
+                 '{all:?}'"
+            )));
         }
         let program = process::which(engine.name())
             .filter(|it| !it.starts_with(space.root.dir()))
@@ -69,7 +74,8 @@ impl Client {
         })
     }
 
-    /// A session that fails or runs out of time is a reply with an error. Not being signed in is an error here.
+    /// A session that fails or runs out of time is a reply with an error. Not being signed in is an
+    /// error here.
     pub fn work(&self, job: &Job, progress: Progress) -> Result<Reply> {
         let engine = self.engine;
         let start = || {

@@ -54,9 +54,18 @@ pub fn examine(space: &Workspace) -> Vec<Check> {
     });
     let installed = Changes::json(&Host::Claude.home().join("plugins/installed_plugins.json"))
         .unwrap_or_default();
-    checks.extend(installed["plugins"]["piton@piton"][0]["version"].as_str().map(|version| match version {
-        VERSION => check("plugin", Health::Fine, format!("{version} in Claude Code")),
-        _ => check("plugin", Health::Fault, format!("Claude Code has {version}, and this is {VERSION}; update the older, then start a session")),
+    checks.extend(installed["plugins"]["piton@piton"][0]["version"].as_str().map(|version| {
+        match version {
+            VERSION => check("plugin", Health::Fine, format!("{version} in Claude Code")),
+            _ => check(
+                "plugin",
+                Health::Fault,
+                format!(
+                    "Claude Code has {version}, and this is {VERSION}; update the older, then \
+                     start a session"
+                ),
+            ),
+        }
     }));
     checks.extend(hooks(space));
     for hook in Hook::ALL {
@@ -137,7 +146,12 @@ fn self_test() -> Check {
     ];
     let ruling = |command: &str| {
         let scratch = tempfile::tempdir().ok()?;
-        let payload = json!({ "hook_event_name": "PreToolUse", "cwd": scratch.path(), "tool_name": "Bash", "tool_input": { "command": command } });
+        let payload = json!({
+            "hook_event_name": "PreToolUse",
+            "cwd": scratch.path(),
+            "tool_name": "Bash",
+            "tool_input": { "command": command },
+        });
         let mut hook = Command::new(path::program().ok()?);
         hook.args(["hook", "claude"])
             .env("XDG_STATE_HOME", scratch.path())

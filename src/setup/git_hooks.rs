@@ -1,4 +1,5 @@
-//! Piton's part in a repository's git hooks. The hooks only call `piton git-hook`, so they age slowly.
+//! Piton's part in a repository's git hooks. The hooks only call `piton git-hook`, so they age
+//! slowly.
 
 use std::path::PathBuf;
 
@@ -38,8 +39,8 @@ impl Hook {
         let call = match self {
             Self::PreCommit => "    \"$piton\" git-hook pre-commit || exit\n",
             Self::PrePush => {
-                "    piton_refs=$(cat)\n    printf '%s\\n' \"$piton_refs\" | \"$piton\" git-hook pre-push || exit\n    \
-                 [ -z \"$piton_refs\" ] || exec <<END\n$piton_refs\nEND\n"
+                "    piton_refs=$(cat)\n    printf '%s\\n' \"$piton_refs\" | \"$piton\" git-hook \
+                 pre-push || exit\n    [ -z \"$piton_refs\" ] || exec <<END\n$piton_refs\nEND\n"
             }
         };
         format!(

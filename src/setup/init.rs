@@ -12,8 +12,11 @@ use crate::{
 
 const CONFIG: &str = "# This project's settings for Piton. `piton config` lists them all.\n";
 const ATTRIBUTES: &str = "memory.md merge=union\nlessons.md merge=union\n";
-const POINTER: &str = "This project uses Piton. Plans, the queue and memory are in `.piton/`. `piton next` says what to do now.";
-const SECRET_FILES: &str = "# Added by Piton\n.env\n.env.*\n*.env\n!*.example\n!*.sample\n!*.template\n*.key\n*.p12\nid_rsa\nid_ed25519\n";
+const POINTER: &str = "This project uses Piton. Plans, the queue and memory are in `.piton/`. \
+                       `piton next` says what to do now.";
+const SECRET_FILES: &str = "# Added by \
+                            Piton\n.env\n.env.*\n*.env\n!*.example\n!*.sample\n!*.template\n*.key\\
+                            n*.p12\nid_rsa\nid_ed25519\n";
 const VALIDATE: &str = "piton validate";
 
 fn inside(root: &Root, path: &str) -> Result<std::path::PathBuf> {
@@ -51,7 +54,8 @@ pub fn gemini_ignore(changes: &mut Changes, root: &Root) -> Result<()> {
     )
 }
 
-/// `source` is a GitHub `owner/name` or a git URL, with an optional `#ref`. Empty: where the person got Piton.
+/// `source` is a GitHub `owner/name` or a git URL, with an optional `#ref`. Empty: where the person
+/// got Piton.
 pub fn offer_to_team(changes: &mut Changes, root: &Root, source: &str) -> Result<()> {
     // The default branch holds no executable, so its hooks would do nothing.
     let (place, reference) = source.split_once('#').unwrap_or((source, "release"));

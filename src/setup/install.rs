@@ -97,7 +97,10 @@ pub fn host(changes: &mut Changes, host: Host, status_line: StatusLine) -> Resul
 }
 
 fn claude(changes: &mut Changes, file: &Path, status_line: StatusLine) -> Result<()> {
-    let ours = json!({ "type": "command", "command": format!("{} statusline", quote(&path::shim().to_string_lossy())) });
+    let ours = json!({
+        "type": "command",
+        "command": format!("{} statusline", quote(&path::shim().to_string_lossy())),
+    });
     let allow =
         |command| Addition::append(&["permissions", "allow"], format!("Bash(piton {command}:*)"));
     let mut additions: Vec<_> = READERS.into_iter().map(allow).collect();

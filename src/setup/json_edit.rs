@@ -84,7 +84,8 @@ pub fn add(file: &str, text: &str, additions: &[Addition]) -> Result<String> {
     Ok(print(&root, text))
 }
 
-/// `text` without `additions`. What `original` already had stays, and so does what was changed since.
+/// `text` without `additions`. What `original` already had stays, and so does what was changed
+/// since.
 pub fn take_back(
     file: &str,
     text: &str,

@@ -1,5 +1,5 @@
-//! What can be worked out again about one project. It is kept under `.piton/local/` where there is a
-//! `.piton/`, and otherwise in the user's folder.
+//! What can be worked out again about one project. It is kept under `.piton/local/` where there is
+//! a `.piton/`, and otherwise in the user's folder.
 
 use std::{fs as disk, path::PathBuf};
 

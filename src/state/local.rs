@@ -1,4 +1,5 @@
-//! `.piton/local/`: locks, claims, logs and caches. It ignores itself, and deleting it loses no record.
+//! `.piton/local/`: locks, claims, logs and caches. It ignores itself, and deleting it loses no
+//! record.
 
 use std::{
     fs::{self as disk, File},

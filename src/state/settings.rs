@@ -29,7 +29,8 @@ pub enum Layer {
 #[derive(Debug, Default)]
 pub struct Settings {
     pub config: Config,
-    /// A file with an error counts for nothing. A project's loosening is passed over with a warning.
+    /// A file with an error counts for nothing. A project's loosening is passed over with a
+    /// warning.
     pub faults: Vec<Finding>,
     /// Each dotted key that a file sets, with its value. Later entries win.
     pub entries: Vec<(String, Value, Layer)>,

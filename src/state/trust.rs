@@ -60,7 +60,8 @@ impl Trust {
         fs::write(&self.file(command), command.as_bytes(), Mode::Plain)
     }
 
-    /// Puts `commands` before the person, with any that already wait, and returns what to show them.
+    /// Puts `commands` before the person, with any that already wait, and returns what to show
+    /// them.
     pub fn ask(&self, commands: &[String]) -> String {
         let mut waiting = self.waiting();
         waiting.extend(commands.iter().cloned());

@@ -29,7 +29,8 @@ impl Tidier<'_> {
             && is_first("size")
         {
             notes.push(format!(
-                "Piton: {file} has grown to {lines} lines, past the budget of {}. If it now has two jobs, split it.",
+                "Piton: {file} has grown to {lines} lines, past the budget of {}. If it now has \
+                 two jobs, split it.",
                 on.size_lines
             ));
         }
@@ -42,7 +43,10 @@ impl Tidier<'_> {
             return notes;
         }
         if on.untested && relations::tests_of(root, file).is_empty() {
-            notes.push(format!("Piton: {file} has no test. Pin its present behaviour with one before you change it further."));
+            notes.push(format!(
+                "Piton: {file} has no test. Pin its present behaviour with one before you change \
+                 it further."
+            ));
         }
         let users = on.dependents.then(|| {
             let by_name =

@@ -94,12 +94,14 @@ const TOOLS: &[Tool] = &[
         ],
         format: Some("format --no-cache --force-exclude --stdin-filename FILE -"),
         lint: Some((
-            "check --no-cache --force-exclude --no-fix --output-format concise --stdin-filename FILE -",
+            "check --no-cache --force-exclude --no-fix --output-format concise --stdin-filename \
+             FILE -",
             Format::Lines,
             Subject::Input,
         )),
         fix: Some(
-            "check --no-cache --force-exclude --fix-only --no-unsafe-fixes --unfixable F401,F811,F841 --stdin-filename FILE -",
+            "check --no-cache --force-exclude --fix-only --no-unsafe-fixes --unfixable \
+             F401,F811,F841 --stdin-filename FILE -",
         ),
         ..NONE
     },

@@ -139,3 +139,11 @@ fn quality_scripts_come_before_the_tests() {
         .says("SyntaxError");
     assert_eq!(project.runs(), 0);
 }
+
+#[test]
+fn a_makefile_is_run() {
+    let project = Project::new().with_tools(&["make"]).trusting();
+    project.file("Makefile", "test:\n\tgrep -q good a.c\n").file("a.c", "good\n").begin();
+    project.file("a.c", "bad\n").stop().blocks().says("`make test` is red");
+    project.file("a.c", "still good\n").stop().lets_go().says("`make test` is green");
+}

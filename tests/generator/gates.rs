@@ -1,4 +1,5 @@
-//! The gates beside generated drift. Each is turned red, then repaired by the command that it prints.
+//! The gates beside generated drift. Each is turned red, then repaired by the command that it
+//! prints.
 
 use super::{MANIFEST, own_plugin, plugin, writing::repair};
 use crate::support::Project;

@@ -191,7 +191,8 @@ fn cursor_gets_only_what_its_closed_schema_takes() {
     assert_eq!(project.json("generated/cursor/.cursor-plugin/plugin.json"), wanted);
     assert_eq!(project.read("generated/cursor/assets/icon.png"), "png");
 
-    // Cursor's own schemas are not ours to commit. Where a copy stands beside the repository, use it too.
+    // Cursor's own schemas are not ours to commit. Where a copy stands beside the repository, use
+    // it too.
     let schemas = repository().join("../shared/hosts/schemas/cursor");
     let files = [
         ("plugin", "generated/cursor/.cursor-plugin/plugin.json"),

@@ -108,7 +108,8 @@ impl Client {
         command
     }
 
-    /// The project, with this client on its PATH and pointed at the model, and enabled as an engine.
+    /// The project, with this client on its PATH and pointed at the model, and enabled as an
+    /// engine.
     pub fn as_engine(&self) -> Project {
         let command = self.command();
         let program = std::path::Path::new(command.get_program());

@@ -1,4 +1,5 @@
-//! The cases under evals/: every listed skill and agent has one, and every grader can pass and fail.
+//! The cases under evals/: every listed skill and agent has one, and every grader can pass and
+//! fail.
 
 use std::{collections::BTreeMap, fs};
 

@@ -68,10 +68,11 @@ fn serve() -> String {
 
 /// Starts a session, and prompts until the person is told something.
 fn report(project: &Project, settings: &Value) -> String {
-    project
-        .file("../home dir/.claude.json", settings.to_string())
-        .hook("claude", &start("startup", "one"))
-        .never_says("MCP server");
+    report_in("claude", project.file("../home dir/.claude.json", settings.to_string()))
+}
+
+fn report_in(host: &str, project: &Project) -> String {
+    project.hook(host, &start("startup", "one")).never_says("MCP server");
     let told = (0..600).find_map(|_| {
         sleep(Duration::from_millis(100));
         Some(project.hook("claude", &prompt("Hello")).stdout).filter(|it| !it.is_empty())
@@ -137,4 +138,20 @@ fn a_repository_cannot_approve_its_own_servers() {
         &json!({ "mcpServers": { "off": server("off") }, "projects": { project.root.to_str().unwrap(): own } }),
     );
     assert!(project.has("approved") && !project.has("sneaky") && !project.has("off"));
+}
+
+#[test]
+fn the_lists_of_codex_and_gemini_are_read_too() {
+    let codex = "[mcp_servers.crashes]\ncommand = 'false'\n[mcp_servers.off]\ncommand = 'false'\nenabled = false\n";
+    let gemini = r#"{
+        // Gemini allows comments.
+        "mcpServers": { "crashes": { "command": "false" }, "off": { "command": "false" } },
+        "mcp": { "excluded": ["off"] }
+    }"#;
+    for (host, file, text) in [("codex", "config.toml", codex), ("gemini", "settings.json", gemini)]
+    {
+        let project = Project::new();
+        let told = report_in(host, project.file(&format!("../home dir/.{host}/{file}"), text));
+        assert!(told.contains("crashes is down") && !told.contains("off is"), "{host}: {told}");
+    }
 }

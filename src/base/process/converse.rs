@@ -17,7 +17,8 @@ pub enum Reply {
     Ended,
 }
 
-/// Says one thing to a program on its standard input, waits for a line that `is_reply`, and ends it.
+/// Says one thing to a program on its standard input, waits for a line that `is_reply`, and ends
+/// it.
 pub fn converse(
     mut command: Command,
     request: &str,

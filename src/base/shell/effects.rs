@@ -23,7 +23,8 @@ impl Call {
             "truncate" => written = all(&["-s", "-r"]),
             "dd" => written = self.paths(&self.values(&["of"])),
             "sed" | "perl" if self.has(&["-i", "--in-place"]) => {
-                // Without `-e` the first operand is the script. Some seds take an empty suffix first.
+                // Without `-e` the first operand is the script. Some seds take an empty suffix
+                // first.
                 const SCRIPT: [&str; 3] = ["-e", "-f", "--expression"];
                 let operands =
                     self.operands(&SCRIPT).into_iter().filter(|word| !word.text.is_empty());

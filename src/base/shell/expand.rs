@@ -28,7 +28,10 @@ impl Walk {
         }
         let Ok(pieces) = word::parse(typed, &self.options) else { return Word::unknown() };
         let mut word = self.pieces(&pieces);
-        let globs = |it: &WordPieceWithSource| matches!(&it.piece, WordPiece::Text(text) if text.contains(['*', '?', '[']));
+        let globs = |it: &WordPieceWithSource| match &it.piece {
+            WordPiece::Text(text) => text.contains(['*', '?', '[']),
+            _ => false,
+        };
         if word.form == Form::Literal && typed != "[" && pieces.iter().any(globs) {
             word.form = Form::Glob;
         }

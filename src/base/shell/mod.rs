@@ -29,7 +29,8 @@ pub struct TooComplex;
 /// Every call in `script`, in order: also those in substitutions, behind wrappers such as `sudo`,
 /// and inside `sh -c`. `cwd` is where it starts.
 pub fn read(script: &str, cwd: &Path) -> Result<Vec<Call>, TooComplex> {
-    // Most commands are too plain to keep the parser long, and a thread is a tenth of a hook's time.
+    // Most commands are too plain to keep the parser long, and a thread is a tenth of a hook's
+    // time.
     if script.len() < 1000
         && script.matches(['(', '{', '[', '`', '$']).count() + keywords(script) < 5
     {

@@ -118,7 +118,8 @@ pub fn check(build: &Build) -> Result<Option<Vec<Failure>>> {
     }
     if release.version.as_deref().is_some_and(|released| !bump::is_newer(version, released)) {
         let problem = format!(
-            "version {version} is no newer than {tag}, and hosts cache by version. Changed since: {}",
+            "version {version} is no newer than {tag}, and hosts cache by version. Changed since: \
+             {}",
             words::some_of(&changed, 3)
         );
         failures.push(failure(&manifest.json.text.file, problem, "patch"));

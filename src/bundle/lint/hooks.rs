@@ -74,8 +74,14 @@ fn command(plugin: &Plugin, hook: &Hook) -> Vec<Finding> {
     }
     if hook.args().is_none() && hook.command().is_some_and(has_unquoted_root) {
         findings.push(
-            Finding::warning("unquoted-root", format!("`{PLUGIN_ROOT}` is unquoted, and breaks on a path with a space"))
-                .help("put double quotes around the path, or add `\"args\": []` so that no shell reads it"),
+            Finding::warning(
+                "unquoted-root",
+                format!("`{PLUGIN_ROOT}` is unquoted, and breaks on a path with a space"),
+            )
+            .help(
+                "put double quotes around the path, or add `\"args\": []` so that no shell reads \
+                 it",
+            ),
         );
     }
     if let Some(seconds) =

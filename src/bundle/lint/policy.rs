@@ -25,9 +25,15 @@ pub fn check(plugin: &Plugin, config: &Config, findings: &mut Vec<Finding>) {
     for (budget, size, what) in budgets {
         if let Some(budget) = budget.filter(|&budget| size > budget) {
             findings.push(
-                Finding::error("context-budget", format!("{what}: {size} characters, and the budget is {budget}"))
-                    .at(plugin.manifest.locate("name"))
-                    .help("shorten descriptions, hide a skill with `disable-model-invocation`, or scope a rule"),
+                Finding::error(
+                    "context-budget",
+                    format!("{what}: {size} characters, and the budget is {budget}"),
+                )
+                .at(plugin.manifest.locate("name"))
+                .help(
+                    "shorten descriptions, hide a skill with `disable-model-invocation`, or scope \
+                     a rule",
+                ),
             );
         }
     }

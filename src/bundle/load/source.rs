@@ -89,7 +89,10 @@ impl Source {
             self.findings.push(
                 Finding::warning("secret-file", format!("{path} is {kind}; no bundle carries it"))
                     .at(self.top_of(&path))
-                    .help("move it out of the plugin, or put `example` in its name if it is a template"),
+                    .help(
+                        "move it out of the plugin, or put `example` in its name if it is a \
+                         template",
+                    ),
             );
         }
     }

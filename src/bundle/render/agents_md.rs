@@ -12,8 +12,8 @@ use crate::{
     },
 };
 
-const SKILLS: &str = "Each folder in `skills/` holds a SKILL.md that starts by saying when to use it. \
-                      When one fits the task, read it and follow it.\n";
+const SKILLS: &str = "Each folder in `skills/` holds a SKILL.md that starts by saying when to use \
+                      it. When one fits the task, read it and follow it.\n";
 
 pub struct AgentsMd;
 

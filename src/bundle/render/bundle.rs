@@ -145,7 +145,8 @@ impl<'a> Bundle<'a> {
         access.is_read_only()
     }
 
-    /// A skill's body, with the place of the plugin's executable where no hook is sure to put it on PATH.
+    /// A skill's body, with the place of the plugin's executable where no hook is sure to put it on
+    /// PATH.
     pub fn with_way_to_executable(&self, body: Body) -> Body {
         let is_needed = self.config.no_hooks || self.target != Target::Claude;
         match self
@@ -162,7 +163,11 @@ impl<'a> Bundle<'a> {
                     ", taken from this skill's folder"
                 };
                 let body = &*body;
-                format!("{body}\nIf `{name}` is not on PATH, it is `{PLUGIN_ROOT}/{launcher}`{whence}. Run it from the project's folder.\n").into()
+                format!(
+                    "{body}\nIf `{name}` is not on PATH, it is \
+                     `{PLUGIN_ROOT}/{launcher}`{whence}. Run it from the project's folder.\n"
+                )
+                .into()
             }
             _ => body,
         }

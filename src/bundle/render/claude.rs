@@ -30,7 +30,11 @@ impl Dialect for Claude {
         match skill.component {
             Some(component) => write(bundle, component),
             None => {
-                let fields = json!({ "name": skill.id, "description": skill.description, "user-invocable": false });
+                let fields = json!({
+                    "name": skill.id,
+                    "description": skill.description,
+                    "user-invocable": false,
+                });
                 bundle.put_markdown(
                     &format!("{}/SKILL.md", skill.folder()),
                     fields,

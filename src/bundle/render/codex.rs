@@ -94,7 +94,8 @@ impl Dialect for Codex {
     }
 }
 
-/// Codex expands no variables. It can pass one on by name, and start a server in the plugin's folder.
+/// Codex expands no variables. It can pass one on by name, and start a server in the plugin's
+/// folder.
 fn server(server: &Server) -> std::result::Result<Value, mcp::Why> {
     let source = &server.config;
     let members = |key: &str| source[key].as_object().into_iter().flatten();

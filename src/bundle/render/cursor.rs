@@ -86,7 +86,11 @@ impl Dialect for Cursor {
 
     fn marketplace(&self, plugin: &Plugin, folder: &str) -> Option<(&'static str, Value)> {
         let manifest = &plugin.manifest;
-        let entry = json!({ "name": manifest.id, "source": folder, "description": manifest.get("description") });
+        let entry = json!({
+            "name": manifest.id,
+            "source": folder,
+            "description": manifest.get("description"),
+        });
         let owner = json!({ "name": manifest.author().unwrap_or(&manifest.name) });
         let listing =
             json!({ "name": manifest.id, "owner": owner, "plugins": [json::compact(entry)] });

@@ -22,7 +22,10 @@ impl Dialect for Gemini {
     fn skill<'a>(&self, bundle: &mut Bundle<'a>, skill: Skill<'a>) {
         skill.write(bundle);
         if bundle.config.skill_commands && skill.component.is_some() {
-            let fields = json!({ "description": skill.description, "prompt": skill.document.body().replace("$ARGUMENTS", "{{args}}") });
+            let fields = json!({
+                "description": skill.description,
+                "prompt": skill.document.body().replace("$ARGUMENTS", "{{args}}"),
+            });
             bundle.put_toml(
                 &format!("commands/{}/{}.toml", bundle.plugin.manifest.id, skill.id),
                 fields,

@@ -60,13 +60,15 @@ pub enum Command {
     Package {
         #[command(flatten)]
         selection: Selection,
-        /// The executable to put in, or a folder of them named by platform [default: the one beside this program]
+        /// The executable to put in, or a folder of them named by platform [default: the one beside
+        /// this program]
         #[arg(long, value_name = "FILE")]
         executable: Option<PathBuf>,
         #[command(flatten)]
         force: Force,
     },
-    /// Commit the packaged bundles to the local `release` branch, and write archives with their sums to --out.
+    /// Commit the packaged bundles to the local `release` branch, and write archives with their
+    /// sums to --out.
     Release {
         #[command(flatten)]
         selection: Selection,

@@ -63,7 +63,8 @@ fn buildable(build: &Build) -> Result<()> {
     }
 }
 
-/// Writes everything that `check` compares. Returns what was lost on the way, and how many files changed.
+/// Writes everything that `check` compares. Returns what was lost on the way, and how many files
+/// changed.
 fn write(selection: &Selection, overwrite: Overwrite) -> Result<(Build, Vec<render::Gap>, usize)> {
     let pass = || -> Result<_> {
         let build = selection.load()?;

@@ -56,7 +56,9 @@ pub fn run(root: &root::Root, args: &Command) -> Result<Exit> {
         .into_iter()
         .filter_map(|key| settings.value(key).map(|(value, layer)| (key, value, json!(layer))))
         .collect();
-    let data = || json!({ "settings": rows.iter().map(|(key, value, from)| json!({ "key": key, "value": value, "from": from })).collect::<Vec<_>>() });
+    let entry =
+        |(key, value, from): &(_, _, _)| json!({ "key": key, "value": value, "from": from });
+    let data = || json!({ "settings": rows.iter().map(entry).collect::<Vec<_>>() });
     let line = |(key, value, from): &(&String, toml::Value, serde_json::Value)| {
         [(*key).clone(), from.as_str().unwrap_or_default().to_owned(), value.to_string()]
     };

@@ -96,7 +96,8 @@ pub fn issue(root: Root, kind: Issue) -> Result<Exit> {
     };
     let results: Vec<_> = checks.iter().map(|it| format!("{} {}", sign(it), it.name)).collect();
     say(format!(
-        "# {kind:?}: \n\n{}## Set-up\n\n- Piton {} on {OS} {ARCH}\n- Doctor: {}\n- Settings that are set: {}",
+        "# {kind:?}: \n\n{}## Set-up\n\n- Piton {} on {OS} {ARCH}\n- Doctor: {}\n- Settings that \
+         are set: {}",
         headings.map(|heading| format!("## {heading}\n\n")).concat(),
         env!("CARGO_PKG_VERSION"),
         results.join(", "),

@@ -75,7 +75,14 @@ pub fn ask(space: &Workspace, args: Ask) -> Result<Exit> {
         })
     })?;
     warn(format!("Answered by {name}{}.", cost(reply.dollars, reply.tokens)));
-    let data = || json!({ "tool": client.engine, "answer": reply.text, "dollars": reply.dollars, "tokens": reply.tokens });
+    let data = || {
+        json!({
+            "tool": client.engine,
+            "answer": reply.text,
+            "dollars": reply.dollars,
+            "tokens": reply.tokens,
+        })
+    };
     Ok(args.format.show(data, || reply.text.trim().to_owned()))
 }
 

@@ -59,7 +59,15 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             let plan = Plan::open(space, &plan)?;
             let gates =
                 || plan.intent.gates.iter().map(|(id, gate)| (id, gate, plan.last_outcome(id)));
-            let data = gates().map(|(id, gate, last)| json!({ "id": id, "run": gate.run, "asks": gate.asks, "blind": gate.blind, "last": last }));
+            let data = gates().map(|(id, gate, last)| {
+                json!({
+                    "id": id,
+                    "run": gate.run,
+                    "asks": gate.asks,
+                    "blind": gate.blind,
+                    "last": last,
+                })
+            });
             let rows = gates().map(|(id, gate, last)| {
                 [
                     id.to_string(),

@@ -146,7 +146,8 @@ fn loaded(space: &Workspace, format: &Format) -> Result<Exit> {
                 &format!("[remembered, and not loaded at the start]\n{}\n\n", unloaded.join("\n"));
         }
         format!(
-            "{text}A session starts with {total} characters from Piton. All but the rules share a budget of {}.",
+            "{text}A session starts with {total} characters from Piton. All but the rules share a \
+             budget of {}.",
             brief::MOST_CHARACTERS
         )
     };

@@ -126,7 +126,8 @@ fn text(value: &str) -> std::result::Result<String, &'static str> {
 }
 
 pub fn main() -> ExitCode {
-    // Hooks run on every tool call, and building the whole parser would be a good part of their time.
+    // Hooks run on every tool call, and building the whole parser would be a good part of their
+    // time.
     let args: Vec<_> = std::env::args_os().skip(1).collect();
     if let [verb, host] = &args[..]
         && verb == "hook"

@@ -196,7 +196,14 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
 fn list(plans: &[Plan], format: &Format) {
     let data = |plan: &Plan| {
         let (done, tasks) = plan.board().score();
-        json!({ "plan": plan.id, "title": plan.intent.title, "state": plan.state().life, "phase": plan.phase(), "done": done, "tasks": tasks })
+        json!({
+            "plan": plan.id,
+            "title": plan.intent.title,
+            "state": plan.state().life,
+            "phase": plan.phase(),
+            "done": done,
+            "tasks": tasks,
+        })
     };
     let lines =
         || plans.iter().map(|plan| plan.headline(&plan.board())).collect::<Vec<_>>().join("\n");

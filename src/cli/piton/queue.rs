@@ -172,7 +172,14 @@ pub fn pilot(space: &Workspace, command: Pilot) -> Result<Exit> {
         Pilot::Resume => pilot.switch(space, Phase::Running)?,
         Pilot::Stop => pilot.switch(space, Phase::Off)?,
         Pilot::Status(format) => {
-            let data = || json!({ "state": pilot.phase, "crew": pilot.crew, "turns": pilot.turns, "cap": pilot.most_turns });
+            let data = || {
+                json!({
+                    "state": pilot.phase,
+                    "crew": pilot.crew,
+                    "turns": pilot.turns,
+                    "cap": pilot.most_turns,
+                })
+            };
             return Ok(format.show(data, || pilot.describe()));
         }
     };

@@ -16,8 +16,8 @@ use crate::{
     state::Workspace,
 };
 
-const NO_PLAN: &str = "No plan is under way, and small work needs none. For work that should close on evidence:\n  \
-                       piton quick \"<title>\" --gate \"<command>\"";
+const NO_PLAN: &str = "No plan is under way, and small work needs none. For work that should \
+                       close on evidence:\n  piton quick \"<title>\" --gate \"<command>\"";
 const MOST_HITS: usize = 30;
 
 #[derive(Debug, Subcommand)]
@@ -110,7 +110,15 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             Some(plan) => {
                 let board = plan.board();
                 let next = plan.next(&board);
-                let data = || json!({ "plan": plan.id, "phase": plan.phase(), "actor": next.actor, "say": next.say, "command": next.command });
+                let data = || {
+                    json!({
+                        "plan": plan.id,
+                        "phase": plan.phase(),
+                        "actor": next.actor,
+                        "say": next.say,
+                        "command": next.command,
+                    })
+                };
                 format.show(data, || format!("{}\n{next}", plan.headline(&board)))
             }
             None => format.show(

@@ -28,7 +28,8 @@ use crate::{
 pub enum Command {
     /// Make .piton/, and point to it from CLAUDE.md or AGENTS.md.
     Init {
-        /// Offer teammates the plugin, from the `release` branch of this GitHub repository or git URL, or the branch after `#` [default: where you got it]
+        /// Offer teammates the plugin, from the `release` branch of this GitHub repository or git
+        /// URL, or the branch after `#` [default: where you got it]
         #[arg(long, value_name = "SOURCE", num_args = 0..=1, default_missing_value = "")]
         team: Option<String>,
         /// Add `piton validate` to the project's check script.

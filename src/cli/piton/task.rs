@@ -51,7 +51,8 @@ pub enum Command {
         #[arg(long, value_name = "NAME=TEXT", value_parser = answer)]
         answer: Vec<(String, String)>,
     },
-    /// Start a task in a git worktree of its own, made from the project as it is now, and print its folder.
+    /// Start a task in a git worktree of its own, made from the project as it is now, and print its
+    /// folder.
     Worktree {
         #[command(flatten)]
         which: Which,

@@ -188,7 +188,8 @@ impl Plan<'_> {
         })
     }
 
-    /// The stale tasks that a green run of this gate would make done again, with their changed files.
+    /// The stale tasks that a green run of this gate would make done again, with their changed
+    /// files.
     fn refreshable(&self, id: &GateId, gate: &Gate) -> BTreeMap<TaskId, Hashes> {
         let command = Stamp::of(&gate.run);
         let stale = |task: &Task| {

@@ -1,4 +1,5 @@
-//! A red run proves something only about the tests and scripts that it ran with. Those are its probe.
+//! A red run proves something only about the tests and scripts that it ran with. Those are its
+//! probe.
 
 use std::{collections::BTreeSet, path::Path};
 
@@ -95,7 +96,8 @@ fn package_scripts(call: &Call) -> Vec<Call> {
 }
 
 impl Plan<'_> {
-    /// A red run of the task's gate with its tests and scripts as they are now. A true one if any is.
+    /// A red run of the task's gate with its tests and scripts as they are now. A true one if any
+    /// is.
     pub(in crate::plan) fn red_for(&self, task: &Task, work: &Work) -> Option<&Red> {
         let (root, (id, gate)) = (self.space.root.dir(), self.intent.gate_of(task)?);
         let (command, needed) =

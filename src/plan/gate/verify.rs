@@ -29,8 +29,9 @@ pub enum Verified {
     },
 }
 
-const WRITE_A_TEST: &str = "Write a test that fails without the work, or give the gate a `break` command. \
-                            A refactor or docs task can take `proof = \"green\"` instead; either change needs approval.";
+const WRITE_A_TEST: &str = "Write a test that fails without the work, or give the gate a `break` \
+                            command. A refactor or docs task can take `proof = \"green\"` \
+                            instead; either change needs approval.";
 const BY_HAND: &str =
     "Set the work aside yourself, record a red with `piton gate run`, and bring the work back.";
 

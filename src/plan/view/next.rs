@@ -72,7 +72,8 @@ impl Plan<'_> {
                 return Next {
                     actor: Actor::Nobody,
                     say: format!(
-                        "Commit the work with .piton/, if the person wants that. The plan is {}, and is now one file in .piton/archive/.",
+                        "Commit the work with .piton/, if the person wants that. The plan is {}, \
+                         and is now one file in .piton/archive/.",
                         state.life
                     ),
                     command: None,
@@ -118,14 +119,16 @@ impl Plan<'_> {
             return match board.with(Status::Stale).filter(has_gate).count() {
                 ..=1 => agent(
                     format!(
-                        "Task {} is stale: its files changed after it was done. Show that it still holds:",
+                        "Task {} is stale: its files changed after it was done. Show that it \
+                         still holds:",
                         task.id
                     ),
                     self.how_to_refresh(task),
                 ),
                 n => agent(
                     format!(
-                        "{n} tasks are stale: their files changed after they were done. Show that they still hold:"
+                        "{n} tasks are stale: their files changed after they were done. Show that \
+                         they still hold:"
                     ),
                     format!("piton gate run {id} --all"),
                 ),

@@ -64,7 +64,15 @@ impl Plan<'_> {
 
     pub fn to_json(&self) -> Value {
         let (board, state) = (self.board(), self.state());
-        let task = |&(task, status): &(&Task, Status)| json!({ "id": task.id, "status": status, "title": task.title, "gate": task.gate, "note": self.note(task, status) });
+        let task = |&(task, status): &(&Task, Status)| {
+            json!({
+                "id": task.id,
+                "status": status,
+                "title": task.title,
+                "gate": task.gate,
+                "note": self.note(task, status),
+            })
+        };
         json!({
             "plan": self.id,
             "title": self.intent.title,

@@ -54,9 +54,14 @@ impl Plan<'_> {
         parts.extend(rules.map(|rule| format!("Rule: {}", rule.text.trim())));
         let run = format!("`piton gate run {plan} {}`", task.gate.as_deref().unwrap_or_default());
         parts.push(match task.proof {
-            Proof::Red => format!("Done means: you write the test first and {run} is red; then you write the code and it is green."),
+            Proof::Red => format!(
+                "Done means: you write the test first and {run} is red; then you write the code \
+                 and it is green."
+            ),
             Proof::Green => format!("Done means: {run} is green, and no test was weakened."),
-            Proof::Owner => "Done means: the owner can look at the result and judge it. Say how.".to_owned(),
+            Proof::Owner => {
+                "Done means: the owner can look at the result and judge it. Say how.".to_owned()
+            }
         });
         parts.extend(
             self.state().decisions.iter().rev().take(8).map(|text| format!("Decided: {text}")),
@@ -74,9 +79,10 @@ impl Plan<'_> {
         let questions: Vec<_> =
             self.intent.conditions_of(task).into_iter().map(|(_, question)| question).collect();
         parts.push(format!(
-            "Keep to the task's files, and say so if you had to leave them. Do not commit, and do not close the task.\n\
-             Record your progress with `piton log {plan} --task {id} --what \"...\"`.\n\
-             End with a report to the session that started you: what changed, the gate's last result, and: {}",
+            "Keep to the task's files, and say so if you had to leave them. Do not commit, and do \
+             not close the task.\nRecord your progress with `piton log {plan} --task {id} --what \
+             \"...\"`.\nEnd with a report to the session that started you: what changed, the \
+             gate's last result, and: {}",
             questions.join(" ")
         ));
         redact::secrets(&parts.join("\n\n"))
