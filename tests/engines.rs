@@ -135,3 +135,13 @@ fn an_interrupt_ends_the_session_and_the_run_can_go_on() {
     assert_eq!(project.statuses(), "doing");
     project.piton("run p").ok().says("1 task done");
 }
+
+#[test]
+fn an_answer_hands_on_no_secret() {
+    let project = plan_of(&[("a", "")]);
+    with_engine(
+        &project,
+        r#"echo '{"type":"result","result":"It has DB_PASSWORD=hunter2hunter2"}'; exit"#,
+    );
+    project.piton("ask Why").ok().says("DB_PASSWORD=[redacted]");
+}

@@ -98,6 +98,8 @@ impl Client {
             End::Exited(0) => reply.error,
             _ => reply.error.or_else(|| Some(finished.tail(4))),
         };
+        // It may have read a secret, and its answer goes to another model.
+        reply.text = redact::secrets(&reply.text);
         reply.error = reply.error.map(|it| words::clip(&redact::secrets(&it), 500));
         match reply.error.as_ref().filter(|it| Engine::sounds_signed_out(it)) {
             Some(why) => Err(Error::unusable(format!("{engine} is not signed in: {why}"))
