@@ -1,6 +1,6 @@
 //! Which files use a file, and which test it.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{collections::BTreeSet, fs, path::Path, thread};
 
 use super::{
     RelPath,
@@ -42,6 +42,7 @@ fn mentions(root: &Path, word: &str) -> Vec<(RelPath, String)> {
             .collect();
     };
     let search = [
+        "--no-literal-pathspecs",
         "grep",
         "--untracked",
         "--no-color",
@@ -50,6 +51,8 @@ fn mentions(root: &Path, word: &str) -> Vec<(RelPath, String)> {
         "-zIwF",
         "-e",
         word,
+        "--",
+        ":(exclude).piton",
     ];
     let found = git.run(&search).unwrap_or_default();
     let entry = |line: &str| {
@@ -58,52 +61,66 @@ fn mentions(root: &Path, word: &str) -> Vec<(RelPath, String)> {
     found.lines().filter_map(entry).collect()
 }
 
-/// The files that import `file`, tests aside.
-pub fn dependents(root: &Path, file: &RelPath) -> Vec<RelPath> {
-    let (Some(language), name) = (Language::of(file), module_name(file)) else { return Vec::new() };
-    let uses = |line: &str| match language {
-        Language::Rust => language.is_import(line) || line.contains(&format!("{name}::")),
-        // A bare name would be a package.
-        Language::JavaScript => language.is_import(line) && line.contains(&format!("/{name}")),
-        _ => language.is_import(line),
-    };
-    let users = mentions(root, name).into_iter().filter(|(other, line)| {
-        other != file
-            && Language::of(other) == Some(language)
-            && !test_files::is_test(other)
-            && uses(line)
-    });
-    users.map(|(other, _)| other).collect::<BTreeSet<_>>().into_iter().collect()
+/// One search of the project, which answers both questions about a file.
+pub struct Relations<'a> {
+    root: &'a Path,
+    file: &'a RelPath,
+    mentions: Vec<(RelPath, String)>,
+    all: Vec<String>,
 }
 
-/// The files with a test that can fail and that is about `file`: by its name, its place or its
-/// text.
-pub fn tests_of(root: &Path, file: &RelPath) -> Vec<RelPath> {
-    let (name, language) = (module_name(file), Language::of(file));
-    let is_crate_root = language == Some(Language::Rust) && is_listed("lib main", name);
-    let is_about = |test: &RelPath| {
-        let bare = |word: &str| word.to_lowercase().replace(['.', '_', '-'], "");
-        let subject = bare(stem_and_ending(test).0)
-            .replace("tests", "")
-            .replace("test", "")
-            .replace("spec", "");
-        subject == bare(name)
-            || language == Some(Language::Go) && test.parent() == file.parent()
-            || is_crate_root && test.is_within(&file.parent().parent())
-    };
-    let all = Git::within(root).map_or_else(|| worktree::few(root), |git| git.files().ok());
-    let mut tests = BTreeSet::from_iter(worktree::own_files(root, all.unwrap_or_default()));
-    tests.retain(|test| test_files::is_test(test) && is_about(test));
-    tests.extend(
-        mentions(root, name)
-            .into_iter()
-            .map(|(other, _)| other)
-            .filter(|it| test_files::is_test(it)),
-    );
-    tests.insert(file.clone());
-    let is_real = |test: &RelPath| {
-        Language::of(test).is_some()
-            && fs::read(test.under(root)).is_ok_and(|it| test_cases::has_real_test(test, &it))
-    };
-    tests.into_iter().filter(is_real).collect()
+impl<'a> Relations<'a> {
+    pub fn of(root: &'a Path, file: &'a RelPath) -> Self {
+        let list = || Git::within(root).map_or_else(|| worktree::few(root), |git| git.files().ok());
+        thread::scope(|scope| {
+            let (all, mentions) = (scope.spawn(list), mentions(root, module_name(file)));
+            Self { root, file, mentions, all: all.join().ok().flatten().unwrap_or_default() }
+        })
+    }
+
+    /// The files that import it, tests aside.
+    pub fn dependents(&self) -> Vec<RelPath> {
+        let (file, name) = (self.file, module_name(self.file));
+        let Some(language) = Language::of(file) else { return Vec::new() };
+        let uses = |line: &str| match language {
+            Language::Rust => language.is_import(line) || line.contains(&format!("{name}::")),
+            // A bare name would be a package.
+            Language::JavaScript => language.is_import(line) && line.contains(&format!("/{name}")),
+            _ => language.is_import(line),
+        };
+        let users = self.mentions.iter().filter(|(other, line)| {
+            other != file
+                && Language::of(other) == Some(language)
+                && !test_files::is_test(other)
+                && uses(line)
+        });
+        users.map(|(other, _)| other.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The files with a test that can fail and that is about it: by its name, its place or its text.
+    pub fn tests(&self) -> Vec<RelPath> {
+        let Self { root, file, .. } = *self;
+        let (name, language) = (module_name(file), Language::of(file));
+        let is_crate_root = language == Some(Language::Rust) && is_listed("lib main", name);
+        let is_about = |test: &RelPath| {
+            let bare = |word: &str| word.to_lowercase().replace(['.', '_', '-'], "");
+            let subject = bare(stem_and_ending(test).0)
+                .replace("tests", "")
+                .replace("test", "")
+                .replace("spec", "");
+            subject == bare(name)
+                || language == Some(Language::Go) && test.parent() == file.parent()
+                || is_crate_root && test.is_within(&file.parent().parent())
+        };
+        let all = self.all.iter().filter(|path| test_files::is_test(path)).cloned().collect();
+        let by_name = worktree::own_files(root, all).into_iter().filter(is_about);
+        let by_text =
+            self.mentions.iter().map(|(other, _)| other).filter(|it| test_files::is_test(it));
+        let tests: BTreeSet<_> = by_name.chain(by_text.chain([file]).cloned()).collect();
+        let is_real = |test: &RelPath| {
+            Language::of(test).is_some()
+                && fs::read(test.under(root)).is_ok_and(|it| test_cases::has_real_test(test, &it))
+        };
+        tests.into_iter().filter(is_real).collect()
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::{Fault, weakening};
 use crate::{
-    base::{RelPath, language, relations},
+    base::{RelPath, language, relations::Relations},
     state::{Workspace, baseline::Baseline, history},
 };
 
@@ -41,7 +41,7 @@ fn untested(space: &Workspace, baseline: &Baseline, changed: &[RelPath]) -> Vec<
             Some(it) => format!("{} of its last {} commits were fixes", it.fixes, it.commits),
             None => on.ratchet.then(|| "`stop.ratchet` is on".to_owned())?,
         };
-        relations::tests_of(root.dir(), file).is_empty().then(|| Fault {
+        Relations::of(root.dir(), file).tests().is_empty().then(|| Fault {
             keys: [format!("untested {file}")].into(),
             headline: format!("{file} needs a test: {why}"),
             detail: "Write one that fails without your change. A test without an assertion does \

@@ -6,7 +6,8 @@ use super::discover::{Runner, Suite, read, script_in, upwards};
 use crate::base::{
     RelPath,
     language::{Language, stem_and_ending},
-    relations, test_files, toml_file,
+    relations::Relations,
+    test_files, toml_file,
     words::quote,
 };
 
@@ -42,7 +43,7 @@ impl Suite {
                     _ => "--bins".into(),
                 };
                 let tests: Vec<_> =
-                    own().flat_map(|file| relations::tests_of(root, file)).collect();
+                    own().flat_map(|file| Relations::of(root, file).tests()).collect();
                 let is_target = |test: &&RelPath| {
                     !test_files::is_test(test)
                         || test.parent().name() == "tests"
@@ -56,7 +57,7 @@ impl Suite {
             }
             Runner::Node | Runner::Pytest => {
                 let tests = own()
-                    .flat_map(|file| relations::tests_of(root, file))
+                    .flat_map(|file| Relations::of(root, file).tests())
                     .filter(|test| test.is_within(&self.dir));
                 let script = read(root, &self.dir, "package.json")
                     .and_then(|it| script_in(&it, "test"))

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{decisions::Decision, docs, memory, terms};
 use crate::{
-    base::{RelPath, Result, language, pattern, relations, toml_file, words, worktree},
+    base::{RelPath, Result, language, pattern, relations::Relations, toml_file, words, worktree},
     state::Workspace,
 };
 
@@ -99,8 +99,8 @@ pub fn assemble(
     ranked.retain(|(is_named, score, _)| *is_named || *score > 0.0);
     ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
     let relate = |&(_, _, file): &(_, _, &RelPath)| {
-        let tests =
-            if language::is_behaviour(file) { relations::tests_of(root, file) } else { Vec::new() };
+        let relations = Relations::of(root, file);
+        let tests = if language::is_behaviour(file) { relations.tests() } else { Vec::new() };
         let weights =
             sources.iter().find(|it| it.0 == file).map(|it| it.1.as_slice()).unwrap_or_default();
         let words = wanted
@@ -109,7 +109,7 @@ pub fn assemble(
             .filter(|(_, weight)| **weight > 0.0)
             .map(|(word, _)| (*word).clone())
             .collect();
-        Relevant { file: file.clone(), words, tests, dependents: relations::dependents(root, file) }
+        Relevant { file: file.clone(), words, tests, dependents: relations.dependents() }
     };
     let files: Vec<_> = ranked.iter().take(MOST_FILES).map(relate).collect();
     let subject = files

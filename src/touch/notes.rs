@@ -9,7 +9,8 @@ use crate::{
         git::Git,
         language::{self, Language},
         process::{self, End},
-        relations, words,
+        relations::Relations,
+        words,
     },
     state::cache,
 };
@@ -37,20 +38,21 @@ impl Tidier<'_> {
         // A new file has no behaviour to pin, and nothing depends on it.
         if origin.is_empty()
             || !language::is_behaviour(file)
+            || !(on.untested || on.dependents)
             || Instant::now() > self.deadline
             || !is_first("relations")
         {
             return notes;
         }
-        if on.untested && relations::tests_of(root, file).is_empty() {
+        let relations = Relations::of(root, file);
+        if on.untested && relations.tests().is_empty() {
             notes.push(format!(
                 "Piton: {file} has no test. Pin its present behaviour with one before you change \
                  it further."
             ));
         }
         let users = on.dependents.then(|| {
-            let by_name =
-                || relations::dependents(root, file).iter().map(ToString::to_string).collect();
+            let by_name = || relations.dependents().iter().map(ToString::to_string).collect();
             self.go_dependents(file).unwrap_or_else(by_name)
         });
         if let Some(users) = users.filter(|users: &Vec<String>| !users.is_empty()) {
