@@ -12,7 +12,7 @@ const RULESYNC: &str =
 const RULER: &str = "apply --agents claude,codex,cursor,gemini-cli --subagents --local-only";
 
 pub fn run() {
-    for (scale, rounds) in [(1, 7), (10, 5), (100, 3)] {
+    for (scale, rounds) in [(1, 7), (10, 7), (100, 5)] {
         let project = corpus(scale);
         let command = |program: &std::path::Path, line: &str| {
             let mut command = project.command(program);

@@ -23,11 +23,9 @@ impl Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .as_chunks()
-            .0
-            .iter()
-            .try_for_each(|half| write!(f, "{:032x}", u128::from_be_bytes(*half)))
+        let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
+        let hex = self.0.map(|byte| [digit(byte >> 4), digit(byte & 15)]);
+        f.write_str(str::from_utf8(hex.as_flattened()).map_err(|_| fmt::Error)?)
     }
 }
 

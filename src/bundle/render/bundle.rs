@@ -1,5 +1,7 @@
 //! One target's folder while it is being filled, and the record of what did not fit.
 
+use std::collections::btree_map::Entry;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -51,8 +53,10 @@ impl<'a> Bundle<'a> {
 
     pub fn put(&mut self, path: &str, file: File) {
         let path = RelPath::known(&[self.target.name(), path].join("/"));
-        if self.files.insert(path.clone(), file.clone()).is_some_and(|other| other != file) {
-            self.clash = Some(path);
+        match self.files.entry(path) {
+            Entry::Vacant(free) => _ = free.insert(file),
+            Entry::Occupied(taken) if *taken.get() == file => {}
+            Entry::Occupied(taken) => self.clash = Some(taken.key().clone()),
         }
     }
 

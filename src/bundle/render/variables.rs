@@ -65,6 +65,10 @@ pub fn report_unexpanded(bundle: &mut Bundle, path: &RelPath, body: &str) {
         (" !`", "inline commands are not run"),
         ("\n!`", "inline commands are not run"),
     ];
+    // Two searches rule out all five in most bodies.
+    if !body.contains("!`") && !body.contains('$') {
+        return;
+    }
     for (_, what) in MARKS.iter().filter(|(mark, _)| body.contains(mark)) {
         bundle.gap(path, *what);
     }
