@@ -67,12 +67,10 @@ pub fn exposure(tool: &Tool, action: &Action, cwd: &Path) -> Option<String> {
         }
         Tool::Shell(_) => {
             let in_call = |call| {
-                (printed(call)
-                    .iter()
-                    .filter(|_| !is_loading(call))
-                    .find_map(|file| refuse(file, READ_INSTEAD)))
-                .or_else(|| written(call, &action.calls))
-                .or_else(|| search::by_command(call))
+                let shown = if is_loading(call) { Vec::new() } else { printed(call) };
+                (shown.iter().find_map(|file| refuse(file, READ_INSTEAD)))
+                    .or_else(|| written(call, &action.calls))
+                    .or_else(|| search::by_command(call))
             };
             action.calls.iter().find_map(in_call).or_else(|| loaded_and_printed(&action.calls))
         }
@@ -206,8 +204,7 @@ fn is_loading(call: &Call) -> bool {
 /// Loading an environment file for a program is fine. Printing the environment afterwards is not.
 fn loaded_and_printed(calls: &[Call]) -> Option<String> {
     let prints = |call: &Call| match call.program() {
-        "printenv" => true,
-        "env" => true,
+        "printenv" | "env" => true,
         "set" | "export" | "declare" => call.args().iter().all(|word| word.text == "-p"),
         "echo" | "printf" => call.args().iter().any(|word| word.form == Form::Unknown),
         _ => false,

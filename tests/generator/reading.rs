@@ -206,3 +206,10 @@ fn input_past_a_limit_is_refused_and_the_limit_named() {
     large.set_len(3 << 30).unwrap();
     project.targets("build").exits(2).says("model.bin: it is over 100 MB");
 }
+
+#[test]
+fn a_skill_that_is_open_in_emacs_builds() {
+    let project = plugin();
+    project.link("plugin-src/skills/greet/.#SKILL.md", "me@laptop.4242").targets("build").ok();
+    assert_eq!(project.snapshot("generated/claude/skills/greet").len(), 1);
+}

@@ -172,7 +172,8 @@ fn read_all(project: &Project) -> Result<Tree> {
         |cause: ignore::Error| Error::unusable(format!("cannot read the source: {cause}"));
     let mut excluded = ignore::overrides::OverrideBuilder::new(&dir);
     let own = NOT_THE_PLUGIN.iter().map(|path| format!("/{path}"));
-    for glob in own.chain(project.config.exclude.iter().cloned()) {
+    // Emacs locks a file with a link to nowhere, at which the walk fails before any filter sees it.
+    for glob in own.chain([".#*".to_owned()]).chain(project.config.exclude.iter().cloned()) {
         excluded.add(&format!("!{glob}")).map_err(unusable)?;
     }
     // Only the plugin's own ignore files count, so that it builds alike wherever it stands.
