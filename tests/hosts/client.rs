@@ -59,12 +59,16 @@ impl Client {
                 (".qwen/settings.json", settings.to_string())
             }
             Kind::Gemini => {
+                let security = json!({
+                    "auth": { "selectedType": "gemini-api-key" },
+                    "folderTrust": { "enabled": false },
+                });
                 let settings = json!({
-                                   "model": { "name": "gemini-2.5-pro" },
-                "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
-                                   "privacy": { "usageStatisticsEnabled": false },
-                                   "security": { "auth": { "selectedType": "gemini-api-key" }, "folderTrust": { "enabled": false } },
-                               });
+                    "model": { "name": "gemini-2.5-pro" },
+                    "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
+                    "privacy": { "usageStatisticsEnabled": false },
+                    "security": security,
+                });
                 (".gemini/settings.json", settings.to_string())
             }
         };
