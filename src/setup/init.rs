@@ -14,9 +14,19 @@ const CONFIG: &str = "# This project's settings for Piton. `piton config` lists 
 const ATTRIBUTES: &str = "memory.md merge=union\nlessons.md merge=union\n";
 const POINTER: &str = "This project uses Piton. Plans, the queue and memory are in `.piton/`. \
                        `piton next` says what to do now.";
-const SECRET_FILES: &str = "# Added by \
-                            Piton\n.env\n.env.*\n*.env\n!*.example\n!*.sample\n!*.template\n*.key\\
-                            n*.p12\nid_rsa\nid_ed25519\n";
+const SECRET_FILES: &str = "\
+# Added by Piton
+.env
+.env.*
+*.env
+!*.example
+!*.sample
+!*.template
+*.key
+*.p12
+id_rsa
+id_ed25519
+";
 const VALIDATE: &str = "piton validate";
 
 fn inside(root: &Root, path: &str) -> Result<std::path::PathBuf> {

@@ -87,7 +87,10 @@ fn other_hosts_get_what_a_plugin_cannot_carry() {
         project.json("../home dir/.gemini/settings.json")["context"]["fileName"][1],
         "AGENTS.md"
     );
-    assert!(project.read(".geminiignore").contains(".env.*"));
+    let ignored = project.read(".geminiignore");
+    for pattern in [".env", ".env.*", "*.env", "*.key", "*.p12", "id_rsa", "id_ed25519"] {
+        assert!(ignored.lines().any(|line| line == pattern), "no {pattern} in:\n{ignored}");
+    }
     project.piton("uninstall --yes").ok();
     assert!(project.snapshot("../home dir/.codex").is_empty() && project.snapshot(".").is_empty());
 }
