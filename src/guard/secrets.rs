@@ -67,7 +67,8 @@ pub fn exposure(tool: &Tool, action: &Action, cwd: &Path) -> Option<String> {
         }
         Tool::Shell(_) => {
             let in_call = |call| {
-                let shown = if is_loading(call) { Vec::new() } else { printed(call) };
+                let shown =
+                    if is_loading(call, &action.calls) { Vec::new() } else { printed(call) };
                 (shown.iter().find_map(|file| refuse(file, READ_INSTEAD)))
                     .or_else(|| written(call, &action.calls))
                     .or_else(|| search::by_command(call))
@@ -196,9 +197,14 @@ fn written(call: &Call, script: &[Call]) -> Option<String> {
     })
 }
 
-fn is_loading(call: &Call) -> bool {
-    let is_kept = !call.outputs.is_empty() || !call.appends.is_empty();
-    call.feeds_environment && is_listed("cat grep egrep sed", call.program()) && !is_kept
+/// Whether what `call` prints can only end up in the environment.
+fn is_loading(call: &Call, script: &[Call]) -> bool {
+    let only_passes_on = |call: &Call| {
+        is_listed("cat grep egrep sed cut tr xargs", call.program())
+            && call.outputs.is_empty()
+            && call.appends.is_empty()
+    };
+    call.feeds_environment && script.iter().filter(|it| it.feeds_environment).all(only_passes_on)
 }
 
 /// Loading an environment file for a program is fine. Printing the environment afterwards is not.
@@ -211,7 +217,7 @@ fn loaded_and_printed(calls: &[Call]) -> Option<String> {
     };
     let loaded = |call: &Call| match call.program() {
         "source" | "." => call.paths(call.args().first()),
-        _ if is_loading(call) => printed(call),
+        _ if is_loading(call, calls) => printed(call),
         _ => Vec::new(),
     };
     let last_print = calls.iter().rposition(prints)?;

@@ -12,7 +12,7 @@ use brush_parser::{
         self, CommandPrefixOrSuffixItem as Item, CompoundCommand, IoFileRedirectKind as Kind,
         IoRedirect,
     },
-    word::{self},
+    word,
 };
 
 use super::{Call, TooComplex, Word, wrappers};
@@ -208,6 +208,9 @@ impl Walk {
             }
             IoRedirect::File(_, _, ProcessSubstitution(_, subshell)) => {
                 self.apart(|walk| walk.list(&subshell.list))
+            }
+            IoRedirect::File(None | Some(1), Kind::DuplicateOutput, target) => {
+                call.outputs.push(Word::literal(format!("/dev/fd/{target}")));
             }
             IoRedirect::File(..) => {}
             IoRedirect::HereString(_, text) => call.text += &self.word(&text.value).text,
