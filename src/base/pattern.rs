@@ -9,11 +9,12 @@ const MOST_CHOICES: usize = 1000;
 
 /// Why `glob` is too large to be used, if it is.
 pub fn excess(glob: &str) -> Option<String> {
-    let limits = format!(
-        "a glob may have {MOST_BYTES} bytes, and {MOST_BRACES} pairs of braces that give \
-         {MOST_CHOICES} choices"
-    );
-    without_braces(glob).is_none().then_some(limits)
+    without_braces(glob).is_none().then(|| {
+        format!(
+            "a glob may have {MOST_BYTES} bytes, and {MOST_BRACES} pairs of braces that give \
+             {MOST_CHOICES} choices"
+        )
+    })
 }
 
 /// The error says what is wrong with it.

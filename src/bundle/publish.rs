@@ -105,12 +105,8 @@ impl Publisher {
         for (path, file) in files {
             let mode = if file.mode == Mode::Executable { 755 } else { 644 };
             stream.extend(
-                format!(
-                    "M {mode} inline {}\ndata {}\n",
-                    serde_json::json!(path),
-                    file.bytes().len()
-                )
-                .bytes(),
+                format!("M {mode} inline {}\ndata {}\n", serde_json::json!(path), file.size())
+                    .bytes(),
             );
             stream.extend(file.bytes().iter());
         }

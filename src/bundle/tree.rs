@@ -1,18 +1,19 @@
 //! Files in memory. Every mode computes one of these, then writes it or compares it.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    borrow::Cow,
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use serde_json::Value;
 
 use crate::base::{
     Digest, RelPath,
     frontmatter::{self, Body},
-    fs,
-    fs::Mode,
-    json,
-    json::Object,
+    fs::{self, Mode},
+    json::{self, Object},
 };
-use std::{borrow::Cow, sync::OnceLock};
 
 pub type Tree = BTreeMap<RelPath, File>;
 

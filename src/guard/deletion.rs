@@ -14,8 +14,7 @@ use crate::{
         language::stem_and_ending,
         secret,
         shell::{Call, Change, Form, Word},
-        words,
-        words::is_listed,
+        words::{self, is_listed},
     },
     state::baseline::Baseline,
 };

@@ -1,6 +1,9 @@
 //! Commands that destroy data outside any work tree: disks, databases and hosted resources.
 
-use crate::base::{shell::Call, words, words::is_listed};
+use crate::base::{
+    shell::Call,
+    words::{self, is_listed},
+};
 
 /// The words that must all be in the command, the program first, and what it destroys.
 const COMMANDS: [(&str, &str); 20] = [

@@ -6,7 +6,12 @@ use serde::Serialize;
 
 use super::docs::{self, Docs, Kind};
 use crate::{
-    base::{RelPath, fs, language::stem_and_ending, redact, words, words::is_listed},
+    base::{
+        RelPath, fs,
+        language::stem_and_ending,
+        redact,
+        words::{self, is_listed},
+    },
     state::{Workspace, baseline::Baseline},
 };
 

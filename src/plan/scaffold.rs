@@ -13,7 +13,10 @@ use super::{
     mistakes, shelf,
 };
 use crate::{
-    base::{Error, RelPath, Result, Text, fs, toml_file, words, words::is_listed},
+    base::{
+        Error, RelPath, Result, Text, fs, toml_file,
+        words::{self, is_listed},
+    },
     state::{Workspace, local},
 };
 

@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     base::{
-        RelPath, blob,
-        blob::{BlobId, Hashes},
+        RelPath,
+        blob::{self, BlobId, Hashes},
     },
     state::event::Stamp,
 };

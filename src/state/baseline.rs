@@ -10,14 +10,7 @@ use super::{
     session::{KEPT_FOR, Session},
     tree::{MOST_BYTES, Tree},
 };
-use crate::base::{
-    RelPath, Result,
-    fs::{self},
-    git::Git,
-    language,
-    root::Root,
-    scratch::Scratch,
-};
+use crate::base::{RelPath, Result, fs, git::Git, language, root::Root, scratch::Scratch};
 
 const NAME: &str = "baseline";
 /// Bytes of uncommitted files, at one session's start.

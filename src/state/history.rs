@@ -5,13 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::cache;
-use crate::base::{
-    RelPath,
-    git::Git,
-    language::{self},
-    root::Root,
-    words::is_listed,
-};
+use crate::base::{RelPath, git::Git, language, root::Root, words::is_listed};
 
 const CACHE: &str = "fixes.json";
 const COMMITS: &str = "-300";

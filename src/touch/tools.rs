@@ -148,7 +148,7 @@ const TOOLS: &[Tool] = &[
         languages: &[Css],
         signs: &[
             ".stylelintrc{,.json,.yml,.yaml,.js,.mjs,.cjs}",
-            "stylelint.config.{js,mjs,cjs,ts}",
+            "stylelint.config.{js,mjs,cjs,ts,mts}",
             "package.json:\"stylelint\"",
         ],
         runs_project_code: true,

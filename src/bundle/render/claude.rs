@@ -8,7 +8,10 @@ use super::{
     skill::Skill,
 };
 use crate::{
-    base::{RelPath, Result, json, json::Object},
+    base::{
+        RelPath, Result,
+        json::{self, Object},
+    },
     bundle::{
         load::{
             self, Plugin,
