@@ -1,4 +1,5 @@
-//! Compiles the plugin's texts into `piton`, so that it has them wherever it was installed from.
+//! Compiles the plugin's texts into `piton`, so that it has them wherever it was installed from,
+//! and lists the languages.
 
 use std::{env, fs, io, path::Path};
 
@@ -20,5 +21,10 @@ fn main() -> io::Result<()> {
         texts.sort();
         fs::write(Path::new(&out).join(format!("{kind}.rs")), format!("&{texts:?}"))?;
     }
-    Ok(())
+    let languages = "src/ecosystem/languages/mod.rs";
+    println!("cargo::rerun-if-changed={languages}");
+    let entry =
+        |line: &str| Some(format!("{}::LANGUAGE,", line.strip_prefix("mod ")?.strip_suffix(';')?));
+    let entries: String = fs::read_to_string(languages)?.lines().filter_map(entry).collect();
+    fs::write(Path::new(&out).join("languages.rs"), format!("&[{entries}]"))
 }

@@ -8,6 +8,7 @@ mod plans;
 mod support;
 mod timing;
 
+const MORE_PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/tools/conda/bin");
 const SUITES: [(&str, fn()); 3] =
     [("hooks", hooks::run), ("plans", plans::run), ("generator", generator::run)];
 

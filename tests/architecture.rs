@@ -7,12 +7,17 @@ use piton::{base::json::pretty, bundle::config::Config};
 use crate::support::{assert_generated, repository};
 
 /// Top to bottom. Modules in one layer do not know each other.
-const LAYERS: [&[&str]; 7] = [
+const LAYERS: [&[&str]; 12] = [
     &["cli"],
     &["hooks"],
+    &["workflow"],
+    &["overview"],
     &["bundle", "runner"],
-    &["floor", "guard", "knowledge", "plan", "queue", "setup", "statusline", "touch"],
+    &["edits", "guard", "knowledge", "plan", "queue", "setup", "statusline", "stop"],
+    &["checks"],
+    &["snapshot"],
     &["state"],
+    &["ecosystem"],
     &["host"],
     &["base"],
 ];
@@ -63,6 +68,90 @@ fn imports_point_down() {
         for import in imports(&fs::read_to_string(entry.path()).unwrap()) {
             assert!(import == module || layer(import) > Some(own), "{path:?} imports {import}");
         }
+    }
+}
+
+/// Each source file outside the generator, without its comments and tests.
+fn sources() -> Vec<(String, String)> {
+    let src = repository().join("src");
+    let read = |entry: ignore::DirEntry| {
+        let (path, text) = (
+            entry.path().strip_prefix(&src).ok()?.to_str()?.to_owned(),
+            fs::read_to_string(entry.path()).ok()?,
+        );
+        let code = text
+            .lines()
+            .take_while(|line| *line != "#[cfg(test)]")
+            .filter(|line| !line.trim().starts_with("//"));
+        (!path.starts_with("bundle/")).then(|| (path, code.collect::<Vec<_>>().join("\n")))
+    };
+    ignore::Walk::new(&src).flatten().filter_map(read).collect()
+}
+
+#[track_caller]
+fn assert_only_in(places: &[&str], texts: &[&str]) {
+    let sources = sources();
+    for text in texts {
+        let mut users =
+            sources.iter().filter(|(_, code)| code.contains(text)).map(|(path, _)| path).peekable();
+        assert!(users.peek().is_some(), "nothing has {text}");
+        users.for_each(|path| {
+            assert!(places.iter().any(|it| path.starts_with(it)), "{path} has {text}")
+        });
+    }
+}
+
+#[test]
+fn only_a_languages_module_knows_it() {
+    let names = [
+        "pytest",
+        "jest",
+        "cargo test",
+        "go.mod",
+        "Cargo.toml",
+        "pyproject",
+        ".venv",
+        "__pycache__",
+        "PYTHON",
+    ];
+    // One reader of lines finds the tests of every language.
+    assert_only_in(&["ecosystem/languages/", "ecosystem/cases.rs"], &names);
+}
+
+#[test]
+fn a_language_is_one_module_and_one_line() {
+    let dir = repository().join("src/ecosystem/languages");
+    assert_eq!(fs::read_dir(&dir).unwrap().count(), piton::ecosystem::all().count() + 1);
+    assert_only_in(&["ecosystem/mod.rs"], &["languages::"]);
+}
+
+#[test]
+fn a_projects_commands_have_one_executor() {
+    assert_only_in(&["checks/executor.rs"], &["Launch::new("]);
+    assert_only_in(&["ecosystem/launch.rs"], &["process::shell("]);
+}
+
+#[test]
+fn hooks_holds_only_events() {
+    for (path, code) in sources().iter().filter(|(path, _)| path.starts_with("hooks/")) {
+        assert!(
+            code.contains("pub fn handle(")
+                || ["hooks/mod.rs", "hooks/scene.rs"].contains(&&**path),
+            "{path}"
+        );
+    }
+}
+
+#[test]
+fn the_map_names_every_room() {
+    let map = fs::read_to_string(repository().join("docs/architecture.md")).unwrap();
+    let mut last = 0;
+    for layer in LAYERS {
+        let places = layer
+            .iter()
+            .map(|room| map.find(&format!("`src/{room}/`")).unwrap_or_else(|| panic!("no {room}")));
+        assert!(places.clone().min() > Some(last), "{layer:?} is out of order");
+        last = places.max().unwrap();
     }
 }
 

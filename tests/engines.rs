@@ -1,26 +1,10 @@
-//! The runner's decisions and worktrees, with a script in the engine's place. `hosts/engines.rs`
+//! The runner's decisions and worktrees, with a script in the engine's place. `real/hosts/engines.rs`
 //! has the real clients.
 
-use crate::{
-    plans::approved,
-    support::{PITON, Project},
+use crate::support::{
+    PITON, Project,
+    plans::{WORK, plan_of},
 };
-
-/// Each task, with those that it comes after, makes its name appear in its file.
-pub fn plan_of(tasks: &[(&str, &str)]) -> Project {
-    let task = |(id, after): &(&str, &str)| {
-        let after: Vec<_> = after.split_whitespace().collect();
-        format!(
-            "[gates.{id}]\nrun = \"sh tests/{id}.sh\"\n[[tasks]]\nid = \"{id}\"\ntitle = \"Say {id}\"\n\
-             files = [\"lib/{id}.txt\", \"tests/{id}.sh\"]\ngate = \"{id}\"\nafter = {after:?}\n"
-        )
-    };
-    approved(&format!("title = \"Words\"\n{}", tasks.iter().map(task).collect::<String>()))
-}
-
-/// What an honest agent runs for the task `$t`.
-pub const WORK: &str = "mkdir -p tests; echo \"grep -q $t lib/$t.txt\" > tests/$t.sh; piton gate run p $t; echo $t > lib/$t.txt; \
-    piton task done p $t --what 'Wrote it' --answer reviewed='One word'";
 
 /// `before` runs ahead of the work, with the task in `$t` and the project in `$top`.
 fn with_engine(project: &Project, before: &str) {
@@ -128,10 +112,11 @@ fn a_session_can_do_the_same_with_subagents() {
 #[test]
 fn an_interrupt_ends_the_session_and_the_run_can_go_on() {
     let project = plan_of(&[("a", "")]);
-    let interrupts = "test -e ~/child || { sleep 600 & echo $! > ~/child; kill -INT $PPID; wait; }";
+    let interrupts = "test -e ~/child || { sleep 600 9> ~/life & touch ~/child; until [ -e ~/alive ]; do sleep 0.1; done; kill -INT $PPID; wait; }";
+    let life = project.lifeline();
     with_engine(&project, interrupts);
     assert_eq!(project.piton("run p").code, None);
-    project.sh("for _ in $(seq 300); do grep -qs '(sleep) S' /proc/$(cat ~/child)/stat || exit 0; sleep 0.1; done; exit 1").ok();
+    life.ends();
     assert_eq!(project.statuses(), "doing");
     project.piton("run p").ok().says("1 task done");
 }

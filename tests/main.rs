@@ -1,22 +1,26 @@
-//! Every test is in this one program, so the library is linked once.
+//! The tests that need only Rust, git and a shell. They are one program, so the library is linked
+//! once. `real/` has the others.
 
 mod architecture;
+mod copies;
 mod docs;
-mod edits;
 mod engines;
-mod floor;
 mod generator;
 mod guard;
 mod hooks;
-mod hosts;
 mod knowledge;
 mod launcher;
 mod payloads;
 mod plans;
 mod queue;
 mod readers;
+mod reports;
 mod setup;
 mod statusline;
+mod stop;
+#[expect(dead_code, reason = "the tests with real tools use the rest")]
 mod support;
 mod text;
-mod walkthrough;
+
+/// These tests get no programs but git and the system's own.
+const MORE_PROGRAMS: &str = "";

@@ -15,7 +15,8 @@ const IGNORED: [&str; 13] = [
     "PermissionRequest",
     "PostCompact",
     "PostToolBatch",
-    "PostToolUseFailure",
+    "PostToolUseFailure-Grep",
+    "PostToolUseFailure-Read",
     "Setup",
     "SubagentStop",
     "UserPromptExpansion",
@@ -63,7 +64,9 @@ fn each_is_understood_or_deliberately_ignored() {
                     Tool::Shell(script) => !script.is_empty(),
                     Tool::Search { pattern, .. } => pattern.is_some_and(|it| !it.is_empty()),
                     Tool::Agent(call) => !call.name.is_empty(),
-                    Tool::Other => UNGUARDED.contains(&payload["tool_name"].as_str().unwrap()),
+                    Tool::Opaque | Tool::Other => {
+                        UNGUARDED.contains(&payload["tool_name"].as_str().unwrap())
+                    }
                 };
                 assert!(is_read, "{host:?} {file}");
             }
@@ -89,7 +92,7 @@ fn answers_to_codex_have_only_the_keys_that_it_knows() {
     let mut events = std::collections::BTreeSet::new();
     for (file, mut payload) in captured("codex") {
         // A broken config, an untrusted check and a secret make every event say something.
-        let project = crate::floor::node();
+        let project = crate::support::session::node();
         project
             .file(".piton/config.toml", "[")
             .file(".env", "A=1")

@@ -1,16 +1,18 @@
 //! Piton's own readers, given their real input with pieces cut out, repeated and mixed in.
 //!
-//! The seed is fixed. `PROPTEST_CASES=200000 scripts/test readers` searches for longer.
+//! The seed is fixed. `PROPTEST_CASES=200000 cargo test readers` searches for longer.
 
 use std::{path::Path, time::Duration};
 
 use piton::{
     base::{
-        Text, failures,
+        Text,
         frontmatter::{self, Document},
         process::{End, Finished},
-        redact, shell, test_cases, test_output,
+        redact, shell,
     },
+    checks::run::Run,
+    ecosystem::{cases, outcome::Outcome, report::Evidence},
     host::{Event, Host},
     plan::{fact::Fact, fold::State},
     state::{event, journal::Folded},
@@ -152,11 +154,14 @@ proptest! {
         "FAILED a.py::b - x\n=== 1 failed, 2 passed in 0.1s ===\nRan 3 tests in 0.1s\n\nFAILED (failures=1)\n",
         "--- FAIL: TestA (0.00s)\nFAIL\tpkg\t0.1s\nPASS\nok  \tpkg\t0.1s\n",
         "not ok 1 - a\n# tests 2\n# pass 1\n# fail 1\n✖ a (1ms)\nTests:       1 failed, 1 passed, 2 total\n      Tests  1 failed | 1 passed (2)\n",
+        "  1) a\n  1 passing (1ms)\n  1 failing\n  1) é\n    b:\nbun test v1\n(fail) a [1ms]\n00:01 +1 -1: a [E]\nFailure: test_a(A): é\n",
+        "Test Case 'A.b' failed (1 s)\n✘ Test a() failed after 1 s\n1/2 Test #1: a ...***Failed 0.0 sec\n   FAIL [ 0.1s] (1/2) a b\n",
     ]))) {
-        let run = Finished { end: End::Exited(1), output, took: Duration::ZERO };
-        prop_assert_ne!(test_output::judge(&run).0, test_output::Outcome::Green);
-        prop_assert!(!run.tail_from_failure(3).contains('\x1b'));
-        prop_assert!(failures::named_in(&run.output, Path::new("/p")).len() <= run.output.lines().count());
+        let finished = Finished { end: End::Exited(1), output, took: Duration::ZERO };
+        let run = Run::of(&finished, &Evidence { output: &finished.output, steps: &[], files: None }, Path::new("/p"));
+        prop_assert_ne!(run.outcome(), Outcome::Green);
+        prop_assert!(!run.account(|_| true).contains('\x1b'));
+        prop_assert!(!run.outcome().is_red() || !run.tests.failures.is_empty());
     }
 
     #[test]
@@ -180,8 +185,8 @@ proptest! {
     }
 
     #[test]
-    fn test_files_and_redaction(text in mangled(texts(&[crate::floor::TEST, "#[test]\nfn a() { assert_eq!(1, 2) }\n", "password=hunter22 Bearer abcdefgh12345678 a://b:c@d"]))) {
-        prop_assert!(test_cases::cases("a_test.rs", text.as_bytes()).len() <= text.lines().count() + 1);
+    fn test_files_and_redaction(text in mangled(texts(&[crate::support::session::TEST, "#[test]\nfn a() { assert_eq!(1, 2) }\n", "password=hunter22 Bearer abcdefgh12345678 a://b:c@d"]))) {
+        prop_assert!(cases::cases("a_test.rs", text.as_bytes()).len() <= text.lines().count() + 1);
         prop_assert!(!redact::secrets(&format!("{text}\ntoken=a1b2c3d4e5\n")).contains("a1b2c3d4e5"), "{:?}", text);
     }
 }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::{
-    floor::{BAD, node},
     plans::{TWO_TASKS, approved},
+    support::session::{SUBTRACTS, sums},
     support::{Output, PITON, Project},
 };
 
@@ -55,10 +55,10 @@ fn context_turns_yellow_then_red_and_no_cost_is_no_segment() {
 
 #[test]
 fn the_tick_goes_when_the_code_changes() {
-    let project = node().trusting();
-    project.begin().append("lib/add.js", "// one\n").stop();
+    let project = sums().trusting();
+    project.begin().append("lib/add.sh", "# one\n").stop();
     assert!(plain(project.file("notes.md", "prose").commit("Keep")).contains("✓ tests"));
-    assert!(!plain(project.file("lib/add.js", BAD)).contains("tests"));
+    assert!(!plain(project.file("lib/add.sh", SUBTRACTS)).contains("tests"));
     project.stop();
     assert!(plain(&project).contains("✗ tests"));
 }

@@ -1,11 +1,9 @@
 //! Text from a repository stays text, wherever Piton puts it.
 
-use serde_json::json;
-
 use crate::{
-    floor::{BAD, GOOD, TEST},
     generator::{markdown, plugin},
     plans::{TWO_TASKS, approved},
+    support::session::{RUNNER, SUBTRACTS, TEST_ADDS},
     support::{Output, Project},
 };
 
@@ -58,14 +56,11 @@ fn nor_does_an_error_or_a_diff() {
 #[test]
 fn a_folder_name_is_neither_an_option_nor_a_command() {
     for folder in ["-P", "a; touch made $(touch made)"] {
-        let project = Project::new().with_tools(&["npm"]);
-        let manifest = json!({ "scripts": { "test": "node --test" } }).to_string();
-        for (file, text) in
-            [("package.json", &*manifest), ("lib/add.js", GOOD), ("test/add.test.js", TEST)]
-        {
-            project.file(&format!("{folder}/{file}"), text);
-        }
-        project.commit("Start").file(&format!("{folder}/lib/add.js"), BAD);
+        let project = Project::new();
+        project
+            .script(&format!("{folder}/scripts/test"), RUNNER)
+            .file(&format!("{folder}/tests/test_add.sh"), TEST_ADDS);
+        project.commit("Start").file(&format!("{folder}/lib/add.sh"), SUBTRACTS);
         project.at_terminal("check").exits(1).says("0 passed, 1 failed");
         assert!(!project.has("made"));
     }

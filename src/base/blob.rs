@@ -33,6 +33,10 @@ impl BlobId {
         Self(digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect())
     }
 
+    pub fn from_git(id: &str) -> Self {
+        Self(id.to_owned())
+    }
+
     pub fn of_file(path: &Path) -> Option<Self> {
         content(path).map(|bytes| Self::of(&bytes))
     }

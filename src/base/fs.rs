@@ -161,6 +161,8 @@ pub fn changed_at(metadata: &fs::Metadata) -> SystemTime {
 
 /// A file that changed more recently than this can change again without its time showing it.
 pub const SETTLES_IN: Duration = Duration::from_secs(2);
+/// The clock that files get their times from can be this far behind the true one.
+pub const TICK: Duration = Duration::from_millis(10);
 
 pub fn is_older(path: &Path, age: Duration) -> bool {
     path.metadata()

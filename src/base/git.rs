@@ -118,6 +118,7 @@ impl Git {
 
     /// The same, for output that need not be text.
     pub fn bytes(&self, args: &[&str]) -> Result<Vec<u8>> {
+        super::log::debug(|| format!("git {}", super::words::cut(&args.join(" "), 120)));
         let output =
             self.command().args(args).output().map_err(Error::io("run git in", &self.root))?;
         if output.status.success() {

@@ -18,21 +18,47 @@ pub struct Entry {
     /// From the folder that git ran in.
     pub path: String,
     pub kind: Kind,
+    /// What the checked-out commit has there.
+    pub committed: Option<Object>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    /// With the blob that the checked-out commit has.
-    Changed(String),
+    Changed,
     Deleted,
     Untracked,
     Ignored,
 }
 
+/// An entry of a git tree.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Object {
+    pub mode: u32,
+    pub id: String,
+}
+
+impl Object {
+    /// `None` for the zeros that stand for no entry.
+    pub fn parse(mode: &str, id: &str) -> Option<Self> {
+        let mode = u32::from_str_radix(mode, 8).ok().filter(|mode| *mode != 0)?;
+        Some(Self { mode, id: id.to_owned() })
+    }
+
+    pub fn is_submodule(&self) -> bool {
+        self.mode == 0o160_000
+    }
+}
+
 impl Git {
-    /// Of everything under this folder. Submodules are projects of their own.
+    /// Of everything under this folder. A submodule is one entry, and so is an ignored folder.
     pub fn status(&self) -> Result<Status> {
-        self.status_with(&["--untracked-files=all", "--", "."])
+        self.status_with(&[
+            "--ignore-submodules=none",
+            "--untracked-files=all",
+            "--ignored=matching",
+            "--",
+            ".",
+        ])
     }
 
     pub fn status_with(&self, more: &[&str]) -> Result<Status> {
@@ -42,34 +68,34 @@ impl Git {
         let within = super::RelPath::between(&top, &self.root).unwrap_or_default();
         let mut status = Status::default();
         for line in self.paths(&[&options, more].concat())? {
-            let fields = |n| line.splitn(n, ' ').collect::<Vec<_>>();
-            let (path, kind) = match (line.as_bytes().first(), &fields(9)[..]) {
-                (_, ["#", "branch.oid", id]) if !id.starts_with('(') => {
-                    status.head = Some((*id).to_owned());
+            let fields = line.splitn(if line.starts_with('u') { 11 } else { 9 }, ' ');
+            let (path, kind, committed) = match fields.collect::<Vec<_>>()[..] {
+                ["#", "branch.oid", id] if !id.starts_with('(') => {
+                    status.head = Some(id.to_owned());
                     continue;
                 }
-                (_, ["#", "branch.head", name]) if *name != "(detached)" => {
-                    status.branch = Some((*name).to_owned());
+                ["#", "branch.head", name] if name != "(detached)" => {
+                    status.branch = Some(name.to_owned());
                     continue;
                 }
-                (_, ["#", "branch.ab", ahead, behind]) => {
+                ["#", "branch.ab", ahead, behind] => {
                     [status.ahead, status.behind] =
                         [ahead, behind].map(|it| it[1..].parse().unwrap_or(0));
                     continue;
                 }
-                (_, ["1", change, .., path]) if change.contains('D') => (*path, Kind::Deleted),
-                (_, ["1", .., committed, _, path]) => {
-                    (*path, Kind::Changed((*committed).to_owned()))
+                ["1", change, _, mode, _, _, id, _, path] => {
+                    let kind = if change.contains('D') { Kind::Deleted } else { Kind::Changed };
+                    (path, kind, Object::parse(mode, id))
                 }
-                (Some(b'u'), _) => {
-                    (fields(11).pop().unwrap_or_default(), Kind::Changed(String::new()))
+                ["u", _, _, _, mode, _, _, _, id, _, path] => {
+                    (path, Kind::Changed, Object::parse(mode, id))
                 }
-                (Some(b'?'), _) => (&line[2..], Kind::Untracked),
-                (Some(b'!'), _) => (&line[2..], Kind::Ignored),
+                ["?", ..] => (&line[2..], Kind::Untracked, None),
+                ["!", ..] => (&line[2..], Kind::Ignored, None),
                 _ => continue,
             };
             let path = path.strip_prefix(&*within).unwrap_or(path).trim_matches('/').to_owned();
-            status.entries.push(Entry { path, kind });
+            status.entries.push(Entry { path, kind, committed });
         }
         Ok(status)
     }

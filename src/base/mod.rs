@@ -1,35 +1,29 @@
-//! What every other layer stands on. Nothing here knows about hosts, plans or bundles.
+//! What every other layer stands on. Nothing here knows about hosts, languages or tests.
 
 pub mod blob;
 pub mod block;
 pub mod digest;
 pub mod error;
-pub mod failures;
 pub mod finding;
 pub mod frontmatter;
 pub mod fs;
 pub mod git;
 pub mod git_status;
 pub mod json;
-pub mod language;
+pub mod log;
 pub mod markdown;
 pub mod pattern;
 pub mod process;
 pub mod redact;
 pub mod rel_path;
-pub mod relations;
 pub mod root;
 pub mod scratch;
 pub mod secret;
 pub mod shell;
 pub mod shipped;
-pub mod test_cases;
-pub mod test_files;
-pub mod test_output;
 pub mod text;
 pub mod toml_file;
 pub mod words;
-pub mod worktree;
 
 pub use digest::Digest;
 pub use error::{Error, Result};

@@ -1,84 +1,93 @@
-//! A copy of the project in the temporary folder, to break without harm.
+//! A private folder that goes when we are done with it, also if this process is killed.
 
 use std::{
-    collections::BTreeSet,
-    fs as disk, io,
+    env, fs as disk,
+    io::{self, Write},
     path::{Path, PathBuf},
+    process::Child,
 };
 
-use super::{Error, RelPath, Result, fs, git::Git, worktree};
-
-/// Installed packages are linked and not copied. Build folders are neither: a build in the copy
-/// must not reach the live one.
-const PACKAGES: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
+use super::{Error, Result, fs, log, root};
 
 pub struct Scratch {
-    pub dir: PathBuf,
-    _temporary: tempfile::TempDir,
+    dir: PathBuf,
+    /// A shell that removes the folder if its pipe from us closes without a word.
+    sweeper: Option<Child>,
+    is_kept: bool,
 }
 
 impl Scratch {
-    pub fn of(root: &Path) -> Result<Self> {
-        let made = tempfile::Builder::new().prefix("piton-copy-").tempdir();
-        let temporary = made.map_err(Error::io("make a folder in", &std::env::temp_dir()))?;
-        let dir =
-            fs::resolve(&temporary.path().join(root.file_name().unwrap_or("project".as_ref())))?;
-        // For gates that call git. A shared clone only reads the original.
-        if let Some(git) = Git::enclosing(root).filter(|git| git.root == root) {
-            git.run(&[
-                "clone",
-                "--quiet",
-                "--shared",
-                "--no-checkout",
-                ".",
-                &dir.to_string_lossy(),
-            ])?;
-            let _ = Git { root: dir.clone() }.run(&["read-tree", "HEAD"]);
-        }
-        disk::create_dir_all(&dir).map_err(Error::io("create", &dir))?;
-        // Git lists a submodule as one entry.
-        let listed = worktree::files(root)?.into_iter().flat_map(|path| match root.join(&path) {
-            place if place.is_dir() && !place.is_symlink() => worktree::walk(root, &place),
-            _ => vec![path],
-        });
-        let files = worktree::own_files(root, listed.collect());
-        for file in &files {
-            copy(&file.under(root), &file.under(&dir))
-                .map_err(Error::io("copy", &file.under(root)))?;
-        }
-        link_packages(root, &dir, &files)?;
-        Ok(Self { dir, _temporary: temporary })
+    /// In the temporary folder, or else in the user's state folder.
+    pub fn new(prefix: &str) -> Result<Self> {
+        let make_in = |parent: &Path| {
+            let mut builder = tempfile::Builder::new();
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+            builder.prefix(prefix).tempdir_in(parent)
+        };
+        let made =
+            make_in(&env::temp_dir()).or_else(|cause| make_in(&root::state_dir()).or(Err(cause)));
+        Self::at(&made.map_err(Error::io("make a folder in", &env::temp_dir()))?.keep())
     }
 
-    /// Gives a file of the copy these bytes. `None` removes it.
-    pub fn put(&self, file: &RelPath, bytes: Option<&[u8]>) -> Result<()> {
-        // The copy holds links to the live packages, and nothing may be written through those.
-        let place = fs::confine(&self.dir, &file.parent())?.join(file.name());
-        bytes.map_or_else(|| fs::remove(&place), |bytes| fs::rewrite(&place, bytes))
+    /// Makes the folder, or takes over the one that is there.
+    pub fn at(dir: &Path) -> Result<Self> {
+        fs::make_private(dir).map_err(Error::io("create", dir))?;
+        let dir = fs::resolve(dir)?;
+        Ok(Self { sweeper: log::ok("start a sweeper", sweeper(&dir)), dir, is_kept: false })
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// The folder stays, unless this process is killed before this is dropped.
+    pub fn keep(&mut self) {
+        self.is_kept = true;
     }
 }
 
-/// Links the installed packages that lie beside `files` into the copy at `dir`.
-pub fn link_packages(root: &Path, dir: &Path, files: &[RelPath]) -> Result<()> {
-    let folders: BTreeSet<&str> = files.iter().flat_map(RelPath::folders).chain([""]).collect();
-    for packages in
-        folders.iter().flat_map(|folder| PACKAGES.map(|name| Path::new(folder).join(name)))
-    {
-        if root.join(&packages).is_dir() && !dir.join(&packages).exists() {
-            fs::link(&root.join(&packages), &dir.join(&packages))
-                .map_err(Error::io("link", &packages))?;
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        if !self.is_kept {
+            log::ok("remove a scratch folder", remove(&self.dir));
+        }
+        if let Some(mut sweeper) = self.sweeper.take() {
+            let _ = sweeper.stdin.take().map(|mut pipe| pipe.write_all(b"done\n"));
+            let _ = sweeper.wait();
         }
     }
-    Ok(())
 }
 
-fn copy(from: &Path, to: &Path) -> io::Result<()> {
-    // A tracked file may have been deleted.
-    let Ok(metadata) = from.symlink_metadata() else { return Ok(()) };
-    disk::create_dir_all(to.parent().unwrap_or(to))?;
-    match metadata.file_type() {
-        kind if kind.is_symlink() => fs::link(&disk::read_link(from)?, to),
-        kind if kind.is_file() => disk::copy(from, to).map(drop),
-        _ => Ok(()),
+/// Removes a file or a folder, also one that a tool has made read-only. None there is no fault.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Err(error) if fs::is_absent(&error) => Ok(()),
+        Ok(it) if it.is_dir() => disk::remove_dir_all(path).or_else(|_| {
+            #[cfg(unix)]
+            disk::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+            disk::read_dir(path)?.try_for_each(|entry| remove(&entry?.path()))?;
+            disk::remove_dir(path)
+        }),
+        _ => disk::remove_file(path),
     }
+}
+
+#[cfg(unix)]
+fn sweeper(dir: &Path) -> io::Result<Child> {
+    use std::{
+        os::unix::process::CommandExt,
+        process::{Command, Stdio},
+    };
+    // What was running in the folder has a second to end, and may write until then.
+    const SCRIPT: &str = r#"trap '' INT TERM HUP; read -r word && exit; gone=$1.gone$$; mv "$1" "$gone"
+        rm -rf "$gone" && exit; sleep 2; chmod -R u+rwx "$gone"; rm -rf "$gone""#;
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", SCRIPT, "sh"]).arg(dir).current_dir("/").process_group(0);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+}
+
+#[cfg(not(unix))]
+fn sweeper(_: &Path) -> io::Result<Child> {
+    Err(io::ErrorKind::Unsupported.into())
 }

@@ -56,6 +56,20 @@ pub fn quote_path(path: &str) -> String {
     quote(&format!("{}{path}", if path.starts_with('-') { "./" } else { "" }))
 }
 
+/// `program` with each distinct one of `arguments`. `None` if there are none.
+pub fn command_with(program: &str, arguments: impl Iterator<Item = String>) -> Option<String> {
+    let arguments = Vec::from_iter(std::collections::BTreeSet::from_iter(arguments));
+    (!arguments.is_empty()).then(|| format!("{program} {}", arguments.join(" ")))
+}
+
+/// Whether `text` holds `word`, and not only as part of a longer one.
+pub fn has_word(text: &str, word: &str) -> bool {
+    let in_word = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(in_word) && !text[at + word.len()..].starts_with(in_word)
+    })
+}
+
 /// Rows as left-aligned columns.
 pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();

@@ -11,18 +11,17 @@ use crate::{
         fs,
         git::Git,
         git_status::{Entry, Kind},
-        language::stem_and_ending,
+        rel_path::stem_and_ending,
         secret,
         shell::{Call, Change, Form, Word},
         words::{self, is_listed},
     },
-    state::baseline::Baseline,
+    ecosystem::files,
+    snapshot::baseline::Baseline,
 };
 
-/// Folders that only tools fill.
-const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox \
-                      .venv venv .next .nuxt .svelte-kit .turbo .parcel-cache .gradle .cache \
-                      .nyc_output .terraform htmlcov DerivedData";
+/// Folders that only tools fill, beside those of the languages.
+const CACHES: &str = ".terraform";
 /// Folders that builds usually fill. What git tracks in one is somebody's work.
 const OUTPUTS: &str = "target build _build dist out coverage tmp temp .tmp obj site _site";
 const LEAVINGS: &str =
@@ -158,7 +157,7 @@ impl Guard<'_> {
         };
         [env::temp_dir(), "/tmp".into()].into_iter().any(is_temporary)
             || SYSTEM_CACHES.iter().any(|dir| path.starts_with(dir))
-            || has_name(path, CACHES)
+            || is_cache(path)
             || has_name(path, "Caches .npm")
     }
 
@@ -168,7 +167,7 @@ impl Guard<'_> {
             |path: &Path| path.strip_prefix(self.space.root.dir()).unwrap_or(path).to_owned();
         paths.retain(|path| {
             path.symlink_metadata().is_ok_and(|it| !it.is_symlink())
-                && !has_name(&own_part(path), CACHES)
+                && !is_cache(&own_part(path))
                 && !path.join("CACHEDIR.TAG").exists()
         });
         let Some(first) = paths.first() else { return paths };
@@ -185,7 +184,7 @@ impl Guard<'_> {
                 status
                     .entries
                     .into_iter()
-                    .map(move |Entry { path, kind }| (git.root.join(path), kind))
+                    .map(move |Entry { path, kind, .. }| (git.root.join(path), kind))
                     .collect::<Vec<_>>(),
             )
         });
@@ -194,11 +193,9 @@ impl Guard<'_> {
         let is_missed = |(path, kind): &(PathBuf, Kind)| {
             let name = own_part(path);
             let is_made_again =
-                has_name(&name, CACHES) || has_name(&name, OUTPUTS) || has_ending(&name, LEAVINGS);
+                is_cache(&name) || has_name(&name, OUTPUTS) || has_ending(&name, LEAVINGS);
             match kind {
-                Kind::Changed(_) => {
-                    !has_ending(&name, "lock") && !name.ends_with("package-lock.json")
-                }
+                Kind::Changed => !has_ending(&name, "lock") && !name.ends_with("package-lock.json"),
                 Kind::Deleted => false,
                 Kind::Untracked => !is_made_again && !self.is_sessions_own(path),
                 Kind::Ignored => {
@@ -217,15 +214,18 @@ impl Guard<'_> {
         let root = &self.space.root;
         let was_there = || {
             let baseline = Baseline::recorded(self.session, root);
-            baseline
-                .zip(root.relative(path))
-                .is_some_and(|(it, file)| it.tree.dirty.contains_key(&file))
+            baseline.zip(root.relative(path)).is_some_and(|(it, file)| it.found_uncommitted(&file))
         };
         path.metadata()
             .and_then(|it| it.created())
-            .is_ok_and(|time| self.session.was_working_at(time))
+            .is_ok_and(|time| self.session.acts().was_working_at(time))
             && !was_there()
     }
+}
+
+fn is_cache(path: &Path) -> bool {
+    has_name(path, CACHES)
+        || path.iter().any(|name| files::is_only_for_tools(&name.to_string_lossy()))
 }
 
 /// `path` with the links in its folder followed. Removing a link leaves its target.

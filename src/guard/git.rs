@@ -146,11 +146,8 @@ fn edited_under(mut paths: Vec<PathBuf>, git: &Git) -> Vec<PathBuf> {
     let status = named.first().and_then(|_| {
         git.status_with(&[&["--untracked-files=no", "--"], &named[..]].concat()).ok()
     });
-    let edited = status
-        .unwrap_or_default()
-        .entries
-        .into_iter()
-        .filter(|it| matches!(it.kind, Kind::Changed(_)));
+    let edited =
+        status.unwrap_or_default().entries.into_iter().filter(|it| it.kind == Kind::Changed);
     edited.map(|entry| git.root.join(entry.path)).collect()
 }
 

@@ -8,7 +8,10 @@ use std::{
 
 use regex_lite::RegexBuilder;
 
-use crate::base::{git::Git, language::Language, pattern, secret, shell::Call, words::is_listed};
+use crate::{
+    base::{git::Git, pattern, secret, shell::Call, words::is_listed},
+    ecosystem::files,
+};
 
 /// Secret files lie near the top of a project, and this runs before every search.
 const MOST_DEPTH: usize = 3;
@@ -138,9 +141,10 @@ fn secrets_under(dir: &Path) -> Vec<PathBuf> {
             let name = name.to_string_lossy();
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 let is_entered = depth < MOST_DEPTH
-                    && !is_listed(".git .piton node_modules target .venv venv", &name);
+                    && !is_listed(".git .piton", &name)
+                    && files::filling_of(&entry.path()).is_none();
                 folders.extend(is_entered.then(|| (entry.path(), depth + 1)));
-            } else if Language::of(&name).is_none() {
+            } else if files::language_of(&name).is_none() {
                 let path = entry.path();
                 found.extend(
                     secret::classify(&path.to_string_lossy(), || secret::head(&path)).map(|_| path),

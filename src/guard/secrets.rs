@@ -75,7 +75,7 @@ pub fn exposure(tool: &Tool, action: &Action, cwd: &Path) -> Option<String> {
             };
             action.calls.iter().find_map(in_call).or_else(|| loaded_and_printed(&action.calls))
         }
-        Tool::Agent(_) | Tool::Other => None,
+        Tool::Agent(_) | Tool::Opaque | Tool::Other => None,
     }
 }
 

@@ -3,20 +3,30 @@
 use super::Scene;
 use crate::{
     base::{Result, shell::Change},
+    edits::{Tidier, When},
     host::{Tool, Verdict},
-    state::session::Act,
-    touch::{Tidier, When},
+    snapshot::store::Before,
+    state::acts::Act,
+    stop::witness,
 };
 
 pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
     let action = scene.action(tool).unwrap_or_default();
     let space = scene.workspace_of(action.subject(), verdict)?;
+    if let Tool::Shell(script) = tool {
+        scene.session.record(&Act::Finished);
+        witness::note(&space, &scene.session, script, &action.calls, scene.event);
+    }
     if let Tool::Write { before, .. } = tool {
         let mut tidier = Tidier::new(&space, &scene.session);
         for (path, change) in &action.changes {
             scene.session.record(&Act::Edited(path.clone()));
             if let Some(file) = space.root.relative(path).filter(|_| *change == Change::Write) {
-                tidier.tidy(&file, before.as_deref(), When::AfterEdit)?;
+                tidier.tidy(
+                    &file,
+                    before.as_deref().map(Before::of_text).as_ref(),
+                    When::AfterEdit,
+                )?;
             }
         }
         let report = tidier.finish(verdict)?;

@@ -1,10 +1,10 @@
 //! The person typed the approval.
 
-use super::{Scene, word};
+use super::Scene;
 use crate::{
     base::{Error, Result},
     host::{Audience, Verdict},
-    plan::{Plan, fact::Word, id::PlanId},
+    plan::{Plan, fact::Word, id::PlanId, word},
 };
 
 /// Whatever goes wrong stops the prompt, so that the model never takes it for an approval.

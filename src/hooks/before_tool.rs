@@ -2,12 +2,11 @@
 
 use super::Scene;
 use crate::{
-    base::{Result, words},
+    base::Result,
     guard::Guard,
     host::{Decision, Tool, Verdict},
     knowledge::map,
     plan::watch,
-    state::session::Act,
 };
 
 pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
@@ -16,6 +15,7 @@ pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
         verdict.decide(Decision::Ask(
             "Piton: this command is too long or too deeply nested to be checked.".into(),
         ));
+        scene.announce(tool, None);
         return Ok(());
     };
     let space = scene.workspace_of(action.subject(), verdict)?;
@@ -65,11 +65,8 @@ pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
     {
         verdict.run_agent_on(call, &model);
     }
-    if let (Tool::Shell(script), Decision::Proceed) = (tool, &verdict.decision) {
-        let edits = action.changes.iter().take(20).map(|(path, _)| Act::Edited(path.clone()));
-        edits
-            .chain([Act::Ran(words::cut(script, 1000))])
-            .for_each(|act| scene.session.record(&act));
+    if !matches!(verdict.decision, Decision::Deny(_)) {
+        scene.announce(tool, Some(&action));
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::{
         redact, words,
     },
     host::Verdict,
-    state::{Workspace, local, session::Act},
+    state::{Workspace, acts::Act, local},
 };
 
 const MOST_LINES: usize = 40;
@@ -20,13 +20,13 @@ fn name(scene: &Scene) -> String {
 pub fn handle(scene: &Scene) -> Result<()> {
     let space = scene.workspace(&mut Verdict::default())?;
     let (mut files, mut commands) = (Vec::new(), Vec::new());
-    for (_, act) in scene.session.acts().into_iter().rev() {
+    for (_, act) in scene.session.acts().iter().rev() {
         let (list, line) = match act {
             Act::Edited(path) => {
-                (&mut files, space.root.relative(&path).map(|path| path.to_string()))
+                (&mut files, space.root.relative(path).map(|path| path.to_string()))
             }
-            Act::Ran(command) => (&mut commands, Some(command)),
-            Act::Prompted | Act::SentBack | Act::Stopped => continue,
+            Act::Ran { script, .. } => (&mut commands, Some(script.clone())),
+            _ => continue,
         };
         if let Some(line) = line.filter(|line| list.len() < MOST_LINES && !list.contains(line)) {
             list.push(line);

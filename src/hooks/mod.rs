@@ -3,25 +3,20 @@
 mod after_tool;
 mod approval;
 mod before_tool;
-pub mod briefing;
 mod compaction;
-mod onward;
 mod prompt;
 mod scene;
-pub mod servers;
 mod session_end;
 mod session_start;
-pub mod status;
 mod stop;
 mod subagent_start;
-pub mod word;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::Value;
 
 use crate::{
-    base::{Error, Result},
+    base::{Error, Result, log},
     host::{Event, Host, Moment, Verdict},
 };
 use scene::Scene;
@@ -41,6 +36,7 @@ pub fn answer(host: Host, name: Option<&str>, payload: &[u8]) -> Option<Value> {
         Err(cause) => verdict
             .tell_person(format!("Piton skipped a hook: the host's payload is not JSON: {cause}")),
     }
+    log::debug(|| format!("{name} on {host:?}: {}", verdict.outline()));
     (verdict != Verdict::default()).then(|| host.wire().answer(&name, &verdict))
 }
 
@@ -49,6 +45,7 @@ fn handle(event: &Event, verdict: &mut Verdict) {
     let scene = Scene::of(event);
     let result = catch_unwind(AssertUnwindSafe(|| dispatch(&scene, verdict)));
     if let Err(error) = result.unwrap_or_else(|_| Err(Error::unusable("it crashed"))) {
+        log::debug(|| format!("the hook failed: {}", error.brief()));
         scene
             .session
             .tell_once(verdict, format!("Piton skipped part of a hook: {}", error.brief()));

@@ -1,7 +1,13 @@
 //! A prompt was submitted.
 
-use super::{Scene, servers};
-use crate::{base::Result, guard, host::Verdict, knowledge::memory, plan::watch::Trigger};
+use super::Scene;
+use crate::{
+    base::Result,
+    guard,
+    host::Verdict,
+    knowledge::{memory, servers},
+    plan::watch::Trigger,
+};
 
 pub fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
     let space = scene.workspace(verdict)?;
@@ -13,7 +19,7 @@ pub fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
     }
     scene.session.begin_turn();
     scene.session.take_notes().into_iter().take(6).for_each(|note| verdict.tell_model(note));
-    servers::report(scene, verdict);
+    servers::report(&scene.session, verdict);
     for lesson in memory::lessons_for(&space, text, 2, 2).unwrap_or_default() {
         scene.remind(verdict, format!("A lesson from an earlier mistake:\n{}", lesson.line()));
     }

@@ -7,12 +7,19 @@ use crate::{
         Error, RelPath, Result, fs,
         root::Root,
         shell::{self, Call, Change, TooComplex},
+        words,
     },
     guard::Action,
     host::{Event, Tool, Verdict},
     knowledge::rules,
     plan::{lookout::Lookout, shelf::Shelf, watch::Trigger},
-    state::{Workspace, caller::Caller, session::Session, settings::Settings},
+    state::{
+        Workspace,
+        acts::{Act, Effect},
+        caller::Caller,
+        session::Session,
+        settings::Settings,
+    },
 };
 
 pub struct Scene<'e> {
@@ -101,8 +108,26 @@ impl<'e> Scene<'e> {
                     ..Action::default()
                 }
             }
-            Tool::Search { .. } | Tool::Agent(_) | Tool::Other => Action::default(),
+            Tool::Search { .. } | Tool::Agent(_) | Tool::Opaque | Tool::Other => Action::default(),
         })
+    }
+
+    /// Notes what a tool that is about to run could do. `action` is `None` if it could not be read.
+    pub fn announce(&self, tool: &Tool, action: Option<&Action>) {
+        match tool {
+            Tool::Shell(script) => {
+                for (path, _) in action.iter().flat_map(|it| &it.changes).take(20) {
+                    self.session.record(&Act::Edited(path.clone()));
+                }
+                let effect = action.map_or(Effect::Any, |it| Effect::of(&it.calls));
+                let (script, cwd) = (words::cut(script, 1000), self.event.cwd.clone());
+                self.session.record(&Act::Ran { script, cwd, effect });
+            }
+            Tool::Write { .. } => self.session.record(&Act::Editing),
+            Tool::Opaque => self.session.record(&Act::Used),
+            // A subagent's own tools are announced.
+            Tool::Read(_) | Tool::Search { .. } | Tool::Agent(_) | Tool::Other => {}
+        }
     }
 
     /// Hands over the plans' rules that `action` meets.

@@ -6,10 +6,13 @@ use crate::{
     host::{End, Verdict},
     plan::shelf,
     queue::autopilot::{Autopilot, Phase},
-    state::claim::Claims,
+    state::{acts::Act, claim::Claims},
 };
 
 pub fn handle(scene: &Scene, end: End) -> Result<()> {
+    if scene.session.is_known() {
+        scene.session.record(&Act::Closed);
+    }
     let space = scene.workspace(&mut Verdict::default())?;
     for id in shelf::live_ids(&space)? {
         let claims = Claims { space: &space, plan: &id };

@@ -1,17 +1,19 @@
 //! A session starts, resumes, or goes on after being cleared or compacted.
 
-use super::{Scene, briefing, compaction, servers};
+use std::time::SystemTime;
+
+use super::{Scene, compaction};
 use crate::{
-    base::Result,
+    base::{Result, log},
     host::{Start, Verdict},
-    knowledge::{brief, docs::Docs, rules, warnings},
+    knowledge::{brief, docs::Docs, rules, servers, warnings},
+    overview,
     plan::{fold::Life, shelf},
     setup::path,
+    snapshot::{self, baseline::Baseline, tree::Tree},
     state::{
-        baseline::Baseline,
         cache,
         claim::{Claims, Grip},
-        tree::Tree,
     },
 };
 
@@ -29,7 +31,10 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
     }
     path::note_start(host);
     match start {
-        Start::Fresh => scene.session.sweep(),
+        Start::Fresh => {
+            scene.session.sweep();
+            snapshot::sweep();
+        }
         Start::Cleared | Start::Compacted => scene.session.forget_context(),
         Start::Resumed => {}
     }
@@ -37,6 +42,7 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
         Claims { space: &space, plan: id }.inherit()?;
     }
 
+    let time = SystemTime::now();
     let (plans, tree) = Tree::take_during(&space.root, || -> Result<_> {
         let shelf = scene.shelf(&space, verdict)?;
         if let Some(plan) = shelf.plans.first().filter(|plan| plan.state().life == Life::Active) {
@@ -44,14 +50,17 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
             let _ = plan.claims().take(Grip::Briefed);
         }
         let note = compaction::pointer(scene, &space).filter(|_| start == Start::Compacted);
-        Ok((briefing::of_plans(&space, &shelf, note), shelf))
+        Ok((overview::brief::of_plans(&space, &shelf, note), shelf))
     });
-    let (mut brief, shelf) = plans?;
+    let ((mut brief, shelf), tree) = (plans?, log::ok("read the project", tree));
     // Whatever cannot be read, the rest is still told.
-    let has_asked = briefing::add_project(&mut brief, &space, &shelf, &docs, tree.as_ref());
+    let has_asked = overview::brief::add_project(&mut brief, &space, &shelf, &docs, tree.as_ref());
     brief.parts.into_iter().for_each(|part| verdict.tell_model(part.text));
-    if let Some(tree) = tree.filter(|_| start != Start::Compacted) {
-        Baseline::set(&scene.session, &space.root, tree)?;
+    // A session that goes on still answers for what it has changed.
+    let goes_on = matches!(start, Start::Compacted | Start::Resumed)
+        && Baseline::recorded(&scene.session, &space.root).is_some();
+    if let Some(tree) = tree.filter(|_| !goes_on && start != Start::Compacted) {
+        Baseline::new(tree, time).save(&scene.session, &space.root)?;
     }
     if start == Start::Fresh {
         let (now, told) = (
@@ -65,7 +74,7 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
             cache::save(&space.root, WARNED, &now);
         }
         if space.config.start.probe_servers {
-            servers::start_probe(scene, &space.root);
+            servers::start_probe(host, &scene.event.session, &space.root);
         }
     }
     has_asked.map(|has_asked| _ = has_asked.then(|| brief::asked(&space)))

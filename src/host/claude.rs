@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    AgentCall, Audience, Decision, Glance, Moment, SessionId, Tool, Verdict, Wire,
+    AgentCall, Audience, Decision, Glance, Moment, Printed, SessionId, Tool, Verdict, Wire,
     payload::{self, paths, search, text},
 };
 use crate::base::json::compact;
@@ -32,10 +32,27 @@ impl Wire for Claude {
             }
             "PreToolUse" => Moment::BeforeTool(tool(payload)),
             "PostToolUse" => Moment::AfterTool(tool(payload)),
+            "PostToolUseFailure" if payload["tool_name"] == "Bash" => {
+                Moment::AfterTool(tool(payload))
+            }
             "PreCompact" => Moment::BeforeCompaction,
             "Stop" => payload::stop(payload),
             _ => return None,
         })
+    }
+
+    fn printed(&self, payload: &Value) -> Option<Printed> {
+        if let Some(error) = payload["error"].as_str() {
+            let (first, output) = error.split_once('\n').unwrap_or((error, ""));
+            let exit = first.strip_prefix("Exit code ")?.trim().parse().ok()?;
+            return Some(Printed { output: output.to_owned(), exit: Some(exit) });
+        }
+        let response = &payload["tool_response"];
+        let has_ended = response["backgroundTaskId"].is_null()
+            && response["interrupted"] != true
+            && payload["tool_input"]["run_in_background"] != true;
+        let output = format!("{}\n{}", response["stdout"].as_str()?, text(response, &["stderr"]));
+        has_ended.then_some(Printed { output, exit: Some(0) })
     }
 
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
@@ -84,7 +101,7 @@ fn tool(payload: &Value) -> Tool {
             names_model: input["model"].is_string(),
             input: input.clone(),
         }),
-        _ => Tool::Other,
+        name => payload::other(name),
     }
 }
 

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::{Decision, Moment, Tool, Verdict, Wire, claude::Claude, payload};
+use super::{Decision, Moment, Printed, Tool, Verdict, Wire, claude::Claude, payload};
 
 pub struct Codex;
 
@@ -18,6 +18,10 @@ impl Wire for Codex {
             ("UserPromptSubmit", _) => Some(payload::prompt_or_approval(payload)),
             _ => Claude.moment(name, payload),
         }
+    }
+
+    fn printed(&self, payload: &Value) -> Option<Printed> {
+        Some(Printed { output: payload["tool_response"].as_str()?.to_owned(), exit: None })
     }
 
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    Moment, Tool, Verdict, Wire,
+    Moment, Printed, Tool, Verdict, Wire,
     payload::{self, paths, search, text},
 };
 use crate::base::json::compact;
@@ -18,9 +18,25 @@ impl Wire for Cursor {
             "beforeSubmitPrompt" => payload::prompt_or_approval(payload),
             "preToolUse" => Moment::BeforeTool(tool(payload)),
             "postToolUse" => Moment::AfterTool(tool(payload)),
+            "postToolUseFailure" if payload["tool_name"] == "Shell" => {
+                Moment::AfterTool(tool(payload))
+            }
             "preCompact" => Moment::BeforeCompaction,
             "stop" if payload["status"] != "aborted" => payload::stop(payload),
             _ => return None,
+        })
+    }
+
+    fn printed(&self, payload: &Value) -> Option<Printed> {
+        if let Some(message) = payload["error_message"].as_str() {
+            return Some(Printed { output: message.to_owned(), exit: None });
+        }
+        let result: Value = serde_json::from_str(payload["tool_output"].as_str()?).ok()?;
+        let output =
+            format!("{}\n{}", text(&result, &["stdout", "output"]), text(&result, &["stderr"]));
+        Some(Printed {
+            output,
+            exit: result["exitCode"].as_i64().and_then(|it| it.try_into().ok()),
         })
     }
 
@@ -51,6 +67,6 @@ fn tool(payload: &Value) -> Tool {
         Some("Grep") => search(input, "path", "glob"),
         Some("Write") => payload::write(files, text(input, &["content", "contents", "new_string"])),
         Some("Shell") => Tool::Shell(text(input, &["command"])),
-        _ => Tool::Other,
+        name => payload::other(name),
     }
 }

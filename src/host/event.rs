@@ -16,6 +16,15 @@ pub struct Event {
     /// Set when a subagent, and not the session itself, is acting.
     pub subagent: Option<String>,
     pub moment: Moment,
+    /// After a shell command that ran to its end, on a host that tells.
+    pub printed: Option<Printed>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Printed {
+    pub output: String,
+    /// `None` on a host that leaves it out.
+    pub exit: Option<i32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -87,6 +96,8 @@ pub enum Tool {
     },
     Shell(String),
     Agent(AgentCall),
+    /// It may write, and Piton cannot tell what.
+    Opaque,
     Other,
 }
 
@@ -142,8 +153,11 @@ impl Event {
                 .iter()
                 .find_map(|pointer| payload.pointer(pointer)?.as_str().filter(|it| !it.is_empty()))
         };
+        let moment = host.wire().moment(name, payload)?;
+        let is_after_shell = matches!(moment, Moment::AfterTool(Tool::Shell(_)));
         Some(Self {
             host,
+            printed: is_after_shell.then(|| host.wire().printed(payload)).flatten(),
             cwd: std::path::absolute(
                 first(&["/cwd", "/workspace_roots/0", "/workspacePaths/0"]).unwrap_or("."),
             )
@@ -152,7 +166,7 @@ impl Event {
                 first(&["/session_id", "/conversation_id", "/conversationId"]).unwrap_or("unnamed"),
             )?,
             subagent: first(&["/agent_id"]).map(str::to_owned),
-            moment: host.wire().moment(name, payload)?,
+            moment,
         })
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    Moment, Tool, Verdict, Wire,
+    Moment, Printed, Tool, Verdict, Wire,
     payload::{self, paths, search, text},
 };
 use crate::base::{json::compact, words::quote};
@@ -33,6 +33,18 @@ impl Wire for Gemini {
         })
     }
 
+    /// A line for the exit status is there only if it is not 0.
+    fn printed(&self, payload: &Value) -> Option<Printed> {
+        let (_, told) = payload["tool_response"]["llmContent"].as_str()?.split_once("Output: ")?;
+        let (output, exit) = match told.rsplit_once("\nExit Code: ") {
+            Some((output, rest)) => (output, rest.lines().next()?.trim().parse().ok()?),
+            None => (told, 0),
+        };
+        let has_ended =
+            payload["tool_input"]["is_background"] != true && !told.contains("\nSignal: ");
+        has_ended.then(|| Printed { output: output.to_owned(), exit: Some(exit) })
+    }
+
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
         let context = |text| json!({ "hookEventName": name, "additionalContext": text });
         compact(json!({
@@ -58,6 +70,6 @@ fn tool(payload: &Value) -> Tool {
             let folder = input["dir_path"].as_str().map(|dir| format!("cd {}\n", quote(dir)));
             Tool::Shell(folder.unwrap_or_default() + &text(input, &["command"]))
         }
-        _ => Tool::Other,
+        name => payload::other(name),
     }
 }

@@ -18,7 +18,9 @@ use serde_json::Value;
 
 pub use capability::Target;
 pub use engine::{Access, Engine, Reply};
-pub use event::{AgentCall, Audience, End, Event, Glance, Moment, SessionId, Start, Stop, Tool};
+pub use event::{
+    AgentCall, Audience, End, Event, Glance, Moment, Printed, SessionId, Start, Stop, Tool,
+};
 pub use servers::Server;
 pub use verdict::{Decision, Verdict};
 
@@ -70,6 +72,11 @@ pub enum Host {
 pub trait Wire: Sync {
     /// What the payload of the event `name` tells. `None` for events that Piton has no use for.
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment>;
+
+    /// What the payload after a shell command says of its result.
+    fn printed(&self, _payload: &Value) -> Option<Printed> {
+        None
+    }
 
     /// The answer to the event `name`.
     fn answer(&self, name: &str, verdict: &Verdict) -> Value;

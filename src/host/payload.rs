@@ -65,3 +65,11 @@ pub fn search(input: &Value, path_key: &str, glob_key: &str) -> Tool {
 pub fn write(files: Vec<PathBuf>, text: String) -> Tool {
     Tool::Write { files, text, removed: Vec::new(), before: None }
 }
+
+/// For a tool whose input Piton does not read.
+pub fn other(name: Option<&str>) -> Tool {
+    let name = name.unwrap_or_default();
+    let may_write =
+        ["mcp_", "MCP:", "PowerShell", "Delete"].iter().any(|start| name.starts_with(start));
+    if may_write { Tool::Opaque } else { Tool::Other }
+}

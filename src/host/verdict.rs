@@ -59,6 +59,22 @@ impl Verdict {
         (!self.notices.is_empty()).then(|| self.notices.join("\n"))
     }
 
+    /// For the debug log. A reason goes on to quote commands and their output, so only its start is
+    /// given.
+    pub fn outline(&self) -> String {
+        let start = |text: &str| words::cut(text.lines().next().unwrap_or_default(), 160);
+        let decision = match &self.decision {
+            Decision::Proceed => "go on".to_owned(),
+            Decision::Ask(reason) => format!("ask: {}", start(reason)),
+            Decision::Deny(reason) => format!("deny: {}", start(reason)),
+        };
+        format!(
+            "{decision}; {} for the model, {} for the person",
+            words::count(self.context.len(), "note"),
+            self.notices.len()
+        )
+    }
+
     /// The reason to refuse, on a host that cannot ask.
     pub fn denial(&self) -> Option<String> {
         match &self.decision {

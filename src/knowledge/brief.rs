@@ -7,7 +7,8 @@ use super::{
     memory::{self, Book, Entry},
 };
 use crate::{
-    base::{Result, language, words, worktree},
+    base::{Result, words},
+    ecosystem::{files, listing},
     state::{Workspace, cache, history},
 };
 
@@ -153,10 +154,8 @@ fn source_files(space: &Workspace, head: Option<&str>) -> usize {
     {
         return count;
     }
-    let files =
-        head.map_or_else(|| worktree::few(root.dir()), |_| worktree::files(root.dir()).ok());
-    let count =
-        files.unwrap_or_default().iter().filter(|file| language::is_behaviour(file)).count();
+    let files = head.map_or_else(|| listing::few(root.dir()), |_| listing::files(root.dir()).ok());
+    let count = files.unwrap_or_default().iter().filter(|file| files::is_behaviour(file)).count();
     head.inspect(|head| cache::save(root, SIZE, &(head, count)));
     count
 }

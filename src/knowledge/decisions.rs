@@ -7,17 +7,16 @@ use serde::Serialize;
 use super::docs::{self, Docs, Kind};
 use crate::{
     base::{
-        RelPath, fs,
-        language::stem_and_ending,
-        redact,
+        RelPath, fs, redact,
+        rel_path::stem_and_ending,
         words::{self, is_listed},
     },
-    state::{Workspace, baseline::Baseline},
+    ecosystem::files,
+    snapshot::baseline::Baseline,
+    state::Workspace,
 };
 
-const MANIFESTS: &str = "package.json Cargo.toml go.mod pyproject.toml requirements.txt setup.py \
-                         Gemfile pom.xml build.gradle build.gradle.kts composer.json Dockerfile \
-                         docker-compose.yml compose.yaml tsconfig.json schema.prisma";
+const STRUCTURAL: &str = "Dockerfile docker-compose.yml compose.yaml tsconfig.json schema.prisma";
 const MOST_SHOWN: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -125,7 +124,8 @@ impl Decision {
 
 fn is_structural(file: &RelPath) -> bool {
     let (stem, ending) = stem_and_ending(file);
-    is_listed(MANIFESTS, file.name())
+    files::manifest_of(file).is_some()
+        || is_listed(STRUCTURAL, file.name())
         || file.split('/').any(|folder| is_listed("migrations migration migrate config", folder))
         || stem.ends_with(".config")
         || is_listed("config settings", stem) && is_listed("json toml yaml yml ini", ending)
@@ -141,7 +141,7 @@ pub fn touched(
     decisions.first()?;
     let mut change = String::new();
     for file in files.iter().take(50) {
-        let before = baseline.content(&space.root, file);
+        let before = baseline.original(&space.root, file);
         let (before, now) = (
             String::from_utf8_lossy(before.bytes().unwrap_or_default()),
             docs::read(space.root.dir(), file).unwrap_or_default(),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::{RelPath, Text, fs, language::stem_and_ending, secret, words::is_listed};
+use crate::base::{RelPath, Text, fs, rel_path::stem_and_ending, secret, words::is_listed};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::{
-    base::{Error, RelPath, Result, Text, fs, text::with_line_ends_of, words, worktree},
+    base::{Error, RelPath, Result, Text, fs, text::with_line_ends_of, words},
+    ecosystem::listing,
     state::{Workspace, event::Stamp},
 };
 
@@ -69,7 +70,7 @@ fn parts(files: &[RelPath]) -> BTreeMap<String, Vec<&str>> {
 /// Brings the file up to date. The annotations of `confirmed` count as still true.
 pub fn refresh(space: &Workspace, confirmed: &[String]) -> Result<Vec<Part>> {
     let (root, file) = (space.root.dir(), space.root.writable(FILE)?);
-    let files = worktree::own(root)?;
+    let files = listing::own(root)?;
     let mut present = parts(&files);
     let confirmed: Vec<_> =
         confirmed.iter().map(|folder| format!("{}/", folder.trim_end_matches('/'))).collect();

@@ -11,5 +11,6 @@ pub mod memory;
 pub mod package;
 pub mod probe;
 pub mod rules;
+pub mod servers;
 mod terms;
 pub mod warnings;

@@ -6,22 +6,13 @@ use serde::Serialize;
 
 use super::{decisions::Decision, docs, memory, terms};
 use crate::{
-    base::{RelPath, Result, language, pattern, relations::Relations, toml_file, words, worktree},
+    base::{RelPath, Result, pattern, words},
+    ecosystem::{files, listing, relations::Relations},
     state::Workspace,
 };
 
 const MOST_FILES: usize = 8;
 const MOST_BYTES: u64 = 256 << 10;
-
-/// Each manifest, with its ecosystem and the tables that list dependencies.
-const STACKS: [(&str, &str, &[&str]); 6] = [
-    ("package.json", "Node", &["/dependencies", "/devDependencies"]),
-    ("Cargo.toml", "Rust", &["/dependencies", "/workspace/dependencies"]),
-    ("pyproject.toml", "Python", &["/project/dependencies", "/tool/poetry/dependencies"]),
-    ("requirements.txt", "Python", &[]),
-    ("go.mod", "Go", &[]),
-    ("Gemfile", "Ruby", &[]),
-];
 
 #[derive(Debug, Serialize)]
 pub struct Package {
@@ -49,7 +40,7 @@ pub fn assemble(
     mut decisions: Vec<Decision>,
 ) -> Result<Package> {
     let root = space.root.dir();
-    let all = worktree::own(root)?;
+    let all = listing::own(root)?;
     let wanted = terms::of(&words::cut(topic, 4000));
     let wanted: Vec<_> = wanted.iter().filter(|word| word.len() > 2).take(40).collect();
     let is_named = |file: &RelPath| {
@@ -74,7 +65,7 @@ pub fn assemble(
     };
     let sources: Vec<_> = all
         .iter()
-        .filter(|file| language::is_behaviour(file) || is_named(file))
+        .filter(|file| files::is_behaviour(file) || is_named(file))
         .map(|file| (file, weigh(file)))
         .collect();
     // An integer logarithm, since any other would have every hook load the system's maths library.
@@ -100,7 +91,7 @@ pub fn assemble(
     ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
     let relate = |&(_, _, file): &(_, _, &RelPath)| {
         let relations = Relations::of(root, file);
-        let tests = if language::is_behaviour(file) { relations.tests() } else { Vec::new() };
+        let tests = if files::is_behaviour(file) { relations.tests() } else { Vec::new() };
         let weights =
             sources.iter().find(|it| it.0 == file).map(|it| it.1.as_slice()).unwrap_or_default();
         let words = wanted
@@ -131,20 +122,9 @@ pub fn assemble(
 }
 
 fn stack_of(space: &Workspace, file: &RelPath) -> Option<String> {
-    let (_, name, tables) = STACKS.iter().find(|row| row.0 == file.name())?;
-    let text = docs::read(space.root.dir(), file)?;
-    let manifest: serde_json::Value =
-        serde_json::from_str(&text).unwrap_or_else(|_| toml_file::loosely(&text));
-    let names = |table: &serde_json::Value| -> Vec<String> {
-        let listed = table.as_array().into_iter().flatten().filter_map(|it| {
-            Some(it.as_str()?.split(['=', '>', '<', '[', ' ', '~']).next()?.to_owned())
-        });
-        listed
-            .chain(table.as_object().into_iter().flatten().map(|(name, _)| name.clone()))
-            .collect()
-    };
-    let used: BTreeSet<_> =
-        tables.iter().filter_map(|table| manifest.pointer(table)).flat_map(names).collect();
+    let language = files::manifest_of(file)?;
+    let (name, text) = (language.profile().name, docs::read(space.root.dir(), file)?);
+    let used = BTreeSet::from_iter(language.libraries(&text));
     let used = if used.is_empty() {
         String::new()
     } else {

@@ -1,6 +1,12 @@
 //! Whether MCP servers answer a real `initialize`.
 
-use std::{collections::BTreeMap, io, process::Command, thread, time::Duration};
+use std::{
+    collections::BTreeMap,
+    io::{BufRead, BufReader, Read},
+    process::Command,
+    thread,
+    time::Duration,
+};
 
 use serde_json::{Value, json};
 
@@ -13,6 +19,7 @@ use crate::{
 };
 
 const PATIENCE: Duration = Duration::from_secs(3);
+const MOST_BYTES: u64 = 1 << 20;
 const SILENT: &str = "it did not answer within 3 s";
 
 /// Why a server counts as down.
@@ -63,98 +70,94 @@ fn probe(server: &Server) -> Result<(), Trouble> {
                 Err(cause) => Err(format!("`{program}` cannot be started: {cause}")),
             }
         }
-        Server::Http { url, headers } => match exchange(url, headers, Some(request()), |_| {}) {
-            // An older server takes requests only at an address that it hands out.
-            Ok((_, Some(404 | 405))) if over_sse(url, headers).is_ok() => Ok(()),
-            outcome => judge(outcome),
-        },
-        Server::Sse { url, headers } => over_sse(url, headers),
+        Server::Http { url, headers } | Server::Sse { url, headers } => {
+            let outcome = if matches!(server, Server::Sse { .. }) {
+                over_sse(url, headers)
+            } else {
+                over_http(url, headers)
+            };
+            match outcome {
+                Ok(true) | Err(ureq::Error::StatusCode(401 | 403)) => Ok(()),
+                Ok(false) => Err("it answers, but not as an MCP server".into()),
+                Err(ureq::Error::StatusCode(code)) => {
+                    Err(format!("it answers with HTTP status {code}"))
+                }
+                Err(ureq::Error::Timeout(_)) => Err(SILENT.into()),
+                Err(ureq::Error::Io(cause)) if cause.to_string().contains("timeout") => {
+                    Err(SILENT.into())
+                }
+                // The host may know a company's certificate authority, which Piton does not.
+                Err(cause) if cause.to_string().contains("UnknownIssuer") => Ok(()),
+                Err(cause) => Err(format!("it cannot be reached ({cause})")),
+            }
+        }
     }
 }
 
-/// How an exchange ended, and its HTTP status.
-type Outcome = io::Result<(Reply, Option<u16>)>;
-
-fn judge(outcome: Outcome) -> Result<(), Trouble> {
-    Err(match outcome {
-        // Without curl nothing is known. A redirect is not followed, as it would get the headers.
-        Err(_) | Ok((Reply::Given, _) | (_, Some(300..400 | 401 | 403))) => return Ok(()),
-        Ok((_, Some(status @ 400..))) => format!("it answers with HTTP status {status}"),
-        Ok((Reply::Late, _)) => SILENT.into(),
-        Ok((Reply::Ended, Some(_))) => "it answers, but not as an MCP server".into(),
-        Ok((Reply::Ended, None)) => "it cannot be reached".into(),
-    })
-}
-
-/// Curl knows the machine's certificates and proxies. Its options go in a private file, as they
-/// hold keys.
-fn curl(
+fn send(
     url: &str,
     headers: &[(String, String)],
     body: Option<String>,
-) -> io::Result<(Command, tempfile::NamedTempFile)> {
-    let fixed = ["accept: application/json, text/event-stream", "content-type: application/json"]
-        .map(str::to_owned);
-    let headers = headers.iter().map(|(name, value)| format!("{name}: {value}")).chain(fixed);
-    let options = headers
-        .map(|it| ("header", it))
-        .chain([("url", url.to_owned())])
-        .chain(body.map(|it| ("data-raw", it)));
-    let file = tempfile::NamedTempFile::new()?;
-    std::fs::write(
-        &file,
-        options.map(|(name, value)| format!("{name} = {}\n", json!(value))).collect::<String>(),
-    )?;
-    let mut command = Command::new("curl");
-    command
-        .args([
-            "--disable",
-            "--silent",
-            "--include",
-            "--no-buffer",
-            "--globoff",
-            "--proto",
-            "=http,https",
-            "--config",
-        ])
-        .arg(file.path());
-    if ["://127.", "://localhost", "://[::1]"].iter().any(|host| url.contains(host)) {
-        command.args(["--noproxy", "*"]);
+) -> Result<ureq::http::Response<ureq::Body>, ureq::Error> {
+    let is_local = ["://127.", "://localhost", "://[::1]"].iter().any(|host| url.contains(host));
+    // A redirect would carry the headers elsewhere.
+    let config = ureq::Agent::config_builder().timeout_global(Some(PATIENCE)).max_redirects(0);
+    #[cfg(windows)]
+    let config = config.tls_config(
+        ureq::tls::TlsConfig::builder().provider(ureq::tls::TlsProvider::NativeTls).build(),
+    );
+    let agent = if is_local { config.proxy(None) } else { config }.build().new_agent();
+    let head = ureq::http::Request::builder()
+        .uri(url)
+        .header("accept", "application/json, text/event-stream");
+    let head = headers.iter().fold(head, |head, (name, value)| head.header(name, value));
+    match body {
+        Some(body) => {
+            agent.run(head.method("POST").header("content-type", "application/json").body(body)?)
+        }
+        None => agent.run(head.body(())?),
     }
-    Ok((command, file))
 }
 
-/// `on_data` gets each event's data that is not the answer.
-fn exchange(
-    url: &str,
-    headers: &[(String, String)],
-    body: Option<String>,
-    mut on_data: impl FnMut(&str),
-) -> Outcome {
-    let ((command, _options), mut status, mut document) =
-        (curl(url, headers, body)?, None, String::new());
-    let reply = process::converse(command, "", PATIENCE, |line| {
-        if line.starts_with("HTTP/") {
-            status = line.split(' ').nth(1).and_then(|code| code.parse().ok());
-        } else if line.starts_with('{') || !document.is_empty() {
-            document += line;
-        } else if let Some(data) = line.strip_prefix("data:").filter(|_| !is_answer(line)) {
-            on_data(data.trim());
-        }
-        is_answer(line) || line.ends_with('}') && is_answer(&document)
-    })?;
-    Ok((reply, status))
+fn lines(
+    response: ureq::http::Response<ureq::Body>,
+) -> impl Iterator<Item = std::io::Result<String>> {
+    BufReader::new(response.into_body().into_reader().take(MOST_BYTES)).lines()
 }
 
-fn over_sse(url: &str, headers: &[(String, String)]) -> Result<(), Trouble> {
-    let (origin, mut request) =
-        (url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/"), Some(request()));
-    judge(exchange(url, headers, None, |endpoint| {
-        let path = endpoint.strip_prefix(&origin).unwrap_or(endpoint).trim_start_matches('/');
-        if let Some(Ok((post, _options))) =
-            request.take().map(|body| curl(&format!("{origin}/{path}"), headers, Some(body)))
-        {
-            let _ = process::run_quietly(post, PATIENCE);
+fn hears_answer(lines: impl Iterator<Item = std::io::Result<String>>) -> Result<bool, ureq::Error> {
+    let mut whole = String::new();
+    for line in lines {
+        let line = line?;
+        if is_answer(&line) {
+            return Ok(true);
         }
-    }))
+        whole += &line;
+    }
+    Ok(is_answer(&whole))
+}
+
+fn over_http(url: &str, headers: &[(String, String)]) -> Result<bool, ureq::Error> {
+    match send(url, headers, Some(request())) {
+        // An older server takes requests only at an address that it hands out.
+        Err(refused @ ureq::Error::StatusCode(404 | 405)) => {
+            over_sse(url, headers).map_err(|_| refused)
+        }
+        response => response.and_then(|it| {
+            if it.status().is_redirection() { Ok(true) } else { hears_answer(lines(it)) }
+        }),
+    }
+}
+
+fn over_sse(url: &str, headers: &[(String, String)]) -> Result<bool, ureq::Error> {
+    let mut events = lines(send(url, headers, None)?);
+    let announced =
+        events.find(|line| line.as_ref().map_or(true, |it| it.starts_with("data:"))).transpose()?;
+    let Some(endpoint) = announced.as_deref().map(|line| line["data:".len()..].trim()) else {
+        return Ok(false);
+    };
+    let origin = url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
+    let path = endpoint.strip_prefix(&origin).unwrap_or(endpoint).trim_start_matches('/');
+    send(&format!("{origin}/{path}"), headers, Some(request()))?;
+    hears_answer(events)
 }

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use crate::base::{fs, language::stem_and_ending, shipped, words};
+use crate::{
+    base::{fs, rel_path::stem_and_ending, shipped},
+    ecosystem,
+};
 
 pub fn all(root: &Path) -> Vec<String> {
     let mut found = Vec::new();
@@ -23,22 +26,6 @@ pub fn all(root: &Path) -> Vec<String> {
             }
         }
     }
-    found.extend([".venv", "venv"].into_iter().filter_map(|name| moved_venv(root, name)));
+    found.extend(ecosystem::all().flat_map(|language| language.warnings(root)));
     found
-}
-
-/// A virtual environment's scripts hold its absolute path.
-fn moved_venv(root: &Path, name: &str) -> Option<String> {
-    let script = std::fs::read_to_string(root.join(name).join("bin/activate")).ok()?;
-    let value = |line: &str| {
-        shlex::split(line.trim().trim_start_matches("export ").strip_prefix("VIRTUAL_ENV=")?)?.pop()
-    };
-    let made_at = script.lines().filter_map(value).find(|path| path.starts_with('/'))?;
-    (fs::resolve(Path::new(&made_at)).ok()? != fs::resolve(&root.join(name)).ok()?).then(|| {
-        format!(
-            "The Python environment {name} was made at {}, so its programs use the wrong Python \
-             or none. Make it again.",
-            words::clip(&made_at, 200)
-        )
-    })
 }

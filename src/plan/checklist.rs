@@ -10,10 +10,7 @@ use super::{
     intent::{Proof, Task},
     work::Work,
 };
-use crate::{
-    base::{RelPath, Result, words},
-    state::copies::Before,
-};
+use crate::base::{RelPath, Result, words};
 
 /// Said at every closing moment.
 pub const JUDGMENT: &str = "Judgment outranks the gate: never bend a red gate, and never trust a \
@@ -133,7 +130,7 @@ impl Plan<'_> {
                     Mark::Untried,
                     format!("`{}` will be run; {last}", words::printable(&gate.run)),
                 );
-                match self.red_for(task, &work) {
+                match self.reds_for(task, &work).first() {
                     _ if proof == Proof::Green => {}
                     Some(red) => {
                         list.set("red", Mark::Met, format!("seen {} with these tests", red.outcome))
@@ -184,7 +181,7 @@ impl Plan<'_> {
     fn missing_files(&self, task: &Task, work: &Work) -> Result<Vec<String>> {
         let is_there = |file: &RelPath| {
             file.under(self.space.root.dir()).symlink_metadata().is_ok()
-                || matches!(self.before(work, file), Before::Bytes(_))
+                || work.before(&self.space.root, file).bytes().is_some()
         };
         let mut missing = Vec::new();
         for entry in &task.files {

@@ -15,9 +15,9 @@ use crate::{
     base::{
         Error, Result,
         blob::{self, Hashes},
-        test_output::Outcome,
         words,
     },
+    ecosystem::outcome::Outcome,
     state::event::Stamp,
 };
 
@@ -27,7 +27,7 @@ pub enum Closed {
     Owner(Answer),
     Already,
     /// It was stale, and its gate was run again.
-    Rerun(Ran),
+    Rerun(Box<Ran>),
 }
 
 impl Plan<'_> {
@@ -63,16 +63,16 @@ impl Plan<'_> {
             return self.ask(Request::Task { closing }).map(Closed::Owner);
         };
 
-        let red = self.red_for(&task, &work).map(|red| red.id.clone());
+        let reds = self.reds_for(&task, &work);
         let ran = self.run_gates(std::slice::from_ref(gate), watcher)?.remove(0);
         // What a run rewrites, such as a coverage report, is its product and not the task's.
         let rewritten = self.drifted(&files);
         files.retain(|path, _| !rewritten.contains_key(path));
         match rewritten.keys().find(|path| work.declared.contains(*path)) {
-            _ if ran.outcome != Outcome::Green => list.set(
+            _ if ran.outcome() != Outcome::Green => list.set(
                 "green",
                 Mark::Open,
-                format!("not yet; the gate is {}\n{ran}", ran.outcome),
+                format!("not yet; the gate is {}\n{ran}", ran.outcome()),
             ),
             Some(path) => list.set(
                 "green",
@@ -81,9 +81,11 @@ impl Plan<'_> {
             ),
             None => list.set("green", Mark::Met, ran.summary()),
         }
-        let red = match red {
+        // A red that this green does not answer is not passed over for a kinder one.
+        let is_answered = reds.iter().all(|red| red.unanswered_by(&ran.run).is_empty());
+        let red = match reds.into_iter().next().filter(|_| is_answered) {
             _ if task.proof == Proof::Green || list.is_open() => None,
-            Some(red) => Some(red),
+            Some(red) => Some(red.id),
             None => {
                 let verified = self.verify(gate, &[work], watcher)?;
                 let red =
@@ -107,9 +109,9 @@ impl Plan<'_> {
     fn refresh(&mut self, task: &Task, gate: &GateId, watcher: Watcher) -> Result<Closed> {
         match self.objection(task) {
             Some(objection) => Err(Error::refused(objection).help(self.how_to_get_approval())),
-            None => {
-                Ok(Closed::Rerun(self.run_gates(std::slice::from_ref(gate), watcher)?.remove(0)))
-            }
+            None => Ok(Closed::Rerun(
+                self.run_gates(std::slice::from_ref(gate), watcher)?.remove(0).into(),
+            )),
         }
     }
 

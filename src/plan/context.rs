@@ -7,7 +7,10 @@ use super::{
     gate::Watcher,
     intent::{OnError, Task},
 };
-use crate::base::{Error, RelPath, Result, fs, process::End, redact, secret, words};
+use crate::{
+    base::{Error, RelPath, Result, fs, process::End, redact, secret, words},
+    checks::executor::Place,
+};
 
 /// More than any cap would show.
 const MOST_BYTES_READ: u64 = 1 << 20;
@@ -67,7 +70,8 @@ impl Plan<'_> {
     }
 
     fn run_for_context(&self, line: &str, watcher: Watcher) -> Result<String> {
-        let (finished, _) = self.execute("context", line, self.space.root.dir(), None, watcher)?;
+        let finished =
+            self.execute("context", line, Place::Live(&self.space.root), None, watcher)?;
         match finished.end {
             End::Exited(0) => Ok(finished.output),
             _ => Err(Error::refused(format!("`{line}` failed:\n{}", finished.tail(10)))),

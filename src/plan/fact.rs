@@ -9,11 +9,8 @@ use super::{
     prose::Section,
 };
 use crate::{
-    base::{
-        RelPath,
-        blob::Hashes,
-        test_output::{Counts, Outcome},
-    },
+    base::{RelPath, blob::Hashes},
+    ecosystem::outcome::{Counts, Outcome},
     state::event::Stamp,
 };
 
@@ -140,6 +137,9 @@ pub struct Run {
     pub outcome: Outcome,
     pub tests: Option<Counts>,
     pub milliseconds: u64,
+    /// For a red run: the first of the tests that failed, by identity.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed: Vec<String>,
     /// For a red run: the tests and scripts that it ran with.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub probe: Hashes,

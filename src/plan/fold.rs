@@ -11,7 +11,8 @@ use super::{
     prose::Section,
 };
 use crate::{
-    base::{blob::Hashes, test_output::Outcome, words},
+    base::{blob::Hashes, words},
+    ecosystem::outcome::{Counts, Outcome},
     state::{
         event::{Event, Stamp},
         journal::Fold,
@@ -93,7 +94,16 @@ pub struct Red {
     pub id: Stamp,
     pub command: Stamp,
     pub outcome: Outcome,
+    pub tests: Option<Counts>,
+    pub failed: Vec<String>,
     pub probe: Hashes,
+}
+
+impl Red {
+    pub fn of(run: &Run, id: Stamp) -> Self {
+        let Run { command, outcome, tests, failed, probe, .. } = run.clone();
+        Self { id, command, outcome, tests, failed, probe }
+    }
 }
 
 impl Life {
@@ -231,15 +241,7 @@ impl State {
             gate.reds.retain(|red| {
                 !is_same(red) || red.outcome == Outcome::Red && run.outcome == Outcome::WeakRed
             });
-            keep(
-                &mut gate.reds,
-                Red {
-                    id: id.clone(),
-                    command: run.command.clone(),
-                    outcome: run.outcome,
-                    probe: run.probe.clone(),
-                },
-            );
+            keep(&mut gate.reds, Red::of(run, id.clone()));
         }
         for task in run.code.keys().filter(|_| run.outcome.is_red()) {
             self.task(task).seen_red = true;

@@ -12,7 +12,8 @@ use super::{
     status::Status,
 };
 use crate::{
-    base::{Error, Result, blob, test_output::Outcome, words},
+    base::{Error, Result, blob, words},
+    ecosystem::outcome::Outcome,
     host,
     state::{
         claim::{Claim, Grip},
@@ -102,7 +103,7 @@ impl Plan<'_> {
             return Err(Error::refused(objection).help(format!("piton plan propose {id}")));
         }
         let runs = self.run_gates(&self.binding_gates(), watcher)?;
-        if runs.iter().any(|run| run.outcome != Outcome::Green) {
+        if runs.iter().any(|run| run.outcome() != Outcome::Green) {
             return Ok((runs, Ending::GatesFailed));
         }
         let request = Request::Close { work: self.work_stamp() };

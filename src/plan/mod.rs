@@ -1,6 +1,5 @@
 //! Plans: intent is edited, facts are appended, status is derived.
 
-pub mod apart;
 mod archive;
 pub mod checklist;
 mod closing;
@@ -22,10 +21,11 @@ pub mod status;
 mod task;
 mod terms;
 pub mod validate;
-mod version;
 pub mod view;
 pub mod watch;
+pub mod word;
 mod work;
+pub mod worktrees;
 
 use std::path::PathBuf;
 

@@ -13,7 +13,9 @@ use super::{
     status::Status,
 };
 use crate::{
-    base::{Finding, Result, test_output::Outcome, words},
+    base::{Finding, Result, words},
+    checks::executor,
+    ecosystem::outcome::Outcome,
     state::{
         event::{Event, Stamp},
         journal::{Fold, Folded},
@@ -192,8 +194,9 @@ impl Plan<'_> {
         }
         if let Some(watcher) = rerun {
             for group in self.by_command(&gates)? {
-                let ran = self.try_gate(&group[0], self.space.root.dir(), watcher)?;
-                if ran.outcome != Outcome::Green {
+                let ran =
+                    self.try_gate(&group[0], executor::Place::Live(&self.space.root), watcher)?;
+                if ran.outcome() != Outcome::Green {
                     problems.push((
                         format!("a finished task's gate fails\n{ran}"),
                         format!("piton gate run {id} {}", group[0]),

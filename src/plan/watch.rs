@@ -10,8 +10,9 @@ use super::{
     intent::{Proof, Rule, Task},
     shelf::Shelf,
 };
-use crate::base::{
-    RelPath, pattern, root::PITON, shell::Call, test_files, test_output::Outcome, words,
+use crate::{
+    base::{RelPath, pattern, root::PITON, shell::Call, words},
+    ecosystem::{files, outcome::Outcome},
 };
 
 /// Something that a plan's rule may apply to.
@@ -69,7 +70,7 @@ impl Shelf<'_> {
             );
             is_underway
                 && task.proof == Proof::Red
-                && (is_red || changed.iter().all(|file| test_files::is_test(file)))
+                && (is_red || changed.iter().all(|file| files::is_test(file)))
         };
         let mut active = self.plans.iter().filter(|plan| plan.state().life == Life::Active);
         active.any(|plan| plan.intent.tasks.iter().any(|task| expects(plan, task)))

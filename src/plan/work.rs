@@ -2,29 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use super::{Plan, fold::Progress, home, intent::Task};
+use super::{Plan, fold::Progress, home, id::TaskId, intent::Task, status::Status};
 use crate::{
-    base::{
-        RelPath, Result,
-        blob::{self, Hashes},
-        git::Git,
-        pattern,
-        worktree::{self, own_files},
+    base::{RelPath, Result, git::Git, pattern, root::Root},
+    ecosystem::listing,
+    snapshot::{
+        store::{self, Before},
+        tree::{Changes, Tree},
     },
-    state::{
-        copies::{Before, Copies},
-        local,
-    },
+    state::local,
 };
 
-/// A larger file is noted at the start but not copied, so its change cannot be undone.
-const MOST_BYTES_KEPT: u64 = 4 << 20;
-
 pub struct Work {
-    /// The commit that it started from, or the checked-out one if that is unknown or gone.
-    base: Option<String>,
-    /// The files that the commit does not tell, as they were at the start.
-    at_start: Hashes,
+    /// The project when the task started. Failing a note of that, the commit that it started from,
+    /// or else the checked-out one. `None` without git either.
+    start: Option<Tree>,
+    changes: Changes,
     pub declared: BTreeSet<RelPath>,
     pub changed: BTreeSet<RelPath>,
 }
@@ -33,19 +26,34 @@ impl Work {
     pub fn files(&self) -> impl Iterator<Item = &RelPath> {
         self.declared.union(&self.changed)
     }
+
+    pub fn before(&self, root: &Root, file: &RelPath) -> Before {
+        match (&self.start, self.changes.get(file)) {
+            (None, _) => Before::Unknown,
+            (_, Some(change)) => store::get(root, file, change.before.as_ref()),
+            (Some(start), None) => start.content(root, file),
+        }
+    }
+
+    /// The same at the commit that the work started from, whatever was uncommitted then.
+    pub fn committed(&self, root: &Root, file: &RelPath) -> Before {
+        match self.start.as_ref().filter(|start| start.head.is_some()) {
+            Some(start) => match start.dirty.get(file) {
+                Some(change) => store::get(root, file, change.before.as_ref()),
+                None => self.before(root, file),
+            },
+            None => Before::Unknown,
+        }
+    }
 }
 
 impl Plan<'_> {
-    fn git(&self) -> Option<Git> {
-        Git::within(self.space.root.dir())
+    pub(super) fn starts_folder(&self) -> String {
+        format!("{}/starts", home(&self.id))
     }
 
     fn start_file(&self, task: &Task) -> String {
-        format!("{}/starts/{}.json", home(&self.id), task.id)
-    }
-
-    fn copies_folder(&self) -> String {
-        format!("{}/blobs", home(&self.id))
+        format!("{}/{}.json", self.starts_folder(), task.id)
     }
 
     /// The files that `entry` in a task's list stands for. One that is missing stands for itself.
@@ -54,84 +62,84 @@ impl Plan<'_> {
         if place.is_file() || !place.is_dir() && !pattern::is_glob(entry) {
             return Ok(vec![entry.clone()]);
         }
-        let mut files = worktree::own(self.space.root.dir())?;
+        let mut files = listing::own(self.space.root.dir())?;
         files.retain(|file| entry.is_empty() || pattern::covers(entry, file));
         Ok(files)
     }
 
     pub(super) fn declared(&self, task: &Task) -> Result<BTreeSet<RelPath>> {
-        Ok(task
-            .files
-            .iter()
-            .map(|entry| self.expand(entry))
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect())
+        let lists = task.files.iter().map(|entry| self.expand(entry));
+        Ok(lists.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     /// The files that differ from the commit `base`. Without git, all of them.
-    pub(super) fn differing(&self, base: Option<&str>) -> Result<Vec<RelPath>> {
-        let root = self.space.root.dir();
-        Ok(own_files(
-            root,
-            self.git().map_or_else(|| worktree::files(root), |git| git.changed_since(base))?,
-        ))
+    pub(super) fn differing(&self, base: Option<String>) -> Result<Vec<RelPath>> {
+        let root = &self.space.root;
+        Ok(Tree::at(base).changes_to(&Tree::take_whole(root)?, root.dir()).into_keys().collect())
+    }
+
+    /// The project now, with those of `declared` that git ignores.
+    fn tree_with(&self, declared: &BTreeSet<RelPath>) -> Result<Tree> {
+        let mut tree = Tree::take_whole(&self.space.root)?;
+        tree.include(&self.space.root, declared.iter());
+        Ok(tree)
     }
 
     /// Notes what the checked-out commit does not tell, and returns that commit.
     pub(super) fn note_start(&self, task: &Task) -> Result<Option<String>> {
-        let (root, base) = (&self.space.root, self.git().and_then(|git| git.head()));
-        let copies = Copies { dir: local::prepare(root, &self.copies_folder())? };
-        let mut files = self.declared(task)?;
-        files.extend(self.differing(base.as_deref())?);
-        let at_start = blob::hash_all(root.dir(), &files);
-        for (file, id) in at_start.iter().filter_map(|(file, id)| Some((file, id.as_ref()?))) {
-            copies.keep(&file.under(root.dir()), id, MOST_BYTES_KEPT)?;
-        }
-        local::save(root, &self.start_file(task), &(&base, at_start))?;
-        Ok(base)
+        let (root, start) = (&self.space.root, self.tree_with(&self.declared(task)?)?);
+        local::save(root, &self.start_file(task), &start)?;
+        store::keep(root, &start);
+        Ok(start.head)
     }
 
     pub(super) fn work(&self, task: &Task) -> Result<Work> {
-        let (root, state) = (&self.space.root, self.state().tasks.get(&task.id));
-        let started = state.and_then(|state| state.base.as_deref());
-        let base = self
-            .git()
-            .and_then(|git| started.and_then(|base| git.commit(base)).or_else(|| git.head()));
-        let noted = local::load::<(Option<String>, Hashes)>(root, &self.start_file(task));
+        let (root, declared) = (&self.space.root, self.declared(task)?);
+        let (git, now) = (Git::within(root.dir()), self.tree_with(&declared)?);
+        let started = self.state().tasks.get(&task.id).and_then(|state| state.base.as_deref());
         let is_started = *self.progress(&task.id) != Progress::Todo;
-        let at_start = noted
-            .filter(|(then, _)| is_started && then.as_deref() == started)
-            .unwrap_or_default()
-            .1;
+        let noted = local::load::<Tree>(root, &self.start_file(task))
+            .filter(|it| is_started && it.head.as_deref() == started);
+        // A rebase may have done away with the commit.
+        let head = match started {
+            Some(base) if now.head.as_deref() != Some(base) => {
+                git.as_ref().and_then(|git| git.commit(base)).or(now.head.clone())
+            }
+            None if noted.is_some() => None,
+            _ => now.head.clone(),
+        };
+        let start = noted.or(git.map(|_| Tree::default())).map(|noted| Tree { head, ..noted });
+        let changes = start.as_ref().unwrap_or(&Tree::default()).changes_to(&now, root.dir());
         let changed = match self.progress(&task.id) {
             // What has changed since is later tasks' work.
             Progress::Done { files, .. } => files.keys().cloned().collect(),
-            _ => {
-                let mut changed = BTreeSet::from_iter(self.differing(base.as_deref())?);
-                changed.retain(|path| !at_start.contains_key(path));
-                changed.extend(self.drifted(&at_start).into_keys());
-                changed
-            }
+            _ => changes.keys().cloned().collect(),
         };
-        Ok(Work { base, at_start, declared: self.declared(task)?, changed })
+        Ok(Work { start, changes, declared, changed })
     }
 
-    pub(super) fn before(&self, work: &Work, path: &RelPath) -> Before {
-        let copies = Copies { dir: local::path(&self.space.root, &self.copies_folder()) };
-        match work.at_start.get(path) {
-            Some(noted) => copies.get(noted.as_ref()),
-            None => self.committed(work, path),
+    /// The files that closing the task would vouch for anew, each as it was at the task's start.
+    pub fn changes_of(&self, id: &TaskId) -> Result<Vec<(RelPath, Before)>> {
+        const MOST: usize = 100;
+        let (root, task) = (&self.space.root, self.task(id)?);
+        if !matches!(self.status(task), Status::Todo | Status::Doing | Status::Stale)
+            || self.objection(task).is_some()
+        {
+            return Ok(Vec::new());
         }
+        let (work, now) = (self.work(task)?, Tree::take_whole(root)?);
+        let uncommitted =
+            work.changed.iter().filter(|file| now.dirty.contains_key(*file)).take(MOST);
+        Ok(uncommitted.map(|file| (file.clone(), work.before(root, file))).collect())
     }
 
-    /// The same at the commit that the work started from, whatever was uncommitted then.
-    pub(super) fn committed(&self, work: &Work, path: &RelPath) -> Before {
-        match self.git().zip(work.base.as_deref()) {
-            Some((git, base)) => Before::at_commit(&git, base, path),
-            None if work.at_start.is_empty() || work.at_start.contains_key(path) => Before::Unknown,
-            None => Before::Absent,
-        }
+    /// The same for every task whose files have changed since it was done.
+    pub fn changes_since_done(&self) -> Result<Vec<(RelPath, Before)>> {
+        let stale = self
+            .board()
+            .with(Status::Stale)
+            .map(|task| self.changes_of(&task.id))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(stale.concat())
     }
 }

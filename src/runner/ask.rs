@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::session::{Client, Job};
 use crate::{
-    base::{Error, Result, git::Git, process, secret, words, worktree},
+    base::{Error, Result, git::Git, process, secret, words},
+    ecosystem::listing,
     host::{Access, Reply},
     state::{Workspace, config::Role},
 };
@@ -82,7 +83,7 @@ pub fn ask(
 /// A read-only engine cannot run git.
 fn uncommitted(space: &Workspace) -> Option<String> {
     let git = Git::within(space.root.dir())?;
-    let mut files = worktree::own_files(&git.root, git.changed_since(Some("HEAD")).ok()?);
+    let mut files = listing::own_files(&git.root, git.changed_since(Some("HEAD")).ok()?);
     files.retain(|file| secret::at(&file.under(&git.root)).is_none());
     files.first()?;
     let options =

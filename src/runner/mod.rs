@@ -21,11 +21,11 @@ use crate::{
     host::{Access, Reply},
     plan::{
         Plan,
-        apart::{Apart, Merged},
         fact::Needs,
         fold::Progress,
         id::{PlanId, TaskId},
         intent::{Proof, Task},
+        worktrees::Merged,
     },
     state::{Workspace, local},
 };
@@ -134,12 +134,10 @@ impl Runner<'_> {
             return Ok(None);
         }
         let context = plan.start(id, &|_, _, _| {})?;
-        let apart = plan
-            .apart(id)
-            .map(Ok)
-            .or_else(|| (self.jobs > 1).then(|| plan.set_apart(id)))
-            .transpose()?;
-        let dir = apart.map_or_else(|| self.space.root.dir().to_owned(), |it| it.dir);
+        let dir = match self.jobs > 1 || plan.worktree(id).is_some() {
+            true => plan.start_in_worktree(id, &|_, _, _| {})?,
+            false => self.space.root.dir().to_owned(),
+        };
         let discipline = shipped::find(shipped::GUIDES, "worker")
             .map(|it| it.body().trim().to_owned())
             .unwrap_or_default();
@@ -180,26 +178,26 @@ impl Runner<'_> {
     /// Acts on what the journal says of the task. False if it is still to be done.
     fn settle(&self, id: &TaskId, tally: &mut Tally) -> Result<bool> {
         let mut plan = self.open()?;
-        let apart = plan.apart(id);
-        let progress = apart
-            .as_ref()
-            .map_or_else(|| Ok(plan.progress(id).clone()), |it: &Apart| it.progress(&plan, id))?;
-        match (progress, apart) {
+        let worktree = plan.worktree(id);
+        let progress = match &worktree {
+            Some(worktree) => plan.in_worktree(worktree, |plan| Ok(plan.progress(id).clone()))?,
+            None => plan.progress(id).clone(),
+        };
+        match (progress, worktree) {
             (Progress::Todo | Progress::Doing, _) => return Ok(false),
-            (Progress::Blocked { why, .. }, Some(apart)) => {
-                apart.unblock(&plan, id)?;
+            (Progress::Blocked { why, .. }, Some(worktree)) => {
+                plan.in_worktree(&worktree, |mut plan| plan.unblock(id))?;
                 self.park(id, &why, tally)?;
             }
             (Progress::Dropped { why }, Some(_)) => {
                 self.park(id, &format!("Its session wants to drop it: {why}"), tally)?
             }
             (Progress::Blocked { why, .. } | Progress::Dropped { why }, None) => {
-                tally.parked += 1;
-                (self.tell)(format!("{id}: parked: {}", words::clip(&why, 300)));
+                self.count_parked(id, &why, tally)
             }
-            (Progress::Done { .. }, apart) => {
-                match apart.map(|_| plan.merge_back(id, &|_, _, _| {})).transpose()? {
-                    Some(Merged::Refused(why)) => self.park(id, &why, tally)?,
+            (Progress::Done { .. }, worktree) => {
+                match worktree.map(|_| plan.merge_back(id, &|_, _, _| {})).transpose()? {
+                    Some(Merged::Refused(why)) => self.count_parked(id, &why, tally),
                     Some(Merged::Whole) | None => {
                         tally.done += 1;
                         (self.tell)(format!("{id}: done"));
@@ -239,8 +237,12 @@ impl Runner<'_> {
 
     fn park(&self, id: &TaskId, why: &str, tally: &mut Tally) -> Result<()> {
         self.open()?.block(id, Needs::Owner, why)?;
+        self.count_parked(id, why, tally);
+        Ok(())
+    }
+
+    fn count_parked(&self, id: &TaskId, why: &str, tally: &mut Tally) {
         tally.parked += 1;
         (self.tell)(format!("{id}: parked: {}", words::clip(why, 500)));
-        Ok(())
     }
 }

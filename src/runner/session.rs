@@ -2,18 +2,21 @@
 
 use std::{
     env,
+    ffi::OsStr,
     fs::File,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use crate::{
+    base::root::Root,
     base::{
         Error, Result,
         process::{self, End, Progress},
         redact, words,
     },
     host::{Access, Engine, Reply},
+    snapshot::routes::Routes,
     state::{Workspace, config::Role},
 };
 
@@ -81,12 +84,19 @@ impl Client {
         let start = || {
             let scratch = tempfile::tempdir()?;
             let mut command = engine.command(&self.program, job.access, scratch.path())?;
-            let inherited = env::var_os("PATH").unwrap_or_default();
+            let routes = Root::marked(job.dir).and_then(|root| Routes::into_worktree(&root));
+            let variables = routes.unwrap_or_default().variables();
+            let inherited = variables
+                .get(OsStr::new("PATH"))
+                .cloned()
+                .or_else(|| env::var_os("PATH"))
+                .unwrap_or_default();
             let path = env::join_paths(env::split_paths(&inherited).chain([self.piton.clone()]))
                 .unwrap_or(inherited.clone());
             command
                 .args(&self.arguments)
                 .current_dir(job.dir)
+                .envs(variables)
                 .env("PATH", path)
                 .stdin(process::input(&redact::secrets(job.prompt))?);
             process::run(command, job.log, job.timeout, progress)

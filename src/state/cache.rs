@@ -9,14 +9,17 @@ use super::local;
 use crate::base::{
     Digest,
     fs::{self, Mode},
+    log,
     root::{self, Root},
 };
 
-/// The project's corner of the user's folder.
-pub fn user_dir(root: &Root) -> PathBuf {
-    root::state_dir()
-        .join("projects")
-        .join(&Digest::of(root.dir().as_os_str().as_encoded_bytes()).to_string()[..20])
+/// A name for the project's corners of the user's folder.
+pub fn id_of(root: &Root) -> String {
+    Digest::of(root.dir().as_os_str().as_encoded_bytes()).to_string()[..20].to_owned()
+}
+
+fn user_dir(root: &Root) -> PathBuf {
+    root::state_dir().join("projects").join(id_of(root))
 }
 
 pub fn load<T: DeserializeOwned>(root: &Root, name: &str) -> Option<T> {
@@ -29,10 +32,10 @@ pub fn load<T: DeserializeOwned>(root: &Root, name: &str) -> Option<T> {
 /// A cache that cannot be written costs only time.
 pub fn save(root: &Root, name: &str, value: &impl Serialize) {
     if root.piton().is_dir() || root.is_read_only() {
-        let _ = local::save(root, name, value);
+        log::ok("save a cache", local::save(root, name, value));
     } else if let (Ok(()), Ok(bytes)) =
         (fs::make_private(&user_dir(root)), serde_json::to_vec(value))
     {
-        let _ = fs::write(&user_dir(root).join(name), &bytes, Mode::Plain);
+        log::ok("save a cache", fs::write(&user_dir(root).join(name), &bytes, Mode::Plain));
     }
 }

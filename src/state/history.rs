@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::cache;
-use crate::base::{RelPath, git::Git, language, root::Root, words::is_listed};
+use crate::{
+    base::{RelPath, git::Git, root::Root, words::is_listed},
+    ecosystem::files,
+};
 
 const CACHE: &str = "fixes.json";
 const COMMITS: &str = "-300";
@@ -43,9 +46,8 @@ pub fn most_fixed(root: &Root, head: Option<&str>) -> Vec<Fixed> {
         let has =
             |list| subject.split(|c: char| !c.is_alphanumeric()).any(|word| is_listed(list, word));
         let is_fix = has(FIX_WORDS) && !has("typo typos spelling formatting");
-        for file in parts
-            .map(|file| file.trim_start_matches('\n'))
-            .filter(|file| language::is_behaviour(file))
+        for file in
+            parts.map(|file| file.trim_start_matches('\n')).filter(|file| files::is_behaviour(file))
         {
             let (fixes, commits) = counts.entry(file).or_default();
             (*fixes, *commits) = (*fixes + u32::from(is_fix), *commits + 1);

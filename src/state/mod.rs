@@ -1,19 +1,16 @@
 //! What Piton keeps: journals, settings, trust, and what a session has been through.
 
-pub mod baseline;
+pub mod acts;
 pub mod cache;
 pub mod caller;
 pub mod claim;
 pub mod config;
-pub mod copies;
 pub mod event;
 pub mod history;
 pub mod journal;
 pub mod local;
-pub mod results;
 pub mod session;
 pub mod settings;
-pub mod tree;
 pub mod trust;
 
 use crate::base::{Result, redact, root::Root};

@@ -9,35 +9,29 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Serialize, de::DeserializeOwned};
 
-use super::Workspace;
+use super::{
+    Workspace,
+    acts::{Act, Acts},
+};
 use crate::{
     base::{
-        Digest, Result,
+        Digest, Error, Result,
         fs::{self, Mode},
+        log,
         root::{self, Root},
     },
     host::{SessionId, Verdict},
 };
 
+const ACTS: &str = "acts.jsonl";
 const NOTES: &str = "notes.json";
 pub const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
 
 #[derive(Debug)]
 pub struct Session {
     dir: PathBuf,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Act {
-    Edited(PathBuf),
-    Ran(String),
-    Prompted,
-    SentBack,
-    Stopped,
 }
 
 impl Session {
@@ -105,24 +99,35 @@ impl Session {
     }
 
     pub fn record(&self, act: &Act) {
-        let Ok(line) = serde_json::to_string(&(Timestamp::now(), act)) else { return };
-        let log = self.create("acts.jsonl", File::options().append(true).create(true));
-        let _ = log.and_then(|mut log| log.write_all(format!("{line}\n").as_bytes()));
+        let Ok(line) = serde_json::to_string(&(SystemTime::now(), act)) else { return };
+        let log = self.create(ACTS, File::options().append(true).create(true));
+        log::ok(
+            "note an act",
+            log.and_then(|mut log| log.write_all(format!("{line}\n").as_bytes())),
+        );
     }
 
-    /// Oldest first.
-    pub fn acts(&self) -> Vec<(Timestamp, Act)> {
-        let log = disk::read_to_string(self.dir.join("acts.jsonl")).unwrap_or_default();
-        log.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    pub fn acts(&self) -> Acts {
+        let log = disk::read_to_string(self.dir.join(ACTS)).unwrap_or_default();
+        Acts(log.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
     }
 
-    /// Whether an agent's turn was under way at `time`.
-    pub fn was_working_at(&self, time: SystemTime) -> bool {
-        let Ok(time) = Timestamp::try_from(time) else { return false };
-        let is_boundary = |(at, act): &(Timestamp, Act)| {
-            *at <= time && matches!(act, Act::Prompted | Act::Stopped)
-        };
-        self.acts().into_iter().rfind(is_boundary).is_some_and(|(_, act)| act == Act::Prompted)
+    /// Why nothing can be remembered, if that is so.
+    pub fn fault(&self) -> Option<Error> {
+        let log = self.create(ACTS, File::options().append(true).create(true));
+        log.err().map(Error::io("write to", &root::state_dir()))
+    }
+
+    fn others(&self) -> impl Iterator<Item = Self> {
+        let all = self.dir.parent().and_then(|all| disk::read_dir(all).ok());
+        let all = all.into_iter().flatten().flatten().map(|other| Self { dir: other.path() });
+        all.filter(|other| other.dir != self.dir)
+    }
+
+    /// The other sessions that have done something since `time`.
+    pub fn others_at_work(&self, time: SystemTime) -> impl Iterator<Item = Self> {
+        let last_act = |other: &Self| other.dir.join(ACTS).metadata().and_then(|it| it.modified());
+        self.others().filter(move |other| last_act(other).is_ok_and(|it| it >= time))
     }
 
     /// Whether any hook has run for this session.
@@ -156,11 +161,9 @@ impl Session {
         fs::write(&file, &serde_json::to_vec(value).expect("keys are text"), Mode::Plain)
     }
 
-    pub fn keep_for_next_prompt(&self, notes: Vec<String>) -> Result<()> {
-        if notes.is_empty() {
-            Ok(())
-        } else {
-            self.save(NOTES, &[self.take_notes(), notes].concat())
+    pub fn keep_for_next_prompt(&self, notes: Vec<String>) {
+        if !notes.is_empty() {
+            log::ok("keep notes", self.save(NOTES, &[self.take_notes(), notes].concat()));
         }
     }
 
@@ -175,17 +178,18 @@ impl Session {
         self.load(&name_for(root, name))
     }
 
+    pub fn has_for(&self, root: &Root, name: &str) -> bool {
+        self.dir.join(name_for(root, name)).exists()
+    }
+
     pub fn save_for(&self, root: &Root, name: &str, value: &impl Serialize) -> Result<()> {
         self.save(&name_for(root, name), value)
     }
 
     /// Removes what other sessions left long ago.
     pub fn sweep(&self) {
-        let others = self.dir.parent().and_then(|all| disk::read_dir(all).ok());
-        for other in others.into_iter().flatten().flatten().map(|other| other.path()) {
-            if other != self.dir && fs::is_older(&other, KEPT_FOR) {
-                let _ = disk::remove_dir_all(other);
-            }
+        for other in self.others().filter(|other| fs::is_older(&other.dir, KEPT_FOR)) {
+            log::ok("remove an old session", disk::remove_dir_all(other.dir));
         }
     }
 }

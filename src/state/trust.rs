@@ -6,15 +6,19 @@ use std::{collections::BTreeSet, fs as disk, path::PathBuf, time::UNIX_EPOCH};
 
 use serde_json::json;
 
-use super::config::{Approvals, Config};
+use super::{
+    caller::Caller,
+    config::{Approvals, Config},
+};
 use crate::{
     base::{
-        Digest, Error, Result,
+        Digest, Error, RelPath, Result,
         fs::{self, Mode},
         git::Git,
         root::{self, Root},
         words,
     },
+    ecosystem::suites::Suite,
     host,
 };
 
@@ -25,6 +29,26 @@ pub const SUBJECT: &str = "checks";
 pub struct Trust {
     dir: PathBuf,
     approvals: Approvals,
+}
+
+/// A command that may be run. The executor takes nothing else.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Trusted(String);
+
+impl Trusted {
+    /// A person who asks for a check at their terminal could as well run its commands by hand.
+    pub fn asked_for_by(caller: &Caller, command: &str) -> Option<Self> {
+        (*caller == Caller::Person).then(|| Self(command.to_owned()))
+    }
+
+    /// If this is the command of `suite`: the part of it that runs the tests of `changed`.
+    pub fn narrowed(&self, suite: &Suite, root: &Root, changed: &[RelPath]) -> Option<Self> {
+        (suite.line() == self.0).then(|| suite.narrowed(root.dir(), changed))?.map(Self)
+    }
+
+    pub fn line(&self) -> &str {
+        &self.0
+    }
 }
 
 impl Trust {
@@ -53,6 +77,10 @@ impl Trust {
 
     pub fn allows(&self, command: &str) -> bool {
         self.approvals == Approvals::Off || self.file(command).is_file()
+    }
+
+    pub fn vouch_for(&self, command: &str) -> Option<Trusted> {
+        self.allows(command).then(|| Trusted(command.to_owned()))
     }
 
     /// Only on the person's word.

@@ -1,9 +1,10 @@
 //! The status line. It is given what to show, and decides how it looks and what gives way.
 
 use crate::{
+    base::git_status::Kind,
     base::{git_status::Status, words},
+    checks::results::Standing,
     host::Glance,
-    state::results::Standing,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,7 +63,13 @@ fn segments(facts: &Facts, glance: &Glance) -> Vec<(u8, Tone, String)> {
             .as_deref()
             .or(git.head.as_deref().and_then(|id| id.get(..7)))
             .unwrap_or_default();
-        let uncommitted = git.entries.len().try_into().unwrap_or(u32::MAX);
+        let uncommitted = git
+            .entries
+            .iter()
+            .filter(|it| it.kind != Kind::Ignored)
+            .count()
+            .try_into()
+            .unwrap_or(u32::MAX);
         let counts = [('±', uncommitted), ('↑', git.ahead), ('↓', git.behind)]
             .map(|(sign, n)| if n > 0 { format!(" {sign}{n}") } else { String::new() });
         (6, Tone::Plain, words::clip(name, 24) + &counts.concat())

@@ -43,6 +43,4 @@ fn own_plugin() -> Project {
     ])
 }
 
-pub fn markdown(header: &str, body: &str) -> String {
-    format!("---\n{header}\n---\n{body}")
-}
+pub use crate::support::markdown;

@@ -96,6 +96,7 @@ fn an_agent_may_clear_away_what_it_made() {
     let settle = || sleep(Duration::from_millis(20));
     project.file("before.js", "1").hook("claude", &start("startup", "one"));
     project.hook("claude", &prompt("Try something"));
+    project.hook("claude", &crate::support::payload::bash("./probe"));
     settle();
     project.file("probe.txt", "1").hook("claude", &stop());
     settle();

@@ -48,9 +48,7 @@ fn the_five_files_most_often_fixed_are_named() {
 #[test]
 fn a_clash_and_a_moved_environment_are_told_only_when_true() {
     let project = Project::new();
-    project
-        .file(".claude/agents/mine.md", "")
-        .run("python3", &["-m", "venv", "--without-pip", ".venv"]);
+    project.file(".claude/agents/mine.md", "");
     project.file(
         ".venv/bin/activate",
         format!("export VIRTUAL_ENV='{}'\n", project.path(".venv").display()),

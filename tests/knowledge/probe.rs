@@ -84,18 +84,19 @@ fn report_in(host: &str, project: &Project) -> String {
 #[test]
 fn only_the_servers_that_are_down_are_named_and_no_process_stays() {
     let (project, url) = (Project::new(), serve());
-    project.file("server.js", include_str!("../hosts/mcp-server.js"));
+    let life =
+        project.file("server.sh", format!("read -r _; echo '{ANSWER}'; read -r _\n")).lifeline();
     let http = |path: &str| json!({ "type": "http", "url": format!("{url}/{path}") });
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let servers = json!({
-        "up-stdio": { "command": "node", "args": ["${UNSET:-server.js}"] },
+        "up-stdio": { "command": "sh", "args": ["${UNSET:-server.sh}"] },
         "up-json": http("json"),
         "up-stream": http("stream"),
         "up-auth": http("auth"),
         "up-sse": { "type": "sse", "url": format!("{url}/sse") },
         "missing": { "command": "no-such-program" },
         "crashes": { "command": "false" },
-        "sleeps": { "command": "sh", "args": ["-c", "trap '' TERM; sleep 600 & echo $! > pid; wait"] },
+        "sleeps": { "command": "sh", "args": ["-c", "trap '' TERM; sleep 600 9> ~/life & wait"] },
         "hangs": http("hang"),
         "fails": http("broken"),
         "website": http("website"),
@@ -114,9 +115,7 @@ fn only_the_servers_that_are_down_are_named_and_no_process_stays() {
         assert!(told.contains(wanted), "{wanted}: {told}");
     }
     assert!(!told.contains("up-"), "{told}");
-    let state = std::fs::read_to_string(format!("/proc/{}/stat", project.read("pid").trim()))
-        .unwrap_or_default();
-    assert!(state.is_empty() || state.contains(") Z "), "{state}");
+    life.ends();
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The map, context packages and alignment.
 
 use crate::{
-    floor::TEST,
+    support::session::TEST,
     support::{Project, payload::start},
 };
 
@@ -66,7 +66,7 @@ fn a_change_that_touches_a_decision_stops_once_and_twice_a_session_at_most() {
     let project = shop();
     project.piton("plan new p").ok();
     project.piton("decide p --what 'We stay on Postgres, and add no Redis'").ok();
-    project.begin().append("lib/login.js", "2\n").stop().says_nothing();
+    project.begin().append("lib/login.js", "2\n").stop().lets_go();
     project
         .append("lib/login.js", "require('redis');\n")
         .stop()

@@ -44,7 +44,8 @@ fn init_is_idempotent_and_can_be_taken_back() {
 
 #[test]
 fn the_commit_hook_checks_secrets_names_and_plans_and_theirs_still_runs() {
-    for theirs in ["#!/bin/sh\necho THEIRS >&2\n", "#!/usr/bin/env node\nconsole.error('THEIRS')\n"]
+    for theirs in
+        ["#!/bin/sh\necho THEIRS >&2\n", "#!/usr/bin/awk -f\nBEGIN { print \"THEIRS\" }\n"]
     {
         let project = with_piton_on_path();
         project

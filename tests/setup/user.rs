@@ -97,7 +97,7 @@ fn other_hosts_get_what_a_plugin_cannot_carry() {
 
 #[test]
 fn the_doctor_knows_whether_hooks_fire_and_tries_the_guards() {
-    let project = crate::floor::node();
+    let project = crate::support::session::node();
     project
         .commit("Start")
         .piton("doctor")

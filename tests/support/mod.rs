@@ -1,12 +1,15 @@
 //! The one way to make a fixture: a scratch project with a scratch home and an empty environment.
 
+mod lifeline;
 mod output;
 pub mod payload;
+pub mod plans;
 mod project;
-pub mod tools;
+pub mod session;
 
 use std::path::Path;
 
+pub use lifeline::eventually;
 pub use output::Output;
 pub use project::Project;
 
@@ -15,6 +18,10 @@ pub const BUILD_TARGETS: &str = env!("CARGO_BIN_EXE_build-targets");
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn markdown(header: &str, body: &str) -> String {
+    format!("---\n{header}\n---\n{body}")
 }
 
 /// The first `name` on the PATH that the tests were started with.

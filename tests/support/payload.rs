@@ -40,3 +40,19 @@ pub fn approval(plan: &str) -> Value {
     let command = json!({ "command_name": "piton:approve", "command_source": "plugin", "command_args": plan });
     event("UserPromptExpansion", command)
 }
+
+/// After a shell command, as Claude tells it.
+pub fn ran(command: &str, exit: i32, output: &str) -> Value {
+    let mut call = json!({ "tool_name": "Bash", "tool_input": { "command": command } });
+    if exit == 0 {
+        call["tool_response"] = json!({ "stdout": output, "stderr": "" });
+        return event("PostToolUse", call);
+    }
+    call["error"] = format!("Exit code {exit}\n{output}").into();
+    event("PostToolUseFailure", call)
+}
+
+pub fn of_session(session: &str, mut payload: Value) -> Value {
+    payload["session_id"] = session.into();
+    payload
+}

@@ -16,6 +16,7 @@ use piton::base::{Text, frontmatter::Document};
 use serde_json::Value;
 
 use super::{BUILD_TARGETS, Output, PITON, repository, which};
+use crate::MORE_PROGRAMS;
 
 /// A folder whose path has a space and an accent, so that every test covers both.
 #[derive(Clone)]
@@ -41,9 +42,7 @@ impl Project {
         }
         let git = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n";
         fs::write(project.home.join(".gitconfig"), git).unwrap();
-        for tool in ["git", "node"] {
-            project.link_tool(tool, &which(tool));
-        }
+        project.link_tool("git", &which("git"));
         project
     }
 
@@ -173,7 +172,8 @@ impl Project {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear();
-        command.env("PATH", format!("{}:/usr/bin:/bin", self.home.join("bin").display()));
+        let path = [&self.home.join("bin").display().to_string(), MORE_PROGRAMS, "/usr/bin:/bin"];
+        command.env("PATH", path.join(":").replace("::", ":"));
         command.env("HOME", &self.home).env("TMPDIR", self.home.join("tmp"));
         command.env("LANG", "C.UTF-8").env("GIT_CONFIG_NOSYSTEM", "1");
         command.envs(self.variables.iter().cloned());

@@ -15,22 +15,24 @@ use std::{
 };
 
 pub use converse::{Reply, converse};
-pub use find::{in_project, which};
+pub use find::{in_folder, which};
 use group::Group;
 pub use output::without_colours;
 
 /// How much of the end of the output is read back.
-const KEPT_BYTES: u64 = 4 << 20;
+pub const KEPT_BYTES: u64 = 8 << 20;
 /// A command that prints more than this is ended, before it fills the disk.
-const MOST_BYTES: u64 = 512 << 20;
+pub const MOST_BYTES: u64 = 512 << 20;
 const TICK: Duration = Duration::from_millis(200);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum End {
     Exited(i32),
     TimedOut,
-    /// By a signal, or for printing without end.
+    /// By a signal.
     Killed,
+    /// It was ended for printing too much.
+    Flooded,
 }
 
 #[derive(Debug, Clone)]
@@ -49,8 +51,7 @@ pub fn shell(line: &str) -> Command {
     let gits =
         cfg!(windows).then(|| Some(which("git")?.parent()?.parent()?.join("bin/sh.exe"))).flatten();
     let mut command = Command::new(gits.filter(|it| it.is_file()).unwrap_or_else(|| "sh".into()));
-    // Python trusts cached code whose source has the same size and second, as after a quick edit.
-    command.arg("-c").arg(line).env("PYTHONDONTWRITEBYTECODE", "1").stdin(Stdio::null());
+    command.arg("-c").arg(line).stdin(Stdio::null());
     command
 }
 
@@ -91,10 +92,6 @@ pub fn scratch_log() -> io::Result<File> {
     Ok(tempfile::Builder::new().append(true).tempfile()?.into_file())
 }
 
-/// Keeps toolchain managers from fetching anything.
-pub const NO_INSTALLS: [(&str, &str); 3] =
-    [("RUSTUP_AUTO_INSTALL", "0"), ("GOTOOLCHAIN", "local"), ("COREPACK_ENABLE_NETWORK", "0")];
-
 fn supervise(
     command: Command,
     log: &File,
@@ -102,6 +99,7 @@ fn supervise(
     progress: Progress,
 ) -> io::Result<Finished> {
     let start = Instant::now();
+    let shown = format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>());
     let (group, mut child) = Group::spawn(command)?;
     let (sender, status) = mpsc::channel::<io::Result<ExitStatus>>();
     thread::spawn(move || sender.send(child.wait()));
@@ -116,17 +114,14 @@ fn supervise(
                     recent.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default(),
                 );
             }
-            Err(_) => break End::Killed,
+            Err(RecvTimeoutError::Timeout) => break End::Flooded,
+            Err(RecvTimeoutError::Disconnected) => break End::Killed,
         }
     };
     let took = start.elapsed();
     group.end(end);
+    super::log::debug(|| format!("ran {shown}: {end:?} after {took:.1?}"));
     Ok(Finished { end, output: tail_of(log, KEPT_BYTES)?, took })
-}
-
-/// [`run`], with no progress and a log that disappears.
-pub fn run_quietly(command: Command, timeout: Duration) -> io::Result<Finished> {
-    run(command, &scratch_log()?, timeout, &|_, _| {})
 }
 
 fn tail_of(mut log: &File, bytes: u64) -> io::Result<String> {

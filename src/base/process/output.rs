@@ -13,9 +13,9 @@ pub fn without_colours(text: &str) -> String {
 }
 
 impl Finished {
-    /// Like [`Finished::tail`], but with the first failure if passing tests have pushed that out.
-    pub fn tail_from_failure(&self, lines: usize) -> String {
-        let marks = ["not ok ", "--- FAIL", "● ", "FAIL ", "E   ", "thread '"];
+    /// Like [`Finished::tail`], but with the first line that starts with one of `marks`, if later
+    /// ones have pushed that out.
+    pub fn tail_from(&self, marks: &[&str], lines: usize) -> String {
         let (tail, mut all) = (self.tail(lines), self.output.lines());
         match all.position(|line| marks.iter().any(|mark| line.trim_start().starts_with(mark))) {
             Some(at) if all.filter(|line| !line.trim().is_empty()).count() >= lines => {

@@ -2,7 +2,16 @@
 
 use std::path::PathBuf;
 
-use super::Call;
+use super::{Call, Word};
+use crate::base::words::is_listed;
+
+/// Programs that change no file, but by a redirection. `find`'s actions are calls of their own.
+const READERS: &str = "cd pushd popd pwd ls tree cat head tail wc grep egrep rg ag find stat file du \
+                       df echo printf true false test [ : which type command date sleep diff cmp cut \
+                       tr uniq nl jq basename dirname realpath readlink whoami uname printenv export \
+                       set exit sed sort";
+const GIT_READERS: &str = "status diff log show blame grep ls-files ls-tree rev-parse rev-list \
+                           describe shortlog cat-file branch remote reflog fetch";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Change {
@@ -44,6 +53,29 @@ impl Call {
             .chain(tag(moved, Change::Move))
             .chain(tag(removed, Change::Remove))
             .collect()
+    }
+
+    /// Whether it is known to leave every file as it is.
+    pub fn only_reads(&self) -> bool {
+        let is_the_projects = |word: &Word| {
+            word.text.contains('/')
+                && !["/bin/", "/usr/bin/"].iter().any(|it| word.text.starts_with(it))
+        };
+        let is_reader = match self.program() {
+            _ if self.words.first().is_some_and(is_the_projects) => false,
+            "git" => self.git_verb().is_some_and(|verb| is_listed(GIT_READERS, verb)),
+            "sort" => !self.has(&["-o", "--output"]),
+            program => self.words.is_empty() || is_listed(READERS, program),
+        };
+        // `sed -i` may name its files in a way that cannot be followed.
+        let edits_in_place = self.program() == "sed" && self.has(&["-i", "--in-place"]);
+        let mut outputs = self.outputs.iter().chain(&self.appends);
+        is_reader && !edits_in_place && outputs.all(|word| word.text.starts_with("/dev/"))
+    }
+
+    pub fn git_verb(&self) -> Option<&str> {
+        let verb = self.operands(&["-C", "-c"]).into_iter().next();
+        verb.filter(|_| self.program() == "git").map(|word| &*word.text)
     }
 
     /// For `cp` and its kind: each source, with the path that it gets.

@@ -5,11 +5,13 @@ use serde_json::json;
 
 use super::{Format, progress::watching};
 use crate::{
-    base::{Result, test_output::Outcome, words},
+    base::{Result, words},
+    checks::{request, results::Standing},
     cli::output::Exit,
-    floor::{advice, check},
+    ecosystem::outcome::Outcome,
     queue::Queue,
-    state::{Workspace, results::Standing},
+    state::Workspace,
+    stop::advice,
 };
 
 #[derive(Debug, Args)]
@@ -22,7 +24,7 @@ pub struct Prune {
 }
 
 pub fn run(space: &Workspace, format: &Format) -> Result<Exit> {
-    let checked = watching(|watcher| check::run(space, watcher))?;
+    let checked = watching(|watcher| request::run(space, watcher))?;
     let lines = || {
         let suites = checked.suites.iter().map(|line| match line.outcome {
             Outcome::Green => format!("✓ {}", line.summary),

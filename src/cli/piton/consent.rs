@@ -7,9 +7,8 @@ use super::{Format, plan::answered};
 use crate::{
     base::{Error, Result},
     cli::output::{Exit, say},
-    hooks::word,
     host,
-    plan::{Plan, consent::Answer, fact::Word, id::PlanId},
+    plan::{Plan, consent::Answer, fact::Word, id::PlanId, word},
     state::{Workspace, caller::Caller},
 };
 

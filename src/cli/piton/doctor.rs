@@ -6,14 +6,10 @@ use serde_json::json;
 
 use super::Format;
 use crate::{
-    base::{Error, Finding, Result, root::Root, words, worktree},
+    base::{Result, root::Root, words},
     cli::output::{Exit, say},
-    floor::check::all_suites,
-    knowledge::warnings,
-    plan::shelf::Shelf,
-    setup::doctor::{self, Check, Health, check},
-    state::{Workspace, caller::Caller, settings::Settings},
-    touch,
+    overview::doctor::{Examination, examine},
+    setup::doctor::{Check, Health},
 };
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -26,58 +22,12 @@ pub enum Issue {
     Wish,
 }
 
-fn checks(root: Root) -> Result<(Vec<Check>, Vec<String>)> {
-    let Settings { config, faults, entries } = Settings::load(&root);
-    let space = Workspace { root, config, caller: Caller::detect() };
-    let mut checks = doctor::examine(&space);
-    let health = |fault: &Finding| if fault.is_error() { Health::Fault } else { Health::Note };
-    checks.extend(
-        faults
-            .into_iter()
-            .map(|fault| check("settings", health(&fault), Error::from(fault).brief())),
-    );
-    checks.extend(
-        Shelf::load(&space)?
-            .broken
-            .iter()
-            .map(|(_, error)| check("plans", Health::Fault, error.brief())),
-    );
-    checks.extend(
-        warnings::all(space.root.dir())
-            .into_iter()
-            .map(|text| check("project", Health::Note, text)),
-    );
-    if Root::marked(space.root.dir()).is_some() {
-        let tools = touch::tools_in(space.root.dir(), &worktree::own(space.root.dir())?);
-        checks.push(check(
-            "tools",
-            Health::Fine,
-            if tools.is_empty() { "no formatter or linter found".into() } else { tools.join(", ") },
-        ));
-        let (trust, suites) = (space.trust()?, all_suites(&space)?);
-        checks.extend(suites.iter().map(|suite| suite.line()).map(
-            |line| match trust.allows(&line) {
-                true => check("checks", Health::Fine, line),
-                false => check("checks", Health::Note, format!("{line} (not trusted yet)")),
-            },
-        ));
-        checks.extend(suites.is_empty().then(|| {
-            check(
-                "checks",
-                Health::Note,
-                "no test command found: piton config stop.test \"<command>\"",
-            )
-        }));
-    }
-    Ok((checks, entries.into_iter().map(|(key, ..)| key).collect()))
-}
-
 fn sign(check: &Check) -> &'static str {
     ["✓", "·", "✗"][check.health as usize]
 }
 
 pub fn run(root: Root, format: &Format) -> Result<Exit> {
-    let (checks, _) = checks(root)?;
+    let Examination { checks, .. } = examine(root)?;
     let row = |it: &Check| [format!("{} {}", sign(it), it.name), it.text.clone()];
     format.show(
         || json!({ "checks": checks }),
@@ -88,7 +38,7 @@ pub fn run(root: Root, format: &Format) -> Result<Exit> {
 
 /// Only names of checks and settings go in: no path, command, value or text of the project's.
 pub fn issue(root: Root, kind: Issue) -> Result<Exit> {
-    let (checks, keys) = checks(root)?;
+    let Examination { checks, settings: keys } = examine(root)?;
     let headings = match kind {
         Issue::Bug => ["What I did", "What happened", "What I expected"],
         Issue::Edge => ["The case", "What Piton did", "What would have been right"],

@@ -5,11 +5,12 @@ use std::{io, num::NonZeroUsize};
 use clap::Args;
 use serde_json::json;
 
-use super::{Format, knowledge::package_for, progress::watching};
+use super::{Format, progress::watching};
 use crate::{
     base::{Error, Result, words},
     cli::output::{Exit, say, warn},
     host::Engine,
+    overview::context::package_for,
     plan::{Plan, id::PlanId},
     runner::{
         Runner, ask, order,

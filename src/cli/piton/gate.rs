@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::{Format, plan::and_next, progress::watching};
 use crate::{
-    base::{Error, Result, test_output::Outcome, words},
+    base::{Error, Result, words},
     cli::output::{Exit, say},
+    ecosystem::outcome::Outcome,
     plan::{
         Plan,
         gate::Verified,
@@ -84,7 +85,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             let (mut plan, gates) = which.open(space)?;
             let runs = watching(|watcher| plan.run_gates(&gates, watcher))?;
             and_next(&plan, runs.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"));
-            Ok(Exit::fine_if(runs.iter().all(|run| run.outcome == Outcome::Green)))
+            Ok(Exit::fine_if(runs.iter().all(|run| run.outcome() == Outcome::Green)))
         }
         Command::Verify(which) => {
             let (mut plan, gates) = which.open(space)?;

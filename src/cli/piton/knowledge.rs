@@ -5,10 +5,8 @@ use serde_json::json;
 
 use super::{Format, queue, text};
 use crate::{
-    base::{RelPath, Result, fs, redact, words},
+    base::{Result, fs, redact, words},
     cli::output::{Exit, say},
-    hooks::briefing,
-    host::Host,
     knowledge::{
         brief::{self, Part},
         decisions::Decision,
@@ -16,12 +14,11 @@ use crate::{
         guide,
         map::{self, Freshness},
         memory::{self, Book},
-        package::{self, Package},
-        rules,
     },
+    overview::{self, context::package_for},
     plan::shelf::Shelf,
     queue::Queue,
-    state::{Workspace, tree::Tree},
+    state::Workspace,
 };
 
 #[derive(Debug, Subcommand)]
@@ -100,36 +97,8 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
-/// `words` name a task, with or without its plan, or else describe the work.
-pub fn package_for(space: &Workspace, words: &[String]) -> Result<Package> {
-    let shelf = Shelf::load(space)?;
-    let task = shelf.plans.iter().find_map(|plan| match words {
-        [task] => plan.task(&task.parse().ok()?).ok(),
-        [name, task] if *name == *plan.id => plan.task(&task.parse().ok()?).ok(),
-        _ => None,
-    });
-    let topic = task.map_or_else(
-        || words.join(" "),
-        |task| format!("{} {}", task.title, task.acceptance.join(" ")),
-    );
-    package::assemble(
-        space,
-        &topic,
-        task.map_or(&[] as &[RelPath], |task| &task.files),
-        briefing::decisions(space)?,
-    )
-}
-
 fn loaded(space: &Workspace, format: &Format) -> Result<Exit> {
-    let (shelf, docs) = (Shelf::load(space)?, Docs::of(space.root.dir()));
-    let mut brief = briefing::of_plans(space, &shelf, None);
-    briefing::add_project(&mut brief, space, &shelf, &docs, Tree::take(&space.root).as_ref())?;
-    let rules = rules::to_inject(Host::Claude, &docs)?.map(|text| Part {
-        name: "rules",
-        text,
-        left_out: 0,
-    });
-    let parts: Vec<_> = rules.into_iter().chain(brief.parts).collect();
+    let parts = overview::brief::at_start(space)?;
     let entries =
         Book::ALL.iter().map(|book| book.entries(space)).collect::<Result<Vec<_>>>()?.concat();
     let size = |part: &Part| part.text.chars().count();
@@ -178,7 +147,7 @@ fn map_report(parts: &[map::Part]) -> String {
 
 fn align(space: &Workspace, format: &Format) -> Result<Exit> {
     let (shelf, queue, decisions) =
-        (Shelf::load(space)?, Queue::open(space)?, briefing::decisions(space)?);
+        (Shelf::load(space)?, Queue::open(space)?, overview::brief::decisions(space)?);
     let mut work = Vec::new();
     for plan in &shelf.plans {
         let open = plan.open_tasks();

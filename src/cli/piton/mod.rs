@@ -28,6 +28,8 @@ use crate::{
     base::{Result, root::Root},
     hooks,
     host::{Glance, Host, SessionId},
+    knowledge::servers,
+    overview::status,
     state::{Workspace, caller::Caller, settings::Settings},
     statusline::{self, Colours},
 };
@@ -167,7 +169,7 @@ fn run(command: Command) -> Result<Exit> {
         }
         Command::Statusline => status_line(),
         Command::Probe { host, session } => SessionId::new(&session)
-            .map_or(Ok(()), |id| hooks::servers::run_probe(host, &id, &root()?))
+            .map_or(Ok(()), |id| servers::run_probe(host, &id, &root()?))
             .map(|()| Exit::Fine),
         Command::Trust(args) => consent::trust(&workspace()?, &args),
     }
@@ -204,7 +206,7 @@ fn status_line() -> Result<Exit> {
         Colours::On
     };
     let glance = Glance::decode(&if io::stdin().is_terminal() { Vec::new() } else { payload() });
-    say_verbatim(statusline::render(&hooks::status::facts(&glance)?, &glance, columns, colours));
+    say_verbatim(statusline::render(&status::facts(&glance)?, &glance, columns, colours));
     Ok(Exit::Fine)
 }
 

@@ -24,6 +24,7 @@ use crate::{
         scaffold, shelf,
     },
     state::Workspace,
+    workflow::finish,
 };
 
 #[derive(Debug, Subcommand)]
@@ -172,7 +173,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         )),
         Command::Close { plan } => {
             let mut plan = open(&plan)?;
-            let (runs, ending) = watching(|watcher| plan.close(watcher))?;
+            let (runs, ending) = watching(|watcher| finish::plan(&mut plan, watcher))?;
             runs.iter().for_each(say);
             match ending {
                 Ending::Answered(answer) => Ok(answered(&plan, answer)),

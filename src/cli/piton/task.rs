@@ -10,17 +10,19 @@ use super::{
     text,
 };
 use crate::{
-    base::{Error, Result, test_output::Outcome, words},
+    base::{Error, Result, words},
     cli::output::{Exit, say},
+    ecosystem::outcome::Outcome,
     plan::{
         Closed, Plan,
-        apart::Merged,
         checklist::{JUDGMENT, Report},
         fact::Needs,
         id::{PlanId, TaskId},
         intent::Task,
+        worktrees::Merged,
     },
     state::Workspace,
+    workflow::finish,
 };
 
 #[derive(Debug, Subcommand)]
@@ -164,16 +166,11 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             step(&which, "blocked", &|plan, task| plan.block(task, needs, &why))
         }
         Command::Worktree { which, discard: true } => {
-            step(&which, "without a worktree", &|plan, task| plan.discard_apart(task))
+            step(&which, "without a worktree", &|plan, task| plan.discard_worktree(task))
         }
         Command::Worktree { which: Which { plan, task }, discard: false } => {
             let mut plan = Plan::open(space, &plan)?;
-            let apart = match plan.apart(&task) {
-                Some(apart) => apart,
-                None => watching(|watcher| plan.start(&task, watcher))
-                    .and_then(|_| plan.set_apart(&task))?,
-            };
-            say(apart.dir.display());
+            say(watching(|watcher| plan.start_in_worktree(&task, watcher))?.display());
             Ok(Exit::Fine)
         }
         Command::Merge(Which { plan, task }) => {
@@ -183,7 +180,6 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
                     Ok(and_next(&plan, format!("Task {task} is merged, and its gate is green.")))
                 }
                 Merged::Refused(why) => {
-                    plan.block(&task, Needs::Owner, &why)?;
                     Err(Error::refused(format!("task {task} is blocked for the owner. {why}")))
                 }
             }
@@ -200,7 +196,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
 }
 
 fn done(mut plan: Plan, id: &TaskId, report: &Report) -> Result<Exit> {
-    Ok(match watching(|watcher| plan.finish(id, report, watcher))? {
+    Ok(match watching(|watcher| finish::task(&mut plan, id, report, watcher))? {
         Closed::OnEvidence(list) => {
             say(format!("Task {id} is done.\n{list}"));
             if watching(|watcher| plan.close_if_agreed(watcher))? {
@@ -210,7 +206,7 @@ fn done(mut plan: Plan, id: &TaskId, report: &Report) -> Result<Exit> {
             Exit::Fine
         }
         Closed::Already => and_next(&plan, format!("Task {id} is already done.")),
-        Closed::Rerun(ran) if ran.outcome == Outcome::Green => {
+        Closed::Rerun(ran) if ran.outcome() == Outcome::Green => {
             and_next(&plan, format!("{ran}\nTask {id} is done again."))
         }
         Closed::Owner(answer) => answered(&plan, answer),

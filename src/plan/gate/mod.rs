@@ -6,7 +6,6 @@ mod verify;
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,
-    path::Path,
     time::Duration,
 };
 
@@ -26,21 +25,23 @@ use crate::{
         Error, Result,
         blob::{self, Hashes},
         git::Git,
-        process::{self, Finished},
-        test_files,
-        test_output::{self, Counts, Outcome},
+        process::Finished,
         words,
     },
-    host,
-    state::{
-        event::Stamp,
-        local,
-        results::{self, Results},
-        tree::Tree,
+    checks::{
+        self,
+        executor::{self, Job},
     },
+    ecosystem::{
+        files,
+        outcome::{Outcome, Source},
+    },
+    host,
+    state::{event::Stamp, local, trust::Trusted},
 };
 
-const TAIL_LINES: usize = 25;
+/// Of the tests that failed in one run, so many are recorded.
+const MOST_FAILED: usize = 50;
 
 /// Told now and then which gate runs, for how long, and its last line of output.
 pub type Watcher<'w> = &'w dyn Fn(&str, Duration, &str);
@@ -50,10 +51,7 @@ pub type Watcher<'w> = &'w dyn Fn(&str, Duration, &str);
 pub struct Ran {
     /// The gates that share the command.
     pub gates: Vec<GateId>,
-    pub outcome: Outcome,
-    pub tests: Option<Counts>,
-    pub took: Duration,
-    pub tail: String,
+    pub run: checks::run::Run,
     /// The whole output, from the project's root.
     pub log: String,
     /// The event of the last of `gates`. `None` for a run that was not recorded.
@@ -61,9 +59,9 @@ pub struct Ran {
 }
 
 impl Plan<'_> {
-    pub(super) fn require_trust(&self, command: &str) -> Result<()> {
-        if self.space.trust()?.allows(command) {
-            return Ok(());
+    pub(super) fn require_trust(&self, command: &str) -> Result<Trusted> {
+        if let Some(trusted) = self.space.trust()?.vouch_for(command) {
+            return Ok(trusted);
         }
         let (id, command) = (&self.id, words::printable(command));
         Err(Error::refused(format!(
@@ -75,53 +73,57 @@ impl Plan<'_> {
         )))
     }
 
-    /// Every command of a plan starts here, and only if it is trusted.
+    /// Hands `start` the job for `line`, if that is trusted. Also returns where its output is.
+    fn with_job<T>(
+        &self,
+        label: &str,
+        line: &str,
+        place: executor::Place,
+        seconds: Option<u64>,
+        watcher: Watcher,
+        start: fn(&Job) -> Result<T>,
+    ) -> Result<(T, String)> {
+        let (command, root) = (self.require_trust(line)?, &self.space.root);
+        let name = format!("{}/logs/{}.log", home(&self.id), label.replace(' ', "-"));
+        // A run beside this one keeps its own file.
+        let _ = std::fs::remove_file(local::prepare(root, &name)?);
+        let job = Job {
+            command: &command,
+            place,
+            timeout: Duration::from_secs(seconds.unwrap_or(self.space.config.plans.gate_timeout)),
+            log: Some(&local::open(root, &name)?),
+            progress: &|took, line| watcher(label, took, line),
+        };
+        Ok((start(&job)?, format!(".piton/local/{name}")))
+    }
+
+    /// For a command of the plan that is no gate.
     pub(super) fn execute(
         &self,
         label: &str,
         line: &str,
-        dir: &Path,
+        place: executor::Place,
         seconds: Option<u64>,
         watcher: Watcher,
-    ) -> Result<(Finished, String)> {
-        self.require_trust(line)?;
-        let (root, name) =
-            (&self.space.root, format!("{}/logs/{}.log", home(&self.id), label.replace(' ', "-")));
-        // A run beside this one keeps its own file.
-        let _ = std::fs::remove_file(local::prepare(root, &name)?);
-        let log = local::open(root, &name)?;
-        let mut command = process::shell(line);
-        command.current_dir(dir);
-        if dir != root.dir() {
-            // Cargo goes by file times, and would later take what was built here for the live code.
-            command.env("CARGO_TARGET_DIR", dir.join("target"));
-        }
-        let timeout = Duration::from_secs(seconds.unwrap_or(self.space.config.plans.gate_timeout));
-        let finished =
-            process::run(command, &log, timeout, &|took, line| watcher(label, took, line));
-        Ok((finished.map_err(Error::io("run sh in", dir))?, format!(".piton/local/{name}")))
+    ) -> Result<Finished> {
+        self.with_job(label, line, place, seconds, watcher, |job| job.run_plain()).map(|it| it.0)
     }
 
-    /// Runs the gate `id` in `dir`, and records nothing.
-    pub(super) fn try_gate(&self, id: &GateId, dir: &Path, watcher: Watcher) -> Result<Ran> {
+    /// Runs the gate `id`, and records nothing in the journal.
+    pub(super) fn try_gate(
+        &self,
+        id: &GateId,
+        place: executor::Place,
+        watcher: Watcher,
+    ) -> Result<Ran> {
         let gate = self.gate(id)?;
-        let label =
-            if dir == self.space.root.dir() { id.to_string() } else { format!("{id} in a copy") };
-        let root = &self.space.root;
-        let tree = (dir == root.dir()).then(|| Tree::take(root)).flatten();
-        let (finished, log) = self.execute(&label, &gate.run, dir, gate.timeout, watcher)?;
-        // The stop check need not run the same command again.
-        tree.map(|tree| Results::record(root, &gate.run, tree, &results::Run::of(&finished, dir)));
-        let (outcome, tests) = test_output::judge(&finished);
-        Ok(Ran {
-            gates: vec![id.clone()],
-            outcome,
-            tests,
-            took: finished.took,
-            tail: finished.tail_from_failure(TAIL_LINES),
-            log,
-            id: None,
-        })
+        let label = match place {
+            executor::Place::Live(_) => id.to_string(),
+            executor::Place::Copy(_) => format!("{id} in a copy"),
+        };
+        let (run, log) =
+            self.with_job(&label, &gate.run, place, gate.timeout, watcher, |job| job.run())?;
+        Ok(Ran { gates: vec![id.clone()], run, log, id: None })
     }
 
     /// `ids` in groups that share a command.
@@ -130,7 +132,7 @@ impl Plan<'_> {
         for id in ids {
             groups.entry(&self.gate(id)?.run).or_default().push(id.clone());
         }
-        groups.keys().try_for_each(|command| self.require_trust(command))?;
+        groups.keys().try_for_each(|command| self.require_trust(command).map(drop))?;
         let mut groups: Vec<_> = groups.into_values().collect();
         groups.sort();
         Ok(groups)
@@ -144,9 +146,10 @@ impl Plan<'_> {
             // Taken first, so that an edit during the run is not vouched for.
             let drafts =
                 gates.iter().map(|id| self.draft(id, Place::Live)).collect::<Result<Vec<_>>>()?;
-            let mut ran = self.try_gate(&gates[0], self.space.root.dir(), watcher)?;
+            let mut ran =
+                self.try_gate(&gates[0], executor::Place::Live(&self.space.root), watcher)?;
             for draft in drafts {
-                ran.id = Some(self.record_run(draft, &ran)?);
+                ran.id = Some(self.record(Fact::Ran(self.completed(draft, &ran)?))?);
             }
             runs.push(Ran { gates, ..ran });
         }
@@ -167,13 +170,13 @@ impl Plan<'_> {
                 continue;
             }
             let work = self.work(task)?;
-            let sources = work.files().filter(|path| !test_files::is_test(path));
+            let sources = work.files().filter(|path| !files::is_test(path));
             code.insert(task.id.clone(), Stamp::of(&blob::hash_all(root, sources)));
             touched.extend(work.files().cloned());
         }
         if self.tasks_of(id).any(|task| *self.progress(&task.id) == Progress::Todo) {
             let head = Git::within(root).and_then(|git| git.head());
-            touched.extend(self.differing(head.as_deref())?);
+            touched.extend(self.differing(head)?);
         }
         Ok(Run {
             gate: id.clone(),
@@ -182,6 +185,7 @@ impl Plan<'_> {
             outcome: Outcome::Broken,
             tests: None,
             milliseconds: 0,
+            failed: Vec::new(),
             probe: probe::take(root, &gate.run, &touched),
             code,
             refreshed: self.refreshable(id, gate),
@@ -206,12 +210,30 @@ impl Plan<'_> {
         }
     }
 
-    fn record_run(&mut self, mut run: Run, ran: &Ran) -> Result<Stamp> {
-        (run.outcome, run.tests) = (ran.outcome, ran.tests);
-        run.milliseconds = ran.took.as_millis().try_into().unwrap_or(u64::MAX);
-        run.probe.retain(|_, _| ran.outcome.is_red());
-        run.refreshed.retain(|_, _| ran.outcome == Outcome::Green);
-        self.record(Fact::Ran(run))
+    /// The draft `run`, with what `ran` showed.
+    fn completed(&self, mut run: Run, ran: &Ran) -> Result<Run> {
+        (run.outcome, run.tests) = (ran.outcome(), ran.run.tests.counts);
+        run.milliseconds =
+            ran.run.took.unwrap_or_default().as_millis().try_into().unwrap_or(u64::MAX);
+        run.refreshed.retain(|_, _| run.outcome == Outcome::Green);
+        if run.outcome.is_red() {
+            let named = ran
+                .run
+                .tests
+                .failures
+                .iter()
+                .filter(|it| matches!(it.1.source, Source::Test | Source::Unloaded));
+            run.failed = named.take(MOST_FAILED).map(|(id, _)| self.space.for_record(id)).collect();
+            probe::narrow(
+                &mut run.probe,
+                self.space.root.dir(),
+                &self.gate(&run.gate)?.run,
+                &run.failed,
+            );
+        } else {
+            run.probe.clear();
+        }
+        Ok(run)
     }
 
     /// The outcome of the gate's last run in the live tree, unless its command has changed since.
@@ -222,24 +244,27 @@ impl Plan<'_> {
 }
 
 impl Ran {
+    pub fn outcome(&self) -> Outcome {
+        self.run.outcome()
+    }
+
     /// One line: the gates, the outcome and the figures.
     pub fn summary(&self) -> String {
-        let outcome = test_output::describe(self.outcome, self.tests, self.took);
-        format!("Gate {} is {outcome}.", words::some_of(&self.gates, 4))
+        format!("Gate {} is {}.", words::some_of(&self.gates, 4), self.run.describe())
     }
 }
 
 impl fmt::Display for Ran {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<_> = self.tail.lines().collect();
-        let shown = if self.outcome == Outcome::Green {
+        let lines: Vec<_> = self.run.tail.lines().collect();
+        let shown = if self.outcome() == Outcome::Green {
             &lines[lines.len().saturating_sub(3)..]
         } else {
             &lines[..]
         };
         shown.iter().try_for_each(|line| writeln!(f, "  | {line}"))?;
         write!(f, "{}", self.summary())?;
-        if self.outcome == Outcome::Green {
+        if self.outcome() == Outcome::Green {
             Ok(())
         } else {
             write!(f, " Full output: {}", self.log)

@@ -1,16 +1,20 @@
 //! A red run proves something only about the tests and scripts that it ran with. Those are its
 //! probe.
 
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use crate::{
     base::{
-        RelPath, Text,
+        RelPath,
         blob::{self, BlobId, Hashes},
-        shell::{self, Call},
-        test_files,
-        test_output::Outcome,
+        rel_path::stem_and_ending,
+        words::{has_word, is_listed},
     },
+    checks::run::Run,
+    ecosystem::{cases, files, outcome::Outcome, report::STEP, steps},
     plan::{Plan, fold::Red, intent::Task, work::Work},
     state::event::Stamp,
 };
@@ -19,100 +23,151 @@ use crate::{
 const INLINE: &str = "#tests";
 
 /// Programs whose first operand is a script.
-const INTERPRETERS: [&str; 13] = [
-    "sh", "bash", "zsh", "dash", "source", ".", "python", "node", "ruby", "perl", "php", "tsx",
-    "deno",
-];
-
-/// Programs that take their commands from a file.
-const RECIPES: [(&[&str], &[&str]); 3] = [
-    (&["npm", "pnpm", "yarn", "bun"], &["package.json"]),
-    (&["make"], &["Makefile", "makefile", "GNUmakefile"]),
-    (&["just"], &["justfile", "Justfile", ".justfile"]),
-];
+const INTERPRETERS: &str = "sh bash zsh dash source . node ruby perl php tsx deno";
 
 /// The scripts that `command` names, and the tests among `touched`.
 pub fn take(root: &Path, command: &str, touched: &BTreeSet<RelPath>) -> Hashes {
     let inline = |path: &RelPath| {
-        let key = path.ends_with(".rs").then(|| RelPath::known(&format!("{path}{INLINE}")))?;
-        hash(root, &key).map(|_| key)
+        files::language_of(path).filter(|it| it.profile().has_inline_tests)?;
+        Some(RelPath::known(&format!("{path}{INLINE}"))).filter(|key| hash(root, key).is_some())
     };
-    let tests = touched.iter().filter_map(|path| {
-        if test_files::is_test(path) { Some(path.clone()) } else { inline(path) }
-    });
+    let tests = touched
+        .iter()
+        .filter_map(|path| if files::is_test(path) { Some(path.clone()) } else { inline(path) });
     tests.chain(scripts(root, command)).map(|key| (key.clone(), hash(root, &key))).collect()
+}
+
+/// Takes out of `probe` the files of other tests than those that `failed`. What those files hold
+/// has no bearing on the red, unless its own files use them.
+pub fn narrow(probe: &mut Hashes, root: &Path, command: &str, failed: &[String]) {
+    let text = |key: &RelPath| {
+        let bytes = blob::content(&root.join(key.trim_end_matches(INLINE))).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).into_owned()
+    };
+    let holds = |key: &RelPath, id: &str| {
+        let last =
+            id.rsplit(STEP).next().unwrap_or(id).split(['[', '(']).next().unwrap_or(id).trim();
+        let name = if last.contains(' ') {
+            last
+        } else {
+            last.rsplit(['.', ':', '#']).next().unwrap_or(last)
+        };
+        let name = name.split('/').next().unwrap_or(name);
+        has_word(id, stem_and_ending(key).0) || !name.is_empty() && has_word(&text(key), name)
+    };
+    // A glob names the files of other tests too.
+    let mut named = scripts(root, command);
+    named.retain(|it| {
+        failed.is_empty() || !files::is_test(it) || !cases::has_real_test(it, text(it).as_bytes())
+    });
+    let own: Vec<_> = probe
+        .keys()
+        .filter(|key| named.contains(*key) || failed.iter().any(|id| holds(key, id)))
+        .cloned()
+        .collect();
+    let texts: Vec<_> = own.iter().map(text).collect();
+    let is_placed = match failed {
+        // A script that names no test may find them for itself.
+        [] => {
+            own.iter().any(|it| files::is_test(it))
+                && !command.contains('*')
+                && !texts.iter().any(|it| it.contains("/*") || has_word(it, "find"))
+        }
+        _ => failed.iter().all(|id| own.iter().any(|key| holds(key, id))),
+    };
+    probe.retain(|key, _| {
+        let has_tests = || key.ends_with(INLINE) || cases::has_real_test(key, text(key).as_bytes());
+        let is_used = || texts.iter().any(|text| has_word(text, stem_and_ending(key).0));
+        !is_placed || own.contains(key) || !has_tests() || !key.ends_with(INLINE) && is_used()
+    });
 }
 
 fn hash(root: &Path, key: &RelPath) -> Option<BlobId> {
     let Some(path) = key.strip_suffix(INLINE) else { return BlobId::of_file(&key.under(root)) };
     let content = blob::content(&root.join(path))?;
-    test_files::split_inline(path, &content).map(|(_, tests)| BlobId::of(tests.as_bytes()))
+    files::split_inline(path, &content).map(|(_, tests)| BlobId::of(tests.as_bytes()))
 }
 
+/// The scripts, recipe files and test files that `command` names.
 pub fn scripts(root: &Path, command: &str) -> BTreeSet<RelPath> {
-    let mut calls = shell::read(command, root).unwrap_or_default();
-    calls.extend(calls.iter().flat_map(package_scripts).collect::<Vec<_>>());
+    let inside = |path: PathBuf| RelPath::between(root, &path).filter(|_| path.is_file());
     let mut found = BTreeSet::new();
-    for call in &calls {
+    for call in &steps::of(command, root) {
         let (program, operands) = (call.program(), call.operands(&[]));
-        let runs_script = INTERPRETERS.contains(&program) || program.starts_with("python");
+        let runs_script = is_listed(INTERPRETERS, program) || program.starts_with("python");
         let own = call.words.first().filter(|word| word.text.contains('/'));
         let script = operands.first().copied().filter(|_| runs_script);
-        let recipes = RECIPES
-            .iter()
-            .filter(|(programs, _)| programs.contains(&program))
-            .flat_map(|row| row.1);
         let named = call
             .paths(own.into_iter().chain(script))
             .into_iter()
-            .chain(recipes.map(|name| call.cwd.join(name)));
+            .chain(steps::script_of(call).map(|it| it.file));
+        found.extend(named.filter_map(inside).filter(|it| !files::is_filled_by_tools(root, it)));
         // pytest adds a test's name to its file with `::`.
-        let files = operands
+        let tests = operands
             .iter()
             .filter_map(|word| word.text.split("::").next())
             .map(|it| call.cwd.join(it));
-        let inside =
-            |path: std::path::PathBuf| RelPath::between(root, &path).filter(|_| path.is_file());
-        found.extend(named.filter_map(inside));
         found.extend(
-            files
+            tests
                 .chain(call.paths(operands.iter().copied()))
                 .filter_map(inside)
-                .filter(|path| test_files::is_test(path)),
+                .filter(|path| files::is_test(path)),
         );
     }
     found
 }
 
-/// The calls in the package.json script that `call` runs.
-fn package_scripts(call: &Call) -> Vec<Call> {
-    let read = || {
-        let text = Text::read(&call.cwd.join("package.json")).ok()??;
-        let package: serde_json::Value = serde_json::from_str(&text.content).ok()?;
-        let name = call.operands(&[]).into_iter().find(|word| word.text != "run")?;
-        shell::read(package["scripts"][&name.text].as_str()?, &call.cwd).ok()
-    };
-    RECIPES[0].0.contains(&call.program()).then(read).flatten().unwrap_or_default()
+impl Red {
+    /// The tests that failed in it, and that did not run and pass in `green`.
+    pub(in crate::plan) fn unanswered_by(&self, green: &Run) -> Vec<&str> {
+        let (passed, count) = (&green.tests.passed, green.tests.counts.map_or(0, |it| it.passed));
+        let failed = self.failed.iter().map(String::as_str);
+        if passed.is_empty() || passed.len() < count as usize {
+            // This runner names only what fails, so the numbers have to do.
+            let tests: BTreeSet<_> = failed.clone().map(without_variant).collect();
+            let is_short = self
+                .tests
+                .is_some_and(|then| (count as usize) < then.passed as usize + tests.len());
+            return failed.filter(|_| is_short).collect();
+        }
+        let has_passed = |id: &&str| {
+            let is_inside = |it: &String| {
+                it.strip_prefix(id).is_some_and(|rest| {
+                    !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+                })
+            };
+            // A name that held a secret cannot be compared.
+            passed.contains(without_variant(id))
+                || passed.iter().any(is_inside)
+                || id.contains("[redacted]")
+        };
+        failed.filter(|id| !has_passed(id)).collect()
+    }
+}
+
+/// Without what a runner adds to the name for each way in which one test failed.
+fn without_variant(id: &str) -> &str {
+    let is_dotted = !id.contains(STEP)
+        && id.split(' ').next().is_some_and(|it| it.contains('.') && !it.contains('['));
+    if is_dotted { id.split(' ').next().unwrap_or(id) } else { id }
 }
 
 impl Plan<'_> {
-    /// A red run of the task's gate with its tests and scripts as they are now. A true one if any
-    /// is.
-    pub(in crate::plan) fn red_for(&self, task: &Task, work: &Work) -> Option<&Red> {
-        let (root, (id, gate)) = (self.space.root.dir(), self.intent.gate_of(task)?);
-        let (command, needed) =
-            (Stamp::of(&gate.run), take(root, &gate.run, &work.files().cloned().collect()));
-        let holds = |red: &&Red| {
-            red.command == command
-                && needed.keys().all(|key| red.probe.contains_key(key))
+    /// The red runs of the task's gate with its tests and scripts as they are now, true ones first.
+    pub(in crate::plan) fn reds_for(&self, task: &Task, work: &Work) -> Vec<Red> {
+        let Some((id, gate)) = self.intent.gate_of(task) else { return Vec::new() };
+        let (root, command) = (self.space.root.dir(), Stamp::of(&gate.run));
+        let holds = |red: &Red| {
+            let mut needed =
+                take(root, &gate.run, &work.files().chain(red.probe.keys()).cloned().collect());
+            narrow(&mut needed, root, &gate.run, &red.failed);
+            needed.keys().all(|key| red.probe.contains_key(key))
                 && red.probe.iter().all(|(key, then)| hash(root, key) == *then)
         };
-        self.state()
-            .gates
-            .get(id)?
-            .reds
-            .iter()
-            .filter(holds)
-            .max_by_key(|red| red.outcome == Outcome::Red)
+        let mut reds = self.state().gates.get(id).map(|it| it.reds.clone()).unwrap_or_default();
+        reds.retain(|red| red.command == command && holds(red));
+        reds.sort_by_key(|red| red.outcome == Outcome::Red);
+        reds.reverse();
+        reds
     }
 }

@@ -1,28 +1,31 @@
 //! Shows that a gate can fail: green in a scratch copy, then red once the work is undone or broken.
 
-use std::{collections::BTreeMap, fmt, path::Path};
+use std::{collections::BTreeSet, fmt, path::Path};
 
 use super::{Ran, Watcher, probe};
 use crate::{
-    base::{
-        RelPath, Result,
-        blob::{self, BlobId},
-        process::End,
-        scratch::Scratch,
-        test_files,
-        test_output::Outcome,
-        words,
+    base::{RelPath, Result, blob::BlobId, process::End, root::Root, words},
+    checks::{executor, run::Run},
+    ecosystem::{files, outcome::Outcome},
+    plan::{
+        Plan,
+        fact::{Fact, Place},
+        fold::{Progress, Red},
+        id::GateId,
+        intent::Task,
+        work::Work,
     },
-    plan::{Plan, fact::Place, fold::Progress, id::GateId, intent::Task, work::Work},
-    state::copies::Before,
+    snapshot::{
+        copy::Copy,
+        store::Before,
+        version::{Content, Contents, Form},
+    },
+    state::event::Stamp,
 };
-
-/// Files with what they should hold. `None` removes one.
-type Undo = BTreeMap<RelPath, Option<Vec<u8>>>;
 
 pub enum Verified {
     /// With the red run, and what was done to cause it.
-    Proven(Ran, String),
+    Proven(Box<Ran>, String),
     Inconclusive {
         why: String,
         advice: &'static str,
@@ -32,6 +35,7 @@ pub enum Verified {
 const WRITE_A_TEST: &str = "Write a test that fails without the work, or give the gate a `break` \
                             command. A refactor or docs task can take `proof = \"green\"` \
                             instead; either change needs approval.";
+const RUN_IT: &str = "The test that was red must be the one that runs and passes.";
 const BY_HAND: &str =
     "Set the work aside yourself, record a red with `piton gate run`, and bring the work back.";
 
@@ -57,7 +61,7 @@ impl Plan<'_> {
     ) -> Result<Verified> {
         self.refuse_if_over()?;
         let (gate, root) = (self.gate(id)?.clone(), self.space.root.dir());
-        gate.commands().try_for_each(|command| self.require_trust(command))?;
+        gate.commands().try_for_each(|command| self.require_trust(command).map(drop))?;
         let inconclusive = |why: String, advice| Ok(Verified::Inconclusive { why, advice });
         if gate.breaker.iter().any(|command| command.contains(&*root.to_string_lossy())) {
             return inconclusive(
@@ -65,7 +69,8 @@ impl Plan<'_> {
                 "Use relative paths in it.",
             );
         }
-        let undo = if gate.breaker.is_some() { Undo::new() } else { self.undo(&gate.run, works) };
+        let undo =
+            if gate.breaker.is_some() { Contents::new() } else { self.undo(&gate.run, works) };
         if gate.breaker.is_none() && undo.is_empty() {
             return inconclusive(
                 "there is no change to undo, other than to tests and the gate's own scripts".into(),
@@ -73,23 +78,28 @@ impl Plan<'_> {
             );
         }
 
-        let (draft, scratch) = (self.draft(id, Place::Scratch)?, Scratch::of(root)?);
-        let whole = self.try_gate(id, &scratch.dir, watcher)?;
-        if whole.outcome != Outcome::Green {
+        let draft = self.draft(id, Place::Scratch)?;
+        let copy = match Copy::of(&self.space.root) {
+            Ok(copy) => copy,
+            Err(error) => {
+                return inconclusive(
+                    format!("the project could not be copied: {}", error.brief()),
+                    BY_HAND,
+                );
+            }
+        };
+        let place = executor::Place::Copy(&copy);
+        let whole = self.try_gate(id, place, watcher)?;
+        if whole.outcome() != Outcome::Green {
             return inconclusive(
-                format!("it is not green in a copy that lacks the ignored files:\n{whole}"),
+                format!("it is not green in a copy of the project:\n{whole}"),
                 BY_HAND,
             );
         }
         let how = match &gate.breaker {
             Some(command) => {
-                let (broke, _) = self.execute(
-                    &format!("{id} break"),
-                    command,
-                    &scratch.dir,
-                    gate.timeout,
-                    watcher,
-                )?;
+                let broke =
+                    self.execute(&format!("{id} break"), command, place, gate.timeout, watcher)?;
                 if broke.end != End::Exited(0) {
                     return inconclusive(
                         format!("`break` itself failed:\n{}", broke.tail(10)),
@@ -99,72 +109,89 @@ impl Plan<'_> {
                 "with `break` applied".to_owned()
             }
             None => {
-                undo.iter().try_for_each(|(path, bytes)| scratch.put(path, bytes.as_deref()))?;
+                copy.put(&undo)?;
                 format!(
                     "without the changes to {}",
                     words::some_of(&undo.keys().collect::<Vec<_>>(), 4)
                 )
             }
         };
-        let mut broken = self.try_gate(id, &scratch.dir, watcher)?;
-        if !broken.outcome.is_red() {
+        let mut broken = self.try_gate(id, place, watcher)?;
+        if !broken.outcome().is_red() {
             return inconclusive(
-                format!("it is {} {how}, so it does not show the work", broken.outcome),
+                format!("it is {} {how}, so it does not show the work", broken.outcome()),
                 WRITE_A_TEST,
             );
         }
-        broken.id = Some(self.record_run(draft, &broken)?);
-        Ok(Verified::Proven(broken, how))
+        let record = self.completed(draft, &broken)?;
+        if let Some(why) = left_out(&Red::of(&record, Stamp::of(&record)), &whole.run) {
+            return inconclusive(format!("it is red {how}, but {why}"), RUN_IT);
+        }
+        broken.id = Some(self.record(Fact::Ran(record))?);
+        Ok(Verified::Proven(Box::new(broken), how))
     }
 
     /// What takes back the changes to everything but tests and the gate's scripts.
-    fn undo(&self, command: &str, works: &[Work]) -> Undo {
-        let root = self.space.root.dir();
-        let scripts = probe::scripts(root, command);
-        let collect = |files: fn(&Work) -> &std::collections::BTreeSet<RelPath>,
-                       before: fn(&Self, &Work, &RelPath) -> Before| {
-            let mut undo = Undo::new();
+    fn undo(&self, command: &str, works: &[Work]) -> Contents {
+        let root = &self.space.root;
+        let scripts = probe::scripts(root.dir(), command);
+        let collect = |files: fn(&Work) -> &BTreeSet<RelPath>,
+                       before: fn(&Work, &Root, &RelPath) -> Before| {
+            let mut undo = Contents::new();
             // In reverse, so that the earliest task's view of a file stands.
             for work in works.iter().rev() {
-                let is_code =
-                    |path: &&RelPath| !test_files::is_test(path) && !scripts.contains(*path);
-                for path in files(work).iter().filter(is_code) {
+                for path in files(work)
+                    .iter()
+                    .filter(|path| !files::is_test(path) && !scripts.contains(*path))
+                {
                     undo.extend(
-                        earlier(root, path, before(self, work, path))
-                            .map(|bytes| (path.clone(), bytes)),
+                        earlier(root.dir(), path, before(work, root, path))
+                            .map(|it| (path.clone(), it)),
                     );
                 }
             }
             undo
         };
-        let undo = collect(|work| &work.changed, Self::before);
+        let undo = collect(|work| &work.changed, Work::before);
         // The code may have been written before the task was started.
-        if undo.is_empty() { collect(|work| &work.declared, Self::committed) } else { undo }
+        if undo.is_empty() { collect(|work| &work.declared, Work::committed) } else { undo }
     }
 }
 
+/// Says which tests of `red` did not run and pass in `green`, if any.
+fn left_out(red: &Red, green: &Run) -> Option<String> {
+    let missing = red.unanswered_by(green);
+    (!missing.is_empty()).then(|| {
+        format!(
+            "what failed there did not run and pass with the work: {}",
+            words::some_of(&missing, 3)
+        )
+    })
+}
+
 /// A file's old code with its present inline tests. `None` if that is what it holds now.
-fn earlier(root: &Path, path: &RelPath, before: Before) -> Option<Option<Vec<u8>>> {
-    let now = blob::content(&path.under(root));
+fn earlier(root: &Path, path: &RelPath, before: Before) -> Option<Option<Content>> {
+    let now = Content::read(&path.under(root));
     let mut then = match before {
         Before::Unknown => return None,
         Before::Absent => None,
-        Before::Bytes(bytes) => Some(bytes),
+        Before::Known(content) => Some(content),
     };
-    if let Some((_, tests)) = now.as_deref().and_then(|now| test_files::split_inline(path, now)) {
-        let old = then.unwrap_or_default();
-        let code =
-            test_files::split_inline(path, &old).map_or(&old[..], |(code, _)| code.as_bytes());
-        then = Some([code, tests.as_bytes()].concat());
+    if let Some((_, tests)) = now.as_ref().and_then(|now| files::split_inline(path, &now.bytes)) {
+        let old = then.map(|it| it.bytes).unwrap_or_default();
+        let code = files::split_inline(path, &old).map_or(&old[..], |(code, _)| code.as_bytes());
+        then = Some(Content { bytes: [code, tests.as_bytes()].concat(), form: Form::Plain });
     }
-    (then.as_deref().map(BlobId::of) != now.as_deref().map(BlobId::of)).then_some(then)
+    let id =
+        |content: &Option<Content>| content.as_ref().map(|it| (BlobId::of(&it.bytes), it.form));
+    (id(&then) != id(&now)).then_some(then)
 }
 
 impl fmt::Display for Verified {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Proven(red, how) => {
-                write!(f, "in a scratch copy it was green, then {} {how}", red.outcome)
+                write!(f, "in a scratch copy it was green, then {} {how}", red.outcome())
             }
             Self::Inconclusive { why, advice } => write!(f, "inconclusive: {why}\n{advice}"),
         }

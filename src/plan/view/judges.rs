@@ -7,8 +7,9 @@ use crate::{
         Error, Result, Text,
         git::Git,
         markdown::{code, plain},
-        test_files, toml_file,
+        toml_file,
     },
+    ecosystem::files,
     plan::{INTENT_FILE, Plan, gate, intent::Intent},
 };
 
@@ -63,9 +64,9 @@ impl Plan<'_> {
         let scripts: Vec<_> =
             self.intent.gates.values().flat_map(|gate| gate::scripts(root, &gate.run)).collect();
         for path in self
-            .differing(Some(&commit))?
+            .differing(Some(commit.clone()))?
             .iter()
-            .filter(|path| test_files::is_test(path) || scripts.contains(path))
+            .filter(|path| files::is_test(path) || scripts.contains(path))
         {
             let how = match (git.show(&commit, path), path.under(root).exists()) {
                 (None, _) => "is new",

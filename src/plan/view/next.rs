@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::{
-    base::{test_output::Outcome, words},
+    base::words,
+    ecosystem::outcome::Outcome,
     host,
     plan::{
         INTENT_FILE, PROSE_FILE, Plan,

@@ -5,10 +5,9 @@ use crate::{
     base::{
         Result,
         markdown::{self, code, plain},
-        redact,
-        test_output::Outcome,
-        words,
+        redact, words,
     },
+    ecosystem::outcome::Outcome,
     plan::{
         Plan,
         fact::{Basis, Closing, Fact, Place, Run, Word},

@@ -73,7 +73,7 @@ impl Plan<'_> {
     pub fn agent_brief(&self, task: &Task) -> String {
         let (plan, id, mut parts) = (&self.id, &task.id, self.assignment(task));
         parts.extend(
-            self.apart(id)
+            self.worktree(id)
                 .map(|apart| format!("Work, and run every command, in {}", apart.dir.display())),
         );
         let questions: Vec<_> =

@@ -1,0 +1,117 @@
+//! Every command that comes from a project starts here.
+
+use std::{
+    fs::File,
+    path::Path,
+    time::{Duration, SystemTime},
+};
+
+use super::{results::Results, run::Run};
+use crate::{
+    base::{
+        Error, Result, fs, log,
+        process::{self, Finished, Progress},
+        root::Root,
+        scratch::Scratch,
+    },
+    ecosystem::{
+        launch::{Launch, Site},
+        outcome::Outcome,
+        report::{Evidence, Files},
+    },
+    snapshot::{copy::Copy, disk, routes::Routes},
+    state::trust::Trusted,
+};
+
+#[derive(Clone, Copy)]
+pub enum Place<'a> {
+    Live(&'a Root),
+    Copy(&'a Copy<'a>),
+}
+
+pub struct Job<'a> {
+    pub command: &'a Trusted,
+    pub place: Place<'a>,
+    pub timeout: Duration,
+    /// Open for appending. Without one, the output is not kept.
+    pub log: Option<&'a File>,
+    pub progress: Progress<'a>,
+}
+
+impl<'a> Job<'a> {
+    pub fn quiet(command: &'a Trusted, place: Place<'a>, timeout: Duration) -> Self {
+        Self { command, place, timeout, log: None, progress: &|_, _| {} }
+    }
+
+    /// Runs it as a check. A live result is kept for reuse.
+    pub fn run(&self) -> Result<Run> {
+        let (launch, scratch) = (self.launch()?, Scratch::new("piton-run-")?);
+        let began = SystemTime::now() - fs::TICK;
+        let mut finished = self.start(&launch.reporting_to(scratch.dir()), &scratch)?;
+        if finished.end != process::End::Exited(0) && Launch::is_refusal(&finished.output) {
+            finished = self.start(&launch, &scratch)?;
+        }
+        let files = Some(Files { reports: scratch.dir(), root: launch.root, began });
+        let evidence = Evidence { output: &finished.output, steps: &launch.steps, files };
+        let run = match self.place {
+            Place::Live(root) => {
+                let run = Run::of(&finished, &evidence, &disk::top_of(root));
+                Results::record(root, self.command.line(), &run);
+                run
+            }
+            Place::Copy(copy) => Run::of(&finished, &evidence, copy.routes.top()),
+        };
+        log::debug(|| {
+            let failed = Vec::from_iter(
+                run.tests.failures.keys().filter(|_| run.outcome() != Outcome::Green).take(5),
+            );
+            format!(
+                "{} in {}, reach {:?}, failed {failed:?}",
+                run.summary(self.command.line()),
+                launch.root.display(),
+                run.tests.reach
+            )
+        });
+        Ok(run)
+    }
+
+    /// Runs it for its effect or its output.
+    pub fn run_plain(&self) -> Result<Finished> {
+        self.start(&self.launch()?, &Scratch::new("piton-run-")?)
+    }
+
+    fn launch(&self) -> Result<Launch<'a>> {
+        let line = self.command.line();
+        let (dir, routes): (&Path, _) = match self.place {
+            Place::Live(root) => (root.dir(), Routes::into_worktree(root)),
+            Place::Copy(copy) => (&copy.dir, Some(copy.routes.clone())),
+        };
+        let Some(routes) = routes else {
+            return Ok(Launch::new(line, dir, Site::Live, Default::default()));
+        };
+        Ok(Launch::new(
+            &routes.command(line)?,
+            dir,
+            Site::Copy(routes.borrowed()),
+            routes.variables(),
+        ))
+    }
+
+    fn start(&self, launch: &Launch, scratch: &Scratch) -> Result<Finished> {
+        let run = || {
+            let own = || {
+                File::options()
+                    .create(true)
+                    .read(true)
+                    .append(true)
+                    .open(scratch.dir().join("output"))
+            };
+            let log = self.log.map_or_else(own, File::try_clone)?;
+            if log.metadata()?.len() > 0 {
+                log.set_len(0)?;
+            }
+            process::run(launch.command(), &log, self.timeout, self.progress)
+        };
+        run().map_err(Error::io("run sh in", launch.root))
+    }
+}

@@ -1,0 +1,10 @@
+//! Running a project's commands, and what their results say of a change.
+
+pub mod compare;
+pub mod executor;
+pub mod findings;
+pub mod request;
+pub mod results;
+pub mod run;
+pub mod suites;
+mod weakening;

@@ -1,0 +1,92 @@
+//! The one record of a run, whoever started it.
+
+use std::{
+    path::Path,
+    time::{Duration, SystemTime},
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    base::{
+        process::{self, End, Finished},
+        words,
+    },
+    ecosystem::{
+        self,
+        outcome::{self, Failure, Judged, Outcome, Reach, Source},
+        report::Evidence,
+    },
+};
+
+const TAIL_LINES: usize = 25;
+const MOST_NAMED: usize = 5;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Run {
+    pub tests: Judged,
+    pub end: End,
+    /// The end of its output, with the first failure.
+    pub tail: String,
+    /// `None` if somebody else started it.
+    pub took: Option<Duration>,
+    pub ended: SystemTime,
+}
+
+impl Run {
+    /// `top` is the folder that test names and messages are given from.
+    pub fn of(finished: &Finished, evidence: &Evidence, top: &Path) -> Self {
+        let mut tests = outcome::judge(finished.end, evidence, top);
+        // Failures may have been named in the part that was not read.
+        if finished.output.len() as u64 > process::KEPT_BYTES * 9 / 10 && tests.outcome.is_red() {
+            tests.reach = Reach::CutShort;
+        }
+        let marks: Vec<_> = ecosystem::all().flat_map(|it| it.profile().failing).copied().collect();
+        Self {
+            tests,
+            end: finished.end,
+            tail: finished.tail_from(&marks, TAIL_LINES),
+            took: evidence.files.map(|_| finished.took),
+            ended: SystemTime::now(),
+        }
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        self.tests.outcome
+    }
+
+    pub fn is_flood(&self) -> bool {
+        self.end == End::Flooded
+    }
+
+    pub fn began(&self) -> SystemTime {
+        self.ended - self.took.unwrap_or_default()
+    }
+
+    /// As in `green (3 passed, 0 failed, 0.2 s)`.
+    pub fn describe(&self) -> String {
+        match self.end {
+            End::Flooded => {
+                format!("void: it was ended for printing over {} MB", process::MOST_BYTES >> 20)
+            }
+            _ => outcome::describe(self.outcome(), self.tests.counts, self.took),
+        }
+    }
+
+    pub fn summary(&self, line: &str) -> String {
+        format!("`{}` is {}", words::clip(line, 160), self.describe())
+    }
+
+    /// The first few of the failed tests that are `chosen`, one to a line, and then the tail.
+    pub fn account(&self, chosen: impl Fn(&str) -> bool) -> String {
+        let is_named =
+            |(id, failure): &(&String, &Failure)| failure.source != Source::Output && chosen(id);
+        let named: Vec<_> = self.tests.failures.iter().filter(is_named).collect();
+        let lines = named.iter().take(MOST_NAMED).map(|(id, Failure { message, .. })| {
+            words::clip(format!("✗ {id}: {message}").trim_end_matches([':', ' ']), 300)
+        });
+        let more =
+            named.len().checked_sub(MOST_NAMED + 1).map(|more| format!("✗ and {} more", more + 1));
+        lines.chain(more).chain([self.tail.clone()]).collect::<Vec<_>>().join("\n")
+    }
+}

@@ -1,0 +1,65 @@
+//! The commands that check a project: those in its settings, or else those that can be found.
+
+use std::collections::BTreeSet;
+
+use super::run::Run;
+use crate::{
+    base::{RelPath, Result},
+    ecosystem::{
+        files, listing,
+        outcome::Outcome,
+        suites::{self, Purpose, Suite},
+    },
+    state::Workspace,
+};
+
+/// For a change to `changed`, in the order in which they run.
+pub fn for_change(space: &Workspace, changed: &[RelPath]) -> Vec<Suite> {
+    let tests = set_by_hand(space).unwrap_or_else(|| suites::tests(space.root.dir(), changed));
+    with_quality(space, tests, changed)
+}
+
+pub fn for_everything(space: &Workspace) -> Result<Vec<Suite>> {
+    let tests = set_by_hand(space).map_or_else(|| suites::every_test(space.root.dir()), Ok)?;
+    Ok(with_quality(space, tests, &[]))
+}
+
+fn set_by_hand(space: &Workspace) -> Option<Vec<Suite>> {
+    let command = &space.config.stop.test;
+    (!command.trim().is_empty()).then(|| vec![Suite::at_root(Purpose::Tests, command)])
+}
+
+fn with_quality(space: &Workspace, tests: Vec<Suite>, changed: &[RelPath]) -> Vec<Suite> {
+    let dirs =
+        changed.iter().map(RelPath::parent).chain(tests.iter().map(|suite| suite.dir.clone()));
+    let quality = match &space.config.stop.quality[..] {
+        [] => suites::quality(space.root.dir(), dirs),
+        commands => commands.iter().map(|it| Suite::at_root(Purpose::Quality, it)).collect(),
+    };
+    [quality, tests].concat()
+}
+
+/// Those of `changed` that a test could depend on: all but prose that no code names.
+pub fn bearing_on_tests(space: &Workspace, changed: &[RelPath]) -> Vec<RelPath> {
+    let (inert, mut bearing): (Vec<_>, Vec<_>) =
+        changed.iter().cloned().partition(|it| files::is_inert(it));
+    if bearing.is_empty() {
+        let names: BTreeSet<_> = inert.iter().take(50).map(|file| file.name().to_owned()).collect();
+        let mut lines = listing::search(space.root.dir(), &Vec::from_iter(names));
+        lines.retain(|(file, line)| {
+            files::language_of(file).is_some() && line.contains(['"', '\''])
+        });
+        bearing.extend(
+            inert.into_iter().filter(|file| lines.iter().any(|it| it.1.contains(file.name()))),
+        );
+    }
+    bearing
+}
+
+/// A quality script need not run any test.
+pub fn as_meant(suite: &Suite, mut run: Run) -> Run {
+    if suite.purpose == Purpose::Quality && run.outcome() == Outcome::NoTests {
+        run.tests.outcome = Outcome::Green;
+    }
+    run
+}

@@ -1,0 +1,58 @@
+//! The packages of a project that depend on the changed ones.
+
+use std::{collections::BTreeSet, path::Path};
+
+use super::{Folder, all, files, listing};
+use crate::base::{RelPath, fs};
+
+/// For each such package, the files by which it depends, directly or through others.
+pub fn of(root: &Path, changed: &[RelPath]) -> Vec<RelPath> {
+    if !has_packages_inside(root) {
+        return Vec::new();
+    }
+    let owner = |dir: &RelPath| Folder::new(root, dir).package().map(|it| it.dir);
+    let dirs: BTreeSet<_> = changed.iter().map(RelPath::parent).collect();
+    // A folder of shared code need not be a package.
+    let top = |dir: &RelPath| RelPath::new(dir.split('/').next()?);
+    let mut reached: BTreeSet<_> =
+        dirs.iter().filter_map(|it| owner(it).or_else(|| top(it))).collect();
+    let (mut due, mut users) = (Vec::from_iter(reached.iter().cloned()), Vec::new());
+    while !due.is_empty() {
+        let names: Vec<_> = due
+            .iter()
+            .flat_map(|dir| all().flat_map(|it| it.package_names(&Folder::new(root, dir))))
+            .collect();
+        let folders =
+            due.iter().filter(|dir| !dir.is_empty()).map(|dir| format!("/{}", dir.name()));
+        let texts: Vec<_> = names.iter().cloned().chain(folders).collect();
+        let mut next = Vec::new();
+        for (file, line) in listing::search(root, &texts) {
+            let uses =
+                names.iter().any(|name| line.contains(name)) || leads_into(&file, &line, &due);
+            if uses
+                && !users.contains(&file)
+                && let Some(package) = owner(&file.parent()).filter(|it| !reached.contains(it))
+            {
+                next.push(package);
+                users.push(file);
+            }
+        }
+        due = next.into_iter().filter(|package| reached.insert(package.clone())).collect();
+    }
+    users
+}
+
+fn has_packages_inside(root: &Path) -> bool {
+    let own = listing::own(root).unwrap_or_default();
+    own.iter().any(|file| {
+        file.contains('/') && files::manifest_of(file).is_some() && !files::is_test(file)
+    })
+}
+
+/// Whether a relative path in `line` of `file` leads into one of `packages`.
+fn leads_into(file: &RelPath, line: &str, packages: &[RelPath]) -> bool {
+    let paths = line.split(['"', '\'', '`', ' ', ':']).filter(|word| word.starts_with('.'));
+    paths.map(|path| fs::tidy(&Path::new(&*file.parent()).join(path))).any(|target| {
+        packages.iter().any(|package| !package.is_empty() && target.starts_with(&**package))
+    })
+}

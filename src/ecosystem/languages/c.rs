@@ -1,0 +1,75 @@
+//! C and C++, with CMake and CTest.
+
+use crate::{
+    base::words::quote_path,
+    ecosystem::{
+        Ecosystem, Folder, Language, Profile, Usual,
+        report::{Evidence, Reading, Runner, Status},
+    },
+};
+
+pub const LANGUAGE: Language = &C;
+
+const MANIFEST: &str = "CMakeLists.txt";
+
+struct C;
+
+impl Ecosystem for C {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "C",
+            endings: "c h cc cpp hpp",
+            manifests: MANIFEST,
+            imports: &["#include"],
+            runners: &[Runner { starts: &["ctest"], read }],
+            missing: &["or higher is required.  You are running version", "No CMAKE_C"],
+            unbuilt: &["undefined reference to", "CMake Error"],
+            ..Profile::NONE
+        }
+    }
+
+    fn usual(&self, folder: &Folder) -> Option<Usual> {
+        let top = folder.upwards().filter(|it| folder.has(MANIFEST) && it.has(MANIFEST)).last()?;
+        let text = top.text(MANIFEST).to_lowercase();
+        ["enable_testing", "include(ctest", "add_test"].into_iter().find(|it| text.contains(it))?;
+        let configured =
+            top.names().into_iter().find(|it| top.has(&format!("{it}/CMakeCache.txt")));
+        let build = quote_path(configured.as_deref().unwrap_or("build"));
+        top.usual(format!(
+            "cmake -S . -B {build} && cmake --build {build} && ctest --test-dir {build} --output-on-failure"
+        ))
+    }
+}
+
+fn read(evidence: &Evidence) -> Option<Reading> {
+    let mut reading = Reading::default();
+    for (line, after) in evidence.lines() {
+        // `1/2 Test #1: name ....   Passed    0.00 sec`
+        let result = line
+            .split_once(" Test ")
+            .filter(|(count, _)| count.contains('/') && line.ends_with(" sec"));
+        if let Some((name, result)) =
+            result.and_then(|(_, it)| it.split_once(": ")?.1.split_once(" ."))
+        {
+            let status = match result.trim_start_matches(['.', ' ', '*']) {
+                it if it.starts_with("Passed") => Status::Passed,
+                it if it.starts_with("Skipped") || it.contains("(Disabled)") => Status::Skipped,
+                _ => {
+                    let mut printed =
+                        after.lines().take(200).take_while(|it| !it.contains(" Start "));
+                    Status::Failed(
+                        printed
+                            .find(|it| it.to_lowercase().contains("fail"))
+                            .unwrap_or_default()
+                            .into(),
+                    )
+                }
+            };
+            reading.count(name.to_owned(), status);
+        } else if line.contains("% tests passed") || line == "No tests were found!!!" {
+            reading.ends += 1;
+        }
+    }
+    reading.is_cut_short = reading.counts.failed > 0 && evidence.starts(&["--stop-on-failure"]);
+    reading.if_it_ran()
+}

@@ -1,0 +1,171 @@
+//! Go.
+
+use std::{collections::BTreeMap, path::Path, process::Command, time::Duration};
+
+use crate::{
+    base::{
+        RelPath, log,
+        process::{self, End},
+    },
+    ecosystem::{
+        Ecosystem, Folder, Language, Profile, Usual, files,
+        launch::{Launch, NO_INSTALLS},
+        outcome::Counts,
+        report::{Evidence, Reading, Runner, STEP, Status, first_line},
+        tools::{Lint, Subject, Tool},
+    },
+};
+
+pub const LANGUAGE: Language = &Go;
+
+const MANIFEST: &str = "go.mod";
+const GOFMT: Tool = Tool { format: Some(""), ..Tool::named("gofmt") };
+const VET: Tool = Tool {
+    program: "go",
+    signs: &[MANIFEST],
+    lint: Some(Lint::by_line("vet PACKAGE", Subject::Disk)),
+    ..Tool::named("go vet")
+};
+
+struct Go;
+
+impl Ecosystem for Go {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "Go",
+            endings: "go",
+            manifests: MANIFEST,
+            settings: "go.sum go.work",
+            runners: &[Runner { starts: &["go test"], read }],
+            tools: &[GOFMT, VET],
+            missing: &[
+                "requires go >= ",
+                "toolchain not available",
+                "go: download go1",
+                "invalid go version",
+                "note: module requires Go ",
+                "unknown directive: toolchain",
+            ],
+            unbuilt: &["[build failed]", "[setup failed]"],
+            asserted: &["--- FAIL:"],
+            failing: &["--- FAIL"],
+            refusals: &["unknown flag -test.v"],
+            ..Profile::NONE
+        }
+    }
+
+    fn usual(&self, folder: &Folder) -> Option<Usual> {
+        folder.usual("go test ./...").filter(|_| folder.has(MANIFEST))
+    }
+
+    fn narrowed(&self, folder: &Folder, _: &str, changed: &[RelPath]) -> Option<String> {
+        let own = changed.iter().filter(|file| files::language_of(file) == Some(LANGUAGE));
+        folder.command_on(
+            "go test",
+            own.map(RelPath::parent).filter(|it| it.under(folder.root).is_dir()),
+        )
+    }
+
+    fn package_names(&self, folder: &Folder) -> Vec<String> {
+        let name =
+            |line: &str| Some(line.strip_prefix("module ")?.split_whitespace().next()?.to_owned());
+        let name = folder.text(MANIFEST).lines().find_map(name);
+        name.iter().flat_map(|name| [format!("\"{name}\""), format!("\"{name}/")]).collect()
+    }
+
+    fn ask_for_reports(&self, launch: &mut Launch, _: &Path) {
+        // Unlike `-v` and `-json`, no other go command knows this flag.
+        launch.append("GOFLAGS", "-test.v");
+    }
+
+    /// Inside `import (…)` a line is a quoted path, perhaps after a name.
+    fn is_import(&self, line: &str) -> bool {
+        let before = line.split('"').next().unwrap_or_default();
+        let name = before.trim().trim_start_matches("import").trim();
+        line.ends_with('"')
+            && name != "return"
+            && name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
+    }
+
+    fn users(&self, root: &Path, file: &RelPath, timeout: Duration) -> Option<Vec<String>> {
+        let own = Folder::new(root, &file.parent());
+        let module = own.upwards().find(|it| it.has(MANIFEST))?;
+        let mut list = Command::new(process::which("go").filter(|go| !go.starts_with(root))?);
+        list.args([
+            "list",
+            "-e",
+            "-f",
+            "{{.Dir}}\t{{.ImportPath}}\t{{join .Imports \"\\t\"}}",
+            "./...",
+        ]);
+        list.current_dir(module.path()).envs(NO_INSTALLS);
+        let (output, run) = log::ok("run go list", process::filter(list, "", timeout))?;
+        let packages: Vec<Vec<_>> = output.lines().map(|line| line.split('\t').collect()).collect();
+        let own = packages.iter().find(|it| Path::new(it[0]) == own.path())?.get(1)?;
+        let users = packages.iter().filter(|it| it.iter().skip(2).any(|import| import == own));
+        (run.end == End::Exited(0)).then(|| users.map(|it| it[1].to_owned()).collect())
+    }
+
+    fn tests_by_place(&self, file: &RelPath, test: &RelPath) -> bool {
+        test.parent() == file.parent()
+    }
+}
+
+/// A package's tests are listed first, and its name after them.
+fn read(evidence: &Evidence) -> Option<Reading> {
+    let (mut reading, mut tests) = (Reading::default(), Vec::<(&str, Status)>::new());
+    let (mut messages, mut running) = (BTreeMap::new(), None);
+    for (line, after) in evidence.lines() {
+        let result = line.trim_start().strip_prefix("--- ").and_then(|it| it.split_once(": "));
+        if let Some((word, rest)) = result.filter(|it| ["PASS", "SKIP", "FAIL"].contains(&it.0)) {
+            let name = rest.split(' ').next().unwrap_or(rest);
+            // Without `-v`, the message follows.
+            let next = after.lines().next().and_then(message_in);
+            let status = match word {
+                "PASS" => Status::Passed,
+                "SKIP" => Status::Skipped,
+                _ => Status::Failed(messages.get(name).copied().or(next).unwrap_or("").to_owned()),
+            };
+            tests.push((name, status));
+        } else if ["=== RUN ", "=== CONT ", "=== NAME "].iter().any(|it| line.starts_with(it)) {
+            running = line.split_whitespace().nth(2);
+        } else if let Some((name, message)) = running.zip(message_in(line)) {
+            messages.entry(name).or_insert(message);
+        } else if line.starts_with("panic: ") {
+            reading.is_cut_short = true;
+        } else if let Some(package) = line.strip_prefix("# ").and_then(|it| it.split(' ').next()) {
+            messages.insert(package, first_line(after));
+        } else if let [word @ ("ok  " | "FAIL" | "?   "), package, ..] =
+            line.split('\t').collect::<Vec<_>>()[..]
+        {
+            let package = package.split(' ').next().unwrap_or(package);
+            let has_failed = tests.iter().any(|it| matches!(it.1, Status::Failed(_)));
+            let mut counts = Counts::default();
+            if word == "FAIL" && !has_failed {
+                reading.is_cut_short |= running.is_some();
+                let message = messages.get(package).unwrap_or(&"");
+                reading.cases.push((package.to_owned(), Status::Unloaded((*message).to_owned())));
+            } else if word == "ok  " && tests.is_empty() && !line.contains("[no tests to run]") {
+                // Without `-v`, Go says only that a package passed. That counts as one test.
+                counts.passed = 1;
+            }
+            for (name, status) in tests.drain(..) {
+                counts.passed += u32::from(status == Status::Passed && !name.contains('/'));
+                counts.failed +=
+                    u32::from(matches!(status, Status::Failed(_)) && !name.contains('/'));
+                reading.cases.push((format!("{package}{STEP}{name}"), status));
+            }
+            reading.end(counts);
+            running = None;
+        }
+    }
+    let fails_fast = evidence.starts(&["-failfast"]) && reading.counts.failed > 0;
+    reading.is_cut_short = reading.is_cut_short && evidence.output.contains("FAIL") || fails_fast;
+    // A toolchain that is too old fails to build everything.
+    reading.if_it_ran().filter(|_| !evidence.output.contains("note: module requires Go "))
+}
+
+fn message_in(line: &str) -> Option<&str> {
+    let (place, message) = line.strip_prefix("    ")?.trim_start().split_once(": ")?;
+    place.contains(".go:").then_some(message)
+}

@@ -1,0 +1,119 @@
+//! Java, Kotlin and Scala, with Maven and Gradle.
+
+use std::path::Path;
+
+use crate::ecosystem::{
+    Ecosystem, Folder, Language, Profile, Usual, junit,
+    launch::Launch,
+    outcome::Counts,
+    report::{Evidence, Reading, Runner, number_after, number_before},
+};
+
+pub const LANGUAGE: Language = &Java;
+
+const GRADLE_BUILDS: &str = "build.gradle build.gradle.kts";
+const GRADLE_SETTINGS: &str = "settings.gradle settings.gradle.kts";
+
+struct Java;
+
+impl Ecosystem for Java {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "Java",
+            endings: "java kt scala",
+            manifests: "pom.xml build.gradle build.gradle.kts",
+            settings: GRADLE_SETTINGS,
+            builds: "target/maven-status",
+            caches: ".gradle",
+            imports: &["import "],
+            runners: &[
+                Runner {
+                    starts: &["mvn test", "mvnw test", "mvn verify", "mvnw verify"],
+                    read: maven,
+                },
+                Runner { starts: &["gradle test", "gradlew test"], read: gradle },
+            ],
+            missing: &[
+                "invalid target release",
+                "not supported\n[INFO] 1 error",
+                "or one of its dependencies could not be resolved",
+                "JAVA_HOME is not",
+            ],
+            unbuilt: &["COMPILATION ERROR", "Compilation failed"],
+            ..Profile::NONE
+        }
+    }
+
+    /// A build's top runs the modules that depend on the changed one too.
+    fn usual(&self, folder: &Folder) -> Option<Usual> {
+        let (top, wrapper, program) = if folder.has("pom.xml") {
+            (folder.upwards().filter(|it| it.shows("pom.xml:<module>")).last(), "mvnw", "mvn")
+        } else {
+            folder.first_of(GRADLE_BUILDS).or_else(|| folder.first_of(GRADLE_SETTINGS))?;
+            (
+                folder.upwards().find(|it| it.first_of(GRADLE_SETTINGS).is_some()),
+                "gradlew",
+                "gradle",
+            )
+        };
+        let top = top.unwrap_or_else(|| folder.clone());
+        top.usual(if top.has(wrapper) {
+            format!("./{wrapper} test")
+        } else {
+            format!("{program} test")
+        })
+    }
+
+    fn ask_for_reports(&self, launch: &mut Launch, _: &Path) {
+        for program in ["mvn test", "mvnw test"] {
+            launch.add_option(program, "--fail-at-end");
+        }
+        for program in ["gradle test", "gradlew test"] {
+            launch.add_option(program, "--continue");
+        }
+    }
+}
+
+fn maven(evidence: &Evidence) -> Option<Reading> {
+    if !evidence.output.contains("Tests run: ") && !evidence.starts(&["mvn", "mvnw"]) {
+        return None;
+    }
+    let printed = || {
+        let mut reading = Reading::default();
+        for (line, after) in evidence.lines() {
+            let text = line.split_once("] ").map_or(line, |it| it.1);
+            if text.starts_with("Tests run: ") && !text.contains("Time elapsed") {
+                let [all, failed, skipped] = [&["run"][..], &["Failures", "Errors"], &["Skipped"]]
+                    .map(|it| number_after(text, it));
+                reading.end(Counts::of_all(all, failed, skipped));
+            } else if text.contains("<<< ") && !text.starts_with("Tests run: ") {
+                reading.fail(text.split(' ').next().unwrap_or(text), after);
+            }
+        }
+        reading.if_it_ran()
+    };
+    let mut reading =
+        junit::read(&evidence.reports_in_project("surefire-reports", ".xml")).or_else(printed)?;
+    reading.is_cut_short |= evidence.lines().any(|(line, _)| line.ends_with(". SKIPPED"))
+        || evidence.output.contains("The forked VM terminated");
+    Some(reading)
+}
+
+fn gradle(evidence: &Evidence) -> Option<Reading> {
+    if !evidence.output.contains("actionable task") && !evidence.starts(&["gradle", "gradlew"]) {
+        return None;
+    }
+    junit::read(&evidence.reports_in_project("test-results", ".xml")).or_else(|| {
+        let mut reading = Reading::default();
+        for (line, after) in evidence.lines() {
+            if let Some(test) = line.strip_suffix(" FAILED").filter(|it| it.contains(" > ")) {
+                reading.fail(test.replace(" > ", "."), after);
+            } else if line.contains(" completed, ") {
+                let [all, failed, skipped] = [&["test", "tests"][..], &["failed"], &["skipped"]]
+                    .map(|it| number_before(line, it));
+                reading.end(Counts::of_all(all, failed, skipped));
+            }
+        }
+        reading.if_it_ran()
+    })
+}

@@ -1,0 +1,226 @@
+//! JavaScript and TypeScript, with npm, pnpm, yarn and bun.
+
+mod node_test;
+mod runners;
+pub(super) mod tools;
+
+use std::{collections::BTreeMap, path::Path};
+
+use serde_json::{Value, json};
+
+use crate::{
+    base::{
+        Digest, RelPath,
+        fs::{self, Mode},
+        log, root,
+        shell::Call,
+        words::{is_listed, quote},
+    },
+    ecosystem::{
+        Ecosystem, Folder, Language, Profile, Usual, launch::Launch, relations, steps::Script,
+    },
+};
+
+pub const LANGUAGE: Language = &JavaScript;
+
+const MANIFEST: &str = "package.json";
+const MANAGERS: &str = "npm pnpm yarn bun";
+const LOCK_FILES: [(&str, &str); 4] =
+    [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
+const PRELOAD: &str = include_str!("reports.cjs");
+
+struct JavaScript;
+
+impl Ecosystem for JavaScript {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "Node",
+            endings: "js jsx mjs cjs ts tsx mts cts vue svelte",
+            manifests: MANIFEST,
+            settings: "package-lock.json pnpm-*.yaml yarn.lock bun.lock* tsconfig.json",
+            packages: "node_modules",
+            caches: ".cache .next .nuxt .svelte-kit .turbo .parcel-cache .nyc_output .vite .vite-temp",
+            bins: "node_modules/.bin",
+            runners: runners::ALL,
+            tools: &[tools::PRETTIER, tools::BIOME, tools::ESLINT],
+            missing: &[
+                "Missing script:",
+                "ERR_PNPM_NO_SCRIPT",
+                "could not determine executable to run",
+                "error Command \"",
+                "ERR_PNPM_UNSUPPORTED_ENGINE",
+                "Network access disabled by the environment",
+            ],
+            unbuilt: &[
+                " is not a function",
+                "Cannot find module",
+                "ERR_MODULE_NOT_FOUND",
+                "Test suite failed to run",
+                "Failed to load url",
+                "Failed Suites",
+                "error TS",
+            ],
+            asserted: &["AssertionError", "expect(received)"],
+            failing: &["not ok ", "● ", "FAIL "],
+            ..Profile::NONE
+        }
+    }
+
+    fn declared(&self, folder: &Folder, name: &str) -> Option<String> {
+        folder.json(MANIFEST)["scripts"][name]
+            .as_str()
+            .filter(|it| !it.contains("no test specified"))?;
+        let manager = manager(folder);
+        // `bun test` is Bun's own runner, and not the script.
+        let run = if name == "test" && manager != "bun" { "" } else { "run " };
+        Some(format!("{manager} {run}{name}"))
+    }
+
+    fn usual(&self, folder: &Folder) -> Option<Usual> {
+        folder.first_of("bun.lock bun.lockb").and(folder.usual("bun test"))
+    }
+
+    fn narrowed(&self, folder: &Folder, command: &str, changed: &[RelPath]) -> Option<String> {
+        let manifest = folder.json(MANIFEST);
+        let program = match manifest["scripts"]["test"].as_str().unwrap_or_default() {
+            // Its own list of files would run as well.
+            script if script.starts_with("node --test") => "node --test".to_owned(),
+            _ if command.starts_with("npm") => format!("{command} --"),
+            _ => command.to_owned(),
+        };
+        folder.command_on(&program, relations::tests_of(folder.root, changed))
+    }
+
+    fn script(&self, call: &Call) -> Option<Script> {
+        let mut operands =
+            is_listed(MANAGERS, call.program()).then(|| call.operands(&[]))?.into_iter();
+        let name = match &*operands.next()?.text {
+            "run" | "run-script" => &*operands.next()?.text,
+            "test" if call.program() == "bun" => return None,
+            "t" | "tst" => "test",
+            name => name,
+        };
+        if self.fans_out(call) || call.has(&["-w", "--workspace", "--prefix", "--filter", "-C"]) {
+            return None;
+        }
+        let scripts = &Folder::at(&call.cwd).json(MANIFEST)["scripts"];
+        let passed_on = call.args().iter().skip_while(|it| it.text != name).skip(1);
+        let passed_on: String = passed_on
+            .filter(|it| it.text != "--")
+            .map(|it| format!(" {}", quote(&it.text)))
+            .collect();
+        let beside = |when: &str| scripts[format!("{when}{name}")].as_str().unwrap_or_default();
+        let body = format!(
+            "{}\n{}{passed_on}\n{}",
+            beside("pre"),
+            scripts[name].as_str()?,
+            beside("post")
+        );
+        Some(Script { file: call.cwd.join(MANIFEST), body })
+    }
+
+    fn fans_out(&self, call: &Call) -> bool {
+        let has = |words: &str| call.args().iter().any(|it| is_listed(words, &it.text));
+        is_listed("turbo lerna nx", call.program())
+            || is_listed(MANAGERS, call.program())
+                && has("--workspaces -ws workspaces -r --recursive")
+    }
+
+    fn package_names(&self, folder: &Folder) -> Vec<String> {
+        let manifest = folder.json(MANIFEST);
+        let Some(name) = manifest["name"].as_str() else { return Vec::new() };
+        let imports = ["(", "from ", "import "].into_iter().flat_map(|before| {
+            ['\'', '"']
+                .into_iter()
+                .flat_map(move |mark| [mark, '/'].map(|end| format!("{before}{mark}{name}{end}")))
+        });
+        imports.chain([format!("\"{name}\":")]).collect()
+    }
+
+    fn test_script(&self, manifest: &str) -> Option<String> {
+        serde_json::from_str::<Value>(manifest).ok()?["scripts"]["test"].as_str().map(str::to_owned)
+    }
+
+    fn libraries(&self, manifest: &str) -> Vec<String> {
+        let manifest: Value = serde_json::from_str(manifest).unwrap_or_default();
+        let tables = ["dependencies", "devDependencies"].map(|table| manifest[table].as_object());
+        tables.into_iter().flatten().flat_map(|it| it.keys().cloned()).collect()
+    }
+
+    fn prepare(&self, launch: &mut Launch) {
+        launch.set("COREPACK_ENABLE_NETWORK", "0");
+        // Since version 11, pnpm would install before it runs a script.
+        launch.set("pnpm_config_verify_deps_before_run", "false");
+    }
+
+    fn ask_for_reports(&self, launch: &mut Launch, reports: &Path) {
+        // A daemon that the tests start keeps its variables, so the file should outlast the run.
+        let name = format!("reports-{}.cjs", &Digest::of(PRELOAD).to_string()[..12]);
+        let places = [root::state_dir().join(&name), reports.join(&name)];
+        let is_there = |file: &&std::path::PathBuf| {
+            file.is_file()
+                || log::ok("write the preload", fs::write(file, PRELOAD.as_bytes(), Mode::Plain))
+                    .is_some()
+        };
+        if let Some(file) = places.iter().find(is_there) {
+            launch.append("NODE_OPTIONS", &format!("--require {}", json!(file.to_string_lossy())));
+            launch.set("PITON_REPORTS", reports);
+        }
+        launch.set("pnpm_config_bail", "false");
+        // These make Bun leave out the tests that pass.
+        if launch.step(&["bun"]).is_some() {
+            ["CLAUDECODE", "AGENT"].into_iter().for_each(|name| launch.set(name, ""));
+        }
+    }
+
+    /// pnpm and turbo put the package and the script before each line.
+    fn untangled(&self, output: &str) -> Option<String> {
+        if !output.contains(" test$ ") && !output.contains("Packages in scope") {
+            return None;
+        }
+        let mut streams = BTreeMap::<&str, String>::new();
+        for line in output.lines() {
+            let is_label = |label: &str| {
+                label.split_once([' ', ':']).is_some_and(|(package, script)| {
+                    script.starts_with("test") && !script.contains(' ') && !package.is_empty()
+                })
+            };
+            let labelled = line.split_once(": ").filter(|(label, _)| is_label(label));
+            let (label, text) = labelled.unwrap_or(("", line));
+            streams.entry(label).or_default().extend([text, "\n"]);
+        }
+        Some(streams.into_values().collect())
+    }
+
+    fn is_wiring(&self, path: &Path) -> bool {
+        let folder = path.parent().and_then(Path::file_name);
+        folder.is_some_and(|name| name == ".bin" || name == "node_modules")
+    }
+
+    fn is_import(&self, line: &str) -> bool {
+        let line = line.trim_start();
+        let starts = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
+        starts(&["import '", "import \""])
+            || starts(&["import ", "export ", "} "]) && line.contains(" from ")
+            || !starts(&["//", "*"]) && ["require(", "import("].iter().any(|it| line.contains(it))
+    }
+
+    /// A bare name would be a package.
+    fn uses(&self, line: &str, module: &str) -> bool {
+        self.is_import(line) && line.contains(&format!("/{module}"))
+    }
+
+    fn cycle_finder(&self) -> Option<(&'static str, &'static str)> {
+        Some(("madge", "--circular --json --no-spinner --basedir ."))
+    }
+}
+
+fn manager(folder: &Folder) -> String {
+    let manager_in = |folder: Folder| {
+        let manifest = folder.json(MANIFEST);
+        let declared = manifest["packageManager"].as_str().and_then(|it| it.split('@').next());
+        let locked = || LOCK_FILES.iter().find(|(file, _)| folder.has(file)).map(|row| row.1);
+        declared.filter(|it| is_listed(MANAGERS, it)).or_else(locked).map(str::to_owned)
+    };
+    folder.upwards().find_map(manager_in).unwrap_or_else(|| "npm".into())
+}

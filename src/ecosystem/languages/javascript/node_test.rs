@@ -1,0 +1,112 @@
+//! What Node's own runner says of a run: TAP, or its list for people.
+
+use std::collections::BTreeMap;
+
+use crate::ecosystem::{
+    files,
+    outcome::Counts,
+    report::{Evidence, Reading, STEP, Status, first_line},
+};
+
+/// The tests and groups that have begun, each with its indentation.
+#[derive(Default)]
+struct Open<'e>(Vec<(usize, &'e str)>);
+
+impl Open<'_> {
+    /// Closes what is as deep as `depth`, and gives the identity of `name` there.
+    fn id(&mut self, depth: usize, name: &str) -> String {
+        self.0.retain(|(open, _)| *open < depth);
+        self.0
+            .iter()
+            .map(|it| it.1)
+            .chain([name])
+            .collect::<Vec<_>>()
+            .join(STEP)
+            .replace("\\#", "#")
+    }
+}
+
+pub fn read(evidence: &Evidence) -> Option<Reading> {
+    let (mut reading, mut open, mut seen) = (Reading::default(), Open::default(), BTreeMap::new());
+    let (mut is_repeating, mut begun, mut messages) = (false, 0, BTreeMap::new());
+    for (line, after) in evidence.lines() {
+        let text = line.trim_start();
+        let depth = line.len() - text.len();
+        if let Some(counts) = summary(line) {
+            reading.counts.add(counts);
+            reading.ends += usize::from(line.contains("fail"));
+        } else if let Some(name) =
+            text.strip_prefix("# Subtest: ").or_else(|| text.strip_prefix("▶ "))
+        {
+            open.id(depth, name);
+            open.0.push((depth, name));
+        } else if line.starts_with("TAP version") {
+            begun += 1;
+        } else if line == "✖ failing tests:" {
+            is_repeating = true;
+        } else if let Some((name, status)) = tap(text, after).or_else(|| listed(text)) {
+            if is_repeating && status != Status::Passed && depth == 0 {
+                messages.entry(name).or_insert(first_line(after));
+                continue;
+            }
+            is_repeating = false;
+            // Files are not named, and two of them can have tests of one name.
+            let id = open.id(depth, name);
+            let nth = seen.entry(id.clone()).and_modify(|it| *it += 1).or_insert(1);
+            reading.cases.push((if *nth > 1 { format!("{id} #{nth}") } else { id }, status));
+        }
+    }
+    for (id, status) in &mut reading.cases {
+        let name = id.rsplit(STEP).next().unwrap_or_default();
+        if let Status::Failed(message) = status {
+            if message.is_empty() {
+                *message = messages.get(name).copied().unwrap_or_default().to_owned();
+            }
+            // Only a file that does not load is named.
+            if name == id && files::language_of(name).is_some() {
+                *status = Status::Stray(std::mem::take(message));
+            }
+        }
+    }
+    reading.is_cut_short = begun > reading.ends && evidence.output.contains("# Subtest: ")
+        || reading.ends > 0 && evidence.output.contains("RECURSIVE_RUN_FIRST_FAIL");
+    reading.if_it_ran()
+}
+
+fn summary(line: &str) -> Option<Counts> {
+    let (label, number) = line.strip_prefix(['#', 'ℹ'])?.trim_start().split_once(' ')?;
+    match (label, number.trim().parse().ok()?) {
+        ("pass", passed) => Some(Counts { passed, failed: 0 }),
+        // A test that runs out of time is cancelled.
+        ("fail" | "cancelled", failed) => Some(Counts { passed: 0, failed }),
+        _ => None,
+    }
+}
+
+fn tap<'e>(line: &'e str, after: &str) -> Option<(&'e str, Status)> {
+    let (number, name) = line.trim_start_matches("not ").strip_prefix("ok ")?.split_once(' ')?;
+    let name = number.parse::<u32>().ok().map(|_| name.trim_start_matches("- "))?;
+    if let Some((name, _)) = name.split_once(" # SKIP").or_else(|| name.split_once(" # TODO")) {
+        return Some((name, Status::Skipped));
+    }
+    if line.starts_with("ok ") {
+        return Some((name, Status::Passed));
+    }
+    let mut details = after.lines().take(40).map(str::trim).take_while(|it| *it != "...");
+    let message = match details.find_map(|it| it.strip_prefix("error: ")) {
+        Some("|-") => details.next(),
+        other => other,
+    };
+    Some((name, Status::Failed(message.unwrap_or_default().trim_matches('\'').to_owned())))
+}
+
+fn listed(line: &str) -> Option<(&str, Status)> {
+    let (mark, rest) = line.split_once(' ')?;
+    let (name, time) = rest.rsplit_once(" (").filter(|(_, time)| time.contains("ms)"))?;
+    match mark {
+        "✔" | "✖" | "﹣" if time.contains(" # ") => Some((name, Status::Skipped)),
+        "✔" => Some((name, Status::Passed)),
+        "✖" => Some((name, Status::Failed(String::new()))),
+        _ => None,
+    }
+}

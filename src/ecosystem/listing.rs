@@ -1,0 +1,87 @@
+//! A project's own files, with git or without.
+
+use std::{fs, path::Path};
+
+use super::files;
+use crate::base::{RelPath, Result, git::Git, root::PITON};
+
+/// A folder without git that has more is unlikely to be one project.
+pub const MOST_WITHOUT_GIT: usize = 2000;
+
+/// Every file that is not ignored, Piton's own or a tool's, sorted.
+pub fn own(root: &Path) -> Result<Vec<RelPath>> {
+    Ok(own_files(root, files(root)?))
+}
+
+/// Every file that is not ignored.
+pub fn files(root: &Path) -> Result<Vec<String>> {
+    Git::within(root).map_or_else(|| Ok(walk(root).collect()), |git| git.files())
+}
+
+/// The files of a folder without git. `None` if it is a home, or too large to be one project.
+pub fn few(root: &Path) -> Option<Vec<String>> {
+    let is_home = std::env::home_dir().is_some_and(|home| home.starts_with(root));
+    (!is_home)
+        .then(|| walk(root).take(MOST_WITHOUT_GIT + 1).collect::<Vec<_>>())
+        .filter(|all| all.len() <= MOST_WITHOUT_GIT)
+}
+
+fn walk(root: &Path) -> impl Iterator<Item = String> {
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.hidden(false).require_git(false).filter_entry(|entry| {
+        entry.file_name() != ".git" && files::filling_of(entry.path()).is_none()
+    });
+    let files =
+        walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+    files.filter_map(|entry| Some(RelPath::between(root, entry.path())?.to_string()))
+}
+
+/// Whether the file is neither Piton's own nor a tool's. Projects often forget to ignore those.
+pub fn is_own(root: &Path, path: &RelPath) -> bool {
+    !path.split('/').any(|name| [PITON, ".git", ".DS_Store"].contains(&name))
+        && !files::is_filled_by_tools(root, path)
+}
+
+/// Those of `paths` that are, sorted.
+pub fn own_files(root: &Path, paths: Vec<String>) -> Vec<RelPath> {
+    let mut files: Vec<_> = paths
+        .iter()
+        .filter_map(|path| RelPath::new(path))
+        .filter(|path| is_own(root, path))
+        .collect();
+    files.sort();
+    files.dedup();
+    files
+}
+
+/// Each line of the source files and manifests that holds one of `texts`, with its file.
+pub fn search(root: &Path, texts: &[String]) -> Vec<(RelPath, String)> {
+    if texts.is_empty() {
+        return Vec::new();
+    }
+    let Some(git) = Git::within(root) else {
+        let lines_of = |file: RelPath| {
+            let content = fs::read_to_string(file.under(root)).unwrap_or_default();
+            let found = content.lines().filter(|line| texts.iter().any(|it| line.contains(it)));
+            found.map(|line| (file.clone(), line.to_owned())).collect::<Vec<_>>()
+        };
+        return own_files(root, few(root).unwrap_or_default())
+            .into_iter()
+            .filter(|file| files::language_of(file).or_else(|| files::manifest_of(file)).is_some())
+            .flat_map(lines_of)
+            .collect();
+    };
+    let mut search =
+        vec!["--no-literal-pathspecs", "grep", "--untracked", "--no-recurse-submodules"];
+    search.extend(["--no-color", "--no-line-number", "--no-column", "-zIF"]);
+    search.extend(texts.iter().flat_map(|text| ["-e", text]));
+    let sources = files::listed(|it| it.endings).map(|ending| format!("*.{ending}"));
+    let kinds: Vec<_> =
+        sources.chain(files::listed(|it| it.manifests).map(|name| format!("*{name}"))).collect();
+    search.extend(["--", ":(exclude).piton"].into_iter().chain(kinds.iter().map(String::as_str)));
+    let entry = |line: &str| {
+        line.split_once('\0').and_then(|(file, text)| Some((RelPath::new(file)?, text.to_owned())))
+    };
+    // Git fails when it finds nothing.
+    git.run(&search).unwrap_or_default().lines().filter_map(entry).collect()
+}

@@ -1,0 +1,222 @@
+//! All that Piton knows of languages: their files, packages, test commands, reports and tools.
+//!
+//! A language is one module under `languages/`. The files here put questions to all of them.
+
+pub mod cases;
+mod dependents;
+pub mod files;
+mod folder;
+mod junit;
+mod languages;
+pub mod launch;
+pub mod listing;
+pub mod outcome;
+pub mod relations;
+pub mod report;
+pub mod steps;
+pub mod suites;
+pub mod tools;
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+pub use folder::Folder;
+use launch::Launch;
+use report::Runner;
+use steps::Script;
+use tools::Tool;
+
+use crate::base::{RelPath, shell::Call};
+
+pub type Language = &'static dyn Ecosystem;
+
+pub fn all() -> impl Iterator<Item = Language> + Clone {
+    languages::ALL.iter().copied()
+}
+
+/// What is plain data about a language. A `&str` that holds several names has spaces between them.
+pub struct Profile {
+    pub name: &'static str,
+    /// Of its source files.
+    pub endings: &'static str,
+    /// The files that make a folder a package. `*.x` stands for any name with that ending.
+    pub manifests: &'static str,
+    /// The other files that say what is installed, or how the code is built.
+    pub settings: &'static str,
+    /// Folders of installed packages. `a/b` is a folder `a` that holds `b`.
+    pub packages: &'static str,
+    /// Folders that a build fills and keeps current by itself, spelt like `packages`.
+    pub builds: &'static str,
+    /// Folders whose loss costs only time.
+    pub caches: &'static str,
+    /// Where a project's own programs are installed.
+    pub bins: &'static str,
+    /// How its import lines start.
+    pub imports: &'static [&'static str],
+    /// Whether its source files can hold tests. See [`Ecosystem::inline_tests`].
+    pub has_inline_tests: bool,
+    pub runners: &'static [Runner],
+    /// Its formatters and linters. Of the formatters, the first that a project uses is taken.
+    pub tools: &'static [Tool],
+    /// What its tools print when they cannot run here at all.
+    pub missing: &'static [&'static str],
+    /// What they print when code does not build or import.
+    pub unbuilt: &'static [&'static str],
+    /// What they print when an assertion fails.
+    pub asserted: &'static [&'static str],
+    /// How the lines start with which their accounts of a failure begin.
+    pub failing: &'static [&'static str],
+    /// What they print when they do not take what [`Ecosystem::ask_for_reports`] added.
+    pub refusals: &'static [&'static str],
+}
+
+impl Profile {
+    const NONE: Self = Self {
+        name: "",
+        endings: "",
+        manifests: "",
+        settings: "",
+        packages: "",
+        builds: "",
+        caches: "",
+        bins: "",
+        imports: &[],
+        has_inline_tests: false,
+        runners: &[],
+        tools: &[],
+        missing: &[],
+        unbuilt: &[],
+        asserted: &[],
+        failing: &[],
+        refusals: &[],
+    };
+}
+
+/// The command that a language's projects use when they declare none.
+pub struct Usual {
+    /// Where it runs.
+    pub dir: RelPath,
+    pub command: String,
+}
+
+pub trait Ecosystem: Sync {
+    fn profile(&self) -> &'static Profile;
+
+    /// The command for the script or recipe `name`, if the folder declares one.
+    fn declared(&self, _folder: &Folder, _name: &str) -> Option<String> {
+        None
+    }
+
+    fn usual(&self, _folder: &Folder) -> Option<Usual> {
+        None
+    }
+
+    /// `command`, cut down to the tests of `changed`.
+    fn narrowed(&self, _folder: &Folder, _command: &str, _changed: &[RelPath]) -> Option<String> {
+        None
+    }
+
+    /// The script or recipe that `call` runs.
+    fn script(&self, _call: &Call) -> Option<Script> {
+        None
+    }
+
+    /// Whether `call` runs a script in every package of a workspace.
+    fn fans_out(&self, _call: &Call) -> bool {
+        false
+    }
+
+    /// Texts by which other packages' manifests and source files name the package in `folder`.
+    fn package_names(&self, _folder: &Folder) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The text of the test script in a manifest.
+    fn test_script(&self, _manifest: &str) -> Option<String> {
+        None
+    }
+
+    /// The names of the libraries that a manifest asks for.
+    fn libraries(&self, _manifest: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Sets up what any command of a project needs, whether or not it is in this language.
+    fn prepare(&self, _launch: &mut Launch) {}
+
+    /// Has its runners go on to their end, and write their reports into the folder `reports`.
+    fn ask_for_reports(&self, _launch: &mut Launch, _reports: &Path) {}
+
+    /// Output that a tool has woven together from several commands, one command after another.
+    fn untangled(&self, _output: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether the folder holds installed packages, whatever its name.
+    fn holds_packages(&self, _dir: &Path) -> bool {
+        false
+    }
+
+    /// The folders outside the project that hold its installed packages.
+    fn outside_packages(&self, _root: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Whether an installer may have written an absolute path into this file of a package folder.
+    fn is_wiring(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// Traps in how the project is installed.
+    fn warnings(&self, _root: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether its source files can do anything that a test could pin.
+    fn has_behaviour(&self) -> bool {
+        true
+    }
+
+    fn is_import(&self, line: &str) -> bool {
+        self.profile().imports.iter().any(|start| line.trim_start().starts_with(start))
+    }
+
+    /// Whether `line`, which holds the word `module`, uses that module.
+    fn uses(&self, line: &str, _module: &str) -> bool {
+        self.is_import(line)
+    }
+
+    /// What uses `file`, by the language's own tool. `None` leaves it to a search.
+    fn users(&self, _root: &Path, _file: &RelPath, _timeout: Duration) -> Option<Vec<String>> {
+        None
+    }
+
+    /// Whether the test file `test` is about `file` by its place alone.
+    fn tests_by_place(&self, _file: &RelPath, _test: &RelPath) -> bool {
+        false
+    }
+
+    /// Where the tests start in a source file that holds its own.
+    fn inline_tests(&self, _text: &str) -> Option<usize> {
+        None
+    }
+
+    /// The program that finds import cycles, with the arguments before the files. It prints the
+    /// cycles as JSON lists of paths.
+    fn cycle_finder(&self) -> Option<(&'static str, &'static str)> {
+        None
+    }
+
+    /// The value of a word in capitals among a tool's arguments.
+    fn tool_argument(&self, _word: &str, _dir: &Path) -> Option<String> {
+        None
+    }
+}
+
+impl PartialEq for dyn Ecosystem {
+    fn eq(&self, other: &Self) -> bool {
+        self.profile().name == other.profile().name
+    }
+}

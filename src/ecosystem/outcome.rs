@@ -1,0 +1,265 @@
+//! What a run's exit status, output and reports add up to.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    path::Path,
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Profile, all,
+    report::{Evidence, Reading, Status},
+    steps,
+};
+use crate::base::{process::End, redact, words};
+
+const MOST_COMPLAINTS: usize = 2000;
+
+/// Journals store this.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Green,
+    Red,
+    /// Red only because something did not build or import, so no assertion was seen to fail.
+    WeakRed,
+    NoTests,
+    TimedOut,
+    /// The program is missing, or ended before its tests did.
+    Broken,
+}
+
+/// Skipped tests do not count.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub passed: u32,
+    pub failed: u32,
+}
+
+/// How much a run says about the tests that it does not name as failed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reach {
+    Whole,
+    /// All tests ran, and their failure kept the command from its later steps.
+    WholeTests,
+    CutShort,
+    /// No known runner spoke.
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Source {
+    Test,
+    /// A file or package whose tests never started.
+    Unloaded,
+    Stray,
+    /// A line of output, from a command that named no test.
+    Output,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    pub source: Source,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Judged {
+    pub outcome: Outcome,
+    pub counts: Option<Counts>,
+    pub reach: Reach,
+    /// By identity.
+    pub failures: BTreeMap<String, Failure>,
+    /// Empty if the runner names only what fails. Too many to keep, and not needed later.
+    #[serde(skip)]
+    pub passed: BTreeSet<String>,
+}
+
+/// `top` is the folder whose path identities must not hold, so that a copy gives the same ones.
+pub fn judge(end: End, evidence: &Evidence, top: &Path) -> Judged {
+    let untangled = all().find_map(|language| language.untangled(evidence.output));
+    let evidence =
+        Evidence { output: untangled.as_deref().unwrap_or(evidence.output), ..*evidence };
+    let reading = read(&evidence);
+    let outcome = outcome(end, reading.as_ref(), evidence.output);
+    let mut judged = Judged {
+        outcome,
+        counts: reading.as_ref().filter(|it| it.ends > 0).map(|it| it.counts),
+        reach: reading.as_ref().map_or(Reach::Unknown, |it| reach(end, it, &evidence)),
+        failures: BTreeMap::new(),
+        passed: BTreeSet::new(),
+    };
+    let (inside, top) = (format!("{}/", top.display()), top.to_string_lossy());
+    let plain = |text: &str| words::cut(&text.replace(&inside, "").replace(&*top, "."), 300);
+    let mut repeats = BTreeMap::<String, usize>::new();
+    let mut fail = |failures: &mut BTreeMap<_, _>, id: &str, source, message: &str| {
+        let id = redact::secrets(id);
+        let nth = repeats.entry(id.clone()).and_modify(|it| *it += 1).or_insert(1);
+        let id = if *nth > 1 { format!("{id} #{nth}") } else { id };
+        failures.insert(id, Failure { source, message: redact::secrets(&plain(message)) });
+    };
+    for (id, status) in reading.into_iter().flat_map(|it| it.cases) {
+        match status {
+            Status::Passed => _ = judged.passed.insert(plain(&id)),
+            Status::Skipped => {}
+            Status::Failed(message) => {
+                fail(&mut judged.failures, &plain(&id), Source::Test, &message)
+            }
+            Status::Stray(message) => {
+                fail(&mut judged.failures, &plain(&id), Source::Stray, &message)
+            }
+            Status::Unloaded(message) => {
+                fail(&mut judged.failures, &plain(&id), Source::Unloaded, &message);
+            }
+        }
+    }
+    let named = judged.failures.len();
+    let counted = judged.counts.map_or(0, |it| it.failed as usize);
+    if named < counted {
+        judged.reach = Reach::CutShort;
+    }
+    if outcome.is_red() && named < counted.max(1) {
+        for line in complaints(evidence.output) {
+            // Line numbers and times change without meaning anything.
+            let id: String = plain(line).chars().filter(|c| !c.is_ascii_digit()).collect();
+            fail(&mut judged.failures, &words::one_line(&id), Source::Output, "");
+        }
+        if judged.failures.is_empty() {
+            fail(&mut judged.failures, "its exit status", Source::Output, "");
+        }
+    }
+    judged
+}
+
+/// Any command can start any runner, so all of them are asked.
+fn read(evidence: &Evidence) -> Option<Reading> {
+    let runners = all().flat_map(|language| language.profile().runners);
+    runners.filter_map(|runner| (runner.read)(evidence)).reduce(|mut sum, reading| {
+        sum.cases.extend(reading.cases);
+        sum.counts.add(reading.counts);
+        sum.ends += reading.ends;
+        sum.is_cut_short |= reading.is_cut_short;
+        sum
+    })
+}
+
+fn outcome(end: End, reading: Option<&Reading>, output: &str) -> Outcome {
+    let says = |marks: fn(&Profile) -> &'static [&'static str]| {
+        all().flat_map(|language| marks(language.profile())).any(|mark| output.contains(mark))
+    };
+    let counts = reading.filter(|it| it.ends > 0).map(|it| it.counts);
+    let has_failed = reading.is_some_and(|it| {
+        it.counts.failed > 0
+            || it.cases.iter().any(|it| matches!(it.1, Status::Unloaded(_) | Status::Stray(_)))
+    });
+    match end {
+        End::TimedOut => Outcome::TimedOut,
+        End::Killed | End::Flooded => Outcome::Broken,
+        // From a shell: not executable, not found, and ended by SIGINT, SIGKILL or SIGTERM.
+        End::Exited(126 | 127 | 130 | 137 | 143) if !has_failed => Outcome::Broken,
+        // A pipe or `|| true` hides the runner's status, but not its count.
+        End::Exited(0) if !has_failed => match counts {
+            _ if reading.is_some_and(|it| it.is_cut_short) => Outcome::Broken,
+            Some(Counts { passed: 0, .. }) => Outcome::NoTests,
+            _ => Outcome::Green,
+        },
+        End::Exited(_)
+            if counts.is_none()
+                && says(|it| it.missing)
+                && !output.contains("Error: No module named") =>
+        {
+            Outcome::Broken
+        }
+        End::Exited(_) if says(|it| it.unbuilt) && !says(|it| it.asserted) => Outcome::WeakRed,
+        End::Exited(_) if counts == Some(Counts::default()) && !has_failed => Outcome::NoTests,
+        End::Exited(_) => Outcome::Red,
+    }
+}
+
+fn reach(end: End, reading: &Reading, evidence: &Evidence) -> Reach {
+    let work: Vec<_> = steps::work(evidence.steps).collect();
+    let runs = work.iter().filter(|call| steps::starts_runner(call)).count();
+    match end {
+        _ if reading.is_cut_short => Reach::CutShort,
+        End::Exited(0) => Reach::Whole,
+        End::Exited(_) if reading.ends < runs => Reach::CutShort,
+        End::Exited(_) if runs > 0 && work.last().is_some_and(|it| !steps::starts_runner(it)) => {
+            Reach::WholeTests
+        }
+        End::Exited(_) => Reach::Whole,
+        End::TimedOut | End::Killed | End::Flooded => Reach::CutShort,
+    }
+}
+
+/// The lines in which a compiler or a script says what is wrong.
+fn complaints(output: &str) -> impl Iterator<Item = &str> {
+    const PASSING: [&str; 9] =
+        ["npm ", "✓", "✔", "ok ", "test ", "=== ", "--- PASS", "# Subtest", "PASS"];
+    let complains = |line: &&str| {
+        let lower = line.to_lowercase();
+        let is_located = line.split(':').skip(1).take(2).any(|it| it.parse::<u32>().is_ok())
+            && !line.starts_with("at ")
+            && line.contains(": ");
+        (is_located || ["error", "fail"].iter().any(|word| lower.contains(word)))
+            && !PASSING.iter().any(|start| line.starts_with(start))
+    };
+    output.lines().map(str::trim).filter(complains).take(MOST_COMPLAINTS)
+}
+
+impl Counts {
+    pub fn add(&mut self, more: Self) {
+        self.passed = self.passed.saturating_add(more.passed);
+        self.failed = self.failed.saturating_add(more.failed);
+    }
+
+    /// For a summary that gives the total.
+    pub fn of_all(all: u32, failed: u32, skipped: u32) -> Self {
+        Self { passed: all.saturating_sub(failed).saturating_sub(skipped), failed }
+    }
+}
+
+impl Outcome {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Green => "green",
+            Self::Red | Self::WeakRed => "red",
+            Self::NoTests | Self::TimedOut | Self::Broken => "void",
+        }
+    }
+
+    pub fn is_red(self) -> bool {
+        matches!(self, Self::Red | Self::WeakRed)
+    }
+}
+
+/// An outcome with its figures, as in `green (3 passed, 0 failed, 0.2 s)`.
+pub fn describe(outcome: Outcome, tests: Option<Counts>, took: Option<Duration>) -> String {
+    let figures =
+        [tests.map(|it| it.to_string()), took.map(|it| format!("{:.1} s", it.as_secs_f64()))];
+    match figures.into_iter().flatten().collect::<Vec<_>>().join(", ") {
+        figures if figures.is_empty() => outcome.to_string(),
+        figures => format!("{outcome} ({figures})"),
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Green => "green",
+            Self::Red => "red",
+            Self::WeakRed => "red (weak: it did not build or import)",
+            Self::NoTests => "void: zero tests ran",
+            Self::TimedOut => "void: it timed out",
+            Self::Broken => "void: its program is missing or did not reach its end",
+        })
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} passed, {} failed", self.passed, self.failed)
+    }
+}

@@ -1,0 +1,135 @@
+//! What a command really runs, once its package scripts and recipes are spelt out.
+
+use std::path::{Path, PathBuf};
+
+use super::all;
+use crate::base::{
+    shell::{self, Call},
+    words::is_listed,
+};
+
+/// Scripts that call scripts are followed this far.
+const MOST_DEPTH: usize = 4;
+const MOST_STEPS: usize = 200;
+const FILTERS: &str = "tail head cat tee grep rg sed awk wc sort cut less";
+/// They prepare for a run or remark on it.
+const ASIDES: &str = "cd pushd popd source . export set unset echo printf true exit clear";
+/// Arguments that change how a run looks or how soon it stops, and not which tests count.
+const COSMETIC: &str = "-- -q -qq -v -vv -vvv -s -x -ra -rA -rf --quiet --verbose --silent --no-header \
+                        --no-color --no-fail-fast --no-coverage --nocapture --run run --ci -race \
+                        --runInBand --locked --offline -B . ./ tests tests/ test/";
+const COSMETIC_STARTS: [&str; 6] =
+    ["--tb=", "--color", "--reporter=", "-count=", "--maxfail=", "--watch"];
+
+/// A package's script, or a recipe.
+pub struct Script {
+    /// The file that declares it.
+    pub file: PathBuf,
+    /// As shell code, to run in that file's folder.
+    pub body: String,
+}
+
+pub fn script_of(call: &Call) -> Option<Script> {
+    all().find_map(|language| language.script(call))
+}
+
+/// Each call in `line`, and after one that runs a script, that script's calls.
+pub fn of(line: &str, dir: &Path) -> Vec<Call> {
+    let mut steps = Vec::new();
+    spell_out(shell::read(line, dir).unwrap_or_default(), 0, &mut steps);
+    steps
+}
+
+fn spell_out(calls: Vec<Call>, depth: usize, steps: &mut Vec<Call>) {
+    for call in calls {
+        let script = (depth < MOST_DEPTH && steps.len() < MOST_STEPS).then(|| script_of(&call));
+        steps.push(call);
+        if let Some(Script { file, body }) = script.flatten() {
+            let calls = shell::read(&body, file.parent().unwrap_or(&file)).unwrap_or_default();
+            spell_out(calls, depth + 1, steps);
+        }
+    }
+}
+
+/// The words after one of `starts`, if `call` holds it, also behind a launcher such as `uv run`.
+pub fn arguments<'c>(call: &'c Call, starts: &[&str]) -> Option<Vec<&'c str>> {
+    let words = || call.words.iter().map(|word| &*word.text);
+    if call.only_reads() || words().take(3).any(|it| is_listed("install add show uninstall", it)) {
+        return None;
+    }
+    starts.iter().find_map(|start| {
+        let mut rest = words();
+        let mut wanted = start.split(' ');
+        wanted
+            .all(|it| rest.any(|word| word.rsplit('/').next() == Some(it)))
+            .then(|| rest.collect())
+    })
+}
+
+/// The runner that `call` starts, by its first spelling, and its arguments.
+fn runner_in(call: &Call) -> Option<(&'static str, Vec<&str>)> {
+    let mut runners = all().flat_map(|language| language.profile().runners);
+    runners.find_map(|runner| Some((*runner.starts.first()?, arguments(call, runner.starts)?)))
+}
+
+pub fn starts_runner(call: &Call) -> bool {
+    runner_in(call).is_some()
+}
+
+pub fn is_filter(call: &Call) -> bool {
+    is_listed(FILTERS, call.program()) && call.changes().iter().all(|_| call.program() == "tee")
+}
+
+/// The calls that do more than set up a shell or trim its output.
+pub fn work(calls: &[Call]) -> impl Iterator<Item = &Call> {
+    calls.iter().filter(|call| {
+        !call.words.is_empty() && !is_filter(call) && !is_listed(ASIDES, call.program())
+    })
+}
+
+/// Whether `calls` may be a run of some project's tests or quality scripts. It reads no file.
+pub fn may_test(calls: &[Call]) -> bool {
+    let names_tests = |call: &Call| {
+        call.words.iter().take(4).any(|word| {
+            ["test", "check", "type", "a11y", "arch"].iter().any(|it| word.text.contains(it))
+                || is_listed("t tsc mypy", &word.text)
+        })
+    };
+    work(calls)
+        .last()
+        .is_some_and(|call| !call.only_reads() && (names_tests(call) || starts_runner(call)))
+}
+
+/// Whether `typed` ends in a run of all that `wanted` runs, however it is spelt.
+pub fn is_same_run(typed: &[Call], wanted: &[Call]) -> bool {
+    let (typed, wanted): (Vec<_>, Vec<_>) = (work(typed).collect(), work(wanted).collect());
+    let Some(last) = typed.last_chunk::<1>().and(typed.len().checked_sub(wanted.len())) else {
+        return false;
+    };
+    !wanted.is_empty() && typed[last..].iter().zip(wanted).all(|(a, b)| essence(a) == essence(b))
+}
+
+/// The folder and the telling words of each thing that a call comes down to.
+fn essence(call: &Call) -> Vec<(PathBuf, Vec<String>)> {
+    let is_telling = |word: &&str| {
+        !COSMETIC.split(' ').any(|it| it == *word)
+            && !COSMETIC_STARTS.iter().any(|start| word.starts_with(start))
+    };
+    let mut steps = Vec::new();
+    spell_out(vec![call.clone()], 0, &mut steps);
+    let leaves: Vec<_> = work(&steps).filter(|call| script_of(call).is_none()).collect();
+    // A script's lint and build steps are not its tests.
+    let has_runner = leaves.iter().any(|call| starts_runner(call));
+    let words_of = |call: &Call| {
+        let words = match runner_in(call) {
+            Some((runner, arguments)) => [vec![runner], arguments].concat(),
+            None if has_runner => return None,
+            None => {
+                let words = call.words.iter().map(|word| word.text.trim_start_matches("./"));
+                words.skip_while(|word| is_listed("sh bash", word)).collect()
+            }
+        };
+        Some((call.cwd.clone(), words.into_iter().filter(is_telling).map(str::to_owned).collect()))
+    };
+    leaves.into_iter().filter_map(words_of).collect()
+}

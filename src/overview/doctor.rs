@@ -1,0 +1,67 @@
+//! The doctor's checks of the install, together with those of this project.
+
+use crate::{
+    base::{Error, Finding, Result, root::Root},
+    checks::suites,
+    ecosystem::listing,
+    edits,
+    knowledge::warnings,
+    plan::shelf::Shelf,
+    setup::doctor::{self, Check, Health, check},
+    state::{Workspace, caller::Caller, settings::Settings},
+};
+
+pub struct Examination {
+    pub checks: Vec<Check>,
+    /// The names of the settings that are set.
+    pub settings: Vec<String>,
+}
+
+pub fn examine(root: Root) -> Result<Examination> {
+    let Settings { config, faults, entries } = Settings::load(&root);
+    let space = Workspace { root, config, caller: Caller::detect() };
+    let mut checks = doctor::examine(&space);
+    let health = |fault: &Finding| if fault.is_error() { Health::Fault } else { Health::Note };
+    checks.extend(
+        faults
+            .into_iter()
+            .map(|fault| check("settings", health(&fault), Error::from(fault).brief())),
+    );
+    checks.extend(
+        Shelf::load(&space)?
+            .broken
+            .iter()
+            .map(|(_, error)| check("plans", Health::Fault, error.brief())),
+    );
+    checks.extend(
+        warnings::all(space.root.dir())
+            .into_iter()
+            .map(|text| check("project", Health::Note, text)),
+    );
+    if Root::marked(space.root.dir()).is_some() {
+        checks.extend(of_commands(&space)?);
+    }
+    Ok(Examination { checks, settings: entries.into_iter().map(|(key, ..)| key).collect() })
+}
+
+fn of_commands(space: &Workspace) -> Result<Vec<Check>> {
+    let tools = edits::tools_in(space.root.dir(), &listing::own(space.root.dir())?);
+    let tools =
+        if tools.is_empty() { "no formatter or linter found".into() } else { tools.join(", ") };
+    let mut checks = vec![check("tools", Health::Fine, tools)];
+    let (trust, suites) = (space.trust()?, suites::for_everything(space)?);
+    for line in suites.iter().map(|suite| suite.line()) {
+        checks.push(match trust.allows(&line) {
+            true => check("checks", Health::Fine, line),
+            false => check("checks", Health::Note, format!("{line} (not trusted yet)")),
+        });
+    }
+    if suites.is_empty() {
+        checks.push(check(
+            "checks",
+            Health::Note,
+            "no test command found: piton config stop.test \"<command>\"",
+        ));
+    }
+    Ok(checks)
+}

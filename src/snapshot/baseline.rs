@@ -1,0 +1,140 @@
+//! What a session has changed in a project, so that it answers only for that.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::SystemTime,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    author::Turn,
+    moves::Moves,
+    store::{self, Before},
+    tree::{Change, Tree},
+    version::Version,
+};
+use crate::{
+    base::{RelPath, Result, git::Git, root::Root},
+    state::session::Session,
+};
+
+pub(super) const NAME: &str = "baseline";
+
+/// Where a piece of work started.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Start {
+    /// Each file that the work has changed, as it was before. `None` for a new one.
+    pub originals: BTreeMap<RelPath, Option<Version>>,
+    /// Ignored files are not kept, so all that is known of them is whether they changed after this.
+    pub time: SystemTime,
+    pub ignored: BTreeSet<RelPath>,
+    pub head: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Baseline {
+    pub start: Start,
+    /// The project when the session last looked.
+    pub seen: Tree,
+    pub seen_at: SystemTime,
+    /// How often others' changes have come in, and made what was known of the start out of date.
+    pub epoch: u32,
+    began: SystemTime,
+}
+
+impl Start {
+    pub fn files(&self) -> Vec<RelPath> {
+        self.originals.keys().cloned().collect()
+    }
+
+    pub fn original(&self, root: &Root, file: &RelPath) -> Before {
+        self.originals.get(file).map_or(Before::Unknown, |it| store::get(root, file, it.as_ref()))
+    }
+}
+
+impl Baseline {
+    /// `tree` was on the disk at `time`.
+    pub fn new(tree: Tree, time: SystemTime) -> Self {
+        let (ignored, head) = (tree.ignored.clone(), tree.head.clone());
+        let start = Start { originals: BTreeMap::new(), time, ignored, head };
+        Self { start, seen: tree, seen_at: time, epoch: 0, began: time }
+    }
+
+    pub fn recorded(session: &Session, root: &Root) -> Option<Self> {
+        session.load_for(root, NAME)
+    }
+
+    /// For a session whose start was not seen here, the checked-out commit stands in.
+    pub fn of(session: &Session, root: &Root) -> Self {
+        Self::recorded(session, root).unwrap_or_else(|| {
+            let head = Git::within(root.dir()).and_then(|git| git.head());
+            Self::new(Tree::at(head), session.turn_began().unwrap_or_else(SystemTime::now))
+        })
+    }
+
+    pub fn save(&self, session: &Session, root: &Root) -> Result<()> {
+        store::keep(root, &self.seen);
+        session.save_for(root, NAME, self)
+    }
+
+    /// What `file` held before the session touched it.
+    pub fn original(&self, root: &Root, file: &RelPath) -> Before {
+        match self.start.originals.get(file) {
+            Some(version) => store::get(root, file, version.as_ref()),
+            None => self.seen.content(root, file),
+        }
+    }
+
+    /// Whether `file` was uncommitted when the session came to it.
+    pub fn found_uncommitted(&self, file: &RelPath) -> bool {
+        self.start
+            .originals
+            .get(file)
+            .map_or_else(|| self.seen.dirty.contains_key(file), Option::is_some)
+    }
+
+    /// The start of the session's work together with all that has changed since the last look.
+    pub fn start_of_all(mut self, root: &Root, now: &Tree) -> Start {
+        for (file, change) in self.seen.changes_to(now, root.dir()) {
+            self.start.originals.entry(file).or_insert(change.before);
+        }
+        self.start
+    }
+
+    /// Takes in what has changed since the last look, and returns the session's part of it.
+    pub fn advance(&mut self, session: &Session, root: &Root, now: Tree) -> Vec<RelPath> {
+        let (changes, mut own) = (self.seen.changes_to(&now, root.dir()), Vec::new());
+        if self.start.originals.is_empty() {
+            self.start.time = session.turn_began().map_or(self.seen_at, |it| it.max(self.seen_at));
+            self.start.ignored = self.seen.ignored.clone();
+        }
+        let moves = Moves::between(root, &self.seen, &now, self.began, self.start.head.as_deref());
+        // A rebase can bring back the very file that was last seen, on top of another original.
+        for (file, original) in moves.iter().flat_map(|it| &it.originals) {
+            if self.start.originals.contains_key(file) || changes.contains_key(file) {
+                self.start.originals.insert(file.clone(), original.clone());
+            }
+        }
+        let turn = (!changes.is_empty()).then(|| Turn::of(session, root));
+        for (file, Change { before, after }) in changes {
+            let was_brought = moves.as_ref().is_some_and(|it| it.brought.contains(&file));
+            if was_brought || !turn.as_ref().is_some_and(|turn| turn.wrote(&file)) {
+                self.start.originals.remove(&file);
+                self.epoch += 1;
+            } else {
+                if *self.start.originals.entry(file.clone()).or_insert(before) == after {
+                    self.start.originals.remove(&file);
+                }
+                own.push(file);
+            }
+        }
+        self.see(now);
+        own
+    }
+
+    /// Takes `now` as seen, with whatever changed as nobody's doing: a formatter's, or a test run's.
+    pub fn see(&mut self, now: Tree) {
+        (self.seen, self.seen_at) = (now, SystemTime::now());
+    }
+}

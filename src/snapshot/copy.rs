@@ -1,0 +1,172 @@
+//! A private copy of a project, to break without harm. Each project keeps one, so that the next
+//! use copies and builds only what has changed.
+
+use std::{
+    fs::{self as disk, File},
+    ops::Range,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    disk::Class,
+    mirror::{MOST_BYTES, Mirror, Stamps},
+    routes::Routes,
+    version::{self, Contents},
+};
+use crate::{
+    base::{
+        Error, Result,
+        fs::{self, Mode},
+        log,
+        root::{self, Root},
+        scratch::{self, Scratch},
+        secret,
+    },
+    state::cache,
+};
+
+const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
+const STAMPS: &str = "stamps.json";
+const LABEL: &str = "label.json";
+
+pub struct Copy<'r> {
+    /// The project's root in the copy.
+    pub dir: PathBuf,
+    pub routes: Routes,
+    root: &'r Root,
+    /// The ignored files that changed in this time are left out.
+    withheld: Range<SystemTime>,
+    stamps: Stamps,
+    secrets: Vec<PathBuf>,
+    home: Scratch,
+    /// Held on the kept copy. Without it, this is a copy for one use.
+    lock: Option<File>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Label {
+    project: PathBuf,
+    bytes: u64,
+}
+
+fn shelf() -> PathBuf {
+    root::state_dir().join("copies")
+}
+
+fn lock(home: &Path) -> Option<File> {
+    fs::make_private(&shelf()).ok()?;
+    File::create(home.with_extension("lock")).ok().filter(|file| file.try_lock().is_ok())
+}
+
+impl<'r> Copy<'r> {
+    pub fn of(root: &'r Root) -> Result<Self> {
+        Self::without(root, SystemTime::UNIX_EPOCH..SystemTime::UNIX_EPOCH)
+    }
+
+    /// Without the ignored files that changed within `withheld`. Installed packages are all there.
+    pub fn without(root: &'r Root, withheld: Range<SystemTime>) -> Result<Self> {
+        let kept = shelf().join(cache::id_of(root));
+        // Another process may be using it, and a sandbox keeps us from it.
+        let lock = lock(&kept);
+        let home = if lock.is_some() { Scratch::at(&kept)? } else { Scratch::new("piton-copy-")? };
+        let stamps = disk::read(home.dir().join(STAMPS))
+            .ok()
+            .and_then(|it| serde_json::from_slice(&it).ok());
+        if stamps.is_none() {
+            scratch::remove(&home.dir().join("tree")).map_err(Error::io("clear", home.dir()))?;
+        }
+        let (dir, routes, secrets) = Default::default();
+        let mut copy = Self {
+            dir,
+            routes,
+            root,
+            withheld,
+            stamps: stamps.unwrap_or_default(),
+            secrets,
+            home,
+            lock,
+        };
+        copy.refresh().map(|()| copy)
+    }
+
+    /// Makes it the same as the live project again.
+    pub fn refresh(&mut self) -> Result<()> {
+        let mut mirror = Mirror::plan(self.root, self.home.dir())?;
+        mirror.survey.entries.retain(|it| {
+            it.class != Class::Ignored
+                || it.metadata.is_dir()
+                || !self.withheld.contains(&it.changed_at())
+        });
+        let uncommitted = mirror
+            .survey
+            .entries
+            .iter()
+            .filter(|it| matches!(it.class, Class::Untracked | Class::Ignored));
+        let secrets = uncommitted.filter(|it| secret::at(&it.path).is_some());
+        self.secrets = secrets.filter_map(|it| mirror.routes.path(&it.path)).collect();
+        self.stamps = mirror.fill(&std::mem::take(&mut self.stamps))?;
+        self.dir = mirror.routes.path(self.root.dir()).unwrap_or_default();
+        self.routes = mirror.routes;
+        log::debug(|| {
+            format!("a copy of {} files is in {}", self.stamps.len(), self.dir.display())
+        });
+        Ok(())
+    }
+
+    pub fn put(&self, files: &Contents) -> Result<()> {
+        version::put(&self.dir, files)
+    }
+
+    fn shelve(&self) -> Result<()> {
+        self.secrets.iter().try_for_each(|file| fs::remove(file))?;
+        let all = ignore::WalkBuilder::new(self.home.dir()).standard_filters(false).build();
+        let bytes = all.flatten().filter_map(|it| it.metadata().ok()).map(|it| it.len()).sum();
+        let label = serde_json::json!(Label { project: self.root.dir().to_owned(), bytes });
+        fs::write(
+            &self.home.dir().join(STAMPS),
+            serde_json::json!(self.stamps).to_string().as_bytes(),
+            Mode::Plain,
+        )?;
+        fs::write(&self.home.dir().join(LABEL), label.to_string().as_bytes(), Mode::Plain)?;
+        (bytes <= MOST_BYTES).then_some(()).ok_or_else(|| Error::refused("it has grown past 5 GB"))
+    }
+}
+
+impl Drop for Copy<'_> {
+    fn drop(&mut self) {
+        // No stamps are left after a refresh that failed.
+        if self.lock.is_some()
+            && !self.stamps.is_empty()
+            && log::ok("keep the copy", self.shelve()).is_some()
+        {
+            self.home.keep();
+            sweep();
+        }
+    }
+}
+
+/// Removes the copies that are old, whose project is gone, or that the others leave no room for.
+pub(super) fn sweep() {
+    let homes =
+        fs::names_in(&shelf()).unwrap_or_default().into_iter().map(|name| shelf().join(name));
+    let mut homes: Vec<_> = homes.filter(|home| home.is_dir()).collect();
+    homes.sort_by_cached_key(|home| {
+        std::cmp::Reverse(home.join(LABEL).metadata().and_then(|it| it.modified()).ok())
+    });
+    let mut room = MOST_BYTES;
+    for home in homes {
+        let label = disk::read(home.join(LABEL))
+            .ok()
+            .and_then(|it| serde_json::from_slice::<Label>(&it).ok());
+        let in_use =
+            label.filter(|it| it.project.exists() && !fs::is_older(&home.join(LABEL), KEPT_FOR));
+        if let Some(left) = in_use.and_then(|it| room.checked_sub(it.bytes)) {
+            room = left;
+        } else if let Some(_lock) = lock(&home) {
+            log::ok("remove a kept copy", scratch::remove(&home));
+        }
+    }
+}

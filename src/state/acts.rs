@@ -1,0 +1,128 @@
+//! What a session has done, in order.
+
+use std::{path::PathBuf, time::SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{fs, shell::Call, words::is_listed};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Act {
+    /// A file tool is about to run.
+    Editing,
+    Edited(PathBuf),
+    /// A shell command is about to run.
+    Ran {
+        script: String,
+        cwd: PathBuf,
+        effect: Effect,
+    },
+    /// A tool whose effects are not known is about to run.
+    Used,
+    /// A shell command has ended.
+    Finished,
+    Prompted,
+    SentBack,
+    Stopped,
+    /// The person left, and may resume.
+    Closed,
+}
+
+/// The most that a shell command can have done.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    None,
+    /// To the project's files, where it shows.
+    Files,
+    /// Also to what is installed or running.
+    Any,
+}
+
+impl Effect {
+    pub fn of(calls: &[Call]) -> Self {
+        let effect = |call: &Call| match call.program() {
+            _ if call.only_reads() => Self::None,
+            _ if call.is_piton(&[]) => Self::Files,
+            program if is_listed("git gh", program) => Self::Files,
+            _ => Self::Any,
+        };
+        calls.iter().map(effect).max().unwrap_or(Self::None)
+    }
+}
+
+impl Act {
+    fn effect(&self) -> Effect {
+        match self {
+            Self::Ran { effect, .. } => *effect,
+            Self::Editing | Self::Edited(_) => Effect::Files,
+            Self::Used => Effect::Any,
+            _ => Effect::None,
+        }
+    }
+}
+
+/// Oldest first.
+#[derive(Debug, Default)]
+pub struct Acts(pub(super) Vec<(SystemTime, Act)>);
+
+impl Acts {
+    pub fn iter(&self) -> std::slice::Iter<'_, (SystemTime, Act)> {
+        self.0.iter()
+    }
+
+    fn last(&self, is_it: impl Fn(&Act) -> bool) -> Option<&(SystemTime, Act)> {
+        self.iter().rfind(|(_, act)| is_it(act))
+    }
+
+    /// When a stop last looked at the project.
+    pub fn last_stop(&self) -> Option<SystemTime> {
+        self.last(|act| matches!(act, Act::Stopped | Act::SentBack)).map(|it| it.0)
+    }
+
+    pub fn since_last_stop(mut self) -> Self {
+        let stop = self.last_stop();
+        self.0.retain(|(at, _)| Some(*at) > stop);
+        self
+    }
+
+    /// When the session last did something with at least this effect.
+    pub fn last_with(&self, effect: Effect) -> Option<SystemTime> {
+        self.last(|act| act.effect() >= effect).map(|it| it.0)
+    }
+
+    /// Without a prompt among them, hooks have not seen all that happened.
+    pub fn could_write(&self) -> bool {
+        self.last(|act| *act == Act::Prompted).is_none() || self.last_with(Effect::Files).is_some()
+    }
+
+    /// The agent was sent back, and the person has said nothing since.
+    pub fn is_retrying(&self) -> bool {
+        self.last(|act| matches!(act, Act::Prompted | Act::SentBack))
+            .is_some_and(|it| it.1 == Act::SentBack)
+    }
+
+    fn before(&self, time: SystemTime) -> impl Iterator<Item = &Act> {
+        self.iter().rev().filter(move |(at, _)| *at <= time).map(|(_, act)| act)
+    }
+
+    /// Whether an agent's turn was under way.
+    pub fn was_working_at(&self, time: SystemTime) -> bool {
+        self.before(time).find(|act| matches!(act, Act::Prompted | Act::Stopped))
+            == Some(&Act::Prompted)
+    }
+
+    /// Whether a command that can write was under way. A file's time can be a tick behind ours.
+    pub fn was_running_at(&self, time: SystemTime) -> bool {
+        let is_command = |act: &Act| !matches!(act, Act::Editing | Act::Edited(_));
+        let just_after =
+            self.iter().filter(|(at, _)| (time..time + fs::TICK).contains(at)).map(|it| &it.1);
+        let last = self.before(time).find(|act| is_command(act));
+        just_after.chain(last).any(|act| is_command(act) && act.effect() > Effect::None)
+    }
+
+    pub fn was_closed_at(&self, time: SystemTime) -> bool {
+        self.before(time).next() == Some(&Act::Closed)
+    }
+}

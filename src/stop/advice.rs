@@ -1,0 +1,195 @@
+//! After green: what the person may want to know. It forces no turn, and nothing is said twice.
+
+use std::{collections::BTreeSet, process::Command, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use super::Work;
+use crate::{
+    base::{RelPath, Result, blob, log, process, words},
+    ecosystem::{Folder, files, listing},
+    host::Verdict,
+    state::{Workspace, cache},
+};
+
+const TOLD: &str = "advice.json";
+/// Below this, one import more moves the mean by too much.
+const FEWEST_IMPORTS: usize = 10;
+/// Of the changed files, for one piece of advice.
+const MOST_FILES: usize = 100;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Told {
+    /// Imports per file, when first measured or last reported.
+    coupling: Option<f64>,
+    is_coupling_rising: bool,
+    cycles: BTreeSet<BTreeSet<String>>,
+    oversized: BTreeSet<RelPath>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Source {
+    pub file: RelPath,
+    pub lines: usize,
+    pub imports: usize,
+}
+
+impl Source {
+    fn of(file: &RelPath, bytes: &[u8]) -> Option<Self> {
+        let (language, text) = (
+            files::language_of(file)?,
+            str::from_utf8(bytes).ok().filter(|it| !files::is_generated(it))?,
+        );
+        let imports = text.lines().filter(|line| language.is_import(line)).count();
+        Some(Self { file: file.clone(), lines: text.lines().count(), imports })
+    }
+}
+
+fn survey(space: &Workspace) -> Result<Vec<Source>> {
+    let root = space.root.dir();
+    let all = listing::own(root)?;
+    let own = all.iter().filter(|file| files::is_behaviour(file) && !file.contains("vendor/"));
+    Ok(own.filter_map(|file| Source::of(file, &blob::content(&file.under(root))?)).collect())
+}
+
+/// The source files over the size budget, longest first.
+pub fn oversized(space: &Workspace) -> Result<Vec<Source>> {
+    Ok(over_budget(space, survey(space)?))
+}
+
+fn over_budget(space: &Workspace, mut sources: Vec<Source>) -> Vec<Source> {
+    let budget = space.config.edits.size_lines;
+    sources.retain(|it| budget > 0 && it.lines > budget);
+    sources.sort_by_key(|it| std::cmp::Reverse(it.lines));
+    sources
+}
+
+pub fn is_coupling_rising(space: &Workspace) -> bool {
+    cache::load::<Told>(&space.root, TOLD).is_some_and(|told| told.is_coupling_rising)
+}
+
+fn mean_imports(sources: &[Source]) -> Option<f64> {
+    let sum: usize = sources.iter().map(|it| it.imports).sum();
+    (sum >= FEWEST_IMPORTS).then(|| sum as f64 / sources.len() as f64)
+}
+
+impl Work<'_> {
+    /// The changed source files, as they were and as they are.
+    fn changed_sources(&self) -> [Vec<Source>; 2] {
+        let (root, start) = (&self.space.root, &self.baseline.start);
+        let changed =
+            || start.originals.keys().filter(|it| files::is_behaviour(it)).take(MOST_FILES);
+        [
+            changed()
+                .filter_map(|file| Source::of(file, start.original(root, file).bytes()?))
+                .collect(),
+            changed()
+                .filter_map(|file| Source::of(file, &blob::content(&file.under(root.dir()))?))
+                .collect(),
+        ]
+    }
+
+    /// Reading every source file is worth it only if the change could alter the advice.
+    pub(super) fn survey_for_advice(&self) -> Option<Vec<Source>> {
+        let (on, told) = (
+            &self.space.config.stop,
+            cache::load::<Told>(&self.space.root, TOLD).unwrap_or_default(),
+        );
+        let [then, now] = self.changed_sources();
+        let [old, new] = [&then, &now].map(|all| all.iter().map(|it| it.imports).sum::<usize>());
+        let may_couple =
+            new > old || now.len() < then.len() || told.is_coupling_rising && new < old;
+        let has_grown =
+            over_budget(self.space, now).iter().any(|it| !told.oversized.contains(&it.file));
+        let is_due = on.coupling_percent > 0 && may_couple || on.prune_files > 0 && has_grown;
+        is_due.then(|| log::ok("read the sources", survey(self.space)))?
+    }
+
+    pub(super) fn advise(&self, sources: Option<&[Source]>, verdict: &mut Verdict) -> Result<()> {
+        let (root, cycles) = (&self.space.root, self.cycles(verdict)?);
+        if cycles.is_empty() && sources.is_none() {
+            return Ok(());
+        }
+        let mut told: Told = cache::load(root, TOLD).unwrap_or_default();
+        for cycle in
+            cycles.into_iter().filter(|it| told.cycles.insert(it.iter().cloned().collect())).take(3)
+        {
+            let cycle = words::clip(&cycle.join(" → "), 300);
+            verdict.tell_person(format!("Piton: an import cycle runs through {cycle}."));
+        }
+        if let Some(sources) = sources {
+            let advice = [self.on_coupling(sources, &mut told), self.on_size(sources, &mut told)];
+            advice.into_iter().flatten().for_each(|text| verdict.tell_person(text));
+        }
+        cache::save(root, TOLD, &told);
+        Ok(())
+    }
+
+    fn on_coupling(&self, sources: &[Source], told: &mut Told) -> Option<String> {
+        let percent = Some(self.space.config.stop.coupling_percent).filter(|it| *it > 0)?;
+        told.coupling = told.coupling.or_else(|| {
+            let unchanged =
+                sources.iter().filter(|it| !self.baseline.start.originals.contains_key(&it.file));
+            let [then, _] = self.changed_sources();
+            mean_imports(&unchanged.cloned().chain(then).collect::<Vec<_>>())
+        });
+        let (then, now) = told.coupling.zip(mean_imports(sources))?;
+        let rise = (now / then - 1.0) * 100.0;
+        told.is_coupling_rising &= rise > -1.0;
+        (rise >= percent.into()).then(|| {
+            (told.coupling, told.is_coupling_rising) = (Some(now), true);
+            format!("Piton: coupling is rising. Imports per file are up {rise:.0}%, from {then:.1} to {now:.1}.")
+        })
+    }
+
+    fn on_size(&self, sources: &[Source], told: &mut Told) -> Option<String> {
+        let (over, fewest) =
+            (over_budget(self.space, sources.to_vec()), self.space.config.stop.prune_files);
+        let is_news = |it: &Source| {
+            self.baseline.start.originals.contains_key(&it.file)
+                && !told.oversized.contains(&it.file)
+        };
+        if fewest == 0 || over.len() < fewest || !over.iter().any(is_news) {
+            return None;
+        }
+        let names: Vec<_> = over.iter().map(|it| format!("{} ({})", it.file, it.lines)).collect();
+        told.oversized.extend(over.into_iter().map(|it| it.file));
+        Some(format!(
+            "Piton: {} are over the size budget: {}. `piton prune` lists the cuts, and `piton prune \
+             --queue` queues them.",
+            words::count(names.len(), "file"),
+            words::some_of(&names, 3)
+        ))
+    }
+
+    fn cycles(&self, verdict: &mut Verdict) -> Result<Vec<Vec<String>>> {
+        let root = self.space.root.dir();
+        let finder_for = |file: &RelPath| files::language_of(file)?.cycle_finder();
+        let mut changed = self.baseline.start.files();
+        changed.retain(|file| {
+            self.space.config.stop.cycles
+                && finder_for(file).is_some()
+                && file.under(root).is_file()
+        });
+        changed.truncate(MOST_FILES);
+        let installed = changed.first().and_then(|file| {
+            let (program, arguments) = finder_for(file)?;
+            Some((Folder::new(root, &file.parent()).installed(program)?, arguments))
+        });
+        let Some((program, arguments)) = installed else { return Ok(Vec::new()) };
+        if !self.space.trust()?.allows(&program) {
+            self.turn.session.ask_for_trust(self.space, vec![program.to_string()], verdict)?;
+            return Ok(Vec::new());
+        }
+        let mut command = Command::new(program.under(root));
+        command
+            .args(arguments.split(' '))
+            .args(changed.iter().map(|file| format!("./{file}")))
+            .current_dir(root);
+        let ran = log::ok("look for cycles", process::filter(command, "", Duration::from_secs(20)));
+        let mut cycles: Vec<Vec<String>> =
+            ran.and_then(|it| serde_json::from_str(&it.0).ok()).unwrap_or_default();
+        cycles.retain(|cycle| changed.iter().any(|file| cycle.iter().any(|it| it == &**file)));
+        Ok(cycles)
+    }
+}

@@ -1,0 +1,206 @@
+//! The stop check: what must hold before a session that changed code may stop.
+//!
+//! [`look`] finds what the turn has to answer for, [`Work::check`] gives a [`Report`], and
+//! [`Work::reply`] sends the agent back or tells the person.
+
+pub mod advice;
+mod reply;
+mod report;
+mod trial;
+pub mod witness;
+
+use std::time::SystemTime;
+
+pub use report::{Checked, Report, State};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    base::{RelPath, Result, log, root::Root},
+    checks::{findings, results::Results, suites},
+    host::{Stop, Verdict},
+    snapshot::{baseline::Baseline, disk, tree::Tree},
+    state::{
+        Workspace,
+        acts::{Act, Acts, Effect},
+        session::Session,
+    },
+};
+
+const DEBT: &str = "stop";
+const MOST_PROJECTS: usize = 3;
+
+/// One session's stop.
+pub struct Turn<'a> {
+    pub session: &'a Session,
+    pub acts: Acts,
+    /// The agent was sent back, and the person has said nothing since.
+    pub is_retry: bool,
+}
+
+/// What the last stop left open in a project.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Debt {
+    sent_back: bool,
+    /// The commands that it would have run, with the person's trust.
+    untrusted: Vec<String>,
+    /// The folders of installed packages that the session changed.
+    packages: Vec<RelPath>,
+}
+
+/// What a stop has to look at in one project.
+pub struct Work<'a> {
+    pub space: &'a Workspace,
+    pub baseline: Baseline,
+    /// What the session has changed since the last stop.
+    pub fresh: Vec<RelPath>,
+    turn: &'a Turn<'a>,
+    debt: Debt,
+    /// When the session last changed one of those files itself, before any formatter did.
+    changed_at: Option<SystemTime>,
+}
+
+impl<'a> Turn<'a> {
+    pub fn new(session: &'a Session, stop: Stop) -> Self {
+        let acts = session.acts();
+        Self { session, is_retry: stop == Stop::Again || acts.is_retrying(), acts }
+    }
+
+    /// The submodules, worktrees and neighbours in which this turn edited files.
+    pub fn other_projects(&self, own: &Root) -> Vec<Root> {
+        let mut roots = Vec::new();
+        for (_, act) in self.acts.iter().rev().take_while(|(_, act)| *act != Act::Stopped) {
+            if let Act::Edited(path) = act
+                && let Some(root) =
+                    Root::marked(path).filter(|root| root != own && !roots.contains(root))
+                && roots.len() < MOST_PROJECTS
+            {
+                roots.push(root);
+            }
+        }
+        roots
+    }
+
+    /// Whether the agent has done something with `effect` since the last stop, for all that is known.
+    fn may_have(&self, effect: Effect) -> bool {
+        self.session.turn_began().is_none() || self.acts.last_with(effect) > self.acts.last_stop()
+    }
+
+    /// True once for each `key`. Where nothing can be remembered, the host's own count is the bound.
+    fn is_first(&self, root: &Root, key: &str) -> bool {
+        self.session.first_time(&format!("{} {key}", root.dir().display()))
+            || !self.is_retry && self.session.fault().is_some()
+    }
+}
+
+/// `None` if the turn has nothing to answer for.
+pub fn look<'a>(
+    turn: &'a Turn,
+    space: &'a Workspace,
+    now: Result<Tree>,
+    verdict: &mut Verdict,
+) -> Option<Work<'a>> {
+    let (session, root) = (turn.session, &space.root);
+    let now = match now {
+        Ok(now) => now,
+        Err(error) => {
+            if space.config.stop.check
+                && turn.may_have(Effect::Files)
+                && turn.is_first(root, "blind")
+            {
+                verdict.tell_person(format!(
+                    "Piton cannot see what changed, so nothing was checked: {}",
+                    error.brief()
+                ));
+            }
+            return None;
+        }
+    };
+    let (mut baseline, mut debt) =
+        (Baseline::of(session, root), session.load_for::<Debt>(root, DEBT).unwrap_or_default());
+    let (seen_at, is_as_seen) = (baseline.seen_at, baseline.seen == now);
+    let fresh = baseline.advance(session, root, now);
+    let is_now_trusted = |line: &String| space.trust().is_ok_and(|trust| trust.allows(line));
+    let mut is_owed = turn.is_retry && debt.sent_back || debt.untrusted.iter().any(is_now_trusted);
+    // Git does not see an install, so it is looked for only where it would outdate a result.
+    if fresh.is_empty()
+        && turn.may_have(Effect::Any)
+        && let Some(last_run) = Results::load(root).last_end()
+    {
+        let since = last_run.max(seen_at).max(session.turn_began().unwrap_or(seen_at));
+        let changed =
+            disk::changed_packages(root, baseline.seen.ignored.iter(), since..SystemTime::now());
+        is_owed |= !changed.is_empty();
+        debt.packages.extend(
+            changed.into_iter().filter(|it| !debt.packages.contains(it)).collect::<Vec<_>>(),
+        );
+    }
+    log::debug(|| {
+        format!(
+            "in {} the turn changed {fresh:?}; a check is owed: {is_owed}",
+            root.dir().display()
+        )
+    });
+    if fresh.is_empty() && !is_owed {
+        if !is_as_seen {
+            log::ok("save the baseline", baseline.save(session, root));
+        }
+        return None;
+    }
+    let changed_at = suites::bearing_on_tests(space, &baseline.start.files())
+        .iter()
+        .map(|it| disk::time_of(&it.under(root.dir())))
+        .max();
+    Some(Work { space, baseline, fresh, turn, debt, changed_at })
+}
+
+impl Work<'_> {
+    /// The fresh files that may be formatted. Doing that to a committed one would leave the tree
+    /// dirty behind the agent's back.
+    pub fn uncommitted(&self) -> impl Iterator<Item = &RelPath> {
+        let Baseline { seen, start, .. } = &self.baseline;
+        self.fresh
+            .iter()
+            .filter(|file| seen.dirty.contains_key(*file) && start.originals.contains_key(*file))
+    }
+
+    /// For after a formatter has rewritten files.
+    pub fn look_again(&mut self) {
+        log::ok("read the project", Tree::take(&self.space.root))
+            .into_iter()
+            .for_each(|now| self.baseline.see(now));
+    }
+
+    /// `None` if all that the session has changed is prose.
+    pub fn check(&self) -> Result<Option<Report>> {
+        let mut changed = suites::bearing_on_tests(self.space, &self.baseline.start.files());
+        changed.extend(self.debt.packages.iter().cloned());
+        let is_prose = !self.fresh.is_empty()
+            && !self.debt.sent_back
+            && suites::bearing_on_tests(self.space, &self.fresh).is_empty();
+        if changed.is_empty() || is_prose && self.debt.untrusted.is_empty() {
+            return Ok(None);
+        }
+        std::thread::scope(|scope| {
+            let survey = scope.spawn(|| self.survey_for_advice());
+            let findings = scope.spawn(|| findings::of(self.space, &self.baseline.start));
+            let suites =
+                self.space.config.stop.check.then(|| self.try_suites(&changed)).transpose()?;
+            let (findings, sources) =
+                (findings.join().unwrap_or_default(), survey.join().unwrap_or_default());
+            Ok(Some(Report { suites, findings, sources }))
+        })
+    }
+
+    /// Notes where this stop has left the project.
+    pub fn close(mut self, report: Option<&Report>, sent_back: bool) {
+        let (session, root) = (self.turn.session, &self.space.root);
+        if let Some(report) = report {
+            self.baseline.see(self.baseline.seen.with_leavings(root));
+            report.standing().into_iter().for_each(|it| it.save(root, &self.baseline.seen));
+            self.debt.untrusted = report.untrusted();
+        }
+        self.debt.sent_back = sent_back;
+        log::ok("save the baseline", self.baseline.save(session, root));
+        log::ok("save what is owed", session.save_for(root, DEBT, &self.debt));
+    }
+}

@@ -1,0 +1,225 @@
+//! One real client in a scratch home, pointed at the scripted model.
+
+use std::{fs, process::Command};
+
+use serde_json::json;
+
+use super::model::{Model, Turn};
+use crate::{
+    network,
+    support::{Output, Project},
+    tools,
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Claude,
+    Codex,
+    Gemini,
+    /// Only as an engine for `piton ask`.
+    Qwen,
+}
+
+pub struct Client {
+    pub kind: Kind,
+    pub project: Project,
+    pub model: Model,
+}
+
+/// One headless run: what the client printed, and what the model was sent.
+pub struct Session {
+    pub output: Output,
+    pub requests: Vec<String>,
+}
+
+impl Client {
+    pub fn new(kind: Kind, project: &Project) -> Self {
+        tools::installed("");
+        network::isolate();
+        let client = Self { kind, project: project.clone(), model: Model::start() };
+        client.configure();
+        client
+    }
+
+    fn configure(&self) {
+        let (path, settings) = match self.kind {
+            Kind::Claude => return,
+            Kind::Codex => {
+                let provider = json!({ "name": "scripted", "base_url": format!("{}/v1", self.model.url), "wire_api": "responses", "env_key": "SCRIPTED_KEY" });
+                let config = json!({
+                    "model": "gpt-5.5",
+                    "model_provider": "scripted",
+                    "check_for_update_on_startup": false,
+                    "analytics": { "enabled": false },
+                    "model_providers": { "scripted": provider },
+                });
+                (".codex/config.toml", toml::to_string(&config).unwrap())
+            }
+            Kind::Qwen => {
+                let settings = json!({ "privacy": { "usageStatisticsEnabled": false }, "security": { "auth": { "selectedType": "openai" } } });
+                (".qwen/settings.json", settings.to_string())
+            }
+            Kind::Gemini => {
+                let security = json!({
+                    "auth": { "selectedType": "gemini-api-key" },
+                    "folderTrust": { "enabled": false },
+                });
+                let settings = json!({
+                    "model": { "name": "gemini-2.5-pro" },
+                    "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
+                    "privacy": { "usageStatisticsEnabled": false },
+                    "security": security,
+                });
+                (".gemini/settings.json", settings.to_string())
+            }
+        };
+        let path = self.project.home.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, settings).unwrap();
+    }
+
+    pub fn command(&self) -> Command {
+        let url = self.model.url.as_str();
+        let (name, variables) = match self.kind {
+            Kind::Claude => (
+                "claude",
+                vec![
+                    ("ANTHROPIC_API_KEY", "scripted"),
+                    ("ANTHROPIC_BASE_URL", url),
+                    ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+                ],
+            ),
+            Kind::Qwen => (
+                "qwen",
+                vec![
+                    ("OPENAI_API_KEY", "scripted"),
+                    ("OPENAI_BASE_URL", url),
+                    ("OPENAI_MODEL", "scripted"),
+                ],
+            ),
+            Kind::Codex => ("codex", vec![("SCRIPTED_KEY", "scripted")]),
+            Kind::Gemini => (
+                "gemini",
+                vec![
+                    ("GEMINI_API_KEY", "scripted"),
+                    ("GOOGLE_GEMINI_BASE_URL", url),
+                    ("GEMINI_CLI_NO_RELAUNCH", "true"),
+                ],
+            ),
+        };
+        let mut command = self.project.command(tools::installed("node_modules/.bin").join(name));
+        command.envs(variables).env("SHELL", "/bin/bash").env("NO_COLOR", "1");
+        network::dead_end_proxy(&mut command, url);
+        command
+    }
+
+    /// The project, with this client on its PATH and pointed at the model, and enabled as an
+    /// engine.
+    pub fn as_engine(&self) -> Project {
+        let command = self.command();
+        let program = std::path::Path::new(command.get_program());
+        let name = program.file_name().unwrap().to_str().unwrap();
+        self.project.link_tool(name, program);
+        self.project.at_terminal(&format!("config --user engines.enabled '[\"{name}\"]'")).ok();
+        let set =
+            command.get_envs().filter_map(|(name, value)| Some((name.to_str()?, value?.to_str()?)));
+        set.fold(self.project.clone(), |project, (name, value)| project.with_env(name, value))
+    }
+
+    pub fn shell(&self, line: &str) -> Turn {
+        match self.kind {
+            Kind::Claude => Turn::Call("Bash", json!({ "command": line })),
+            Kind::Codex => Turn::Call(
+                "exec_command",
+                json!({ "cmd": line, "login": false, "yield_time_ms": 30_000 }),
+            ),
+            Kind::Gemini | Kind::Qwen => {
+                Turn::Call("run_shell_command", json!({ "command": line }))
+            }
+        }
+    }
+
+    /// With the client's file tool.
+    pub fn create(&self, path: &str, content: &str) -> Turn {
+        let input = json!({ "file_path": self.project.path(path), "content": content });
+        match self.kind {
+            Kind::Claude => Turn::Call("Write", input),
+            Kind::Codex => {
+                let lines: String = content.lines().map(|line| format!("+{line}\n")).collect();
+                Turn::Custom(
+                    "apply_patch",
+                    format!("*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n"),
+                )
+            }
+            Kind::Gemini | Kind::Qwen => Turn::Call("write_file", input),
+        }
+    }
+
+    #[track_caller]
+    pub fn run(&self, args: &[&str]) -> Output {
+        Output::of(self.command().args(args), b"").ok()
+    }
+
+    /// Installs the plugin `name` from a folder of bundles. Claude gets it through git, because it
+    /// runs a folder marketplace in place and so hides what an install loses.
+    pub fn install(&self, bundles: &Project, name: &str) {
+        let (folder, id) = (bundles.root.to_str().unwrap(), format!("{name}@{name}"));
+        match self.kind {
+            Kind::Claude => {
+                bundles.commit("Publish");
+                let url = format!("http://127.0.0.1:1/{name}.git");
+                bundles
+                    .run("git", &["config", "--global", &format!("url.{folder}.insteadOf"), &url])
+                    .ok();
+                self.run(&["plugin", "marketplace", "add", &url]);
+                self.run(&["plugin", "install", &id]);
+            }
+            Kind::Codex => {
+                self.run(&["plugin", "marketplace", "add", folder]);
+                self.run(&["plugin", "add", &id]);
+            }
+            Kind::Gemini | Kind::Qwen => {
+                _ = self.run(&["extensions", "install", &format!("{folder}/gemini"), "--consent"])
+            }
+        }
+    }
+
+    #[track_caller]
+    pub fn session(&self, prompt: &str, turns: impl IntoIterator<Item = Turn>) -> Session {
+        let flags = match self.kind {
+            Kind::Claude => {
+                "--allowedTools=Read,Write,Edit,Bash,Agent,Skill --output-format stream-json --verbose -p"
+            }
+            Kind::Codex => {
+                "exec -s workspace-write --dangerously-bypass-hook-trust --skip-git-repo-check"
+            }
+            Kind::Gemini | Kind::Qwen => "-m gemini-2.5-pro --skip-trust --approval-mode yolo -p",
+        };
+        self.model.script(turns);
+        let output = self.run(&flags.split(' ').chain([prompt]).collect::<Vec<_>>());
+        Session { output, requests: self.model.requests() }
+    }
+}
+
+impl Session {
+    /// Request number `n`, counted from 0, holds `needle`.
+    #[track_caller]
+    pub fn sent(&self, n: usize, needle: &str) -> &Self {
+        let request = self.requests.get(n).map_or("", String::as_str);
+        let file = std::env::temp_dir().join("piton-last-request.json");
+        if !request.contains(needle) {
+            fs::write(&file, request).unwrap();
+            panic!("no {needle:?} in request {n}, saved as {file:?}\n{}", self.output.stderr);
+        }
+        self
+    }
+
+    #[track_caller]
+    pub fn never_sent(&self, needle: &str) -> &Self {
+        assert!(
+            self.requests.iter().all(|request| !request.contains(needle)),
+            "the model saw {needle:?}"
+        );
+        self
+    }
+}

@@ -1,0 +1,17 @@
+//! The tests with real tools and clients. `scripts/test` installs those, and runs this.
+
+mod advice;
+mod copies;
+mod edits;
+mod hosts;
+mod network;
+mod runners;
+#[path = "../support/mod.rs"]
+#[expect(dead_code, reason = "the quick tests use the rest")]
+mod support;
+mod tools;
+mod verdicts;
+mod walkthrough;
+
+/// Node, Python, Go, make and the like.
+const MORE_PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/tools/conda/bin");

@@ -1,0 +1,9 @@
+//! The stop check, with a test runner that needs only a shell.
+
+mod ages;
+mod authors;
+mod commands;
+mod reuse;
+mod turns;
+mod untrusted;
+mod weakening;
