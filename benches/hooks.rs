@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// 2,500 files and 2,000 commits, times `scale`.
-fn repository_of(scale: usize) -> Project {
+pub fn repository_of(scale: usize) -> Project {
     let (project, mut stream) = (Project::new(), String::new());
     let files = 2500 * scale;
     for commit in 0..2000 * scale {
@@ -58,13 +58,16 @@ pub fn run() {
     }
 }
 
-fn measure(project: &Project) {
+/// A folder with the launcher, and the executable to measure.
+pub fn plugin_beside(project: &Project) -> Project {
     let plugin = project.sibling("plugin");
-    plugin.script(
-        "piton",
-        &std::fs::read_to_string(repository().join("packaging/launcher.sh")).unwrap(),
-    );
+    plugin.script("piton", include_str!("../packaging/launcher.sh"));
     plugin.link(&format!("piton-{}-{}", std::env::consts::OS, std::env::consts::ARCH), shipped());
+    plugin
+}
+
+fn measure(project: &Project) {
+    let plugin = plugin_beside(project);
     // Git reads files again while they are as new as its index.
     std::thread::sleep(std::time::Duration::from_secs(3));
     project.git("status");
@@ -84,11 +87,25 @@ fn measure(project: &Project) {
             command
         }
     };
-    let [shell, command, read, edit, edited, prompt] = compare(
+    let [shell, command, ran, tested, read, edit, edited, prompt] = compare(
         201,
         [
             &plain("/bin/sh", &["-c", ":"]),
             &call("bash", "hook claude", payload::bash("cargo test --quiet 2>&1 | tail -n 20")),
+            &call(
+                "ran",
+                "hook claude",
+                payload::ran("git log --oneline", 0, &"A line of output.\n".repeat(50)),
+            ),
+            &call(
+                "tested",
+                "hook claude",
+                payload::ran(
+                    "cargo test",
+                    101,
+                    include_str!("../tests/samples/runners/cargo-red.txt"),
+                ),
+            ),
             &call(
                 "read",
                 "hook claude",
@@ -101,6 +118,8 @@ fn measure(project: &Project) {
     );
     for (name, cost) in [
         ("before a command", command),
+        ("after a command", ran),
+        ("after a red test run", tested),
         ("before a read", read),
         ("before an edit", edit),
         ("after an edit", edited),

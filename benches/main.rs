@@ -3,14 +3,19 @@
 mod generator;
 mod hooks;
 mod plans;
+mod stops;
 #[path = "../tests/support/mod.rs"]
 #[expect(dead_code, reason = "the benchmarks need only part of the tests' fixture builder")]
 mod support;
 mod timing;
 
 const MORE_PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/tools/conda/bin");
-const SUITES: [(&str, fn()); 3] =
-    [("hooks", hooks::run), ("plans", plans::run), ("generator", generator::run)];
+const SUITES: [(&str, fn()); 4] = [
+    ("hooks", hooks::run),
+    ("stops", stops::run),
+    ("plans", plans::run),
+    ("generator", generator::run),
+];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

@@ -3,7 +3,8 @@
 use std::{os::unix::fs::PermissionsExt, path::Path, process::Stdio};
 
 use crate::support::{
-    PITON, Project, eventually,
+    PITON, Project,
+    lifeline::eventually,
     plans::{TWO_TASKS, approved},
     session::{ADDS, SUBTRACTS, TEST_ADDS, sums},
 };

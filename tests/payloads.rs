@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::support::{Project, repository};
 
 /// Parts of the names of those that Piton has no use for.
-const IGNORED: [&str; 13] = [
+const IGNORED: [&str; 14] = [
     "InstructionsLoaded",
     "MessageDisplay",
     "Notification",

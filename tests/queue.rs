@@ -7,19 +7,6 @@ use crate::{
     support::{Project, payload::event},
 };
 
-impl Project {
-    /// Returns the item's id.
-    pub fn queue(&self, arguments: &str) -> String {
-        self.piton(&format!("queue add {arguments}"))
-            .ok()
-            .stdout
-            .trim()
-            .trim_start_matches("Queued as ")
-            .trim_end_matches('.')
-            .to_owned()
-    }
-}
-
 #[test]
 fn items_come_by_priority_and_wait_for_each_other() {
     let project = Project::new();

@@ -17,9 +17,6 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0 # the release gate needs the tags
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 20
       - uses: mamba-org/setup-micromamba@v2
       # Codex's sandbox needs user namespaces.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0

@@ -3,7 +3,8 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    time::{Duration, Instant},
+    ops::Range,
+    time::{Duration, Instant, SystemTime},
 };
 
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use super::{
     run::Run,
 };
 use crate::{
-    base::{Error, RelPath, Result, root::Root, words},
+    base::{Error, RelPath, Result, fs, root::Root, words},
     ecosystem::{
         Folder, files, listing,
         outcome::{Outcome, Reach},
@@ -30,6 +31,9 @@ use crate::{
 
 /// No language takes this for code.
 const RUBBISH: &[u8] = b") Piton broke this file in a copy, to see whether the tests notice. (\n";
+
+/// What a run in the copy may take beyond five times the live one.
+const SLACK: Duration = Duration::from_secs(45);
 
 /// What a run that is not green says of the change.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -61,6 +65,8 @@ pub struct Comparison<'a> {
     timeout: Duration,
     deadline: Instant,
     copy: Option<Copy<'a>>,
+    /// The commands that have run live, and when.
+    earlier: Vec<(Trusted, Range<SystemTime>)>,
 }
 
 impl Past {
@@ -78,7 +84,12 @@ impl Past {
 
 impl<'a> Comparison<'a> {
     pub fn new(root: &'a Root, start: &'a Start, timeout: Duration, deadline: Instant) -> Self {
-        Self { root, start, timeout, deadline, copy: None }
+        Self { root, start, timeout, deadline, copy: None, earlier: Vec::new() }
+    }
+
+    /// For each live run, in order, since a later command may use what an earlier one built.
+    pub fn note(&mut self, command: &Trusted, run: &Run) {
+        self.earlier.push((command.clone(), run.began()..run.ended));
     }
 
     /// `now` is a live run of `command` that is not green.
@@ -86,26 +97,22 @@ impl<'a> Comparison<'a> {
         if now.outcome() == Outcome::NoTests {
             return Age::Unknown("it ran no tests".into());
         }
-        let before = match past.before.take().map_or_else(|| self.run_before(command, now), Ok) {
-            Ok(before) => past.before.insert(before),
-            Err(error) => return Age::Unknown(error.brief()),
-        };
-        let is_void = |run: &Run| !run.outcome().is_red() && run.outcome() != Outcome::Green;
-        let failed: BTreeSet<_> = now.tests.failures.keys().cloned().collect();
-        let new: BTreeSet<_> =
-            failed.iter().filter(|id| !before.tests.failures.contains_key(*id)).cloned().collect();
-        match (is_void(before), is_void(now)) {
-            (true, true) if before.is_flood() == now.is_flood() => {
-                return self.ignored_changes(now).map_or(Age::Old, Age::Doubtful);
+        if past.before.is_none() {
+            match self.run_before(command, now, past) {
+                Ok(before) => past.before = Some(before),
+                Err(error) => return Age::Unknown(error.brief()),
             }
-            (true, false) => {
-                return Age::Unknown(format!("without the change it is {}", before.describe()));
-            }
-            (_, true) => return Age::New(BTreeSet::new()),
-            _ if !new.is_empty() => return Age::New(new),
-            _ => {}
         }
-        if let Some((_, why)) = past.doubt.as_ref().filter(|(ids, _)| *ids == failed) {
+        let failed: BTreeSet<_> = now.tests.failures.keys().cloned().collect();
+        if let Some(age) = past.before.as_ref().and_then(|before| self.unlike(before, now)) {
+            return age;
+        }
+        if now.tests.reach == Reach::CutShort {
+            return Age::Doubtful(
+                "the run stopped early, so the tests after that are not checked".into(),
+            );
+        }
+        if let Some((_, why)) = past.doubt.as_ref().filter(|(ids, _)| failed.is_subset(ids)) {
             return Age::Doubtful(why.clone());
         }
         if !failed.is_subset(&past.proven) {
@@ -117,15 +124,25 @@ impl<'a> Comparison<'a> {
             }
             past.proven.extend(failed);
         }
-        match now.tests.reach {
-            Reach::CutShort => Age::Doubtful(
-                "the run stopped early, so the tests after that are not checked".into(),
-            ),
-            _ => Age::Old,
+        Age::Old
+    }
+
+    /// `None` if both are red, and each failure of `now` is one of `before`.
+    fn unlike(&self, before: &Run, now: &Run) -> Option<Age> {
+        let is_void = |run: &Run| !run.outcome().is_red() && run.outcome() != Outcome::Green;
+        match (is_void(before), is_void(now)) {
+            (true, true) if before.is_flood() == now.is_flood() => {
+                Some(self.ignored_changes(now).map_or(Age::Old, Age::Doubtful))
+            }
+            (true, false) => {
+                Some(Age::Unknown(format!("without the change it is {}", before.describe())))
+            }
+            (_, true) => Some(Age::New(BTreeSet::new())),
+            _ => Some(failures_beyond(now, before)).filter(|new| !new.is_empty()).map(Age::New),
         }
     }
 
-    fn run_before(&mut self, command: &Trusted, now: &Run) -> Result<Run> {
+    fn run_before(&mut self, command: &Trusted, now: &Run, past: &mut Past) -> Result<Run> {
         let mut originals = Contents::new();
         for file in self.start.originals.keys() {
             match self.start.original(self.root, file) {
@@ -139,23 +156,58 @@ impl<'a> Comparison<'a> {
                 }
             }
         }
-        self.run_with(&originals, command, now)
+        let before = self.run_with(&originals, self.rebuilt_since_start(now), command, now)?;
+        let withheld =
+            self.copy.as_ref().and_then(|copy| copy.withheld.first().map(|it| it.0.clone()));
+        let missed_it =
+            before.outcome() == Outcome::Broken || !failures_beyond(&before, now).is_empty();
+        let Some(file) = withheld.filter(|_| missed_it && self.unlike(&before, now).is_some())
+        else {
+            return Ok(before);
+        };
+        // It does not run without those files. With them, it can still show what is new.
+        let before = self.run_with(&originals, now.began()..now.began(), command, now)?;
+        let why = format!("{} is ignored by git, and has changed too", fs::shown(&file));
+        past.doubt = Some((before.tests.failures.keys().cloned().collect(), why));
+        Ok(before)
     }
 
-    /// Runs in a copy of the project as it is now, but for `files`.
-    fn run_with(&mut self, files: &Contents, command: &Trusted, now: &Run) -> Result<Run> {
+    /// What the change's own builds left behind would make the old code look like the new.
+    fn rebuilt_since_start(&self, now: &Run) -> Range<SystemTime> {
+        self.start.time..now.began()
+    }
+
+    /// Runs in a copy of the project as it is now, but for `files`, and for the ignored files that
+    /// changed within `withheld`.
+    fn run_with(
+        &mut self,
+        files: &Contents,
+        withheld: Range<SystemTime>,
+        command: &Trusted,
+        now: &Run,
+    ) -> Result<Run> {
         let cannot_copy = |error: Error| {
             Error::refused(format!("the project could not be copied: {}", error.brief()))
         };
         let copy = match self.copy.take() {
-            Some(mut copy) => copy.refresh().map(|()| copy),
-            // What the change's own builds left behind would make the old code look like the new.
-            None => Copy::without(self.root, self.start.time..now.began()),
+            Some(mut copy) => copy.refresh(&withheld).map(|()| copy),
+            None => Copy::without(self.root, &withheld),
         };
-        let copy = self.copy.insert(copy.map_err(cannot_copy)?);
+        let copy = &*self.copy.insert(copy.map_err(cannot_copy)?);
         copy.put(files).map_err(cannot_copy)?;
-        let timeout = self.timeout.min(self.deadline.saturating_duration_since(Instant::now()));
-        Job::quiet(command, Place::Copy(copy), timeout).run()
+        let run = |command: &Trusted, took: Duration| {
+            // A test that hangs only there must not keep the person waiting.
+            let fair = if copy.is_cold { self.timeout } else { took * 5 + SLACK };
+            let timeout =
+                fair.min(self.timeout).min(self.deadline.saturating_duration_since(Instant::now()));
+            Job::quiet(command, Place::Copy(copy), timeout).run()
+        };
+        for (builder, time) in &self.earlier {
+            if copy.withheld.iter().any(|(_, changed)| time.contains(changed)) {
+                run(builder, time.end.duration_since(time.start).unwrap_or_default())?;
+            }
+        }
+        run(command, now.took.unwrap_or_default())
     }
 
     /// What the copy cannot take back, since ignored files are not kept.
@@ -168,7 +220,7 @@ impl<'a> Comparison<'a> {
         let changed = disk::changed_packages(
             self.root,
             self.start.ignored.iter(),
-            self.start.time..now.began(),
+            self.rebuilt_since_start(now),
         );
         changed.first().map(|folder| format!("the packages in {folder} have changed too"))
     }
@@ -178,7 +230,8 @@ impl<'a> Comparison<'a> {
         if let Some(why) = self.ignored_changes(now) {
             return Ok(Some(why));
         }
-        let present = self.run_with(&Contents::new(), command, now)?;
+        let present =
+            self.run_with(&Contents::new(), self.rebuilt_since_start(now), command, now)?;
         let (live, copied) = (gist(now), gist(&present));
         if let Some((id, _)) = live.iter().find(|(id, message)| copied.get(*id) != Some(message)) {
             return Ok(Some(format!(
@@ -190,7 +243,12 @@ impl<'a> Comparison<'a> {
             let rubbish = |file: &RelPath| {
                 (file.clone(), Some(Content { bytes: RUBBISH.into(), form: Form::Executable }))
             };
-            let broken = self.run_with(&files.iter().map(rubbish).collect(), command, now)?;
+            let broken = self.run_with(
+                &files.iter().map(rubbish).collect(),
+                self.rebuilt_since_start(now),
+                command,
+                now,
+            )?;
             // Tests that fail anyway show it only by what they print.
             let mentions = |run: &Run| {
                 run.tail
@@ -229,6 +287,15 @@ impl<'a> Comparison<'a> {
         rest.retain(|file| !first.contains(file) && files::manifest_of(file).is_none());
         [first, rest].into_iter().filter(|files| !files.is_empty())
     }
+}
+
+fn failures_beyond(run: &Run, other: &Run) -> BTreeSet<String> {
+    run.tests
+        .failures
+        .keys()
+        .filter(|id| !other.tests.failures.contains_key(*id))
+        .cloned()
+        .collect()
 }
 
 /// Each failure, with the words of its message that are the same from run to run.

@@ -51,6 +51,10 @@ impl<'a> Job<'a> {
         if finished.end != process::End::Exited(0) && Launch::is_refusal(&finished.output) {
             finished = self.start(&launch, &scratch)?;
         }
+        // A runner names the report that it wrote, and that is about to go.
+        let ours = scratch.dir().file_name().unwrap_or_default().to_string_lossy();
+        finished.output =
+            finished.output.split_inclusive('\n').filter(|line| !line.contains(&*ours)).collect();
         let files = Some(Files { reports: scratch.dir(), root: launch.root, began });
         let evidence = Evidence { output: &finished.output, steps: &launch.steps, files };
         let run = match self.place {

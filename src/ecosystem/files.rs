@@ -3,7 +3,7 @@
 use std::{collections::HashMap, path::Path, sync::LazyLock};
 
 use super::{Language, Profile, all};
-use crate::base::{rel_path::stem_and_ending, words::is_listed};
+use crate::base::{RelPath, rel_path::stem_and_ending, words::is_listed};
 
 const TEST_FOLDERS: &str = "test tests __tests__ spec specs e2e testdata __snapshots__ __mocks__";
 const TEST_WORDS: &str = "test tests spec conftest cy";
@@ -53,6 +53,16 @@ pub fn is_test(path: &str) -> bool {
         || stem.starts_with("test-")
         || is_listed(TEST_WORDS, last_word)
         || ["Test", "Tests", "Spec"].iter().any(|ending| stem.ends_with(ending))
+}
+
+/// Whether its name alone says that it holds tests, and not what they share.
+pub fn is_named_for_tests(path: &RelPath) -> bool {
+    let (stem, _) = stem_and_ending(path);
+    is_test(path.name())
+        && language_of(path).is_some()
+        && !["conftest", "helper", "setup", "util"]
+            .iter()
+            .any(|it| stem.to_lowercase().contains(it))
 }
 
 /// A source file as its code and the inline tests that follow it. `None` if it has none.

@@ -31,7 +31,7 @@ fn read_into(reading: &mut Reading, report: &str) -> Option<()> {
     loop {
         match (reader.read_event().ok()?, &mut case) {
             (Event::Start(element), None) => case = opened(&element),
-            (Event::Start(element), Some((_, status))) => match element.local_name().as_ref() {
+            (Event::Start(element), Some((id, status))) => match element.local_name().as_ref() {
                 // TRX has a message for a skipped test too.
                 name @ ("failure" | "error" | "Message")
                     if name != "Message" || *status != Status::Skipped =>
@@ -44,7 +44,13 @@ fn read_into(reading: &mut Reading, report: &str) -> Option<()> {
                         message.into()
                     };
                     if !matches!(status, Status::Failed(first) if !first.is_empty()) {
-                        *status = Status::Failed(first_line(&message).to_owned());
+                        // PHPUnit starts with the test's name.
+                        let name = id.rsplit('.').next().unwrap_or_default();
+                        let rest = message
+                            .split_once('\n')
+                            .filter(|(first, _)| first.ends_with(&format!("::{name}")));
+                        *status =
+                            Status::Failed(first_line(rest.map_or(&message, |it| it.1)).to_owned());
                     }
                 }
                 // An expected failure did run.

@@ -66,6 +66,8 @@ pub struct Profile {
     pub unbuilt: &'static [&'static str],
     /// What they print when an assertion fails.
     pub asserted: &'static [&'static str],
+    /// What they print when a failure in one package may have kept others from running.
+    pub stopped: &'static [&'static str],
     /// How the lines start with which their accounts of a failure begin.
     pub failing: &'static [&'static str],
     /// What they print when they do not take what [`Ecosystem::ask_for_reports`] added.
@@ -89,6 +91,7 @@ impl Profile {
         missing: &[],
         unbuilt: &[],
         asserted: &[],
+        stopped: &[],
         failing: &[],
         refusals: &[],
     };

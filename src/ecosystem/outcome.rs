@@ -134,10 +134,21 @@ pub fn judge(end: End, evidence: &Evidence, top: &Path) -> Judged {
     judged
 }
 
-/// Any command can start any runner, so all of them are asked.
+/// A script can start any runner. Where all is known to be runners, what looks like another one's
+/// summary is something that a test printed.
 fn read(evidence: &Evidence) -> Option<Reading> {
+    let leaves = steps::leaves(evidence.steps);
+    let is_known = !leaves.is_empty() && leaves.iter().all(|call| steps::starts_runner(call));
     let runners = all().flat_map(|language| language.profile().runners);
-    runners.filter_map(|runner| (runner.read)(evidence)).reduce(|mut sum, reading| {
+    let mut readings: Vec<_> =
+        runners.filter_map(|it| Some((evidence.starts(it.starts), (it.read)(evidence)?))).collect();
+    if readings.iter().any(|(_, reading)| !reading.is_presumed) {
+        readings.retain(|(_, reading)| !reading.is_presumed);
+    }
+    if is_known && readings.iter().any(|(is_named, _)| *is_named) {
+        readings.retain(|(is_named, _)| *is_named);
+    }
+    readings.into_iter().map(|(_, reading)| reading).reduce(|mut sum, reading| {
         sum.cases.extend(reading.cases);
         sum.counts.add(reading.counts);
         sum.ends += reading.ends;
@@ -146,10 +157,12 @@ fn read(evidence: &Evidence) -> Option<Reading> {
     })
 }
 
+fn says(output: &str, marks: fn(&Profile) -> &'static [&'static str]) -> bool {
+    all().flat_map(|language| marks(language.profile())).any(|mark| output.contains(mark))
+}
+
 fn outcome(end: End, reading: Option<&Reading>, output: &str) -> Outcome {
-    let says = |marks: fn(&Profile) -> &'static [&'static str]| {
-        all().flat_map(|language| marks(language.profile())).any(|mark| output.contains(mark))
-    };
+    let says = |marks: fn(&Profile) -> _| says(output, marks);
     let counts = reading.filter(|it| it.ends > 0).map(|it| it.counts);
     let has_failed = reading.is_some_and(|it| {
         it.counts.failed > 0
@@ -180,12 +193,14 @@ fn outcome(end: End, reading: Option<&Reading>, output: &str) -> Outcome {
 }
 
 fn reach(end: End, reading: &Reading, evidence: &Evidence) -> Reach {
-    let work: Vec<_> = steps::work(evidence.steps).collect();
+    let work = steps::leaves(evidence.steps);
     let runs = work.iter().filter(|call| steps::starts_runner(call)).count();
     match end {
         _ if reading.is_cut_short => Reach::CutShort,
         End::Exited(0) => Reach::Whole,
-        End::Exited(_) if reading.ends < runs => Reach::CutShort,
+        End::Exited(_) if reading.ends < runs || says(evidence.output, |it| it.stopped) => {
+            Reach::CutShort
+        }
         End::Exited(_) if runs > 0 && work.last().is_some_and(|it| !steps::starts_runner(it)) => {
             Reach::WholeTests
         }
@@ -203,7 +218,7 @@ fn complaints(output: &str) -> impl Iterator<Item = &str> {
         let is_located = line.split(':').skip(1).take(2).any(|it| it.parse::<u32>().is_ok())
             && !line.starts_with("at ")
             && line.contains(": ");
-        (is_located || ["error", "fail"].iter().any(|word| lower.contains(word)))
+        (is_located || ["error", "fail", "not ok"].iter().any(|word| lower.contains(word)))
             && !PASSING.iter().any(|start| line.starts_with(start))
     };
     output.lines().map(str::trim).filter(complains).take(MOST_COMPLAINTS)

@@ -61,6 +61,8 @@ pub struct Reading {
     pub ends: usize,
     /// It left out tests: at a failure, or because its process ended.
     pub is_cut_short: bool,
+    /// Only the command says that it ran. It may have handed over to another runner.
+    pub is_presumed: bool,
 }
 
 impl Reading {

@@ -87,6 +87,11 @@ pub fn work(calls: &[Call]) -> impl Iterator<Item = &Call> {
     })
 }
 
+/// Those of them that are no script's name.
+pub fn leaves(steps: &[Call]) -> Vec<&Call> {
+    work(steps).filter(|call| script_of(call).is_none()).collect()
+}
+
 /// Whether `calls` may be a run of some project's tests or quality scripts. It reads no file.
 pub fn may_test(calls: &[Call]) -> bool {
     let names_tests = |call: &Call| {
@@ -117,7 +122,7 @@ fn essence(call: &Call) -> Vec<(PathBuf, Vec<String>)> {
     };
     let mut steps = Vec::new();
     spell_out(vec![call.clone()], 0, &mut steps);
-    let leaves: Vec<_> = work(&steps).filter(|call| script_of(call).is_none()).collect();
+    let leaves = leaves(&steps);
     // A script's lint and build steps are not its tests.
     let has_runner = leaves.iter().any(|call| starts_runner(call));
     let words_of = |call: &Call| {

@@ -4,7 +4,7 @@
 use std::{collections::BTreeSet, path::Path};
 
 use super::{Folder, Language, Usual, all, dependents, files, listing, steps};
-use crate::base::{RelPath, Result, words::quote_path};
+use crate::base::{RelPath, Result, blob, words::quote_path};
 
 /// Script names, for types, accessibility and architecture. Of each kind the first one found runs.
 const QUALITY: [&str; 3] = [
@@ -25,6 +25,12 @@ pub struct Suite {
     pub purpose: Purpose,
     pub dir: RelPath,
     command: String,
+}
+
+impl From<Usual> for Suite {
+    fn from(Usual { dir, command }: Usual) -> Self {
+        Self { purpose: Purpose::Tests, dir, command }
+    }
 }
 
 impl Suite {
@@ -58,6 +64,21 @@ impl Suite {
         command.map(|command| self.in_dir(&command))
     }
 
+    /// False for a package that has only its language's usual command, and nothing for that to run.
+    fn has_tests(&self, root: &Path, own: &[RelPath]) -> bool {
+        let folder = Folder::new(root, &self.dir);
+        let inside = || own.iter().filter(|file| file.is_within(&self.dir));
+        let has_inline = |file: &RelPath| {
+            files::language_of(file).is_some_and(|it| it.profile().has_inline_tests)
+                && blob::content(&file.under(root))
+                    .is_some_and(|it| files::split_inline(file, &it).is_some())
+        };
+        self.dir.is_empty()
+            || all().any(|language| language.declared(&folder, "test").is_some())
+            || inside().any(|file| files::is_test(file))
+            || inside().any(has_inline)
+    }
+
     /// Whether it runs the same script in each package below it.
     fn fans_out(&self, root: &Path) -> bool {
         let steps = steps::of(&self.command, &self.dir.under(root));
@@ -65,9 +86,10 @@ impl Suite {
     }
 }
 
-/// The test commands for a change to `changed`.
+/// The test commands for a change to `changed`. A package comes before those that depend on it,
+/// since its command may build what they use.
 pub fn tests(root: &Path, changed: &[RelPath]) -> Vec<Suite> {
-    let mut suites = BTreeSet::new();
+    let mut suites = Vec::new();
     for (dir, language) in places(changed) {
         let own = nearest(&Folder::new(root, &dir), language);
         // What belongs to no package, such as a workspace's settings, may bear on any.
@@ -76,9 +98,11 @@ pub fn tests(root: &Path, changed: &[RelPath]) -> Vec<Suite> {
         }
         suites.extend(own);
     }
-    for (dir, language) in places(&dependents::of(root, changed)) {
-        let own = nearest(&Folder::new(root, &dir), language).into_iter();
-        suites.extend(own.filter(|suite| !suite.fans_out(root)));
+    let users = dependents::of(root, changed);
+    let own = users.first().and_then(|_| listing::own(root).ok()).unwrap_or_default();
+    for (dir, language) in users.chunks(1).flat_map(places) {
+        let found = nearest(&Folder::new(root, &dir), language).into_iter();
+        suites.extend(found.filter(|suite| !suite.fans_out(root) && suite.has_tests(root, &own)));
     }
     without_repeats(root, suites)
 }
@@ -88,18 +112,23 @@ pub fn every_test(root: &Path) -> Result<Vec<Suite>> {
     let is_sample = |file: &RelPath| {
         files::is_test(file) || file.contains("fixtures/") || file.contains("examples/")
     };
-    let mut own = listing::own(root)?;
-    own.retain(|file| {
+    let own = listing::own(root)?;
+    let is_telling = |file: &&RelPath| {
         !file.contains('/')
             || !is_sample(file) && (files::manifest_of(file).is_some() || files::is_behaviour(file))
-    });
-    own.push(RelPath::default());
+    };
+    let telling: Vec<_> =
+        own.iter().filter(is_telling).cloned().chain([RelPath::default()]).collect();
     let found =
-        places(&own).into_iter().flat_map(|(dir, it)| nearest(&Folder::new(root, &dir), it));
-    Ok(without_repeats(root, found.collect()))
+        places(&telling).into_iter().flat_map(|(dir, it)| nearest(&Folder::new(root, &dir), it));
+    let mut suites = Vec::from_iter(BTreeSet::from_iter(found));
+    suites.retain(|suite| suite.has_tests(root, &own));
+    Ok(without_repeats(root, suites))
 }
 
-fn without_repeats(root: &Path, suites: BTreeSet<Suite>) -> Vec<Suite> {
+fn without_repeats(root: &Path, mut suites: Vec<Suite>) -> Vec<Suite> {
+    let mut seen = BTreeSet::new();
+    suites.retain(|suite| seen.insert(suite.clone()));
     let wide: Vec<_> = suites.iter().filter(|it| suites.len() > 1 && it.fans_out(root)).collect();
     let is_repeat = |suite: &&Suite| {
         let program = |suite: &Suite| suite.command.split(' ').next().map(str::to_owned);
@@ -146,7 +175,13 @@ fn places(paths: &[RelPath]) -> Vec<(RelPath, Option<Language>)> {
 fn nearest(folder: &Folder, language: Option<Language>) -> Vec<Suite> {
     let own = language.and_then(|language| folder.upwards().find_map(|it| suite_in(&it, language)));
     let any_in = |folder: Folder| {
-        let found: BTreeSet<_> = all().filter_map(|it| suite_in(&folder, it)).collect();
+        let is_here = |it: &Language| {
+            !is_recipes(it)
+                && (it.declared(&folder, "test").is_some() || it.usual(&folder).is_some())
+        };
+        let mut found: BTreeSet<_> =
+            all().filter(is_here).filter_map(|it| suite_in(&folder, it)).collect();
+        found.extend(recipe_in(&folder).filter(|_| found.is_empty()));
         (!found.is_empty()).then(|| Vec::from_iter(found))
     };
     own.map(|suite| vec![suite]).or_else(|| folder.upwards().find_map(any_in)).unwrap_or_default()
@@ -154,20 +189,24 @@ fn nearest(folder: &Folder, language: Option<Language>) -> Vec<Suite> {
 
 /// What the language's own manifest declares, then a recipe, then what is usual.
 fn suite_in(folder: &Folder, language: Language) -> Option<Suite> {
-    let suite = |Usual { dir, command }| Suite { purpose: Purpose::Tests, dir, command };
-    let own = |language: Language| folder.usual(language.declared(folder, "test")?).map(suite);
-    if let Some(declared) = own(language) {
-        return Some(declared);
+    if let Some(command) = language.declared(folder, "test") {
+        return folder.usual(command).map(Suite::from);
     }
-    let usual = language.usual(folder).map(suite);
+    let usual = language.usual(folder).map(Suite::from);
     // A workspace's recipe is at its top.
-    let top = usual.as_ref().map_or_else(|| folder.clone(), |it| Folder::new(folder.root, &it.dir));
-    let recipe_in = |folder: &Folder| {
-        let mut recipes = all().filter(|it| it.profile().endings.is_empty());
-        folder.usual(recipes.find_map(|it| it.declared(folder, "test"))?).map(suite)
-    };
-    let recipe = recipe_in(folder).or_else(|| recipe_in(&top));
+    let at_top = || recipe_in(&Folder::new(folder.root, &usual.as_ref()?.dir));
+    let recipe = recipe_in(folder).or_else(at_top);
     recipe.filter(|recipe| usual.is_none() || can_run(folder.root, recipe)).or(usual)
+}
+
+fn is_recipes(language: &Language) -> bool {
+    language.profile().endings.is_empty()
+}
+
+fn recipe_in(folder: &Folder) -> Option<Suite> {
+    folder
+        .usual(all().filter(is_recipes).find_map(|it| it.declared(folder, "test"))?)
+        .map(Suite::from)
 }
 
 /// Whether every program that the command is known to start is installed.

@@ -2,6 +2,7 @@
 //! use copies and builds only what has changed.
 
 use std::{
+    env,
     fs::{self as disk, File},
     ops::Range,
     path::{Path, PathBuf},
@@ -11,14 +12,14 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    disk::Class,
+    disk::{Class, Entry},
     mirror::{MOST_BYTES, Mirror, Stamps},
     routes::Routes,
     version::{self, Contents},
 };
 use crate::{
     base::{
-        Error, Result,
+        Digest, Error, Result,
         fs::{self, Mode},
         log,
         root::{self, Root},
@@ -36,9 +37,11 @@ pub struct Copy<'r> {
     /// The project's root in the copy.
     pub dir: PathBuf,
     pub routes: Routes,
+    /// The project has a build folder, and the copy had none of its own when it was made.
+    pub is_cold: bool,
+    /// The live files that were left out for their time, with that time.
+    pub withheld: Vec<(PathBuf, SystemTime)>,
     root: &'r Root,
-    /// The ignored files that changed in this time are left out.
-    withheld: Range<SystemTime>,
     stamps: Stamps,
     secrets: Vec<PathBuf>,
     home: Scratch,
@@ -61,45 +64,67 @@ fn lock(home: &Path) -> Option<File> {
     File::create(home.with_extension("lock")).ok().filter(|file| file.try_lock().is_ok())
 }
 
+/// Much code treats a path with a hidden folder in it differently, and the shelf is in one. So a copy
+/// is used elsewhere on the same file system, at the same place each time.
+fn take_out(kept: &Path) -> Result<Scratch> {
+    fs::make_private(kept).map_err(Error::io("create", kept))?;
+    let name = format!(
+        "piton-copy-{}",
+        &Digest::of(kept.as_os_str().as_encoded_bytes()).to_string()[..12]
+    );
+    let mut places =
+        [Some(env::temp_dir()), env::home_dir()].into_iter().flatten().map(|dir| dir.join(&name));
+    let moved = places
+        .find(|place| scratch::remove(place).and_then(|()| disk::rename(kept, place)).is_ok());
+    Scratch::at(moved.as_deref().unwrap_or(kept))
+}
+
 impl<'r> Copy<'r> {
     pub fn of(root: &'r Root) -> Result<Self> {
-        Self::without(root, SystemTime::UNIX_EPOCH..SystemTime::UNIX_EPOCH)
+        Self::without(root, &(SystemTime::UNIX_EPOCH..SystemTime::UNIX_EPOCH))
     }
 
     /// Without the ignored files that changed within `withheld`. Installed packages are all there.
-    pub fn without(root: &'r Root, withheld: Range<SystemTime>) -> Result<Self> {
+    pub fn without(root: &'r Root, withheld: &Range<SystemTime>) -> Result<Self> {
         let kept = shelf().join(cache::id_of(root));
         // Another process may be using it, and a sandbox keeps us from it.
         let lock = lock(&kept);
-        let home = if lock.is_some() { Scratch::at(&kept)? } else { Scratch::new("piton-copy-")? };
+        let home = if lock.is_some() { take_out(&kept)? } else { Scratch::new("piton-copy-")? };
         let stamps = disk::read(home.dir().join(STAMPS))
             .ok()
             .and_then(|it| serde_json::from_slice(&it).ok());
         if stamps.is_none() {
             scratch::remove(&home.dir().join("tree")).map_err(Error::io("clear", home.dir()))?;
         }
-        let (dir, routes, secrets) = Default::default();
+        let (dir, routes, is_cold, secrets) = Default::default();
         let mut copy = Self {
             dir,
             routes,
+            is_cold,
             root,
-            withheld,
+            withheld: Vec::new(),
             stamps: stamps.unwrap_or_default(),
             secrets,
             home,
             lock,
         };
-        copy.refresh().map(|()| copy)
+        copy.refresh(withheld).map(|()| copy)
     }
 
     /// Makes it the same as the live project again.
-    pub fn refresh(&mut self) -> Result<()> {
+    pub fn refresh(&mut self, withheld: &Range<SystemTime>) -> Result<()> {
         let mut mirror = Mirror::plan(self.root, self.home.dir())?;
-        mirror.survey.entries.retain(|it| {
-            it.class != Class::Ignored
-                || it.metadata.is_dir()
-                || !self.withheld.contains(&it.changed_at())
-        });
+        let is_withheld = |it: &mut Entry| {
+            it.class == Class::Ignored
+                && !it.metadata.is_dir()
+                && withheld.contains(&it.changed_at())
+        };
+        self.withheld = mirror
+            .survey
+            .entries
+            .extract_if(.., is_withheld)
+            .map(|it| (it.path.clone(), it.changed_at()))
+            .collect();
         let uncommitted = mirror
             .survey
             .entries
@@ -108,6 +133,12 @@ impl<'r> Copy<'r> {
         let secrets = uncommitted.filter(|it| secret::at(&it.path).is_some());
         self.secrets = secrets.filter_map(|it| mirror.routes.path(&it.path)).collect();
         self.stamps = mirror.fill(&std::mem::take(&mut self.stamps))?;
+        self.is_cold |= mirror
+            .survey
+            .builds
+            .iter()
+            .filter_map(|it| mirror.routes.path(it))
+            .any(|it| !it.exists());
         self.dir = mirror.routes.path(self.root.dir()).unwrap_or_default();
         self.routes = mirror.routes;
         log::debug(|| {
@@ -131,7 +162,11 @@ impl<'r> Copy<'r> {
             Mode::Plain,
         )?;
         fs::write(&self.home.dir().join(LABEL), label.to_string().as_bytes(), Mode::Plain)?;
-        (bytes <= MOST_BYTES).then_some(()).ok_or_else(|| Error::refused("it has grown past 5 GB"))
+        if bytes > MOST_BYTES {
+            return Err(Error::refused("it has grown past 5 GB"));
+        }
+        let kept = shelf().join(cache::id_of(self.root));
+        disk::rename(self.home.dir(), &kept).map_err(Error::io("move the copy to", &kept))
     }
 }
 

@@ -23,6 +23,7 @@ use crate::{
 /// For one ignored file, and for one ignored folder without its installed packages.
 const MOST_IGNORED_BYTES: [u64; 2] = [20 << 20, 200 << 20];
 const MOST_IGNORED_ENTRIES: usize = 20_000;
+const MOST_ENTRIES: usize = 1_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -48,6 +49,8 @@ pub struct Survey {
     pub entries: Vec<Entry>,
     /// The folders that have a `.git`.
     pub repositories: Vec<PathBuf>,
+    /// The build folders that were left out.
+    pub builds: Vec<PathBuf>,
     /// An ignored folder had too many entries to list.
     pub is_partial: bool,
     /// The files that are not ignored, and their folders.
@@ -133,6 +136,9 @@ impl Survey {
     /// Lists no more once there are `most` entries.
     fn enter(&mut self, entry: Entry, most: usize) -> Result<()> {
         let (dir, class, is_dir) = (entry.path.clone(), entry.class, entry.metadata.is_dir());
+        if self.entries.len() >= MOST_ENTRIES {
+            return Err(Error::refused("the project and its packages have over a million files"));
+        }
         self.entries.push(entry);
         let children = match is_dir.then(|| disk::read_dir(&dir)) {
             Some(Ok(children)) => children,
@@ -170,7 +176,7 @@ impl Survey {
         Ok(())
     }
 
-    fn class_of(&self, path: &Path, metadata: &Metadata, parent: Class) -> Option<Class> {
+    fn class_of(&mut self, path: &Path, metadata: &Metadata, parent: Class) -> Option<Class> {
         let class = match parent {
             _ if path.ends_with(".git") => return None,
             Class::Tracked | Class::Untracked if self.tracked.contains(path) => Class::Tracked,
@@ -194,7 +200,11 @@ impl Survey {
         }
         match files::filling_inside(path) {
             Some(Filling::Packages) => Some(Class::Package),
-            Some(Filling::Build | Filling::Cache) => None,
+            Some(Filling::Build) => {
+                self.builds.push(path.to_owned());
+                None
+            }
+            Some(Filling::Cache) => None,
             None => Some(class),
         }
     }

@@ -47,14 +47,24 @@ impl Mirror {
             it.class != Class::Package && files::filling_inside(&it.path) == Some(Filling::Packages)
         });
         let outside = ecosystem::all().flat_map(|language| language.outside_packages(root.dir()));
-        for dir in linked.filter_map(Entry::target).chain(outside).collect::<Vec<_>>() {
-            if routes.path(&dir).is_none() {
+        let inherited = Routes::into_worktree(root).unwrap_or_default();
+        for dir in linked
+            .filter_map(Entry::target)
+            .chain(outside)
+            .chain(inherited.borrowed())
+            .collect::<Vec<_>>()
+        {
+            if routes.path(&dir).is_none() && !top.starts_with(&dir) {
                 let copy =
                     home.join(routes.0.len().to_string()).join(dir.file_name().unwrap_or(name));
                 survey.add(&dir, Class::Package)?;
                 routes.0.push((dir, copy));
             }
         }
+        // In a task's worktree, variables still name the project that it was made from.
+        let onward =
+            inherited.0.into_iter().filter_map(|(live, own)| Some((live, routes.path(&own)?)));
+        routes.0.extend(onward.collect::<Vec<_>>());
         survey.entries.retain(|entry| entry.class != Class::Bulky);
         let bytes: u64 = survey.entries.iter().map(|entry| entry.metadata.len()).sum();
         if bytes > MOST_BYTES {
@@ -107,7 +117,7 @@ impl Mirror {
     }
 
     fn update(&self, entry: &Entry, place: &Path, old: &Stamps) -> io::Result<u64> {
-        let stamp = || place.symlink_metadata().map(|copy| stamp(entry, &copy));
+        let stamp = || place.symlink_metadata().map(|copy| stamp(entry, place, &copy));
         if let Ok(stamp) = stamp()
             && old.contains(&stamp)
         {
@@ -170,11 +180,11 @@ impl Mirror {
     }
 }
 
-fn stamp(entry: &Entry, copy: &Metadata) -> u64 {
+fn stamp(entry: &Entry, place: &Path, copy: &Metadata) -> u64 {
     let mut hasher = DefaultHasher::new();
     (&entry.path, entry.metadata.len(), entry.changed_at(), entry.metadata.modified().ok())
         .hash(&mut hasher);
-    (copy.len(), fs::changed_at(copy)).hash(&mut hasher);
+    (place, copy.len(), fs::changed_at(copy)).hash(&mut hasher);
     hasher.finish()
 }
 

@@ -67,7 +67,14 @@ impl Routes {
 
     /// `None` if `text` names no live path.
     pub fn text(&self, text: &[u8]) -> Option<Vec<u8>> {
-        let mut done = self.shebang(text).unwrap_or_else(|| text.to_owned());
+        let mut done = text.to_owned();
+        // A path that climbs out of the project does not lead into it.
+        if let Some((top, parent)) = self.0.first().and_then(|(top, _)| Some((top, top.parent()?)))
+        {
+            done =
+                replace_path(&done, &top.join("..").to_string_lossy(), &parent.to_string_lossy());
+        }
+        done = self.shebang(&done).unwrap_or(done);
         for (from, to) in &self.0 {
             let [from, to] = [from, to].map(|it| it.to_string_lossy());
             done = replace_path(&done, &url(&from), &url(&to));

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     base::{RelPath, Result, log, root::Root},
     checks::{findings, results::Results, suites},
+    ecosystem::files,
     host::{Stop, Verdict},
     snapshot::{baseline::Baseline, disk, tree::Tree},
     state::{
@@ -55,6 +56,8 @@ pub struct Work<'a> {
     pub fresh: Vec<RelPath>,
     turn: &'a Turn<'a>,
     debt: Debt,
+    /// A check is due even if nothing is fresh.
+    is_owed: bool,
     /// When the session last changed one of those files itself, before any formatter did.
     changed_at: Option<SystemTime>,
 }
@@ -122,7 +125,7 @@ pub fn look<'a>(
     let is_now_trusted = |line: &String| space.trust().is_ok_and(|trust| trust.allows(line));
     let mut is_owed = turn.is_retry && debt.sent_back || debt.untrusted.iter().any(is_now_trusted);
     // Git does not see an install, so it is looked for only where it would outdate a result.
-    if fresh.is_empty()
+    if fresh.iter().all(|file| files::is_inert(file))
         && turn.may_have(Effect::Any)
         && let Some(last_run) = Results::load(root).last_end()
     {
@@ -150,7 +153,7 @@ pub fn look<'a>(
         .iter()
         .map(|it| disk::time_of(&it.under(root.dir())))
         .max();
-    Some(Work { space, baseline, fresh, turn, debt, changed_at })
+    Some(Work { space, baseline, fresh, turn, debt, is_owed, changed_at })
 }
 
 impl Work<'_> {
@@ -174,10 +177,9 @@ impl Work<'_> {
     pub fn check(&self) -> Result<Option<Report>> {
         let mut changed = suites::bearing_on_tests(self.space, &self.baseline.start.files());
         changed.extend(self.debt.packages.iter().cloned());
-        let is_prose = !self.fresh.is_empty()
-            && !self.debt.sent_back
-            && suites::bearing_on_tests(self.space, &self.fresh).is_empty();
-        if changed.is_empty() || is_prose && self.debt.untrusted.is_empty() {
+        if changed.is_empty()
+            || !self.is_owed && suites::bearing_on_tests(self.space, &self.fresh).is_empty()
+        {
             return Ok(None);
         }
         std::thread::scope(|scope| {

@@ -115,6 +115,7 @@ impl Trial<'_> {
         let age = (run.outcome() != Outcome::Green)
             .then(|| self.comparison.age(command, &run, &mut past));
         past.learn(&run);
+        self.comparison.note(command, &run);
         log::ok("save what failed before", session.save_for(root, &name, &past));
         match age {
             Some(age) => State::NotGreen(run, age),

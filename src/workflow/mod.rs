@@ -1,4 +1,6 @@
 //! Steps of the work that take several features.
 
+pub mod commit;
+pub mod export;
 pub mod finish;
 pub mod onward;

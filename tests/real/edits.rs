@@ -196,7 +196,7 @@ fn notes_come_once_per_file() {
     project.edit("lib/cart.js", "2\n").says_nothing();
     project.edit("big.js", &"2\n".repeat(410)).never_says("grown");
     project.edit("notes.md", &long).says_nothing();
-    project.file("lib/shop.js", &long).hook("claude", &stop()).says_nothing();
+    project.file("lib/shop.js", &long).hook("claude", &stop()).never_says("grown");
     project
         .hook("claude", &event("UserPromptSubmit", json!({ "prompt": "More" })))
         .says("lib/shop.js has grown");

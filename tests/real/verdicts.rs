@@ -79,8 +79,7 @@ fn an_old_failure_in_a_workspace_is_told_from_a_new_one() {
         .file("settings.json", "{}")
         .stop()
         .blocks()
-        .says("✗ adds")
-        .never_says("✗ old");
+        .says("the run stopped early");
 }
 
 #[test]
@@ -170,6 +169,7 @@ fn no_tests_are_not_green() {
     project
         .node_modules(&["mocha"])
         .file("package.json", r#"{"scripts":{"test":"mocha --grep nothing"}}"#);
+    project.file("test/add.test.js", TEST.replace("require('node:test')", "it"));
     project.ready().begin().file("lib/add.js", BAD).stop().says("ran no tests").never_says("✓");
     project.piton("check").exits(1);
 }
@@ -231,12 +231,8 @@ fn the_agents_own_red_pytest_needs_no_trust() {
         .blocks()
         .says("✗ test_calc.test_adds: assert -1 == 5");
     project.edit("calc.py", &format!("{CALC}# mended\n"));
-    project
-        .agent_runs("pytest -k old")
-        .stop()
-        .lets_go()
-        .says("is red")
-        .says("code has changed since");
+    project.agent_runs("pytest -k old").stop().blocks().says("Before you stop, run this");
+    project.stop().lets_go().says("is red").says("code has changed since");
 }
 
 #[test]
@@ -268,4 +264,20 @@ fn a_comment_a_barrel_and_a_table_row_need_no_new_test() {
         .stop()
         .lets_go()
         .says("✓");
+}
+
+#[test]
+fn a_package_is_built_before_those_that_use_it_and_again_in_the_copy() {
+    let project = workspace("npm", None);
+    let scripts = json!({ "test": "mkdir -p dist && cp index.js dist && node --test" });
+    project.file(
+        "packages/lib/package.json",
+        json!({ "name": "lib", "main": "dist/index.js", "scripts": scripts }).to_string(),
+    );
+    project.append(".gitignore", "dist\n").sh("cd packages/lib && npm test").ok();
+    project.append(
+        "packages/app/test/add.test.js",
+        "test('old', () => assert.equal(add(0, 0), 1));\n",
+    );
+    tells_old_from_new(&project, "packages/lib/index.js", "cd packages/app && npm test");
 }

@@ -91,6 +91,13 @@ fn the_copy_has_submodules_links_modes_and_git() {
 }
 
 #[test]
+fn the_copy_runs_in_no_hidden_folder() {
+    let project = reading("a.txt");
+    project.replace("tests/test_add.sh", "{\n", "{\n  case $PWD in */.local/*) exit 1; esac\n");
+    tells_old_from_new(project.file("a.txt", "yes").commit("Start"));
+}
+
+#[test]
 fn it_works_without_git() {
     tells_old_from_new(
         reading("local/a.txt").file(".gitignore", "local\n").file("local/a.txt", "yes"),
@@ -110,7 +117,7 @@ fn a_build_from_the_broken_code_does_not_pass_for_the_old() {
     project.file(".gitignore", "dist\n").file("src/add.sh", ADDS).file("dist/add.sh", ADDS);
     project.file("lib/add.sh", ". dist/add.sh\n").append("tests/test_add.sh", TEST_OLD).begin();
     project.agent_runs("sed -i.log 's/+/-/' src/add.sh && cp src/add.sh dist");
-    project.stop().blocks().says("✗ test_adds");
+    project.stop().blocks().says("✗ test_adds").never_says("No failure is new");
 }
 
 #[test]

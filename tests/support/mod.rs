@@ -1,6 +1,6 @@
 //! The one way to make a fixture: a scratch project with a scratch home and an empty environment.
 
-mod lifeline;
+pub mod lifeline;
 mod output;
 pub mod payload;
 pub mod plans;
@@ -9,7 +9,6 @@ pub mod session;
 
 use std::path::Path;
 
-pub use lifeline::eventually;
 pub use output::Output;
 pub use project::Project;
 

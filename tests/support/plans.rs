@@ -104,3 +104,16 @@ impl Project {
         self.piton(&format!("search {word} --json")).ok().json()["hits"].as_array().unwrap().len()
     }
 }
+
+impl Project {
+    /// Returns the item's id.
+    pub fn queue(&self, arguments: &str) -> String {
+        self.piton(&format!("queue add {arguments}"))
+            .ok()
+            .stdout
+            .trim()
+            .trim_start_matches("Queued as ")
+            .trim_end_matches('.')
+            .to_owned()
+    }
+}

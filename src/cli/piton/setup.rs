@@ -5,23 +5,19 @@ use std::io::{self, BufRead, Write};
 use clap::{Args, Subcommand};
 
 use crate::{
-    base::{Error, Result, fs, root::Root},
+    base::{Error, Result, fs},
     cli::output::{Exit, say, warn},
     guard::commits,
-    host::{Host, Target},
-    knowledge::{
-        export::{Export, context_files},
-        rules::Rule,
-    },
-    plan::{Plan, shelf, validate},
+    host::Host,
     setup::{
-        change::{Changes, Edit},
+        change::Changes,
         git_hooks::Hook,
         init,
         install::{self, StatusLine},
         path,
     },
     state::{Workspace, caller::Caller},
+    workflow::{commit, export},
 };
 
 #[derive(Debug, Subcommand)]
@@ -108,7 +104,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             (!consent.dry_run).then(path::point_here);
             consent
         }
-        Command::Export(consent) => export(&mut changes, root).map(|()| consent)?,
+        Command::Export(consent) => export::rules(&mut changes, root).map(|()| consent)?,
         Command::Uninstall { consent, .. } => changes.take_back_all().map(|()| consent)?,
     };
     carry_out(space, changes, &consent)
@@ -143,40 +139,13 @@ fn carry_out(space: &Workspace, changes: Changes, consent: &Consent) -> Result<E
     Ok(Exit::Fine)
 }
 
-fn export(changes: &mut Changes, root: &Root) -> Result<()> {
-    /// Codex stops reading there.
-    const AGENTS_MD_BYTES: usize = 32 << 10;
-    let (export, rules) = (Export { id: "piton" }, Rule::built_in()?);
-    let rules: Vec<_> = rules.iter().filter(|rule| rule.reaches(Target::AgentsMd)).collect();
-    for file in context_files(root.dir())? {
-        let limit = (file.target == Target::AgentsMd).then_some(AGENTS_MD_BYTES);
-        let text = export.block(&rules, &file, limit)?;
-        changes.edit(&file.path, "the rules", Edit::Block { id: export.id.into(), text })?;
-    }
-    rules.iter().map(|rule| export.rule_file(rule)).try_for_each(|(path, text)| {
-        changes.edit(&fs::confine(root.dir(), &path)?, "a rule", Edit::Text(text))
-    })
-}
-
 fn git_hook(space: &Workspace, hook: Hook) -> Result<Exit> {
-    let mut faults = match hook {
-        Hook::PreCommit => commits::staged(space)?,
+    let faults = match hook {
+        Hook::PreCommit => commit::faults(space)?,
         Hook::PrePush => {
             commits::pushed(space, &io::read_to_string(io::stdin()).unwrap_or_default())
         }
     };
-    for id in shelf::live_ids(space)?.iter().filter(|_| hook == Hook::PreCommit) {
-        let findings = Plan::open(space, id)
-            .and_then(|plan| plan.validate(None))
-            .unwrap_or_else(|error| vec![*error.finding]);
-        // Work in progress may be committed. CI's `piton validate` holds it to more.
-        faults.extend(
-            findings
-                .iter()
-                .filter(|it| !it.message.contains(validate::STALE))
-                .map(ToString::to_string),
-        );
-    }
     faults.iter().for_each(|fault| warn(format!("piton: {fault}")));
     Ok(Exit::fine_if(faults.is_empty()))
 }

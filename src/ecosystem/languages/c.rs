@@ -28,6 +28,14 @@ impl Ecosystem for C {
         }
     }
 
+    /// A Makefile that does not call CMake is a second build, and seldom has all the tests.
+    fn declared(&self, folder: &Folder, name: &str) -> Option<String> {
+        let is_wrapped =
+            ["Makefile:cmake", "Makefile:ctest", "justfile"].iter().any(|it| folder.shows(it));
+        let is_rivalled = name == "test" && folder.has("Makefile") && !is_wrapped;
+        self.usual(folder).filter(|it| is_rivalled && it.dir == folder.dir).map(|it| it.command)
+    }
+
     fn usual(&self, folder: &Folder) -> Option<Usual> {
         let top = folder.upwards().filter(|it| folder.has(MANIFEST) && it.has(MANIFEST)).last()?;
         let text = top.text(MANIFEST).to_lowercase();
@@ -55,8 +63,10 @@ fn read(evidence: &Evidence) -> Option<Reading> {
                 it if it.starts_with("Passed") => Status::Passed,
                 it if it.starts_with("Skipped") || it.contains("(Disabled)") => Status::Skipped,
                 _ => {
-                    let mut printed =
-                        after.lines().take(200).take_while(|it| !it.contains(" Start "));
+                    let mut printed = after
+                        .lines()
+                        .take(200)
+                        .take_while(|it| !it.contains(" Start ") && !it.contains("% tests passed"));
                     Status::Failed(
                         printed
                             .find(|it| it.to_lowercase().contains("fail"))

@@ -114,7 +114,7 @@ impl Ecosystem for Go {
 /// A package's tests are listed first, and its name after them.
 fn read(evidence: &Evidence) -> Option<Reading> {
     let (mut reading, mut tests) = (Reading::default(), Vec::<(&str, Status)>::new());
-    let (mut messages, mut running) = (BTreeMap::new(), None);
+    let (mut messages, mut running, mut has_panicked) = (BTreeMap::new(), None, false);
     for (line, after) in evidence.lines() {
         let result = line.trim_start().strip_prefix("--- ").and_then(|it| it.split_once(": "));
         if let Some((word, rest)) = result.filter(|it| ["PASS", "SKIP", "FAIL"].contains(&it.0)) {
@@ -132,13 +132,16 @@ fn read(evidence: &Evidence) -> Option<Reading> {
         } else if let Some((name, message)) = running.zip(message_in(line)) {
             messages.entry(name).or_insert(message);
         } else if line.starts_with("panic: ") {
-            reading.is_cut_short = true;
+            has_panicked = true;
         } else if let Some(package) = line.strip_prefix("# ").and_then(|it| it.split(' ').next()) {
             messages.insert(package, first_line(after));
         } else if let [word @ ("ok  " | "FAIL" | "?   "), package, ..] =
             line.split('\t').collect::<Vec<_>>()[..]
         {
             let package = package.split(' ').next().unwrap_or(package);
+            // A test may run others, and mean them to fail.
+            tests.retain(|it| word == "FAIL" || !matches!(it.1, Status::Failed(_)));
+            reading.is_cut_short |= std::mem::take(&mut has_panicked) && word == "FAIL";
             let has_failed = tests.iter().any(|it| matches!(it.1, Status::Failed(_)));
             let mut counts = Counts::default();
             if word == "FAIL" && !has_failed {
@@ -159,8 +162,7 @@ fn read(evidence: &Evidence) -> Option<Reading> {
             running = None;
         }
     }
-    let fails_fast = evidence.starts(&["-failfast"]) && reading.counts.failed > 0;
-    reading.is_cut_short = reading.is_cut_short && evidence.output.contains("FAIL") || fails_fast;
+    reading.is_cut_short |= evidence.starts(&["-failfast"]) && reading.counts.failed > 0;
     // A toolchain that is too old fails to build everything.
     reading.if_it_ran().filter(|_| !evidence.output.contains("note: module requires Go "))
 }

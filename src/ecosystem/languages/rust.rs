@@ -182,7 +182,10 @@ fn libtest(evidence: &Evidence) -> Option<Reading> {
             let program = what.rsplit(['/', '\\']).next().unwrap_or(what);
             target = program.rsplit_once('-').map_or(program, |it| it.0).to_owned();
             failed_before = reading.counts.failed;
-        } else if line.starts_with("running ") && number_before(line, &["test", "tests"]) > 0 {
+        } else if line.starts_with("running ")
+            && (line.ends_with(" test") || line.ends_with(" tests"))
+            && number_before(line, &["test", "tests"]) > 0
+        {
             begun = reading.ends + 1;
         } else if line.starts_with("test result: ") {
             reading.end(tally(line));

@@ -44,27 +44,28 @@ pub fn narrow(probe: &mut Hashes, root: &Path, command: &str, failed: &[String])
         let bytes = blob::content(&root.join(key.trim_end_matches(INLINE))).unwrap_or_default();
         String::from_utf8_lossy(&bytes).into_owned()
     };
-    let holds = |key: &RelPath, id: &str| {
-        let last =
-            id.rsplit(STEP).next().unwrap_or(id).split(['[', '(']).next().unwrap_or(id).trim();
-        let name = if last.contains(' ') {
-            last
-        } else {
-            last.rsplit(['.', ':', '#']).next().unwrap_or(last)
-        };
-        let name = name.split('/').next().unwrap_or(name);
-        has_word(id, stem_and_ending(key).0) || !name.is_empty() && has_word(&text(key), name)
+    let named = scripts(root, command);
+    let is_of_tests = |key: &RelPath| {
+        key.ends_with(INLINE)
+            || files::is_named_for_tests(key)
+            || cases::has_real_test(key, text(key).as_bytes())
     };
+    // The identity names the file, or else the file names the test.
+    let homes = |id: &String| {
+        let among = |fits: &dyn Fn(&RelPath) -> bool| {
+            Some(probe.keys().filter(|it| fits(it)).collect::<Vec<_>>()).filter(|it| !it.is_empty())
+        };
+        let has_name = |key: &RelPath| has_word(&text(key), own_name(id));
+        among(&|key| is_of_tests(key) && has_word(id, stem_and_ending(key).0))
+            .or_else(|| among(&|key| named.contains(key) && has_name(key)))
+            .or_else(|| among(&has_name))
+    };
+    let homes: Option<Vec<_>> = failed.iter().map(homes).collect();
     // A glob names the files of other tests too.
-    let mut named = scripts(root, command);
-    named.retain(|it| {
-        failed.is_empty() || !files::is_test(it) || !cases::has_real_test(it, text(it).as_bytes())
+    let scripts = named.iter().filter(|it| {
+        failed.is_empty() || !files::is_test(it) || !is_of_tests(it) || text(it).starts_with("#!")
     });
-    let own: Vec<_> = probe
-        .keys()
-        .filter(|key| named.contains(*key) || failed.iter().any(|id| holds(key, id)))
-        .cloned()
-        .collect();
+    let own: Vec<_> = homes.iter().flatten().flatten().copied().chain(scripts).cloned().collect();
     let texts: Vec<_> = own.iter().map(text).collect();
     let is_placed = match failed {
         // A script that names no test may find them for itself.
@@ -73,13 +74,22 @@ pub fn narrow(probe: &mut Hashes, root: &Path, command: &str, failed: &[String])
                 && !command.contains('*')
                 && !texts.iter().any(|it| it.contains("/*") || has_word(it, "find"))
         }
-        _ => failed.iter().all(|id| own.iter().any(|key| holds(key, id))),
+        _ => homes.is_some(),
     };
     probe.retain(|key, _| {
-        let has_tests = || key.ends_with(INLINE) || cases::has_real_test(key, text(key).as_bytes());
         let is_used = || texts.iter().any(|text| has_word(text, stem_and_ending(key).0));
-        !is_placed || own.contains(key) || !has_tests() || !key.ends_with(INLINE) && is_used()
+        !is_placed || own.contains(key) || !is_of_tests(key) || !key.ends_with(INLINE) && is_used()
     });
+}
+
+/// A test's name as its file has it.
+fn own_name(id: &str) -> &str {
+    let last = id.rsplit(STEP).next().unwrap_or(id).split(['[', '(']).next().unwrap_or(id).trim();
+    if last.contains(' ') {
+        return last;
+    }
+    let test = last.split('/').next().unwrap_or(last);
+    test.rsplit(['.', ':', '#']).next().unwrap_or(test)
 }
 
 fn hash(root: &Path, key: &RelPath) -> Option<BlobId> {

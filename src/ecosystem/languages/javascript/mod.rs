@@ -46,6 +46,7 @@ impl Ecosystem for JavaScript {
             missing: &[
                 "Missing script:",
                 "ERR_PNPM_NO_SCRIPT",
+                "but node_modules missing",
                 "could not determine executable to run",
                 "error Command \"",
                 "ERR_PNPM_UNSUPPORTED_ENGINE",
@@ -60,6 +61,8 @@ impl Ecosystem for JavaScript {
                 "Failed Suites",
                 "error TS",
             ],
+            refusals: &["Unknown option `--bail`", "unknown option `--no-bail"],
+            stopped: &["ERR_PNPM_RECURSIVE_", "run failed: command", "Tasks not run because"],
             asserted: &["AssertionError", "expect(received)"],
             failing: &["not ok ", "● ", "FAIL "],
             ..Profile::NONE

@@ -1,4 +1,4 @@
-//! What Node's own runner says of a run: TAP, or its list for people.
+//! What Node's own runner says of a run: TAP, which others speak too, or its list for people.
 
 use std::collections::BTreeMap;
 
@@ -29,6 +29,7 @@ impl Open<'_> {
 pub fn read(evidence: &Evidence) -> Option<Reading> {
     let (mut reading, mut open, mut seen) = (Reading::default(), Open::default(), BTreeMap::new());
     let (mut is_repeating, mut begun, mut messages) = (false, 0, BTreeMap::new());
+    let (mut plans, mut planned, mut results) = (0, None, 0);
     for (line, after) in evidence.lines() {
         let text = line.trim_start();
         let depth = line.len() - text.len();
@@ -42,6 +43,10 @@ pub fn read(evidence: &Evidence) -> Option<Reading> {
             open.0.push((depth, name));
         } else if line.starts_with("TAP version") {
             begun += 1;
+        } else if let Some(number) =
+            line.strip_prefix("1..").and_then(|it| it.split(' ').next()?.parse::<usize>().ok())
+        {
+            (plans, planned) = (plans + 1, Some(planned.unwrap_or(0_usize).saturating_add(number)));
         } else if line == "✖ failing tests:" {
             is_repeating = true;
         } else if let Some((name, status)) = tap(text, after).or_else(|| listed(text)) {
@@ -50,6 +55,7 @@ pub fn read(evidence: &Evidence) -> Option<Reading> {
                 continue;
             }
             is_repeating = false;
+            results += usize::from(depth == 0);
             // Files are not named, and two of them can have tests of one name.
             let id = open.id(depth, name);
             let nth = seen.entry(id.clone()).and_modify(|it| *it += 1).or_insert(1);
@@ -68,8 +74,15 @@ pub fn read(evidence: &Evidence) -> Option<Reading> {
             }
         }
     }
-    reading.is_cut_short = begun > reading.ends && evidence.output.contains("# Subtest: ")
-        || reading.ends > 0 && evidence.output.contains("RECURSIVE_RUN_FIRST_FAIL");
+    // Other runners that speak TAP give only the number of their tests.
+    if reading.ends == 0 && planned.is_some() {
+        reading.is_cut_short = planned > Some(results);
+        std::mem::take(&mut reading.cases)
+            .into_iter()
+            .for_each(|(id, status)| reading.count(id, status));
+        reading.ends = 1;
+    }
+    reading.is_cut_short |= begun > plans && evidence.output.contains("# Subtest: ");
     reading.if_it_ran()
 }
 
@@ -86,7 +99,10 @@ fn summary(line: &str) -> Option<Counts> {
 fn tap<'e>(line: &'e str, after: &str) -> Option<(&'e str, Status)> {
     let (number, name) = line.trim_start_matches("not ").strip_prefix("ok ")?.split_once(' ')?;
     let name = number.parse::<u32>().ok().map(|_| name.trim_start_matches("- "))?;
-    if let Some((name, _)) = name.split_once(" # SKIP").or_else(|| name.split_once(" # TODO")) {
+    let name = name.split(" # time=").next().unwrap_or(name);
+    if let Some((name, _)) =
+        [" # SKIP", " # skip", " # TODO"].iter().find_map(|it| name.split_once(it))
+    {
         return Some((name, Status::Skipped));
     }
     if line.starts_with("ok ") {

@@ -2,8 +2,8 @@
 // mocha, it adds the options for a whole run and a report. It is also mocha's reporter.
 'use strict';
 
-const fs = require('fs');
-const path = require('path');
+const fs = require('node:fs');
+const path = require('node:path');
 
 const RUNNER = /[\\/](?:_?(jest|vitest|mocha)(?:\.[cm]?js)?|react-scripts[\\/]scripts[\\/]test\.js)$/;
 // With these the runner runs no tests, or prints something that another program reads.
@@ -48,7 +48,10 @@ function optionsFor(runner, args, report) {
 }
 
 const folder = process.env.PITON_REPORTS;
-const found = RUNNER.exec(process.argv[1] ?? '');
+const script = process.argv[1] ?? '';
+const named = RUNNER.exec(script);
+// A project's own script may have such a name too.
+const found = named && fs.existsSync(script) && /node_modules|nodejs/.test(fs.realpathSync(script)) ? named : null;
 // A runner that a test starts is that test's own business.
 if (found || process.env.NODE_TEST_CONTEXT) delete process.env.PITON_REPORTS;
 if (found && folder && !process.env.NODE_TEST_CONTEXT && fs.existsSync(folder)) {
@@ -70,7 +73,7 @@ if (found && folder && !process.env.NODE_TEST_CONTEXT && fs.existsSync(folder)) 
 
 /**
  * Prints the failures, and writes the report in jest's form.
- * @param {import('events').EventEmitter} runner
+ * @param {import('node:events').EventEmitter} runner
  */
 module.exports = function Reporter(runner) {
   /** @type {object[]} */

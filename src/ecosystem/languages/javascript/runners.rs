@@ -62,8 +62,7 @@ fn reported(evidence: &Evidence, runner: &str, printed: Reading) -> Option<Readi
         report.test_results.into_iter().for_each(|file| read_file(&mut reading, file));
         reading.ends += 1;
     }
-    reading.is_cut_short =
-        reading.ends < begun || evidence.output.contains("RECURSIVE_RUN_FIRST_FAIL");
+    reading.is_cut_short = reading.ends < begun;
     Some(reading)
 }
 

@@ -110,7 +110,11 @@ impl Ecosystem for Python {
             ],
             asserted: &["AssertionError", "\nE       assert "],
             failing: &["E   "],
-            refusals: &["unrecognized arguments: --junitxml", "Unknown config option: log_file"],
+            refusals: &[
+                "unrecognized arguments: --junitxml",
+                "not found: --junitxml",
+                "Unknown config option: log_file",
+            ],
             ..Profile::NONE
         }
     }
@@ -274,7 +278,7 @@ fn in_tox(folder: &Folder) -> Option<String> {
         let script =
             call.words.iter().find(|word| word.text.ends_with(".py")).map(|it| quote(&it.text));
         let mut words = vec![match (start, script) {
-            ("unittest", _) => "-m unittest".to_owned(),
+            ("-m unittest", _) => "-m unittest".to_owned(),
             ("runtests.py", script) => script?,
             (_, Some(script)) if start == "manage.py test" => format!("{script} test"),
             _ => "-m django test".to_owned(),

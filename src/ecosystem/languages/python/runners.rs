@@ -4,11 +4,12 @@ use crate::ecosystem::{
     junit,
     outcome::Counts,
     report::{Evidence, Reading, Runner, Status, number_after, number_before, tally},
+    steps,
 };
 
 pub const PYTEST: &[&str] = &["pytest", "py.test"];
 pub const UNITTEST: &[&str] =
-    &["unittest", "manage.py test", "django test", "django-admin test", "runtests.py"];
+    &["-m unittest", "manage.py test", "django test", "django-admin test", "runtests.py"];
 pub const ALL: &[Runner] =
     &[Runner { starts: PYTEST, read: pytest }, Runner { starts: UNITTEST, read: unittest }];
 
@@ -17,9 +18,11 @@ fn pytest(evidence: &Evidence) -> Option<Reading> {
     let has_begun = evidence.output.contains("= test session starts =");
     // Another runner's tests may call pytest, and mean it to fail.
     let is_ours = printed.ends > 0 || has_begun || evidence.starts(PYTEST);
+    let leaves = steps::leaves(evidence.steps);
+    let is_one_run = matches!(leaves[..], [only] if steps::arguments(only, PYTEST).is_some());
     // Each of several runs writes over the report of the one before.
-    let report =
-        junit::read(&evidence.reports("pytest", ".xml")).filter(|_| is_ours && printed.ends < 2);
+    let report = junit::read(&evidence.reports("pytest", ".xml"))
+        .filter(|_| is_ours && (printed.ends < 2 || is_one_run));
     let mut reading = match report {
         Some(mut report) => {
             for (_, status) in &mut report.cases {
@@ -38,7 +41,7 @@ fn pytest(evidence: &Evidence) -> Option<Reading> {
             && ["stopping after", "Interrupted", "Exit:"].iter().any(|it| line.contains(it))
     };
     reading.is_cut_short |= reading.ends == 0 && (has_begun || has_log && !has_report)
-        || reading.ends > 0 && evidence.lines().any(|(line, _)| is_stop(line));
+        || reading.ends > 0 && evidence.output.lines().rev().take(6).any(is_stop);
     reading.if_it_ran()
 }
 
@@ -117,8 +120,9 @@ fn unittest(evidence: &Evidence) -> Option<Reading> {
         }
         previous = if line.is_empty() { previous } else { line };
     }
-    let is_expected = evidence.starts(&UNITTEST[..4]) && evidence.is_unfiltered();
-    reading.is_cut_short = reading.ends == 0 && is_expected
+    reading.is_presumed =
+        reading.ends == 0 && evidence.starts(&UNITTEST[..4]) && evidence.is_unfiltered();
+    reading.is_cut_short = reading.is_presumed
         || reading.counts.failed > 0 && evidence.starts(&["--failfast", "unittest -f"]);
     reading.if_it_ran()
 }

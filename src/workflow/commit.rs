@@ -1,0 +1,25 @@
+//! What keeps a commit from being made: secrets, private names, and plans that are not sound.
+
+use crate::{
+    base::Result,
+    guard::commits,
+    plan::{Plan, shelf, validate},
+    state::Workspace,
+};
+
+pub fn faults(space: &Workspace) -> Result<Vec<String>> {
+    let mut faults = commits::staged(space)?;
+    for id in &shelf::live_ids(space)? {
+        let findings = Plan::open(space, id)
+            .and_then(|plan| plan.validate(None))
+            .unwrap_or_else(|error| vec![*error.finding]);
+        // Work in progress may be committed. CI's `piton validate` holds it to more.
+        faults.extend(
+            findings
+                .iter()
+                .filter(|it| !it.message.contains(validate::STALE))
+                .map(ToString::to_string),
+        );
+    }
+    Ok(faults)
+}
