@@ -185,6 +185,15 @@ fn what_only_looks_like_a_runner_turns_no_green_into_something_else() {
 }
 
 #[test]
+fn a_missing_program_is_not_red_and_a_missing_function_is() {
+    assert_eq!(judged("jest", "exit 1\nsh: 1: jest: not found\n", None).outcome, Outcome::Broken);
+    assert_eq!(
+        judged("sh t.sh", "exit 1\nt.sh: 2: double: not found\n", None).outcome,
+        Outcome::Red
+    );
+}
+
+#[test]
 fn a_run_that_ends_early_says_so() {
     let cases = [
         "exit 0\nrunning 2 tests\ntest one ... ok\n",

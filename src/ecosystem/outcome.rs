@@ -14,7 +14,7 @@ use super::{
     report::{Evidence, Reading, Status},
     steps,
 };
-use crate::base::{process::End, redact, words};
+use crate::base::{process::End, redact, shell::Call, words};
 
 const MOST_COMPLAINTS: usize = 2000;
 
@@ -84,7 +84,7 @@ pub fn judge(end: End, evidence: &Evidence, top: &Path) -> Judged {
     let evidence =
         Evidence { output: untangled.as_deref().unwrap_or(evidence.output), ..*evidence };
     let reading = read(&evidence);
-    let outcome = outcome(end, reading.as_ref(), evidence.output);
+    let outcome = outcome(end, reading.as_ref(), &evidence);
     let mut judged = Judged {
         outcome,
         counts: reading.as_ref().filter(|it| it.ends > 0).map(|it| it.counts),
@@ -161,7 +161,14 @@ fn says(output: &str, marks: fn(&Profile) -> &'static [&'static str]) -> bool {
     all().flat_map(|language| marks(language.profile())).any(|mark| output.contains(mark))
 }
 
-fn outcome(end: End, reading: Option<&Reading>, output: &str) -> Outcome {
+fn outcome(end: End, reading: Option<&Reading>, evidence: &Evidence) -> Outcome {
+    let output = evidence.output;
+    // Some tools pass on the shell's complaint, and not its exit status.
+    let is_not_found = |call: &Call| {
+        ["not found", "command not found"]
+            .iter()
+            .any(|it| output.contains(&format!(" {}: {it}", call.program())))
+    };
     let says = |marks: fn(&Profile) -> _| says(output, marks);
     let counts = reading.filter(|it| it.ends > 0).map(|it| it.counts);
     let has_failed = reading.is_some_and(|it| {
@@ -181,7 +188,7 @@ fn outcome(end: End, reading: Option<&Reading>, output: &str) -> Outcome {
         },
         End::Exited(_)
             if counts.is_none()
-                && says(|it| it.missing)
+                && (says(|it| it.missing) || evidence.steps.iter().any(is_not_found))
                 && !output.contains("Error: No module named") =>
         {
             Outcome::Broken

@@ -3,7 +3,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use super::{Folder, Language, Usual, all, dependents, files, listing, steps};
+use super::{Folder, Language, Usual, all, dependents, files, listing, report::Runner, steps};
 use crate::base::{RelPath, Result, blob, words::quote_path};
 
 /// Script names, for types, accessibility and architecture. Of each kind the first one found runs.
@@ -54,13 +54,21 @@ impl Suite {
     /// The line for only the tests of `changed`. `None` if the runner cannot pick, or none has any.
     pub fn narrowed(&self, root: &Path, changed: &[RelPath]) -> Option<String> {
         let folder = Folder::new(root, &self.dir);
-        let is_its = |language: &Language| {
-            let usual = || language.usual(&folder).map(|it| it.command);
-            self.purpose == Purpose::Tests
-                && language.declared(&folder, "test").or_else(usual).as_ref() == Some(&self.command)
+        let steps = steps::of(&self.command, &folder.path());
+        let narrowed = |language: Language| {
+            if language.declared(&folder, "test").as_ref() == Some(&self.command) {
+                return language.narrowed(&folder, &self.command, changed);
+            }
+            // A recipe takes no list of tests, and the runner that it starts does.
+            let starts = |runner: &Runner| {
+                steps.iter().any(|call| steps::arguments(call, runner.starts).is_some())
+            };
+            let usual = language
+                .usual(&folder)
+                .filter(|it| it.dir == self.dir && language.profile().runners.iter().any(starts))?;
+            language.narrowed(&folder, &usual.command, changed)
         };
-        let command =
-            all().filter(is_its).find_map(|it| it.narrowed(&folder, &self.command, changed));
+        let command = all().filter(|_| self.purpose == Purpose::Tests).find_map(narrowed);
         command.map(|command| self.in_dir(&command))
     }
 

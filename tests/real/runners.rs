@@ -245,3 +245,14 @@ fn a_slow_suite_is_paid_for_once_and_then_narrowed() {
     project.file("lib/add.js", BAD).stop().blocks().says("node --test ./test/add.test.js");
     assert_eq!(project.runs(), 1);
 }
+
+#[test]
+fn a_slow_recipe_is_narrowed_through_its_runner() {
+    let project = Project::new().with_tools(&["pytest"]).trusting();
+    project.file("calc.py", CALC).file("test_calc.py", PYTEST.replace("== 1", "== 0"));
+    project
+        .file("Makefile", "test:\n\tsleep 600\n\tpytest\n")
+        .file(".piton/config.toml", "[stop]\nseconds = 5\n");
+    project.begin().append("calc.py", "# one\n").stop().lets_go().says("does not fit into 5 s");
+    project.replace("calc.py", "+", "-").stop().blocks().says("`pytest ./test_calc.py` is red");
+}

@@ -46,7 +46,6 @@ impl Ecosystem for JavaScript {
             missing: &[
                 "Missing script:",
                 "ERR_PNPM_NO_SCRIPT",
-                "but node_modules missing",
                 "could not determine executable to run",
                 "error Command \"",
                 "ERR_PNPM_UNSUPPORTED_ENGINE",
