@@ -4,6 +4,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     ops::Range,
+    path::PathBuf,
     time::{Duration, Instant, SystemTime},
 };
 
@@ -217,12 +218,15 @@ impl<'a> Comparison<'a> {
         {
             return Some(format!("{gone} is ignored by git, and has gone since the change began"));
         }
-        let changed = disk::changed_packages(
-            self.root,
-            self.start.ignored.iter(),
-            self.rebuilt_since_start(now),
-        );
-        changed.first().map(|folder| format!("the packages in {folder} have changed too"))
+        let has_changed = |place: PathBuf| {
+            disk::holds_packages(&place)
+                && disk::last_change(&place, &self.rebuilt_since_start(now)).is_some()
+        };
+        self.start
+            .ignored
+            .iter()
+            .find(|it| has_changed(it.under(self.root.dir())))
+            .map(|folder| format!("the packages in {folder} have changed too"))
     }
 
     /// `None` if the copy gives the live result for the present code, and runs its own code.

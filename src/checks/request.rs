@@ -48,7 +48,7 @@ pub fn run(space: &Workspace, progress: &dyn Fn(&str, Duration, &str)) -> Result
     let baseline =
         recorded.unwrap_or_else(|| Baseline::new(Tree::at(now.head.clone()), SystemTime::now()));
     let start = baseline.start_of_all(root, &now);
-    let own = suites::for_change(space, &suites::bearing_on_tests(space, &start.files()));
+    let own = suites::for_change(space, &suites::bearing_on_tests(space, &start.files()), &now);
     let has_tests = own.iter().any(|it| it.purpose == Purpose::Tests);
     let suites = if has_tests { own } else { suites::for_everything(space)? };
     if suites.is_empty() {

@@ -10,12 +10,15 @@ use crate::{
         outcome::Outcome,
         suites::{self, Purpose, Suite},
     },
+    snapshot::tree::Tree,
     state::Workspace,
 };
 
 /// For a change to `changed`, in the order in which they run.
-pub fn for_change(space: &Workspace, changed: &[RelPath]) -> Vec<Suite> {
-    let tests = set_by_hand(space).unwrap_or_else(|| suites::tests(space.root.dir(), changed));
+pub fn for_change(space: &Workspace, changed: &[RelPath], now: &Tree) -> Vec<Suite> {
+    let uncommitted = Vec::from_iter(now.dirty.keys().cloned());
+    let tests = set_by_hand(space)
+        .unwrap_or_else(|| suites::tests(space.root.dir(), changed, &uncommitted));
     with_quality(space, tests, changed)
 }
 
@@ -41,19 +44,18 @@ fn with_quality(space: &Workspace, tests: Vec<Suite>, changed: &[RelPath]) -> Ve
 
 /// Those of `changed` that a test could depend on: all but prose that no code names.
 pub fn bearing_on_tests(space: &Workspace, changed: &[RelPath]) -> Vec<RelPath> {
-    let (inert, mut bearing): (Vec<_>, Vec<_>) =
+    let (inert, bearing): (Vec<_>, Vec<_>) =
         changed.iter().cloned().partition(|it| files::is_inert(it));
-    if bearing.is_empty() {
-        let names: BTreeSet<_> = inert.iter().take(50).map(|file| file.name().to_owned()).collect();
-        let mut lines = listing::search(space.root.dir(), &Vec::from_iter(names));
-        lines.retain(|(file, line)| {
-            files::language_of(file).is_some() && line.contains(['"', '\''])
-        });
-        bearing.extend(
-            inert.into_iter().filter(|file| lines.iter().any(|it| it.1.contains(file.name()))),
-        );
-    }
-    bearing
+    if bearing.is_empty() { named_in_code(space, inert) } else { bearing }
+}
+
+/// Those of `paths` whose name is in a string of some source file.
+pub fn named_in_code(space: &Workspace, mut paths: Vec<RelPath>) -> Vec<RelPath> {
+    let names: BTreeSet<_> = paths.iter().take(50).map(|file| file.name().to_owned()).collect();
+    let mut lines = listing::search(space.root.dir(), &Vec::from_iter(names));
+    lines.retain(|(file, line)| files::language_of(file).is_some() && line.contains(['"', '\'']));
+    paths.retain(|file| lines.iter().any(|it| it.1.contains(file.name())));
+    paths
 }
 
 /// A quality script need not run any test.

@@ -3,11 +3,11 @@
 use std::{collections::BTreeSet, path::Path};
 
 use super::{Folder, all, files, listing};
-use crate::base::{RelPath, fs};
+use crate::base::{RelPath, fs, git::Git, log};
 
 /// For each such package, the files by which it depends, directly or through others.
-pub fn of(root: &Path, changed: &[RelPath]) -> Vec<RelPath> {
-    if !has_packages_inside(root) {
+pub fn of(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> Vec<RelPath> {
+    if !has_packages_inside(root, uncommitted) {
         return Vec::new();
     }
     let owner = |dir: &RelPath| Folder::new(root, dir).package().map(|it| it.dir);
@@ -42,9 +42,17 @@ pub fn of(root: &Path, changed: &[RelPath]) -> Vec<RelPath> {
     users
 }
 
-fn has_packages_inside(root: &Path) -> bool {
-    let own = listing::own(root).unwrap_or_default();
-    own.iter().any(|file| {
+/// Every stop asks this, so git is spared a walk.
+fn has_packages_inside(root: &Path, uncommitted: &[RelPath]) -> bool {
+    let kinds: Vec<_> = files::listed(|it| it.manifests).map(|name| format!("*/{name}")).collect();
+    let list = ["--no-literal-pathspecs", "ls-files", "-z", "--"]
+        .into_iter()
+        .chain(kinds.iter().map(String::as_str));
+    let tracked = Git::within(root)
+        .and_then(|git| log::ok("list manifests", git.paths(&Vec::from_iter(list))));
+    let mut all =
+        tracked.iter().flatten().map(String::as_str).chain(uncommitted.iter().map(|it| &**it));
+    all.any(|file| {
         file.contains('/') && files::manifest_of(file).is_some() && !files::is_test(file)
     })
 }

@@ -96,7 +96,7 @@ impl Suite {
 
 /// The test commands for a change to `changed`. A package comes before those that depend on it,
 /// since its command may build what they use.
-pub fn tests(root: &Path, changed: &[RelPath]) -> Vec<Suite> {
+pub fn tests(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> Vec<Suite> {
     let mut suites = Vec::new();
     for (dir, language) in places(changed) {
         let own = nearest(&Folder::new(root, &dir), language);
@@ -106,7 +106,7 @@ pub fn tests(root: &Path, changed: &[RelPath]) -> Vec<Suite> {
         }
         suites.extend(own);
     }
-    let users = dependents::of(root, changed);
+    let users = dependents::of(root, changed, uncommitted);
     let own = users.first().and_then(|_| listing::own(root).ok()).unwrap_or_default();
     for (dir, language) in users.chunks(1).flat_map(places) {
         let found = nearest(&Folder::new(root, &dir), language).into_iter();

@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     base::{RelPath, Result, git::Git, root::Root},
+    ecosystem::files,
     state::session::Session,
 };
 
@@ -121,7 +122,7 @@ impl Baseline {
             let was_brought = moves.as_ref().is_some_and(|it| it.brought.contains(&file));
             if was_brought || !turn.as_ref().is_some_and(|turn| turn.wrote(&file)) {
                 self.start.originals.remove(&file);
-                self.epoch += 1;
+                self.epoch += u32::from(!files::is_inert(&file));
             } else {
                 if *self.start.originals.entry(file.clone()).or_insert(before) == after {
                     self.start.originals.remove(&file);

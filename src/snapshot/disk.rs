@@ -10,8 +10,9 @@ use std::{
 
 use crate::{
     base::{
-        Error, RelPath, Result, fs,
+        Error, Result, fs,
         git::Git,
+        log,
         root::{self, PITON, Root},
     },
     ecosystem::{
@@ -239,20 +240,19 @@ impl Survey {
     }
 }
 
-/// Those of `folders` that hold installed packages which last changed within `time`.
-pub fn changed_packages<'f>(
-    root: &Root,
-    folders: impl Iterator<Item = &'f RelPath>,
-    time: Range<SystemTime>,
-) -> Vec<RelPath> {
-    let has_changed = |folder: &&RelPath| {
-        let (place, mut survey) = (folder.under(root.dir()), Survey::default());
-        files::filling_inside(&place) == Some(Filling::Packages)
-            && survey.add(&place, Class::Package).is_ok()
-            && survey
-                .entries
-                .iter()
-                .any(|entry| entry.is_newer_than(time.start) && entry.changed_at() < time.end)
-    };
-    folders.filter(has_changed).cloned().collect()
+/// When the ignored file or folder `place` last changed within `time`, if it did.
+pub fn last_change(place: &Path, time: &Range<SystemTime>) -> Option<SystemTime> {
+    let class = if holds_packages(place) { Class::Package } else { Class::Ignored };
+    let (mut survey, metadata) = (Survey::default(), place.metadata().ok()?);
+    let most = if class == Class::Package { usize::MAX } else { MOST_IGNORED_ENTRIES };
+    log::ok(
+        "survey an ignored folder",
+        survey.enter(Entry { path: place.to_owned(), metadata, class }, most),
+    )?;
+    let changed = survey.entries.iter().filter(|entry| entry.is_newer_than(time.start));
+    changed.map(Entry::changed_at).filter(|at| *at < time.end).max()
+}
+
+pub fn holds_packages(place: &Path) -> bool {
+    files::filling_inside(place) == Some(Filling::Packages)
 }

@@ -99,17 +99,26 @@ impl Session {
     }
 
     pub fn record(&self, act: &Act) {
-        let Ok(line) = serde_json::to_string(&(SystemTime::now(), act)) else { return };
-        let log = self.create(ACTS, File::options().append(true).create(true));
-        log::ok(
-            "note an act",
-            log.and_then(|mut log| log.write_all(format!("{line}\n").as_bytes())),
-        );
+        self.append(ACTS, &(SystemTime::now(), act));
     }
 
     pub fn acts(&self) -> Acts {
-        let log = disk::read_to_string(self.dir.join(ACTS)).unwrap_or_default();
-        Acts(log.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
+        Acts(self.appended(ACTS))
+    }
+
+    pub fn append(&self, name: &str, value: &impl Serialize) {
+        let Ok(line) = serde_json::to_string(value) else { return };
+        let file = self.create(name, File::options().append(true).create(true));
+        log::ok(
+            "append to the session",
+            file.and_then(|mut it| it.write_all(format!("{line}\n").as_bytes())),
+        );
+    }
+
+    /// Oldest first.
+    pub fn appended<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
+        let lines = disk::read_to_string(self.dir.join(name)).unwrap_or_default();
+        lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
     }
 
     /// Why nothing can be remembered, if that is so.

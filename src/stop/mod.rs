@@ -9,7 +9,7 @@ mod report;
 mod trial;
 pub mod witness;
 
-use std::time::SystemTime;
+use std::{collections::BTreeSet, time::SystemTime};
 
 pub use report::{Checked, Report, State};
 use serde::{Deserialize, Serialize};
@@ -44,8 +44,8 @@ struct Debt {
     sent_back: bool,
     /// The commands that it would have run, with the person's trust.
     untrusted: Vec<String>,
-    /// The folders of installed packages that the session changed.
-    packages: Vec<RelPath>,
+    /// The ignored files and folders that the session changed, and that tests may depend on.
+    ignored: BTreeSet<RelPath>,
 }
 
 /// What a stop has to look at in one project.
@@ -88,6 +88,37 @@ impl<'a> Turn<'a> {
         self.session.turn_began().is_none() || self.acts.last_with(effect) > self.acts.last_stop()
     }
 
+    /// The installed packages, and the ignored files that code names, which this turn has changed
+    /// after `seen_at`. Git does not see those, so they are looked for only where they would outdate
+    /// a result.
+    fn ignored_changes(&self, space: &Workspace, now: &Tree, seen_at: SystemTime) -> Vec<RelPath> {
+        let (root, began) = (&space.root, self.session.turn_began());
+        let Some(last_run) =
+            self.may_have(Effect::Files).then(|| Results::load(root).last_end()).flatten()
+        else {
+            return Vec::new();
+        };
+        let time = last_run.max(seen_at).max(began.unwrap_or(seen_at))..SystemTime::now();
+        let (mut packages, mut others) = (Vec::new(), Vec::new());
+        for path in now.ignored.iter().filter(|it| !files::is_inert(it)) {
+            let place = path.under(root.dir());
+            let is_edited = || {
+                self.acts
+                    .iter()
+                    .any(|(_, act)| matches!(act, Act::Edited(it) if it.starts_with(&place)))
+            };
+            match disk::last_change(&place, &time) {
+                Some(_) if disk::holds_packages(&place) => packages.push(path.clone()),
+                // A server of the person's may be writing to its database.
+                Some(at) if began.is_none() || self.acts.was_running_at(at) || is_edited() => {
+                    others.push(path.clone())
+                }
+                _ => {}
+            }
+        }
+        [packages, suites::named_in_code(space, others)].concat()
+    }
+
     /// True once for each `key`. Where nothing can be remembered, the host's own count is the bound.
     fn is_first(&self, root: &Root, key: &str) -> bool {
         self.session.first_time(&format!("{} {key}", root.dir().display()))
@@ -124,18 +155,10 @@ pub fn look<'a>(
     let fresh = baseline.advance(session, root, now);
     let is_now_trusted = |line: &String| space.trust().is_ok_and(|trust| trust.allows(line));
     let mut is_owed = turn.is_retry && debt.sent_back || debt.untrusted.iter().any(is_now_trusted);
-    // Git does not see an install, so it is looked for only where it would outdate a result.
-    if fresh.iter().all(|file| files::is_inert(file))
-        && turn.may_have(Effect::Any)
-        && let Some(last_run) = Results::load(root).last_end()
-    {
-        let since = last_run.max(seen_at).max(session.turn_began().unwrap_or(seen_at));
-        let changed =
-            disk::changed_packages(root, baseline.seen.ignored.iter(), since..SystemTime::now());
+    if fresh.iter().all(|file| files::is_inert(file)) {
+        let changed = turn.ignored_changes(space, &baseline.seen, seen_at);
         is_owed |= !changed.is_empty();
-        debt.packages.extend(
-            changed.into_iter().filter(|it| !debt.packages.contains(it)).collect::<Vec<_>>(),
-        );
+        debt.ignored.extend(changed);
     }
     log::debug(|| {
         format!(
@@ -176,7 +199,7 @@ impl Work<'_> {
     /// `None` if all that the session has changed is prose.
     pub fn check(&self) -> Result<Option<Report>> {
         let mut changed = suites::bearing_on_tests(self.space, &self.baseline.start.files());
-        changed.extend(self.debt.packages.iter().cloned());
+        changed.extend(self.debt.ignored.iter().cloned());
         if changed.is_empty()
             || !self.is_owed && suites::bearing_on_tests(self.space, &self.fresh).is_empty()
         {

@@ -49,7 +49,7 @@ impl Work<'_> {
             spent: Duration::ZERO,
         };
         let mut checked = Vec::new();
-        for suite in suites::for_change(self.space, changed) {
+        for suite in suites::for_change(self.space, changed, &self.baseline.seen) {
             let (line, purpose) = (suite.line(), suite.purpose);
             let (line, state) = match trust.vouch_for(&line) {
                 Some(command) => trial.of(&suite, command),

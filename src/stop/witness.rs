@@ -25,8 +25,7 @@ use crate::{
     },
 };
 
-const RUNS: &str = "own-runs.json";
-const MOST_KEPT: usize = 20;
+const RUNS: &str = "own-runs.jsonl";
 
 /// The agent's last plain run of a suite.
 #[derive(Debug)]
@@ -56,16 +55,8 @@ pub fn note(space: &Workspace, session: &Session, script: &str, calls: &[Call], 
     }
     let run =
         event.printed.as_ref().and_then(|printed| read(script, calls, printed, space.root.dir()));
-    let mut all: Vec<Seen> = session.load(RUNS).unwrap_or_default();
-    all.retain(|it| it.script != script);
-    all.drain(..all.len().saturating_sub(MOST_KEPT));
-    all.push(Seen {
-        script: script.to_owned(),
-        cwd: event.cwd.clone(),
-        ended: SystemTime::now(),
-        run,
-    });
-    log::ok("save the agent's run", session.save(RUNS, &all));
+    let (script, cwd) = (script.to_owned(), event.cwd.clone());
+    session.append(RUNS, &Seen { script, cwd, ended: SystemTime::now(), run });
 }
 
 fn read(script: &str, calls: &[Call], printed: &Printed, root: &Path) -> Option<Run> {
@@ -93,11 +84,8 @@ impl Work<'_> {
             let cwd = fs::resolve(cwd).unwrap_or_else(|_| cwd.to_owned());
             shell::read(script, &cwd).is_ok_and(|typed| steps::is_same_run(&typed, &wanted))
         };
-        let seen = session
-            .load::<Vec<Seen>>(RUNS)
-            .unwrap_or_default()
-            .into_iter()
-            .rfind(|it| is_it(&it.script, &it.cwd));
+        let seen =
+            session.appended::<Seen>(RUNS).into_iter().rfind(|it| is_it(&it.script, &it.cwd));
         // On a host that does not say when a command ends, its start has to do.
         let started = acts.iter().rev().take(200).find_map(|(at, act)| match act {
             Act::Ran { script, cwd, .. } if is_it(script, cwd) => Some(*at),

@@ -11,13 +11,14 @@ fn checked() -> Project {
     project
         .commit("Start")
         .git("-c protocol.file.allow=always submodule add -q ../library library");
-    let demands = "{\n  for file in words.txt library/a node_modules/a/a GUIDE.md; do grep -q yes \"$file\" || exit 1; done\n  bin/tool || exit 1\n";
+    let demands = "{\n  for file in words.txt local.txt library/a node_modules/a/a GUIDE.md; do grep -q yes \"$file\" || exit 1; done\n  bin/tool || exit 1\n";
     project.replace("tests/test_add.sh", "{\n", demands).script("bin/tool", "#!/bin/sh\n");
     project
         .file("words.txt", "yes")
         .file("GUIDE.md", "yes")
         .file("node_modules/a/a", "yes")
-        .file(".gitignore", "node_modules\n");
+        .file(".gitignore", "node_modules\nlocal.txt\n")
+        .file("local.txt", "yes");
     project.begin();
     sleep(Duration::from_millis(20));
     project
@@ -27,6 +28,7 @@ fn checked() -> Project {
 fn any_change_to_an_input_means_another_run() {
     let changes = [
         "echo no > words.txt",
+        "echo no > local.txt",
         "echo no > library/a",
         "cd library && echo no > a && git commit -qam No",
         "chmod -x bin/tool",
