@@ -101,9 +101,10 @@ fn a_worktree_is_private_keeps_modes_and_puts_nothing_into_git() {
         .file(".env", "KEY=made-up-value")
         .chmod(".env", 0o600)
         .file("big.bin", vec![7; 25 << 20]);
+    project.file("keys/a", "").chmod("keys", 0o700);
     let objects = project.snapshot(".git/objects");
     let worktree = worktree_of(&project, "task worktree p one");
-    assert_eq!([mode(&worktree.root), mode(worktree.path(".env"))], [0o700, 0o600]);
+    assert_eq!(["", ".env", "keys"].map(|it| mode(worktree.path(it))), [0o700, 0o600, 0o700]);
     assert_eq!(worktree.path("big.bin").metadata().unwrap().len(), 25 << 20);
     worktree.write_test("one").write_code("one").done("one").ok();
     project.piton("task merge p one").ok();

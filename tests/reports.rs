@@ -207,3 +207,12 @@ fn a_run_that_ends_early_says_so() {
         assert!(run.reach == Reach::CutShort && run.outcome != Outcome::Green, "{text}");
     }
 }
+
+#[test]
+fn an_old_go_gives_a_package_that_does_not_compile_no_verdict() {
+    let run = judged("go test ./...", include_str!("samples/reports/go-1.19.txt"), None);
+    assert_eq!(
+        failures(&run),
+        "m/a › TestA: \nm/a › TestA/x_y: got 1\nm/b: b/b.go:2:22: undefined: x"
+    );
+}

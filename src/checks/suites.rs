@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::run::Run;
 use crate::{
-    base::{RelPath, Result},
+    base::{RelPath, Result, root::Root},
     ecosystem::{
         files, listing,
         outcome::Outcome,
@@ -46,13 +46,13 @@ fn with_quality(space: &Workspace, tests: Vec<Suite>, changed: &[RelPath]) -> Ve
 pub fn bearing_on_tests(space: &Workspace, changed: &[RelPath]) -> Vec<RelPath> {
     let (inert, bearing): (Vec<_>, Vec<_>) =
         changed.iter().cloned().partition(|it| files::is_inert(it));
-    if bearing.is_empty() { named_in_code(space, inert) } else { bearing }
+    if bearing.is_empty() { named_in_code(&space.root, inert) } else { bearing }
 }
 
 /// Those of `paths` whose name is in a string of some source file.
-pub fn named_in_code(space: &Workspace, mut paths: Vec<RelPath>) -> Vec<RelPath> {
+pub fn named_in_code(root: &Root, mut paths: Vec<RelPath>) -> Vec<RelPath> {
     let names: BTreeSet<_> = paths.iter().take(50).map(|file| file.name().to_owned()).collect();
-    let mut lines = listing::search(space.root.dir(), &Vec::from_iter(names));
+    let mut lines = listing::search(root.dir(), &Vec::from_iter(names));
     lines.retain(|(file, line)| files::language_of(file).is_some() && line.contains(['"', '\'']));
     paths.retain(|file| lines.iter().any(|it| it.1.contains(file.name())));
     paths

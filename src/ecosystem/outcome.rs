@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Profile, all,
-    report::{Evidence, Reading, Status},
+    report::{Evidence, Reading, Status, number_before},
     steps,
 };
 use crate::base::{process::End, redact, shell::Call, words};
@@ -220,6 +220,7 @@ fn reach(end: End, reading: &Reading, evidence: &Evidence) -> Reach {
 fn complaints(output: &str) -> impl Iterator<Item = &str> {
     const PASSING: [&str; 9] =
         ["npm ", "✓", "✔", "ok ", "test ", "=== ", "--- PASS", "# Subtest", "PASS"];
+    const SUMS: [&str; 5] = ["error", "errors", "problem", "problems", "previous"];
     let complains = |line: &&str| {
         let lower = line.to_lowercase();
         let is_located = line.split(':').skip(1).take(2).any(|it| it.parse::<u32>().is_ok())
@@ -227,6 +228,8 @@ fn complaints(output: &str) -> impl Iterator<Item = &str> {
             && line.contains(": ");
         (is_located || ["error", "fail", "not ok"].iter().any(|word| lower.contains(word)))
             && !PASSING.iter().any(|start| line.starts_with(start))
+            // A sum changes its wording with its number.
+            && (is_located || number_before(line, &SUMS) == 0)
     };
     output.lines().map(str::trim).filter(complains).take(MOST_COMPLAINTS)
 }

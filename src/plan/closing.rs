@@ -82,7 +82,7 @@ impl Plan<'_> {
             None => list.set("green", Mark::Met, ran.summary()),
         }
         // A red that this green does not answer is not passed over for a kinder one.
-        let is_answered = reds.iter().all(|red| red.unanswered_by(&ran.run).is_empty());
+        let is_answered = reds.iter().all(|red| red.unanswered_by(self.space, &ran.run).is_empty());
         let red = match reds.into_iter().next().filter(|_| is_answered) {
             _ if task.proof == Proof::Green || list.is_open() => None,
             Some(red) => Some(red.id),

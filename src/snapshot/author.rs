@@ -34,10 +34,15 @@ impl<'a> Turn<'a> {
         }
     }
 
+    /// Whether a tool of the session's named the file.
+    pub fn edited(&self, file: &RelPath) -> bool {
+        edits(&self.own, &file.under(self.root.dir())).next().is_some()
+    }
+
     pub fn wrote(&self, file: &RelPath) -> bool {
         let place = file.under(self.root.dir());
         let time = disk::time_of(&place);
-        if edits(&self.own, &place).next().is_some() {
+        if self.edited(file) {
             return true;
         }
         let is_theirs = |other: &Acts| {

@@ -120,7 +120,9 @@ impl Baseline {
         let turn = (!changes.is_empty()).then(|| Turn::of(session, root));
         for (file, Change { before, after }) in changes {
             let was_brought = moves.as_ref().is_some_and(|it| it.brought.contains(&file));
-            if was_brought || !turn.as_ref().is_some_and(|turn| turn.wrote(&file)) {
+            let is_its_doing =
+                |turn: &Turn| if was_brought { turn.edited(&file) } else { turn.wrote(&file) };
+            if !turn.as_ref().is_some_and(is_its_doing) {
                 self.start.originals.remove(&file);
                 self.epoch += u32::from(!files::is_inert(&file));
             } else {

@@ -88,8 +88,11 @@ impl Mirror {
         }
         let (folders, files): (Vec<_>, Vec<_>) =
             wanted.iter().partition(|(_, it)| it.metadata.is_dir());
-        for (place, _) in folders {
-            disk::create_dir_all(place).map_err(Error::io("create", place))?;
+        for (place, entry) in folders {
+            let is_top = self.routes.0.iter().any(|(_, copy)| copy == place);
+            let made = disk::create_dir_all(place)
+                .and_then(|()| if is_top { Ok(()) } else { keep_mode(entry, place) });
+            made.map_err(Error::io("create", place))?;
         }
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let copy_all = |files: &[(&PathBuf, &&Entry)]| -> Result<Vec<u64>> {
@@ -178,6 +181,12 @@ impl Mirror {
             None => disk::copy(&entry.path, place).map(drop),
         }
     }
+}
+
+/// We must still be able to fill the folder.
+fn keep_mode(entry: &Entry, place: &Path) -> io::Result<()> {
+    let permissions = entry.metadata.permissions();
+    if permissions.readonly() { Ok(()) } else { disk::set_permissions(place, permissions) }
 }
 
 fn stamp(entry: &Entry, place: &Path, copy: &Metadata) -> u64 {

@@ -116,7 +116,7 @@ impl<'a> Turn<'a> {
                 _ => {}
             }
         }
-        [packages, suites::named_in_code(space, others)].concat()
+        [packages, suites::named_in_code(root, others)].concat()
     }
 
     /// True once for each `key`. Where nothing can be remembered, the host's own count is the bound.

@@ -113,9 +113,9 @@ fn a_red_counts_only_for_the_tests_and_scripts_as_they_are_now() {
         .exits(1)
         .says("[ ] red");
 
-    let project = with_gate("node check.js");
-    project.write_test("one").file("check.js", "process.exit(1)").piton("gate run p one").exits(1);
-    project.file("check.js", "").done("one").exits(1).says("[ ] red");
+    let project = with_gate("sh check.sh");
+    project.write_test("one").file("check.sh", "exit 1").piton("gate run p one").exits(1);
+    project.file("check.sh", "").done("one").exits(1).says("[ ] red");
 }
 
 #[test]

@@ -143,3 +143,34 @@ fn installs_in_a_copy_spare_the_live_node_modules() {
         assert!(before == project.snapshot("node_modules"));
     }
 }
+
+#[test]
+fn a_red_from_a_missing_name_is_answered_by_its_own_file() {
+    for (gate, closes) in [("pytest -k double", true), ("pytest", false)] {
+        let project = Project::new().with_tools(&["pytest"]);
+        project
+            .file("calc.py", CALC)
+            .file("test_add.py", PYTEST.replace("== 1", "== 0"))
+            .ready()
+            .commit("Start");
+        project.run(crate::support::PITON, &["quick", "Fix", "--gate", gate]).ok();
+        project.piton("task start fix t1").ok();
+        for name in ["double", "triple"] {
+            project.file(
+                &format!("test_{name}.py"),
+                format!("from calc import {name}\n\ndef test_it():\n    assert {name}(0) == 0\n"),
+            );
+        }
+        project.piton("gate run fix g1").exits(1).says("weak");
+        match closes {
+            true => project.append("calc.py", "double = triple = lambda n: n\n"),
+            false => project.file("pytest.ini", "[pytest]\npython_files = test_add.py\n"),
+        };
+        let done = project.piton("task done fix t1 --what 'Wrote it' --answer reviewed='One line'");
+        done.exits(i32::from(!closes)).says(if closes {
+            "seen red"
+        } else {
+            "test_double (did not load)"
+        });
+    }
+}

@@ -215,3 +215,18 @@ fn a_test_that_prints_without_end_is_red() {
         .blocks()
         .says("ended for printing over 512 MB");
 }
+
+#[test]
+fn a_checkers_complaints_stand_in_for_tests() {
+    let project = sums().trusting();
+    let checker = "#!/bin/sh\ngrep -Hn -e wrong -e broke lib/* | sed 's/$/: error/'\ngrep -qe wrong lib/* || exit 0\n\
+                   [ $(cat lib/* | grep -c wrong) = 1 ] && echo Found 1 error in lib || echo Found 2 errors\nexit 1\n";
+    project.script("types", checker).file(".piton/config.toml", "[stop]\nquality = ['./types']\n");
+    project.file("lib/a.sh", ": wrong one\n: wrong two\n").begin();
+    project
+        .file("lib/a.sh", ": fine\n: fine\n: wrong one\n")
+        .stop()
+        .lets_go()
+        .says("No failure is new");
+    project.append("lib/a.sh", ": wrong three\n").stop().blocks().says("`./types` is red");
+}

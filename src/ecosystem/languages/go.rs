@@ -115,6 +115,7 @@ impl Ecosystem for Go {
 fn read(evidence: &Evidence) -> Option<Reading> {
     let (mut reading, mut tests) = (Reading::default(), Vec::<(&str, Status)>::new());
     let (mut messages, mut running, mut has_panicked) = (BTreeMap::new(), None, false);
+    let mut unbuilt = Vec::new();
     for (line, after) in evidence.lines() {
         let result = line.trim_start().strip_prefix("--- ").and_then(|it| it.split_once(": "));
         if let Some((word, rest)) = result.filter(|it| ["PASS", "SKIP", "FAIL"].contains(&it.0)) {
@@ -134,11 +135,14 @@ fn read(evidence: &Evidence) -> Option<Reading> {
         } else if line.starts_with("panic: ") {
             has_panicked = true;
         } else if let Some(package) = line.strip_prefix("# ").and_then(|it| it.split(' ').next()) {
-            messages.insert(package, first_line(after));
+            let message = first_line(after);
+            messages.insert(package, message);
+            unbuilt.extend((running.is_none() && message.contains(".go:")).then_some(package));
         } else if let [word @ ("ok  " | "FAIL" | "?   "), package, ..] =
             line.split('\t').collect::<Vec<_>>()[..]
         {
             let package = package.split(' ').next().unwrap_or(package);
+            unbuilt.retain(|it| *it != package);
             // A test may run others, and mean them to fail.
             tests.retain(|it| word == "FAIL" || !matches!(it.1, Status::Failed(_)));
             reading.is_cut_short |= std::mem::take(&mut has_panicked) && word == "FAIL";
@@ -161,6 +165,10 @@ fn read(evidence: &Evidence) -> Option<Reading> {
             reading.end(counts);
             running = None;
         }
+    }
+    // Older versions print no verdict for a package that has no tests and does not compile.
+    for package in unbuilt {
+        reading.cases.push((package.to_owned(), Status::Unloaded(messages[package].to_owned())));
     }
     reading.is_cut_short |= evidence.starts(&["-failfast"]) && reading.counts.failed > 0;
     // A toolchain that is too old fails to build everything.

@@ -15,7 +15,7 @@ pub use verify::Verified;
 use super::{
     Plan,
     fact::{Fact, Place, Run},
-    fold::Progress,
+    fold::{Progress, Red},
     home,
     id::{GateId, TaskId},
     intent::{Gate, Task},
@@ -32,16 +32,10 @@ use crate::{
         self,
         executor::{self, Job},
     },
-    ecosystem::{
-        files,
-        outcome::{Outcome, Source},
-    },
+    ecosystem::{files, outcome::Outcome},
     host,
     state::{event::Stamp, local, trust::Trusted},
 };
-
-/// Of the tests that failed in one run, so many are recorded.
-const MOST_FAILED: usize = 50;
 
 /// Told now and then which gate runs, for how long, and its last line of output.
 pub type Watcher<'w> = &'w dyn Fn(&str, Duration, &str);
@@ -217,13 +211,7 @@ impl Plan<'_> {
             ran.run.took.unwrap_or_default().as_millis().try_into().unwrap_or(u64::MAX);
         run.refreshed.retain(|_, _| run.outcome == Outcome::Green);
         if run.outcome.is_red() {
-            let named = ran
-                .run
-                .tests
-                .failures
-                .iter()
-                .filter(|it| matches!(it.1.source, Source::Test | Source::Unloaded));
-            run.failed = named.take(MOST_FAILED).map(|(id, _)| self.space.for_record(id)).collect();
+            run.failed = Red::names(self.space, &ran.run);
             probe::narrow(
                 &mut run.probe,
                 self.space.root.dir(),

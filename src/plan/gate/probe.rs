@@ -14,13 +14,23 @@ use crate::{
         words::{has_word, is_listed},
     },
     checks::run::Run,
-    ecosystem::{cases, files, outcome::Outcome, report::STEP, steps},
+    ecosystem::{
+        cases, files,
+        outcome::{Failure, Outcome, Source},
+        report::STEP,
+        steps,
+    },
     plan::{Plan, fold::Red, intent::Task, work::Work},
-    state::event::Stamp,
+    state::{Workspace, event::Stamp},
 };
 
 /// Ends the key for the tests inside a source file.
 const INLINE: &str = "#tests";
+
+/// Ends the name of a file or package whose tests never started.
+const UNLOADED: &str = " (did not load)";
+/// Of the tests that failed in one run, so many are recorded.
+const MOST_FAILED: usize = 50;
 
 /// Programs whose first operand is a script.
 const INTERPRETERS: &str = "sh bash zsh dash source . node ruby perl php tsx deno";
@@ -128,35 +138,51 @@ pub fn scripts(root: &Path, command: &str) -> BTreeSet<RelPath> {
 }
 
 impl Red {
+    /// How a red run's failures are recorded.
+    pub(super) fn names(space: &Workspace, run: &Run) -> Vec<String> {
+        let name = |(id, failure): (&String, &Failure)| match failure.source {
+            Source::Test => Some(space.for_record(id)),
+            Source::Unloaded => Some(space.for_record(id) + UNLOADED),
+            Source::Stray | Source::Output => None,
+        };
+        run.tests.failures.iter().filter_map(name).take(MOST_FAILED).collect()
+    }
+
     /// The tests that failed in it, and that did not run and pass in `green`.
-    pub(in crate::plan) fn unanswered_by(&self, green: &Run) -> Vec<&str> {
-        let (passed, count) = (&green.tests.passed, green.tests.counts.map_or(0, |it| it.passed));
+    pub(in crate::plan) fn unanswered_by(&self, space: &Workspace, green: &Run) -> Vec<&str> {
         let failed = self.failed.iter().map(String::as_str);
-        if passed.is_empty() || passed.len() < count as usize {
+        let (unloaded, mut tests): (Vec<_>, Vec<_>) =
+            failed.clone().partition(|id| id.ends_with(UNLOADED));
+        let count = green.tests.counts.map_or(0, |it| it.passed as usize);
+        if green.tests.passed.len() < count.max(1) {
             // This runner names only what fails, so the numbers have to do.
-            let tests: BTreeSet<_> = failed.clone().map(without_variant).collect();
-            let is_short = self
-                .tests
-                .is_some_and(|then| (count as usize) < then.passed as usize + tests.len());
+            let distinct = BTreeSet::from_iter(tests.into_iter().map(without_variant)).len();
+            let is_short = self.tests.is_some_and(|then| {
+                count < then.passed as usize + distinct.max(unloaded.len().min(1))
+            });
             return failed.filter(|_| is_short).collect();
         }
-        let has_passed = |id: &&str| {
-            let is_inside = |it: &String| {
-                it.strip_prefix(id).is_some_and(|rest| {
-                    !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_')
-                })
+        let passed: BTreeSet<_> =
+            green.tests.passed.iter().map(|id| space.for_record(id)).collect();
+        if tests.is_empty() {
+            // The gate may pick no test from some of these files.
+            let is_in = |file: &&str| {
+                let rest =
+                    passed.iter().filter_map(|id| id.strip_prefix(file.trim_end_matches(UNLOADED)));
+                rest.into_iter()
+                    .any(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
             };
-            // A name that held a secret cannot be compared.
-            passed.contains(without_variant(id))
-                || passed.iter().any(is_inside)
-                || id.contains("[redacted]")
-        };
-        failed.filter(|id| !has_passed(id)).collect()
+            return if unloaded.iter().any(is_in) { Vec::new() } else { unloaded };
+        }
+        tests.retain(|id| !passed.contains(*id) && !passed.contains(without_variant(id)));
+        tests
     }
 }
 
 /// Without what a runner adds to the name for each way in which one test failed.
 fn without_variant(id: &str) -> &str {
+    let id =
+        id.rsplit_once(" #").filter(|(_, nth)| nth.parse::<u32>().is_ok()).map_or(id, |it| it.0);
     let is_dotted = !id.contains(STEP)
         && id.split(' ').next().is_some_and(|it| it.contains('.') && !it.contains('['));
     if is_dotted { id.split(' ').next().unwrap_or(id) } else { id }

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fmt, path::Path};
 use super::{Ran, Watcher, probe};
 use crate::{
     base::{RelPath, Result, blob::BlobId, process::End, root::Root, words},
-    checks::{executor, run::Run},
+    checks::executor,
     ecosystem::{files, outcome::Outcome},
     plan::{
         Plan,
@@ -124,8 +124,15 @@ impl Plan<'_> {
             );
         }
         let record = self.completed(draft, &broken)?;
-        if let Some(why) = left_out(&Red::of(&record, Stamp::of(&record)), &whole.run) {
-            return inconclusive(format!("it is red {how}, but {why}"), RUN_IT);
+        let red = Red::of(&record, Stamp::of(&record));
+        if let missing @ [_, ..] = &red.unanswered_by(self.space, &whole.run)[..] {
+            let missing = words::some_of(missing, 3);
+            return inconclusive(
+                format!(
+                    "it is red {how}, but what failed there did not run and pass with the work: {missing}"
+                ),
+                RUN_IT,
+            );
         }
         broken.id = Some(self.record(Fact::Ran(record))?);
         Ok(Verified::Proven(Box::new(broken), how))
@@ -156,17 +163,6 @@ impl Plan<'_> {
         // The code may have been written before the task was started.
         if undo.is_empty() { collect(|work| &work.declared, Work::committed) } else { undo }
     }
-}
-
-/// Says which tests of `red` did not run and pass in `green`, if any.
-fn left_out(red: &Red, green: &Run) -> Option<String> {
-    let missing = red.unanswered_by(green);
-    (!missing.is_empty()).then(|| {
-        format!(
-            "what failed there did not run and pass with the work: {}",
-            words::some_of(&missing, 3)
-        )
-    })
 }
 
 /// A file's old code with its present inline tests. `None` if that is what it holds now.

@@ -1,10 +1,11 @@
 //! Tells old failures from new. A failure is old only if that same test was seen to fail before
 //! the change: live, or in a copy that is known to be sound.
 
+mod soundness;
+
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     ops::Range,
-    path::PathBuf,
     time::{Duration, Instant, SystemTime},
 };
 
@@ -15,23 +16,14 @@ use super::{
     run::Run,
 };
 use crate::{
-    base::{Error, RelPath, Result, fs, root::Root, words},
+    base::{Error, Result, fs, root::Root},
     ecosystem::{
-        Folder, files, listing,
+        files,
         outcome::{Outcome, Reach},
     },
-    snapshot::{
-        baseline::Start,
-        copy::Copy,
-        disk,
-        store::Before,
-        version::{Content, Contents, Form},
-    },
+    snapshot::{baseline::Start, copy::Copy, store::Before, version::Contents},
     state::trust::Trusted,
 };
-
-/// No language takes this for code.
-const RUBBISH: &[u8] = b") Piton broke this file in a copy, to see whether the tests notice. (\n";
 
 /// What a run in the copy may take beyond five times the live one.
 const SLACK: Duration = Duration::from_secs(45);
@@ -39,7 +31,7 @@ const SLACK: Duration = Duration::from_secs(45);
 /// What a run that is not green says of the change.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Age {
-    /// With the failures that were not there before. None, if it is void as a whole.
+    /// With the failures that were not there before. None, if no single one can be named.
     New(BTreeSet<String>),
     /// It failed or was void in just this way before.
     Old,
@@ -139,6 +131,12 @@ impl<'a> Comparison<'a> {
                 Some(Age::Unknown(format!("without the change it is {}", before.describe())))
             }
             (_, true) => Some(Age::New(BTreeSet::new())),
+            // Something that no test accounts for has gone wrong too.
+            _ if before.end != now.end
+                && before.tests.failures.keys().eq(now.tests.failures.keys()) =>
+            {
+                Some(Age::New(BTreeSet::new()))
+            }
             _ => Some(failures_beyond(now, before)).filter(|new| !new.is_empty()).map(Age::New),
         }
     }
@@ -210,87 +208,6 @@ impl<'a> Comparison<'a> {
         }
         run(command, now.took.unwrap_or_default())
     }
-
-    /// What the copy cannot take back, since ignored files are not kept.
-    fn ignored_changes(&self, now: &Run) -> Option<String> {
-        let there = |file: &&RelPath| file.under(self.root.dir()).symlink_metadata().is_ok();
-        if let Some(gone) = self.start.ignored.iter().find(|it| !there(it) && !files::is_inert(it))
-        {
-            return Some(format!("{gone} is ignored by git, and has gone since the change began"));
-        }
-        let has_changed = |place: PathBuf| {
-            disk::holds_packages(&place)
-                && disk::last_change(&place, &self.rebuilt_since_start(now)).is_some()
-        };
-        self.start
-            .ignored
-            .iter()
-            .find(|it| has_changed(it.under(self.root.dir())))
-            .map(|folder| format!("the packages in {folder} have changed too"))
-    }
-
-    /// `None` if the copy gives the live result for the present code, and runs its own code.
-    fn unsoundness(&mut self, command: &Trusted, now: &Run) -> Result<Option<String>> {
-        if let Some(why) = self.ignored_changes(now) {
-            return Ok(Some(why));
-        }
-        let present =
-            self.run_with(&Contents::new(), self.rebuilt_since_start(now), command, now)?;
-        let (live, copied) = (gist(now), gist(&present));
-        if let Some((id, _)) = live.iter().find(|(id, message)| copied.get(*id) != Some(message)) {
-            return Ok(Some(format!(
-                "in a copy of the project, `{}` does not fail as it does here",
-                words::clip(id, 100)
-            )));
-        }
-        for files in self.probes() {
-            let rubbish = |file: &RelPath| {
-                (file.clone(), Some(Content { bytes: RUBBISH.into(), form: Form::Executable }))
-            };
-            let broken = self.run_with(
-                &files.iter().map(rubbish).collect(),
-                self.rebuilt_since_start(now),
-                command,
-                now,
-            )?;
-            // Tests that fail anyway show it only by what they print.
-            let mentions = |run: &Run| {
-                run.tail
-                    .lines()
-                    .filter(|line| files.iter().any(|it| line.contains(it.name())))
-                    .count()
-            };
-            if broken.outcome() != Outcome::TimedOut
-                && (gist(&broken) != copied
-                    || broken.tests.counts != present.tests.counts
-                    || mentions(&broken) > mentions(&present))
-            {
-                return Ok(None);
-            }
-        }
-        Ok(Some("in a copy of the project, breaking the changed files does not show".into()))
-    }
-
-    /// The changed files and, in case no test loads those, the rest of their packages.
-    fn probes(&self) -> impl Iterator<Item = Vec<RelPath>> + use<> {
-        let root = self.root.dir();
-        let changed: Vec<_> =
-            self.start.files().into_iter().filter(|it| it.under(root).is_file()).collect();
-        let sources: Vec<_> =
-            changed.iter().filter(|it| files::is_behaviour(it)).cloned().collect();
-        let package = |file: &RelPath| {
-            Folder::new(root, &file.parent()).package().map(|it| it.dir).unwrap_or_default()
-        };
-        let first = if sources.is_empty() { changed } else { sources };
-        let mut packages: BTreeSet<_> = first.iter().map(package).collect();
-        packages.extend(first.is_empty().then(RelPath::default));
-        let mut rest = listing::own(root).unwrap_or_default();
-        rest.retain(|file| {
-            files::is_behaviour(file) && packages.iter().any(|dir| file.is_within(dir))
-        });
-        rest.retain(|file| !first.contains(file) && files::manifest_of(file).is_none());
-        [first, rest].into_iter().filter(|files| !files.is_empty())
-    }
 }
 
 fn failures_beyond(run: &Run, other: &Run) -> BTreeSet<String> {
@@ -300,19 +217,4 @@ fn failures_beyond(run: &Run, other: &Run) -> BTreeSet<String> {
         .filter(|id| !other.tests.failures.contains_key(*id))
         .cloned()
         .collect()
-}
-
-/// Each failure, with the words of its message that are the same from run to run.
-fn gist(run: &Run) -> BTreeMap<&str, BTreeSet<&str>> {
-    run.tests.failures.iter().map(|(id, failure)| (&**id, plain_words(&failure.message))).collect()
-}
-
-/// Without paths, numbers, addresses, and words that were cut off.
-fn plain_words(text: &str) -> BTreeSet<&str> {
-    let is_steady = |token: &&str| !token.contains(['/', '\\', '…']) && !token.contains("...");
-    let words = text
-        .split_whitespace()
-        .filter(is_steady)
-        .flat_map(|it| it.split(|c: char| !c.is_alphanumeric()));
-    words.filter(|word| !word.is_empty() && word.chars().all(char::is_alphabetic)).collect()
 }
