@@ -108,10 +108,8 @@ pub fn may_test(calls: &[Call]) -> bool {
 /// Whether `typed` ends in a run of all that `wanted` runs, however it is spelt.
 pub fn is_same_run(typed: &[Call], wanted: &[Call]) -> bool {
     let (typed, wanted): (Vec<_>, Vec<_>) = (work(typed).collect(), work(wanted).collect());
-    let Some(last) = typed.last_chunk::<1>().and(typed.len().checked_sub(wanted.len())) else {
-        return false;
-    };
-    !wanted.is_empty() && typed[last..].iter().zip(wanted).all(|(a, b)| essence(a) == essence(b))
+    let mut pairs = typed.iter().rev().zip(wanted.iter().rev());
+    (1..=typed.len()).contains(&wanted.len()) && pairs.all(|(a, b)| essence(a) == essence(b))
 }
 
 /// The folder and the telling words of each thing that a call comes down to.

@@ -132,14 +132,4 @@ impl Plan<'_> {
             work.changed.iter().filter(|file| now.dirty.contains_key(*file)).take(MOST);
         Ok(uncommitted.map(|file| (file.clone(), work.before(root, file))).collect())
     }
-
-    /// The same for every task whose files have changed since it was done.
-    pub fn changes_since_done(&self) -> Result<Vec<(RelPath, Before)>> {
-        let stale = self
-            .board()
-            .with(Status::Stale)
-            .map(|task| self.changes_of(&task.id))
-            .collect::<Result<Vec<_>>>()?;
-        Ok(stale.concat())
-    }
 }

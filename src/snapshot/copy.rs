@@ -96,15 +96,14 @@ impl<'r> Copy<'r> {
         if stamps.is_none() {
             scratch::remove(&home.dir().join("tree")).map_err(Error::io("clear", home.dir()))?;
         }
-        let (dir, routes, is_cold, secrets) = Default::default();
         let mut copy = Self {
-            dir,
-            routes,
-            is_cold,
+            dir: PathBuf::new(),
+            routes: Default::default(),
+            is_cold: false,
             root,
             withheld: Vec::new(),
             stamps: stamps.unwrap_or_default(),
-            secrets,
+            secrets: Default::default(),
             home,
             lock,
         };

@@ -1,36 +1,61 @@
-//! Closing a task or a plan. Its files are formatted first, so that the evidence is for the code
-//! that stays.
+//! Running a gate, and closing a task or a plan. The work is formatted first, so that the evidence
+//! is for the files as they will stay.
 
 use crate::{
-    base::{RelPath, Result},
+    base::{RelPath, Result, words},
     edits::Tidier,
     host::SessionId,
     plan::{
         Closed, Plan,
         checklist::Report,
         gate::{Ran, Watcher},
-        id::TaskId,
+        id::{GateId, TaskId},
         lifecycle::Ending,
+        status::Status,
     },
     snapshot::store::Before,
-    state::{Workspace, session::Session},
+    state::session::Session,
 };
 
-pub fn task(plan: &mut Plan, id: &TaskId, report: &Report, watcher: Watcher) -> Result<Closed> {
-    settle(plan.space, &plan.changes_of(id)?)?;
-    plan.finish(id, report, watcher)
+pub struct Finisher<'a> {
+    pub watcher: Watcher<'a>,
+    /// Gets a line on the files that were rewritten.
+    pub tell: &'a dyn Fn(String),
 }
 
-pub fn plan(plan: &mut Plan, watcher: Watcher) -> Result<(Vec<Ran>, Ending)> {
-    settle(plan.space, &plan.changes_since_done()?)?;
-    plan.close(watcher)
-}
+impl Finisher<'_> {
+    pub fn run_gates(&self, plan: &mut Plan, gates: &[GateId]) -> Result<Vec<Ran>> {
+        let board = plan.board();
+        let tasks = board.with(Status::Doing).chain(board.with(Status::Stale));
+        let tasks = tasks.filter(|task| task.gate.as_ref().is_some_and(|it| gates.contains(it)));
+        self.format(plan, tasks.map(|task| &task.id))?;
+        plan.run_gates(gates, self.watcher)
+    }
 
-fn settle(space: &Workspace, changes: &[(RelPath, Before)]) -> Result<()> {
-    let Some(id) = space.caller.session().cloned().or_else(|| SessionId::new("no-session")) else {
-        return Ok(());
-    };
-    let session = Session::open(&id);
-    let mut tidier = Tidier::new(space, &session);
-    changes.iter().try_for_each(|(file, before)| tidier.settle(file, before))
+    pub fn task(&self, plan: &mut Plan, id: &TaskId, report: &Report) -> Result<Closed> {
+        self.format(plan, [id].into_iter())?;
+        plan.finish(id, report, self.watcher)
+    }
+
+    pub fn plan(&self, plan: &mut Plan) -> Result<(Vec<Ran>, Ending)> {
+        self.format(plan, plan.board().with(Status::Stale).map(|task| &task.id))?;
+        plan.close(self.watcher)
+    }
+
+    fn format<'t>(&self, plan: &Plan, tasks: impl Iterator<Item = &'t TaskId>) -> Result<()> {
+        let changes: Vec<Vec<(RelPath, Before)>> =
+            tasks.map(|id| plan.changes_of(id)).collect::<Result<_>>()?;
+        let Some(id) =
+            plan.space.caller.session().cloned().or_else(|| SessionId::new("no-session"))
+        else {
+            return Ok(());
+        };
+        let session = Session::open(&id);
+        let mut tidier = Tidier::new(plan.space, &session);
+        changes.iter().flatten().try_for_each(|(file, before)| tidier.settle(file, before))?;
+        if let files @ [_, ..] = &tidier.report.rewritten[..] {
+            (self.tell)(format!("Piton formatted {}.", words::some_of(files, 5)));
+        }
+        Ok(())
+    }
 }

@@ -242,8 +242,10 @@ fn formatting_comes_before_the_evidence() {
     let plan = "title = 'T'\n[gates.g]\nrun = 'grep -q 1 app.py'\n[[tasks]]\nid = 't'\ntitle = 'T'\nfiles = ['app.py']\ngate = 'g'\n";
     project.file(".piton/plans/p/plan.toml", plan);
     agent.piton("task start p t").ok();
+    project.file("test_app.py", "y = [ 2 ]\n");
+    agent.piton("gate run p g").exits(1).says("Piton formatted test_app.py");
     project.file("app.py", "x = [ 1 ]\n");
-    agent.piton("task done p t --what 'Set it' --answer reviewed='One line'").ok();
+    agent.piton("task done p t --what 'Set it' --answer reviewed='One line'").ok().says("seen red");
     assert_eq!(project.read("app.py"), "x = [1]\n");
     project.stop().lets_go();
     assert_eq!(project.statuses(), "done");

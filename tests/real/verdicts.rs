@@ -281,3 +281,20 @@ fn a_package_is_built_before_those_that_use_it_and_again_in_the_copy() {
     );
     tells_old_from_new(&project, "packages/lib/index.js", "cd packages/app && npm test");
 }
+
+#[test]
+fn a_broken_manifest_is_a_break() {
+    let project = node();
+    project.ready().begin().append("package.json", ",").stop().blocks().says("EJSONPARSE");
+}
+
+#[test]
+fn tests_do_not_see_what_was_added_for_their_runner() {
+    let project = node();
+    let test = "it('is alone', () => require('node:assert').equal(process.env.NODE_OPTIONS, undefined));\n";
+    project
+        .node_modules(&["mocha"])
+        .file("package.json", r#"{"scripts":{"test":"mocha"}}"#)
+        .file("test/add.test.js", test);
+    project.ready().commit("Start").piton("check").ok().says("1 passed");
+}

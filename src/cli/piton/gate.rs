@@ -3,7 +3,11 @@
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::{Format, plan::and_next, progress::watching};
+use super::{
+    Format,
+    plan::and_next,
+    progress::{finishing, watching},
+};
 use crate::{
     base::{Error, Result, words},
     cli::output::{Exit, say},
@@ -83,7 +87,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         }
         Command::Run(which) => {
             let (mut plan, gates) = which.open(space)?;
-            let runs = watching(|watcher| plan.run_gates(&gates, watcher))?;
+            let runs = finishing(|it| it.run_gates(&mut plan, &gates))?;
             and_next(&plan, runs.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"));
             Ok(Exit::fine_if(runs.iter().all(|run| run.outcome() == Outcome::Green)))
         }

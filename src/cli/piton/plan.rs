@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{
     Format,
     consent::{Approve, approve},
-    progress::watching,
+    progress::finishing,
     text,
 };
 use crate::{
@@ -24,7 +24,6 @@ use crate::{
         scaffold, shelf,
     },
     state::Workspace,
-    workflow::finish,
 };
 
 #[derive(Debug, Subcommand)]
@@ -173,7 +172,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         )),
         Command::Close { plan } => {
             let mut plan = open(&plan)?;
-            let (runs, ending) = watching(|watcher| finish::plan(&mut plan, watcher))?;
+            let (runs, ending) = finishing(|it| it.plan(&mut plan))?;
             runs.iter().for_each(say);
             match ending {
                 Ending::Answered(answer) => Ok(answered(&plan, answer)),

@@ -8,7 +8,9 @@ use std::{
 
 use crate::{
     base::{redact, words},
+    cli::output::say,
     plan::gate::Watcher,
+    workflow::finish::Finisher,
 };
 
 /// Where lines cannot be redrawn, each one costs the reader.
@@ -35,4 +37,9 @@ pub fn watching<T>(work: impl FnOnce(Watcher) -> T) -> T {
         let _ = write!(io::stderr(), "\r\x1b[K");
     }
     result
+}
+
+/// The same, for the steps that format before they run a gate.
+pub fn finishing<T>(work: impl FnOnce(Finisher) -> T) -> T {
+    watching(|watcher| work(Finisher { watcher, tell: &say }))
 }

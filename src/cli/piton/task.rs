@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{
     Format,
     plan::{and_next, answered},
-    progress::watching,
+    progress::{finishing, watching},
     text,
 };
 use crate::{
@@ -22,7 +22,6 @@ use crate::{
         worktrees::Merged,
     },
     state::Workspace,
-    workflow::finish,
 };
 
 #[derive(Debug, Subcommand)]
@@ -196,7 +195,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
 }
 
 fn done(mut plan: Plan, id: &TaskId, report: &Report) -> Result<Exit> {
-    Ok(match watching(|watcher| finish::task(&mut plan, id, report, watcher))? {
+    Ok(match finishing(|it| it.task(&mut plan, id, report))? {
         Closed::OnEvidence(list) => {
             say(format!("Task {id} is done.\n{list}"));
             if watching(|watcher| plan.close_if_agreed(watcher))? {

@@ -27,6 +27,9 @@ const MANIFEST: &str = "package.json";
 const MANAGERS: &str = "npm pnpm yarn bun";
 const LOCK_FILES: [(&str, &str); 4] =
     [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
+/// The options with which a package manager runs another package's script.
+const ELSEWHERE: [&str; 5] = ["-w", "--workspace", "--prefix", "--filter", "-C"];
+const PRELOADED: [&str; 4] = ["jest", "vitest", "mocha", "react-scripts"];
 const PRELOAD: &str = include_str!("reports.cjs");
 
 struct JavaScript;
@@ -69,9 +72,15 @@ impl Ecosystem for JavaScript {
     }
 
     fn declared(&self, folder: &Folder, name: &str) -> Option<String> {
-        folder.json(MANIFEST)["scripts"][name]
-            .as_str()
-            .filter(|it| !it.contains("no test specified"))?;
+        let manifest = folder.json(MANIFEST);
+        // The command will say what is wrong with a manifest that is not JSON.
+        let is_broken =
+            manifest.is_null() && name == "test" && folder.shows("package.json:\"test\"");
+        if !is_broken
+            && manifest["scripts"][name].as_str().is_none_or(|it| it.contains("no test specified"))
+        {
+            return None;
+        }
         let manager = manager(folder);
         // `bun test` is Bun's own runner, and not the script.
         let run = if name == "test" && manager != "bun" { "" } else { "run " };
@@ -102,7 +111,7 @@ impl Ecosystem for JavaScript {
             "t" | "tst" => "test",
             name => name,
         };
-        if self.fans_out(call) || call.has(&["-w", "--workspace", "--prefix", "--filter", "-C"]) {
+        if self.fans_out(call) || call.has(&ELSEWHERE) {
             return None;
         }
         let scripts = &Folder::at(&call.cwd).json(MANIFEST)["scripts"];
@@ -156,17 +165,8 @@ impl Ecosystem for JavaScript {
     }
 
     fn ask_for_reports(&self, launch: &mut Launch, reports: &Path) {
-        // A daemon that the tests start keeps its variables, so the file should outlast the run.
-        let name = format!("reports-{}.cjs", &Digest::of(PRELOAD).to_string()[..12]);
-        let places = [root::state_dir().join(&name), reports.join(&name)];
-        let is_there = |file: &&std::path::PathBuf| {
-            file.is_file()
-                || log::ok("write the preload", fs::write(file, PRELOAD.as_bytes(), Mode::Plain))
-                    .is_some()
-        };
-        if let Some(file) = places.iter().find(is_there) {
-            launch.append("NODE_OPTIONS", &format!("--require {}", json!(file.to_string_lossy())));
-            launch.set("PITON_REPORTS", reports);
+        if self.may_start_runner(launch) {
+            preload(launch, reports);
         }
         launch.set("pnpm_config_bail", "false");
         // These make Bun leave out the tests that pass.
@@ -225,4 +225,37 @@ fn manager(folder: &Folder) -> String {
         declared.filter(|it| is_listed(MANAGERS, it)).or_else(locked).map(str::to_owned)
     };
     folder.upwards().find_map(manager_in).unwrap_or_else(|| "npm".into())
+}
+
+impl JavaScript {
+    /// Other runners' tests are spared the preload, which each Node that they start would get.
+    fn may_start_runner(&self, launch: &Launch) -> bool {
+        let is_installed = |call: &Call| {
+            let folder = Folder::new(
+                launch.root,
+                &RelPath::between(launch.root, &call.cwd).unwrap_or_default(),
+            );
+            PRELOADED.iter().any(|runner| folder.installed(runner).is_some())
+        };
+        let is_elsewhere = |call: &Call| {
+            self.fans_out(call) || call.has(&ELSEWHERE) && is_listed(MANAGERS, call.program())
+        };
+        launch.step(&PRELOADED).is_some()
+            || launch.steps.iter().any(|call| is_elsewhere(call) || is_installed(call))
+    }
+}
+
+fn preload(launch: &mut Launch, reports: &Path) {
+    // A daemon that the tests start keeps its variables, so the file should outlast the run.
+    let name = format!("reports-{}.cjs", &Digest::of(PRELOAD).to_string()[..12]);
+    let places = [root::state_dir().join(&name), reports.join(&name)];
+    let is_there = |file: &&std::path::PathBuf| {
+        file.is_file()
+            || log::ok("write the preload", fs::write(file, PRELOAD.as_bytes(), Mode::Plain))
+                .is_some()
+    };
+    if let Some(file) = places.iter().find(is_there) {
+        launch.append("NODE_OPTIONS", &format!("--require {}", json!(file.to_string_lossy())));
+        launch.set("PITON_REPORTS", reports);
+    }
 }

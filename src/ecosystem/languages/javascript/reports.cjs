@@ -53,7 +53,12 @@ const named = RUNNER.exec(script);
 // A project's own script may have such a name too.
 const found = named && fs.existsSync(script) && /node_modules|nodejs/.test(fs.realpathSync(script)) ? named : null;
 // A runner that a test starts is that test's own business.
-if (found || process.env.NODE_TEST_CONTEXT) delete process.env.PITON_REPORTS;
+if (found || process.env.NODE_TEST_CONTEXT) {
+  delete process.env.PITON_REPORTS;
+  const others = (process.env.NODE_OPTIONS ?? '').replace(/ ?--require "[^"]*reports-\w+\.cjs"/g, '');
+  if (others) process.env.NODE_OPTIONS = others;
+  else delete process.env.NODE_OPTIONS;
+}
 if (found && folder && !process.env.NODE_TEST_CONTEXT && fs.existsSync(folder)) {
   const runner = found[1] ?? 'jest';
   const name = path.join(folder, `${runner}-${process.pid}`);
