@@ -58,6 +58,8 @@ pub struct Work<'a> {
     debt: Debt,
     /// A check is due even if nothing is fresh.
     is_owed: bool,
+    /// Of all that the session has changed, what tests may depend on.
+    bearing: Vec<RelPath>,
     /// When the session last changed one of those files itself, before any formatter did.
     changed_at: Option<SystemTime>,
 }
@@ -172,11 +174,9 @@ pub fn look<'a>(
         }
         return None;
     }
-    let changed_at = suites::bearing_on_tests(space, &baseline.start.files())
-        .iter()
-        .map(|it| disk::time_of(&it.under(root.dir())))
-        .max();
-    Some(Work { space, baseline, fresh, turn, debt, is_owed, changed_at })
+    let bearing = suites::bearing_on_tests(space, &baseline.start.files());
+    let changed_at = bearing.iter().map(|it| disk::time_of(&it.under(root.dir()))).max();
+    Some(Work { space, baseline, fresh, turn, debt, is_owed, bearing, changed_at })
 }
 
 impl Work<'_> {
@@ -194,11 +194,12 @@ impl Work<'_> {
         log::ok("read the project", Tree::take(&self.space.root))
             .into_iter()
             .for_each(|now| self.baseline.see(now));
+        self.bearing = suites::bearing_on_tests(self.space, &self.baseline.start.files());
     }
 
     /// `None` if all that the session has changed is prose.
     pub fn check(&self) -> Result<Option<Report>> {
-        let mut changed = suites::bearing_on_tests(self.space, &self.baseline.start.files());
+        let mut changed = self.bearing.clone();
         changed.extend(self.debt.ignored.iter().cloned());
         if changed.is_empty()
             || !self.is_owed && suites::bearing_on_tests(self.space, &self.fresh).is_empty()
