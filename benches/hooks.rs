@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     plans::add_large_plan,
+    safety,
     support::{Output, Project, payload, repository},
     timing::{compare, shipped},
 };
@@ -54,7 +55,9 @@ pub fn run() {
         for n in (0..1000).filter(|_| scale > 1) {
             project.file(&format!("new/u{n}.js"), format!("// {n}\n"));
         }
-        measure(&project);
+        let plugin = plugin_beside(&project);
+        measure(&project, &plugin);
+        safety::measure(&project, &plugin);
     }
 }
 
@@ -66,31 +69,48 @@ pub fn plugin_beside(project: &Project) -> Project {
     plugin
 }
 
-fn measure(project: &Project) {
-    let plugin = plugin_beside(project);
+/// `piton` with `args`, through the launcher, and with `payload` from the file `name`.
+pub fn caller<'p>(
+    project: &'p Project,
+    plugin: &'p Project,
+    name: &'static str,
+    args: &'static str,
+    mut payload: Value,
+) -> impl Fn() -> Command + 'p {
+    payload["cwd"] = project.root.to_str().into();
+    plugin.file(name, payload.to_string());
+    move || {
+        let mut command = project.settle().command(plugin.path("piton"));
+        command.args(args.split(' ')).stdin(File::open(plugin.path(name)).unwrap());
+        command
+    }
+}
+
+/// Like every command here, it starts once the checkpoints of those before it are done.
+pub fn plain<'p>(
+    project: &'p Project,
+    program: &'static str,
+    args: &'static [&str],
+) -> impl Fn() -> Command + 'p {
+    move || {
+        let mut command = project.settle().command(program);
+        command.args(args);
+        command
+    }
+}
+
+fn measure(project: &Project, plugin: &Project) {
     // Git reads files again while they are as new as its index.
     std::thread::sleep(std::time::Duration::from_secs(3));
     project.git("status");
-    let call = |name: &'static str, args: &'static str, mut payload: Value| {
-        payload["cwd"] = project.root.to_str().into();
-        let plugin = plugin.file(name, payload.to_string()).clone();
-        move || -> Command {
-            let mut command = project.command(plugin.path("piton"));
-            command.args(args.split(' ')).stdin(File::open(plugin.path(name)).unwrap());
-            command
-        }
-    };
-    let plain = |program: &'static str, args: &'static [&str]| {
-        move || {
-            let mut command = project.command(program);
-            command.args(args);
-            command
-        }
-    };
-    let [shell, command, ran, tested, read, edit, edited, prompt] = compare(
+    let call = |name, args, payload| caller(project, plugin, name, args, payload);
+    let plain = |program, args| plain(project, program, args);
+    let shell = plain("/bin/sh", &["-c", ":"]);
+    // A command that follows a wait for a checkpoint is slower for that, so a spare one goes there.
+    let [shell, command, ran, tested, _, read, edit, edited, _, prompt, _] = compare(
         201,
         [
-            &plain("/bin/sh", &["-c", ":"]),
+            &shell,
             &call("bash", "hook claude", payload::bash("cargo test --quiet 2>&1 | tail -n 20")),
             &call(
                 "ran",
@@ -106,6 +126,7 @@ fn measure(project: &Project) {
                     include_str!("../tests/samples/runners/cargo-red.txt"),
                 ),
             ),
+            &shell,
             &call(
                 "read",
                 "hook claude",
@@ -113,7 +134,9 @@ fn measure(project: &Project) {
             ),
             &call("edit", "hook claude", payload::edit("lib/d1/m50.js")),
             &call("edited", "hook claude", payload::edited("lib/d1/m50.js")),
+            &shell,
             &call("prompt", "hook claude", payload::prompt("Go on with the work.")),
+            &shell,
         ],
     );
     for (name, cost) in [
@@ -153,7 +176,6 @@ fn measure(project: &Project) {
         cost.print(name, git, "git status");
     }
     let peer = |script: &'static str, payload: &'static str| {
-        let plugin = &plugin;
         move || {
             let mut command = project.command("node");
             command

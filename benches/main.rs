@@ -3,6 +3,7 @@
 mod generator;
 mod hooks;
 mod plans;
+mod safety;
 mod stops;
 #[path = "../tests/support/mod.rs"]
 #[expect(dead_code, reason = "the benchmarks need only part of the tests' fixture builder")]

@@ -11,6 +11,7 @@ pub mod guard;
 pub mod hooks;
 pub mod host;
 pub mod knowledge;
+pub mod mask;
 pub mod overview;
 pub mod plan;
 pub mod queue;

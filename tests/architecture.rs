@@ -7,7 +7,7 @@ use piton::{base::json::pretty, bundle::config::Config};
 use crate::support::{assert_generated, repository};
 
 /// Top to bottom. Modules in one layer do not know each other.
-const LAYERS: [&[&str]; 12] = [
+const LAYERS: [&[&str]; 13] = [
     &["cli"],
     &["hooks"],
     &["workflow"],
@@ -15,6 +15,7 @@ const LAYERS: [&[&str]; 12] = [
     &["bundle", "runner"],
     &["edits", "guard", "knowledge", "plan", "queue", "setup", "statusline", "stop"],
     &["checks"],
+    &["mask"],
     &["snapshot"],
     &["state"],
     &["ecosystem"],

@@ -1,8 +1,11 @@
 //! The runner's decisions and worktrees, with a script in the engine's place. `real/hosts/engines.rs`
 //! has the real clients.
 
+use serde_json::json;
+
 use crate::support::{
     PITON, Project,
+    payload::{bash, of_session, tool},
     plans::{WORK, plan_of},
 };
 
@@ -27,7 +30,12 @@ fn a_dry_run_shows_the_order_and_max_tasks_stops_early() {
     assert_eq!(before, project.snapshot(".piton/plans"));
     project.piton("run p --max-tasks 1").ok().says("1 task done, 0 parked, in 1 session, $0.25");
     assert_eq!(project.statuses(), "done todo todo todo");
-    assert_eq!(project.read("../home dir/calls"), "a -p --output-format stream-json --verbose\n");
+    let calls = project.read("../home dir/calls");
+    assert!(
+        calls.starts_with("a -p --output-format stream-json --verbose --plugin-dir "),
+        "{calls}"
+    );
+    assert!(calls.ends_with("/piton-guards\n") && calls.lines().count() == 1, "{calls}");
 }
 
 #[test]
@@ -85,7 +93,7 @@ fn a_conflict_or_a_red_merge_is_parked_with_the_work_kept() {
         .piton("run p --jobs 2")
         .exits(1)
         .says("conflicts with the project in lib/a.txt")
-        .says("The merge was undone");
+        .says("Nothing was merged");
     assert_eq!(project.statuses(), "blocked blocked done");
     assert!(
         project.read("lib/a.txt") == "mine\n"
@@ -129,4 +137,54 @@ fn an_answer_hands_on_no_secret() {
         r#"echo '{"type":"result","result":"It has DB_PASSWORD=hunter2hunter2"}'; exit"#,
     );
     project.piton("ask Why").ok().says("DB_PASSWORD=[redacted]");
+}
+
+#[test]
+fn a_question_fills_no_cache_in_the_project() {
+    let project = plan_of(&[("a", "")]);
+    with_engine(&project, r#"echo '{"type":"result","result":"Because"}'; exit"#);
+    project.piton("remember 'Rates are in cents'").ok();
+    let before = project.remove(".piton/local").snapshot(".");
+    project.piton("ask Why").ok().says("Because");
+    assert!(project.snapshot(".") == before);
+}
+
+#[test]
+fn a_session_that_begins_without_the_hooks_is_ended() {
+    let project = plan_of(&[("a", "")]);
+    with_engine(&project, r#"echo '{"type":"system","subtype":"init"}'; sleep 60"#);
+    project.piton("run p").exits(1).says("without running Piton's hooks");
+    assert!(!project.has("lib/a.txt"));
+}
+
+/// As the hooks of a session that Piton started see it.
+fn in_a_session(project: &Project) -> Project {
+    project.with_env("PITON_ENGINE", project.sibling("session").root.to_str().unwrap())
+}
+
+#[test]
+fn the_plugin_leaves_tools_to_the_runners_hooks_except_in_a_client_that_the_agent_starts() {
+    let project = Project::new();
+    project.file("prod.env", "KEY=made-up-value\n");
+    let (session, call) = (in_a_session(&project), bash("cat prod.env"));
+    session.hook("claude", &call).says_nothing();
+    session.hook("claude PreToolUse", &call).says("is an environment file");
+    session.hook("claude", &of_session("nested", call.clone())).says("is an environment file");
+    project.remove("../session");
+    session.hook("claude", &call).says("is an environment file");
+}
+
+#[test]
+fn a_read_only_session_may_use_only_the_tools_that_read() {
+    let project = Project::new();
+    let session = in_a_session(&project).with_env("PITON_READ_ONLY", "1");
+    for (hook, reading, other) in [
+        ("claude PreToolUse", "Read", "CronCreate"),
+        ("codex PreToolUse", "Bash", "mcp__files__save"),
+        ("gemini BeforeTool", "glob", "a_tool_of_next_year"),
+        ("qwen PreToolUse", "read_file", "enter_worktree"),
+    ] {
+        session.hook(hook, &tool(reading, json!({ "command": "ls" }))).says_nothing();
+        session.hook(hook, &tool(other, json!({}))).says("this session is read-only");
+    }
 }

@@ -115,7 +115,10 @@ fn session_start_extends_the_path_once_and_keeps_what_others_wrote() {
         command.args(["hook", "claude"]).env("CLAUDE_ENV_FILE", project.path("env.sh"));
         Output::of(&mut command, br#"{"hook_event_name":"SessionStart"}"#).ok();
     }
-    assert_eq!(project.read("env.sh").lines().count(), 2);
+    assert_eq!(
+        ["export PATH=", " mask "].map(|it| project.read("env.sh").matches(it).count()),
+        [1, 1]
+    );
     project.sh(". ./env.sh; echo $OTHER; piton --version").ok().says("1\npiton ");
 }
 

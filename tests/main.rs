@@ -2,14 +2,18 @@
 //! once. `real/` has the others.
 
 mod architecture;
+mod checkpoints;
 mod copies;
 mod docs;
 mod engines;
+mod formatting;
 mod generator;
 mod guard;
 mod hooks;
 mod knowledge;
 mod launcher;
+mod masking;
+mod merging;
 mod payloads;
 mod plans;
 mod queue;

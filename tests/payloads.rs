@@ -8,20 +8,16 @@ use serde_json::Value;
 use crate::support::{Project, repository};
 
 /// Parts of the names of those that Piton has no use for.
-const IGNORED: [&str; 14] = [
+const IGNORED: [&str; 10] = [
     "InstructionsLoaded",
     "MessageDisplay",
     "Notification",
     "PermissionRequest",
     "PostCompact",
-    "PostToolBatch",
-    "PostToolUseFailure-Grep",
-    "PostToolUseFailure-Read",
     "Setup",
     "SubagentStop",
     "UserPromptExpansion",
     "PreCompress",
-    "AfterTool-read-file-missing",
     "statusLine",
 ];
 /// The tools that need no guard.
@@ -61,11 +57,12 @@ fn each_is_understood_or_deliberately_ignored() {
             {
                 let is_read = match tool {
                     Tool::Read(files) | Tool::Write { files, .. } => !files.is_empty(),
-                    Tool::Shell(script) => !script.is_empty(),
+                    Tool::Shell(script) | Tool::PowerShell(script) => !script.is_empty(),
                     Tool::Search { pattern, .. } => pattern.is_some_and(|it| !it.is_empty()),
                     Tool::Agent(call) => !call.name.is_empty(),
-                    Tool::Opaque | Tool::Other => {
-                        UNGUARDED.contains(&payload["tool_name"].as_str().unwrap())
+                    Tool::Opaque { .. } | Tool::Other => {
+                        let has_failed = file.contains("Failure") || file.contains("missing");
+                        has_failed || UNGUARDED.contains(&payload["tool_name"].as_str().unwrap())
                     }
                 };
                 assert!(is_read, "{host:?} {file}");

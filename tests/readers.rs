@@ -185,6 +185,16 @@ proptest! {
     }
 
     #[test]
+    fn a_cmdlet_before_any_text_is_still_seen(text in mangled(texts(&[
+        "foreach ($f in 'a', \"b$x\") { rm -Path:$f\\c, `\n d -r 2>&1 >> $null }; [IO.File]::Delete(\"$(pwd)\")",
+        "$p = @{ Path = 'a' }; gci @p | ? { $_.Name -like '*.é' } | % { cmd /c del $_ }\n@'\na\n'@ | iex",
+    ]))) {
+        let calls = shell::read_powershell(&format!("gc .env\n{text}"), Path::new("/nowhere")).unwrap();
+        prop_assert!(calls.iter().flat_map(shell::Call::changes).all(|(path, _)| path.is_absolute()));
+        prop_assert_eq!(calls[0].line(), "cat .env");
+    }
+
+    #[test]
     fn test_files_and_redaction(text in mangled(texts(&[crate::support::session::TEST, "#[test]\nfn a() { assert_eq!(1, 2) }\n", "password=hunter22 Bearer abcdefgh12345678 a://b:c@d"]))) {
         prop_assert!(cases::cases("a_test.rs", text.as_bytes()).len() <= text.lines().count() + 1);
         prop_assert!(!redact::secrets(&format!("{text}\ntoken=a1b2c3d4e5\n")).contains("a1b2c3d4e5"), "{:?}", text);

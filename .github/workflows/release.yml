@@ -26,11 +26,6 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - if: runner.os == 'Linux'
-        run: |
-          python3 -m venv "$RUNNER_TEMP/zig"
-          "$RUNNER_TEMP/zig/bin/pip" install cargo-zigbuild==0.24.1 ziglang==0.17.1
-          echo "$RUNNER_TEMP/zig/bin" >> "$GITHUB_PATH"
       - run: scripts/executable ${{ matrix.platform }}
       - run: scripts/smoke target/executables/*
       - uses: actions/upload-artifact@v4

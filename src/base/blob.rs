@@ -25,6 +25,11 @@ impl BlobId {
         } else {
             bytes
         };
+        Self::exact(bytes)
+    }
+
+    /// Of these very bytes, line ends and all.
+    pub fn exact(bytes: &[u8]) -> Self {
         let sum = Sha1::new()
             .chain_update(format!("blob {}\0", bytes.len()))
             .chain_update(bytes)

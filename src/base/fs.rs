@@ -18,12 +18,25 @@ pub enum Mode {
 impl Mode {
     /// `None` on systems that keep no executable bit.
     pub fn of(metadata: &fs::Metadata) -> Option<Self> {
-        #[cfg(unix)]
-        let bits = Some(std::os::unix::fs::MetadataExt::mode(metadata));
-        #[cfg(not(unix))]
-        let bits = None::<u32>.filter(|_| metadata.is_file());
+        let bits = permission_bits(metadata);
         bits.map(|bits| if bits & 0o100 == 0 { Self::Plain } else { Self::Executable })
     }
+}
+
+/// `None` on systems that have none.
+pub fn permission_bits(metadata: &fs::Metadata) -> Option<u32> {
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::mode(metadata) & 0o777);
+    #[cfg(not(unix))]
+    return None.filter(|_| metadata.is_file());
+}
+
+pub fn set_permission_bits(path: &Path, bits: u32) -> Result<()> {
+    #[cfg(unix)]
+    let done = fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(bits));
+    #[cfg(not(unix))]
+    let done = io::Result::Ok(_ = bits);
+    done.map_err(Error::io("set the mode of", path))
 }
 
 pub fn is_absent(error: &io::Error) -> bool {
@@ -183,7 +196,7 @@ pub fn tidy(path: &Path) -> PathBuf {
     tidy
 }
 
-fn stage(dir: &Path, bytes: &[u8], mode: Mode) -> io::Result<tempfile::NamedTempFile> {
+pub(super) fn stage(dir: &Path, bytes: &[u8], mode: Mode) -> io::Result<tempfile::NamedTempFile> {
     fs::create_dir_all(dir)?;
     let mut builder = tempfile::Builder::new();
     let bits = if mode == Mode::Executable { 0o777 } else { 0o666 };
@@ -218,6 +231,12 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
         }
     }
     Ok(resolved)
+}
+
+/// Whether `path` leads to `place`, which is free of links.
+pub fn is_same_place(path: &Path, place: &Path) -> bool {
+    path.file_name() == place.file_name()
+        && (path == place || resolve(path).is_ok_and(|it| it == place))
 }
 
 /// Where `path` really is, unless a link takes it out of the resolved folder `root`.

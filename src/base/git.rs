@@ -5,7 +5,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use super::{Error, Result};
+use super::{Error, Result, odd_names};
 
 /// A work tree, or a folder in one.
 #[derive(Debug, Clone)]
@@ -30,7 +30,7 @@ impl Git {
         Self::enclosing(dir).map(|_| Self { root: dir.to_owned() })
     }
 
-    /// This work tree's own folder inside git. Like the next four, it starts no process.
+    /// This work tree's own folder inside git. Like the next, it starts no process.
     pub fn own_dir(&self) -> PathBuf {
         pointer(&self.root, ".git").unwrap_or_else(|| self.root.join(".git"))
     }
@@ -43,19 +43,26 @@ impl Git {
 
     /// The checked-out branch.
     pub fn branch(&self) -> Option<String> {
-        symbolic(&self.own_dir().join("HEAD"), "ref: refs/heads/")
+        self.symbolic(&self.own_dir(), "HEAD", "refs/heads/")
     }
 
     /// The branch that origin starts new clones on.
     pub fn default_branch(&self) -> Option<String> {
-        symbolic(&self.common_dir().join("refs/remotes/origin/HEAD"), "ref: refs/remotes/origin/")
+        self.symbolic(&self.common_dir(), "refs/remotes/origin/HEAD", "refs/remotes/origin/")
     }
 
     pub fn has_branch(&self, name: &str) -> bool {
-        let (dir, reference) = (self.common_dir(), format!("refs/heads/{name}"));
-        let is_packed = |packed: String| packed.lines().any(|line| line.ends_with(&reference));
-        dir.join(&reference).is_file()
-            || std::fs::read_to_string(dir.join("packed-refs")).is_ok_and(is_packed)
+        self.commit(&format!("refs/heads/{name}")).is_some()
+    }
+
+    /// It starts a process only where refs are kept in a table.
+    fn symbolic(&self, dir: &Path, name: &str, prefix: &str) -> Option<String> {
+        let target = if self.common_dir().join("reftable").is_dir() {
+            self.run(&["symbolic-ref", "--quiet", name]).ok()?
+        } else {
+            std::fs::read_to_string(dir.join(name)).ok()?.replacen("ref: ", "", 1)
+        };
+        target.trim().strip_prefix(prefix).map(str::to_owned)
     }
 
     /// What stands for the commit before the first.
@@ -130,17 +137,11 @@ impl Git {
 
     /// The paths that a command with `-z` printed.
     pub fn paths(&self, args: &[&str]) -> Result<Vec<String>> {
-        Ok(self.run(args)?.split_terminator('\0').map(str::to_owned).collect())
+        Ok(odd_names::text(&self.bytes(args)?).split_terminator('\0').map(str::to_owned).collect())
     }
 }
 
 fn pointer(dir: &Path, file: &str) -> Option<PathBuf> {
     let text = std::fs::read_to_string(dir.join(file)).ok()?;
     dunce::canonicalize(dir.join(text.trim_start_matches("gitdir:").trim())).ok()
-}
-
-fn symbolic(file: &Path, prefix: &str) -> Option<String> {
-    let name = std::fs::read_to_string(file).ok()?.trim().strip_prefix(prefix)?.to_owned();
-    // A repository that keeps its refs in a table puts this here.
-    (name != ".invalid").then_some(name)
 }

@@ -11,6 +11,8 @@ pub struct Status {
     pub ahead: u32,
     pub behind: u32,
     pub entries: Vec<Entry>,
+    /// The positions of the entries whose whole change is in the index.
+    pub staged: Vec<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -84,6 +86,7 @@ impl Git {
                     continue;
                 }
                 ["1", change, _, mode, _, _, id, _, path] => {
+                    status.staged.extend(change.ends_with('.').then_some(status.entries.len()));
                     let kind = if change.contains('D') { Kind::Deleted } else { Kind::Changed };
                     (path, kind, Object::parse(mode, id))
                 }

@@ -4,33 +4,19 @@ use std::{path::Path, sync::LazyLock};
 
 use regex_lite::{Captures, Regex};
 
+use super::{
+    secret::{shapes, value},
+    setting::Setting,
+};
+
 const MASK: &str = "[redacted]";
 
-/// Keys whose form gives them away, each with pieces of which every match holds one.
-const KEYS: &[(&[&str], &str)] = &[
-    (
-        &["PRIVATE KEY"],
-        r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[A-Za-z0-9+/=\\\s]{40,}(-----END [A-Z ]*-----)?",
-    ),
-    (&["sk-"], r"\bsk-[\w-]{20,}"),
-    (&["k_live_", "k_test_"], r"\b[sr]k_(live|test)_\w{16,}"),
-    (&["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], r"\b(gh[pousr]|github_pat)_\w{30,}"),
-    (
-        &["glpat-", "npm_", "hf_", "pypi-"],
-        r"\b(glpat-[\w-]{20,}|(npm|hf)_[A-Za-z0-9]{30,}|pypi-[\w-]{50,})",
-    ),
-    (&["AKIA", "ASIA"], r"\bA[KS]IA[A-Z0-9]{16}\b"),
-    (&["AIza"], r"\bAIza[\w-]{35}"),
-    (&["xox"], r"\bxox[abprs]-[\w-]{20,}"),
-    (&["eyJ"], r"\beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}"),
-];
-
-/// Places where any value is a secret. The first group stays, and the second is the value.
+/// Places where a value may be a secret. The first group stays, and the second is the value.
 static SETTINGS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     [
         r"(://[^/\s:@]+:)([^/\s@]+)@",
         r"(?i)(\b(?:bearer|basic) )([\w.~+/=-]{16,})",
-        r#"(?i)((?:password|passwd|secret|token|(?:api|access|private|secret)[_-]?key)["']?\s?[=:]\s?["']?)([^\s"',;()\[\]]{6,})"#,
+        r#"(?i)((?:password|passwd|secret|token|(?:api|access|private|secret)[_-]?key)["']?\s?[=:]\s?["'`]?)([^\s"'`,;()\[\]]{6,})"#,
     ]
     .map(compile)
 });
@@ -41,12 +27,6 @@ fn compile(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a test compiles every pattern")
 }
 
-fn key_patterns(text: &str) -> impl Iterator<Item = Regex> {
-    KEYS.iter()
-        .filter(|(pieces, _)| pieces.iter().any(|piece| text.contains(piece)))
-        .map(|(_, it)| compile(it))
-}
-
 fn settings(text: &str) -> &'static [Regex] {
     let lower = text.to_lowercase();
     if SETTING_HINTS.iter().any(|hint| lower.contains(hint)) { &*SETTINGS } else { &[] }
@@ -55,19 +35,17 @@ fn settings(text: &str) -> &'static [Regex] {
 /// `text` with keys, tokens and passwords masked.
 pub fn secrets(text: &str) -> String {
     let mut clean = text.to_owned();
-    for pattern in key_patterns(text) {
-        clean = pattern.replace_all(&clean, MASK).into_owned();
+    for key in shapes::keys(text.as_bytes()).into_iter().rev() {
+        clean.replace_range(key.range, MASK);
     }
     for pattern in settings(text) {
         let mask = |found: &Captures| {
-            let (whole, value) = (&found[0], &found[2]);
-            // `token: expired` is prose, and `TOKEN=$TOKEN` gives nothing away.
-            let is_prose = found[1].ends_with(' ') && !value.contains(|c: char| c.is_ascii_digit());
-            let tail = &whole[found[1].len() + value.len()..];
-            if is_prose || value.starts_with('$') {
-                whole.to_owned()
+            let (whole, lead, value) = (&found[0], &found[1], &found[2]);
+            let rest = found.get(0).map_or("", |it| &clean[it.end()..]);
+            if (Setting { lead, value, rest }).is_secret() {
+                format!("{lead}{MASK}{}", &whole[lead.len() + value.len()..])
             } else {
-                format!("{}{MASK}{tail}", &found[1])
+                whole.to_owned()
             }
         };
         clean = pattern.replace_all(&clean, mask).into_owned();
@@ -97,23 +75,14 @@ pub fn for_record(text: &str, root: &Path) -> String {
 
 /// Whether `text` holds something that looks like a working key and not like a placeholder.
 pub fn holds_real_key(text: &str) -> bool {
-    let is_random = |value: &str| {
-        const PLACEHOLDERS: [&str; 9] =
-            ["example", "your", "xxxx", "change", "placeholder", "dummy", "here", "0000000", "<"];
-        let lower = value.to_lowercase();
-        let variety = value.chars().collect::<std::collections::BTreeSet<_>>().len();
-        variety >= 10 && !PLACEHOLDERS.iter().any(|word| lower.contains(word))
-    };
     let is_long_and_mixed = |value: &str| {
         value.len() >= 20
             && value.bytes().filter(u8::is_ascii_digit).count() >= 3
             && !value.contains(['$', '{', ':'])
     };
-    // A key's body is long enough to hold any short word by chance.
-    key_patterns(text)
-        .any(|it| it.find_iter(text).any(|key| key.len() > 200 || is_random(key.as_str())))
+    shapes::keys(text.as_bytes()).iter().any(|key| key.is_real(text.as_bytes()))
         || settings(text).iter().any(|it| {
-            it.captures_iter(text).any(|it| is_long_and_mixed(&it[2]) && is_random(&it[2]))
+            it.captures_iter(text).any(|it| is_long_and_mixed(&it[2]) && value::looks_real(&it[2]))
         })
 }
 
@@ -125,7 +94,7 @@ mod tests {
 
     #[test]
     fn every_pattern_compiles() {
-        assert!(KEYS.iter().all(|(_, pattern)| Regex::new(pattern).is_ok()));
+        assert!(SETTINGS.iter().all(|pattern| pattern.captures_len() == 3));
     }
 
     #[test]
@@ -159,6 +128,46 @@ mod tests {
             "basic responsibilities",
         ] {
             assert_eq!(secrets(text), text);
+        }
+    }
+
+    #[test]
+    fn numbers_flags_words_paths_and_code_are_left_alone() {
+        let texts = "max_token=200000 | Set `max_token=200000`. | MAX_TOKEN: 128_000 | \
+            {\"max_token\": 1000000} | cost_per_token=0.000015 | per_token=1500ms | \
+            use_token=false. | password=required | SECRET=disabled | token=--from-file | \
+            token=refresh | pad_token=\"endoftext\" | api_key=read-only | token=NEXT_TOKEN | \
+            private_key=~/.ssh/id_ed25519 | secret=/run/secrets/db2 | private_key=certs/v2.pem | \
+            password=C:\\keys\\db.txt | token: https://example.com/oauth2/token | \
+            token = next_token | token=nextToken | token = base64.b64encode(raw) | \
+            token=tokens[0] | password=self.password | connect(password=db_password) | \
+            password=getpass() | api_key=process.env.API_KEY | secret::is_template | \
+            token==expected | token: Option<String> | api_key=<your-key> | token={{token}}";
+        for text in texts.split(" | ") {
+            assert_eq!(secrets(text), text);
+        }
+    }
+
+    #[test]
+    fn passwords_and_keys_that_resemble_those_are_masked() {
+        for (lead, value) in [
+            ("password=", "12345678"),
+            ("password: ", "p@ss!word"),
+            ("password = ", "hunter2"),
+            ("password: `", "hunter2"),
+            ("PASSWORD=", "my_password"),
+            ("password=", "correct-horse-battery"),
+            ("password = \"", "correct.horse"),
+            ("JWT_SECRET=", "supersecret"),
+            ("token=", "80417395526183049271"),
+            ("token = ", "qLmZxPvKtRbNwYcH"),
+            ("api_key=", "abcdefghijklmnop"),
+            ("api_key: ", "3f2a9c1e-77b0-4d5e"),
+            ("secret_key=", "/q7Lm2ZxP9/vKt4RbN8wYc"),
+            ("token=", "v1.q7Lm2ZxP9vKt"),
+            ("Basic ", "YWxpYTpvcGVuZXNhbWU="),
+        ] {
+            assert_eq!(secrets(&format!("{lead}{value} x")), format!("{lead}[redacted] x"));
         }
     }
 

@@ -9,6 +9,8 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
+use super::odd_names;
+
 /// A relative path with `/` between its names and no `.` or `..`. Empty for the folder itself.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
@@ -21,6 +23,11 @@ impl RelPath {
         Self::default().join(path)
     }
 
+    /// For a path that git or the disk gave, whatever characters it has.
+    pub fn listed(path: &str) -> Option<Self> {
+        Self::new(&odd_names::tamed(path))
+    }
+
     /// For paths that the program itself spells.
     ///
     /// # Panics
@@ -31,9 +38,9 @@ impl RelPath {
 
     /// `path` as seen from `base`, which must hold it.
     pub fn between(base: &Path, path: &Path) -> Option<Self> {
-        let names: Option<Vec<_>> =
-            path.strip_prefix(base).ok()?.iter().map(|n| n.to_str()).collect();
-        Self::new(&names?.join("/"))
+        let names = path.strip_prefix(base).ok()?.iter();
+        let names: Vec<_> = names.map(|name| odd_names::text(name.as_encoded_bytes())).collect();
+        Self::listed(&names.join("/"))
     }
 
     pub fn join(&self, path: &str) -> Option<Self> {
@@ -60,7 +67,7 @@ impl RelPath {
     }
 
     pub fn under(&self, dir: &Path) -> PathBuf {
-        if self.is_empty() { dir.to_owned() } else { dir.join(&self.0) }
+        if self.is_empty() { dir.to_owned() } else { dir.join(odd_names::path(&self.0)) }
     }
 
     pub fn parent(&self) -> Self {

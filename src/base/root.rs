@@ -35,7 +35,7 @@ impl Root {
         Self { dir, is_read_only: false }
     }
 
-    /// The same project, for a reader that must not even fill a cache.
+    /// The same project, for a reader that must not even fill a cache or take a lock.
     pub fn read_only(self) -> Self {
         Self { is_read_only: true, ..self }
     }
@@ -54,9 +54,6 @@ impl Root {
 
     /// A place under `.piton/` to write to. A repository could hold a link that leads elsewhere.
     pub fn writable(&self, path: &str) -> Result<PathBuf> {
-        if self.is_read_only {
-            return Err(Error::refused("the project is open for reading only"));
-        }
         fs::confine(&self.piton(), &RelPath::known(path))
     }
 

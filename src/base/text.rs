@@ -29,8 +29,11 @@ pub struct Location {
 impl Text {
     pub fn new(file: impl Into<String>, content: &str) -> Self {
         let content = content.strip_prefix('\u{feff}').unwrap_or(content);
-        let content =
-            if content.contains('\r') { content.replace("\r\n", "\n") } else { content.to_owned() };
+        let content = match line_end(content) {
+            "\r" => content.replace("\r\n", "\n").replace('\r', "\n"),
+            _ if content.contains('\r') => content.replace("\r\n", "\n"),
+            _ => content.to_owned(),
+        };
         Self { file: file.into(), content }
     }
 
@@ -85,7 +88,23 @@ impl Text {
     }
 }
 
-/// `text` with the line ends that `original` uses.
+/// What ends the first line of `text`.
+pub fn line_end(text: &str) -> &'static str {
+    match memchr::memchr2(b'\r', b'\n', text.as_bytes()).map(|at| &text[at..]) {
+        Some(rest) if rest.starts_with("\r\n") => "\r\n",
+        Some(rest) if rest.starts_with('\r') => "\r",
+        _ => "\n",
+    }
+}
+
+/// The content of a [`Text`], with the line ends and byte-order mark that `saved` has.
+pub fn saved_like(saved: &str, content: &str) -> String {
+    let mark = if saved.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    format!("{mark}{}", content.replace('\n', line_end(saved)))
+}
+
+/// `text` with CRLF if `original` has that. For files that git and others read, to which a CR alone
+/// ends no line.
 pub fn with_line_ends_of(original: &str, text: &str) -> String {
     let first_line = original.split_once('\n').map_or("", |(line, _)| line);
     if first_line.ends_with('\r') { text.replace('\n', "\r\n") } else { text.to_owned() }

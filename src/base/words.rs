@@ -16,7 +16,7 @@ pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
 
 /// Whether `word` is one of the words in `list`, in any letter case.
 pub fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|it| *it == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// The known word that `typed` most likely stands for.

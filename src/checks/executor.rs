@@ -2,6 +2,7 @@
 
 use std::{
     fs::File,
+    io::Write,
     path::Path,
     time::{Duration, SystemTime},
 };
@@ -19,6 +20,7 @@ use crate::{
         outcome::Outcome,
         report::{Evidence, Files},
     },
+    mask::Masker,
     snapshot::{copy::Copy, disk, routes::Routes},
     state::trust::Trusted,
 };
@@ -46,10 +48,11 @@ impl<'a> Job<'a> {
     /// Runs it as a check. A live result is kept for reuse.
     pub fn run(&self) -> Result<Run> {
         let (launch, scratch) = (self.launch()?, Scratch::new("piton-run-")?);
+        let masker = self.masker();
         let began = SystemTime::now() - fs::TICK;
-        let mut finished = self.start(&launch.reporting_to(scratch.dir()), &scratch)?;
+        let mut finished = self.start(&launch.reporting_to(scratch.dir()), &scratch, &masker)?;
         if finished.end != process::End::Exited(0) && Launch::is_refusal(&finished.output) {
-            finished = self.start(&launch, &scratch)?;
+            finished = self.start(&launch, &scratch, &masker)?;
         }
         // A runner names the report that it wrote, and that is about to go.
         let ours = scratch.dir().file_name().unwrap_or_default().to_string_lossy();
@@ -59,11 +62,11 @@ impl<'a> Job<'a> {
         let evidence = Evidence { output: &finished.output, steps: &launch.steps, files };
         let run = match self.place {
             Place::Live(root) => {
-                let run = Run::of(&finished, &evidence, &disk::top_of(root));
+                let run = Run::of(&finished, &evidence, &disk::top_of(root)).masked(&masker);
                 Results::record(root, self.command.line(), &run);
                 run
             }
-            Place::Copy(copy) => Run::of(&finished, &evidence, copy.routes.top()),
+            Place::Copy(copy) => Run::of(&finished, &evidence, copy.routes.top()).masked(&masker),
         };
         log::debug(|| {
             let failed = Vec::from_iter(
@@ -81,7 +84,14 @@ impl<'a> Job<'a> {
 
     /// Runs it for its effect or its output.
     pub fn run_plain(&self) -> Result<Finished> {
-        self.start(&self.launch()?, &Scratch::new("piton-run-")?)
+        self.start(&self.launch()?, &Scratch::new("piton-run-")?, &self.masker())
+    }
+
+    fn masker(&self) -> Masker {
+        Masker::of(match self.place {
+            Place::Live(root) => root,
+            Place::Copy(copy) => copy.root,
+        })
     }
 
     fn launch(&self) -> Result<Launch<'a>> {
@@ -101,7 +111,7 @@ impl<'a> Job<'a> {
         ))
     }
 
-    fn start(&self, launch: &Launch, scratch: &Scratch) -> Result<Finished> {
+    fn start(&self, launch: &Launch, scratch: &Scratch, masker: &Masker) -> Result<Finished> {
         let run = || {
             let own = || {
                 File::options()
@@ -114,7 +124,12 @@ impl<'a> Job<'a> {
             if log.metadata()?.len() > 0 {
                 log.set_len(0)?;
             }
-            process::run(launch.command(), &log, self.timeout, self.progress)
+            let mut finished = process::run(launch.command(), &log, self.timeout, self.progress)?;
+            if !masker.mask_in_place(&mut finished.output).is_empty() {
+                log.set_len(0)?;
+                (&log).write_all(finished.output.as_bytes())?;
+            }
+            Ok(finished)
         };
         run().map_err(Error::io("run sh in", launch.root))
     }

@@ -17,6 +17,7 @@ use crate::{
         outcome::{self, Failure, Judged, Outcome, Reach, Source},
         report::Evidence,
     },
+    mask::Masker,
 };
 
 const TAIL_LINES: usize = 25;
@@ -49,6 +50,18 @@ impl Run {
             took: evidence.files.map(|_| finished.took),
             ended: SystemTime::now(),
         }
+    }
+
+    /// A run is stored, and quoted to a model.
+    pub fn masked(mut self, masker: &Masker) -> Self {
+        masker.mask_in_place(&mut self.tail);
+        let mask = |(mut id, mut failure): (String, Failure)| {
+            masker.mask_in_place(&mut id);
+            masker.mask_in_place(&mut failure.message);
+            (id, failure)
+        };
+        self.tests.failures = self.tests.failures.into_iter().map(mask).collect();
+        self
     }
 
     pub fn outcome(&self) -> Outcome {

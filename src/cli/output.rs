@@ -37,9 +37,18 @@ pub fn warn(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
 }
 
-/// For a hook's answer, and for our own colours. A reader that has gone away is no fault.
+/// For our own colours. A reader that has gone away is no fault.
 pub fn say_verbatim(text: impl Display) {
     let _ = io::stdout().write_all(format!("{text}\n").as_bytes());
+}
+
+/// For a hook's answer, which can hold a tool's whole output.
+pub fn say_line_of(value: &impl Serialize) {
+    let mut out = io::BufWriter::with_capacity(32 << 10, io::stdout().lock());
+    let _ = serde_json::to_writer(&mut out, value)
+        .map_err(io::Error::from)
+        .and_then(|()| writeln!(out))
+        .and_then(|()| out.flush());
 }
 
 pub fn say_json(value: &impl Serialize) {

@@ -25,7 +25,7 @@ pub fn language_of(path: &str) -> Option<Language> {
     all().filter(|_| !ending.is_empty()).find(|it| is_listed(it.profile().endings, ending))
 }
 
-fn is_named_in(list: &str, path: &str) -> bool {
+pub(super) fn is_named_in(list: &str, path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     list.split_whitespace().any(|pattern| match pattern.split_once('*') {
         Some((start, end)) => name.starts_with(start) && name.ends_with(end),

@@ -20,10 +20,14 @@ pub fn files(root: &Path) -> Result<Vec<String>> {
 
 /// The files of a folder without git. `None` if it is a home, or too large to be one project.
 pub fn few(root: &Path) -> Option<Vec<String>> {
-    let is_home = std::env::home_dir().is_some_and(|home| home.starts_with(root));
-    (!is_home)
+    (!is_home(root))
         .then(|| walk(root).take(MOST_WITHOUT_GIT + 1).collect::<Vec<_>>())
         .filter(|all| all.len() <= MOST_WITHOUT_GIT)
+}
+
+/// Whether the folder is the user's home, or holds it.
+pub fn is_home(dir: &Path) -> bool {
+    std::env::home_dir().is_some_and(|home| home.starts_with(dir))
 }
 
 fn walk(root: &Path) -> impl Iterator<Item = String> {

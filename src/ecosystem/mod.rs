@@ -12,6 +12,7 @@ pub mod launch;
 pub mod listing;
 pub mod outcome;
 pub mod relations;
+pub mod remade;
 pub mod report;
 pub mod steps;
 pub mod suites;
@@ -51,6 +52,19 @@ pub struct Profile {
     pub builds: &'static str,
     /// Folders whose loss costs only time.
     pub caches: &'static str,
+    /// Folders that builds usually fill, and that a person may fill too. Spelt like `packages`.
+    pub outputs: &'static str,
+    /// Files and folders that only tools leave, spelt like `manifests`.
+    pub leavings: &'static str,
+    /// Files that a tool made if git ignores them.
+    pub products: &'static str,
+    /// The same for a file beside its source: `.js:.ts` is `a.js` beside `a.ts`.
+    pub compiled: &'static str,
+    /// Folders of downloads, from the user's home.
+    pub stores: &'static str,
+    /// How its tools start another program. In `a|b run _ !c`, `a` or `b` is followed by `run`, one
+    /// operand, and any program but `c`. `FILE` marks one that runs a file or module, not a command.
+    pub launchers: &'static [&'static str],
     /// Where a project's own programs are installed.
     pub bins: &'static str,
     /// How its import lines start.
@@ -83,6 +97,12 @@ impl Profile {
         packages: "",
         builds: "",
         caches: "",
+        outputs: "",
+        leavings: "",
+        products: "",
+        compiled: "",
+        stores: "",
+        launchers: &[],
         bins: "",
         imports: &[],
         has_inline_tests: false,
@@ -155,6 +175,11 @@ pub trait Ecosystem: Sync {
     /// Output that a tool has woven together from several commands, one command after another.
     fn untangled(&self, _output: &str) -> Option<String> {
         None
+    }
+
+    /// The files and folders that the package in `folder` says its build makes.
+    fn built(&self, _folder: &Folder) -> Vec<PathBuf> {
+        Vec::new()
     }
 
     /// Whether the folder holds installed packages, whatever its name.

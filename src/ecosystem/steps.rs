@@ -33,6 +33,11 @@ pub fn script_of(call: &Call) -> Option<Script> {
     all().find_map(|language| language.script(call))
 }
 
+/// The ways in which the languages' tools start another program, as in [`super::Profile::launchers`].
+pub fn launchers() -> impl Iterator<Item = &'static str> {
+    all().flat_map(|language| language.profile().launchers).copied()
+}
+
 /// Each call in `line`, and after one that runs a script, that script's calls.
 pub fn of(line: &str, dir: &Path) -> Vec<Call> {
     let mut steps = Vec::new();

@@ -14,7 +14,9 @@ use crate::{
         git::Git,
         log,
         process::{self, End, Finished},
-        redact, text, words,
+        redact,
+        swap::{self, Swap},
+        text, words,
     },
     ecosystem::{
         files, listing,
@@ -117,7 +119,9 @@ impl<'a> Tidier<'a> {
         let is_fit = files::language_of(file).is_some()
             && listing::is_own(self.space.root.dir(), file)
             && place.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= MOST_BYTES);
-        is_fit.then(|| fs::read_verbatim(&place).ok())??.filter(|it| !files::is_generated(it))
+        let saved = is_fit.then(|| fs::read_verbatim(&place).ok())???;
+        // Languages differ on whether a CR alone ends a line.
+        (!files::is_generated(&saved) && text::line_end(&saved) != "\r").then_some(saved)
     }
 
     /// Fixes and formats the file, and returns its tools and its text.
@@ -161,14 +165,12 @@ impl<'a> Tidier<'a> {
                 || origin.trim().is_empty() || format(origin).is_some_and(|it| it == origin);
             content = formatted.filter(|_| was_formatted()).unwrap_or(content);
         }
-        let place = file.under(root);
-        if content != written && fs::read_verbatim(&place)?.as_deref() == Some(saved) {
-            let mark = if saved.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-            fs::rewrite(
-                &place,
-                format!("{mark}{}", text::with_line_ends_of(saved, &content)).as_bytes(),
-            )?;
-            self.report.rewritten.push(file.clone());
+        if content != written {
+            match swap::text(&file.under(root), Some(saved), &text::saved_like(saved, &content))? {
+                Swap::Done => self.report.rewritten.push(file.clone()),
+                // The later edit gets its own turn, and what the tools say of this text is stale.
+                Swap::Overtaken => found.clear(),
+            }
         }
         Ok((found, content))
     }

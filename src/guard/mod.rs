@@ -1,20 +1,28 @@
 //! The checks before a tool runs. None starts a process unless the call would destroy something.
 
 pub mod commits;
-mod deletion;
-mod git;
+mod loss;
 mod own;
+mod printed;
 mod search;
 mod secrets;
-mod services;
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::OnceCell,
+    path::{Path, PathBuf},
+};
 
+use loss::git;
 pub use secrets::in_prompt;
 
 use crate::{
-    base::shell::{Call, Change},
+    base::{
+        fs,
+        shell::{Call, Change},
+        words::is_listed,
+    },
     host::{Decision, Tool},
+    snapshot::checkpoint::Authorship,
     state::{Workspace, session::Session},
 };
 
@@ -27,9 +35,10 @@ pub struct Action {
 }
 
 pub struct Guard<'a> {
-    pub space: &'a Workspace,
-    pub session: &'a Session,
-    pub cwd: &'a Path,
+    space: &'a Workspace,
+    session: &'a Session,
+    cwd: &'a Path,
+    authorship: OnceCell<Authorship>,
 }
 
 impl Action {
@@ -38,21 +47,44 @@ impl Action {
         let file = self.reads.first().or(self.changes.first().map(|(path, _)| path));
         file.map(PathBuf::as_path).filter(|_| self.calls.is_empty())
     }
+
+    /// Whether it removes files, or has git discard changes.
+    pub fn deletes(&self) -> bool {
+        let discards = |call: &Call| {
+            call.git_verb().is_some_and(|it| is_listed("reset checkout restore switch", it))
+        };
+        loss::any_deletion(self).is_some() || self.calls.iter().any(discards)
+    }
+
+    /// Every path that it reads, or that a command's plain arguments could stand for.
+    pub fn named(&self) -> Vec<PathBuf> {
+        let mut named = self.reads.clone();
+        for call in &self.calls {
+            let words = call.args().iter().chain(&call.inputs).take(100);
+            named.extend(
+                words
+                    .filter_map(|it| it.text.rsplit('=').next())
+                    .map(|it| fs::tidy(&call.cwd.join(it))),
+            );
+        }
+        named
+    }
 }
 
-impl Guard<'_> {
+impl<'a> Guard<'a> {
+    pub fn new(space: &'a Workspace, session: &'a Session, cwd: &'a Path) -> Self {
+        Self { space, session, cwd, authorship: OnceCell::new() }
+    }
+
     pub fn check(&self, tool: &Tool, action: &Action) -> Decision {
         let on = &self.space.config.guard;
         let refusal = (on.secrets.then(|| secrets::exposure(tool, action, self.cwd)).flatten())
-            .or_else(|| on.never_delete.then(|| deletion::any(action)).flatten());
+            .or_else(|| on.never_delete.then(|| loss::any_deletion(action)).flatten());
         if let Some(reason) = refusal {
             return Decision::Deny(format!("Piton: {reason}"));
         }
-        let loss = |call| {
-            (self.removal(call)).or_else(|| self.git_loss(call)).or_else(|| services::loss(call))
-        };
         let question = (on.settings.then(|| own::change(tool, action)).flatten())
-            .or_else(|| action.calls.iter().filter(|_| on.destructive).find_map(loss));
+            .or_else(|| on.destructive.then(|| self.loss(tool, action)).flatten());
         question.map_or(Decision::Proceed, |reason| Decision::Ask(format!("Piton: {reason}")))
     }
 }

@@ -11,8 +11,8 @@ use crate::{
 
 pub fn change(tool: &Tool, action: &Action) -> Option<String> {
     let disables_hooks = match tool {
-        Tool::Write { text, .. } | Tool::Shell(text) => text.contains("disableAllHooks"),
-        _ => false,
+        Tool::Write { text, .. } => text.contains("disableAllHooks"),
+        _ => tool.script().is_some_and(|it| it.contains("disableAllHooks")),
     };
     let is_ours = |path: &&Path| {
         is_setting(path)
@@ -25,7 +25,7 @@ pub fn change(tool: &Tool, action: &Action) -> Option<String> {
         .find(is_ours)
         .map(|path| path.display().to_string());
     // Another config folder would bring other settings and trust.
-    let moves_config = matches!(tool, Tool::Shell(script) if script.contains("XDG_CONFIG_HOME="));
+    let moves_config = tool.script().is_some_and(|it| it.contains("XDG_CONFIG_HOME="));
     let what = file.or_else(|| {
         action
             .calls

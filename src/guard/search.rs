@@ -1,20 +1,15 @@
 //! A search of a whole folder is refused only when it would print a line of a secret file.
 
-use std::{
-    collections::VecDeque,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use regex_lite::RegexBuilder;
 
 use crate::{
     base::{git::Git, pattern, secret, shell::Call, words::is_listed},
-    ecosystem::files,
+    snapshot::secret_files,
 };
 
-/// Secret files lie near the top of a project, and this runs before every search.
-const MOST_DEPTH: usize = 3;
+/// This runs before every search. The values of files further down are masked afterwards.
 const MOST_ENTRIES: usize = 600;
 const GREPS: &str = "grep egrep fgrep zgrep rg ag ack";
 
@@ -25,12 +20,16 @@ pub fn prints_no_lines(call: &Call) -> bool {
 
 /// A host's search tool, which skips ignored files unless `glob` names them.
 pub fn by_tool(dir: &Path, glob: Option<&str>, wanted: Option<&str>) -> Option<String> {
-    let is_searched =
-        |file: &PathBuf| glob.map_or_else(|| !is_ignored(file), |glob| names(glob, file));
-    let file = secrets_under(dir)
+    let is_searched = |file: &PathBuf| match glob {
+        // Claude's tool takes a list.
+        Some(glob) => glob.split([',', ' ']).chain([glob]).any(|it| names(it, file)),
+        None => !is_ignored(file),
+    };
+    let file = secret_files::under(dir, MOST_ENTRIES)
         .into_iter()
         .filter(|file| wanted.is_some_and(|it| holds(file, it)))
-        .find(is_searched)?;
+        .filter(is_searched)
+        .find(|file| secret::at(file).is_some())?;
     Some(refusal(
         &file,
         "Search a narrower folder, or give a glob for the kind of file that you want.",
@@ -88,7 +87,12 @@ pub fn by_command(call: &Call) -> Option<String> {
     };
     let matches =
         |file: &PathBuf| call.has(&["-v"]) || wanted.iter().any(|word| holds(file, &word.text));
-    let file = dirs.iter().flat_map(|dir| secrets_under(dir)).filter(matches).find(is_searched)?;
+    let file = dirs
+        .iter()
+        .flat_map(|dir| secret_files::under(dir, MOST_ENTRIES))
+        .filter(matches)
+        .filter(is_searched)
+        .find(|file| secret::at(file).is_some())?;
     let name = file.file_name()?.to_string_lossy();
     Some(refusal(
         &file,
@@ -129,28 +133,4 @@ fn holds(file: &Path, wanted: &str) -> bool {
     text.contains(wanted)
         || matches(wanted)
         || wanted.contains("\\|") && matches(&wanted.replace("\\|", "|"))
-}
-
-fn secrets_under(dir: &Path) -> Vec<PathBuf> {
-    let (mut found, mut seen) = (Vec::new(), 0);
-    let mut folders = VecDeque::from([(dir.to_owned(), 1)]);
-    while let Some((folder, depth)) = folders.pop_front().filter(|_| seen < MOST_ENTRIES) {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(10 * MOST_ENTRIES) {
-            seen += 1;
-            let name = entry.file_name();
-            let name = name.to_string_lossy();
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                let is_entered = depth < MOST_DEPTH
-                    && !is_listed(".git .piton", &name)
-                    && files::filling_of(&entry.path()).is_none();
-                folders.extend(is_entered.then(|| (entry.path(), depth + 1)));
-            } else if files::language_of(&name).is_none() {
-                let path = entry.path();
-                found.extend(
-                    secret::classify(&path.to_string_lossy(), || secret::head(&path)).map(|_| path),
-                );
-            }
-        }
-    }
-    found
 }

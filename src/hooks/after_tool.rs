@@ -4,42 +4,68 @@ use super::Scene;
 use crate::{
     base::{Result, shell::Change},
     edits::{Tidier, When},
-    host::{Tool, Verdict},
+    guard::Action,
+    host::{Output, Tool, Verdict},
     snapshot::store::Before,
-    state::acts::Act,
+    state::{Workspace, acts::Act},
     stop::witness,
+    workflow::{checkpoints, secrets},
 };
 
-pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
+/// Masking comes first, so that nothing broken further on lets a secret through.
+pub fn handle(
+    scene: &Scene,
+    tool: &Tool,
+    output: Option<Output>,
+    verdict: &mut Verdict,
+) -> Result<()> {
+    let (event, session) = (scene.event, &scene.session);
     let action = scene.action(tool).unwrap_or_default();
     let space = scene.workspace_of(action.subject(), verdict)?;
-    if let Tool::Shell(script) = tool {
-        scene.session.record(&Act::Finished);
-        witness::note(&space, &scene.session, script, &action.calls, scene.event);
-    }
-    if let Tool::Write { before, .. } = tool {
-        let mut tidier = Tidier::new(&space, &scene.session);
-        for (path, change) in &action.changes {
-            scene.session.record(&Act::Edited(path.clone()));
-            if let Some(file) = space.root.relative(path).filter(|_| *change == Change::Write) {
-                tidier.tidy(
-                    &file,
-                    before.as_deref().map(Before::of_text).as_ref(),
-                    When::AfterEdit,
-                )?;
-            }
+    scene.tell_news(verdict);
+    if let Some(mut output) = output {
+        let names = secrets::mask_output(event, &space, &action.named(), &mut output);
+        if let Some(script) = tool.script() {
+            witness::note(&space, session, script, &action.calls, &event.cwd, output.printed());
         }
-        let report = tidier.finish(verdict)?;
-        let formatted = report.rewritten.iter().map(|file| {
-            format!("Piton formatted {file}. Read it again before you edit those lines.")
-        });
-        formatted
-            .chain(report.findings)
-            .chain(report.notes)
-            .for_each(|text| verdict.tell_model(text));
+        secrets::hand_back(event, session, output, names, verdict);
     }
-    if !scene.event.host.hears_before_tool() {
+    let mut tidied = Ok(());
+    match tool {
+        Tool::Write { before, .. } => {
+            tidied = tidy(scene, &space, &action, before.as_deref(), verdict);
+            action.changes.iter().for_each(|(path, _)| session.record(&Act::Edited(path.clone())));
+        }
+        Tool::Shell(_) | Tool::PowerShell(_) | Tool::Opaque { .. } => {
+            session.record(&Act::Finished)
+        }
+        _ => {}
+    }
+    checkpoints::after(event, &space, tool, &action, verdict);
+    tidied?;
+    if !event.host.hears_before_tool() {
         scene.give_rules(&space, &scene.lookout(&space, verdict)?, &action, verdict);
     }
+    Ok(())
+}
+
+fn tidy(
+    scene: &Scene,
+    space: &Workspace,
+    action: &Action,
+    before: Option<&str>,
+    verdict: &mut Verdict,
+) -> Result<()> {
+    let mut tidier = Tidier::new(space, &scene.session);
+    let written = action.changes.iter().filter(|(_, change)| *change == Change::Write);
+    for file in written.filter_map(|(path, _)| space.root.relative(path)) {
+        tidier.tidy(&file, before.map(Before::of_text).as_ref(), When::AfterEdit)?;
+    }
+    let report = tidier.finish(verdict)?;
+    let formatted = report
+        .rewritten
+        .iter()
+        .map(|file| format!("Piton formatted {file}. Read it again before you edit those lines."));
+    formatted.chain(report.findings).chain(report.notes).for_each(|text| verdict.tell_model(text));
     Ok(())
 }

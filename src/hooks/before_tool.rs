@@ -1,12 +1,13 @@
-//! Before a tool runs. The guards come first, so that nothing broken further on switches them off.
+//! Before a tool runs. The guards need the last checkpoint, and come before all that can fail.
 
 use super::Scene;
 use crate::{
     base::Result,
-    guard::Guard,
+    guard::{Action, Guard},
     host::{Decision, Tool, Verdict},
     knowledge::map,
     plan::watch,
+    workflow::{checkpoints, secrets},
 };
 
 pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
@@ -15,13 +16,16 @@ pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
         verdict.decide(Decision::Ask(
             "Piton: this command is too long or too deeply nested to be checked.".into(),
         ));
-        scene.announce(tool, None);
+        let space = scene.workspace(verdict)?;
+        checkpoints::before(event, &space, tool, &Action::default());
+        scene.announce(&space, tool, None);
         return Ok(());
     };
     let space = scene.workspace_of(action.subject(), verdict)?;
-    verdict.decide(
-        Guard { space: &space, session: &scene.session, cwd: &event.cwd }.check(tool, &action),
-    );
+    checkpoints::before(event, &space, tool, &action);
+    scene.tell_news(verdict);
+    secrets::filter_shell(event, &space);
+    verdict.decide(Guard::new(&space, &scene.session, &event.cwd).check(tool, &action));
     if let Some((path, _)) = action.changes.iter().find(|(path, _)| watch::is_record(path)) {
         verdict.deny(format!(
             "Piton: {} holds a plan's records, which only `piton` writes. Use `piton log`, `piton \
@@ -66,7 +70,7 @@ pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
         verdict.run_agent_on(call, &model);
     }
     if !matches!(verdict.decision, Decision::Deny(_)) {
-        scene.announce(tool, Some(&action));
+        scene.announce(&space, tool, Some(&action));
     }
     Ok(())
 }

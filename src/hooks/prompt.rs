@@ -7,6 +7,7 @@ use crate::{
     host::Verdict,
     knowledge::{memory, servers},
     plan::watch::Trigger,
+    workflow::checkpoints,
 };
 
 pub fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
@@ -17,6 +18,8 @@ pub fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
         verdict.deny(reason);
         return Ok(());
     }
+    scene.tell_news(verdict);
+    checkpoints::at_prompt(scene.event, &space, verdict);
     scene.session.begin_turn();
     scene.session.take_notes().into_iter().take(6).for_each(|note| verdict.tell_model(note));
     servers::report(&scene.session, verdict);

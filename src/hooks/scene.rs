@@ -10,14 +10,16 @@ use crate::{
         words,
     },
     guard::Action,
-    host::{Event, Tool, Verdict},
+    host::{Event, Moment, Tool, Verdict},
     knowledge::rules,
+    mask::Masker,
     plan::{lookout::Lookout, shelf::Shelf, watch::Trigger},
+    snapshot::checkpoint::Authorship,
     state::{
         Workspace,
         acts::{Act, Effect},
         caller::Caller,
-        session::Session,
+        session::{News, Session},
         settings::Settings,
     },
 };
@@ -48,6 +50,7 @@ impl<'e> Scene<'e> {
     }
 
     pub fn enter(&self, root: Root, verdict: &mut Verdict) -> Workspace {
+        let root = if crate::host::in_read_only_session() { root.read_only() } else { root };
         let Settings { config, faults, .. } = Settings::load(&root);
         for fault in faults {
             let effect =
@@ -78,6 +81,23 @@ impl<'e> Scene<'e> {
         }
     }
 
+    /// Passes on what the checkpoints have left for this session. Each part waits for a hook that
+    /// reaches its reader.
+    pub fn tell_news(&self, verdict: &mut Verdict) {
+        let (host, moment) = (self.event.host, &self.event.moment);
+        for news in self.session.take_news() {
+            match news {
+                News::ForPerson(_) if !host.reaches_person(moment) => self.session.post(&news),
+                News::ForPerson(text) => verdict.tell_person(text),
+                News::ForModel(_) if !host.reaches_model(moment) => self.session.post(&news),
+                News::ForModel(text) if matches!(moment, Moment::Stop(_)) => {
+                    verdict.deny(format!("{text}\nMend that, or tell the person why not."));
+                }
+                News::ForModel(text) => verdict.tell_model(text),
+            }
+        }
+    }
+
     /// Piton's rules for the situation `signal`, the first time that this context meets it.
     pub fn rules_on(&self, signal: &str) -> Vec<String> {
         let is_first =
@@ -88,6 +108,11 @@ impl<'e> Scene<'e> {
     pub fn action(&self, tool: &Tool) -> std::result::Result<Action, TooComplex> {
         let absolute = |files: &[PathBuf]| {
             files.iter().map(|file| fs::tidy(&self.event.cwd.join(file))).collect::<Vec<_>>()
+        };
+        let of_calls = |calls: Vec<Call>| Action {
+            changes: calls.iter().flat_map(Call::changes).collect(),
+            calls,
+            ..Action::default()
         };
         Ok(match tool {
             Tool::Read(files) => Action { reads: absolute(files), ..Action::default() },
@@ -100,31 +125,33 @@ impl<'e> Scene<'e> {
                     ..Action::default()
                 }
             }
-            Tool::Shell(script) => {
-                let calls = shell::read(script, &self.event.cwd)?;
-                Action {
-                    changes: calls.iter().flat_map(Call::changes).collect(),
-                    calls,
-                    ..Action::default()
-                }
+            Tool::Shell(script) => of_calls(shell::read(script, &self.event.cwd)?),
+            Tool::PowerShell(script) => of_calls(shell::read_powershell(script, &self.event.cwd)?),
+            Tool::Search { .. } | Tool::Agent(_) | Tool::Opaque { .. } | Tool::Other => {
+                Action::default()
             }
-            Tool::Search { .. } | Tool::Agent(_) | Tool::Opaque | Tool::Other => Action::default(),
         })
     }
 
     /// Notes what a tool that is about to run could do. `action` is `None` if it could not be read.
-    pub fn announce(&self, tool: &Tool, action: Option<&Action>) {
+    pub fn announce(&self, space: &Workspace, tool: &Tool, action: Option<&Action>) {
+        let changes = action.iter().flat_map(|it| &it.changes).take(20);
+        let written = changes.clone().filter(|(_, change)| *change == Change::Write);
+        written.for_each(|(path, _)| Authorship::note_age(&self.session, path));
         match tool {
-            Tool::Shell(script) => {
-                for (path, _) in action.iter().flat_map(|it| &it.changes).take(20) {
+            Tool::Shell(script) | Tool::PowerShell(script) => {
+                for (path, _) in changes {
                     self.session.record(&Act::Edited(path.clone()));
                 }
                 let effect = action.map_or(Effect::Any, |it| Effect::of(&it.calls));
-                let (script, cwd) = (words::cut(script, 1000), self.event.cwd.clone());
+                let (script, cwd) = (
+                    words::cut(&Masker::on_record(&space.root, script), 1000),
+                    self.event.cwd.clone(),
+                );
                 self.session.record(&Act::Ran { script, cwd, effect });
             }
             Tool::Write { .. } => self.session.record(&Act::Editing),
-            Tool::Opaque => self.session.record(&Act::Used),
+            Tool::Opaque { .. } => self.session.record(&Act::Used),
             // A subagent's own tools are announced.
             Tool::Read(_) | Tool::Search { .. } | Tool::Agent(_) | Tool::Other => {}
         }

@@ -15,12 +15,14 @@ use crate::{
         cache,
         claim::{Claims, Grip},
     },
+    workflow::secrets,
 };
 
 const WARNED: &str = "warned.json";
 
 pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> {
     let (host, space) = (scene.event.host, scene.workspace(verdict)?);
+    secrets::filter_shell(scene.event, &space);
     let docs = Docs::of(space.root.dir());
     if let Some(rules) = rules::to_inject(host, &docs)? {
         verdict.tell_model(rules);
@@ -33,7 +35,7 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
     match start {
         Start::Fresh => {
             scene.session.sweep();
-            snapshot::sweep();
+            snapshot::sweep::when_due(&space.config.checkpoints);
         }
         Start::Cleared | Start::Compacted => scene.session.forget_context(),
         Start::Resumed => {}
@@ -74,7 +76,7 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
             cache::save(&space.root, WARNED, &now);
         }
         if space.config.start.probe_servers {
-            servers::start_probe(host, &scene.event.session, &space.root);
+            servers::start_probe(host, &scene.event.session, &scene.event.cwd);
         }
     }
     has_asked.map(|has_asked| _ = has_asked.then(|| brief::asked(&space)))

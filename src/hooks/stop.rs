@@ -11,7 +11,7 @@ use crate::{
     snapshot::tree::Tree,
     state::{Workspace, acts::Act},
     stop::{self, Turn},
-    workflow::onward,
+    workflow::{checkpoints, onward},
 };
 
 const MOST_TIDIED: usize = 30;
@@ -19,6 +19,8 @@ const MOST_TIDIED: usize = 30;
 pub fn handle(scene: &Scene, stop: Stop, verdict: &mut Verdict) -> Result<()> {
     let (space, session) = (scene.workspace(verdict)?, &scene.session);
     servers::report(session, verdict);
+    checkpoints::at_stop(scene.event, &space, session);
+    scene.tell_news(verdict);
     if stop == Stop::Waiting {
         return scene.shelf(&space, verdict)?.renew_claims();
     }

@@ -39,7 +39,7 @@ fn tool(call: &Value) -> Tool {
         Some("view_file") => Tool::Read(files),
         Some("grep_search") => search(input, "SearchPath", "Includes"),
         Some("write_to_file" | "replace_file_content") => {
-            payload::write(files, text(input, &["CodeContent", "ReplacementContent"]))
+            payload::write(files, input, &["CodeContent"], &["ReplacementContent"])
         }
         Some("run_command") => Tool::Shell(text(input, &["CommandLine"])),
         _ => Tool::Other,

@@ -1,9 +1,12 @@
 //! Claude Code's hook format.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use super::{
-    AgentCall, Audience, Decision, Glance, Moment, Printed, SessionId, Tool, Verdict, Wire,
+    AgentCall, Audience, Decision, Event, Glance, Hold, Moment, Place, Printed, SessionId, Tool,
+    Verdict, Wire,
     payload::{self, paths, search, text},
 };
 use crate::base::json::compact;
@@ -32,27 +35,53 @@ impl Wire for Claude {
             }
             "PreToolUse" => Moment::BeforeTool(tool(payload)),
             "PostToolUse" => Moment::AfterTool(tool(payload)),
-            "PostToolUseFailure" if payload["tool_name"] == "Bash" => {
-                Moment::AfterTool(tool(payload))
-            }
+            "PostToolUseFailure" => payload::failure(tool(payload)),
+            "PostToolBatch" => Moment::AfterBatch,
             "PreCompact" => Moment::BeforeCompaction,
             "Stop" => payload::stop(payload),
             _ => return None,
         })
     }
 
-    fn printed(&self, payload: &Value) -> Option<Printed> {
+    fn printed<'p>(&self, payload: &'p Value) -> Option<Printed<'p>> {
         if let Some(error) = payload["error"].as_str() {
             let (first, output) = error.split_once('\n').unwrap_or((error, ""));
             let exit = first.strip_prefix("Exit code ")?.trim().parse().ok()?;
-            return Some(Printed { output: output.to_owned(), exit: Some(exit) });
+            return Some(Printed { output: output.into(), exit: Some(exit) });
         }
         let response = &payload["tool_response"];
         let has_ended = response["backgroundTaskId"].is_null()
             && response["interrupted"] != true
             && payload["tool_input"]["run_in_background"] != true;
-        let output = format!("{}\n{}", response["stdout"].as_str()?, text(response, &["stderr"]));
+        let stdout = response["stdout"].as_str()?;
+        let output = match response["stderr"].as_str().unwrap_or_default() {
+            "" => stdout.into(),
+            stderr => format!("{stdout}\n{stderr}").into(),
+        };
         has_ended.then_some(Printed { output, exit: Some(0) })
+    }
+
+    fn output(&self, name: &str, payload: &Value) -> Option<Place> {
+        match name {
+            "PostToolUse" => Place::of(payload, "/tool_response", Hold::Replace),
+            "PostToolUseFailure" => Place::of(payload, "/error", Hold::Halt),
+            _ => None,
+        }
+    }
+
+    /// The lines stand in the very script that the shell was started with, which they start anew.
+    fn shell_filter(&self, event: &Event, piton: &str) -> Vec<(PathBuf, String)> {
+        let lines = format!(
+            r#"if [ -n "${{PITON_MASKED-}}" ]; then typeset +x PITON_MASKED
+elif [ -n "${{BASH_EXECUTION_STRING-}}${{ZSH_EXECUTION_STRING-}}" ] && [ -x {piton} ]; then
+  export PITON_MASKED=1
+  exec {piton} mask "${{ZSH_ARGZERO:-$BASH}}" -c "${{ZSH_EXECUTION_STRING:-$BASH_EXECUTION_STRING}}" "$0" "$@"
+fi
+"#
+        );
+        let file =
+            event.host.shell_profile().filter(|_| matches!(event.moment, Moment::SessionStart(_)));
+        Vec::from_iter(file.map(|file| (file, lines)))
     }
 
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
@@ -61,21 +90,29 @@ impl Wire for Claude {
             Decision::Deny(reason) if name == "PreToolUse" => (Some("deny"), Some(reason)),
             _ => (None, None),
         };
-        let specific = compact(json!({
+        let mut specific = compact(json!({
             "hookEventName": name,
             "permissionDecision": permission,
             "permissionDecisionReason": reason,
             "updatedInput": verdict.agent.as_ref().map(|(call, model)| with_model(call, model)),
             "additionalContext": verdict.context(),
         }));
+        // Not through `json!`, which copies what it is given.
+        specific.extend(
+            verdict.output.as_ref().map(|it| ("updatedToolOutput".into(), it.value().clone())),
+        );
         let block = verdict.denial().filter(|_| permission.is_none());
-        compact(json!({
+        let mut answer = compact(json!({
             "decision": block.as_ref().map(|_| "block"),
             "reason": block,
+            "continue": verdict.halt.as_ref().map(|_| false),
+            "stopReason": verdict.halt,
             "systemMessage": verdict.notice(),
-            "hookSpecificOutput": (specific.len() > 1).then_some(specific),
-        }))
-        .into()
+        }));
+        if specific.len() > 1 {
+            answer.insert("hookSpecificOutput".into(), specific.into());
+        }
+        answer.into()
     }
 }
 
@@ -85,23 +122,22 @@ fn tool(payload: &Value) -> Tool {
     match payload["tool_name"].as_str() {
         Some("Read") => Tool::Read(files),
         Some("Grep") => search(input, "path", "glob"),
-        Some("Write" | "Edit" | "NotebookEdit") => {
-            let before = payload["tool_response"]["originalFile"].as_str().map(str::to_owned);
-            Tool::Write {
-                files,
-                text: text(input, &["content", "new_string", "new_source"]),
-                removed: Vec::new(),
-                before,
+        Some("Write" | "Edit" | "MultiEdit" | "NotebookEdit") => {
+            let mut tool =
+                payload::write(files, input, &["content"], &["new_string", "new_source", "edits"]);
+            if let Tool::Write { before, .. } = &mut tool {
+                *before = payload["tool_response"]["originalFile"].as_str().map(str::to_owned);
             }
+            tool
         }
-        Some("MultiEdit") => payload::write(files, input["edits"].to_string()),
         Some("Bash" | "Monitor") => Tool::Shell(text(input, &["command"])),
+        Some("PowerShell") => Tool::PowerShell(text(input, &["command"])),
         Some("Agent" | "Task") => Tool::Agent(AgentCall {
             name: text(input, &["subagent_type"]),
             names_model: input["model"].is_string(),
             input: input.clone(),
         }),
-        name => payload::other(name),
+        name => payload::other(name, input),
     }
 }
 

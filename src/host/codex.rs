@@ -1,9 +1,15 @@
 //! Codex's hook format: Claude's, except that edits arrive as one patch over many files, and that
 //! an "ask" would let the tool run.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
-use super::{Decision, Moment, Printed, Tool, Verdict, Wire, claude::Claude, payload};
+use super::{
+    Decision, Event, Hold, Moment, Place, Printed, Reach, Tool, Verdict, Wire, claude::Claude,
+    payload,
+};
+use crate::base::{fs, words::quote};
 
 pub struct Codex;
 
@@ -20,13 +26,38 @@ impl Wire for Codex {
         }
     }
 
-    fn printed(&self, payload: &Value) -> Option<Printed> {
-        Some(Printed { output: payload["tool_response"].as_str()?.to_owned(), exit: None })
+    fn printed<'p>(&self, payload: &'p Value) -> Option<Printed<'p>> {
+        Some(Printed { output: payload["tool_response"].as_str()?.into(), exit: None })
+    }
+
+    fn output(&self, _name: &str, payload: &Value) -> Option<Place> {
+        Place::of(payload, "/tool_response", Hold::Replace)
+    }
+
+    /// No hook sees what a command prints before it has ended. Codex reads the session's snapshot of
+    /// the shell, and then starts the command with `exec`.
+    fn shell_filter(&self, event: &Event, piton: &str) -> Vec<(PathBuf, String)> {
+        if !matches!(event.moment, Moment::BeforeTool(Tool::Shell(_))) {
+            return Vec::new();
+        }
+        let function = format!(
+            r#"exec() {{ if [ "${{2-}}" = -c ] && [ -x {piton} ]; then builtin exec {piton} mask "$@"; else builtin exec "$@"; fi; }}"#
+        );
+        let lines = format!(
+            "case ${{BASH_VERSION+b}}${{ZSH_VERSION+z}}:${{SHELLOPTS-}} in :* | *posix*) ;; *) eval {} ;; esac\n",
+            quote(&function)
+        );
+        let (dir, thread) = (event.host.home().join("shell_snapshots"), event.subagent.clone());
+        let start = thread.unwrap_or_else(|| event.session.to_string()) + ".";
+        let names = fs::names_in(&dir).unwrap_or_default().into_iter();
+        let own = names.filter(|name| name.starts_with(&start) && name.ends_with(".sh"));
+        own.map(|name| (dir.join(name), lines.clone())).collect()
     }
 
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
         let mut verdict = verdict.clone();
-        verdict.decision = verdict.denial().map_or(Decision::Proceed, Decision::Deny);
+        let reason = verdict.output.take().map(|it| it.flat()).or_else(|| verdict.denial());
+        verdict.decision = reason.map_or(Decision::Proceed, Decision::Deny);
         Claude.answer(name, &verdict)
     }
 }
@@ -45,10 +76,12 @@ fn edit(patch: &str) -> Tool {
         .filter(|line| line.trim_start().starts_with(HEADERS[2]))
         .filter_map(file)
         .collect();
+    let is_whole = [HEADERS[0], HEADERS[2], HEADERS[3]].iter().any(|it| patch.contains(it));
     Tool::Write {
         files: patch.lines().filter_map(file).collect(),
         text: added.join("\n"),
         removed,
         before: None,
+        reach: if is_whole { Reach::Whole } else { Reach::Part },
     }
 }

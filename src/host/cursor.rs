@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    Moment, Printed, Tool, Verdict, Wire,
+    Hold, Moment, Place, Printed, Tool, Verdict, Wire,
     payload::{self, paths, search, text},
 };
 use crate::base::json::compact;
@@ -18,31 +18,39 @@ impl Wire for Cursor {
             "beforeSubmitPrompt" => payload::prompt_or_approval(payload),
             "preToolUse" => Moment::BeforeTool(tool(payload)),
             "postToolUse" => Moment::AfterTool(tool(payload)),
-            "postToolUseFailure" if payload["tool_name"] == "Shell" => {
-                Moment::AfterTool(tool(payload))
-            }
+            "postToolUseFailure" => payload::failure(tool(payload)),
             "preCompact" => Moment::BeforeCompaction,
             "stop" if payload["status"] != "aborted" => payload::stop(payload),
             _ => return None,
         })
     }
 
-    fn printed(&self, payload: &Value) -> Option<Printed> {
+    fn printed<'p>(&self, payload: &'p Value) -> Option<Printed<'p>> {
         if let Some(message) = payload["error_message"].as_str() {
-            return Some(Printed { output: message.to_owned(), exit: None });
+            return Some(Printed { output: message.into(), exit: None });
         }
         let result: Value = serde_json::from_str(payload["tool_output"].as_str()?).ok()?;
         let output =
             format!("{}\n{}", text(&result, &["stdout", "output"]), text(&result, &["stderr"]));
         Some(Printed {
-            output,
+            output: output.into(),
             exit: result["exitCode"].as_i64().and_then(|it| it.try_into().ok()),
         })
+    }
+
+    /// Only an MCP tool's result can be replaced. It comes as JSON in a text.
+    fn output(&self, _name: &str, payload: &Value) -> Option<Place> {
+        let is_mcp = text(payload, &["tool_name"]).starts_with("MCP:");
+        Place::of(payload, "/tool_output", if is_mcp { Hold::Replace } else { Hold::None })
+            .or_else(|| Place::of(payload, "/error_message", Hold::None))
     }
 
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
         let denial = verdict.denial();
         let for_person = verdict.notice().or_else(|| denial.clone());
+        let replaced = verdict.output.as_ref().map(|output| {
+            serde_json::from_str(&output.flat()).unwrap_or_else(|_| output.value().clone())
+        });
         compact(match name {
             "stop" => json!({ "followup_message": denial }),
             "beforeSubmitPrompt" => {
@@ -53,7 +61,10 @@ impl Wire for Cursor {
                 "agent_message": denial,
                 "user_message": for_person,
             }),
-            _ => json!({ "additional_context": verdict.context() }),
+            _ => json!({
+            "additional_context": verdict.context(),
+            "updated_mcp_tool_output": replaced,
+            }),
         })
         .into()
     }
@@ -65,8 +76,8 @@ fn tool(payload: &Value) -> Tool {
     match payload["tool_name"].as_str() {
         Some("Read") => Tool::Read(files),
         Some("Grep") => search(input, "path", "glob"),
-        Some("Write") => payload::write(files, text(input, &["content", "contents", "new_string"])),
+        Some("Write") => payload::write(files, input, &["content", "contents"], &["new_string"]),
         Some("Shell") => Tool::Shell(text(input, &["command"])),
-        name => payload::other(name),
+        name => payload::other(name, input),
     }
 }

@@ -1,6 +1,6 @@
 //! What a hook is told, in terms that are the same on every host.
 
-use std::{fmt, path::PathBuf};
+use std::{borrow::Cow, fmt, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -16,13 +16,11 @@ pub struct Event {
     /// Set when a subagent, and not the session itself, is acting.
     pub subagent: Option<String>,
     pub moment: Moment,
-    /// After a shell command that ran to its end, on a host that tells.
-    pub printed: Option<Printed>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Printed {
-    pub output: String,
+pub struct Printed<'p> {
+    pub output: Cow<'p, str>,
     /// `None` on a host that leaves it out.
     pub exit: Option<i32>,
 }
@@ -40,6 +38,8 @@ pub enum Moment {
     },
     BeforeTool(Tool),
     AfterTool(Tool),
+    /// Every tool of one step has run.
+    AfterBatch,
     BeforeCompaction,
     Stop(Stop),
 }
@@ -93,12 +93,34 @@ pub enum Tool {
         removed: Vec<PathBuf>,
         /// What the one file held before, on a host that tells.
         before: Option<String>,
+        reach: Reach,
     },
     Shell(String),
+    PowerShell(String),
     Agent(AgentCall),
     /// It may write, and Piton cannot tell what.
-    Opaque,
+    Opaque {
+        name: String,
+        input: String,
+    },
     Other,
+}
+
+/// How much of a file a tool writes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Part,
+    Whole,
+}
+
+impl Tool {
+    /// The command, in whichever shell.
+    pub fn script(&self) -> Option<&str> {
+        match self {
+            Self::Shell(script) | Self::PowerShell(script) => Some(script),
+            _ => None,
+        }
+    }
 }
 
 /// Starts a subagent.
@@ -122,7 +144,7 @@ pub struct Glance {
 }
 
 /// Safe as a file name.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SessionId(String);
 
 impl SessionId {
@@ -154,10 +176,8 @@ impl Event {
                 .find_map(|pointer| payload.pointer(pointer)?.as_str().filter(|it| !it.is_empty()))
         };
         let moment = host.wire().moment(name, payload)?;
-        let is_after_shell = matches!(moment, Moment::AfterTool(Tool::Shell(_)));
         Some(Self {
             host,
-            printed: is_after_shell.then(|| host.wire().printed(payload)).flatten(),
             cwd: std::path::absolute(
                 first(&["/cwd", "/workspace_roots/0", "/workspacePaths/0"]).unwrap_or("."),
             )

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    Moment, Printed, Tool, Verdict, Wire,
+    Hold, Moment, Place, Printed, Tool, Verdict, Wire,
     payload::{self, paths, search, text},
 };
 use crate::base::{json::compact, words::quote};
@@ -27,6 +27,7 @@ impl Wire for Gemini {
             "AfterTool" if payload["tool_response"]["error"].is_null() => {
                 Moment::AfterTool(tool(payload))
             }
+            "AfterTool" => payload::failure(tool(payload)),
             "AfterAgent" => payload::stop(payload),
             // Not PreCompress, which fires before nearly every request with nothing to compress.
             _ => return None,
@@ -34,7 +35,8 @@ impl Wire for Gemini {
     }
 
     /// A line for the exit status is there only if it is not 0.
-    fn printed(&self, payload: &Value) -> Option<Printed> {
+    fn printed<'p>(&self, payload: &'p Value) -> Option<Printed<'p>> {
+        payload["tool_response"]["error"].is_null().then_some(())?;
         let (_, told) = payload["tool_response"]["llmContent"].as_str()?.split_once("Output: ")?;
         let (output, exit) = match told.rsplit_once("\nExit Code: ") {
             Some((output, rest)) => (output, rest.lines().next()?.trim().parse().ok()?),
@@ -42,14 +44,27 @@ impl Wire for Gemini {
         };
         let has_ended =
             payload["tool_input"]["is_background"] != true && !told.contains("\nSignal: ");
-        has_ended.then(|| Printed { output: output.to_owned(), exit: Some(exit) })
+        has_ended.then(|| Printed { output: output.into(), exit: Some(exit) })
+    }
+
+    /// Of a failed tool, the model gets the error.
+    fn output(&self, _name: &str, payload: &Value) -> Option<Place> {
+        let [error, content] = ["/tool_response/error/message", "/tool_response/llmContent"];
+        Place::of(payload, error, Hold::Replace)
+            .or_else(|| Place::of(payload, content, Hold::Replace))
     }
 
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
+        // It calls a replaced output blocked, and drops the context that goes with it.
+        let replaced = verdict.output.as_ref().map(|output| {
+            let notes = verdict.context().map(|it| format!("\n\n{it}")).unwrap_or_default();
+            format!("only its secrets; the tool ran, and gave this.\n{}{notes}", output.flat())
+        });
+        let reason = replaced.or_else(|| verdict.denial());
         let context = |text| json!({ "hookEventName": name, "additionalContext": text });
         compact(json!({
-            "decision": verdict.denial().map(|_| "block"),
-            "reason": verdict.denial(),
+            "decision": reason.as_ref().map(|_| "block"),
+            "reason": reason,
             "systemMessage": verdict.notice(),
             "hookSpecificOutput": verdict.context().map(context),
         }))
@@ -64,12 +79,12 @@ fn tool(payload: &Value) -> Tool {
         Some("read_file") => Tool::Read(files),
         Some("grep_search") => search(input, "dir_path", "include_pattern"),
         Some("write_file" | "replace") => {
-            payload::write(files, text(input, &["content", "new_string"]))
+            payload::write(files, input, &["content"], &["new_string"])
         }
         Some("run_shell_command") => {
             let folder = input["dir_path"].as_str().map(|dir| format!("cd {}\n", quote(dir)));
             Tool::Shell(folder.unwrap_or_default() + &text(input, &["command"]))
         }
-        name => payload::other(name),
+        name => payload::other(name, input),
     }
 }

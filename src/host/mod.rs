@@ -8,21 +8,27 @@ mod cursor;
 mod engine;
 mod event;
 mod gemini;
+mod output;
 mod payload;
+mod qwen;
 mod servers;
 mod verdict;
+mod wire;
 
 use std::{env, path::PathBuf};
 
-use serde_json::Value;
-
 pub use capability::Target;
-pub use engine::{Access, Engine, Reply};
-pub use event::{
-    AgentCall, Audience, End, Event, Glance, Moment, Printed, SessionId, Start, Stop, Tool,
+pub use engine::{
+    Access, Engine, Errand, Registrar, Reply, engine_objection, in_read_only_session, is_hooks_turn,
 };
+pub use event::{
+    AgentCall, Audience, End, Event, Glance, Moment, Printed, Reach, SessionId, Start, Stop, Tool,
+};
+use output::Place;
+pub use output::{Hold, Output};
 pub use servers::Server;
 pub use verdict::{Decision, Verdict};
+pub use wire::Wire;
 
 /// Variables that a host sets in its agent's shell, with the session's id.
 pub const SESSION_VARIABLES: [&str; 3] =
@@ -32,7 +38,7 @@ pub const SESSION_VARIABLES: [&str; 3] =
 const AGENT_MARKERS: [&str; 6] =
     ["CLAUDECODE", "CODEX_CI", "GEMINI_CLI", "CURSOR_AGENT", "ANTIGRAVITY_AGENT", "QWEN_CODE"];
 
-/// Set for the sessions that Piton itself starts.
+/// Set for the sessions that Piton itself starts, to the folder that each one has.
 const ENGINE_MARKER: &str = "PITON_ENGINE";
 
 /// Whether this runs under such a session. It holds no plan, and autopilot does not drive it.
@@ -66,20 +72,9 @@ pub enum Host {
     Cursor,
     Gemini,
     Antigravity,
-}
-
-/// One host's hook format.
-pub trait Wire: Sync {
-    /// What the payload of the event `name` tells. `None` for events that Piton has no use for.
-    fn moment(&self, name: &str, payload: &Value) -> Option<Moment>;
-
-    /// What the payload after a shell command says of its result.
-    fn printed(&self, _payload: &Value) -> Option<Printed> {
-        None
-    }
-
-    /// The answer to the event `name`.
-    fn answer(&self, name: &str, verdict: &Verdict) -> Value;
+    // Only as an engine, so it has no bundle.
+    #[value(hide = true)]
+    Qwen,
 }
 
 impl Host {
@@ -98,6 +93,7 @@ impl Host {
             Self::Cursor => (&cursor::Cursor, Target::Cursor),
             Self::Gemini => (&gemini::Gemini, Target::Gemini),
             Self::Antigravity => (&antigravity::Antigravity, Target::Antigravity),
+            Self::Qwen => (&qwen::Qwen, Target::AgentsMd),
         }
     }
 
@@ -108,6 +104,7 @@ impl Host {
             Self::Codex => ("CODEX_HOME", ".codex"),
             Self::Gemini | Self::Antigravity => ("", ".gemini"),
             Self::Cursor => ("", ".cursor"),
+            Self::Qwen => ("QWEN_HOME", ".qwen"),
         };
         let set = env::var_os(variable).filter(|dir| !dir.is_empty());
         set.map_or_else(|| env::home_dir().unwrap_or_default().join(name), Into::into)
@@ -116,6 +113,19 @@ impl Host {
     /// Whether context that a hook gives before a tool reaches the model.
     pub fn hears_before_tool(self) -> bool {
         matches!(self, Self::Claude | Self::Codex)
+    }
+
+    /// Whether the model gets what a hook says at this moment.
+    pub fn reaches_model(self, moment: &Moment) -> bool {
+        match moment {
+            Moment::BeforeTool(_) => self.hears_before_tool(),
+            Moment::Prompt(_) => self != Self::Cursor,
+            _ => true,
+        }
+    }
+
+    pub fn reaches_person(self, moment: &Moment) -> bool {
+        self != Self::Cursor || matches!(moment, Moment::BeforeTool(_) | Moment::Prompt(_))
     }
 
     /// A shell script that the host runs before each of the agent's commands, if it offers one.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Audience, End, Moment, Start, Stop, Tool};
+use super::{Audience, End, Moment, Reach, Start, Stop, Tool};
 
 /// For hosts that have no event for a typed command: there the approval is a phrase.
 pub fn prompt_or_approval(payload: &Value) -> Moment {
@@ -62,14 +62,28 @@ pub fn search(input: &Value, path_key: &str, glob_key: &str) -> Tool {
     }
 }
 
-pub fn write(files: Vec<PathBuf>, text: String) -> Tool {
-    Tool::Write { files, text, removed: Vec::new(), before: None }
+/// A tool that is given a file's whole content under `whole`, or else a part under one of `parts`.
+pub fn write(files: Vec<PathBuf>, input: &Value, whole: &[&str], parts: &[&str]) -> Tool {
+    let is_whole = whole.iter().any(|key| input[key].is_string());
+    let (reach, keys) = if is_whole { (Reach::Whole, whole) } else { (Reach::Part, parts) };
+    let text = keys.iter().map(|key| &input[key]).find(|it| !it.is_null());
+    let text = text.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
+    Tool::Write { files, text: text.unwrap_or_default(), removed: Vec::new(), before: None, reach }
+}
+
+/// After `tool` has failed. Only a command, or a tool of unknown effects, may still have written.
+pub fn failure(tool: Tool) -> Moment {
+    let may_have_written = tool.script().is_some() || matches!(tool, Tool::Opaque { .. });
+    Moment::AfterTool(if may_have_written { tool } else { Tool::Other })
 }
 
 /// For a tool whose input Piton does not read.
-pub fn other(name: Option<&str>) -> Tool {
+pub fn other(name: Option<&str>, input: &Value) -> Tool {
     let name = name.unwrap_or_default();
-    let may_write =
-        ["mcp_", "MCP:", "PowerShell", "Delete"].iter().any(|start| name.starts_with(start));
-    if may_write { Tool::Opaque } else { Tool::Other }
+    let may_write = ["mcp_", "MCP:", "Delete"].iter().any(|start| name.starts_with(start));
+    if may_write {
+        Tool::Opaque { name: name.to_owned(), input: input.to_string() }
+    } else {
+        Tool::Other
+    }
 }

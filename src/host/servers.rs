@@ -1,23 +1,25 @@
 //! The MCP servers that the person has approved in a host.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     env,
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
     path::{Path, PathBuf},
 };
 
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::Host;
 use crate::base::{Text, git::Git, toml_file};
 
-type Pairs = Vec<(String, String)>;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// What a server cannot be up without.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Server {
-    Stdio { program: String, args: Vec<String>, env: Pairs, dir: PathBuf },
-    Http { url: String, headers: Pairs },
-    Sse { url: String, headers: Pairs },
+    /// With every folder that the host might look for it in.
+    Program { command: String, folders: Vec<PathBuf> },
+    /// A listener on this machine, at any of these.
+    Local { addresses: Vec<SocketAddr> },
 }
 
 fn json(file: &Path) -> Value {
@@ -26,8 +28,17 @@ fn json(file: &Path) -> Value {
     serde_json::from_str(&text).ok().or_else(|| parsed.ok()?.to_serde_value()).unwrap_or_default()
 }
 
+fn toml(file: &Path) -> Value {
+    Text::read(file).ok().flatten().map(|it| toml_file::loosely(&it.content)).unwrap_or_default()
+}
+
 fn lists(list: &Value, name: &str) -> bool {
-    list.as_array().is_some_and(|list| list.iter().any(|it| it == name))
+    let mut names = list.as_array().into_iter().flatten().filter_map(Value::as_str);
+    names.any(|it| it.trim().eq_ignore_ascii_case(name))
+}
+
+fn entries(servers: &Value) -> Map<String, Value> {
+    servers.as_object().cloned().unwrap_or_default()
 }
 
 impl Host {
@@ -39,50 +50,47 @@ impl Host {
             Self::Claude => home.with_extension("json"),
             Self::Codex => home.join("config.toml"),
             Self::Gemini => home.join("settings.json"),
-            Self::Cursor | Self::Antigravity => return None,
+            Self::Cursor | Self::Antigravity | Self::Qwen => return None,
         };
         Some(file).filter(|file| file.is_file())
     }
 
-    pub fn approved_servers(self, project: &Path) -> BTreeMap<String, Server> {
+    /// Those of which Piton can know the program or the port. `cwd` is where the host was started.
+    pub fn approved_servers(self, project: &Path, cwd: &Path) -> BTreeMap<String, Server> {
         let Some(file) = self.server_file() else { return BTreeMap::new() };
-        let entries = |servers: &Value| servers.as_object().cloned().unwrap_or_default();
+        let places = cwd.ancestors().filter(|dir| dir.starts_with(project));
         let mut all = match self {
-            Self::Codex => {
-                let config =
-                    Text::read(&file).ok().flatten().map(|text| toml_file::loosely(&text.content));
-                entries(&config.unwrap_or_default()["mcp_servers"])
-            }
-            _ => {
-                let user = json(&file);
-                let own = &user["projects"][&*project.to_string_lossy()];
-                let mut all = entries(&user["mcpServers"]);
-                if self == Self::Claude {
-                    let shared = entries(&json(&project.join(".mcp.json"))["mcpServers"]);
-                    let approvals = self.approvals(project, own);
-                    let is_on = |it: &Value, name: &str| {
-                        it["enableAllProjectMcpServers"] == true
-                            || lists(&it["enabledMcpjsonServers"], name)
-                    };
-                    all.extend(shared.into_iter().filter(|(name, _)| {
-                        approvals.iter().any(|it| is_on(it, name))
-                            && !approvals
-                                .iter()
-                                .any(|it| lists(&it["disabledMcpjsonServers"], name))
-                    }));
-                    all.extend(entries(&own["mcpServers"]));
-                }
-                all.retain(|name, _| {
-                    !lists(&own["disabledMcpServers"], name)
-                        && !lists(&user["mcp"]["excluded"], name)
-                });
-                all
-            }
+            Self::Claude => self.in_claude(&json(&file), project, cwd),
+            Self::Codex => in_codex(&file, places),
+            _ => in_gemini(&file, places),
         };
-        all.retain(|_, config| config["enabled"] != false);
+        all.retain(|_, config| config["enabled"] != false && config["disabled"] != true);
         all.into_iter()
-            .filter_map(|(name, config)| Some((name, self.server(&config, project)?)))
+            .filter_map(|(name, config)| Some((name, Server::of(&config, [project, cwd])?)))
             .collect()
+    }
+
+    fn in_claude(self, user: &Value, project: &Path, cwd: &Path) -> Map<String, Value> {
+        let own = &user["projects"][&*project.to_string_lossy()];
+        let here = &user["projects"][&*cwd.to_string_lossy()];
+        let approvals = self.approvals(project, own);
+        let is_approved = |name: &str| {
+            let is_on = |it: &Value| {
+                it["enableAllProjectMcpServers"] == true
+                    || lists(&it["enabledMcpjsonServers"], name)
+            };
+            approvals.iter().any(is_on)
+                && !approvals.iter().any(|it| lists(&it["disabledMcpjsonServers"], name))
+        };
+        let mut all = entries(&user["mcpServers"]);
+        let shared = entries(&json(&project.join(".mcp.json"))["mcpServers"]);
+        all.retain(|name, _| !shared.contains_key(name));
+        all.extend(shared.into_iter().filter(|(name, _)| is_approved(name)));
+        for settings in [own, here] {
+            all.extend(entries(&settings["mcpServers"]));
+        }
+        all.retain(|name, _| ![own, here].iter().any(|it| lists(&it["disabledMcpServers"], name)));
+        all
     }
 
     /// Where Claude notes which of a project's servers may run. A repository cannot approve its
@@ -98,42 +106,78 @@ impl Host {
             .then(|| json(&project.join(LOCAL)));
         [own.clone(), json(&self.home().join("settings.json"))].into_iter().chain(local).collect()
     }
+}
 
-    fn server(self, config: &Value, project: &Path) -> Option<Server> {
-        let text = |value: &Value| value.as_str().map(expand);
-        let pairs = |value: &Value| -> Pairs {
-            value
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter_map(|(name, value)| Some((name.clone(), text(value)?)))
-                .collect()
+/// A project's own entry may outrank the user's, so a name that it has is left out.
+fn in_codex<'a>(file: &Path, places: impl Iterator<Item = &'a Path>) -> Map<String, Value> {
+    let mut all = entries(&toml(file)["mcp_servers"]);
+    for own in places.map(|dir| dir.join(".codex/config.toml")).filter(|it| it != file) {
+        let own = entries(&toml(&own)["mcp_servers"]);
+        all.retain(|name, _| !own.contains_key(name));
+    }
+    all
+}
+
+/// The same holds here. `gemini mcp disable` writes to a file of its own.
+fn in_gemini<'a>(file: &Path, places: impl Iterator<Item = &'a Path>) -> Map<String, Value> {
+    let allows = |settings: &Value, name: &str| {
+        let (allowed, excluded) = (&settings["mcp"]["allowed"], &settings["mcp"]["excluded"]);
+        !lists(excluded, name) && (allowed.is_null() || lists(allowed, name))
+    };
+    let (user, switches) = (json(file), json(&file.with_file_name("mcp-server-enablement.json")));
+    let mut all = entries(&user["mcpServers"]);
+    all.retain(|name, _| {
+        allows(&user, name) && switches[name.trim().to_lowercase()]["enabled"] != false
+    });
+    for own in places.map(|dir| dir.join(".gemini/settings.json")).filter(|it| it != file) {
+        let own = json(&own);
+        all.retain(|name, _| allows(&own, name) && own["mcpServers"][name].is_null());
+    }
+    all
+}
+
+impl Server {
+    fn of(config: &Value, starts: [&Path; 2]) -> Option<Self> {
+        match config["command"].as_str() {
+            Some(command) => Self::program(literal(command)?, config, starts),
+            None => Self::local(config["httpUrl"].as_str().or(config["url"].as_str())?),
+        }
+    }
+
+    fn program(command: &str, config: &Value, starts: [&Path; 2]) -> Option<Self> {
+        let own_dir = literal(config["cwd"].as_str().unwrap_or_default())?;
+        let mut folders: Vec<_> =
+            starts.iter().flat_map(|dir| [dir.to_path_buf(), dir.join(own_dir)]).collect();
+        let mut on_path = Vec::from_iter(env::split_paths(&env::var_os("PATH")?));
+        for (name, path) in entries(&config["env"]) {
+            if name.eq_ignore_ascii_case("PATH") {
+                on_path.extend(env::split_paths(literal(path.as_str()?)?));
+            }
+        }
+        let searched = on_path.iter().flat_map(|dir| folders.iter().map(move |it| it.join(dir)));
+        folders.extend(searched.collect::<BTreeSet<_>>());
+        Some(Self::Program { command: command.to_owned(), folders })
+    }
+
+    /// The way to another machine may lead through a proxy that only the host knows.
+    fn local(url: &str) -> Option<Self> {
+        let url: http::Uri = url.parse().ok()?;
+        literal(url.authority()?.as_str())?;
+        let usual_port = match url.scheme_str()? {
+            "http" | "ws" => 80,
+            _ => 443,
         };
-        if let Some(program) = text(&config["command"]) {
-            let args = config["args"].as_array().into_iter().flatten().filter_map(text).collect();
-            return Some(Server::Stdio {
-                program,
-                args,
-                env: pairs(&config["env"]),
-                dir: project.join(text(&config["cwd"]).unwrap_or_default()),
-            });
-        }
-        let url = text(&config["httpUrl"]).or_else(|| text(&config["url"]))?;
-        let headers = [pairs(&config["headers"]), pairs(&config["http_headers"])].concat();
-        match config["type"].as_str() {
-            Some("sse") => Some(Server::Sse { url, headers }),
-            _ => url.starts_with("http").then_some(Server::Http { url, headers }),
-        }
+        let hosts: Vec<IpAddr> = match url.host()?.trim_matches(['[', ']']) {
+            "localhost" => vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()],
+            host => vec![host.parse().ok().filter(IpAddr::is_loopback)?],
+        };
+        let port = url.port_u16().unwrap_or(usual_port);
+        let addresses = hosts.into_iter().map(|host| SocketAddr::new(host, port)).collect();
+        Some(Self::Local { addresses })
     }
 }
 
-/// Fills in `${NAME}` and `${NAME:-default}`.
-fn expand(text: &str) -> String {
-    let mut pieces = text.split("${");
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |done, piece| {
-        let (variable, rest) = piece.split_once('}').unwrap_or(("", piece));
-        let (name, default) = variable.split_once(":-").unwrap_or((variable, ""));
-        done + &env::var(name).unwrap_or_else(|_| default.to_owned()) + rest
-    })
+/// `None` if the host may fill something in. It has variables that its hooks do not get.
+fn literal(text: &str) -> Option<&str> {
+    (!text.contains(['$', '%', '~', '{', '"', '\''])).then_some(text)
 }

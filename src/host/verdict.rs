@@ -10,6 +10,12 @@ pub struct Verdict {
     /// For the person.
     notices: Vec<String>,
     pub(super) agent: Option<(super::AgentCall, String)>,
+    /// In place of what the tool gave back.
+    pub(super) output: Option<super::Output>,
+    /// The project that is owed a checkpoint, which can start once the answer is out.
+    pub owes_checkpoint: Option<std::path::PathBuf>,
+    /// Why the turn ends here, for the person.
+    pub(super) halt: Option<String>,
 }
 
 /// In rising order of strictness. Each holds its reason.
@@ -49,6 +55,23 @@ impl Verdict {
 
     pub fn run_agent_on(&mut self, call: &super::AgentCall, model: &str) {
         self.agent = Some((call.clone(), model.to_owned()));
+    }
+
+    pub fn replace_output(&mut self, output: super::Output) {
+        self.output = Some(output);
+    }
+
+    pub fn halt(&mut self, reason: String) {
+        self.halt = Some(words::printable(&reason));
+    }
+
+    /// Each of Piton's own texts that the model may get.
+    pub fn for_model(&mut self) -> Vec<&mut String> {
+        let reason = match &mut self.decision {
+            Decision::Proceed => None,
+            Decision::Ask(reason) | Decision::Deny(reason) => Some(reason),
+        };
+        self.context.iter_mut().chain(reason).collect()
     }
 
     pub fn context(&self) -> Option<String> {

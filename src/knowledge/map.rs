@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::{
-    base::{Error, RelPath, Result, Text, fs, text::with_line_ends_of, words},
+    base::{Error, RelPath, Result, Text, text, words},
     ecosystem::listing,
-    state::{Workspace, event::Stamp},
+    state::{Workspace, event::Stamp, shared_file::SharedFile},
 };
 
 pub const FILE: &str = "map.md";
@@ -69,16 +69,24 @@ fn parts(files: &[RelPath]) -> BTreeMap<String, Vec<&str>> {
 
 /// Brings the file up to date. The annotations of `confirmed` count as still true.
 pub fn refresh(space: &Workspace, confirmed: &[String]) -> Result<Vec<Part>> {
-    let (root, file) = (space.root.dir(), space.root.writable(FILE)?);
-    let files = listing::own(root)?;
-    let mut present = parts(&files);
+    let file = SharedFile::of_project(&space.root, FILE)?;
+    let files = listing::own(space.root.dir())?;
+    let present = parts(&files);
     let confirmed: Vec<_> =
         confirmed.iter().map(|folder| format!("{}/", folder.trim_end_matches('/'))).collect();
     if let Some(unknown) = confirmed.iter().find(|folder| !present.contains_key(*folder)) {
         return Err(Error::unusable(format!("the map has no part `{unknown}`")).help("piton map"));
     }
-    let saved = fs::read_verbatim(&file)?.unwrap_or_else(|| INTRODUCTION.to_owned());
-    let text = format!("\n{}", Text::new("", &saved).content);
+    file.edit(INTRODUCTION, |saved| Ok(redraw(saved, &files, present.clone(), &confirmed)))
+}
+
+fn redraw<'a>(
+    saved: &mut String,
+    files: &'a [RelPath],
+    mut present: BTreeMap<String, Vec<&'a str>>,
+    confirmed: &[String],
+) -> Vec<Part> {
+    let text = format!("\n{}", Text::new("", saved).content);
     let mut sections = text.split("\n## ");
     let mut document = sections.next().unwrap_or_default().trim().to_owned() + "\n";
     let mut old = BTreeMap::<&str, String>::new();
@@ -135,9 +143,6 @@ pub fn refresh(space: &Workspace, confirmed: &[String]) -> Result<Vec<Part>> {
         );
         report.push(Part { folder, files: own.len(), state, annotation });
     }
-    let document = with_line_ends_of(&saved, &document);
-    if document != saved || !file.exists() {
-        fs::rewrite(&file, document.as_bytes())?;
-    }
-    Ok(report)
+    *saved = text::saved_like(saved, &document);
+    report
 }

@@ -1,13 +1,13 @@
 //! What Piton was told to remember: Markdown lists that a person can edit.
 
-use std::{fs::File, ops::Range, path::PathBuf};
+use std::ops::Range;
 
 use serde::Serialize;
 
 use super::terms;
 use crate::{
-    base::{Error, Result, fs, redact, root, text::with_line_ends_of, words},
-    state::{Workspace, local},
+    base::{Error, Result, fs, log, redact, root, spelling, text, words},
+    state::{Workspace, shared_file::SharedFile},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -28,16 +28,23 @@ pub struct Entry {
     place: Range<usize>,
 }
 
+pub enum Remembered {
+    Already,
+    /// With the entries of any book that are so much like it that it may contradict them.
+    Added {
+        rivals: Vec<Entry>,
+    },
+}
+
 impl Book {
     pub const ALL: [Self; 3] = [Self::User, Self::Project, Self::Lessons];
 
-    /// A link in a repository must not make another file into memory.
-    pub fn file(self, space: &Workspace) -> Result<PathBuf> {
-        match self {
-            Self::User => fs::resolve(&root::config_dir()?.join("memory.md")),
-            Self::Project => space.root.writable("memory.md"),
-            Self::Lessons => space.root.writable("lessons.md"),
+    pub fn file(self, space: &Workspace) -> Result<SharedFile<'_>> {
+        let name = if self == Self::Lessons { "lessons.md" } else { "memory.md" };
+        if self == Self::User {
+            return SharedFile::of_user(&spelling::first(&root::config_dir()?, name)?);
         }
+        SharedFile::of_project(&space.root, &spelling::first(&space.root.piton(), name)?)
     }
 
     /// In the file's order, so oldest first.
@@ -45,25 +52,27 @@ impl Book {
         if self != Self::User && !space.root.piton().is_dir() {
             return Ok(Vec::new());
         }
-        Ok(self.read(&fs::read_verbatim(&self.file(space)?)?.unwrap_or_default()))
+        Ok(self.read(&fs::read_verbatim(&self.file(space)?.path)?.unwrap_or_default()))
     }
 
     /// Each list item or paragraph is an entry. Headings and comments are not.
     fn read(self, document: &str) -> Vec<Entry> {
         let (mut entries, mut at, mut is_open, mut in_comment) =
             (Vec::<Entry>::new(), 0, false, false);
-        for line in document.split_inclusive(if document.contains('\n') { '\n' } else { '\r' }) {
+        for line in lines_with_ends(document) {
             let marked = line.trim_start_matches('\u{feff}');
             let (place, text) = (at + line.len() - marked.len()..at + line.len(), marked.trim());
+            // A comment that is never closed would hide all that is added after it.
+            in_comment |= text.starts_with("<!--") && document[at..].contains("-->");
             at = place.end;
-            in_comment |= text.starts_with("<!--");
             let number = marked.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ");
             let item = marked
                 .strip_prefix(['-', '*', '+'])
                 .and_then(|it| it.strip_prefix(char::is_whitespace))
                 .or(number);
-            let is_text =
-                !(in_comment || text.is_empty() || text.starts_with('#') || text == "---");
+            let is_heading = text.starts_with('#')
+                && !text.trim_start_matches('#').starts_with(|c: char| c.is_ascii_digit());
+            let is_text = !(in_comment || text.is_empty() || is_heading || text == "---");
             match (entries.last_mut().filter(|_| is_open && item.is_none()), is_text) {
                 (_, false) => {}
                 (Some(last), _) => {
@@ -76,58 +85,65 @@ impl Book {
                 }),
             }
             is_open = is_text;
-            in_comment &= !text.ends_with("-->");
+            in_comment &= !text.contains("-->");
         }
         entries
     }
 
-    fn edit<T>(
-        self,
-        space: &Workspace,
-        change: impl FnOnce(&mut String) -> Result<T>,
-    ) -> Result<T> {
-        let file = self.file(space)?;
-        let lock = match self {
-            Self::User => {
-                let dir = root::state_dir();
-                fs::make_private(&dir)
-                    .and_then(|()| File::create(dir.join("memory.lock")))
-                    .map_err(Error::io("write", &dir))?
-            }
-            _ => local::open(&space.root, "memory.lock")?,
-        };
-        lock.lock().map_err(Error::io("lock", &file))?;
+    fn edit<T>(self, space: &Workspace, change: impl FnMut(&mut String) -> Result<T>) -> Result<T> {
         let title = if self == Self::Lessons { "# Lessons\n\n" } else { "# Memory\n\n" };
-        let mut document = fs::read_verbatim(&file)?.unwrap_or_else(|| title.to_owned());
-        let result = change(&mut document)?;
-        fs::rewrite(&file, document.as_bytes()).map(|()| result)
+        self.file(space)?.edit(title, change)
     }
 
-    /// False if it was already there in much the same words.
-    pub fn remember(self, space: &Workspace, text: &str) -> Result<bool> {
+    pub fn remember(self, space: &Workspace, text: &str) -> Result<Remembered> {
         let text = words::one_line(&if self == Self::User {
             redact::secrets(text)
         } else {
             space.for_record(text)
         });
+        let date = if self == Self::Lessons {
+            jiff::Timestamp::now().strftime("%F: ").to_string()
+        } else {
+            String::new()
+        };
+        // Worked out first: the longer an edit takes, the likelier it is to be overtaken.
+        let rivals = rivals_of(space, &text);
         self.edit(space, |document| {
-            if self
-                .read(document)
-                .iter()
-                .any(|entry| terms::of(entry.undated()) == terms::of(&text))
-            {
-                return Ok(false);
+            if self.read(document).iter().any(|it| terms::say_the_same(it.undated(), &text)) {
+                return Ok(Remembered::Already);
             }
-            let date = if self == Self::Lessons {
-                jiff::Timestamp::now().strftime("%F: ").to_string()
-            } else {
-                String::new()
-            };
-            let gap = if document.is_empty() || document.ends_with('\n') { "" } else { "\n" };
-            *document += &with_line_ends_of(document, &format!("{gap}- {date}{text}\n"));
-            Ok(true)
+            let end = text::line_end(document);
+            let gap =
+                if document.is_empty() || document.ends_with(['\n', '\r']) { "" } else { end };
+            *document += &format!("{gap}- {date}{text}{end}");
+            Ok(Remembered::Added { rivals: rivals.clone() })
         })
     }
+}
+
+fn lines_with_ends(document: &str) -> impl Iterator<Item = &str> {
+    let mut rest = document;
+    std::iter::from_fn(move || {
+        let length =
+            rest.find(['\n', '\r']).map_or(rest.len(), |at| at + text::line_end(rest).len());
+        let line;
+        (line, rest) = rest.split_at(length);
+        (!line.is_empty()).then_some(line)
+    })
+}
+
+/// The likeliest first.
+fn rivals_of(space: &Workspace, text: &str) -> Vec<Entry> {
+    const MOST: usize = 3;
+    let own = terms::of(text);
+    let books = Book::ALL.iter().filter_map(|book| log::ok("read memory", book.entries(space)));
+    let mut rivals: Vec<_> = books.flatten().rev().collect();
+    rivals.retain(|it| {
+        terms::are_alike(&own, &terms::of(it.undated())) && !terms::say_the_same(it.undated(), text)
+    });
+    rivals.sort_by_cached_key(|it| own.symmetric_difference(&terms::of(it.undated())).count());
+    rivals.truncate(MOST);
+    rivals
 }
 
 impl Entry {
@@ -147,12 +163,15 @@ impl Entry {
 
 /// Removes the one entry of `books` that holds `words`.
 pub fn forget(space: &Workspace, books: &[Book], words: &str) -> Result<Entry> {
-    let wanted = words::one_line(words).to_lowercase();
+    let typed = words::one_line(words);
+    let wanted = typed.to_lowercase();
     let mut found =
         books.iter().map(|book| book.entries(space)).collect::<Result<Vec<_>>>()?.concat();
     found.retain(|entry| entry.text.to_lowercase().contains(&wanted));
-    if let Some(exact) = found.iter().find(|entry| entry.undated().to_lowercase() == wanted) {
-        found = vec![exact.clone()];
+    let exact = found.iter().find(|entry| entry.undated() == typed);
+    let whole = || found.iter().find(|entry| terms::say_the_same(entry.undated(), &typed));
+    if let Some(meant) = exact.or_else(whole) {
+        found = vec![meant.clone()];
     }
     match &found[..] {
         [] => {

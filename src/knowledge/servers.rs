@@ -1,38 +1,56 @@
 //! The MCP probe runs in a process of its own, so that the session does not wait for it. The next
 //! hook tells the person what it found.
 
-use std::process::{Command, Stdio};
+use std::{
+    collections::BTreeMap,
+    env,
+    path::Path,
+    process::{Command, Stdio},
+};
 
 use super::probe;
 use crate::{
-    base::{Result, root::Root},
-    host::{Host, SessionId, Verdict},
+    base::{Result, log, root::Root},
+    host::{Host, Server, SessionId, Verdict},
     state::session::Session,
 };
 
 const DOWN: &str = "servers-down.json";
 
-pub fn start_probe(host: Host, session: &SessionId, root: &Root) {
-    if let (Some(_), Ok(program)) = (host.server_file(), std::env::current_exe()) {
+/// `cwd` is where the host was started.
+pub fn start_probe(host: Host, session: &SessionId, cwd: &Path) {
+    if let (Some(_), Ok(program)) = (host.server_file(), env::current_exe()) {
         let mut command = Command::new(program);
-        command
-            .args(["probe", host.target().name(), "--", &session.to_string()])
-            .current_dir(root.dir());
+        command.args(["probe", host.target().name(), "--", &session.to_string()]).current_dir(cwd);
         // The host waits for whoever holds the hook's pipes. The probe ends by itself.
-        let _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        log::ok("start the MCP probe", command.spawn());
     }
 }
 
 pub fn run_probe(host: Host, session: &SessionId, root: &Root) -> Result<()> {
-    let down = probe::down(&host.approved_servers(root.dir()));
+    let mut down = host.approved_servers(root.dir(), &env::current_dir().unwrap_or_default());
+    down.retain(|_, server| probe::is_down(server));
     if down.is_empty() { Ok(()) } else { Session::open(session).save(DOWN, &down) }
 }
 
-pub fn any_down(session: &Session) -> bool {
-    session.load::<Vec<String>>(DOWN).is_some()
+fn found_down(session: &Session) -> BTreeMap<String, Server> {
+    session.load(DOWN).unwrap_or_default()
 }
 
+pub fn any_down(session: &Session) -> bool {
+    !found_down(session).is_empty()
+}
+
+/// A server may have been slow to start, or mended since, so each is looked at again.
 pub fn report(session: &Session, verdict: &mut Verdict) {
-    let down: Vec<String> = session.load(DOWN).unwrap_or_default();
-    down.into_iter().for_each(|line| session.tell_once(verdict, format!("Piton: {line}")));
+    let mut down = found_down(session);
+    let found = down.len();
+    down.retain(|_, server| !probe::has_come_up(server));
+    if down.len() < found {
+        log::ok("note the servers that came up", session.save(DOWN, &down));
+    }
+    for (name, server) in &down {
+        session.tell_once(verdict, probe::notice(name, server));
+    }
 }

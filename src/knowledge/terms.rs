@@ -28,6 +28,28 @@ pub fn of(text: &str) -> BTreeSet<String> {
         .collect()
 }
 
+/// Whether only spacing, a closing stop or the capitals of plain words tell the two apart.
+pub fn say_the_same(a: &str, b: &str) -> bool {
+    spelling(a).eq(spelling(b))
+}
+
+fn spelling(text: &str) -> impl Iterator<Item = String> {
+    let sentence = text.trim_end().strip_suffix(['.', '!']);
+    let text = sentence.filter(|it| it.ends_with(char::is_alphanumeric)).unwrap_or(text);
+    text.split_whitespace().map(|word| {
+        // In `-V` and `userID` the case has a meaning.
+        let has_hump =
+            word.contains(char::is_lowercase) && word.chars().skip(1).any(char::is_uppercase);
+        let is_plain = word.chars().all(char::is_alphabetic) && !has_hump;
+        if is_plain { word.to_lowercase() } else { word.to_owned() }
+    })
+}
+
+/// Whether two texts have at least half of their terms in common.
+pub fn are_alike(a: &BTreeSet<String>, b: &BTreeSet<String>) -> bool {
+    !a.is_empty() && 2 * a.intersection(b).count() >= a.len().max(b.len())
+}
+
 pub fn shared(a: &BTreeSet<String>, b: &BTreeSet<String>) -> usize {
     a.intersection(b).filter(|word| word.len() > 2).count()
 }

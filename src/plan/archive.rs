@@ -12,8 +12,10 @@ use super::{
 };
 use crate::{
     base::{
-        Error, Result, Text, fs,
+        Error, RelPath, Result, Text, fs,
         json::{self, Json},
+        root::PITON,
+        spelling,
     },
     state::{
         Workspace,
@@ -30,6 +32,12 @@ struct Archive {
     files: BTreeMap<String, String>,
     /// By file name.
     events: BTreeMap<String, Value>,
+}
+
+impl Archive {
+    fn prose_files(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str).filter(|it| it.eq_ignore_ascii_case(PROSE_FILE))
+    }
 }
 
 fn listed(space: &Workspace) -> Result<Vec<(PlanId, PathBuf)>> {
@@ -85,7 +93,8 @@ pub fn open<'a>(space: &'a Workspace, id: &PlanId) -> Result<Option<Plan<'a>>> {
             archive.files.get(name).map_or("", |it| it),
         )
     };
-    let (intent, prose) = (mistakes::parse(&text(INTENT_FILE))?, Prose::parse(&text(PROSE_FILE))?);
+    let intent = mistakes::parse(&text(INTENT_FILE))?;
+    let prose = Prose::parse(&Vec::from_iter(archive.prose_files().map(text)))?;
     Ok(Some(Plan {
         space,
         id: id.clone(),
@@ -95,13 +104,27 @@ pub fn open<'a>(space: &'a Workspace, id: &PlanId) -> Result<Option<Plan<'a>>> {
     }))
 }
 
+/// Whether archiving or reopening its plan has put the content of `removed` into one of `written`.
+pub fn has_moved(removed: &str, written: &[RelPath]) -> bool {
+    let is_written = |start: String| written.iter().any(|file| file.starts_with(&start));
+    let Some((above, path)) = removed.rsplit_once(&format!("{PITON}/")) else { return false };
+    let is_archived = |id: &str| is_written(format!("{above}{PITON}/archive/{id}."));
+    match path.split('/').collect::<Vec<_>>()[..] {
+        ["plans", id, ..] => is_archived(id),
+        ["archive", name] => name.rsplitn(3, '.').nth(2).is_some_and(|id| {
+            is_archived(id) || is_written(format!("{above}{PITON}/plans/{id}/{INTENT_FILE}"))
+        }),
+        _ => false,
+    }
+}
+
 /// Moves a finished plan into the archive. Stopped at any point, it loses nothing and can be
 /// repeated.
 pub fn freeze(space: &Workspace, id: &PlanId) -> Result<()> {
     let (dir, journal) = (space.root.writable(&home(id))?, journal(space, id));
     let _writer = journal.writer(Folded::default())?;
-    let mut files = BTreeMap::new();
-    for name in [INTENT_FILE, PROSE_FILE] {
+    let (mut files, prose_files) = (BTreeMap::new(), spelling::all(&dir, PROSE_FILE)?);
+    for name in prose_files.iter().map(String::as_str).chain([INTENT_FILE]) {
         files.extend(Text::read(&dir.join(name))?.map(|text| (name.to_owned(), text.content)));
     }
     if !files.contains_key(INTENT_FILE) {
@@ -121,7 +144,7 @@ pub fn freeze(space: &Workspace, id: &PlanId) -> Result<()> {
         .map_err(Error::io("remove", &dir.join(INTENT_FILE)))?;
     // What is left from here on is harmless. Notes and damaged events stay, and so does their
     // folder.
-    let _ = disk::remove_file(dir.join(PROSE_FILE));
+    prose_files.iter().for_each(|name| _ = disk::remove_file(dir.join(name)));
     events.iter().for_each(|event| _ = disk::remove_file(journal.dir().join(event.file_name())));
     let _ = disk::remove_dir(journal.dir()).and_then(|()| disk::remove_dir(&dir));
     Ok(())
@@ -134,9 +157,9 @@ pub fn thaw(space: &Workspace, id: &PlanId, fact: Fact) -> Result<()> {
     let (archives, (events, damaged)) = (read(space, id)?, with_journal(space, id)?);
     writer.restore(&events)?;
     // plan.toml comes last, since with it the folder outranks the archive.
-    for name in
-        [PROSE_FILE, INTENT_FILE].into_iter().filter(|name| !folder(space, id).join(name).exists())
-    {
+    let prose_files = archives.last().into_iter().flat_map(|(_, archive)| archive.prose_files());
+    let names = prose_files.chain([INTENT_FILE]);
+    for name in names.filter(|name| !folder(space, id).join(name).exists()) {
         if let Some(text) = archives.last().and_then(|(_, archive)| archive.files.get(name)) {
             fs::rewrite(&space.root.writable(&format!("{}/{name}", home(id)))?, text.as_bytes())?;
         }

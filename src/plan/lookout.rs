@@ -12,7 +12,7 @@ use super::{
     watch::Trigger,
 };
 use crate::{
-    base::{Result, fs, redact},
+    base::{Result, fs, redact, spelling},
     state::{Workspace, claim::Claims, local},
 };
 
@@ -34,12 +34,14 @@ impl Lookout {
         if ids.is_empty() {
             return Ok(Self::default());
         }
-        let parts = |names: &'static [&str]| {
-            ids.iter().flat_map(move |id| names.iter().map(|name| folder(space, id).join(name)))
-        };
-        let identities: Vec<_> = parts(&[INTENT_FILE, PROSE_FILE, "journal"])
-            .map(|part| local::identity(&part))
-            .collect();
+        let mut edited = Vec::new();
+        for dir in ids.iter().map(|id| folder(space, id)) {
+            edited.extend(spelling::all(&dir, PROSE_FILE)?.iter().map(|name| dir.join(name)));
+            edited.push(dir.join(INTENT_FILE));
+        }
+        let journals = ids.iter().map(|id| folder(space, id).join("journal"));
+        let identities: Vec<_> =
+            edited.iter().cloned().chain(journals).map(|part| local::identity(&part)).collect();
         let key = format!("{:?} {ids:?} {identities:?}", space.config.approvals);
         if let Some((_, lookout)) =
             local::load::<(String, Self)>(&space.root, FILE).filter(|it| it.0 == key)
@@ -60,8 +62,7 @@ impl Lookout {
                 plan.state().life == Life::Paused || open.any(|task| plan.objection(task).is_some())
             }),
         };
-        let is_settled = parts(&[INTENT_FILE, PROSE_FILE])
-            .all(|file| !file.exists() || fs::is_older(&file, fs::SETTLES_IN));
+        let is_settled = edited.iter().all(|file| fs::is_older(file, fs::SETTLES_IN));
         if is_settled
             && shelf.broken.is_empty()
             && shelf.plans.iter().all(|plan| plan.damaged() == 0)

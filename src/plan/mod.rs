@@ -32,7 +32,7 @@ use std::path::PathBuf;
 pub use closing::Closed;
 
 use crate::{
-    base::{Digest, Error, Result, Text, words},
+    base::{Digest, Error, Result, Text, spelling, words},
     state::{
         Workspace,
         claim::{Claims, Grip},
@@ -77,11 +77,9 @@ impl<'a> Plan<'a> {
         let Some(text) = Text::read(&dir.join(INTENT_FILE))? else {
             return archive::open(space, id)?.ok_or_else(|| shelf::unknown(space, id));
         };
-        let prose = Text::read(&dir.join(PROSE_FILE))?
-            .as_ref()
-            .map(Prose::parse)
-            .transpose()?
-            .unwrap_or_default();
+        let names = spelling::all(&dir, PROSE_FILE)?;
+        let texts = names.iter().filter_map(|name| Text::read(&dir.join(name)).transpose());
+        let prose = Prose::parse(&texts.collect::<Result<Vec<_>>>()?)?;
         let intent = cached_intent(space, id, &text)?;
         Ok(Self { space, id: id.clone(), intent, prose, folded: journal(space, id).read()? })
     }

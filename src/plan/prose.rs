@@ -38,7 +38,13 @@ impl fmt::Display for Section {
 }
 
 impl Prose {
-    pub fn parse(text: &Text) -> Result<Self> {
+    /// Several, where a `plan.md` was written beside the `PLAN.md`.
+    pub fn parse(texts: &[Text]) -> Result<Self> {
+        let mut prose = Self::default();
+        texts.iter().try_for_each(|text| prose.add(text)).map(|()| prose)
+    }
+
+    fn add(&mut self, text: &Text) -> Result<()> {
         toml_file::refuse_conflict(text)?;
         let mut pieces = text.content.split("<!--");
         let first = pieces.next().unwrap_or_default();
@@ -46,7 +52,7 @@ impl Prose {
             .into_iter()
             .chain(pieces.map(|it| it.split_once("-->").map_or(it, |(_, rest)| rest)))
             .collect();
-        let (mut prose, mut current, mut in_code) = (Self::default(), None, false);
+        let (mut current, mut in_code) = (None, false);
         for line in plain.lines() {
             in_code ^= line.trim_start().starts_with("```");
             let heading =
@@ -59,11 +65,11 @@ impl Prose {
                         .into_iter()
                         .find(|section| bare(section.heading()) == bare(&name));
                 }
-                (None, Some(section)) => prose.0[section as usize] += &format!("{line}\n"),
+                (None, Some(section)) => self.0[section as usize] += &format!("{line}\n"),
                 (None, None) => {}
             }
         }
-        Ok(prose)
+        Ok(())
     }
 
     pub fn get(&self, section: Section) -> Option<&str> {

@@ -7,14 +7,14 @@ use serde_json::json;
 use super::{
     INTENT_FILE, PROSE_FILE, Plan,
     fact::Fact,
-    home,
+    folder, home,
     id::{GateId, PlanId},
     intent::{Gate, Intent, Proof, Task, Track},
     mistakes, shelf,
 };
 use crate::{
     base::{
-        Error, RelPath, Result, Text, fs, toml_file,
+        Error, RelPath, Result, Text, fs, spelling, toml_file,
         words::{self, is_listed},
     },
     state::{Workspace, local},
@@ -105,6 +105,7 @@ fn create<'a>(space: &'a Workspace, id: &PlanId, intent: &str, prose: &str) -> R
             .help(format!("pick another name, or look at it: piton status {other}")));
     }
     for (name, text) in [(PROSE_FILE, prose), (INTENT_FILE, intent)] {
+        let name = spelling::first(&folder(space, id), name)?;
         let file = space.root.writable(&format!("{}/{name}", home(id)))?;
         if !file.exists() {
             fs::write_durably(&file, text.as_bytes(), &local::path(&space.root, ""))?;

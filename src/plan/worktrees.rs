@@ -1,31 +1,42 @@
 //! A task done in a git worktree of its own, and merged back.
 //!
-//! The worktree starts from the project as it is now, with a copy of the plan. What is recorded
-//! there joins the plan's journal only once the work is merged and its gate is green.
+//! The worktree starts from the project as it is now, with a copy of the plan. Nothing of it
+//! reaches the project, records included, until the gate is green in a copy with the merge made.
 
-use std::path::PathBuf;
+use std::{collections::BTreeSet, fs::File, path::PathBuf};
 
 use super::{
-    Plan, fact::Needs, fold::Progress, gate::Watcher, home, id::TaskId, journal, status::Status,
+    Plan, archive,
+    fact::{Fact, Needs},
+    fold::Progress,
+    gate::{Ran, Watcher},
+    home,
+    id::TaskId,
+    intent::Task,
+    status::Status,
 };
 use crate::{
     base::{
         Error, Result,
         fs::{self, Mode},
-        root::Root,
+        root::{PITON, Root},
         words,
     },
     checks::executor::Place,
     ecosystem::outcome::Outcome,
     snapshot::{
-        store, version,
+        store,
         worktree::{Merge, Worktree},
     },
-    state::{Workspace, caller::Caller, local},
+    state::{Workspace, caller::Caller, local, shared_file},
 };
 
+/// The gate runs again whenever an edit has changed what the merge would write.
+const MOST_TRIALS: usize = 3;
+
 pub enum Merged {
-    Whole,
+    /// With what else the person should know.
+    Whole(Vec<String>),
     /// With the reason. The project is as it was, the work is kept, and the task waits for the owner.
     Refused(String),
 }
@@ -86,59 +97,91 @@ impl Plan<'_> {
 
     /// Safe to repeat after an interruption at any point.
     pub fn merge_back(&mut self, id: &TaskId, watcher: Watcher) -> Result<Merged> {
-        let (worktree, root, task) =
-            (self.require_worktree(id)?, &self.space.root, self.task(id)?.clone());
+        let root = &self.space.root;
         let lock = local::open(root, "merge.lock")?;
         lock.lock().map_err(Error::io("lock", root.dir()))?;
-        let Merge { present, merged, conflicts } = worktree.merge(root)?;
-        if !conflicts.is_empty() {
-            let why = format!(
-                "Its work conflicts with the project in {}.",
-                words::some_of(&conflicts, 5)
-            );
-            return self.refuse_merge(&worktree, id, &why);
-        }
-        let gates = Vec::from_iter(task.gate.clone());
-        self.by_command(&gates)?;
-        version::put(root.dir(), &merged)?;
-        for gate in &gates {
-            let ran = self.try_gate(gate, Place::Live(root), watcher)?;
-            if ran.outcome() != Outcome::Green {
-                version::put(root.dir(), &present)?;
-                let why = format!("The merge was undone. {} See {}.", ran.summary(), ran.log);
-                return self.refuse_merge(&worktree, id, &why);
+        let (worktree, task) = (self.require_worktree(id)?, self.task(id)?.clone());
+        self.by_command(task.gate.as_slice())?;
+        let work_out = || Merge::of(&worktree, root, &task.files, archive::has_moved);
+        let mut merge = work_out()?;
+        for _ in 0..MOST_TRIALS {
+            if let Some(why) = self.objection_to(&merge, &task, watcher)? {
+                return self.refuse_merge(&merge, id, &why);
+            }
+            let shared_files = shared_file::lock_projects(root)?;
+            let tried = std::mem::replace(&mut merge, work_out()?);
+            if obstacle(&merge).is_none() && merge.has_the_code_of(&tried) {
+                let mut notes = self.take_in(&merge, id)?;
+                drop(shared_files);
+                notes.extend(self.rerun_if_stale(id, watcher)?.iter().map(Ran::summary));
+                return Ok(Merged::Whole(notes));
             }
         }
-        self.take_events_from(&worktree)?;
-        if self.status(&task) == Status::Stale {
-            self.run_gates(&gates, watcher)?;
-        }
-        self.discard_worktree(id).map(|()| Merged::Whole)
+        let why = obstacle(&merge).unwrap_or_else(|| "Its files keep changing.".into());
+        self.refuse_merge(&merge, id, &why)
     }
 
-    fn take_events_from(&mut self, worktree: &Worktree) -> Result<()> {
-        let (mut events, _) = self.in_worktree(worktree, |plan| plan.history())?;
-        let (known, _) = self.history()?;
-        events.retain(|event| {
-            known
-                .binary_search_by_key(&(event.n, event.at, &event.id), |it| (it.n, it.at, &it.id))
-                .is_err()
-        });
-        let journal = journal(self.space, &self.id);
-        let mut writer = journal.writer(std::mem::take(&mut self.folded))?;
-        writer.restore(&events)?;
-        self.folded = std::mem::take(&mut writer.folded);
-        Ok(())
+    fn objection_to(&self, merge: &Merge, task: &Task, watcher: Watcher) -> Result<Option<String>> {
+        let (None, Some(gate)) = (obstacle(merge), &task.gate) else { return Ok(obstacle(merge)) };
+        let copy = merge.in_a_copy(&self.space.root)?;
+        let ran = self.try_gate(gate, Place::Copy(&copy), watcher)?;
+        let why = format!(
+            "Nothing was merged, after a trial in a copy: {} See {}.",
+            ran.summary(),
+            ran.log
+        );
+        Ok((ran.outcome() != Outcome::Green).then_some(why))
+    }
+
+    /// Makes the merge and removes the worktree. Returns where things went that could not simply
+    /// take their place.
+    fn take_in(&mut self, merge: &Merge, id: &TaskId) -> Result<Vec<String>> {
+        let (root, mut notes) = (&self.space.root, Vec::new());
+        // A task can have one worktree after another.
+        let run = format!("{id}-{}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"));
+        if !merge.left_out.is_empty() {
+            let folder = format!("{}/apart/{run}", home(&self.id));
+            merge.set_aside(&local::prepare(root, &folder)?)?;
+            notes.push(format!(
+                "Kept in {PITON}/local/{folder} and not merged, as they are ignored and very large \
+                 or differ from the project's: {}.",
+                words::some_of(&merge.left_out, 5)
+            ));
+        }
+        let refs = format!("refs/piton/{run}/");
+        if let submodules @ [_, ..] = &merge.keep_commits(&refs)?[..] {
+            let submodules = words::some_of(submodules, 5);
+            notes.push(format!("Its commits in {submodules} are kept there, under {refs}"));
+        }
+        let journals = lock_journals(root, merge)?;
+        merge.apply()?;
+        drop(journals);
+        *self = Plan::open(self.space, &self.id)?;
+        if !notes.is_empty() && !self.state().life.is_over() {
+            let what = format!("Merged task {id}. {}", notes.join(" "));
+            self.record(Fact::Logged {
+                task: None,
+                what: self.space.for_record(&what),
+                next: None,
+            })?;
+        }
+        self.discard_worktree(id).map(|()| notes)
+    }
+
+    /// A task that was closed in its worktree is stale if the merge joined its files with other
+    /// edits. Returns the runs that were not green.
+    fn rerun_if_stale(&mut self, id: &TaskId, watcher: Watcher) -> Result<Vec<Ran>> {
+        let stale = self.task(id).ok().filter(|task| self.status(task) == Status::Stale);
+        let Some(gate) = stale.and_then(|task| task.gate.clone()) else { return Ok(Vec::new()) };
+        let mut runs = self.run_gates(&[gate], watcher)?;
+        runs.retain(|ran| ran.outcome() != Outcome::Green);
+        Ok(runs)
     }
 
     /// The temporary folder may not outlast a restart, and a parked task may wait for longer.
-    fn refuse_merge(&mut self, worktree: &Worktree, id: &TaskId, why: &str) -> Result<Merged> {
-        let root = &self.space.root;
-        fs::write(
-            &local::prepare(root, &self.worktree_file(id, "patch"))?,
-            &worktree.patch(root)?,
-            Mode::Plain,
-        )?;
+    fn refuse_merge(&mut self, merge: &Merge, id: &TaskId, why: &str) -> Result<Merged> {
+        let patch = local::prepare(&self.space.root, &self.worktree_file(id, "patch"))?;
+        fs::write_private(&patch, &merge.patch()?)?;
         let why = format!(
             "{why} The work is kept, and `piton task worktree {} {id}` says where.",
             self.id
@@ -152,4 +195,27 @@ impl Plan<'_> {
         fs::remove(&local::path(&self.space.root, &self.worktree_file(task, "json")))?;
         worktree.discard()
     }
+}
+
+fn obstacle(merge: &Merge) -> Option<String> {
+    if !merge.conflicts.is_empty() {
+        let files = words::some_of(&merge.conflicts, 5);
+        return Some(format!("Its work conflicts with the project in {files}."));
+    }
+    let strays = words::some_of(merge.strays(), 5);
+    (!strays.is_empty()).then(|| {
+        format!("A merge would lose what must first be moved out of its worktree: {strays}.")
+    })
+}
+
+/// A journal's writer would otherwise cache a state that lacks the events which arrive meanwhile.
+fn lock_journals(root: &Root, merge: &Merge) -> Result<Vec<File>> {
+    let homes = merge.files().filter_map(|file| {
+        Some(file.rsplit_once(&format!("{PITON}/"))?.1.rsplit_once("/journal/")?.0)
+    });
+    let lock = |home: &str| {
+        let lock = local::open(root, &format!("{home}/lock"))?;
+        lock.lock().map_err(Error::io("lock", root.dir())).map(|()| lock)
+    };
+    BTreeSet::from_iter(homes).into_iter().map(lock).collect()
 }

@@ -198,7 +198,7 @@ impl Runner<'_> {
             (Progress::Done { .. }, worktree) => {
                 match worktree.map(|_| plan.merge_back(id, &|_, _, _| {})).transpose()? {
                     Some(Merged::Refused(why)) => self.count_parked(id, &why, tally),
-                    Some(Merged::Whole) | None => {
+                    Some(Merged::Whole(_)) | None => {
                         tally.done += 1;
                         (self.tell)(format!("{id}: done"));
                     }

@@ -1,21 +1,25 @@
 //! One headless session of another client.
 
 use std::{
+    collections::BTreeMap,
     env,
-    ffi::OsStr,
+    ffi::{OsStr, OsString},
     fs::File,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use crate::{
-    base::root::Root,
     base::{
         Error, Result,
-        process::{self, End, Progress},
-        redact, words,
+        process::{self, End, Finished, Progress},
+        redact,
+        root::Root,
+        scratch::Scratch,
+        words,
     },
-    host::{Access, Engine, Reply},
+    host::{Access, Engine, Errand, Reply},
+    mask::Masker,
     snapshot::routes::Routes,
     state::{Workspace, config::Role},
 };
@@ -81,27 +85,13 @@ impl Client {
     /// error here.
     pub fn work(&self, job: &Job, progress: Progress) -> Result<Reply> {
         let engine = self.engine;
-        let start = || {
-            let scratch = tempfile::tempdir()?;
-            let mut command = engine.command(&self.program, job.access, scratch.path())?;
-            let routes = Root::marked(job.dir).and_then(|root| Routes::into_worktree(&root));
-            let variables = routes.unwrap_or_default().variables();
-            let inherited = variables
-                .get(OsStr::new("PATH"))
-                .cloned()
-                .or_else(|| env::var_os("PATH"))
-                .unwrap_or_default();
-            let path = env::join_paths(env::split_paths(&inherited).chain([self.piton.clone()]))
-                .unwrap_or(inherited.clone());
-            command
-                .args(&self.arguments)
-                .current_dir(job.dir)
-                .envs(variables)
-                .env("PATH", path)
-                .stdin(process::input(&redact::secrets(job.prompt))?);
-            process::run(command, job.log, job.timeout, progress)
+        let masker = Masker::of(&Root::find(job.dir)?);
+        let clean = |text: &str| {
+            let mut text = text.to_owned();
+            masker.mask_in_place(&mut text);
+            redact::secrets(&text)
         };
-        let finished = start().map_err(Error::io("run", &self.program))?;
+        let finished = self.run_guarded(job, &clean(job.prompt), progress)?;
         let mut reply = engine.read(&finished.output);
         reply.error = match finished.end {
             End::TimedOut => Some(format!("it did not finish in {} s", job.timeout.as_secs())),
@@ -109,13 +99,57 @@ impl Client {
             _ => reply.error.or_else(|| Some(finished.tail(4))),
         };
         // It may have read a secret, and its answer goes to another model.
-        reply.text = redact::secrets(&reply.text);
-        reply.error = reply.error.map(|it| words::clip(&redact::secrets(&it), 500));
+        reply.text = clean(&reply.text);
+        reply.error = reply.error.map(|it| words::clip(&clean(&it), 500));
         match reply.error.as_ref().filter(|it| Engine::sounds_signed_out(it)) {
             Some(why) => Err(Error::unusable(format!("{engine} is not signed in: {why}"))
                 .help(format!("run `{engine}` at your own terminal, and sign in"))),
             None => Ok(reply),
         }
+    }
+
+    fn run_guarded(&self, job: &Job, prompt: &str, progress: Progress) -> Result<Finished> {
+        let (engine, scratch) = (self.engine, Scratch::new("piton-engine-")?);
+        let errand = Errand {
+            program: &self.program,
+            arguments: &self.arguments,
+            dir: job.dir,
+            access: job.access,
+            scratch: scratch.dir(),
+            piton: &env::current_exe().map_err(Error::io("find", Path::new("piton")))?,
+        };
+        let mut command = engine.command(&errand)?;
+        command.envs(self.variables_in(job.dir));
+        let printed = || process::tail_of(job.log, process::KEPT_BYTES).unwrap_or_default();
+        let is_unguarded = || engine.is_unguarded(&errand, printed);
+        let start = || {
+            command.stdin(process::input(prompt)?);
+            process::run_unless(command, job.log, job.timeout, progress, &is_unguarded)
+        };
+        let finished = start().map_err(Error::io("run", &self.program))?;
+        if is_unguarded() {
+            return Err(Error::refused(format!(
+                "{engine} was ended, as it began its session without running Piton's hooks"
+            ))
+            .help(
+                "drop the argument, variable or policy that switches its hooks off, or choose \
+                 another engine with --tool",
+            ));
+        }
+        Ok(finished)
+    }
+
+    /// What leads its agent to `piton`, and to a worktree's own code.
+    fn variables_in(&self, dir: &Path) -> BTreeMap<OsString, OsString> {
+        let routes = Root::marked(dir).and_then(|root| Routes::into_worktree(&root));
+        let mut variables = routes.unwrap_or_default().variables();
+        let inherited = variables
+            .remove(OsStr::new("PATH"))
+            .or_else(|| env::var_os("PATH"))
+            .unwrap_or_default();
+        let path = env::join_paths(env::split_paths(&inherited).chain([self.piton.clone()]));
+        variables.insert("PATH".into(), path.unwrap_or(inherited));
+        variables
     }
 }
 

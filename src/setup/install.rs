@@ -92,7 +92,7 @@ pub fn host(changes: &mut Changes, host: Host, status_line: StatusLine) -> Resul
             };
             changes.edit(&file, "load a project's AGENTS.md too", Edit::Json(additions))
         }
-        Host::Cursor | Host::Antigravity => Ok(()),
+        Host::Cursor | Host::Antigravity | Host::Qwen => Ok(()),
     }
 }
 

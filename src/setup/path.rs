@@ -24,18 +24,22 @@ pub fn program() -> Result<PathBuf> {
     program.map_err(Error::io("find", Path::new("piton")))
 }
 
-/// Makes the shell script `profile` put `program`'s folder first on PATH. Other hooks share it.
+/// Makes the shell script `profile` put `program`'s folder first on PATH.
 pub fn add(program: &Path, profile: &Path) -> io::Result<()> {
     let dir = program.parent().unwrap_or(program).to_string_lossy();
-    let line = format!("export PATH={}:\"$PATH\"\n", quote(&dir));
+    add_lines(profile, &format!("export PATH={}:\"$PATH\"\n", quote(&dir)))
+}
+
+/// Appends `lines` to a shell script that others share, unless it has them.
+pub fn add_lines(profile: &Path, lines: &str) -> io::Result<()> {
     let mut file = OpenOptions::new().read(true).append(true).create(true).open(profile)?;
     let mut script = String::new();
     file.read_to_string(&mut script)?;
-    if script.contains(&line) {
+    if script.contains(lines) {
         return Ok(());
     }
     let gap = if script.is_empty() || script.ends_with('\n') { "" } else { "\n" };
-    file.write_all(format!("{gap}{line}").as_bytes())
+    file.write_all(format!("{gap}{lines}").as_bytes())
 }
 
 /// What to tell an agent whose PATH cannot be changed.

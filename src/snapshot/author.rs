@@ -58,11 +58,7 @@ impl<'a> Turn<'a> {
 }
 
 fn edits(acts: &Acts, place: &Path) -> impl Iterator<Item = SystemTime> {
-    let is_it = move |path: &Path| {
-        path.file_name() == place.file_name()
-            && (path == place || fs::resolve(path).is_ok_and(|it| it == place))
-    };
     acts.iter()
-        .filter(move |(_, act)| matches!(act, Act::Edited(path) if is_it(path)))
+        .filter(move |(_, act)| matches!(act, Act::Edited(path) if fs::is_same_place(path, place)))
         .map(|it| it.0)
 }

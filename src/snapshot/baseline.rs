@@ -87,14 +87,6 @@ impl Baseline {
         }
     }
 
-    /// Whether `file` was uncommitted when the session came to it.
-    pub fn found_uncommitted(&self, file: &RelPath) -> bool {
-        self.start
-            .originals
-            .get(file)
-            .map_or_else(|| self.seen.dirty.contains_key(file), Option::is_some)
-    }
-
     /// The start of the session's work together with all that has changed since the last look.
     pub fn start_of_all(mut self, root: &Root, now: &Tree) -> Start {
         for (file, change) in self.seen.changes_to(now, root.dir()) {

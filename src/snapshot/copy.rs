@@ -41,7 +41,7 @@ pub struct Copy<'r> {
     pub is_cold: bool,
     /// The live files that were left out for their time, with that time.
     pub withheld: Vec<(PathBuf, SystemTime)>,
-    root: &'r Root,
+    pub root: &'r Root,
     stamps: Stamps,
     secrets: Vec<PathBuf>,
     home: Scratch,
@@ -55,7 +55,7 @@ struct Label {
     bytes: u64,
 }
 
-fn shelf() -> PathBuf {
+pub(super) fn shelf() -> PathBuf {
     root::state_dir().join("copies")
 }
 
@@ -86,7 +86,7 @@ impl<'r> Copy<'r> {
 
     /// Without the ignored files that changed within `withheld`. Installed packages are all there.
     pub fn without(root: &'r Root, withheld: &Range<SystemTime>) -> Result<Self> {
-        let kept = shelf().join(cache::id_of(root));
+        let kept = shelf().join(cache::id_of(root.dir()));
         // Another process may be using it, and a sandbox keeps us from it.
         let lock = lock(&kept);
         let home = if lock.is_some() { take_out(&kept)? } else { Scratch::new("piton-copy-")? };
@@ -164,7 +164,7 @@ impl<'r> Copy<'r> {
         if bytes > MOST_BYTES {
             return Err(Error::refused("it has grown past 5 GB"));
         }
-        let kept = shelf().join(cache::id_of(self.root));
+        let kept = shelf().join(cache::id_of(self.root.dir()));
         disk::rename(self.home.dir(), &kept).map_err(Error::io("move the copy to", &kept))
     }
 }

@@ -61,8 +61,7 @@ pub struct Survey {
 
 /// The top of the repository that the project is in, since its tests can reach all of that.
 pub fn top_of(root: &Root) -> PathBuf {
-    let is_home = |dir: &Path| std::env::home_dir().is_some_and(|home| home.starts_with(dir));
-    let top = Git::enclosing(root.dir()).map(|git| git.root).filter(|top| !is_home(top));
+    let top = Git::enclosing(root.dir()).map(|git| git.root).filter(|top| !listing::is_home(top));
     top.unwrap_or_else(|| root.dir().to_owned())
 }
 

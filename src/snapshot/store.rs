@@ -1,12 +1,10 @@
-//! The one store of file contents, by their ids. What a commit holds is left to git.
+//! The contents of a tree's files, by their ids. What a commit holds is left to git.
 
-use std::{
-    fs::{self as disk, File},
-    path::PathBuf,
-    time::SystemTime,
-};
+use std::cell::LazyCell;
 
 use super::{
+    blobs::{self, Writer},
+    corner::Corner,
     tree::{self, Tree},
     version::{Content, Form, Version},
 };
@@ -17,13 +15,12 @@ use crate::{
         fs::{self, Mode},
         git::Git,
         log,
-        root::{self, Root},
+        root::Root,
         secret,
     },
-    state::{local, session::KEPT_FOR},
+    state::{config::Checkpoints, local, settings::Settings},
 };
 
-const MOST_BYTES_EACH: u64 = 20 << 20;
 /// For one tree. The smallest files are kept first.
 const MOST_BYTES_AT_ONCE: u64 = 64 << 20;
 /// Under `.piton/local/`, for a command in a sandbox, which cannot write to the user's folder.
@@ -48,21 +45,21 @@ impl Before {
     }
 }
 
-fn shared() -> PathBuf {
-    root::state_dir().join("blobs")
-}
-
 /// Keeps the uncommitted files of `tree`, which is on the disk now. Secrets are never kept.
 pub fn keep(root: &Root, tree: &Tree) {
-    let mut due = Vec::new();
+    let ids: Vec<_> = tree.uncommitted().map(|(_, version)| &version.id).collect();
+    if ids.is_empty() {
+        return;
+    }
+    let (mut store, mut due) = (open(root, &ids), Vec::new());
     for (file, version) in tree.uncommitted() {
-        let place = file.under(root.dir());
-        match File::open(shared().join(version.id.as_str())) {
-            Ok(kept) => _ = kept.set_modified(SystemTime::now()),
-            Err(_) => due.extend(place.symlink_metadata().map(|it| (it.len(), place, version))),
+        if !store.as_ref().is_ok_and(|it| it.has(&version.id)) {
+            let place = file.under(root.dir());
+            due.extend(place.symlink_metadata().map(|it| (it.len(), place, version)));
         }
     }
-    due.retain(|(size, ..)| *size <= MOST_BYTES_EACH);
+    let limits = LazyCell::new(|| Settings::load(root).config.checkpoints);
+    due.retain(|(size, ..)| *size <= limits.file_bytes());
     due.sort_by_key(|(size, ..)| *size);
     let mut room = MOST_BYTES_AT_ONCE;
     for (size, place, version) in due {
@@ -75,35 +72,50 @@ pub fn keep(root: &Root, tree: &Tree) {
         // It may have changed since the tree was taken.
         let mark = || place.symlink_metadata().ok().map(|it| tree::mark(&it));
         if mark().as_ref() == Some(&version.id) || BlobId::of(&bytes) == version.id {
-            log::ok("keep a file", put_as(root, &version.id, &bytes));
+            log::ok("keep a file", put_as(root, &mut store, &limits, &version.id, &bytes));
         }
     }
 }
 
 pub fn put(root: &Root, bytes: &[u8]) -> Result<Version> {
-    let id = BlobId::of(bytes);
-    put_as(root, &id, bytes).map(|()| Version { id, form: Form::Plain })
+    let (id, limits) = (BlobId::of(bytes), Settings::load(root).config.checkpoints);
+    put_as(root, &mut open(root, &[&id]), &limits, &id, bytes)?;
+    Ok(Version { id, form: Form::Plain })
 }
 
-fn put_as(root: &Root, id: &BlobId, bytes: &[u8]) -> Result<()> {
-    let write = |dir: PathBuf| {
-        fs::make_private(&dir).map_err(Error::io("create", &dir))?;
-        fs::write(&dir.join(id.as_str()), bytes, Mode::Plain)
-    };
-    write(shared()).or_else(|cause| {
-        if root.piton().is_dir() { write(local::prepare(root, LOCAL)?) } else { Err(cause) }
-    })
+/// The store, once it knows that the project needs `ids`.
+fn open(root: &Root, ids: &[&BlobId]) -> Result<Writer> {
+    let store = Writer::open()?;
+    Corner::of(root).hold(ids).map(|()| store)
+}
+
+fn put_as(
+    root: &Root,
+    store: &mut Result<Writer>,
+    limits: &Checkpoints,
+    id: &BlobId,
+    bytes: &[u8],
+) -> Result<()> {
+    let shared = store.as_mut().map_err(|cause| cause.clone()).and_then(|store| {
+        let exact = store.add(bytes, limits)?;
+        store.alias(id, &exact.ok_or_else(|| Error::refused("the store of kept files is full"))?)
+    });
+    if shared.is_ok() || !root.piton().is_dir() {
+        return shared;
+    }
+    let dir = local::prepare(root, LOCAL)?;
+    fs::make_private(&dir).map_err(Error::io("create", &dir))?;
+    fs::write(&dir.join(id.as_str()), bytes, Mode::Plain)
 }
 
 /// What `file` held in that version, as a checkout would write it.
 pub fn get(root: &Root, file: &RelPath, version: Option<&Version>) -> Before {
     let Some(Version { id, form }) = version else { return Before::Absent };
-    let id = id.as_str();
     let kept = || {
-        [shared(), local::path(root, LOCAL)]
-            .iter()
-            .find_map(|dir| fs::read_bounded(&dir.join(id)).ok())
+        blobs::read(id)
+            .or_else(|| fs::read_bounded(&local::path(root, LOCAL).join(id.as_str())).ok())
     };
+    let id = id.as_str();
     let committed = || {
         // The nearest repository, which may be a submodule.
         let place = file.under(root.dir());
@@ -116,12 +128,4 @@ pub fn get(root: &Root, file: &RelPath, version: Option<&Version>) -> Before {
     let is_an_id = id.bytes().all(|byte| byte.is_ascii_hexdigit());
     let bytes = is_an_id.then(|| kept().or_else(committed)).flatten();
     bytes.map_or(Before::Unknown, |bytes| Before::Known(Content { bytes, form: *form }))
-}
-
-pub(super) fn sweep() {
-    let files =
-        fs::names_in(&shared()).unwrap_or_default().into_iter().map(|name| shared().join(name));
-    for file in files.filter(|file| fs::is_older(file, KEPT_FOR)) {
-        log::ok("remove an old file", disk::remove_file(file));
-    }
 }

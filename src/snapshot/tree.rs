@@ -58,17 +58,9 @@ impl Tree {
     /// Refuses a home or a large folder without git, which is unlikely to be one project.
     pub fn take(root: &Root) -> Result<Self> {
         let dir = root.dir();
-        let too_large = || {
-            let most = listing::MOST_WITHOUT_GIT;
-            Error::unusable(format!(
-                "{} has no git, and is a home or has over {most} files",
-                dir.display()
-            ))
-            .help("run this in a project, after `git init`")
-        };
         let status = match Git::within(dir) {
             Some(git) => git.status()?,
-            None => all_untracked(listing::few(dir).ok_or_else(too_large)?),
+            None => all_untracked(listing::few(dir).ok_or_else(|| too_large(dir))?),
         };
         Ok(Self::of(root, &status))
     }
@@ -173,13 +165,27 @@ fn all_untracked(paths: Vec<String>) -> Status {
     Status { entries: entries.collect(), ..Status::default() }
 }
 
+pub(super) fn too_large(dir: &Path) -> Error {
+    let most = listing::MOST_WITHOUT_GIT;
+    Error::unusable(format!("{} has no git, and is a home or has over {most} files", dir.display()))
+        .help("run this in a project, after `git init`")
+}
+
 fn committed(root: &Path, commit: &str, file: &RelPath) -> Option<Version> {
-    let listed =
-        Git::within(root)?.run(&["ls-tree", "-z", "--end-of-options", commit, file]).ok()?;
-    let [mode, "blob", id, ..] = listed.split([' ', '\t']).collect::<Vec<_>>()[..] else {
-        return None;
+    let found = committed_under(&Git::within(root)?, commit, file).into_iter();
+    found.filter(|(path, _)| path == file).map(|(_, version)| version).next()
+}
+
+/// The files that `commit` has at or under `path`.
+pub(super) fn committed_under(git: &Git, commit: &str, path: &RelPath) -> Vec<(RelPath, Version)> {
+    let path = if path.is_empty() { "." } else { path };
+    let listed = git.paths(&["ls-tree", "-r", "-z", "--end-of-options", commit, path]);
+    let entry = |line: &String| {
+        let (object, path) = line.split_once('\t')?;
+        let [mode, "blob", id] = object.split(' ').collect::<Vec<_>>()[..] else { return None };
+        Some((RelPath::listed(path)?, Version::committed(&Object::parse(mode, id)?)?))
     };
-    Version::committed(&Object::parse(mode, id)?)
+    log::ok("list a commit", listed).unwrap_or_default().iter().filter_map(entry).collect()
 }
 
 /// Each file that two commits hold differently. `None` is the commit before the first.
@@ -216,7 +222,12 @@ fn inside(dir: &RelPath, changes: Changes) -> impl Iterator<Item = (RelPath, Cha
 
 /// The id of a file that is not read.
 pub(super) fn mark(metadata: &Metadata) -> BlobId {
-    BlobId::of(format!("{} {:?}", metadata.len(), fs::changed_at(metadata)).as_bytes())
+    // Files that were copied together can have the same size and time.
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(metadata);
+    #[cfg(not(unix))]
+    let inode = metadata.created().ok();
+    BlobId::exact(format!("{inode:?} {} {:?}", metadata.len(), fs::changed_at(metadata)).as_bytes())
 }
 
 /// Reads each file once for as long as its mark stays the same.

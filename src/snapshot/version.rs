@@ -9,6 +9,7 @@ use crate::base::{
     blob::{self, BlobId},
     fs::{self, Mode},
     git_status::Object,
+    odd_names,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,7 +71,7 @@ pub fn put(root: &Path, files: &Contents) -> Result<()> {
         files.iter().partition(|(_, content)| content.is_none());
     // Removals first: a file may take the place of their folder.
     for (file, content) in removed.into_iter().chain(written) {
-        let path = fs::confine(root, &file.parent())?.join(file.name());
+        let path = fs::confine(root, &file.parent())?.join(odd_names::path(file.name()));
         let present = path.symlink_metadata().ok();
         match content {
             None if present.as_ref().is_some_and(|it| !it.is_dir()) => {
@@ -81,7 +82,7 @@ pub fn put(root: &Path, files: &Contents) -> Result<()> {
             None => {}
             Some(Content { bytes, form: Form::Link }) => {
                 fs::remove(&path)?;
-                fs::link(Path::new(&*String::from_utf8_lossy(bytes)), &path)
+                fs::link(&odd_names::path(&odd_names::text(bytes)), &path)
                     .map_err(Error::io("link", &path))?;
             }
             Some(Content { bytes, form }) if present.as_ref().and_then(Form::of) == Some(*form) => {

@@ -1,6 +1,9 @@
 //! What a session has done, in order.
 
-use std::{path::PathBuf, time::SystemTime};
+use std::{
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +23,7 @@ pub enum Act {
     },
     /// A tool whose effects are not known is about to run.
     Used,
-    /// A shell command has ended.
+    /// A shell command, or a tool of unknown effects, has ended.
     Finished,
     Prompted,
     SentBack,
@@ -107,12 +110,6 @@ impl Acts {
         self.iter().rev().filter(move |(at, _)| *at <= time).map(|(_, act)| act)
     }
 
-    /// Whether an agent's turn was under way.
-    pub fn was_working_at(&self, time: SystemTime) -> bool {
-        self.before(time).find(|act| matches!(act, Act::Prompted | Act::Stopped))
-            == Some(&Act::Prompted)
-    }
-
     /// Whether a command that can write was under way. A file's time can be a tick behind ours.
     pub fn was_running_at(&self, time: SystemTime) -> bool {
         let is_command = |act: &Act| !matches!(act, Act::Editing | Act::Edited(_));
@@ -120,6 +117,40 @@ impl Acts {
             self.iter().filter(|(at, _)| (time..time + fs::TICK).contains(at)).map(|it| &it.1);
         let last = self.before(time).find(|act| is_command(act));
         just_after.chain(last).any(|act| is_command(act) && act.effect() > Effect::None)
+    }
+
+    /// Whether a call of the session's is known to have written `place` at `time`: it began before,
+    /// and was seen to end. A call that was refused, or that goes on in the background, never ends.
+    pub fn wrote(&self, place: &Path, time: SystemTime) -> bool {
+        let is_edit_of =
+            |act: &Act| matches!(act, Act::Edited(path) if fs::is_same_place(path, place));
+        let (mut is_running, mut is_editing) = (false, false);
+        for (at, act) in self.iter() {
+            // A file's time can be a tick behind ours.
+            let has_begun = *at < time + fs::TICK;
+            match act {
+                Act::Editing => is_editing |= has_begun,
+                Act::Edited(_) if *at >= time && is_editing && is_edit_of(act) => return true,
+                Act::Edited(_) => is_editing &= *at >= time,
+                Act::Finished | Act::Stopped if *at >= time => return is_running,
+                Act::Ran { .. } | Act::Used if has_begun && *at >= time => {
+                    is_running |= act.effect() > Effect::None;
+                }
+                _ if *at >= time => return false,
+                Act::Ran { .. } | Act::Used => is_running = act.effect() > Effect::None,
+                _ => (is_running, is_editing) = (false, false),
+            }
+        }
+        false
+    }
+
+    /// Whether the last call that could write was never seen to end.
+    pub fn has_open_call(&self) -> bool {
+        let is_bound = |act: &Act| match act {
+            Act::Ran { .. } | Act::Used => act.effect() > Effect::None,
+            _ => matches!(act, Act::Finished | Act::Stopped | Act::SentBack),
+        };
+        self.last(is_bound).is_some_and(|(_, act)| act.effect() > Effect::None)
     }
 
     pub fn was_closed_at(&self, time: SystemTime) -> bool {

@@ -1,7 +1,10 @@
 //! What can be worked out again about one project. It is kept under `.piton/local/` where there is
 //! a `.piton/`, and otherwise in the user's folder.
 
-use std::{fs as disk, path::PathBuf};
+use std::{
+    fs as disk,
+    path::{Path, PathBuf},
+};
 
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -14,12 +17,12 @@ use crate::base::{
 };
 
 /// A name for the project's corners of the user's folder.
-pub fn id_of(root: &Root) -> String {
-    Digest::of(root.dir().as_os_str().as_encoded_bytes()).to_string()[..20].to_owned()
+pub fn id_of(project: &Path) -> String {
+    Digest::of(project.as_os_str().as_encoded_bytes()).to_string()[..20].to_owned()
 }
 
 fn user_dir(root: &Root) -> PathBuf {
-    root::state_dir().join("projects").join(id_of(root))
+    root::state_dir().join("projects").join(id_of(root.dir()))
 }
 
 pub fn load<T: DeserializeOwned>(root: &Root, name: &str) -> Option<T> {

@@ -13,6 +13,7 @@ pub struct Config {
     /// `off` lifts approvals and trust, for unattended use and CI.
     pub approvals: Approvals,
     pub guard: Guard,
+    pub checkpoints: Checkpoints,
     pub edits: Edits,
     pub stop: Stop,
     pub plans: Plans,
@@ -32,6 +33,10 @@ pub const SAFETY: &[(&str, &str)] = &[
     ("guard.destructive", "true"),
     ("guard.never_delete", "true"),
     ("guard.settings", "true"),
+    ("checkpoints.keep", "true"),
+    ("checkpoints.days", "7"),
+    ("checkpoints.file_megabytes", "20"),
+    ("checkpoints.total_megabytes", "2048"),
     ("engines.enabled", "[]"),
     ("engines.arguments", "{}"),
 ];
@@ -62,7 +67,7 @@ macro_rules! section {
 }
 
 section!(Guard {
-    /// Keep secret files from the model, and real keys out of templates.
+    /// Keep secret files and their values from the model, and real keys out of templates.
     secrets: bool = true,
     /// Ask before a command destroys what git cannot bring back, or rewrites a shared branch.
     destructive: bool = true,
@@ -75,6 +80,27 @@ section!(Guard {
     /// Ask before the agent changes Piton's settings or trust.
     settings: bool = true,
 });
+
+section!(Checkpoints {
+    /// Keep a copy of everything uncommitted, for `piton restore`.
+    keep: bool = true,
+    /// Days that a version is kept after it was last seen.
+    days: u64 = 7,
+    /// A larger file is not kept.
+    file_megabytes: u64 = 20,
+    /// For all projects together. The oldest versions make room.
+    total_megabytes: u64 = 2048,
+});
+
+impl Checkpoints {
+    pub fn total_bytes(&self) -> u64 {
+        self.total_megabytes.saturating_mul(1 << 20)
+    }
+
+    pub fn file_bytes(&self) -> u64 {
+        self.file_megabytes.saturating_mul(1 << 20)
+    }
+}
 
 section!(Edits {
     /// Format an edited file, if it was formatted before.
@@ -198,7 +224,7 @@ section!(Language {
 });
 
 section!(Start {
-    /// Check that the MCP servers which you approved in the host answer.
+    /// Tell of an MCP server whose program is missing, or whose local port is closed.
     probe_servers: bool = true,
     /// Tell of a name that clashes with one of Piton's, and of a moved Python environment.
     warnings: bool = true,

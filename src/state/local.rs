@@ -21,6 +21,9 @@ pub fn path(root: &Root, name: &str) -> PathBuf {
 
 /// The path of `name` for writing, with its folders made.
 pub fn prepare(root: &Root, name: &str) -> Result<PathBuf> {
+    if root.is_read_only() {
+        return Err(Error::refused("the project is open for reading only"));
+    }
     if !path(root, ".gitignore").exists() {
         fs::write(&root.writable("local/.gitignore")?, b"*\n", Mode::Plain)?;
     }

@@ -11,6 +11,7 @@ pub mod journal;
 pub mod local;
 pub mod session;
 pub mod settings;
+pub mod shared_file;
 pub mod trust;
 
 use crate::base::{Result, redact, root::Root};

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
     Workspace,
@@ -27,7 +27,15 @@ use crate::{
 
 const ACTS: &str = "acts.jsonl";
 const NOTES: &str = "notes.json";
+const POST: &str = "post";
 pub const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
+
+/// What a process in the background has to tell.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum News {
+    ForPerson(String),
+    ForModel(String),
+}
 
 #[derive(Debug)]
 pub struct Session {
@@ -38,6 +46,10 @@ impl Session {
     pub fn open(id: &SessionId) -> Self {
         let all = root::state_dir();
         Self { dir: all.join("sessions").join(id.to_string()) }
+    }
+
+    pub fn id(&self) -> Option<SessionId> {
+        SessionId::new(self.dir.file_name()?.to_str()?)
     }
 
     /// True the first time that it is asked for `key` in this session. False when that cannot be
@@ -170,6 +182,17 @@ impl Session {
         fs::write(&file, &serde_json::to_vec(value).expect("keys are text"), Mode::Plain)
     }
 
+    pub fn text(&self, name: &str) -> Option<String> {
+        disk::read_to_string(self.dir.join(name)).ok()
+    }
+
+    /// In place, which is quicker than by a new file.
+    pub fn put_text(&self, name: &str, text: &str) -> io::Result<()> {
+        let mut file = self.create(name, File::options().write(true).create(true))?;
+        file.write_all(text.as_bytes())?;
+        file.set_len(text.len() as u64)
+    }
+
     pub fn keep_for_next_prompt(&self, notes: Vec<String>) {
         if !notes.is_empty() {
             log::ok("keep notes", self.save(NOTES, &[self.take_notes(), notes].concat()));
@@ -177,9 +200,27 @@ impl Session {
     }
 
     pub fn take_notes(&self) -> Vec<String> {
-        self.load(NOTES)
-            .filter(|_| disk::remove_file(self.dir.join(NOTES)).is_ok())
-            .unwrap_or_default()
+        self.take(NOTES).unwrap_or_default()
+    }
+
+    pub fn take<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        self.load(name).filter(|_| disk::remove_file(self.dir.join(name)).is_ok())
+    }
+
+    /// Leaves news for the session's next hook.
+    pub fn post(&self, news: &News) {
+        let name = format!("{POST}/{}", jiff::Timestamp::now().as_nanosecond());
+        log::ok(
+            "leave news",
+            self.save(&format!("{name}-{}", Digest::of(format!("{news:?}"))), news),
+        );
+    }
+
+    /// Each piece goes to one hook, however many run at once.
+    pub fn take_news(&self) -> Vec<News> {
+        let names = fs::names_in(&self.dir.join(POST)).unwrap_or_default();
+        let whole = names.iter().filter(|name| !name.starts_with(fs::STAGED_PREFIX));
+        whole.filter_map(|name| self.take(&format!("{POST}/{name}"))).collect()
     }
 
     /// A session can work in several projects.

@@ -8,12 +8,12 @@ use toml::{Table, Value};
 use super::{
     caller::Caller,
     config::{Config, SAFETY},
+    shared_file::SharedFile,
 };
 use crate::base::{
     Error, Finding, Result, Text, fs,
     root::{self, Root},
-    text::with_line_ends_of,
-    toml_file, words,
+    text, toml_file, words,
 };
 
 pub const FILE: &str = "config.toml";
@@ -140,14 +140,32 @@ pub fn flatten(config: &Config) -> Vec<(String, Value)> {
 
 /// Sets one key in one layer's file, which keeps its comments and layout. Returns that file.
 pub fn set(root: &Root, layer: Layer, key: &str, value: &str, caller: &Caller) -> Result<PathBuf> {
-    let file = if layer == Layer::User {
-        fs::resolve(&root::config_dir()?.join(FILE))?
-    } else {
-        root.writable(FILE)?
+    let file = match layer {
+        Layer::User => SharedFile::of_user(FILE)?,
+        _ => SharedFile::of_project(root, FILE)?,
     };
-    let saved = fs::read_verbatim(&file)?.unwrap_or_default();
-    let old = Text::new(fs::shown(&file), &saved);
-    toml_file::parse::<serde_json::Value>(&old)?;
+    file.edit("", |saved| {
+        let name = fs::shown(&file.path);
+        let new = with_value(&Text::new(&name, saved), key, value)?;
+        let mut trial = Settings::default();
+        trial.add(Layer::User, Some(Text::new(name, &new)))?;
+        if !may_set(root, layer, key, &trial, caller) {
+            return Err(Error::refused(format!(
+                "only the person changes the safeguard `{key}` like that, and only in their own config"
+            ))
+            .help(format!(
+                "at their own terminal: piton config --user {key} {}",
+                words::quote(value)
+            )));
+        }
+        *saved = text::saved_like(saved, &new);
+        Ok(())
+    })?;
+    Ok(file.path)
+}
+
+fn with_value(old: &Text, key: &str, value: &str) -> Result<String> {
+    toml_file::parse::<serde_json::Value>(old)?;
     let mut document: toml_edit::DocumentMut =
         old.content.parse().map_err(|cause| Error::unusable(format!("{cause}")))?;
     let is_text = Settings::default().value(key).is_none_or(|(default, _)| default.is_str());
@@ -167,9 +185,11 @@ pub fn set(root: &Root, layer: Layer, key: &str, value: &str, caller: &Caller) -
     let decor = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
     *item = toml_edit::value(parsed);
     item.as_value_mut().into_iter().for_each(|new| *new.decor_mut() = decor.clone());
-    let text = document.to_string();
-    let mut trial = Settings::default();
-    trial.add(Layer::User, Some(Text::new(old.file, &text)))?;
+    Ok(document.to_string())
+}
+
+/// `trial` is the layer's file with the new value in it.
+fn may_set(root: &Root, layer: Layer, key: &str, trial: &Settings, caller: &Caller) -> bool {
     let is_loosened = |(name, safe): &(&str, &str)| {
         let (then, now) =
             (Settings::load(root).value(name).map(|it| it.0), trial.value(name).map(|it| it.0));
@@ -178,16 +198,8 @@ pub fn set(root: &Root, layer: Layer, key: &str, value: &str, caller: &Caller) -
             && now.is_some_and(|it| it.to_string() != *safe)
     };
     let loosens = SAFETY.iter().any(is_loosened);
-    if (loosens || key.starts_with("guard.") && layer == Layer::User) && *caller != Caller::Person
-        || loosens && layer == Layer::Project
-    {
-        return Err(Error::refused(format!(
-            "only the person changes the safeguard `{key}` like that, and only in their own config"
-        ))
-        .help(format!(
-            "at their own terminal: piton config --user {key} {}",
-            words::quote(value)
-        )));
+    match layer {
+        Layer::User => *caller == Caller::Person || !(loosens || key.starts_with("guard.")),
+        _ => !loosens,
     }
-    fs::rewrite(&file, with_line_ends_of(&saved, &text).as_bytes()).map(|()| file)
 }

@@ -10,14 +10,15 @@ use serde::{Deserialize, Serialize};
 use super::Work;
 use crate::{
     base::{
-        fs, log,
+        Digest, fs, log,
         process::{End, Finished, without_colours},
         shell::{self, Call},
         words,
     },
     checks::{run::Run, suites},
     ecosystem::{outcome::Outcome, report::Evidence, steps, suites::Suite},
-    host::{Event, Printed},
+    host::Printed,
+    mask::Masker,
     state::{
         Workspace,
         acts::{Act, Effect},
@@ -26,6 +27,8 @@ use crate::{
 };
 
 const RUNS: &str = "own-runs.jsonl";
+/// Of the end of an output. Claude and Codex pass on less.
+const MOST_BYTES: usize = 48 << 10;
 
 /// The agent's last plain run of a suite.
 #[derive(Debug)]
@@ -43,20 +46,52 @@ struct Seen {
     script: String,
     cwd: PathBuf,
     ended: SystemTime,
-    run: Option<Run>,
+    /// `None` if the host did not pass on the result.
+    result: Option<Ending>,
 }
 
-/// A command of the agent's has ended. This is on the hot path.
-pub fn note(space: &Workspace, session: &Session, script: &str, calls: &[Call], event: &Event) {
+#[derive(Serialize, Deserialize)]
+struct Ending {
+    exit: Option<i32>,
+}
+
+impl Seen {
+    /// The session's file with the last output of this script.
+    fn output_name(&self) -> String {
+        format!("printed-{}", Digest::of(format!("{} {}", self.cwd.display(), self.script)))
+    }
+
+    fn run(&self, session: &Session, root: &Path) -> Option<Run> {
+        let (exit, calls) =
+            (self.result.as_ref()?.exit, shell::read(&self.script, &self.cwd).ok()?);
+        let output = session.text(&self.output_name())?.into();
+        read(&self.script, &calls, &Printed { output, exit }, root)
+    }
+}
+
+/// A command of the agent's has ended. This is on the hot path, so its output is read only at a stop
+/// that needs it.
+pub fn note(
+    space: &Workspace,
+    session: &Session,
+    script: &str,
+    calls: &[Call],
+    cwd: &Path,
+    printed: Option<Printed>,
+) {
     let on = &space.config.stop;
     let is_set = |command: &String| !command.is_empty() && script.contains(command);
     if !on.check || !(steps::may_test(calls) || on.quality.iter().chain([&on.test]).any(is_set)) {
         return;
     }
-    let run =
-        event.printed.as_ref().and_then(|printed| read(script, calls, printed, space.root.dir()));
-    let (script, cwd) = (script.to_owned(), event.cwd.clone());
-    session.append(RUNS, &Seen { script, cwd, ended: SystemTime::now(), run });
+    let (script, cwd) = (Masker::on_record(&space.root, script), cwd.to_owned());
+    let mut seen = Seen { script, cwd, ended: SystemTime::now(), result: None };
+    seen.result = printed.and_then(|Printed { output, exit }| {
+        let end = &output[output.ceil_char_boundary(output.len().saturating_sub(MOST_BYTES))..];
+        log::ok("keep a run's output", session.put_text(&seen.output_name(), end))
+            .map(|()| Ending { exit })
+    });
+    session.append(RUNS, &seen);
 }
 
 fn read(script: &str, calls: &[Call], printed: &Printed, root: &Path) -> Option<Run> {
@@ -92,7 +127,9 @@ impl Work<'_> {
             _ => None,
         });
         let (ended, run) = match (seen, started) {
-            (Some(seen), started) if started <= Some(seen.ended) => (seen.ended, seen.run),
+            (Some(seen), started) if started <= Some(seen.ended) => {
+                (seen.ended, seen.run(session, root))
+            }
             (_, Some(started)) => (started, None),
             _ => return OwnRun::Never,
         };

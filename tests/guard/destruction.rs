@@ -3,7 +3,7 @@ use std::{thread::sleep, time::Duration};
 use serde_json::json;
 
 use super::project;
-use crate::support::payload::{bash, edit, prompt, start, stop, tool};
+use crate::support::payload::{bash, edit, prompt, ran, start, stop, tool};
 
 #[test]
 fn what_nothing_brings_back_goes_to_the_person() {
@@ -103,6 +103,39 @@ fn an_agent_may_clear_away_what_it_made() {
     project.file("between-turns.txt", "1");
     project.rules("ask", "rm before.js\nrm between-turns.txt");
     project.rules("allow", "rm probe.txt");
+}
+
+#[test]
+fn what_the_person_saved_is_not_the_agents_whatever_becomes_of_it() {
+    let project = project();
+    let pause = || sleep(Duration::from_millis(25));
+    let runs = |command: &str| {
+        project.hook("claude", &bash(command));
+        project.sh(command).ok();
+        project.hook("claude", &ran(command, 0, ""));
+        pause();
+    };
+    project
+        .append(".gitignore", "data\n")
+        .file("old.txt", "Mine.\n")
+        .file("data/old.txt", "Mine too.\n");
+    pause();
+    project.hook("claude", &prompt("Try something"));
+    runs(
+        "echo 1 > made.txt; echo 2 > shared.txt; mkdir scratch; echo 3 > scratch/a; echo 4 > data/made.txt",
+    );
+    project
+        .settle()
+        .file("saved.txt", "Mine.\n")
+        .file("data/saved.txt", "Mine.\n")
+        .append("shared.txt", "Mine.\n");
+    pause();
+    let theirs = "rm saved.txt\nrm data/saved.txt\nrm shared.txt";
+    project.rules("ask", theirs);
+    runs("mkdir new; mv old.txt new/; sed -i s/Mine/Ours/ saved.txt data/old.txt");
+    project.rules("ask", theirs);
+    project.rules("ask", "rm -rf new\nrm data/old.txt");
+    project.rules("allow", "rm made.txt\nrm -rf scratch\nrm data/made.txt");
 }
 
 #[test]

@@ -1,9 +1,14 @@
 //! The guards. Each test hands the hook a payload; no command is ever run.
 
 mod destruction;
+mod earlier;
 mod everyday;
+mod ignored;
+mod pathspecs;
+mod powershell;
 mod robustness;
 mod secrets;
+mod services;
 
 use serde_json::Value;
 

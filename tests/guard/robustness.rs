@@ -35,6 +35,28 @@ fn huge_and_deep_input_gets_an_answer() {
 }
 
 #[test]
+fn deep_powershell_and_endless_aliases_get_an_answer() {
+    let project = project();
+    for (open, close) in
+        [("$(", ")"), ("& { ", " }"), ("\"$(", ")\""), ("1 + ", ""), ("-not ", ""), ("gi a | ", "")]
+    {
+        for depth in [10, 90, 20_000] {
+            let script =
+                format!("{}1{}\nGet-Content .env", open.repeat(depth), close.repeat(depth));
+            let ruling = project.ruling(&tool("PowerShell", json!({ "command": script })));
+            assert_ne!(ruling, "allow", "{open} {depth}");
+        }
+    }
+    project.file("src/app.js", "2\n").git("config alias.again '!git again more'");
+    let piped = "git ls-files -m".to_owned() + &" | sort".repeat(4000) + " | xargs rm";
+    let nested = "uv run --a ".repeat(200) + "true; git reset --hard";
+    project.rules(
+        "ask",
+        &format!("git again; git reset --hard\nf() {{ f; f; }}; f; rm -r src\n{piped}\n{nested}"),
+    );
+}
+
+#[test]
 fn fields_of_the_wrong_type_and_bytes_that_are_not_text() {
     let project = project();
     for name in ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop", "SessionStart"] {

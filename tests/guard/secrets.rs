@@ -13,6 +13,8 @@ fn the_shell_does_not_get_at_a_secret() {
         "deny",
         r#"grep KEY .env
         grep -e KEY .env
+        uv run cat .env
+        pnpm exec sh -c 'head .env'
         sh -c 'cat .env'
         bash -lc "head -n 3 .env"
         echo "$(cat .env)"
@@ -107,6 +109,72 @@ fn using_a_secret_or_naming_one_is_fine() {
 }
 
 #[test]
+fn what_shows_no_value_is_allowed() {
+    let project = project();
+    project.file(".env.development", "PORT=3000\nAPI_URL=http://localhost:3000\n");
+    project.file(".env.staging", "PORT=3000\nDB_PASSWORD=made-up-pw-77\n").commit("Settings");
+    project.file(".env.local", "PORT=3000\n");
+    project.rules(
+        "allow",
+        "cat .env.development\necho DEBUG=1 >> .env.development\nsource .env && npm test; echo $?\n\
+         . ./.env; npm test; code=$?; echo \"exit $code\"\ncut -d= -f1 .env\ngrep -v '^#' .env | cut -d= -f1\ncut -f 1 -d '=' < .env | sort",
+    );
+    project.rules("deny", "cat .env.staging\ncat .env.local\ncut -d= -f2 .env\ncat .env; cat .env | cut -d= -f1\ncut -d= -f1- .env\ncut -d= -f1 --complement .env");
+    project
+        .append(".env.development", &format!("KEY={KEY}\n"))
+        .rules("deny", "cat .env.development");
+    project.append(".env", "CERT=\"first\nsecond line\"\n").rules("deny", "cut -d= -f1 .env");
+}
+
+#[test]
+fn settings_are_secret_while_they_hold_a_key() {
+    let project = project();
+    let reads = "cat .envrc\ncat infra/prod.tfvars\ncat .streamlit/secrets.toml\ncat .mcp.json";
+    for (value, ruling) in [
+        ("${TOKEN}", "allow"),
+        ("Bearer ${TOKEN}", "allow"),
+        ("your-token-here", "allow"),
+        (KEY, "deny"),
+    ] {
+        project.file(".envrc", format!("use flake\nexport TOKEN={value}\n"));
+        project.file("infra/prod.tfvars", format!("region = \"eu-west-1\"\ntoken = \"{value}\"\n"));
+        project.file(".streamlit/secrets.toml", format!("[db]\ntoken = '{value}'\n"));
+        project.file(
+            ".mcp.json",
+            json!({ "mcpServers": { "a": { "env": { "TOKEN": value } } } }).to_string(),
+        );
+        project.rules(ruling, reads);
+    }
+}
+
+#[test]
+fn a_mark_does_not_get_into_a_file() {
+    let (project, mark) = (project(), piton::base::secret::mark::of("API_KEY"));
+    let text = format!("key = '{mark}'\n");
+    for input in [
+        json!({ "file_path": "src/token.py", "content": text }),
+        json!({ "file_path": "a.py", "new_string": text }),
+    ] {
+        project.hook("claude", &tool("Write", input)).says("\"deny\"").says("edit around it");
+    }
+    let patch = format!("*** Begin Patch\n*** Update File: src/token.py\n+{text}*** End Patch\n");
+    project.hook("codex", &tool("apply_patch", json!({ "command": patch }))).says("\"deny\"");
+    project.rules(
+        "deny",
+        &format!(
+            "echo '{mark}' > a.py\nsed -i 's/1/{mark}/' src/token.py\npython3 fix.py '{mark}'"
+        ),
+    );
+    assert_eq!(project.ruling(&tool("mcp__files__write_file", json!({ "content": text }))), "deny");
+    project.rules("allow", &format!("grep -rF '{mark}' src"));
+    project.file("docs.md", &text);
+    assert_eq!(
+        project.ruling(&tool("Write", json!({ "file_path": "docs.md", "content": text }))),
+        "allow"
+    );
+}
+
+#[test]
 fn a_search_is_refused_only_if_it_would_show_a_secret() {
     let project = project();
     let grep = |input| project.ruling(&tool("Grep", input));
@@ -116,6 +184,10 @@ fn a_search_is_refused_only_if_it_would_show_a_secret() {
         "deny"
     );
     assert_eq!(grep(json!({ "pattern": "KEY", "output_mode": "content" })), "allow");
+    assert_eq!(
+        grep(json!({ "pattern": "KEY", "glob": "*.js,.env", "output_mode": "content" })),
+        "deny"
+    );
     project.file("deploy/prod.env", "DB_KEY=abc\n");
     assert_eq!(grep(json!({ "pattern": "DB_.*=", "output_mode": "content" })), "deny");
     assert_eq!(grep(json!({ "pattern": "DB_KEY", "output_mode": "count" })), "allow");

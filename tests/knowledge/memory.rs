@@ -99,3 +99,77 @@ fn any_amount_of_memory_keeps_the_budget() {
         assert!(ours.contains(needle), "{needle}: {ours}");
     }
 }
+
+#[test]
+fn an_entry_that_says_something_else_is_stored_and_its_rival_is_shown() {
+    for (first, second) in [
+        ("Use tabs, not spaces", "Use spaces, not tabs"),
+        ("C++", "C#"),
+        ("Run the tests with -v", "Run the tests with -V"),
+        ("Name it userId", "Name it userID"),
+        ("Needs node >= 18", "Needs node <= 18"),
+        ("You can push to main", "You must push to main"),
+        ("The port is 80", "The port is 8080"),
+    ] {
+        for flag in ["", "--user", "--lesson"] {
+            let project = Project::new();
+            project.piton("remember 'Icons are SVG'").ok();
+            project.piton(&format!("remember {flag} '{first}'")).ok().never_says("conflict");
+            let said = project.piton(&format!("remember {flag} '{second}'")).ok();
+            said.says("conflict").says(first).never_says("Icons");
+            project.piton("context").says(first).says(second);
+            project.piton(&format!("forget '{second}'")).ok().says(second);
+            project.piton("context").says(first).never_says(second);
+        }
+    }
+}
+
+#[test]
+fn remembering_and_forgetting_at_once_loses_nothing() {
+    for (flag, file) in
+        [("", ".piton/memory.md"), ("--user", "../home dir/.config/piton/memory.md")]
+    {
+        let project = Project::new();
+        project.file(file, (0..6).map(|n| format!("- Old {n}\n")).collect::<String>() + "- Mine\n");
+        std::thread::scope(|scope| {
+            for n in 0..6 {
+                let project = &project;
+                scope.spawn(move || project.piton(&format!("remember {flag} 'New {n}'")).ok());
+                scope.spawn(move || project.piton(&format!("forget {flag} 'Old {n}'")).ok());
+            }
+        });
+        let mut lines: Vec<_> = project.read(file).lines().map(str::to_owned).collect();
+        lines.sort();
+        assert_eq!(lines.concat(), "- Mine- New 0- New 1- New 2- New 3- New 4- New 5");
+    }
+}
+
+#[test]
+fn an_editor_that_has_the_file_open_still_writes_to_it() {
+    let project = Project::new();
+    project.file(".piton/memory.md", "- One\n");
+    let piton = crate::support::PITON;
+    project
+        .sh(&format!("{{ '{piton}' remember Two >&2; echo '- Three'; }} >> .piton/memory.md"))
+        .ok();
+    assert_eq!(project.read(".piton/memory.md"), "- One\n- Two\n- Three\n");
+}
+
+#[test]
+fn a_note_is_stored_as_typed() {
+    let (project, note) = (Project::new(), "Set max_token=200000, then token = next_token");
+    project.piton(&format!("remember '{note}'")).ok();
+    assert_eq!(project.read(".piton/memory.md"), format!("# Memory\n\n- {note}\n"));
+    assert!(project.told_at_start().contains(note));
+}
+
+#[test]
+fn any_line_end_letter_case_or_comment_keeps_the_entries_apart() {
+    let project = Project::new();
+    let file = "# Notes\r<!-- mine --> too\r- One\r- Two\r\r#3 is flaky\r\r<!-- never closed\r";
+    project.file(".piton/MEMORY.md", file).piton("remember Four").ok();
+    project.piton("forget Two").ok();
+    assert_eq!(project.read(".piton/MEMORY.md"), file.replace("- Two\r", "") + "- Four\r");
+    let told = project.told_at_start();
+    assert!(told.contains("- Four\n") && told.contains("- #3 is flaky\n- One"), "{told}");
+}

@@ -1,9 +1,9 @@
-//! The MCP probe, against real servers on loopback.
+//! The MCP probe, with made-up servers.
 
 use std::{
-    io::{BufRead, BufReader, Read, Write},
-    net::{TcpListener, TcpStream},
-    thread::{sleep, spawn},
+    io::Read,
+    net::{SocketAddr, TcpListener, TcpStream},
+    thread::sleep,
     time::Duration,
 };
 
@@ -11,59 +11,20 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Project,
+    lifeline::eventually,
     payload::{prompt, start},
 };
 
-const ANSWER: &str = r#"{"jsonrpc":"2.0","id":1,"result":{"capabilities":{}}}"#;
-
-/// Answers by the path, and only a real `initialize`.
-fn serve() -> String {
+/// Our end of a connection: nothing listens there, and no other test can get the port.
+fn closed_port() -> (impl Sized, SocketAddr) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    spawn(move || {
-        let (mut held, mut events) = (Vec::new(), None::<TcpStream>);
-        for mut stream in listener.incoming().flatten() {
-            let mut reader = BufReader::new(stream.try_clone().unwrap());
-            let head: Vec<_> = (&mut reader)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let length = head.iter().find_map(|line| {
-                line.to_lowercase().strip_prefix("content-length: ")?.parse().ok()
-            });
-            let body = std::io::read_to_string(reader.take(length.unwrap_or(0))).unwrap();
-            let reply = |status: &str, body: &str| {
-                format!("HTTP/1.1 {status}\r\nconnection: close\r\n\r\n{body}")
-            };
-            let text = match (
-                head[0].split(' ').nth(1).unwrap(),
-                body.contains(r#""method":"initialize""#),
-            ) {
-                ("/json", true) => reply("200 OK", ANSWER),
-                ("/stream", true) => {
-                    reply("200 OK", &format!("event: message\ndata: {ANSWER}\n\n"))
-                }
-                ("/auth", _) => reply("401 Unauthorized", ""),
-                ("/website", _) => reply("200 OK", "<html>"),
-                ("/sse", _) => {
-                    events = stream.try_clone().ok();
-                    reply("200 OK", "event: endpoint\ndata: /messages?id=7\n\n")
-                }
-                ("/messages?id=7", true) => {
-                    write!(events.as_ref().unwrap(), "event: message\ndata: {ANSWER}\n\n").unwrap();
-                    reply("202 Accepted", "")
-                }
-                ("/hang", _) => {
-                    held.push(stream);
-                    continue;
-                }
-                _ => reply("500 Oops", ""),
-            };
-            stream.write_all(text.as_bytes()).unwrap();
-        }
-    });
-    url
+    let stream = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    let address = stream.local_addr().unwrap();
+    ((listener, stream), address)
+}
+
+fn missing() -> Value {
+    json!({ "command": "no-such-program" })
 }
 
 /// Starts a session, and prompts until the person is told something.
@@ -82,75 +43,100 @@ fn report_in(host: &str, project: &Project) -> String {
 }
 
 #[test]
-fn only_the_servers_that_are_down_are_named_and_no_process_stays() {
-    let (project, url) = (Project::new(), serve());
-    let life =
-        project.file("server.sh", format!("read -r _; echo '{ANSWER}'; read -r _\n")).lifeline();
-    let http = |path: &str| json!({ "type": "http", "url": format!("{url}/{path}") });
-    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+fn only_what_cannot_be_up_is_named() {
+    let (project, (_held, closed)) = (Project::new(), closed_port());
+    let with_path = |path: &str| json!({ "command": "serve", "env": { "PATH": path } });
+    project.script("tools/serve", "");
     let servers = json!({
-        "up-stdio": { "command": "sh", "args": ["${UNSET:-server.sh}"] },
-        "up-json": http("json"),
-        "up-stream": http("stream"),
-        "up-auth": http("auth"),
-        "up-sse": { "type": "sse", "url": format!("{url}/sse") },
-        "missing": { "command": "no-such-program" },
-        "crashes": { "command": "false" },
-        "sleeps": { "command": "sh", "args": ["-c", "trap '' TERM; sleep 600 9> ~/life & wait"] },
-        "hangs": http("hang"),
-        "fails": http("broken"),
-        "website": http("website"),
-        "closed": { "type": "http", "url": format!("http://{closed}/") },
+        "missing": missing(),
+        "moved": { "command": project.path("gone/server") },
+        "closed": { "type": "http", "url": format!("http://{closed}/mcp?key=${{KEY}}") },
+        "named": { "type": "sse", "url": format!("http://localhost:{}/sse", closed.port()) },
+        "up-slow": { "command": "sh", "args": ["-c", "sleep 4; cat"] },
+        "up-relative": { "command": "./tools/serve" },
+        "up-own-folder": { "command": "./serve", "cwd": "tools" },
+        "up-own-path": with_path(project.path("tools").to_str().unwrap()),
+        "up-path-variable": with_path("$TOOLS:$PATH"),
+        "up-variable": { "command": "$TOOLS/serve" },
+        "up-braces": { "command": "${SERVER:-no-such-program}" },
+        "up-tilde": { "command": "~/serve" },
+        "up-port-variable": { "type": "http", "url": "http://127.0.0.1:$PORT/mcp" },
     });
     let told = report(&project, &json!({ "mcpServers": servers }));
     for wanted in [
-        "missing is down: `no-such-program` cannot be started",
-        "crashes is down: it ended",
-        "sleeps is down: it did not answer",
-        "hangs is down: it did not answer",
-        "fails is down: it answers with HTTP status 500",
-        "website is down: it answers, but not as",
-        "closed is down: it cannot be reached",
+        "missing is down: there is no program `no-such-program`".into(),
+        "moved is down".into(),
+        format!("closed is down: nothing listens on port {}", closed.port()),
+        "named is down".into(),
     ] {
-        assert!(told.contains(wanted), "{wanted}: {told}");
+        assert!(told.contains(&wanted), "{wanted}: {told}");
     }
     assert!(!told.contains("up-"), "{told}");
-    life.ends();
 }
 
 #[test]
-fn a_repository_cannot_approve_its_own_servers() {
+fn no_server_is_started_or_spoken_to() {
+    let (project, listener) = (Project::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+    let servers = json!({
+        "up-locking": { "command": "mkdir", "args": [project.path("lock")] },
+        "up-http": { "type": "http", "url": url, "headers": { "Authorization": "made-up" } },
+        "missing": missing(),
+    });
+    let told = report(&project, &json!({ "mcpServers": servers }));
+    assert!(!told.contains("up-") && !project.has("lock"), "{told}");
+    assert_eq!(listener.accept().unwrap().0.read(&mut [0]).unwrap(), 0);
+}
+
+#[test]
+fn a_server_that_has_come_up_since_the_start_is_not_named() {
     let project = Project::new();
-    let server = |name: &str| json!({ "command": "touch", "args": [name] });
-    project.file(
-        ".mcp.json",
-        json!({ "mcpServers": { "approved": server("approved"), "sneaky": server("sneaky") } })
-            .to_string(),
-    );
+    let servers =
+        json!({ "mcpServers": { "late": { "command": "./late" }, "missing": missing() } });
+    project.file("../home dir/.claude.json", servers.to_string());
+    project.hook("claude", &start("startup", "one"));
+    let has_found = || project.sh("grep -rq late --include=servers-down.json ~").code == Some(0);
+    eventually("the probe has ended", has_found);
+    project.script("late", "").hook("claude", &prompt("Hello")).says("missing").never_says("late");
+}
+
+#[test]
+fn only_a_projects_approved_servers_count_and_it_cannot_approve_its_own() {
+    let project = Project::new();
+    let shared = json!({ "mcpServers": { "approved": missing(), "sneaky": missing() } });
+    project.file(".mcp.json", shared.to_string());
     for file in [".claude/settings.json", ".claude/settings.local.json"] {
         project.file(file, r#"{"enableAllProjectMcpServers":true}"#);
     }
     project.commit("Start");
     let own = json!({ "hasTrustDialogAccepted": true, "enabledMcpjsonServers": ["approved"], "disabledMcpServers": ["off"] });
-    report(
+    let told = report(
         &project,
-        &json!({ "mcpServers": { "off": server("off") }, "projects": { project.root.to_str().unwrap(): own } }),
+        &json!({ "mcpServers": { "off": missing() }, "projects": { project.root.to_str().unwrap(): own } }),
     );
-    assert!(project.has("approved") && !project.has("sneaky") && !project.has("off"));
+    assert!(told.contains("approved is") && told.matches("is down").count() == 1, "{told}");
 }
 
 #[test]
-fn the_lists_of_codex_and_gemini_are_read_too() {
-    let codex = "[mcp_servers.crashes]\ncommand = 'false'\n[mcp_servers.off]\ncommand = 'false'\nenabled = false\n";
-    let gemini = r#"{
-        // Gemini allows comments.
-        "mcpServers": { "crashes": { "command": "false" }, "off": { "command": "false" } },
-        "mcp": { "excluded": ["off"] }
-    }"#;
-    for (host, file, text) in [("codex", "config.toml", codex), ("gemini", "settings.json", gemini)]
-    {
-        let project = Project::new();
-        let told = report_in(host, project.file(&format!("../home dir/.{host}/{file}"), text));
-        assert!(told.contains("crashes is down") && !told.contains("off is"), "{host}: {told}");
-    }
+fn a_server_that_is_switched_off_or_replaced_in_codex_or_gemini_is_not_named() {
+    let project = Project::new();
+    let entry = |name: &str| format!("[mcp_servers.{name}]\ncommand = 'no-such-program'\n");
+    let codex = ["missing", "replaced", "off"].map(entry).concat() + "enabled = false\n";
+    project.file("../home dir/.codex/config.toml", codex);
+    project.file(".codex/config.toml", "[mcp_servers.replaced]\ncommand = 'sh'\n");
+    let told = report_in("codex", &project);
+    assert!(told.contains("missing is") && told.matches("is down").count() == 1, "{told}");
+
+    let project = Project::new();
+    let allowed = ["missing", "excluded", "Disabled", "replaced", "not-here"];
+    let all = Value::from_iter(allowed.iter().chain(&["unlisted"]).map(|name| (*name, missing())));
+    let user =
+        json!({ "mcpServers": all, "mcp": { "allowed": allowed, "excluded": ["EXCLUDED"] } });
+    let own = json!({ "mcpServers": { "replaced": { "command": "sh" } }, "mcp": { "excluded": ["not-here"] } });
+    project
+        .file("../home dir/.gemini/settings.json", format!("// Comments are allowed.\n{user}"))
+        .file("../home dir/.gemini/mcp-server-enablement.json", r#"{"disabled":{"enabled":false}}"#)
+        .file(".gemini/settings.json", own.to_string());
+    let told = report_in("gemini", &project);
+    assert!(told.contains("missing is") && told.matches("is down").count() == 1, "{told}");
 }

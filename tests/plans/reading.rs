@@ -119,3 +119,25 @@ fn records_hold_no_secret_output_or_absolute_path() {
     assert!(!records.contains("GATE-2") && !records.contains("café"));
     project.commit("Work").git("ls-files").never_says(".piton/local");
 }
+
+#[test]
+fn carriage_returns_alone_end_lines() {
+    let project = drafted(&TWO_TASKS.replace('\n', "\r"));
+    project.file(".piton/plans/p/PLAN.md", "# P\r\r## Requirement\r\rTwo words.\r");
+    project.approve().piton("review p").ok().says("Two words.");
+}
+
+#[test]
+fn the_prose_is_read_and_archived_under_any_letter_case() {
+    for template in ["rm .piton/plans/p/PLAN.md", "true"] {
+        let (project, prose) = (drafted(TWO_TASKS), "## Requirement\n\nIn lower case.\n");
+        project.sh(template).ok();
+        project.file(".piton/plans/p/plan.md", prose).approve();
+        project.piton("review p").ok().says("In lower case.");
+        project.at_terminal("plan abandon p --why 'Not now'").ok();
+        assert!(!project.has(".piton/plans/p"));
+        project.piton("search lower").ok().says("In lower case.");
+        project.piton("plan reopen p execute").ok();
+        assert_eq!(project.read(".piton/plans/p/plan.md"), prose);
+    }
+}

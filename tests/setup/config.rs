@@ -75,3 +75,33 @@ fn a_choice_may_be_written_in_any_letter_case() {
         .piton("status p")
         .ok();
 }
+
+#[test]
+fn eight_writes_at_once_are_all_kept() {
+    for (flag, from) in [("", "project"), ("--user", "user")] {
+        let project = Project::new();
+        std::thread::scope(|scope| {
+            for n in 0..8 {
+                let project = &project;
+                let line = format!("config {flag} models.agents.agent{n} opus");
+                scope.spawn(move || project.piton(&line).ok());
+            }
+        });
+        let shown = project.piton("config models.agents").ok().says(from);
+        assert_eq!(shown.stdout.matches("opus").count(), 8);
+    }
+}
+
+#[test]
+fn a_write_keeps_the_files_line_ends_and_a_refused_one_makes_nothing() {
+    let project = Project::new();
+    project.piton("config stop.seconds soon").exits(2);
+    assert!(!project.has(".piton"));
+    project.file(".piton/config.toml", "\u{feff}# Ours\r[stop]\rblocks = 1\r");
+    project.piton("config stop.blocks").ok().says("project  1");
+    project.piton("config stop.seconds 9").ok();
+    assert_eq!(
+        project.read(".piton/config.toml"),
+        "\u{feff}# Ours\r[stop]\rblocks = 1\rseconds = 9\r"
+    );
+}

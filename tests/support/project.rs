@@ -24,7 +24,33 @@ pub struct Project {
     pub root: PathBuf,
     pub home: PathBuf,
     variables: Vec<(String, String)>,
-    _scratch: Arc<tempfile::TempDir>,
+    scratch: Arc<Scratch>,
+}
+
+struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    fn settle(&self) {
+        let all = self.0.path().join("home dir/.local/state/piton/checkpoints");
+        let is_owed = |it: fs::DirEntry| {
+            ["asked", "taking"]
+                .iter()
+                .any(|name| it.path().join(name).metadata().is_ok_and(|it| it.len() > 0))
+        };
+        for _ in 0..20_000 {
+            if !fs::read_dir(&all).into_iter().flatten().flatten().any(is_owed) {
+                return;
+            }
+            std::thread::sleep(std::time::Duration::from_micros(300));
+        }
+    }
+}
+
+/// A checkpoint that is under way would make the folder again.
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        self.settle();
+    }
 }
 
 impl Project {
@@ -35,7 +61,7 @@ impl Project {
             root: base.join("my café"),
             home: base.join("home dir"),
             variables: Vec::new(),
-            _scratch: scratch.into(),
+            scratch: Scratch(scratch).into(),
         };
         for dir in [&project.root, &project.home.join("tmp"), &project.home.join("bin")] {
             fs::create_dir_all(dir).unwrap();
@@ -44,6 +70,12 @@ impl Project {
         fs::write(project.home.join(".gitconfig"), git).unwrap();
         project.link_tool("git", &which("git"));
         project
+    }
+
+    /// Waits for the checkpoints that hooks have asked for, as the time of a model's answer would.
+    pub fn settle(&self) -> &Self {
+        self.scratch.settle();
+        self
     }
 
     /// A copy of the named parts of this repository, as they are now.

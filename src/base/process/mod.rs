@@ -1,6 +1,5 @@
 //! Runs a command to its end or its deadline, and leaves no process behind.
 
-mod converse;
 mod find;
 mod group;
 mod output;
@@ -14,8 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use converse::{Reply, converse};
-pub use find::{in_folder, which};
+pub use find::{could_start, in_folder, which};
 use group::Group;
 pub use output::without_colours;
 
@@ -23,7 +21,7 @@ pub use output::without_colours;
 pub const KEPT_BYTES: u64 = 8 << 20;
 /// A command that prints more than this is ended, before it fills the disk.
 pub const MOST_BYTES: u64 = 512 << 20;
-const TICK: Duration = Duration::from_millis(200);
+const TICK: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum End {
@@ -58,13 +56,24 @@ pub fn shell(line: &str) -> Command {
 /// Output goes to the file `log`, open for appending, and not to a pipe, which a background child
 /// would hold open.
 pub fn run(
-    mut command: Command,
+    command: Command,
     log: &File,
     timeout: Duration,
     progress: Progress,
 ) -> io::Result<Finished> {
+    run_unless(command, log, timeout, progress, &|| false)
+}
+
+/// Like [`run`], and kills the command as soon as it `must_end`.
+pub fn run_unless(
+    mut command: Command,
+    log: &File,
+    timeout: Duration,
+    progress: Progress,
+    must_end: &dyn Fn() -> bool,
+) -> io::Result<Finished> {
     command.stdout(log.try_clone()?).stderr(log.try_clone()?);
-    supervise(command, log, timeout, progress)
+    supervise(command, log, timeout, progress, must_end)
 }
 
 /// Hands `input` to a command. Returns what it wrote to standard output, and how it ended, with its
@@ -76,15 +85,15 @@ pub fn filter(
 ) -> io::Result<(String, Finished)> {
     let (mut stdout, log) = (tempfile::tempfile()?, scratch_log()?);
     command.stdin(self::input(input)?).stdout(stdout.try_clone()?).stderr(log.try_clone()?);
-    let finished = supervise(command, &log, timeout, &|_, _| {})?;
+    let finished = supervise(command, &log, timeout, &|_, _| {}, &|| false)?;
     stdout.rewind()?;
     Ok((io::read_to_string(stdout)?, finished))
 }
 
 /// `text` as a standard input that never blocks its writer.
-pub fn input(text: &str) -> io::Result<File> {
+pub fn input(text: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
-    io::Write::write_all(&mut file, text.as_bytes())?;
+    io::Write::write_all(&mut file, text.as_ref())?;
     file.rewind().map(|()| file)
 }
 
@@ -97,6 +106,7 @@ fn supervise(
     log: &File,
     timeout: Duration,
     progress: Progress,
+    must_end: &dyn Fn() -> bool,
 ) -> io::Result<Finished> {
     let start = Instant::now();
     let shown = format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>());
@@ -107,6 +117,7 @@ fn supervise(
         match status.recv_timeout(TICK.min(timeout.saturating_sub(start.elapsed()))) {
             Ok(status) => break status?.code().map_or(End::Killed, End::Exited),
             Err(RecvTimeoutError::Timeout) if start.elapsed() >= timeout => break End::TimedOut,
+            Err(RecvTimeoutError::Timeout) if must_end() => break End::Killed,
             Err(RecvTimeoutError::Timeout) if log.metadata()?.len() <= MOST_BYTES => {
                 let recent = tail_of(log, 400)?;
                 progress(
@@ -124,7 +135,7 @@ fn supervise(
     Ok(Finished { end, output: tail_of(log, KEPT_BYTES)?, took })
 }
 
-fn tail_of(mut log: &File, bytes: u64) -> io::Result<String> {
+pub fn tail_of(mut log: &File, bytes: u64) -> io::Result<String> {
     let mut tail = Vec::new();
     log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(bytes)))?;
     log.take(bytes).read_to_end(&mut tail)?;

@@ -1,6 +1,6 @@
 //! One program with its arguments and redirections.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use super::Word;
 
@@ -19,12 +19,24 @@ pub struct Call {
     pub text: String,
     /// What it prints goes to `export` or `env`, as in `export $(cat FILE)`.
     pub feeds_environment: bool,
+    /// The call before it in a pipe.
+    pub fed_by: Option<Arc<Call>>,
+    /// The earlier calls that have succeeded whenever this one runs, as in `a && b`, by their
+    /// positions in the script.
+    pub needs: Vec<usize>,
 }
 
 impl Call {
+    /// Another call, in the same folder.
+    pub fn beside(&self, program: &str, args: impl IntoIterator<Item = Word>) -> Self {
+        let words = [Word::literal(program)].into_iter().chain(args).collect();
+        Self { words, cwd: self.cwd.clone(), ..Self::default() }
+    }
+
     /// The program's name, without its folder.
     pub fn program(&self) -> &str {
-        self.words.first().and_then(|word| word.text.rsplit('/').next()).unwrap_or_default()
+        let name = self.words.first().and_then(|word| word.text.rsplit('/').next());
+        name.map_or("", |name| name.strip_suffix(".exe").unwrap_or(name))
     }
 
     pub fn args(&self) -> &[Word] {
@@ -68,9 +80,7 @@ impl Call {
     /// The word after any of `options`, or after its `=`.
     pub fn values(&self, options: &[&str]) -> Vec<Word> {
         let value = |(at, arg): (usize, &Word)| match arg.text.split_once('=') {
-            Some((name, value)) if options.contains(&name) => {
-                Some(Word { text: value.into(), form: arg.form.clone() })
-            }
+            Some((name, value)) if options.contains(&name) => Some(arg.ending(value.len())),
             _ => self.args().get(at + 1).filter(|_| options.contains(&arg.text.as_str())).cloned(),
         };
         self.args().iter().enumerate().filter_map(value).collect()
@@ -87,8 +97,7 @@ impl Call {
 
     /// Whether it is `piton` with the subcommand `words`.
     pub fn is_piton(&self, words: &[&str]) -> bool {
-        let is_ours = ["piton", "piton.exe"].contains(&self.program())
-            || self.program().starts_with("piton-");
+        let is_ours = self.program() == "piton" || self.program().starts_with("piton-");
         is_ours && self.operands(&[]).iter().map(|word| &word.text).take(words.len()).eq(words)
     }
 }

@@ -1,6 +1,6 @@
 //! The files that a call changes, as far as its program is a known one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Call, Word};
 use crate::base::words::is_listed;
@@ -12,6 +12,10 @@ const READERS: &str = "cd pushd popd pwd ls tree cat head tail wc grep egrep rg 
                        set exit sed sort";
 const GIT_READERS: &str = "status diff log show blame grep ls-files ls-tree rev-parse rev-list \
                            describe shortlog cat-file branch remote reflog fetch";
+/// For [`Call::options`].
+pub const RSYNC: &str = "dry-run,n list-only delete,del,delete-before,delete-during,delete-delay,delete-after \
+                         delete-excluded remove-source-files backup,b rsh,e= exclude= include= \
+                         filter,f= exclude-from= include-from= files-from= chmod= chown= port=";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Change {
@@ -80,18 +84,39 @@ impl Call {
 
     /// For `cp` and its kind: each source, with the path that it gets.
     pub fn copies(&self) -> Vec<(PathBuf, PathBuf)> {
-        let mut sources =
-            self.operands(&["-t", "-m", "-o", "-g", "-e", "--exclude", "--include", "-F"]);
-        let named =
-            self.values(&["-t", "--target-directory"]).pop().filter(|_| self.program() != "rsync");
-        let Some(target) = named.or_else(|| sources.pop().cloned()) else { return Vec::new() };
+        self.copies_where(&Path::is_dir)
+    }
+
+    /// The same, where `is_folder` says what will be a folder by then.
+    pub fn copies_where(&self, is_folder: &dyn Fn(&Path) -> bool) -> Vec<(PathBuf, PathBuf)> {
+        let is_rsync = self.program() == "rsync";
+        let mut options = self.options(match self.program() {
+            "rsync" => RSYNC,
+            "install" => "target-directory,t= mode,m= owner,o= group,g= no-target-directory,T",
+            "scp" => "i= P= o= F= J=",
+            _ => "target-directory,t= suffix,S= no-target-directory,T",
+        });
+        let named = options.value("target-directory").cloned();
+        let is_named = named.is_some();
+        let Some(target) = named.or_else(|| options.operands.pop()) else { return Vec::new() };
         let Some(place) = target.paths(&self.cwd).pop() else { return Vec::new() };
-        let into_folder = place.is_dir() || target.text.ends_with('/');
-        let pair = |source: PathBuf| {
-            let name = source.file_name().filter(|_| into_folder);
-            let destination = name.map_or_else(|| place.clone(), |name| place.join(name));
-            (source, destination)
-        };
-        self.paths(sources).into_iter().map(pair).collect()
+        let is_into = !options.has("no-target-directory")
+            && (is_named
+                || options.operands.len() > 1
+                || target.text.ends_with('/')
+                || is_folder(&place));
+        let mut pairs = Vec::new();
+        for word in &options.operands {
+            let gives_contents = word.text.ends_with("/.") || is_rsync && word.text.ends_with('/');
+            for source in word.paths(&self.cwd) {
+                let keeps_name = !gives_contents && (is_into || is_rsync && source.is_dir());
+                let destination = match source.file_name() {
+                    Some(name) if keeps_name => place.join(name),
+                    _ => place.clone(),
+                };
+                pairs.push((source, destination));
+            }
+        }
+        pairs
     }
 }

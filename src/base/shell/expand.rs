@@ -1,12 +1,12 @@
 //! Expands the words of a script, as far as that is known without running it.
 
-use std::env;
+use std::{env, sync::Arc};
 
 use brush_parser::word::{
-    self, Parameter, ParameterExpr, TildeExpr, WordPiece, WordPieceWithSource,
+    self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
 };
 
-use super::{Form, Word, walk::Walk, wrappers};
+use super::{Form, Word, lists, walk::Walk, wrappers::Dialect};
 use crate::base::pattern;
 
 impl Walk {
@@ -19,17 +19,22 @@ impl Walk {
             self.gave_up |= choices.is_none();
             return choices.iter().flatten().map(|choice| self.word(choice)).collect();
         }
-        vec![self.word(typed)]
+        let word = self.word(typed);
+        let is_split = typed.starts_with('$') && !typed.contains(['"', '\'', '(']);
+        if is_split && word.form <= Form::Glob && !word.text.is_empty() && word.list.is_none() {
+            return word.text.split_whitespace().map(Word::unquoted).collect();
+        }
+        vec![word]
     }
 
     pub(super) fn word(&mut self, typed: &str) -> Word {
-        if !typed.contains(['"', '\'', '`', '\\', '$', '~', '*', '?', '[']) {
+        if !typed.contains(['"', '\'', '`', '\\', '$', '~', '*', '?', '[', '(']) {
             return Word::literal(typed);
         }
         let Ok(pieces) = word::parse(typed, &self.options) else { return Word::unknown() };
         let mut word = self.pieces(&pieces);
         let globs = |it: &WordPieceWithSource| match &it.piece {
-            WordPiece::Text(text) => text.contains(['*', '?', '[']),
+            WordPiece::Text(text) => text.contains(['*', '?', '[', '(']),
             _ => false,
         };
         if word.form == Form::Literal && typed != "[" && pieces.iter().any(globs) {
@@ -53,25 +58,43 @@ impl Walk {
                 WordPiece::TildeExpansion(TildeExpr::Home) => self.variable("HOME"),
                 WordPiece::ParameterExpansion(
                     ParameterExpr::Parameter { parameter, .. }
-                    | ParameterExpr::IndicateErrorIfNullOrUnset { parameter, .. }
-                    | ParameterExpr::UseDefaultValues { parameter, .. },
-                ) => match parameter {
-                    Parameter::Named(name) => self.variable(name),
-                    Parameter::Positional(number) => self.variable(&number.to_string()),
-                    _ => Word::unknown(),
+                    | ParameterExpr::IndicateErrorIfNullOrUnset { parameter, .. },
+                ) => self.parameter(parameter),
+                WordPiece::ParameterExpansion(ParameterExpr::UseDefaultValues {
+                    parameter,
+                    default_value,
+                    ..
+                }) => match (self.parameter(parameter), default_value) {
+                    (value, Some(default)) if value == Word::unknown() => {
+                        let default = Word::literal(default.trim_matches(['"', '\'']));
+                        value.each_of(&Arc::new(self.blank().beside("echo", [default])))
+                    }
+                    (value, _) => value,
                 },
                 WordPiece::CommandSubstitution(script)
-                | WordPiece::BackquotedCommandSubstitution(script) => {
-                    let before = self.calls.len();
-                    self.apart(|walk| walk.script(script));
-                    let printed =
-                        self.calls[before..].last().map(wrappers::listed).unwrap_or_default();
-                    <[Word; 1]>::try_from(printed).map_or_else(|_| Word::unknown(), |[only]| only)
-                }
+                | WordPiece::BackquotedCommandSubstitution(script) => self
+                    .aside(|walk| walk.script(script, Dialect::Posix))
+                    .map_or_else(Word::unknown, |last| lists::all_printed_by(&last)),
                 _ => Word::unknown(),
             });
         }
         word
+    }
+
+    fn parameter(&self, parameter: &Parameter) -> Word {
+        match parameter {
+            Parameter::Named(name) | Parameter::NamedWithAllIndices { name, .. } => {
+                self.variable(name)
+            }
+            Parameter::Positional(number) => self.variable(&number.to_string()),
+            Parameter::Special(SpecialParameter::AllPositionalParameters { .. }) => {
+                self.variable("@")
+            }
+            // Whichever number it is, it names no file and shows no secret.
+            Parameter::Special(SpecialParameter::LastExitStatus) => Word::literal("0"),
+            Parameter::NamedWithIndex { name, .. } if name == "PIPESTATUS" => Word::literal("0"),
+            _ => Word::unknown(),
+        }
     }
 
     pub(super) fn variable(&self, name: &str) -> Word {

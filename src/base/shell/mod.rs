@@ -3,6 +3,10 @@
 mod call;
 mod effects;
 mod expand;
+mod lists;
+mod options;
+mod posix;
+mod powershell;
 mod walk;
 mod word;
 mod wrappers;
@@ -12,8 +16,11 @@ use std::{path::Path, sync::mpsc, thread, time::Duration};
 use crate::base::text;
 
 pub use call::Call;
-pub use effects::Change;
-pub use word::{Form, Word};
+pub use effects::{Change, RSYNC};
+pub use options::Options;
+use walk::Walk;
+pub use word::{Form, List, Word};
+use wrappers::Dialect;
 
 /// Limits beyond which a script is not read. The parser recurses, and backtracks.
 const MOST_BYTES: usize = 1 << 20;
@@ -29,12 +36,37 @@ pub struct TooComplex;
 /// Every call in `script`, in order: also those in substitutions, behind wrappers such as `sudo`,
 /// and inside `sh -c`. `cwd` is where it starts.
 pub fn read(script: &str, cwd: &Path) -> Result<Vec<Call>, TooComplex> {
+    read_as(Dialect::Posix, script, cwd)
+}
+
+/// The same for PowerShell. A cmdlet that handles files becomes the POSIX program that does the
+/// same.
+pub fn read_powershell(script: &str, cwd: &Path) -> Result<Vec<Call>, TooComplex> {
+    read_as(Dialect::PowerShell, script, cwd)
+}
+
+/// The calls that `call` comes down to, for one that was found in the arguments of another.
+pub fn unfold(call: Call) -> Result<Vec<Call>, TooComplex> {
+    within_limits(&(call.line() + &call.text), &call.cwd.clone(), |walk| walk.call(call))
+}
+
+fn read_as(dialect: Dialect, script: &str, cwd: &Path) -> Result<Vec<Call>, TooComplex> {
+    let owned = script.to_owned();
+    within_limits(script, cwd, move |walk| walk.script(&owned, dialect))
+}
+
+fn within_limits(
+    script: &str,
+    cwd: &Path,
+    read: impl FnOnce(&mut Walk) + Send + 'static,
+) -> Result<Vec<Call>, TooComplex> {
+    let cwd = cwd.to_owned();
     // Most commands are too plain to keep the parser long, and a thread is a tenth of a hook's
     // time.
     if script.len() < 1000
         && script.matches(['(', '{', '[', '`', '$']).count() + keywords(script) < 5
     {
-        return walk::calls(script, cwd.to_owned());
+        return walk::calls(cwd, read);
     }
     if script.len() > MOST_BYTES
         || text::nesting(script, "({", ")}") > MOST_NESTING
@@ -42,10 +74,9 @@ pub fn read(script: &str, cwd: &Path) -> Result<Vec<Call>, TooComplex> {
     {
         return Err(TooComplex);
     }
-    let (script, cwd) = (script.to_owned(), cwd.to_owned());
     let (sender, calls) = mpsc::channel();
     let reader = thread::Builder::new().stack_size(STACK_BYTES);
-    reader.spawn(move || sender.send(walk::calls(&script, cwd))).map_err(|_| TooComplex)?;
+    reader.spawn(move || sender.send(walk::calls(cwd, read))).map_err(|_| TooComplex)?;
     calls.recv_timeout(PATIENCE).unwrap_or(Err(TooComplex))
 }
 

@@ -1,32 +1,37 @@
-//! Walks a script's syntax tree, keeping track of the working folder and of plain variables.
+//! What a shell keeps track of as it goes through a script: its folder, its plain variables, and
+//! which calls have succeeded.
 
-use std::{
-    collections::BTreeMap,
-    panic::{AssertUnwindSafe, catch_unwind},
-    path::PathBuf,
+use std::{collections::BTreeMap, mem, path::PathBuf, rc::Rc, sync::Arc};
+
+use brush_parser::{ParserOptions, ast::CompoundCommand};
+
+use super::{
+    Call, Form, List, TooComplex, Word, lists,
+    wrappers::{self, Dialect, Script},
 };
+use crate::base::words::is_listed;
 
-use brush_parser::{
-    Parser, ParserOptions,
-    ast::{
-        self, CommandPrefixOrSuffixItem as Item, CompoundCommand, IoFileRedirectKind as Kind,
-        IoRedirect,
-    },
-    word,
-};
-
-use super::{Call, TooComplex, Word, wrappers};
-
+const LISTERS: &str = "git find ls cat echo printf grep";
 const MOST_CALLS: usize = 5000;
 /// Scripts within scripts, through substitutions and `sh -c`.
 const MOST_DEPTH: usize = 20;
-/// How many of a loop's values are followed.
+/// How many of a loop's values are followed one by one.
 const MOST_ROUNDS: usize = 16;
+/// How many of the calls that another depends on are remembered.
+const MOST_NEEDS: usize = 64;
+/// The variable for the item that `xargs` or `find` puts into the text of a script.
+const ITEM: &str = "piton_item";
 
 #[derive(Clone, Default)]
 pub(super) struct Scope {
     pub cwd: PathBuf,
     pub variables: BTreeMap<String, Word>,
+    /// After `set -e`.
+    pub stops_on_failure: bool,
+    /// The folders that `pushd` has left.
+    left: Vec<PathBuf>,
+    /// Where the shell still is, after a `cd` to a folder that is not there.
+    stuck_in: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -34,225 +39,193 @@ pub(super) struct Walk {
     pub scope: Scope,
     pub calls: Vec<Call>,
     /// The call whose output the next one reads.
-    piped: Option<Call>,
+    pub input: Option<Arc<Call>>,
+    /// What the next call [needs](Call::needs).
+    pub succeeded: Vec<usize>,
+    pub functions: BTreeMap<String, Rc<CompoundCommand>>,
+    /// The calls so far whose output goes where the next one's does, and that may print names.
+    listers: Vec<usize>,
     depth: usize,
     pub gave_up: bool,
     pub options: ParserOptions,
 }
 
-pub fn calls(script: &str, cwd: PathBuf) -> Result<Vec<Call>, TooComplex> {
+pub fn calls(cwd: PathBuf, read: impl FnOnce(&mut Walk)) -> Result<Vec<Call>, TooComplex> {
     let mut walk = Walk { scope: Scope { cwd, ..Scope::default() }, ..Walk::default() };
-    walk.script(script);
+    read(&mut walk);
     if walk.gave_up { Err(TooComplex) } else { Ok(walk.calls) }
 }
 
 impl Walk {
-    pub(super) fn script(&mut self, script: &str) {
+    pub fn script(&mut self, script: &str, dialect: Dialect) {
         self.depth += 1;
         self.gave_up |= self.depth > MOST_DEPTH;
-        if !self.gave_up {
-            // The parser panics on a file descriptor that is too large for it.
-            let parse =
-                AssertUnwindSafe(|| Parser::new(script.as_bytes(), &self.options).parse_program());
-            match catch_unwind(parse) {
-                Ok(Ok(program)) => {
-                    program.complete_commands.iter().for_each(|list| self.list(list))
-                }
-                _ => self.piecemeal(script),
-            }
+        match dialect {
+            _ if self.gave_up => {}
+            Dialect::Posix => self.posix(script),
+            Dialect::PowerShell => self.powershell(script),
         }
         self.depth -= 1;
     }
 
-    /// A shell runs the lines before a syntax error, and zsh has syntax that this parser lacks.
-    fn piecemeal(&mut self, script: &str) {
-        for piece in script.split(['\n', ';', '|', '&', '(', ')', '`']) {
-            let words = piece
-                .split_whitespace()
-                .map(|word| self.word(word.trim_matches(['"', '\''])))
-                .collect();
-            self.call(Call { words, ..self.blank() });
-        }
-    }
-
-    fn blank(&self) -> Call {
+    pub fn blank(&self) -> Call {
         Call { cwd: self.scope.cwd.clone(), ..Call::default() }
     }
 
     /// Runs `inside` as a subshell, whose folder and variables do not come back out.
-    pub(super) fn apart(&mut self, inside: impl FnOnce(&mut Self)) {
-        let outer = (self.scope.clone(), self.piped.clone());
+    pub fn apart(&mut self, inside: impl FnOnce(&mut Self)) {
+        let outer = (self.scope.clone(), self.input.clone());
         inside(self);
-        (self.scope, self.piped) = outer;
+        (self.scope, self.input) = outer;
     }
 
-    fn list(&mut self, list: &ast::CompoundList) {
-        for (_, pipeline) in list.0.iter().flat_map(|item| &item.0) {
-            for (position, command) in pipeline.seq.iter().enumerate() {
-                self.piped = self.calls.last().filter(|_| position > 0).cloned();
-                self.command(command);
-            }
+    /// Runs `inside`, whose success nothing after it depends on.
+    pub fn perhaps(&mut self, inside: impl FnOnce(&mut Self)) {
+        let before = self.succeeded.clone();
+        inside(self);
+        self.go_on_regardless(before);
+    }
+
+    /// Both at once, as for a substitution. Gives the call whose output that is.
+    pub fn aside(&mut self, inside: impl FnOnce(&mut Self)) -> Option<Arc<Call>> {
+        let (count, succeeded) = (self.calls.len(), self.succeeded.clone());
+        let outer = mem::take(&mut self.listers);
+        self.apart(inside);
+        self.succeeded = succeeded;
+        let listers = mem::replace(&mut self.listers, outer);
+        if listers.len() < 2 {
+            return self.calls[count..].last().cloned().map(Arc::new);
+        }
+        let printed = |at: &usize| lists::printed_by(&Arc::new(self.calls[*at].clone()));
+        let lines = listers.iter().take(MOST_ROUNDS).flat_map(printed);
+        Some(Arc::new(self.blank().beside("echo", lines)))
+    }
+
+    /// What comes next runs even if the calls since `before` failed.
+    pub fn go_on_regardless(&mut self, before: Vec<usize>) {
+        self.succeeded = before;
+        if let Some(cwd) = self.scope.stuck_in.take() {
+            self.scope.cwd = cwd;
         }
     }
 
-    fn command(&mut self, command: &ast::Command) {
+    pub fn each(&mut self, variable: &str, mut values: Vec<Word>, body: impl Fn(&mut Self)) {
+        if values.is_empty() || values.len() > MOST_ROUNDS {
+            let rest = values.split_off(values.len().min(MOST_ROUNDS));
+            values.push(lists::joined(rest, &self.blank()));
+        }
+        for value in values {
+            self.scope.variables.insert(variable.to_owned(), value);
+            self.perhaps(&body);
+        }
+    }
+
+    /// `$0`, `$1` and so on.
+    pub fn set_arguments(&mut self, arguments: Vec<Word>) {
+        if let Some(rest) = arguments.get(1..).filter(|rest| !rest.is_empty()) {
+            self.scope.variables.insert("@".into(), lists::joined(rest.to_vec(), &self.blank()));
+        }
+        let numbered = arguments.into_iter().enumerate().map(|(n, word)| (n.to_string(), word));
+        self.scope.variables.extend(numbered);
+    }
+
+    pub fn call(&mut self, mut call: Call) {
         self.gave_up |= self.calls.len() > MOST_CALLS;
-        match command {
-            _ if self.gave_up => {}
-            ast::Command::Simple(simple) => self.simple(simple),
-            ast::Command::Compound(compound, redirects) => {
-                let mut call = self.blank();
-                redirects
-                    .iter()
-                    .flat_map(|list| &list.0)
-                    .for_each(|redirect| self.redirect(redirect, &mut call));
-                self.call(call);
-                self.compound(compound);
-            }
-            ast::Command::Function(function) => self.apart(|walk| walk.compound(&function.body.0)),
-            ast::Command::ExtendedTest(test, _) => _ = self.word(&test.expr.to_string()),
-        }
-    }
-
-    fn compound(&mut self, compound: &CompoundCommand) {
-        match compound {
-            CompoundCommand::Arithmetic(_) => {}
-            CompoundCommand::ArithmeticForClause(clause) => self.list(&clause.body.list),
-            CompoundCommand::BraceGroup(group) => self.list(&group.list),
-            CompoundCommand::Subshell(subshell) => self.apart(|walk| walk.list(&subshell.list)),
-            CompoundCommand::Coprocess(coprocess) => self.command(&coprocess.body),
-            CompoundCommand::ForClause(clause) => {
-                let values: Vec<_> =
-                    clause.values.iter().flatten().flat_map(|it| self.words(&it.value)).collect();
-                let values = if values.is_empty() { vec![Word::unknown()] } else { values };
-                for value in values.into_iter().take(MOST_ROUNDS) {
-                    self.scope.variables.insert(clause.variable_name.clone(), value);
-                    self.list(&clause.body.list);
-                }
-            }
-            CompoundCommand::CaseClause(clause) => {
-                self.word(&clause.value.value);
-                clause.cases.iter().flat_map(|case| &case.cmd).for_each(|list| self.list(list));
-            }
-            CompoundCommand::IfClause(clause) => {
-                let others = clause
-                    .elses
-                    .iter()
-                    .flatten()
-                    .flat_map(|it| it.condition.iter().chain([&it.body]));
-                [&clause.condition, &clause.then]
-                    .into_iter()
-                    .chain(others)
-                    .for_each(|list| self.list(list));
-            }
-            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
-                [&clause.0, &clause.1.list].into_iter().for_each(|list| self.list(list));
-            }
-        }
-    }
-
-    fn simple(&mut self, simple: &ast::SimpleCommand) {
-        let mut call = self.blank();
-        simple
-            .prefix
-            .iter()
-            .flat_map(|prefix| &prefix.0)
-            .for_each(|item| self.item(item, &mut call));
-        call.words.extend(simple.word_or_name.iter().flat_map(|name| self.words(&name.value)));
-        for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
-            let earlier = self.calls.len();
-            self.item(item, &mut call);
-            if wrappers::takes_variables(&call) {
-                self.calls[earlier..].iter_mut().for_each(|inner| inner.feeds_environment = true);
-            }
-        }
-        if let Some(before) =
-            self.piped.as_ref().filter(|it| ["echo", "printf", "cat"].contains(&it.program()))
-        {
-            let echoed = before.operands(&[]).into_iter().filter(|_| before.program() != "cat");
-            call.text +=
-                &(echoed.map(|word| &*word.text).collect::<Vec<_>>().join(" ") + &before.text);
-        }
-        self.call(call);
-    }
-
-    fn item(&mut self, item: &Item, call: &mut Call) {
-        match item {
-            Item::IoRedirect(redirect) => self.redirect(redirect, call),
-            Item::ProcessSubstitution(_, subshell) => self.apart(|walk| walk.list(&subshell.list)),
-            Item::AssignmentWord(_, whole)
-                if ["", "export", "local", "readonly"].contains(&call.program()) =>
-            {
-                let (name, value) = whole.value.split_once('=').unwrap_or_default();
-                let value = self.word(value);
-                self.scope.variables.insert(name.to_owned(), value);
-            }
-            Item::Word(word) | Item::AssignmentWord(_, word) => {
-                call.words.extend(self.words(&word.value))
-            }
-        }
-    }
-
-    fn redirect(&mut self, redirect: &IoRedirect, call: &mut Call) {
-        use ast::IoFileRedirectTarget::{Filename, ProcessSubstitution};
-        match redirect {
-            IoRedirect::File(_, Kind::Read, Filename(file)) => {
-                call.inputs.push(self.word(&file.value))
-            }
-            IoRedirect::File(_, Kind::Append, Filename(file))
-            | IoRedirect::OutputAndError(file, true) => {
-                call.appends.push(self.word(&file.value));
-            }
-            IoRedirect::File(_, _, Filename(file)) | IoRedirect::OutputAndError(file, false) => {
-                call.outputs.push(self.word(&file.value));
-            }
-            IoRedirect::File(_, _, ProcessSubstitution(_, subshell)) => {
-                self.apart(|walk| walk.list(&subshell.list))
-            }
-            IoRedirect::File(None | Some(1), Kind::DuplicateOutput, target) => {
-                call.outputs.push(Word::literal(format!("/dev/fd/{target}")));
-            }
-            IoRedirect::File(..) => {}
-            IoRedirect::HereString(_, text) => call.text += &self.word(&text.value).text,
-            IoRedirect::HereDocument(_, here) => {
-                call.text += &here.doc.value;
-                if here.requires_expansion && here.doc.value.contains(['$', '`']) {
-                    self.pieces(
-                        &word::parse_heredoc(&here.doc.value, &self.options).unwrap_or_default(),
-                    );
-                }
-            }
-        }
-    }
-
-    fn call(&mut self, mut call: Call) {
-        let piped = self.piped.as_ref().map(wrappers::listed).unwrap_or_default();
-        for _ in 0..MOST_DEPTH {
-            let Some(inner) = wrappers::inner(&call, &piped) else { break };
-            call = inner;
-        }
-        if call == self.blank() {
+        if self.gave_up || call == self.blank() {
             return;
         }
-        if ["cd", "pushd"].contains(&call.program()) {
-            let to = call
-                .operands(&[])
-                .first()
-                .map_or_else(|| self.variable("HOME"), |&word| word.clone());
-            self.scope.cwd = to.paths(&call.cwd).pop().unwrap_or_else(|| call.cwd.clone());
+        if call.text.is_empty() {
+            call.text = call.fed_by.as_deref().map(echoed).unwrap_or_default();
         }
-        let (script, actions, cwd) =
-            (wrappers::script(&call), wrappers::find_actions(&call), call.cwd.clone());
+        for _ in 0..MOST_DEPTH {
+            let Some(inner) = wrappers::inner(&call) else { break };
+            call = inner;
+        }
+        self.follow_builtin(&call);
+        call.needs = self.succeeded.clone();
+        if self.succeeded.len() < MOST_NEEDS {
+            self.succeeded.push(self.calls.len());
+        }
+        if is_listed(LISTERS, call.program()) && call.outputs.is_empty() {
+            self.listers.push(self.calls.len());
+        }
+        let script = wrappers::script(&call).map(|script| (script, call.clone()));
+        let actions = lists::find_actions(&call);
         self.calls.push(call);
-        actions.into_iter().for_each(|action| self.call(action));
-        if let Some((script, arguments)) = script {
-            self.apart(|walk| {
-                walk.scope.cwd = cwd;
-                walk.scope.variables.extend(
-                    arguments.into_iter().enumerate().map(|(n, word)| (n.to_string(), word)),
-                );
-                walk.script(&script);
-            });
+        actions.into_iter().for_each(|action| self.perhaps(|walk| walk.call(action)));
+        if let Some((script, call)) = script {
+            self.apart(|walk| walk.run(script, &call));
         }
+    }
+
+    fn run(&mut self, script: Script, by: &Call) {
+        self.scope.cwd = by.cwd.clone();
+        self.scope.stops_on_failure = script.dialect == Dialect::Posix && by.has(&["-e"]);
+        self.input = script.text.as_ref().and_then(|_| by.source());
+        self.set_arguments(script.arguments);
+        let Word { mut text, form, list } = script.text.unwrap_or_else(|| Word::literal(&by.text));
+        if let Some(List { from, span }) = list.filter(|list| list.span.len() < text.len()) {
+            let item = Word { form, ..Word::literal(&text[span.clone()]) }.each_of(&from);
+            self.scope.variables.insert(ITEM.into(), item);
+            text.replace_range(span, &format!("${{{ITEM}}}"));
+            text = text.replace(&format!("'${{{ITEM}}}'"), &format!("${{{ITEM}}}"));
+        }
+        self.script(&text, script.dialect);
+    }
+
+    fn follow_builtin(&mut self, call: &Call) {
+        match call.program() {
+            "cd" => self.change_folder(call),
+            "pushd" => {
+                self.scope.left.push(call.cwd.clone());
+                self.change_folder(call);
+            }
+            "popd" => self.scope.cwd = self.scope.left.pop().unwrap_or_else(|| call.cwd.clone()),
+            "set" => {
+                let is_given = |text: &str| call.args().iter().any(|word| word.text == text);
+                self.scope.stops_on_failure |= call.has(&["-e"]) || is_given("errexit");
+                self.scope.stops_on_failure &= !is_given("+e") && !is_given("+o");
+            }
+            "read" | "mapfile" | "readarray" => {
+                let item =
+                    call.source().map_or_else(Word::unknown, |it| lists::all_printed_by(&it));
+                let names = call.operands(&["-d", "-p", "-n", "-u"]);
+                let names = names.into_iter().map(|name| &*name.text).chain(["REPLY"]);
+                self.scope.variables.extend(names.map(|name| (name.to_owned(), item.clone())));
+            }
+            _ => {}
+        }
+    }
+
+    fn change_folder(&mut self, call: &Call) {
+        let to = match call.operands(&[]).first() {
+            None => self.variable("HOME"),
+            Some(word) if word.text == "-" => self.variable("OLDPWD"),
+            Some(&word) => word.clone(),
+        };
+        self.scope.variables.insert("OLDPWD".into(), Word::literal(call.cwd.to_string_lossy()));
+        self.scope.cwd = to.paths(&call.cwd).pop().unwrap_or_else(|| call.cwd.clone());
+        let fails = to.form == Form::Literal
+            && !self.scope.stops_on_failure
+            && self.calls.iter().all(Call::only_reads)
+            && !self.scope.cwd.is_dir();
+        if fails {
+            self.scope.stuck_in.get_or_insert_with(|| call.cwd.clone());
+        }
+    }
+}
+
+/// The text that `call` passes on, where the script spells it out.
+fn echoed(call: &Call) -> String {
+    match call.program() {
+        "echo" | "printf" => call
+            .operands(&[])
+            .iter()
+            .map(|word| &*word.text)
+            .collect::<Vec<_>>()
+            .join(" ")
+            .replace("\\n", "\n"),
+        "cat" => call.text.clone(),
+        _ => String::new(),
     }
 }

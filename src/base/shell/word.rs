@@ -3,9 +3,12 @@
 use std::{
     ffi::OsString,
     fs,
+    ops::Range,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
+use super::Call;
 use crate::base::{fs::tidy, pattern};
 
 /// The most entries that are looked at for one glob or search.
@@ -16,6 +19,16 @@ pub struct Word {
     /// A part that is unknown reads `$`.
     pub text: String,
     pub form: Form,
+    pub list: Option<List>,
+}
+
+/// A word stands for one word per item that a call prints. Reading a script does not work these
+/// out, since that can take a process.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct List {
+    pub from: Arc<Call>,
+    /// The part of the word's text that each item replaces.
+    pub span: Range<usize>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,16 +44,71 @@ pub enum Form {
 
 impl Word {
     pub fn literal(text: impl Into<String>) -> Self {
-        Self { text: text.into(), form: Form::Literal }
+        Self { text: text.into(), ..Self::default() }
     }
 
     pub fn unknown() -> Self {
-        Self { text: "$".into(), form: Form::Unknown }
+        Self { text: "$".into(), form: Form::Unknown, list: None }
     }
 
     pub fn push(&mut self, other: Self) {
+        let is_known = |word: &Self| word.form <= Form::Glob;
+        let shift = |List { from, span }| List {
+            from,
+            span: span.start + self.text.len()..span.end + self.text.len(),
+        };
+        self.list = match (&self.list, &other.list) {
+            (Some(list), None) if is_known(&other) => Some(list.clone()),
+            (None, Some(list)) if is_known(self) => Some(shift(list.clone())),
+            _ => None,
+        };
         self.text += &other.text;
         self.form = self.form.clone().max(other.form);
+    }
+
+    /// Its last `length` bytes, such as the value in `--to=value`.
+    pub(super) fn ending(&self, length: usize) -> Self {
+        let cut = self.text.len() - length;
+        let shift = |List { from, span }| {
+            Some(List { from, span: span.start.checked_sub(cut)?..span.end - cut })
+        };
+        let list = self.list.clone().and_then(shift);
+        Self { text: self.text[cut..].to_owned(), form: self.form.clone(), list }
+    }
+
+    /// `words` as one, with spaces between them.
+    pub fn spaced(words: &[Self]) -> Self {
+        let mut whole = Self::default();
+        for (at, word) in words.iter().enumerate() {
+            whole.push(Self::literal(if at == 0 { "" } else { " " }));
+            whole.push(word.clone());
+        }
+        whole
+    }
+
+    /// A glob if it looks like one.
+    pub fn unquoted(text: &str) -> Self {
+        let form = if text.contains(['*', '?', '[']) { Form::Glob } else { Form::Literal };
+        Self { form, ..Self::literal(text) }
+    }
+
+    /// Whether it would name `path` or a folder above it, were there such a file.
+    pub fn covers(&self, cwd: &Path, path: &Path) -> bool {
+        let own = tidy(&cwd.join(&self.text));
+        let fits = |glob: &std::ffi::OsStr, name: &std::ffi::OsStr| {
+            glob == name || pattern::matches(&glob.to_string_lossy(), &name.to_string_lossy())
+        };
+        match &self.form {
+            _ if self.text.is_empty() => false,
+            Form::Glob => {
+                own.iter().count() <= path.iter().count()
+                    && own.iter().zip(path).all(|(glob, name)| fits(glob, name))
+            }
+            Form::Found(names) if !names.is_empty() => path.strip_prefix(own).is_ok_and(|rest| {
+                rest.iter().any(|name| names.iter().any(|glob| fits(glob.as_ref(), name)))
+            }),
+            _ => path.starts_with(own),
+        }
     }
 
     /// The absolute paths that it names from `cwd`.

@@ -1,7 +1,8 @@
 //! Programs whose job is to start another one.
 
-use super::{Call, Form, Word};
-use crate::base::git::Git;
+use std::sync::Arc;
+
+use super::{Call, Word, lists, powershell};
 
 /// Each with its options that take a value, and how many operands come before the command.
 const WRAPPERS: &[(&str, &[&str], usize)] = &[
@@ -22,21 +23,39 @@ const WRAPPERS: &[(&str, &[&str], usize)] = &[
     ("timeout", &["-s", "-k", "--signal", "--kill-after"], 1),
     ("flock", &["-w", "-E"], 1),
     ("watch", &["-n"], 0),
-    ("xargs", &["-I", "-n", "-P", "-d", "-L", "-s", "-E", "-a"], 0),
+    (
+        "xargs",
+        &["-I", "-J", "-n", "-P", "-d", "-L", "-s", "-E", "-a", "--arg-file", "--max-args"],
+        0,
+    ),
+    ("parallel", &["-I", "-j", "-n", "-a", "--arg-file", "--jobs"], 0),
 ];
 
-const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "script"];
+const SHELLS: [&str; 9] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "script", "su"];
 
-/// The call that `call` starts, if it is a wrapper. `piped` is what the call before it lists.
-pub fn inner(call: &Call, piped: &[Word]) -> Option<Call> {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Posix,
+    PowerShell,
+}
+
+/// What a call hands to a shell.
+pub struct Script {
+    pub dialect: Dialect,
+    /// `None` if it is the call's input.
+    pub text: Option<Word>,
+    /// The words that become `$0`, `$1` and so on.
+    pub arguments: Vec<Word>,
+}
+
+/// The call that `call` starts, if it is a wrapper.
+pub fn inner(call: &Call) -> Option<Call> {
     let &(name, valued, operands) = WRAPPERS.iter().find(|row| row.0 == call.program())?;
-    let (mut rest, mut cwd, mut mark) = (call.args(), call.cwd.clone(), None);
+    let (mut rest, mut cwd) = (call.args(), call.cwd.clone());
     while let [first, tail @ ..] = rest {
         match (name, first.text.as_str()) {
-            ("command", "-v" | "-V") => return None,
+            ("command", "-v" | "-V") | ("npx", "-c" | "--call") | ("env", "-S") => return None,
             ("env", "-C" | "--chdir") => cwd = tail.first()?.paths(&cwd).pop()?,
-            ("xargs", "-I") => mark = Some(tail.first()?.text.as_str()),
-            ("xargs", option) => mark = option.strip_prefix("-I").or(mark),
             _ => {}
         }
         rest = match first.text.as_str() {
@@ -47,103 +66,54 @@ pub fn inner(call: &Call, piped: &[Word]) -> Option<Call> {
             _ => break,
         };
     }
-    let mut words = rest.get(operands..).filter(|words| !words.is_empty())?.to_vec();
-    if name == "xargs" {
-        let fed = if piped.is_empty() { vec![Word::unknown()] } else { piped.to_vec() };
-        words = match mark {
-            Some(mark) => fill(&words, mark, &fed),
-            None => [words, fed].concat(),
-        };
-    }
+    let command = rest.get(operands..).filter(|words| !words.is_empty())?;
+    let words = match name {
+        "xargs" | "parallel" => with_items(call, command),
+        _ => command.to_vec(),
+    };
     Some(Call { words, cwd, ..call.clone() })
+}
+
+/// The `command` at the end of an `xargs` or a `parallel`, with the items that it is given.
+fn with_items(call: &Call, command: &[Word]) -> Vec<Word> {
+    let own = call.beside("xargs", call.words[1..call.words.len() - command.len()].to_vec());
+    let options = own.options("I,J= replace,i arg-file,a= d= E= n= P= L= s= j=");
+    let (command, source) = match command.iter().position(|word| word.text == ":::") {
+        Some(at) => (&command[..at], Some(call.beside("echo", command[at + 1..].to_vec()))),
+        None => (command, options.value("arg-file").map(|it| call.beside("cat", [it.clone()]))),
+    };
+    let source = source.map(Arc::new).or_else(|| call.source());
+    let items = source.map_or_else(|| vec![Word::unknown()], |it| lists::printed_by(&it));
+    let has_braces = command.iter().any(|word| word.text.contains("{}"));
+    match options.value("I").or(options.value("replace")) {
+        Some(mark) if !mark.text.is_empty() => lists::fill(command, &mark.text, &items),
+        _ if has_braces => lists::fill(command, "{}", &items),
+        _ => [command, &items].concat(),
+    }
 }
 
 /// Whether the last word of `call` so far sets variables, and is no program or argument.
 pub fn takes_variables(call: &Call) -> bool {
-    ["export", "env"].contains(&call.program()) && inner(call, &[]).is_none()
+    ["export", "env"].contains(&call.program()) && inner(call).is_none()
 }
 
-fn fill(words: &[Word], mark: &str, with: &[Word]) -> Vec<Word> {
-    words
-        .iter()
-        .flat_map(|word| if word.text == mark { with.to_vec() } else { vec![word.clone()] })
-        .collect()
-}
-
-/// The script that `call` hands to a shell, with the words that become `$0`, `$1` and so on.
-pub fn script(call: &Call) -> Option<(String, Vec<Word>)> {
-    if call.program() == "eval" {
-        return Some((
-            call.args().iter().map(|word| &*word.text).collect::<Vec<_>>().join(" "),
-            Vec::new(),
-        ));
-    }
-    let operands =
-        SHELLS.contains(&call.program()).then(|| call.operands(&["-o", "-O", "-eo", "-euo"]))?;
-    match operands.split_first() {
-        Some((script, rest)) if call.has(&["-c"]) => {
-            Some((script.text.clone(), rest.iter().copied().cloned().collect()))
-        }
-        None => Some((call.text.clone(), Vec::new())),
-        Some(_) => None,
-    }
-}
-
-/// The paths that `call` prints, for a later `xargs` or a substitution.
-pub fn listed(call: &Call) -> Vec<Word> {
+pub fn script(call: &Call) -> Option<Script> {
+    let posix = |text, arguments| Some(Script { dialect: Dialect::Posix, text, arguments });
     match call.program() {
-        "echo" | "ls" | "realpath" | "readlink" => {
-            call.operands(&[]).into_iter().cloned().collect()
-        }
-        "pwd" => vec![Word::literal(call.cwd.to_string_lossy())],
-        "git" if call.has(&["--show-toplevel"]) => Vec::from_iter(
-            Git::enclosing(&call.cwd).map(|git| Word::literal(git.root.to_string_lossy())),
-        ),
-        "mktemp" => {
-            vec![Word::literal(std::env::temp_dir().join("tmp.XXXXXXXXXX").to_string_lossy())]
-        }
-        "find" => {
-            // With `-empty`, nothing that it finds has any content.
-            if call.args().iter().any(|word| word.text == "-empty") {
-                return vec![Word::literal("")];
+        "eval" => posix(Some(Word::spaced(call.args())), Vec::new()),
+        "npx" => posix(Some(call.values(&["-c", "--call"]).pop()?), Vec::new()),
+        "env" => posix(Some(call.values(&["-S"]).pop()?), Vec::new()),
+        "trap" => posix(Some(call.args().first()?.clone()), Vec::new()),
+        "su" => posix(Some(call.values(&["-c", "--command"]).pop()?), Vec::new()),
+        shell if SHELLS.contains(&shell) => {
+            match call.operands(&["-o", "-O", "-eo", "-euo"]).split_first() {
+                Some((&script, rest)) if call.has(&["-c"]) => {
+                    posix(Some(script.clone()), rest.iter().copied().cloned().collect())
+                }
+                None => posix(None, Vec::new()),
+                Some(_) => None,
             }
-            let is_wanted = |three: &&[Word]| {
-                ["-name", "-iname"].contains(&&*three[1].text)
-                    && !["!", "-not"].contains(&&*three[0].text)
-            };
-            let form = Form::Found(
-                call.words.windows(3).filter(is_wanted).map(|it| it[2].text.clone()).collect(),
-            );
-            let starts =
-                call.args().iter().take_while(|word| !word.text.starts_with(['-', '(', '!']));
-            let starts: Vec<_> = starts.map(|word| word.text.clone()).collect();
-            let starts = if starts.is_empty() { vec![".".to_owned()] } else { starts };
-            starts.into_iter().map(|text| Word { text, form: form.clone() }).collect()
         }
-        _ => Vec::new(),
+        _ => powershell::script(call),
     }
-}
-
-/// What `find` does with its matches, as calls.
-pub fn find_actions(call: &Call) -> Vec<Call> {
-    if call.program() != "find" {
-        return Vec::new();
-    }
-    let action = |(at, word): (usize, &Word)| {
-        let words = match word.text.as_str() {
-            "-delete" => ["rm", "-r", "{}"].map(Word::literal).to_vec(),
-            "-exec" | "-execdir" | "-ok" => call.words[at + 1..]
-                .iter()
-                .take_while(|word| word.text != ";" && word.text != "+")
-                .cloned()
-                .collect(),
-            _ => return None,
-        };
-        Some(Call {
-            words: fill(&words, "{}", &listed(call)),
-            cwd: call.cwd.clone(),
-            ..Call::default()
-        })
-    };
-    call.words.iter().enumerate().filter_map(action).collect()
 }

@@ -82,7 +82,9 @@ impl Source {
     fn withhold_secrets(&mut self) {
         let kind_of = |(path, file): (&RelPath, &File)| {
             let content = || String::from_utf8_lossy(&file.bytes()).into_owned();
-            Some((path.clone(), secret::classify(path, content)?))
+            // Without its settings, a plugin would lose its servers.
+            let kind = secret::classify(path, content).filter(|_| path.name() != ".mcp.json")?;
+            Some((path.clone(), kind))
         };
         for (path, kind) in self.files.iter().filter_map(kind_of).collect::<Vec<_>>() {
             self.files.remove(&path);

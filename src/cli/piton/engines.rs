@@ -68,7 +68,13 @@ pub fn ask(space: &Workspace, args: Ask) -> Result<Exit> {
     if question.trim().is_empty() {
         return Err(Error::unusable("the question is empty").help("piton ask \"<question>\""));
     }
-    let context = package_for(space, std::slice::from_ref(&question))?.to_string();
+    // Not even a cache is filled, since most modes promise to write nothing.
+    let reader = Workspace {
+        root: space.root.clone().read_only(),
+        config: space.config.clone(),
+        caller: space.caller.clone(),
+    };
+    let context = package_for(&reader, std::slice::from_ref(&question))?.to_string();
     let name = client.engine.name();
     let reply = watching(|watcher| {
         ask::ask(space, &client, args.mode, &question, &context, args.timeout, &|took, _| {

@@ -13,7 +13,7 @@ use crate::{
         docs::{self, Docs, Kind},
         guide,
         map::{self, Freshness},
-        memory::{self, Book},
+        memory::{self, Book, Remembered},
     },
     overview::{self, context::package_for},
     plan::shelf::Shelf,
@@ -73,10 +73,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             } else {
                 Book::Project
             };
-            let verdict =
-                if book.remember(space, &text)? { "Remembered" } else { "That is already" };
-            let sharing = if user { "" } else { " Commit it to share it." };
-            say(format!("{verdict} in {}.{sharing}", fs::shown(&book.file(space)?)));
+            say(remember(space, book, &text)?);
         }
         Command::Forget { words, user } => say(format!(
             "Forgot:\n{}",
@@ -95,6 +92,21 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         Command::Guide { topic } => say(guide::text(space, topic.as_deref())?),
     }
     Ok(Exit::Fine)
+}
+
+fn remember(space: &Workspace, book: Book, text: &str) -> Result<String> {
+    let file = fs::shown(&book.file(space)?.path);
+    let Remembered::Added { rivals } = book.remember(space, text)? else {
+        return Ok(format!("That is already in {file}."));
+    };
+    let sharing = if book == Book::User { "" } else { " Commit it to share it." };
+    let mut lines = vec![format!("Remembered in {file}.{sharing}")];
+    if !rivals.is_empty() {
+        lines.push("It may conflict with:".into());
+        lines.extend(rivals.iter().map(memory::Entry::line));
+        lines.push("If one no longer holds: piton forget \"<its words>\"".into());
+    }
+    Ok(lines.join("\n"))
 }
 
 fn loaded(space: &Workspace, format: &Format) -> Result<Exit> {

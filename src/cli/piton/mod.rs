@@ -7,10 +7,13 @@ mod doctor;
 mod engines;
 mod gate;
 mod knowledge;
+#[cfg(unix)]
+mod mask;
 mod plan;
 mod progress;
 mod queue;
 mod records;
+mod restore;
 mod setup;
 mod task;
 
@@ -23,7 +26,7 @@ use std::{
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 
-use super::output::{Exit, finish, say, say_json, say_verbatim, warn};
+use super::output::{Exit, finish, say, say_json, say_line_of, say_verbatim, warn};
 use crate::{
     base::{Result, root::Root},
     hooks,
@@ -32,6 +35,7 @@ use crate::{
     overview::status,
     state::{Workspace, caller::Caller, settings::Settings},
     statusline::{self, Colours},
+    workflow::checkpoints,
 };
 
 /// Plans that survive a lost context, and tasks that close only on evidence.
@@ -61,6 +65,8 @@ enum Command {
     Gate(gate::Command),
     /// Run the project's quality scripts and tests, as the stop check does.
     Check(Format),
+    /// List the kept copies of uncommitted work, or bring files back from them.
+    Restore(restore::Command),
     /// List the source files that are over the size budget.
     Prune(check::Prune),
     /// Keep work for later, and questions for the owner.
@@ -128,17 +134,19 @@ fn text(value: &str) -> std::result::Result<String, &'static str> {
 }
 
 pub fn main() -> ExitCode {
-    // Hooks run on every tool call, and building the whole parser would be a good part of their
-    // time.
+    // These run on every tool call, and building the whole parser would be a good part of their
+    // time. Only Piton itself starts `checkpoint` and `mask`.
     let args: Vec<_> = std::env::args_os().skip(1).collect();
-    if let [verb, host] = &args[..]
-        && verb == "hook"
-        && let Some(host) =
-            host.to_str().and_then(|host| clap::ValueEnum::from_str(host, false).ok())
-    {
-        return finish(Ok(hook(host, None)));
-    }
-    finish(if args == ["statusline"] { status_line() } else { run(Cli::parse().command) })
+    let verb = args.first().and_then(|it| it.to_str()).unwrap_or_default();
+    let host = args.get(1).and_then(|it| clap::ValueEnum::from_str(it.to_str()?, false).ok());
+    finish(match (verb, host, &args[..]) {
+        ("hook", Some(host), [_, _]) => Ok(hook(host, None)),
+        ("statusline", _, [_]) => status_line(),
+        ("checkpoint", _, [_, top]) => checkpoints::serve(Path::new(top)).map(|()| Exit::Fine),
+        #[cfg(unix)]
+        ("mask", _, [_, command @ ..]) => return mask::main(command),
+        _ => run(Cli::parse().command),
+    })
 }
 
 fn run(command: Command) -> Result<Exit> {
@@ -151,6 +159,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Task(command) => task::run(&workspace()?, command),
         Command::Gate(command) => gate::run(&workspace()?, command),
         Command::Check(format) => check::run(&workspace()?, &format),
+        Command::Restore(args) => restore::run(&args),
         Command::Prune(args) => check::prune(&workspace()?, &args),
         Command::Queue(command) => queue::run(&workspace()?, command),
         Command::Autopilot(command) => queue::pilot(&workspace()?, command),
@@ -188,7 +197,8 @@ fn workspace() -> Result<Workspace> {
 
 /// After a failed read, what did arrive counts as a broken payload.
 fn payload() -> Vec<u8> {
-    let mut payload = Vec::new();
+    // Room that is never written to costs nothing, and growing would.
+    let mut payload = Vec::with_capacity(120 << 10);
     let _ = io::stdin().read_to_end(&mut payload);
     payload
 }
@@ -211,8 +221,6 @@ fn status_line() -> Result<Exit> {
 }
 
 fn hook(host: Host, event: Option<&str>) -> Exit {
-    if let Some(answer) = hooks::answer(host, event, &payload()) {
-        say_verbatim(answer);
-    }
+    hooks::answer(host, event, payload(), |answer| say_line_of(&answer));
     Exit::Fine
 }

@@ -1,6 +1,9 @@
 //! Set-up: `init`, `setup`, `export` and `uninstall`, and what git's hooks call.
 
-use std::io::{self, BufRead, Write};
+use std::{
+    io::{self, BufRead, Write},
+    path::PathBuf,
+};
 
 use clap::{Args, Subcommand};
 
@@ -16,6 +19,7 @@ use crate::{
         install::{self, StatusLine},
         path,
     },
+    snapshot::sweep,
     state::{Workspace, caller::Caller},
     workflow::{commit, export},
 };
@@ -53,7 +57,7 @@ pub enum Command {
     },
     /// Write Piton's rules into AGENTS.md, GEMINI.md and .cursor/rules, for hosts without hooks.
     Export(Consent),
-    /// Take back what `piton setup` did. Plans, memory and settings stay.
+    /// Take back what `piton setup` did, and offer to remove the kept copies of your files. Plans, memory and settings stay.
     Uninstall {
         /// Take back what `piton init` and `piton export` did here instead.
         #[arg(long)]
@@ -81,6 +85,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
     let is_for_project =
         !matches!(command, Command::Setup { .. } | Command::Uninstall { project: false, .. });
     let mut changes = Changes::new(is_for_project.then_some(root.dir()))?;
+    let mut kept = Vec::new();
     let consent = match command {
         Command::GitHook { hook } => return git_hook(space, hook),
         Command::Init { team, check_script, git_hooks, protect, consent } => {
@@ -105,12 +110,24 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             consent
         }
         Command::Export(consent) => export::rules(&mut changes, root).map(|()| consent)?,
-        Command::Uninstall { consent, .. } => changes.take_back_all().map(|()| consent)?,
+        Command::Uninstall { project, consent } => {
+            changes.take_back_all()?;
+            if !project {
+                kept = sweep::folders();
+            }
+            consent
+        }
     };
-    carry_out(space, changes, &consent)
+    if kept.is_empty() || !changes.list.is_empty() {
+        carry_out(space, changes, &consent)?;
+    }
+    if !kept.is_empty() {
+        offer_removal(space, &kept, &consent)?;
+    }
+    Ok(Exit::Fine)
 }
 
-fn carry_out(space: &Workspace, changes: Changes, consent: &Consent) -> Result<Exit> {
+fn carry_out(space: &Workspace, changes: Changes, consent: &Consent) -> Result<()> {
     changes
         .list
         .iter()
@@ -118,17 +135,9 @@ fn carry_out(space: &Workspace, changes: Changes, consent: &Consent) -> Result<E
     changes.notes.iter().for_each(say);
     if changes.list.is_empty() || consent.dry_run {
         say(if changes.list.is_empty() { "Nothing to change." } else { "Nothing was changed." });
-        return Ok(Exit::Fine);
+        return Ok(());
     }
-    let agrees = || {
-        let _ = write!(io::stderr(), "Go on? [y/N] ");
-        io::stdin()
-            .lock()
-            .lines()
-            .next()
-            .is_some_and(|line| line.is_ok_and(|it| it.trim().to_lowercase().starts_with('y')))
-    };
-    if !(consent.yes || space.caller == Caller::Person && agrees()) {
+    if !consent.is_given(space, "Go on?") {
         return Err(Error::refused("nothing was changed")
             .help("to make these changes, run it again with --yes"));
     }
@@ -136,7 +145,30 @@ fn carry_out(space: &Workspace, changes: Changes, consent: &Consent) -> Result<E
         || "Done.".to_owned(),
         |dir| format!("Done. The files as they were are in {}.", dir.display()),
     ));
-    Ok(Exit::Fine)
+    Ok(())
+}
+
+/// A question of its own, since a copy may be the last of some file.
+fn offer_removal(space: &Workspace, kept: &[PathBuf], consent: &Consent) -> Result<()> {
+    kept.iter()
+        .for_each(|dir| say(format!("{}: remove the kept copies of your files", dir.display())));
+    if consent.dry_run || !consent.is_given(space, "Remove them? `piton restore` needs them.") {
+        say("The copies stay. `piton uninstall --yes` removes them.");
+        return Ok(());
+    }
+    sweep::remove_all().map(|()| say("The copies are removed."))
+}
+
+impl Consent {
+    fn is_given(&self, space: &Workspace, question: &str) -> bool {
+        let agrees = || {
+            let _ = write!(io::stderr(), "{question} [y/N] ");
+            let answer = io::stdin().lock().lines().next();
+            answer
+                .is_some_and(|line| line.is_ok_and(|it| it.trim().to_lowercase().starts_with('y')))
+        };
+        self.yes || space.caller == Caller::Person && agrees()
+    }
 }
 
 fn git_hook(space: &Workspace, hook: Hook) -> Result<Exit> {

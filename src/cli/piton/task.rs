@@ -19,6 +19,7 @@ use crate::{
         fact::Needs,
         id::{PlanId, TaskId},
         intent::Task,
+        status::Status,
         worktrees::Merged,
     },
     state::Workspace,
@@ -175,8 +176,13 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         Command::Merge(Which { plan, task }) => {
             let mut plan = Plan::open(space, &plan)?;
             match watching(|watcher| plan.merge_back(&task, watcher))? {
-                Merged::Whole => {
-                    Ok(and_next(&plan, format!("Task {task} is merged, and its gate is green.")))
+                Merged::Whole(notes) => {
+                    let stands = match plan.task(&task).map(|it| plan.status(it)) {
+                        Ok(Status::Stale) => "but it is stale",
+                        _ => "and its gate is green",
+                    };
+                    let lines = [vec![format!("Task {task} is merged, {stands}.")], notes];
+                    Ok(and_next(&plan, lines.concat().join("\n")))
                 }
                 Merged::Refused(why) => {
                     Err(Error::refused(format!("task {task} is blocked for the owner. {why}")))

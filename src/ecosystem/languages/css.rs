@@ -27,6 +27,7 @@ impl Ecosystem for Css {
         &Profile {
             name: "CSS",
             endings: "css scss less",
+            compiled: ".css:.scss .css:.less",
             imports: &["@import ", "@use ", "@forward "],
             tools: &[PRETTIER, BIOME, STYLELINT],
             ..Profile::NONE

@@ -29,6 +29,8 @@ impl Ecosystem for Dart {
             manifests: MANIFEST,
             settings: "pubspec.lock",
             packages: ".dart_tool",
+            leavings: ".flutter-plugins*",
+            stores: ".pub-cache",
             imports: &["import ", "export "],
             runners: &[Runner { starts: STARTS, read }],
             missing: &["version solving failed"],

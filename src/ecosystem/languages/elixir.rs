@@ -19,6 +19,8 @@ impl Ecosystem for Elixir {
             settings: "mix.lock",
             packages: "deps/../mix.lock",
             builds: "_build/../mix.exs",
+            outputs: "cover/../mix.exs",
+            leavings: "*.beam .elixir_ls erl_crash.dump",
             imports: &["import ", "alias ", "use ", "require "],
             runners: &[Runner { starts: &["mix test"], read }],
             missing: &[

@@ -36,6 +36,9 @@ impl Ecosystem for Go {
             endings: "go",
             manifests: MANIFEST,
             settings: "go.sum go.work",
+            outputs: "vendor/modules.txt",
+            products: "*.coverprofile cover.html",
+            stores: "go/pkg/mod",
             runners: &[Runner { starts: &["go test"], read }],
             tools: &[GOFMT, VET],
             missing: &[

@@ -25,6 +25,9 @@ impl Ecosystem for Java {
             settings: GRADLE_SETTINGS,
             builds: "target/maven-status",
             caches: ".gradle",
+            leavings: "*.class .kotlin",
+            products: "*.jar *.war",
+            stores: ".m2/repository",
             imports: &["import "],
             runners: &[
                 Runner {

@@ -31,6 +31,8 @@ impl Ecosystem for Php {
             settings: "composer.lock phpunit.*",
             packages: "vendor/autoload.php",
             caches: ".phpunit.cache",
+            leavings: ".phpunit.result.cache .php-cs-fixer.cache",
+            launchers: &["composer exec", "php FILE"],
             bins: "vendor/bin",
             imports: &["use ", "require"],
             runners: &[Runner { starts: &["phpunit", "pest"], read }],

@@ -27,6 +27,10 @@ impl Ecosystem for Ruby {
             manifests: "Gemfile *.gemspec",
             settings: "Gemfile.lock Rakefile .rspec",
             packages: "bundle/ruby",
+            outputs: "pkg/../Rakefile cache/../../config.ru miniprofiler/../../config.ru",
+            leavings: ".yardoc .rspec_status",
+            products: "*.gem",
+            launchers: &["bundle|bundler|rbenv exec", "spring", "ruby FILE"],
             imports: &["require"],
             runners: &[
                 Runner { starts: &["rspec"], read: rspec },

@@ -50,6 +50,10 @@ impl Ecosystem for Rust {
             manifests: MANIFEST,
             settings: "Cargo.lock rust-toolchain*",
             builds: "target/CACHEDIR.TAG target/.rustc_info.json",
+            outputs: "vendor/../Cargo.lock",
+            leavings: "*.profraw *.profdata *.rs.bk",
+            products: "*.rlib",
+            stores: ".cargo/registry .cargo/git",
             imports: &["use ", "pub use ", "pub(crate) use "],
             has_inline_tests: true,
             runners: &[

@@ -20,6 +20,8 @@ impl Ecosystem for Swift {
             settings: "Package.resolved",
             builds: ".build/../Package.swift",
             caches: "DerivedData",
+            outputs: "Pods/Manifest.lock",
+            leavings: "xcuserdata",
             imports: &["import ", "@testable import "],
             runners: &[Runner { starts: &["swift test"], read }],
             missing: &["but the installed version is"],

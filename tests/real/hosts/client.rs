@@ -188,7 +188,7 @@ impl Client {
     pub fn session(&self, prompt: &str, turns: impl IntoIterator<Item = Turn>) -> Session {
         let flags = match self.kind {
             Kind::Claude => {
-                "--allowedTools=Read,Write,Edit,Bash,Agent,Skill --output-format stream-json --verbose -p"
+                "--allowedTools=Read,Write,Edit,Bash,Agent,Skill,mcp__kit --output-format stream-json --verbose -p"
             }
             Kind::Codex => {
                 "exec -s workspace-write --dangerously-bypass-hook-trust --skip-git-repo-check"

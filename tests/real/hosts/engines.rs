@@ -1,5 +1,10 @@
 //! `piton ask` and `piton run` through the real clients.
 
+mod guards;
+mod masking;
+mod person;
+mod read_only;
+
 use std::{process::Stdio, thread::sleep, time::Duration};
 
 use super::{
@@ -19,7 +24,7 @@ fn answers_and_cannot_write(kind: Kind) {
         .file("prod.env", "A=1\n")
         .commit("Start")
         .file("lib/invoice.js", "CHANGED\n")
-        .file("prod.env", "A=s3cret\n");
+        .file("prod.env", "API_KEY=s3cret-7Lm2ZxP9\n");
     let client = Client::new(kind, &project);
     let project = client.as_engine();
     client.model.script([

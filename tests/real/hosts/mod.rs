@@ -9,6 +9,7 @@ mod model;
 mod others;
 mod plans;
 mod release;
+mod safety;
 mod status;
 mod stop;
 mod terminal;

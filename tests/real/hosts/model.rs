@@ -159,7 +159,9 @@ fn openai(n: usize, turn: Turn) -> Vec<Value> {
             json!({ "type": "message", "role": "assistant", "id": id, "content": [{ "type": "output_text", "text": text }] })
         }
         Turn::Call(name, input) => {
-            json!({ "type": "function_call", "call_id": id, "name": name, "arguments": input.to_string() })
+            let (namespace, name) =
+                name.split_once('.').map_or((None, name), |it| (Some(it.0), it.1));
+            json!({ "type": "function_call", "call_id": id, "namespace": namespace, "name": name, "arguments": input.to_string() })
         }
         Turn::Custom(name, input) => {
             json!({ "type": "custom_tool_call", "call_id": id, "name": name, "input": input })

@@ -11,7 +11,8 @@ use crate::support::Project;
 
 #[track_caller]
 fn assert_no_load_errors(session: &Session) {
-    let stderr = session.output.stderr.to_lowercase();
+    // On a busy machine Gemini skips its own start-up timings.
+    let stderr = session.output.stderr.to_lowercase().replace("skipping metrics", "");
     for sign in ["failed to load", "invalid", "skipping", "error loading", "failed to parse"] {
         assert!(!stderr.contains(sign), "{}", session.output.stderr);
     }

@@ -1,10 +1,14 @@
 //! JavaScript and TypeScript, with npm, pnpm, yarn and bun.
 
+mod built;
 mod node_test;
 mod runners;
 pub(super) mod tools;
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde_json::{Value, json};
 
@@ -43,6 +47,21 @@ impl Ecosystem for JavaScript {
             settings: "package-lock.json pnpm-*.yaml yarn.lock bun.lock* tsconfig.json",
             packages: "node_modules",
             caches: ".cache .next .nuxt .svelte-kit .turbo .parcel-cache .nyc_output .vite .vite-temp",
+            outputs: "storybook-static playwright-report .output",
+            leavings: "*.tsbuildinfo .eslintcache .stylelintcache .npm .pnpm-store .pnp.* .angular \
+                       .astro .docusaurus .expo .nx .sass-cache .tap .tshy .tshy-build bower_components",
+            products: "*.min.js *.min.css *.js.map *.css.map *.ts.map *.node next-env.d.ts \
+                       install-state.gz",
+            compiled: ".js:.ts .js:.tsx .d.ts:.ts .d.ts:.tsx .d.ts:.js .mjs:.mts .cjs:.cts",
+            stores: ".bun/install/cache .yarn/berry/cache .local/share/pnpm/store",
+            launchers: &[
+                "npm|pnpm|yarn|bun exec|dlx|x",
+                "pnpm|yarn|bun run",
+                "yarn workspace _ !rm|unlink",
+                "pnpm|yarn|bun !rm|unlink",
+                "bunx|pnpx|corepack|cross-env|dotenv|env-cmd|shx",
+                "node|tsx|ts-node FILE",
+            ],
             bins: "node_modules/.bin",
             runners: runners::ALL,
             tools: &[tools::PRETTIER, tools::BIOME, tools::ESLINT],
@@ -128,6 +147,10 @@ impl Ecosystem for JavaScript {
             beside("post")
         );
         Some(Script { file: call.cwd.join(MANIFEST), body })
+    }
+
+    fn built(&self, folder: &Folder) -> Vec<PathBuf> {
+        built::by(folder)
     }
 
     fn fans_out(&self, call: &Call) -> bool {

@@ -95,6 +95,16 @@ impl Ecosystem for Python {
             settings: "requirements*.txt constraints*.txt tox.ini uv.lock poetry.lock pdm.lock Pipfile*",
             packages: ".venv venv env/pyvenv.cfg",
             caches: "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox htmlcov",
+            outputs: "wheelhouse",
+            leavings: "*.pyc *.pyo *.egg-info *.dist-info .eggs .coverage .coverage.* *.coverage \
+                       .ipynb_checkpoints .benchmarks .pyre .pytype __pypackages__",
+            products: "*.whl *.egg *.pyd _version.py",
+            compiled: ".c:.pyx .cpp:.pyx",
+            launchers: &[
+                "uv|poetry|pipenv|pdm|hatch|rye|pixi|pipx|conda|mamba|micromamba run",
+                "uvx",
+                "python|py|pypy FILE",
+            ],
             bins: ".venv/bin venv/bin env/bin .venv/Scripts",
             runners: runners::ALL,
             tools: TOOLS,

@@ -1,0 +1,10 @@
+//! The tools of one step have run, and the model is about to be asked again.
+
+use super::Scene;
+use crate::{base::Result, host::Verdict, workflow::secrets};
+
+pub fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
+    scene.tell_news(verdict);
+    secrets::halt_if_exposed(scene.event, &scene.session, verdict);
+    Ok(())
+}

@@ -1,0 +1,110 @@
+//! Starts Gemini CLI. No argument gives it a hook, and it takes system settings only from root. So
+//! the session gets a home of links into the person's own, with one more extension.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use serde_json::{Value, json};
+
+use super::{Access, Engine, Errand, read_only, settings};
+use crate::{
+    base::{Error, Result, Text, fs},
+    host::ENGINE_MARKER,
+};
+
+const HOME: &str = "GEMINI_CLI_HOME";
+const SETTINGS: &str = ".gemini/settings.json";
+const EXTENSIONS: &str = ".gemini/extensions";
+
+/// Not offered to a read-only session's model. An allow-list, `tools.core`, would outrank the
+/// person's deny rules, so that list is the hook's.
+const NOT_OFFERED: [&str; 7] = [
+    "write_file",
+    "replace",
+    "run_shell_command",
+    "enter_plan_mode",
+    "invoke_agent",
+    "activate_skill",
+    "web_fetch",
+];
+
+pub fn command(errand: &Errand) -> Result<Command> {
+    let own = env::var_os(HOME).filter(|dir| !dir.is_empty()).map(PathBuf::from);
+    let (own, home) = (own.or_else(env::home_dir).unwrap_or_default(), errand.scratch.join("home"));
+    let mut user = settings::read(&own.join(SETTINGS))?;
+    if user["hooksConfig"]["enabled"] == false {
+        let cause = format!("{} sets hooksConfig.enabled to false", fs::shown(&own.join(SETTINGS)));
+        return Err(Engine::Gemini.cannot_be_guarded(cause));
+    }
+    let mut hooks = Engine::Gemini.hooks(errand);
+
+    let mut command = errand.client();
+    command.args(["--output-format", "stream-json"]).args(errand.arguments).env(HOME, &home);
+    match errand.access {
+        Access::ReadOnly => {
+            // Not its plan mode, which a model can leave.
+            command.args(["--approval-mode", "default", "--allowed-mcp-server-names=none"]);
+            distrust_project(errand, &mut user, &mut command)?;
+            // Where it distrusts the project, it skips the person's hooks and variables too.
+            if let Some(own_hooks) = user.get("hooks").filter(|it| it.is_object()) {
+                settings::add(&mut hooks, own_hooks.clone());
+            }
+            command.envs(unset_variables(&own.join(".gemini/.env"))?);
+        }
+        Access::Edits => _ = command.args(["--approval-mode", "auto_edit"]),
+        Access::AsConfigured => {}
+    }
+
+    // In CI it hands a hook only the variables that are listed.
+    let variables = json!({ "allowed": [ENGINE_MARKER, read_only::MARKER] });
+    settings::add(&mut user, json!({ "security": { "environmentVariableRedaction": variables } }));
+    settings::write(&home.join(SETTINGS), &user)?;
+    let extension = home.join(EXTENSIONS).join("piton-guards");
+    let manifest = json!({ "name": "piton-guards", "version": env!("CARGO_PKG_VERSION") });
+    settings::write(&extension.join("gemini-extension.json"), &manifest)?;
+    settings::write(&extension.join("hooks/hooks.json"), &json!({ "hooks": hooks }))?;
+    link_the_rest(&own, &home)?;
+    Ok(command)
+}
+
+/// A trusted project's settings and `.env` can run commands. The tools that they exclude stay out.
+fn distrust_project(errand: &Errand, user: &mut Value, command: &mut Command) -> Result<()> {
+    let project = settings::read(&errand.dir.join(SETTINGS))?;
+    let excluded = [&NOT_OFFERED[..], &settings::list(&project, "/tools/exclude")].concat();
+    // With the feature on, it would not start headless in a project that it distrusts.
+    let security = json!({ "folderTrust": { "enabled": false } });
+    settings::add(user, json!({ "tools": { "exclude": excluded }, "security": security }));
+    command.env("GEMINI_RESTRICTED_MODE", "true");
+    Ok(())
+}
+
+/// What the env file `file` sets, and this process does not have.
+fn unset_variables(file: &Path) -> Result<Vec<(String, String)>> {
+    let text = Text::read(file)?.map(|text| text.content).unwrap_or_default();
+    let pair = |line: &str| {
+        let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
+        let (name, value) = (name.trim(), shlex::split(value)?.join(" "));
+        let is_wanted = !name.is_empty() && !name.starts_with('#') && env::var_os(name).is_none();
+        is_wanted.then(|| (name.to_owned(), value))
+    };
+    Ok(text.lines().filter_map(pair).collect())
+}
+
+/// Links into `home` all that Gemini would read in `own`, and `home` does not have yet.
+fn link_the_rest(own: &Path, home: &Path) -> Result<()> {
+    let mut paths = vec![PathBuf::from(".agents"), PathBuf::from(".env")];
+    for folder in [".gemini", EXTENSIONS] {
+        let names = fs::names_in(&own.join(folder))?;
+        paths.extend(names.iter().map(|name| Path::new(folder).join(name)));
+    }
+    for path in paths {
+        let (target, at) = (own.join(&path), home.join(&path));
+        if target.exists() && !at.exists() {
+            fs::link(&target, &at).map_err(Error::io("link to", &target))?;
+        }
+    }
+    Ok(())
+}

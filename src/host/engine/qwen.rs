@@ -1,0 +1,140 @@
+//! Starts Qwen Code. The session gets a copy of the system's settings with the hooks added.
+
+use std::{env, path::PathBuf, process::Command};
+
+use serde_json::{Value, json};
+
+use super::{Access, Engine, Errand, settings};
+use crate::{
+    base::{
+        Error, Result,
+        fs::{self, Mode},
+        words::quote,
+    },
+    host::{Host, qwen::SHELL_PROFILE},
+};
+
+const SYSTEM: &str = "QWEN_CODE_SYSTEM_SETTINGS_PATH";
+const DEFAULTS: &str = "QWEN_CODE_SYSTEM_DEFAULTS_PATH";
+const PROJECT: &str = ".qwen/settings.json";
+/// Of the settings format.
+const VERSION: u64 = 4;
+
+/// Its own allow-list, `tools.core`, leaves out many tools and would replace the person's, so that
+/// list is the hook's. These are refused even if the hook fails.
+const REFUSED: [&str; 12] = [
+    "write_file",
+    "edit",
+    "notebook_edit",
+    "run_shell_command",
+    "monitor",
+    "enter_worktree",
+    "exit_worktree",
+    "cron_create",
+    "cron_delete",
+    "agent",
+    "skill",
+    "workflow",
+];
+
+pub fn command(errand: &Errand) -> Result<Command> {
+    let original = system_file();
+    let mut system = settings::read(&original)?;
+    settings::add(&mut system, json!({ "hooks": Engine::Qwen.hooks(errand) }));
+    let (user_file, copy) =
+        (Host::Qwen.home().join("settings.json"), errand.scratch.join("system.json"));
+    let user = settings::read(&user_file)?;
+    if user["disableAllHooks"] == true {
+        let cause = format!("{} sets disableAllHooks", fs::shown(&user_file));
+        return Err(Engine::Qwen.cannot_be_guarded(cause));
+    }
+
+    let mut command = errand.client();
+    command.args(["--output-format", "stream-json"]).args(errand.arguments).env(SYSTEM, &copy);
+    if env::var_os(DEFAULTS).is_none() {
+        // It would look beside the copy.
+        command.env(DEFAULTS, original.with_file_name("system-defaults.json"));
+    }
+    match errand.access {
+        Access::ReadOnly => {
+            // Not its plan mode, which a model can leave.
+            command.args(["--approval-mode", "default", "--allowed-mcp-server-names=none"]);
+            settings::add(&mut system, only_reading());
+            settings::add(&mut system, distrust_project(errand, &user, &mut command)?);
+        }
+        Access::Edits => _ = command.args(["--approval-mode", "auto-edit"]),
+        Access::AsConfigured => {}
+    }
+    settings::write(&copy, &system)?;
+    command.env("BASH_ENV", shell_profile(errand)?);
+    Ok(command)
+}
+
+/// The script to which the hooks add the output filter. It reads the person's own, and hands that
+/// one on to the agent's commands, whose inner shells must not be filtered.
+fn shell_profile(errand: &Errand) -> Result<PathBuf> {
+    let own = quote(&env::var("BASH_ENV").unwrap_or_default());
+    let script =
+        format!("[ -z \"${{QWEN_CODE-}}\" ] || BASH_ENV={own}\n[ ! -f {own} ] || . {own}\n");
+    let file = errand.scratch.join(SHELL_PROFILE);
+    fs::write(&file, script.as_bytes(), Mode::Plain).map(|()| file)
+}
+
+/// A subagent calls several tools at once, and a hook can replace only the last one's error.
+pub fn subagent_objection(payload: &Value) -> Option<String> {
+    let tool = payload["tool_name"].as_str()?;
+    (payload["agent_id"].is_string() && tool.starts_with("mcp_")).then(|| {
+        format!(
+            "Piton: secrets cannot be masked in what {tool} gives a subagent. Leave this call to \
+             the session that started you."
+        )
+    })
+}
+
+fn system_file() -> PathBuf {
+    let usual = match env::consts::OS {
+        "macos" => "/Library/Application Support/QwenCode/settings.json",
+        "windows" => r"C:\ProgramData\qwen-code\settings.json",
+        _ => "/etc/qwen-code/settings.json",
+    };
+    env::var_os(SYSTEM).filter(|file| !file.is_empty()).map_or_else(|| usual.into(), Into::into)
+}
+
+/// The model is shown only the eager tools. Its memory is written, and committed, by no tool at all.
+fn only_reading() -> Value {
+    json!({
+        "tools": { "eager": Engine::Qwen.reading_tools(), "toolSearch": { "enabled": false } },
+        "permissions": { "deny": REFUSED },
+        "memory": {
+            "enableManagedAutoMemory": false,
+            "enableManagedAutoDream": false,
+            "enableAutoSkill": false,
+            "enableTeamMemory": false,
+            "enableTeamMemorySync": false,
+        },
+    })
+}
+
+/// A trusted project's settings and `.env` can run commands. Returns the settings that keep them
+/// out, except for what they forbid.
+fn distrust_project(errand: &Errand, user: &Value, command: &mut Command) -> Result<Value> {
+    let file = errand.dir.join(PROJECT);
+    let project = settings::read(&file)?;
+    // It does so even in a project that it distrusts.
+    let current = user["$version"].as_u64().unwrap_or_default().max(VERSION);
+    if file.exists() && project["$version"].as_u64() < Some(current) {
+        return Err(Error::refused(format!(
+            "qwen was not started, as it would rewrite {PROJECT} in its current format"
+        ))
+        .help("run `qwen` in the project once, or choose another engine with --tool"));
+    }
+    let folders = errand.scratch.join("trusted-folders.json");
+    settings::write(&folders, &json!({ errand.dir.to_string_lossy(): "DO_NOT_TRUST" }))?;
+    command.env("QWEN_CODE_TRUSTED_FOLDERS_PATH", folders);
+    let refused = ["/permissions/deny", "/permissions/ask", "/tools/exclude", "/tools/disabled"]
+        .map(|rules| settings::list(&project, rules));
+    Ok(json!({
+        "security": { "folderTrust": { "enabled": true } },
+        "permissions": { "deny": refused.concat() },
+    }))
+}
