@@ -1,5 +1,6 @@
 //! Running a project's commands, and what their results say of a change.
 
+pub mod change;
 pub mod compare;
 pub mod executor;
 pub mod findings;

@@ -1,12 +1,12 @@
 //! The checks on request: `piton check`.
 
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::Serialize;
 
 use super::{
     executor::{Job, Place},
-    findings::{self, Finding},
+    findings::{self, Depth, Inquiry, Kind},
     results::Standing,
     suites,
 };
@@ -80,11 +80,20 @@ pub fn run(space: &Workspace, progress: &dyn Fn(&str, Duration, &str)) -> Result
             tail: run.account(|_| true),
         });
     }
-    for finding in findings::of(space, &start) {
+    let inquiry = Inquiry {
+        space,
+        start: &start,
+        witnessed: None,
+        tried: &[],
+        depth: Depth::Unprobed,
+        deadline: Instant::now() + Duration::from_secs(space.config.plans.gate_timeout),
+        progress,
+    };
+    for finding in findings::of(&inquiry).list {
         checked.standing = checked.standing.max(Standing::Unproven);
-        match finding {
-            Finding::Weakened(_) => checked.weakened.push(finding.to_string()),
-            Finding::Untested { .. } => checked.untested.push(finding.to_string()),
+        match finding.kind {
+            Kind::Untested => checked.untested.push(finding.text),
+            _ => checked.weakened.push(finding.text),
         }
     }
     checked.standing.save(root, &now.with_leavings(root));

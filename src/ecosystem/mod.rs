@@ -14,8 +14,10 @@ pub mod outcome;
 pub mod relations;
 pub mod remade;
 pub mod report;
+pub mod roles;
 pub mod steps;
 pub mod suites;
+pub mod syntax;
 pub mod tools;
 
 use std::{
@@ -27,6 +29,7 @@ pub use folder::Folder;
 use launch::Launch;
 use report::Runner;
 use steps::Script;
+use syntax::Grammar;
 use tools::Tool;
 
 use crate::base::{RelPath, shell::Call};
@@ -126,6 +129,10 @@ pub struct Usual {
 
 pub trait Ecosystem: Sync {
     fn profile(&self) -> &'static Profile;
+
+    fn grammar(&self) -> Option<&'static Grammar> {
+        None
+    }
 
     /// The command for the script or recipe `name`, if the folder declares one.
     fn declared(&self, _folder: &Folder, _name: &str) -> Option<String> {

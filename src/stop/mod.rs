@@ -16,7 +16,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     base::{RelPath, Result, log, root::Root},
-    checks::{findings, results::Results, suites},
+    checks::{
+        findings::{self, Depth, Inquiry},
+        results::Results,
+        suites,
+    },
     ecosystem::files,
     host::{Stop, Verdict},
     snapshot::{baseline::Baseline, disk, tree::Tree},
@@ -208,7 +212,18 @@ impl Work<'_> {
         }
         std::thread::scope(|scope| {
             let survey = scope.spawn(|| self.survey_for_advice());
-            let findings = scope.spawn(|| findings::of(self.space, &self.baseline.start));
+            let findings = scope.spawn(|| {
+                let inquiry = Inquiry {
+                    space: self.space,
+                    start: &self.baseline.start,
+                    witnessed: None,
+                    tried: &[],
+                    depth: Depth::Unprobed,
+                    deadline: std::time::Instant::now(),
+                    progress: &|_, _, _| {},
+                };
+                findings::of(&inquiry).list
+            });
             let suites =
                 self.space.config.stop.check.then(|| self.try_suites(&changed)).transpose()?;
             let (findings, sources) =

@@ -7,7 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::{Checked, Report, State, Work, witness::OwnRun};
 use crate::{
     base::{Result, words},
-    checks::{compare::Age, findings::Finding, results::Standing, run::Run},
+    checks::{
+        compare::Age,
+        findings::{Finding, Kind},
+        results::Standing,
+        run::Run,
+    },
     ecosystem::{
         outcome::{Outcome, Reach},
         suites::Purpose,
@@ -198,16 +203,16 @@ impl<'a> Reply<'a> {
     fn on_findings(&mut self, findings: &[Finding]) {
         let mut losses = Vec::new();
         for finding in findings {
-            match finding {
-                Finding::Weakened(loss) => losses.push(loss),
-                Finding::Untested { file, .. } => self.faults.push(Fault {
-                    keys: [format!("untested {file}")].into(),
-                    headline: finding.to_string(),
+            match finding.kind {
+                Kind::Untested => self.faults.push(Fault {
+                    keys: [format!("untested {}", finding.subject())].into(),
+                    headline: finding.text.clone(),
                     detail:
                         "Write one that fails without your change. A test without an assertion \
                              does not count."
                             .into(),
                 }),
+                _ => losses.push(&finding.text),
             }
         }
         if !losses.is_empty() {

@@ -1,0 +1,62 @@
+//! What is wrong with a change, beyond the tests that it breaks. The stop check, a task's closing,
+//! a review and `piton check` all show what [`of`] gives.
+
+mod finding;
+mod untested;
+
+use std::time::{Duration, Instant};
+
+pub use finding::{Finding, Findings, Kind};
+
+use super::{change::Change, run::Run, weakening};
+use crate::{
+    ecosystem::suites::Suite,
+    snapshot::baseline::Start,
+    state::{Workspace, trust::Trusted},
+};
+
+/// How hard the new code is probed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    Unprobed,
+    /// Each changed function is made to throw.
+    Throws,
+    /// Its returned values, conditions and operators are altered too.
+    Deep,
+}
+
+/// A command that checks the project, with its run on the present code.
+pub struct Tried {
+    pub suite: Suite,
+    pub command: Trusted,
+    pub run: Run,
+}
+
+pub struct Inquiry<'a> {
+    pub space: &'a Workspace,
+    pub start: &'a Start,
+    /// A later moment at which the tests were seen to run. Those written since `start` are old by it.
+    pub witnessed: Option<&'a Start>,
+    /// With none, nothing is run, and only the text is read.
+    pub tried: &'a [Tried],
+    pub depth: Depth,
+    /// For all runs together.
+    pub deadline: Instant,
+    /// Told what is running, for how long, and its last line.
+    pub progress: &'a dyn Fn(&str, Duration, &str),
+}
+
+/// For the change from the inquiry's start to the project as it is now.
+pub fn of(inquiry: &Inquiry) -> Findings {
+    let space = inquiry.space;
+    let change = Change::of(&space.root, inquiry.start);
+    let effect = weakening::effect(&space.root, change.start);
+    let mut findings = Findings::default();
+    if space.config.stop.weakened {
+        findings.list.extend(effect.losses.into_iter().map(|it| Finding::new(Kind::Gone, it)));
+    }
+    if !effect.adds_assertions {
+        findings.list.extend(untested::of(space, &change));
+    }
+    findings
+}

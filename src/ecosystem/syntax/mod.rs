@@ -1,0 +1,63 @@
+//! Source files as their languages' grammars read them.
+
+mod outline;
+mod tokens;
+
+use std::ops::Range;
+
+pub use outline::{Function, Import, Item, ItemKind, Outline, Test};
+pub use tokens::{Token, TokenKind};
+use tree_sitter::{Node, Parser, Tree};
+
+use super::files;
+use crate::base::{log, rel_path::stem_and_ending};
+
+/// A larger file is data, or was written by a program.
+const MOST_BYTES: usize = 1 << 20;
+
+/// Bytes of [`Source::text`].
+pub type Span = Range<usize>;
+
+/// How one language's files are read.
+pub struct Grammar {
+    /// For a file with this ending.
+    pub language: fn(&str) -> tree_sitter::Language,
+    /// For the file at this path.
+    pub outline: fn(&str, &Source) -> Outline,
+}
+
+pub struct Source {
+    /// As in the file, line endings and byte order mark included.
+    pub text: String,
+    pub outline: Outline,
+    tree: Tree,
+}
+
+impl Source {
+    /// `None` if its language has no grammar here, or it is too large.
+    pub fn parse(path: &str, bytes: &[u8]) -> Option<Self> {
+        let grammar = files::language_of(path)?.grammar().filter(|_| bytes.len() <= MOST_BYTES)?;
+        let (mut parser, text) = (Parser::new(), String::from_utf8_lossy(bytes).into_owned());
+        log::ok(
+            "load a grammar",
+            parser.set_language(&(grammar.language)(stem_and_ending(path).1)),
+        )?;
+        let mut source =
+            Self { tree: parser.parse(&text, None)?, text, outline: Outline::default() };
+        source.outline = (grammar.outline)(path, &source);
+        Some(source)
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root_node()
+    }
+
+    pub fn whole(&self) -> Span {
+        0..self.text.len()
+    }
+
+    /// From 1.
+    pub fn line_at(&self, byte: usize) -> usize {
+        memchr::memchr_iter(b'\n', &self.text.as_bytes()[..byte]).count() + 1
+    }
+}
