@@ -6,7 +6,11 @@ use crate::{
         roles::{self, Role},
         syntax::Source,
     },
-    snapshot::{baseline::Start, store::Before, version::Content},
+    snapshot::{
+        baseline::Start,
+        store::Before,
+        version::{Content, Contents},
+    },
 };
 
 pub struct Change<'a> {
@@ -56,9 +60,29 @@ impl<'a> Change<'a> {
         }
         change
     }
+
+    /// What takes back the code, and leaves the tests and settings as they are now.
+    pub fn old_code(&self) -> Contents {
+        let edits = self.edits.iter().filter(|it| it.role == Role::Code);
+        edits.filter_map(|it| Some((it.file.clone(), it.mixed(&it.before, &it.after)?))).collect()
+    }
 }
 
 impl Edit {
+    /// The file with the code of one side and the inline tests of the other. `None` if it is so now.
+    pub(super) fn mixed(
+        &self,
+        code: &Option<Side>,
+        tests: &Option<Side>,
+    ) -> Option<Option<Content>> {
+        let sources = [code, tests].map(|it| it.as_ref().and_then(|it| it.source.as_ref()));
+        let mut content = code.as_ref().map(|it| it.content.clone());
+        if let (Some(content), [Some(code), Some(tests)]) = (&mut content, sources) {
+            content.bytes = with_inline_tests(code, tests).into_bytes();
+        }
+        (content.as_ref() != self.after.as_ref().map(|it| &it.content)).then_some(content)
+    }
+
     pub fn old(&self) -> Option<&Source> {
         self.before.as_ref()?.source.as_ref()
     }
@@ -66,4 +90,24 @@ impl Edit {
     pub fn now(&self) -> Option<&Source> {
         self.after.as_ref()?.source.as_ref()
     }
+}
+
+fn with_inline_tests(code: &Source, tests: &Source) -> String {
+    let (own, wanted) = (&code.outline.inline_tests, &tests.outline.inline_tests);
+    let mut text = code.text.clone();
+    if own.len() == wanted.len() {
+        for (own, wanted) in own.iter().zip(wanted).rev() {
+            text.replace_range(own.clone(), &tests.text[wanted.clone()]);
+        }
+        return text;
+    }
+    // What is inside a block has no place to go to in the other version.
+    let is_outermost = |source: &Source, at: usize| source.text[..at].ends_with('\n') || at == 0;
+    for own in own.iter().rev().filter(|it| is_outermost(code, it.start)) {
+        text.replace_range(own.clone(), "");
+    }
+    for wanted in wanted.iter().filter(|it| is_outermost(tests, it.start)) {
+        text.extend(["\n", &tests.text[wanted.clone()], "\n"]);
+    }
+    text
 }

@@ -11,6 +11,7 @@ mod languages;
 pub mod launch;
 pub mod listing;
 pub mod outcome;
+pub mod pick;
 pub mod relations;
 pub mod remade;
 pub mod report;
@@ -27,6 +28,7 @@ use std::{
 
 pub use folder::Folder;
 use launch::Launch;
+use pick::Pick;
 use report::Runner;
 use steps::Script;
 use syntax::Grammar;
@@ -49,6 +51,10 @@ pub struct Profile {
     pub manifests: &'static str,
     /// The other files that say what is installed, or how the code is built.
     pub settings: &'static str,
+    /// The settings of its runners and checkers, and its recipes.
+    pub checkers: &'static str,
+    /// For a manifest in JSON or TOML, the keys that hold such settings. `a.*` is a table of scripts.
+    pub checking_keys: &'static [(&'static str, &'static str)],
     /// Folders of installed packages. `a/b` is a folder `a` that holds `b`.
     pub packages: &'static str,
     /// Folders that a build fills and keeps current by itself, spelt like `packages`.
@@ -97,6 +103,8 @@ impl Profile {
         endings: "",
         manifests: "",
         settings: "",
+        checkers: "",
+        checking_keys: &[],
         packages: "",
         builds: "",
         caches: "",
@@ -143,8 +151,8 @@ pub trait Ecosystem: Sync {
         None
     }
 
-    /// `command`, cut down to the tests of `changed`.
-    fn narrowed(&self, _folder: &Folder, _command: &str, _changed: &[RelPath]) -> Option<String> {
+    /// `command`, cut down to `picks`, which are in its language and in `folder`.
+    fn narrowed(&self, _folder: &Folder, _command: &str, _picks: &[Pick]) -> Option<String> {
         None
     }
 

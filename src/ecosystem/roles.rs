@@ -1,6 +1,15 @@
 //! The part that a file plays when a project is checked: it is tested, or it does the testing.
 
-use super::files;
+use serde_json::Value;
+
+use super::{all, files};
+use crate::base::{Text, json, rel_path::stem_and_ending, toml_file, words::is_listed};
+
+const FIXTURE_FOLDERS: &str = "fixtures fixture __fixtures__ snapshots __image_snapshots__ golden \
+                               goldens test-data test_data test-fixtures testsuite";
+const FIXTURE_ENDINGS: &str = "snap snapshot ambr golden";
+/// What a script that checks a project is called after.
+const SCRIPT_WORDS: &str = "runtests runtest check checks lint verify ci";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -14,13 +23,84 @@ pub enum Role {
 }
 
 pub fn of(path: &str) -> Role {
-    if files::is_test(path) {
+    let (stem, ending) = stem_and_ending(path);
+    let is_fixture = is_listed(FIXTURE_ENDINGS, ending)
+        || files::language_of(path).is_none()
+            && path.rsplit('/').skip(1).any(|folder| is_listed(FIXTURE_FOLDERS, folder));
+    let is_script = ["", "sh", "bash"].contains(&ending)
+        && stem.split(['-', '_']).any(|word| is_listed(SCRIPT_WORDS, word));
+    let is_settings = || {
+        all().any(|it| files::is_named_in(it.profile().checkers, path))
+            || !checking_keys(path).is_empty()
+    };
+    let is_in_tests =
+        || path.rsplit_once('/').is_some_and(|it| files::is_test(&format!("{}/x", it.0)));
+    if is_settings() && !is_in_tests() {
+        Role::Settings
+    } else if files::is_test(path) || is_fixture {
         Role::Tests
-    } else if files::settings_of(path).is_some() {
+    } else if is_script {
         Role::Settings
     } else if files::is_inert(path) {
         Role::Inert
     } else {
         Role::Code
+    }
+}
+
+/// For a manifest: the paths of the keys that say how it is checked. The rest says what is built.
+fn checking_keys(path: &str) -> Vec<&'static str> {
+    let rows = all().flat_map(|it| it.profile().checking_keys);
+    let rows = rows.filter(|(name, _)| files::is_named_in(name, path));
+    rows.flat_map(|(_, keys)| keys.split_whitespace()).collect()
+}
+
+pub fn is_partly_checks(path: &str) -> bool {
+    !checking_keys(path).is_empty()
+}
+
+/// The manifest `now`, checked as it was `before`. Of its scripts, only those that `is_run` are
+/// taken back. `None` if that changes nothing.
+pub fn with_old_checks(
+    path: &str,
+    before: &[u8],
+    now: &[u8],
+    is_run: &dyn Fn(&str) -> bool,
+) -> Option<String> {
+    let is_toml = path.ends_with(".toml");
+    let read = |bytes| {
+        let text = Text::decode(path, bytes).ok()?.content;
+        if is_toml { Some(toml_file::loosely(&text)) } else { serde_json::from_str(&text).ok() }
+    };
+    let (before, now): (Value, Value) = (read(before)?, read(now)?);
+    let mut merged = now.clone();
+    for key in checking_keys(path) {
+        let Some(table) = key.strip_suffix(".*") else {
+            restore(&mut merged, &before, &Vec::from_iter(key.split('.')));
+            continue;
+        };
+        let scripts = [&before, &now].map(|it| it[table].as_object());
+        let names = Vec::from_iter(scripts.iter().flatten().flat_map(|it| it.keys()));
+        let differs = |name: &&String| before[table][*name] != now[table][*name];
+        if names.iter().any(|name| differs(name) && is_run(name)) {
+            restore(&mut merged, &before, &[table]);
+        }
+    }
+    let print =
+        || if is_toml { toml::to_string(&merged).ok() } else { Some(json::pretty(&merged)) };
+    (merged != now).then(print)?
+}
+
+fn restore(now: &mut Value, before: &Value, path: &[&str]) {
+    let (Some((key, rest)), Some(table)) = (path.split_first(), now.as_object_mut()) else {
+        return;
+    };
+    match (before.get(key), table.get_mut(*key)) {
+        (old, Some(inner)) if !rest.is_empty() => restore(inner, old.unwrap_or(&Value::Null), rest),
+        (Some(old), _) if rest.iter().fold(old, |it, key| &it[key]) != &Value::Null => {
+            table.insert((*key).to_owned(), old.clone());
+        }
+        (None, _) => _ = table.shift_remove(*key),
+        (Some(_), _) => {}
     }
 }

@@ -3,7 +3,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use super::{Folder, Language, Usual, all, dependents, files, listing, report::Runner, steps};
+use super::{Folder, Language, Usual, all, dependents, files, listing, pick::Pick, steps};
 use crate::base::{RelPath, Result, blob, words::quote_path};
 
 /// Script names, for types, accessibility and architecture. Of each kind the first one found runs.
@@ -51,22 +51,31 @@ impl Suite {
         }
     }
 
-    /// The line for only the tests of `changed`. `None` if the runner cannot pick, or none has any.
-    pub fn narrowed(&self, root: &Path, changed: &[RelPath]) -> Option<String> {
+    /// The line for only those of `picks` that are its own. `None` if there are none, or the runner
+    /// cannot pick.
+    pub fn narrowed(&self, root: &Path, picks: &[Pick]) -> Option<String> {
         let folder = Folder::new(root, &self.dir);
         let steps = steps::of(&self.command, &folder.path());
         let narrowed = |language: Language| {
-            if language.declared(&folder, "test").as_ref() == Some(&self.command) {
-                return language.narrowed(&folder, &self.command, changed);
+            let is_own = |it: &&Pick| {
+                it.file.is_within(&self.dir) && files::language_of(&it.file) == Some(language)
+            };
+            let picks = Vec::from_iter(picks.iter().filter(is_own).cloned());
+            picks.first()?;
+            let starts = language.profile().runners.iter().map(|it| it.starts);
+            let arguments = starts
+                .into_iter()
+                .find_map(|it| steps.iter().find_map(|call| steps::arguments(call, it)));
+            let is_option = |it: &&str| it.starts_with('-') && *it != "--" || *it == "./...";
+            let takes_more =
+                steps.len() == 1 && arguments.as_ref().is_some_and(|it| it.iter().all(is_option));
+            if takes_more || language.declared(&folder, "test").as_ref() == Some(&self.command) {
+                return language.narrowed(&folder, &self.command, &picks);
             }
             // A recipe takes no list of tests, and the runner that it starts does.
-            let starts = |runner: &Runner| {
-                steps.iter().any(|call| steps::arguments(call, runner.starts).is_some())
-            };
-            let usual = language
-                .usual(&folder)
-                .filter(|it| it.dir == self.dir && language.profile().runners.iter().any(starts))?;
-            language.narrowed(&folder, &usual.command, changed)
+            let usual =
+                language.usual(&folder).filter(|it| it.dir == self.dir && arguments.is_some())?;
+            language.narrowed(&folder, &usual.command, &picks)
         };
         let command = all().filter(|_| self.purpose == Purpose::Tests).find_map(narrowed);
         command.map(|command| self.in_dir(&command))

@@ -2,7 +2,12 @@
 //!
 //! Trust lives in the user's own folder, one file per command, so a clone never arrives with it.
 
-use std::{collections::BTreeSet, fs as disk, path::PathBuf, time::UNIX_EPOCH};
+use std::{
+    collections::BTreeSet,
+    fs as disk,
+    path::{Path, PathBuf},
+    time::UNIX_EPOCH,
+};
 
 use serde_json::json;
 
@@ -12,13 +17,13 @@ use super::{
 };
 use crate::{
     base::{
-        Digest, Error, RelPath, Result,
+        Digest, Error, Result,
         fs::{self, Mode},
         git::Git,
         root::{self, Root},
         words,
     },
-    ecosystem::suites::Suite,
+    ecosystem::{pick::Pick, suites::Suite},
     host,
 };
 
@@ -41,9 +46,9 @@ impl Trusted {
         (*caller == Caller::Person).then(|| Self(command.to_owned()))
     }
 
-    /// If this is the command of `suite`: the part of it that runs the tests of `changed`.
-    pub fn narrowed(&self, suite: &Suite, root: &Root, changed: &[RelPath]) -> Option<Self> {
-        (suite.line() == self.0).then(|| suite.narrowed(root.dir(), changed))?.map(Self)
+    /// If this is the command of `suite`: the part of it that runs `picks`.
+    pub fn narrowed(&self, suite: &Suite, project: &Path, picks: &[Pick]) -> Option<Self> {
+        (suite.line() == self.0).then(|| suite.narrowed(project, picks))?.map(Self)
     }
 
     pub fn line(&self) -> &str {

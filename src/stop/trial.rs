@@ -14,6 +14,7 @@ use crate::{
     },
     ecosystem::{
         outcome::Outcome,
+        pick::Pick,
         suites::{Purpose, Suite},
     },
     state::{acts::Effect, trust::Trusted},
@@ -73,7 +74,8 @@ impl Trial<'_> {
         let mut known = self.known(&whole);
         let mut command = whole.clone();
         if known.is_none() && self.is_slow(&whole) {
-            let Some(part) = whole.narrowed(suite, root, self.changed) else {
+            let picks = Pick::for_change(root.dir(), self.changed);
+            let Some(part) = whole.narrowed(suite, root.dir(), &picks) else {
                 return (suite.line(), State::TooSlow);
             };
             (known, command) = (self.known(&part), part);

@@ -20,6 +20,7 @@ impl Ecosystem for C {
             name: "C",
             endings: "c h cc cpp hpp",
             manifests: MANIFEST,
+            checkers: "CMakeLists.txt CTestCustom.cmake",
             outputs: "*/CMakeCache.txt */meson-info",
             leavings: "*.o *.gcda *.gcno *.gcov *.dSYM CMakeFiles CMakeCache.txt autom4te.cache",
             products: "*.a *.lo *.la *.lib *.pdb compile_commands.json cmake_install.cmake config.status",

@@ -27,6 +27,7 @@ impl Ecosystem for Dart {
             name: "Dart",
             endings: "dart",
             manifests: MANIFEST,
+            checkers: "dart_test.yaml analysis_options.yaml",
             settings: "pubspec.lock",
             packages: ".dart_tool",
             leavings: ".flutter-plugins*",

@@ -22,6 +22,7 @@ impl Ecosystem for Dotnet {
             name: ".NET",
             endings: "cs fs",
             manifests: "*.sln *.slnx *.csproj *.fsproj",
+            checkers: "*.runsettings xunit.runner.json",
             builds: "obj/project.assets.json",
             outputs: "bin/Debug bin/Release TestResults",
             leavings: ".vs",

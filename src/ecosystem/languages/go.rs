@@ -8,9 +8,10 @@ use crate::{
         process::{self, End},
     },
     ecosystem::{
-        Ecosystem, Folder, Language, Profile, Usual, files,
+        Ecosystem, Folder, Language, Profile, Usual,
         launch::{Launch, NO_INSTALLS},
         outcome::Counts,
+        pick::{self, Pick},
         report::{Evidence, Reading, Runner, STEP, Status, first_line},
         tools::{Lint, Subject, Tool},
     },
@@ -35,6 +36,7 @@ impl Ecosystem for Go {
             name: "Go",
             endings: "go",
             manifests: MANIFEST,
+            checkers: ".golangci.*",
             settings: "go.sum go.work",
             outputs: "vendor/modules.txt",
             products: "*.coverprofile cover.html",
@@ -61,12 +63,12 @@ impl Ecosystem for Go {
         folder.usual("go test ./...").filter(|_| folder.has(MANIFEST))
     }
 
-    fn narrowed(&self, folder: &Folder, _: &str, changed: &[RelPath]) -> Option<String> {
-        let own = changed.iter().filter(|file| files::language_of(file) == Some(LANGUAGE));
-        folder.command_on(
-            "go test",
-            own.map(RelPath::parent).filter(|it| it.under(folder.root).is_dir()),
-        )
+    fn narrowed(&self, folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
+        let only = pick::names(picks, pick::is_identifier)
+            .filter(|names| !command.contains(" -run") && !has_methods(folder, picks, names))
+            .map(|names| format!(" -run '^({})$'", names.join("|")));
+        let program = command.replace(" ./...", "") + &only.unwrap_or_default();
+        folder.command_on(&program, picks.iter().map(|it| it.file.parent()))
     }
 
     fn package_names(&self, folder: &Folder) -> Vec<String> {
@@ -112,6 +114,12 @@ impl Ecosystem for Go {
     fn tests_by_place(&self, file: &RelPath, test: &RelPath) -> bool {
         test.parent() == file.parent()
     }
+}
+
+/// A test that is a suite's method runs under the name of the function that starts the suite.
+fn has_methods(folder: &Folder, picks: &[Pick], names: &[&str]) -> bool {
+    let texts = pick::files(picks).map(|file| Folder::at(folder.root).text(&file));
+    texts.into_iter().any(|text| names.iter().any(|name| text.contains(&format!(") {name}("))))
 }
 
 /// A package's tests are listed first, and its name after them.

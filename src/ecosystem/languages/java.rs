@@ -22,6 +22,7 @@ impl Ecosystem for Java {
             name: "Java",
             endings: "java kt scala",
             manifests: "pom.xml build.gradle build.gradle.kts",
+            checkers: "pom.xml build.gradle build.gradle.kts testng.xml",
             settings: GRADLE_SETTINGS,
             builds: "target/maven-status",
             caches: ".gradle",

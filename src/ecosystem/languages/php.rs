@@ -28,6 +28,8 @@ impl Ecosystem for Php {
             name: "PHP",
             endings: "php",
             manifests: MANIFEST,
+            checkers: "phpunit.* phpstan.* psalm.xml*",
+            checking_keys: &[(MANIFEST, "scripts.*")],
             settings: "composer.lock phpunit.*",
             packages: "vendor/autoload.php",
             caches: ".phpunit.cache",

@@ -17,6 +17,7 @@ impl Ecosystem for Recipes {
     fn profile(&self) -> &'static Profile {
         &Profile {
             name: "recipes",
+            checkers: "GNUmakefile makefile Makefile justfile Justfile .justfile",
             missing: &["No rule to make target", "] Error 127", "does not contain recipe"],
             ..Profile::NONE
         }

@@ -5,12 +5,12 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::{
-    base::{RelPath, words::quote},
+    base::words::quote,
     ecosystem::{
         Ecosystem, Folder, Language, Profile, Usual,
         launch::Launch,
         outcome::Counts,
-        relations,
+        pick::{self, Pick},
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, numbered},
     },
 };
@@ -25,6 +25,7 @@ impl Ecosystem for Ruby {
             name: "Ruby",
             endings: "rb",
             manifests: "Gemfile *.gemspec",
+            checkers: "Rakefile .rspec .simplecov .rubocop*.yml",
             settings: "Gemfile.lock Rakefile .rspec",
             packages: "bundle/ruby",
             outputs: "pkg/../Rakefile cache/../../config.ru miniprofiler/../../config.ru",
@@ -62,9 +63,9 @@ impl Ecosystem for Ruby {
         }
     }
 
-    fn narrowed(&self, folder: &Folder, command: &str, changed: &[RelPath]) -> Option<String> {
+    fn narrowed(&self, folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
         (!command.ends_with("rake test")).then_some(())?;
-        folder.command_on(command, relations::tests_of(folder.root, changed))
+        folder.command_on(command, pick::files(picks))
     }
 
     fn ask_for_reports(&self, launch: &mut Launch, reports: &Path) {

@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeMap, path::Path};
 
+use serde_json::Value;
+
 use crate::{
     base::{
         RelPath,
@@ -13,7 +15,7 @@ use crate::{
         Ecosystem, Folder, Language, Profile, Usual, files,
         launch::{Launch, Site},
         outcome::Counts,
-        relations,
+        pick::{self, Pick},
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, tally},
         tools::{Lint, Loads, Subject, Tool},
     },
@@ -48,6 +50,12 @@ impl Ecosystem for Rust {
             name: "Rust",
             endings: "rs",
             manifests: MANIFEST,
+            checkers: "nextest.toml .cargo/config.toml clippy.toml .clippy.toml",
+            checking_keys: &[(
+                MANIFEST,
+                "test lib.test lib.doctest lib.harness package.autotests features.default lints \
+                 workspace.default-members workspace.members workspace.exclude profile.test profile.dev",
+            )],
             settings: "Cargo.lock rust-toolchain*",
             builds: "target/CACHEDIR.TAG target/.rustc_info.json",
             outputs: "vendor/../Cargo.lock",
@@ -95,21 +103,29 @@ impl Ecosystem for Rust {
         top.usual(format!("cargo {}{all}", if uses_nextest { "nextest run" } else { "test" }))
     }
 
-    fn narrowed(&self, folder: &Folder, command: &str, changed: &[RelPath]) -> Option<String> {
-        let pick = |test: RelPath| {
+    fn narrowed(&self, folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
+        let target = |test: RelPath| {
             let own = Folder::new(folder.root, &test.parent());
             let manifest = own.upwards().find(|it| it.has(MANIFEST))?.toml(MANIFEST);
             let target = match stem_and_ending(&test).0 {
-                stem if own.dir.name() == "tests" => format!("--test {}", quote(stem)),
-                _ if files::is_test(&test) && !test.contains("src/") => return None,
+                stem if own.dir.name() == "tests" && is_target(&own, &manifest) => {
+                    format!("--test {}", quote(stem))
+                }
+                _ if files::is_test(&test) && !test.contains("src/") => "--tests".into(),
+                "main" => "--bins".into(),
+                _ if test.contains("src/bin/") => "--bins".into(),
                 _ if own.upwards().any(|it| it.has("lib.rs")) => "--lib".into(),
                 _ => "--bins".into(),
             };
             Some([format!("-p {}", quote(manifest["package"]["name"].as_str()?)), target])
         };
-        let tests = relations::tests_of(folder.root, changed).into_iter();
-        let picks = tests.filter(|test| test.is_within(&folder.dir)).filter_map(pick).flatten();
-        words::command_with(command.trim_end_matches(" --workspace"), picks)
+        let targets: Vec<_> = pick::files(picks).map(target).collect::<Option<_>>()?;
+        let command = words::command_with(
+            &command.replace(" --workspace", ""),
+            targets.into_iter().flatten(),
+        )?;
+        let names = pick::names(picks, pick::is_identifier);
+        Some(names.map_or(command.clone(), |names| format!("{command} -- {}", names.join(" "))))
     }
 
     fn libraries(&self, manifest: &str) -> Vec<String> {
@@ -160,6 +176,13 @@ impl Ecosystem for Rust {
         (word == "EDITION")
             .then(|| dir.ancestors().find_map(edition).unwrap_or_else(|| "2021".into()))
     }
+}
+
+/// Whether each file in the folder `tests` is a test program of its own.
+fn is_target(tests: &Folder, manifest: &Value) -> bool {
+    tests.has("../Cargo.toml")
+        && manifest["test"].is_null()
+        && manifest["package"]["autotests"] != false
 }
 
 /// The message of the first panic in `output`.

@@ -2,6 +2,7 @@
 
 mod built;
 mod node_test;
+mod picking;
 mod runners;
 pub(super) mod tools;
 
@@ -21,7 +22,7 @@ use crate::{
         words::{is_listed, quote},
     },
     ecosystem::{
-        Ecosystem, Folder, Language, Profile, Usual, launch::Launch, relations, steps::Script,
+        Ecosystem, Folder, Language, Profile, Usual, launch::Launch, pick::Pick, steps::Script,
     },
 };
 
@@ -44,6 +45,10 @@ impl Ecosystem for JavaScript {
             name: "Node",
             endings: "js jsx mjs cjs ts tsx mts cts vue svelte",
             manifests: MANIFEST,
+            checkers: "jest.config.* jest.setup.* vitest.config.* vitest.setup.* vitest.workspace.* \
+                       vite.config.* .mocharc* ava.config.* .taprc .c8rc* .nycrc* tsconfig*.json \
+                       jsconfig.json eslint.config.* .eslintrc* .eslintignore biome.json* bunfig.toml setupTests.*",
+            checking_keys: &[(MANIFEST, "scripts.* jest mocha ava tap c8 nyc eslintConfig")],
             settings: "package-lock.json pnpm-*.yaml yarn.lock bun.lock* tsconfig.json",
             packages: "node_modules",
             caches: ".cache .next .nuxt .svelte-kit .turbo .parcel-cache .nyc_output .vite .vite-temp",
@@ -110,15 +115,8 @@ impl Ecosystem for JavaScript {
         folder.first_of("bun.lock bun.lockb").and(folder.usual("bun test"))
     }
 
-    fn narrowed(&self, folder: &Folder, command: &str, changed: &[RelPath]) -> Option<String> {
-        let manifest = folder.json(MANIFEST);
-        let program = match manifest["scripts"]["test"].as_str().unwrap_or_default() {
-            // Its own list of files would run as well.
-            script if script.starts_with("node --test") => "node --test".to_owned(),
-            _ if command.starts_with("npm") => format!("{command} --"),
-            _ => command.to_owned(),
-        };
-        folder.command_on(&program, relations::tests_of(folder.root, changed))
+    fn narrowed(&self, folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
+        picking::narrowed(folder, command, picks)
     }
 
     fn script(&self, call: &Call) -> Option<Script> {

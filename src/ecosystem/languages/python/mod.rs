@@ -8,11 +8,15 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::{
-    base::{RelPath, toml_file, words::quote},
+    base::{
+        toml_file,
+        words::{self, quote},
+    },
     ecosystem::{
         Ecosystem, Folder, Language, Profile, Usual, files,
         launch::Launch,
-        relations, steps,
+        pick::{self, Pick},
+        steps,
         tools::{Lint, Subject, Tool},
     },
 };
@@ -92,6 +96,12 @@ impl Ecosystem for Python {
             name: "Python",
             endings: "py pyi",
             manifests: MANIFESTS,
+            checkers: "pytest.ini .pytest.ini pytest.toml tox.ini setup.cfg noxfile.py mypy.ini .mypy.ini \
+                       pyrightconfig.json .coveragerc ruff.toml .ruff.toml .flake8 .pylintrc runtests.py",
+            checking_keys: &[(
+                PROJECT,
+                "tool.pytest tool.coverage tool.mypy tool.pyright tool.ruff tool.tox",
+            )],
             settings: "requirements*.txt constraints*.txt tox.ini uv.lock poetry.lock pdm.lock Pipfile*",
             packages: ".venv venv env/pyvenv.cfg",
             caches: "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox htmlcov",
@@ -182,10 +192,25 @@ impl Ecosystem for Python {
         }
     }
 
-    fn narrowed(&self, folder: &Folder, command: &str, changed: &[RelPath]) -> Option<String> {
-        command.ends_with("pytest").then_some(())?;
-        let tests = relations::tests_of(folder.root, changed).into_iter();
-        folder.command_on(command, tests.filter(|test| test.ends_with(".py")))
+    fn narrowed(&self, folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
+        if command.contains(" -m unittest") {
+            let names = |it: &Pick| {
+                if it.tests.is_empty() {
+                    vec![it.stem().to_owned()]
+                } else {
+                    Vec::from_iter(it.tests.clone())
+                }
+            };
+            let options = picks.iter().flat_map(names).map(|it| format!("-k {}", quote(&it)));
+            return words::command_with(&format!("{command} -v"), options);
+        }
+        command.contains("pytest").then_some(())?;
+        let command =
+            match pick::names(picks, pick::is_identifier).filter(|_| !command.contains(" -k")) {
+                Some(names) => format!("{command} -k {}", quote(&names.join(" or "))),
+                None => command.to_owned(),
+            };
+        folder.command_on(&command, pick::files(picks))
     }
 
     fn package_names(&self, folder: &Folder) -> Vec<String> {
