@@ -5,7 +5,7 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
 
-use super::Location;
+use super::{Location, github};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,14 +58,17 @@ impl Finding {
 
     /// The workflow command that GitHub Actions turns into an annotation.
     pub fn github(&self) -> String {
-        let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-        let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-        let level = if self.is_error() { "error" } else { "warning" };
-        let place = self.location.as_ref().map_or_else(String::new, |at| {
-            format!("file={},line={},col={},", property(&at.file), at.line, at.column)
+        let level = if self.is_error() { github::Level::Error } else { github::Level::Warning };
+        let place = self.location.iter().flat_map(|at| {
+            [
+                ("file", at.file.clone()),
+                ("line", at.line.to_string()),
+                ("col", at.column.to_string()),
+            ]
         });
+        let properties: Vec<_> = place.chain([("title", self.code.to_owned())]).collect();
         let help = self.help.as_ref().map_or_else(String::new, |help| format!("\n{help}"));
-        format!("::{level} {place}title={}::{}{}", self.code, data(&self.message), data(&help))
+        github::annotation(level, &properties, &format!("{}{help}", self.message))
     }
 }
 

@@ -5,7 +5,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use super::{Error, Result, odd_names};
+use super::{Error, Result, odd_names, words::quote};
 
 /// A work tree, or a folder in one.
 #[derive(Debug, Clone)]
@@ -86,6 +86,29 @@ impl Git {
         let name = format!("{name}^{{commit}}");
         let found = self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &name]);
         found.ok().map(|id| id.trim().to_owned())
+    }
+
+    /// The last commit that the checked-out one shares with `name`.
+    pub fn merge_base(&self, name: &str) -> Result<String> {
+        let is_shallow = self.run(&["rev-parse", "--is-shallow-repository"])?.trim() == "true";
+        let Some(other) = self.commit(name) else {
+            let (remote, branch) = (format!("origin/{name}"), name.trim_start_matches("origin/"));
+            let refs = quote(&format!("{branch}:refs/remotes/origin/{branch}"));
+            let help = match self.commit(&remote) {
+                Some(_) => format!("did you mean `{remote}`?"),
+                None if is_shallow => {
+                    format!("this clone is shallow: git fetch --unshallow origin {refs}")
+                }
+                None => "git branch --all".into(),
+            };
+            return Err(Error::unusable(format!("`{name}` is no branch or commit here")).help(help));
+        };
+        let found = self.run(&["merge-base", "HEAD", &other]).map(|id| id.trim().to_owned());
+        found.map_err(|_| {
+            let shallow = "this clone is shallow: git fetch --unshallow";
+            Error::unusable(format!("`{name}` shares no commit with this branch"))
+                .help(if is_shallow { shallow } else { "git branch --all" })
+        })
     }
 
     /// Every file that is tracked or could be.

@@ -12,8 +12,38 @@ pub fn plain(text: &str) -> String {
 }
 
 pub fn code(text: &str) -> String {
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    let fence = fence(text, 1);
     format!("{fence} {} {fence}", printable(&one_line(text)))
+}
+
+/// A sentence in which backticks set off names. Nothing else in it is markup.
+pub fn prose(text: &str) -> String {
+    let parts: Vec<_> = text.split('`').collect();
+    if parts.len() % 2 == 0
+        || parts[1..parts.len().max(2) - 1].iter().any(|it| it.trim().is_empty())
+    {
+        return plain(text);
+    }
+    let part = |(index, part): (usize, &&str)| {
+        if index % 2 == 1 {
+            return code(part);
+        }
+        let gap = |is_there| if is_there { " " } else { "" };
+        format!("{}{}{}", gap(part.starts_with(' ')), plain(part), gap(part.ends_with(' ')))
+    };
+    parts.iter().enumerate().map(part).collect()
+}
+
+/// Lines that are shown as they are.
+pub fn block(text: &str) -> String {
+    let fence = fence(text, 3);
+    format!("{fence}text\n{}\n{fence}", printable(text.trim_end()))
+}
+
+/// More backticks than `text` has in a row.
+fn fence(text: &str, least: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
 }
 
 /// A Markdown table. The first row is its head.

@@ -9,6 +9,7 @@ pub mod frontmatter;
 pub mod fs;
 pub mod git;
 pub mod git_status;
+pub mod github;
 pub mod json;
 pub mod log;
 pub mod markdown;

@@ -31,7 +31,8 @@ impl Root {
         Self::marked(dir).map_or_else(|| fs::resolve(dir).map(Self::at), Ok)
     }
 
-    fn at(dir: PathBuf) -> Self {
+    /// For a folder that is known to be a project's top.
+    pub fn at(dir: PathBuf) -> Self {
         Self { dir, is_read_only: false }
     }
 

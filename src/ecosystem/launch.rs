@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{all, steps};
-use crate::base::{process, shell::Call};
+use crate::base::{github, process, shell::Call};
 
 /// Keeps toolchain managers from fetching anything, for the tools that run after an edit.
 pub const NO_INSTALLS: [(&str, &str); 3] =
@@ -61,6 +61,8 @@ impl<'a> Launch<'a> {
     pub fn command(&self) -> Command {
         let mut command = process::shell(&self.line);
         command.current_dir(self.root).envs(&self.variables);
+        // A job's summary is not for runs on old or altered code to write to.
+        command.env_remove(github::SUMMARY);
         command
     }
 

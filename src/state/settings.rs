@@ -38,12 +38,15 @@ pub struct Settings {
 
 impl Settings {
     pub fn load(root: &Root) -> Self {
+        Self::under(Text::read(&root.piton().join(FILE)))
+    }
+
+    /// With `project` as the project's file, wherever that was read.
+    pub fn under(project: Result<Option<Text>>) -> Self {
         let mut settings = Self::default();
-        let files = [(Layer::User, root::config_dir().ok()), (Layer::Project, Some(root.piton()))];
-        for (layer, dir) in files.into_iter().filter_map(|(layer, dir)| Some((layer, dir?))) {
-            if let Err(error) =
-                Text::read(&dir.join(FILE)).and_then(|text| settings.add(layer, text))
-            {
+        let user = root::config_dir().map_or(Ok(None), |dir| Text::read(&dir.join(FILE)));
+        for (layer, text) in [(Layer::User, user), (Layer::Project, project)] {
+            if let Err(error) = text.and_then(|text| settings.add(layer, text)) {
                 settings.faults.push(*error.finding);
             }
         }

@@ -3,6 +3,7 @@
 
 mod finding;
 mod untested;
+mod words;
 
 use std::time::{Duration, Instant};
 

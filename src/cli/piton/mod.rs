@@ -11,6 +11,7 @@ mod knowledge;
 mod mask;
 mod plan;
 mod progress;
+mod prune;
 mod queue;
 mod records;
 mod restore;
@@ -63,12 +64,12 @@ enum Command {
     /// List, run and verify gates.
     #[command(subcommand)]
     Gate(gate::Command),
-    /// Run the project's quality scripts and tests, as the stop check does.
-    Check(Format),
+    /// Run the project's quality scripts and tests, and say what is wrong with a change.
+    Check(check::Command),
     /// List the kept copies of uncommitted work, or bring files back from them.
     Restore(restore::Command),
     /// List the source files that are over the size budget.
-    Prune(check::Prune),
+    Prune(prune::Prune),
     /// Keep work for later, and questions for the owner.
     #[command(subcommand)]
     Queue(queue::Command),
@@ -158,9 +159,9 @@ fn run(command: Command) -> Result<Exit> {
         Command::Plan(command) => plan::run(&workspace()?, command),
         Command::Task(command) => task::run(&workspace()?, command),
         Command::Gate(command) => gate::run(&workspace()?, command),
-        Command::Check(format) => check::run(&workspace()?, &format),
+        Command::Check(args) => check::run(&args),
         Command::Restore(args) => restore::run(&args),
-        Command::Prune(args) => check::prune(&workspace()?, &args),
+        Command::Prune(args) => prune::run(&workspace()?, &args),
         Command::Queue(command) => queue::run(&workspace()?, command),
         Command::Autopilot(command) => queue::pilot(&workspace()?, command),
         Command::Ask(args) => engines::ask(&workspace()?, args),
@@ -190,7 +191,12 @@ fn root() -> Result<Root> {
 
 fn workspace() -> Result<Workspace> {
     let root = root()?;
-    let settings = Settings::load(&root).sound()?;
+    let settings = Settings::load(&root);
+    workspace_with(root, settings)
+}
+
+fn workspace_with(root: Root, settings: Settings) -> Result<Workspace> {
+    let settings = settings.sound()?;
     settings.faults.iter().for_each(warn);
     Ok(Workspace { root, config: settings.config, caller: Caller::detect() })
 }

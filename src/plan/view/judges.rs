@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     base::{
-        Error, Result, Text,
+        Result, Text,
         git::Git,
         markdown::{code, plain},
         toml_file,
@@ -16,26 +16,14 @@ use crate::{
 impl Plan<'_> {
     /// What a reviewer should look at first: changes to whatever does the judging.
     pub(super) fn changes_since(&self, base: Option<&str>) -> Result<String> {
-        let git = Git::within(self.space.root.dir());
-        let names = base.map_or_else(
-            || vec!["origin/HEAD", "origin/main", "origin/master", "main", "master"],
-            |base| vec![base],
-        );
-        let fork = |name: &str| {
-            let git = git.as_ref()?;
-            Some(git.run(&["merge-base", "HEAD", &git.commit(name)?]).ok()?.trim().to_owned())
+        let git = Git { root: self.space.root.dir().to_owned() };
+        let usual = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
+        let found = match base {
+            Some(name) => Some((name, git.merge_base(name)?)),
+            None => usual.into_iter().find_map(|name| Some((name, git.merge_base(name).ok()?))),
         };
-        let (Some(git), Some((name, commit))) =
-            (&git, names.iter().find_map(|name| Some((name, fork(name)?))))
-        else {
-            let unknown = |base| {
-                Err(Error::unusable(format!("`{base}` shares no commit with this branch"))
-                    .help("git branch --all"))
-            };
-            return base.map_or_else(
-                || Ok("No base branch was found to compare gates and tests with.".to_owned()),
-                unknown,
-            );
+        let Some((name, commit)) = found else {
+            return Ok("No base branch was found to compare gates and tests with.".to_owned());
         };
         let then = git
             .show(&commit, &self.file(INTENT_FILE))

@@ -1,14 +1,12 @@
-//! `piton check` and `piton prune`.
+//! `piton prune`.
 
 use clap::Args;
 use serde_json::json;
 
-use super::{Format, progress::watching};
+use super::Format;
 use crate::{
     base::{Result, words},
-    checks::{request, results::Standing},
     cli::output::Exit,
-    ecosystem::outcome::Outcome,
     queue::Queue,
     state::Workspace,
     stop::advice,
@@ -23,21 +21,7 @@ pub struct Prune {
     format: Format,
 }
 
-pub fn run(space: &Workspace, format: &Format) -> Result<Exit> {
-    let checked = watching(|watcher| request::run(space, watcher))?;
-    let lines = || {
-        let suites = checked.suites.iter().map(|line| match line.outcome {
-            Outcome::Green => format!("✓ {}", line.summary),
-            _ => format!("{}\n✗ {}", words::indent(&line.tail, "  | "), line.summary),
-        });
-        let doubts = checked.weakened.iter().chain(&checked.untested).map(|it| format!("✗ {it}"));
-        suites.chain(doubts).collect::<Vec<_>>().join("\n")
-    };
-    format.show(|| &checked, lines);
-    Ok(Exit::fine_if(checked.standing == Standing::Green))
-}
-
-pub fn prune(space: &Workspace, args: &Prune) -> Result<Exit> {
+pub fn run(space: &Workspace, args: &Prune) -> Result<Exit> {
     let (over, budget) = (advice::oversized(space)?, space.config.edits.size_lines);
     let cuts: Vec<_> = over.iter().map(|it| format!("Split or trim {}", it.file)).collect();
     let queued = if args.queue { Queue::open(space)?.offer(&cuts)? } else { 0 };

@@ -1,0 +1,155 @@
+//! The checks on request: `piton check`. It reuses no result, and has no time budget but a gate's.
+
+mod answers;
+mod branch;
+mod checked;
+mod commands;
+mod failures;
+
+use std::time::{Duration, Instant, SystemTime};
+
+pub use answers::TRAILER;
+pub use branch::Branch;
+pub use checked::{Cause, Checked, Line};
+
+use super::{
+    change::Change,
+    compare::Comparison,
+    executor::{Job, Place},
+    findings::{self, Depth, Findings, Inquiry, Tried},
+    suites,
+};
+use crate::{
+    base::{Error, RelPath, Result},
+    ecosystem::suites::Suite,
+    snapshot::{
+        baseline::{Baseline, Start},
+        copy::Copy,
+        tree::Tree,
+    },
+    state::{Workspace, session::Session},
+};
+
+pub struct Request<'a> {
+    pub space: &'a Workspace,
+    pub depth: Depth,
+    pub progress: &'a dyn Fn(&str, Duration, &str),
+}
+
+impl Request<'_> {
+    /// Judges the calling session's change, or else all that is uncommitted.
+    pub fn of_session(&self) -> Result<Checked> {
+        let (space, root) = (self.space, &self.space.root);
+        let now = Tree::take(root)?;
+        let recorded =
+            space.caller.session().and_then(|id| Baseline::recorded(&Session::open(id), root));
+        let baseline = recorded
+            .unwrap_or_else(|| Baseline::new(Tree::at(now.head.clone()), SystemTime::now()));
+        let start = baseline.start_of_all(root, &now);
+        let changed = suites::bearing_on_tests(space, &start.files());
+        let suites = commands::present(space, &changed, &now)?;
+        if suites.is_empty() {
+            return Err(commands::none());
+        }
+        let tried = self.run(suites, Place::Live(root))?;
+        let checked = Checked {
+            suites: tried.iter().map(Line::of).collect(),
+            findings: self.findings(&start, &tried),
+            ..Checked::default()
+        };
+        checked.standing().save(root, &now.with_leavings(root));
+        Ok(checked)
+    }
+
+    /// Judges all since the base. Every command runs in a copy, so the project stays as it is.
+    pub fn of_branch(&self, branch: &Branch) -> Result<Checked> {
+        let (space, root) = (self.space, &self.space.root);
+        let now = Tree::take(root)?;
+        let start = branch.start(root, &now)?;
+        let changed = suites::bearing_on_tests(space, &start.files());
+        let mut checked = Checked { base: Some(branch.clone()), ..Checked::default() };
+        if changed.is_empty() {
+            return Ok(checked);
+        }
+        let change = Change::of(root, &start);
+        let present = commands::present(space, &changed, &now)?;
+        let tried = self.run_in_copy(&change, &changed, &present)?;
+        let mut failures = failures::Failures {
+            change: &change,
+            present: &present,
+            comparison: Comparison::new(
+                root,
+                &start,
+                self.timeout(),
+                self.deadline(tried.len() * 4),
+            ),
+            findings: Findings::default(),
+        };
+        checked.suites = tried.iter().map(|it| failures.weigh(it)).collect();
+        checked.findings = failures.findings;
+        // It holds the kept copy, with its builds.
+        drop(failures.comparison);
+        if tried.is_empty() {
+            checked.lacks_command = true;
+            checked.findings.unchecked.push(
+                "no test command was found; set `stop.test` in the base's .piton/config.toml"
+                    .into(),
+            );
+        }
+        checked.findings.add(self.findings(&start, &tried));
+        answers::apply(&branch.messages()?, &mut checked.findings.list);
+        Ok(checked)
+    }
+
+    /// Runs the base's suites, and those that the branch adds.
+    fn run_in_copy(
+        &self,
+        change: &Change,
+        changed: &[RelPath],
+        present: &[Suite],
+    ) -> Result<Vec<Tried>> {
+        let mut copy = Copy::of(change.root).map_err(|cause| {
+            Error::unusable(format!("the project could not be copied: {}", cause.brief()))
+        })?;
+        let mut suites = commands::former(self.space, change, changed, &copy)?;
+        suites.retain(|it| !present.contains(it));
+        suites.extend_from_slice(present);
+        suites.sort_by_key(|it| it.purpose);
+        copy.refresh(&(SystemTime::UNIX_EPOCH..SystemTime::UNIX_EPOCH))?;
+        self.run(suites, Place::Copy(&copy))
+    }
+
+    fn run(&self, suites: Vec<Suite>, place: Place) -> Result<Vec<Tried>> {
+        let (commands, mut tried) = (commands::trusted(self.space, &suites)?, Vec::new());
+        for (suite, command) in suites.into_iter().zip(commands) {
+            let job = Job {
+                progress: &|took, last| (self.progress)(command.line(), took, last),
+                ..Job::quiet(&command, place, self.timeout())
+            };
+            let run = suites::as_meant(&suite, job.run()?);
+            tried.push(Tried { suite, command, run });
+        }
+        Ok(tried)
+    }
+
+    fn findings(&self, start: &Start, tried: &[Tried]) -> Findings {
+        findings::of(&Inquiry {
+            space: self.space,
+            start,
+            witnessed: None,
+            tried,
+            depth: self.depth,
+            deadline: self.deadline(1),
+            progress: self.progress,
+        })
+    }
+
+    fn timeout(&self) -> Duration {
+        const YEAR: u64 = 365 * 24 * 3600;
+        Duration::from_secs(self.space.config.plans.gate_timeout.min(YEAR))
+    }
+
+    fn deadline(&self, runs: usize) -> Instant {
+        Instant::now() + self.timeout() * runs as u32
+    }
+}

@@ -1,0 +1,86 @@
+//! `piton check`.
+
+mod github;
+mod markdown;
+mod text;
+
+use clap::{Args, ValueEnum};
+use serde_json::{Value, json};
+
+use super::{progress::watching, root, workspace, workspace_with};
+use crate::{
+    base::Result,
+    checks::{
+        findings::{Depth, Kind},
+        request::{Branch, Checked, Request},
+    },
+    cli::output::{Exit, say, say_json},
+    plan::gate::Watcher,
+};
+
+#[derive(Debug, Args)]
+pub struct Command {
+    /// Also break each changed function in a copy, to see whether the tests notice.
+    #[arg(long)]
+    deep: bool,
+    /// Judge everything since the merge base with this branch or commit, as deeply.
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// `github` prints annotations, and adds the Markdown to the job's summary.
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Print JSON.
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+    Github,
+}
+
+pub fn run(args: &Command) -> Result<Exit> {
+    let format = if args.json { Format::Json } else { args.format };
+    let checked = match format {
+        Format::Github => check(args, &github::progress()).map_err(github::announced)?,
+        _ => watching(|watcher| check(args, watcher))?,
+    };
+    match format {
+        Format::Text => say(text::of(&checked)),
+        Format::Json => say_json(&data(&checked)),
+        Format::Markdown => say(markdown::of(&checked)),
+        Format::Github => github::show(&checked),
+    }
+    Ok(Exit::fine_if(checked.passes()))
+}
+
+fn check(args: &Command, progress: Watcher) -> Result<Checked> {
+    let Some(base) = &args.base else {
+        let depth = if args.deep { Depth::Deep } else { Depth::Unprobed };
+        return Request { space: &workspace()?, depth, progress }.of_session();
+    };
+    let root = root()?.read_only();
+    let branch = Branch::from(&root, base)?;
+    let space = workspace_with(root, branch.settings())?;
+    Request { space: &space, depth: Depth::Deep, progress }.of_branch(&branch)
+}
+
+fn data(checked: &Checked) -> Value {
+    let texts = |kinds: &[Kind]| {
+        Vec::from_iter(checked.faults().filter(|it| kinds.contains(&it.kind)).map(|it| &it.text))
+    };
+    json!({
+        "passes": checked.passes(),
+        "standing": checked.standing(),
+        "base": checked.base,
+        "suites": checked.suites,
+        "findings": checked.findings.list,
+        "unchecked": checked.findings.unchecked,
+        "held": checked.findings.held,
+        "weakened": texts(&[Kind::ChangedToPass, Kind::Gone, Kind::Silenced, Kind::Faked]),
+        "untested": texts(&[Kind::Untested]),
+    })
+}
