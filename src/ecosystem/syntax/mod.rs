@@ -1,12 +1,18 @@
 //! Source files as their languages' grammars read them.
 
+pub(super) mod grammar;
+mod layout;
+mod nodes;
 mod outline;
 mod tokens;
+mod walk;
 
 use std::ops::Range;
 
+pub use grammar::Grammar;
+pub use nodes::{children, descendants};
 pub use outline::{Function, Import, Item, ItemKind, Outline, Test};
-pub use tokens::{Token, TokenKind};
+pub use tokens::{Token, TokenKind, unquoted};
 use tree_sitter::{Node, Parser, Tree};
 
 use super::files;
@@ -18,18 +24,11 @@ const MOST_BYTES: usize = 1 << 20;
 /// Bytes of [`Source::text`].
 pub type Span = Range<usize>;
 
-/// How one language's files are read.
-pub struct Grammar {
-    /// For a file with this ending.
-    pub language: fn(&str) -> tree_sitter::Language,
-    /// For the file at this path.
-    pub outline: fn(&str, &Source) -> Outline,
-}
-
 pub struct Source {
     /// As in the file, line endings and byte order mark included.
     pub text: String,
     pub outline: Outline,
+    grammar: &'static Grammar,
     tree: Tree,
 }
 
@@ -37,14 +36,12 @@ impl Source {
     /// `None` if its language has no grammar here, or it is too large.
     pub fn parse(path: &str, bytes: &[u8]) -> Option<Self> {
         let grammar = files::language_of(path)?.grammar().filter(|_| bytes.len() <= MOST_BYTES)?;
+        let language = (grammar.language)(stem_and_ending(path).1)?;
         let (mut parser, text) = (Parser::new(), String::from_utf8_lossy(bytes).into_owned());
-        log::ok(
-            "load a grammar",
-            parser.set_language(&(grammar.language)(stem_and_ending(path).1)),
-        )?;
-        let mut source =
-            Self { tree: parser.parse(&text, None)?, text, outline: Outline::default() };
-        source.outline = (grammar.outline)(path, &source);
+        log::ok("load a grammar", parser.set_language(&language))?;
+        let tree = parser.parse(&text, None)?;
+        let mut source = Self { text, outline: Outline::default(), grammar, tree };
+        source.outline = walk::outline(path, &source);
         Some(source)
     }
 

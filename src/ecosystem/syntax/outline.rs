@@ -65,6 +65,8 @@ pub enum ItemKind {
 pub struct Import {
     /// As written, without quotes.
     pub module: String,
+    /// What it takes from the module by name. Empty if it takes the module, or all that is in it.
+    pub names: Vec<String>,
     /// Whether the file passes on what it imports.
     pub is_passed_on: bool,
     pub span: Span,

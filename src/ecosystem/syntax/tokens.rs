@@ -2,12 +2,18 @@
 
 use tree_sitter::Node;
 
-use super::{Source, Span};
+use super::{
+    Source, Span,
+    nodes::{is_comment, is_name},
+};
+
+/// Stands where a block ends that has no closing bracket or word.
+const END_OF_BLOCK: Token = Token { kind: TokenKind::Sign, text: "}" };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum TokenKind {
     Name,
-    /// A number, a truth value, a null, or a text without its quotes.
+    /// A number, a truth value, a null, or a text without its quotes. Each line of a text is one.
     Literal,
     /// An operator, a bracket or a keyword.
     Sign,
@@ -26,59 +32,120 @@ impl Source {
 
     /// Each with where it is written.
     pub fn placed_tokens(&self, span: &Span) -> Vec<(Token<'_>, Span)> {
-        let start = self.root().descendant_for_byte_range(span.start, span.end);
-        let (mut tokens, mut due) = (Vec::new(), Vec::from_iter(start));
-        while let Some(node) = due.pop() {
-            let at = node.byte_range();
-            if at.end <= span.start || at.start >= span.end || node.kind().contains("comment") {
-                continue;
-            }
-            if node.child_count() == 0 || is_plain_text(node) {
-                tokens.extend(self.token(node).map(|token| (token, at)));
-            } else {
-                let only_groups = node.kind() == "parenthesized_expression";
-                let children: Vec<_> = node.children(&mut node.walk()).collect();
-                due.extend(children.into_iter().rev().filter(|it| it.is_named() || !only_groups));
+        let mut tokens = Vec::new();
+        let mut due = vec![Due::Node(self.root(), self.root())];
+        while let Some(next) = due.pop() {
+            match next {
+                Due::End(at) => tokens.push((END_OF_BLOCK, at..at)),
+                Due::Node(node, _) if self.is_remark(node) => {}
+                Due::Node(node, parent) if is_one_token(node) => {
+                    let placed = |token| (token, node.byte_range());
+                    tokens.extend(self.leaf(node, parent).into_iter().map(placed));
+                }
+                Due::Node(node, parent) => {
+                    let is_inside = span.start < node.start_byte() && node.end_byte() <= span.end;
+                    let is_bare =
+                        node.kind() == "block" && node.child(0).is_some_and(|it| it.is_named());
+                    due.extend((is_inside && is_bare).then(|| Due::End(node.end_byte())));
+                    let kept = self.kept_children(node, parent, span);
+                    due.extend(kept.into_iter().rev().map(|child| Due::Node(child, node)));
+                }
             }
         }
         tokens
     }
 
-    fn token(&self, node: Node) -> Option<Token<'_>> {
-        let (kind, text) = (node.kind(), &self.text[node.byte_range()]);
-        let (kind, text) = match kind {
-            _ if text.is_empty() || [",", ";"].contains(&kind) => return None,
-            _ if is_plain_text(node) => (TokenKind::Literal, unquoted(text)),
-            _ if kind.ends_with("identifier") || ["name", "constant"].contains(&kind) => {
-                (TokenKind::Name, text)
-            }
-            "true" | "false" => (TokenKind::Literal, text),
-            _ if node.is_named() && is_literal(kind) => (TokenKind::Literal, text),
-            _ => (TokenKind::Sign, text),
-        };
-        Some(Token { kind, text })
+    /// A comment that only people read.
+    pub(super) fn is_remark(&self, node: Node) -> bool {
+        is_comment(node) && !(self.grammar.is_directive)(self, node)
     }
+
+    fn kept_children<'t>(&self, node: Node<'t>, parent: Node, span: &Span) -> Vec<Node<'t>> {
+        let only_wraps = node.kind() == "parenthesized_expression" && self.only_wraps(node, parent);
+        let (mut cursor, mut kept) = (node.walk(), Vec::new());
+        let mut has_more = cursor.goto_first_child_for_byte(span.start).is_some();
+        while has_more && cursor.node().start_byte() < span.end {
+            let child = cursor.node();
+            let is_layout =
+                only_wraps && !child.is_named() || (self.grammar.is_layout)(self, node, child);
+            kept.extend((!is_layout && child.end_byte() > span.start).then_some(child));
+            has_more = cursor.goto_next_sibling();
+        }
+        kept
+    }
+
+    fn leaf(&self, node: Node, parent: Node) -> Vec<Token<'_>> {
+        let (kind, text) = (node.kind(), self.text_of(node));
+        let one = |kind, text| vec![Token { kind, text }];
+        let literal = |text| Token { kind: TokenKind::Literal, text };
+        match kind {
+            // In `[0; 3]` it is no separator.
+            ";" if self.text_of(parent).starts_with('[') => one(TokenKind::Sign, text),
+            "," | ";" | "line_continuation" => Vec::new(),
+            _ if text.trim_start_matches('\u{feff}').is_empty() => Vec::new(),
+            "jsx_text" => text.split_whitespace().map(literal).collect(),
+            _ if is_comment(node) => text.split_whitespace().map(literal).collect(),
+            _ if is_string(node) && is_quoted_key(node, parent, unquoted(text)) => {
+                one(TokenKind::Name, unquoted(text))
+            }
+            _ if is_string(node) => lines(unquoted(text)).map(literal).collect(),
+            _ if is_name(kind) && node.is_named() => one(TokenKind::Name, text),
+            "true" | "false" => one(TokenKind::Literal, text),
+            _ if node.is_named() && is_literal(kind) => lines(text).map(literal).collect(),
+            _ => one(TokenKind::Sign, text),
+        }
+    }
+}
+
+enum Due<'t> {
+    /// With its parent.
+    Node(Node<'t>, Node<'t>),
+    End(usize),
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split('\n').map(|line| line.strip_suffix('\r').unwrap_or(line))
 }
 
 fn is_literal(kind: &str) -> bool {
     let kinds = ["integer", "float", "number", "none", "nil", "null", "undefined", "boolean"];
-    kinds.contains(&kind)
-        || ["literal", "content", "fragment", "pattern", "symbol"]
+    let endings = ["literal", "content", "fragment", "regex_pattern", "symbol", "escape_sequence"];
+    kinds.contains(&kind) || endings.iter().any(|it| kind.ends_with(it))
+}
+
+fn is_one_token(node: Node) -> bool {
+    let holds_code = |it: Node| {
+        !["content", "fragment", "escape_sequence", "_start", "_end"]
             .iter()
-            .any(|it| kind.ends_with(it))
+            .any(|ending| it.kind().ends_with(ending))
+    };
+    // The children of these do not cover all of their text.
+    let is_whole =
+        ["string_content", "format_specifier", "character_literal"].contains(&node.kind());
+    node.child_count() == 0
+        || is_whole
+        || is_comment(node)
+        || is_string(node) && !node.named_children(&mut node.walk()).any(holds_code)
 }
 
-/// A string with no code inside it.
-fn is_plain_text(node: Node) -> bool {
+fn is_string(node: Node) -> bool {
     let kind = node.kind();
-    let holds_code = |it: Node| ["interpolation", "template_substitution"].contains(&it.kind());
     node.is_named()
-        && (kind.ends_with("string") && kind != "concatenated_string"
+        && (kind.ends_with("string") && !["concatenated_string", "chained_string"].contains(&kind)
             || kind.ends_with("string_literal"))
-        && !node.children(&mut node.walk()).any(holds_code)
 }
 
-fn unquoted(text: &str) -> &str {
+/// In `{ "a": 1 }`, where the grammar calls the whole an object, the quotes may be left out.
+fn is_quoted_key(node: Node, parent: Node, text: &str) -> bool {
+    parent.kind() == "pair"
+        && parent.start_byte() == node.start_byte()
+        && node.named_child(0).is_some_and(|it| it.kind() == "string_fragment")
+        && text.chars().all(|it| it.is_alphanumeric() || "_$".contains(it))
+        && !text.starts_with(|it: char| it.is_numeric())
+}
+
+/// The text of a string, without its prefix and quotes.
+pub fn unquoted(text: &str) -> &str {
     let Some(start) = text.find(['"', '\'', '`']) else { return text };
     let (quoted, quote) = (text[start..].trim_end_matches('#'), &text[start..=start]);
     let width = if quoted.len() >= 6 && quoted.starts_with(&quote.repeat(3)) { 3 } else { 1 };

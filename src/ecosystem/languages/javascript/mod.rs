@@ -1,9 +1,11 @@
 //! JavaScript and TypeScript, with npm, pnpm, yarn and bun.
 
 mod built;
+mod grammar;
 mod node_test;
 mod picking;
 mod runners;
+mod test_calls;
 pub(super) mod tools;
 
 use std::{
@@ -23,6 +25,7 @@ use crate::{
     },
     ecosystem::{
         Ecosystem, Folder, Language, Profile, Usual, launch::Launch, pick::Pick, steps::Script,
+        syntax::Grammar,
     },
 };
 
@@ -93,6 +96,10 @@ impl Ecosystem for JavaScript {
             failing: &["not ok ", "● ", "FAIL "],
             ..Profile::NONE
         }
+    }
+
+    fn grammar(&self) -> Option<&'static Grammar> {
+        Some(&grammar::GRAMMAR)
     }
 
     fn declared(&self, folder: &Folder, name: &str) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Python, with pytest, unittest and Django.
 
 mod environments;
+mod grammar;
 mod runners;
 
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ use crate::{
         Ecosystem, Folder, Language, Profile, Usual, files,
         launch::Launch,
         pick::{self, Pick},
-        steps,
+        syntax::Grammar,
         tools::{Lint, Subject, Tool},
     },
 };
@@ -137,6 +138,10 @@ impl Ecosystem for Python {
             ],
             ..Profile::NONE
         }
+    }
+
+    fn grammar(&self) -> Option<&'static Grammar> {
+        Some(&grammar::GRAMMAR)
     }
 
     fn declared(&self, folder: &Folder, name: &str) -> Option<String> {

@@ -1,5 +1,7 @@
 //! Rust, with cargo and nextest.
 
+mod grammar;
+
 use std::{collections::BTreeMap, path::Path};
 
 use serde_json::Value;
@@ -17,6 +19,7 @@ use crate::{
         outcome::Counts,
         pick::{self, Pick},
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, tally},
+        syntax::Grammar,
         tools::{Lint, Loads, Subject, Tool},
     },
 };
@@ -82,6 +85,10 @@ impl Ecosystem for Rust {
             failing: &["thread '"],
             ..Profile::NONE
         }
+    }
+
+    fn grammar(&self) -> Option<&'static Grammar> {
+        Some(&grammar::GRAMMAR)
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {

@@ -1,5 +1,7 @@
 //! Go.
 
+mod grammar;
+
 use std::{collections::BTreeMap, path::Path, process::Command, time::Duration};
 
 use crate::{
@@ -13,6 +15,7 @@ use crate::{
         outcome::Counts,
         pick::{self, Pick},
         report::{Evidence, Reading, Runner, STEP, Status, first_line},
+        syntax::Grammar,
         tools::{Lint, Subject, Tool},
     },
 };
@@ -57,6 +60,10 @@ impl Ecosystem for Go {
             refusals: &["unknown flag -test.v"],
             ..Profile::NONE
         }
+    }
+
+    fn grammar(&self) -> Option<&'static Grammar> {
+        Some(&grammar::GRAMMAR)
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {
