@@ -17,6 +17,7 @@ use crate::{
         Ecosystem, Folder, Language, Profile, Usual, files,
         launch::Launch,
         pick::{self, Pick},
+        steps,
         syntax::Grammar,
         tools::{Lint, Subject, Tool},
     },
