@@ -3,6 +3,7 @@
 mod advice;
 mod copies;
 mod edits;
+mod gallery;
 mod hosts;
 mod network;
 mod runners;

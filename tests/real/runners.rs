@@ -169,11 +169,13 @@ fn nextest() {
     closes_a_fix(&project, "src/lib.rs", "cargo nextest run adds");
 }
 
+/// One build cache for all the tests.
+pub fn with_go_cache(project: &Project) -> Project {
+    project.with_env("GOCACHE", installed("go-cache").to_str().unwrap()).with_env("GOPROXY", "off")
+}
+
 pub fn go_module() -> Project {
-    // One build cache for all the tests.
-    let project = Project::new()
-        .with_env("GOCACHE", installed("go-cache").to_str().unwrap())
-        .with_env("GOPROXY", "off");
+    let project = with_go_cache(&Project::new());
     project
         .file("go.mod", "module calc\n")
         .file("calc.go", "package calc\n\nfunc Add(a, b int) int { return a + b }\n");
