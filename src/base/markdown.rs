@@ -6,7 +6,7 @@ use super::words::{one_line, printable};
 pub fn plain(text: &str) -> String {
     let mut safe = String::new();
     for c in printable(&one_line(text)).chars() {
-        safe.extend("\\`*_[]<>|#&@".contains(c).then_some('\\').into_iter().chain([c]));
+        safe.extend("\\`*_~[]<>|#&@".contains(c).then_some('\\').into_iter().chain([c]));
     }
     safe
 }
@@ -19,9 +19,7 @@ pub fn code(text: &str) -> String {
 /// A sentence in which backticks set off names. Nothing else in it is markup.
 pub fn prose(text: &str) -> String {
     let parts: Vec<_> = text.split('`').collect();
-    if parts.len() % 2 == 0
-        || parts[1..parts.len().max(2) - 1].iter().any(|it| it.trim().is_empty())
-    {
+    if parts.len() % 2 == 0 || text.split_whitespace().collect::<String>().contains("``") {
         return plain(text);
     }
     let part = |(index, part): (usize, &&str)| {

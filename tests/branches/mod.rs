@@ -1,6 +1,8 @@
 //! `piton check --base`, and the action that runs it.
 
+mod action;
 mod bases;
+mod formats;
 mod verdicts;
 
 use serde_json::Value;

@@ -21,6 +21,11 @@ fn install_update_and_uninstall_with_only_a_shell_and_git() {
         "a second run differs"
     );
     source.sh("cd ../files && sha256sum -c SHA256SUMS && tar xzf piton-*-linux-*.tar.gz && piton-*/piton --version").ok().says("windows-x86_64.zip: OK");
+    let runner = "GITHUB_ACTION_PATH=$PWD GITHUB_EVENT_NAME=pull_request RUNNER_TEMP=$TMPDIR RUNNER_OS=Linux RUNNER_ARCH=X64";
+    let inputs = "INPUT_REPOSITORY= INPUT_SHA256= INPUT_ARCHIVES=file://${PWD%/*}/files";
+    source.file("Cargo.toml", include_str!("../../../Cargo.toml"));
+    source.sh(&format!("{runner} {inputs} packaging/action.sh install && rm Cargo.toml")).ok();
+    source.sh("\"$TMPDIR/piton-action/piton\" --version").ok();
     source.git("clone -q -b release . ../checkout");
 
     let bare = source.sibling("bare");
