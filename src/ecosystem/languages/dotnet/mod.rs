@@ -1,5 +1,7 @@
 //! C# and F#.
 
+mod grammar;
+
 use std::path::Path;
 
 use crate::{
@@ -9,6 +11,7 @@ use crate::{
         launch::Launch,
         outcome::Counts,
         report::{Evidence, Reading, Runner, number_after},
+        syntax::Grammar,
     },
 };
 
@@ -34,6 +37,10 @@ impl Ecosystem for Dotnet {
             unbuilt: &["error CS", "error FS"],
             ..Profile::NONE
         }
+    }
+
+    fn grammar(&self) -> Option<&'static Grammar> {
+        Some(&grammar::GRAMMAR)
     }
 
     /// A solution runs the projects that depend on the changed one too.

@@ -1,5 +1,7 @@
 //! Java, Kotlin and Scala, with Maven and Gradle.
 
+mod grammar;
+
 use std::path::Path;
 
 use crate::ecosystem::{
@@ -7,6 +9,7 @@ use crate::ecosystem::{
     launch::Launch,
     outcome::Counts,
     report::{Evidence, Reading, Runner, number_after, number_before},
+    syntax::Grammar,
 };
 
 pub const LANGUAGE: Language = &Java;
@@ -46,6 +49,10 @@ impl Ecosystem for Java {
             unbuilt: &["COMPILATION ERROR", "Compilation failed"],
             ..Profile::NONE
         }
+    }
+
+    fn grammar(&self) -> Option<&'static Grammar> {
+        Some(&grammar::GRAMMAR)
     }
 
     /// A build's top runs the modules that depend on the changed one too.

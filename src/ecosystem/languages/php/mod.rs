@@ -1,5 +1,7 @@
 //! PHP, with Composer and PHPUnit.
 
+mod grammar;
+
 use std::path::Path;
 
 use serde_json::Value;
@@ -12,6 +14,7 @@ use crate::{
         outcome::Counts,
         report::{Evidence, Reading, Runner, number_after, number_before, numbered},
         steps::Script,
+        syntax::Grammar,
     },
 };
 
@@ -43,6 +46,10 @@ impl Ecosystem for Php {
             asserted: &["Failed asserting"],
             ..Profile::NONE
         }
+    }
+
+    fn grammar(&self) -> Option<&'static Grammar> {
+        Some(&grammar::GRAMMAR)
     }
 
     fn declared(&self, folder: &Folder, name: &str) -> Option<String> {

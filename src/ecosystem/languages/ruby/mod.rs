@@ -1,5 +1,7 @@
 //! Ruby, with RSpec, minitest and test-unit.
 
+mod grammar;
+
 use std::path::Path;
 
 use serde_json::Value;
@@ -12,6 +14,7 @@ use crate::{
         outcome::Counts,
         pick::{self, Pick},
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, numbered},
+        syntax::Grammar,
     },
 };
 
@@ -47,6 +50,10 @@ impl Ecosystem for Ruby {
             asserted: &["\nExpected", " expected: ", " expected "],
             ..Profile::NONE
         }
+    }
+
+    fn grammar(&self) -> Option<&'static Grammar> {
+        Some(&grammar::GRAMMAR)
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {
