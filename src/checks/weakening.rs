@@ -1,7 +1,7 @@
 //! Tests that a change deleted, skipped or weakened.
 
 use crate::{
-    base::{RelPath, Text, root::Root, words},
+    base::{RelPath, root::Root, words},
     ecosystem::{
         cases::{self, Case},
         files,
@@ -30,26 +30,11 @@ pub fn effect(root: &Root, start: &Start) -> Effect {
     let bears_on_tests = |file: &&RelPath| {
         files::language_of(file)
             .is_some_and(|it| it.profile().has_inline_tests || files::is_test(file))
-            || files::manifest_of(file).is_some()
     };
     for file in start.originals.keys().filter(bears_on_tests).take(300) {
         let (before, now) =
             (start.original(root, file), std::fs::read(file.under(root.dir())).unwrap_or_default());
         let before = before.bytes().unwrap_or_default();
-        if let Some(language) = files::manifest_of(file) {
-            let script = |bytes| language.test_script(&Text::decode("", bytes).ok()?.content);
-            let is_hollow = |script: &String| {
-                ["true", "exit 0", ":"].iter().any(|it| script.trim().ends_with(it))
-                    || script.starts_with("echo")
-            };
-            if script(before).is_some_and(|it| !is_hollow(&it))
-                && script(&now).as_ref().is_none_or(is_hollow)
-                && !now.is_empty()
-            {
-                losses.push(format!("the test script in {file} can no longer fail"));
-            }
-            continue;
-        }
         old.extend(cases::cases(file, before).into_iter().map(|case| (file, case)));
         new.extend(cases::cases(file, &now).into_iter().map(|case| (file, case)));
     }

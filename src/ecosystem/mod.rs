@@ -16,6 +16,7 @@ pub mod relations;
 pub mod remade;
 pub mod report;
 pub mod roles;
+pub mod signs;
 pub mod steps;
 pub mod suites;
 pub mod syntax;
@@ -30,6 +31,7 @@ pub use folder::Folder;
 use launch::Launch;
 use pick::Pick;
 use report::Runner;
+use signs::{Recipe, Signs};
 use steps::Script;
 use syntax::Grammar;
 use tools::Tool;
@@ -171,9 +173,13 @@ pub trait Ecosystem: Sync {
         Vec::new()
     }
 
-    /// The text of the test script in a manifest.
-    fn test_script(&self, _manifest: &str) -> Option<String> {
-        None
+    /// The scripts that the file at `path` declares.
+    fn recipes(&self, _path: &str, _text: &str) -> Vec<Recipe> {
+        Vec::new()
+    }
+
+    fn signs(&self) -> &'static Signs {
+        &Signs::NONE
     }
 
     /// The names of the libraries that a manifest asks for.

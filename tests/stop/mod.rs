@@ -4,6 +4,7 @@ mod ages;
 mod authors;
 mod commands;
 mod reuse;
+mod signs;
 mod turns;
 mod untrusted;
 mod weakening;

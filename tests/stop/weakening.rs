@@ -37,13 +37,7 @@ fn a_skipped_or_weakened_test_gives_no_green() {
         ("lib.rs", rust, "assert_eq!(f(), 5)", "assert!(f() > 0)", "was weakened"),
         ("a_test.go", go, "{\n\tif", "{\n\tt.Skip()\n\tif", "is now skipped"),
         ("a_test.go", go, go, "", "was deleted"),
-        (
-            "package.json",
-            r#"{"scripts":{"test":"jest"}}"#,
-            "jest",
-            "jest || true",
-            "can no longer fail",
-        ),
+        ("package.json", r#"{"scripts":{"test":"jest"}}"#, "jest", "jest || true", "can no longer"),
     ];
     for (file, before, old, new, how) in cases {
         let said = told(file, before, &before.replacen(old, new, 1));

@@ -3,6 +3,7 @@
 mod call;
 mod effects;
 mod expand;
+mod heeding;
 mod lists;
 mod options;
 mod posix;
@@ -17,6 +18,7 @@ use crate::base::text;
 
 pub use call::Call;
 pub use effects::{Change, RSYNC};
+pub use heeding::{Fate, steps};
 pub use options::Options;
 use walk::Walk;
 pub use word::{Form, List, Word};

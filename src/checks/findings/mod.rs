@@ -1,7 +1,11 @@
 //! What is wrong with a change, beyond the tests that it breaks. The stop check, a task's closing,
 //! a review and `piton check` all show what [`of`] gives.
 
+mod faked;
 mod finding;
+mod page;
+mod phrase;
+mod silenced;
 mod untested;
 mod words;
 
@@ -55,9 +59,16 @@ pub fn of(inquiry: &Inquiry) -> Findings {
     let mut findings = Findings::default();
     if space.config.stop.weakened {
         findings.list.extend(effect.losses.into_iter().map(|it| Finding::new(Kind::Gone, it)));
+        findings.list.extend(written(&change));
     }
     if !effect.adds_assertions {
         findings.list.extend(untested::of(space, &change));
     }
     findings
+}
+
+/// What no run shows, and the text of a change does.
+pub fn written(change: &Change) -> Vec<Finding> {
+    let pages = page::Pages::of(change);
+    [silenced::of(change, &pages), faked::of(change, &pages)].concat()
 }

@@ -1,6 +1,7 @@
 //! One module per language. Each has a `LANGUAGE`, and `build.rs` lists them all.
 
 mod c;
+mod ci;
 mod css;
 mod dart;
 mod dotnet;

@@ -1,8 +1,8 @@
 //! Makefiles, justfiles and test scripts. Having no source files, they serve every language.
 
 use crate::{
-    base::{fs::Mode, shell::Call},
-    ecosystem::{Ecosystem, Folder, Language, Profile, steps::Script},
+    base::{fs::Mode, shell::Call, words::has_word},
+    ecosystem::{Ecosystem, Folder, Language, Profile, files, signs::Recipe, steps::Script},
 };
 
 pub const LANGUAGE: Language = &Recipes;
@@ -10,6 +10,7 @@ pub const LANGUAGE: Language = &Recipes;
 const BOOKS: [(&str, &str); 2] =
     [("make", "GNUmakefile makefile Makefile"), ("just", "justfile Justfile .justfile")];
 const TEST_SCRIPTS: &str = "scripts/test scripts/test.sh script/test bin/test test.sh run_tests.sh";
+const MOST_RECIPES: usize = 300;
 
 struct Recipes;
 
@@ -36,6 +37,34 @@ impl Ecosystem for Recipes {
             let is_executable = Mode::of(&path(script).metadata().ok()?) == Some(Mode::Executable);
             Some(format!("{}{script}", if is_executable { "./" } else { "sh " }))
         })
+    }
+
+    fn recipes(&self, path: &str, text: &str) -> Vec<Recipe> {
+        let Some((program, _)) = BOOKS.iter().find(|row| files::is_named_in(row.1, path)) else {
+            let is_script = path.ends_with(".sh")
+                || text.starts_with("#!") && text.lines().take(1).any(|it| it.contains("sh"));
+            let start =
+                if text.lines().take(1).any(|it| it.contains("sh -e")) { "set -e\n" } else { "" };
+            let script = || Recipe { name: path.to_owned(), body: format!("{start}{text}") };
+            return Vec::from_iter(is_script.then(script));
+        };
+        let text = text.replace("\\\n", " ");
+        let names = text.lines().filter_map(|line| {
+            let name = line.trim_start_matches('@').split([' ', ':']).next()?;
+            heads(line, name).filter(|_| !name.starts_with(['.', '#'])).map(|_| name)
+        });
+        let recipe = |name: &str| {
+            let ignores = |line: &str| {
+                heads(line, ".IGNORE").is_some_and(|it| it.trim().is_empty() || has_word(it, name))
+            };
+            let end = if text.lines().any(ignores) { " || true" } else { "" };
+            let body = format!(
+                "( set -e\n{}){end}",
+                body(&text, program, name).replace("( ", "( set +e; ")
+            );
+            Recipe { name: name.to_owned(), body }
+        };
+        names.take(MOST_RECIPES).map(recipe).collect()
     }
 
     fn script(&self, call: &Call) -> Option<Script> {
@@ -68,11 +97,18 @@ fn body(text: &str, program: &str, name: &str) -> String {
     let needs =
         needs.split_whitespace().filter(|it| text.lines().any(|line| heads(line, it).is_some()));
     let own = lines.take_while(|line| line.is_empty() || line.starts_with(char::is_whitespace));
-    let own =
-        [inline].into_iter().chain(own).map(|line| line.trim().trim_start_matches(['@', '-', '+']));
-    let own = own.filter(|line| !line.is_empty() && !line.starts_with('#'));
-    // Each line has a shell of its own.
-    let own = own.map(|line| format!("( {}\n)\n", with_values(text, line)));
+    let command = |line: &str| {
+        let code = line.trim().trim_start_matches(['@', '-', '+']);
+        let end = if line.trim().trim_start_matches(['@', '+']).starts_with('-') {
+            " || true"
+        } else {
+            ""
+        };
+        // Each line has a shell of its own.
+        (!code.is_empty() && !code.starts_with('#'))
+            .then(|| format!("( {}\n){end}\n", with_values(text, code)))
+    };
+    let own = [inline].into_iter().chain(own).filter_map(command);
     needs.map(|need| format!("{program} {need}\n")).chain(own).collect()
 }
 

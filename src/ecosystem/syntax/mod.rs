@@ -1,5 +1,6 @@
 //! Source files as their languages' grammars read them.
 
+mod code;
 pub(super) mod grammar;
 mod layout;
 mod nodes;
@@ -9,6 +10,7 @@ mod walk;
 
 use std::ops::Range;
 
+pub use code::{Code, Shape};
 pub use grammar::Grammar;
 pub use nodes::{children, descendants};
 pub use outline::{Function, Import, Item, ItemKind, Outline, Test};

@@ -1,6 +1,7 @@
 //! C# and F#.
 
 mod grammar;
+mod signs;
 
 use std::path::Path;
 
@@ -11,6 +12,7 @@ use crate::{
         launch::Launch,
         outcome::Counts,
         report::{Evidence, Reading, Runner, number_after},
+        signs::Signs,
         syntax::Grammar,
     },
 };
@@ -37,6 +39,10 @@ impl Ecosystem for Dotnet {
             unbuilt: &["error CS", "error FS"],
             ..Profile::NONE
         }
+    }
+
+    fn signs(&self) -> &'static Signs {
+        &signs::SIGNS
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {

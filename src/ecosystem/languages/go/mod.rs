@@ -1,6 +1,7 @@
 //! Go.
 
 mod grammar;
+mod signs;
 
 use std::{collections::BTreeMap, path::Path, process::Command, time::Duration};
 
@@ -15,6 +16,7 @@ use crate::{
         outcome::Counts,
         pick::{self, Pick},
         report::{Evidence, Reading, Runner, STEP, Status, first_line},
+        signs::Signs,
         syntax::Grammar,
         tools::{Lint, Subject, Tool},
     },
@@ -60,6 +62,10 @@ impl Ecosystem for Go {
             refusals: &["unknown flag -test.v"],
             ..Profile::NONE
         }
+    }
+
+    fn signs(&self) -> &'static Signs {
+        &signs::SIGNS
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {

@@ -1,6 +1,7 @@
 //! Java, Kotlin and Scala, with Maven and Gradle.
 
 mod grammar;
+mod signs;
 
 use std::path::Path;
 
@@ -9,6 +10,7 @@ use crate::ecosystem::{
     launch::Launch,
     outcome::Counts,
     report::{Evidence, Reading, Runner, number_after, number_before},
+    signs::Signs,
     syntax::Grammar,
 };
 
@@ -49,6 +51,10 @@ impl Ecosystem for Java {
             unbuilt: &["COMPILATION ERROR", "Compilation failed"],
             ..Profile::NONE
         }
+    }
+
+    fn signs(&self) -> &'static Signs {
+        &signs::SIGNS
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {

@@ -5,6 +5,7 @@ mod grammar;
 mod node_test;
 mod picking;
 mod runners;
+mod signs;
 mod test_calls;
 pub(super) mod tools;
 
@@ -24,7 +25,11 @@ use crate::{
         words::{is_listed, quote},
     },
     ecosystem::{
-        Ecosystem, Folder, Language, Profile, Usual, launch::Launch, pick::Pick, steps::Script,
+        Ecosystem, Folder, Language, Profile, Usual,
+        launch::Launch,
+        pick::Pick,
+        signs::{Recipe, Signs, scripts_in},
+        steps::Script,
         syntax::Grammar,
     },
 };
@@ -96,6 +101,14 @@ impl Ecosystem for JavaScript {
             failing: &["not ok ", "● ", "FAIL "],
             ..Profile::NONE
         }
+    }
+
+    fn signs(&self) -> &'static Signs {
+        &signs::SIGNS
+    }
+
+    fn recipes(&self, path: &str, text: &str) -> Vec<Recipe> {
+        if path.rsplit('/').next() == Some(MANIFEST) { scripts_in(text) } else { Vec::new() }
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {
@@ -174,10 +187,6 @@ impl Ecosystem for JavaScript {
                 .flat_map(move |mark| [mark, '/'].map(|end| format!("{before}{mark}{name}{end}")))
         });
         imports.chain([format!("\"{name}\":")]).collect()
-    }
-
-    fn test_script(&self, manifest: &str) -> Option<String> {
-        serde_json::from_str::<Value>(manifest).ok()?["scripts"]["test"].as_str().map(str::to_owned)
     }
 
     fn libraries(&self, manifest: &str) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! PHP, with Composer and PHPUnit.
 
 mod grammar;
+mod signs;
 
 use std::path::Path;
 
@@ -13,6 +14,7 @@ use crate::{
         launch::Launch,
         outcome::Counts,
         report::{Evidence, Reading, Runner, number_after, number_before, numbered},
+        signs::{Recipe, Signs, scripts_in},
         steps::Script,
         syntax::Grammar,
     },
@@ -46,6 +48,14 @@ impl Ecosystem for Php {
             asserted: &["Failed asserting"],
             ..Profile::NONE
         }
+    }
+
+    fn signs(&self) -> &'static Signs {
+        &signs::SIGNS
+    }
+
+    fn recipes(&self, path: &str, text: &str) -> Vec<Recipe> {
+        if path.rsplit('/').next() == Some(MANIFEST) { scripts_in(text) } else { Vec::new() }
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {

@@ -3,6 +3,7 @@
 mod environments;
 mod grammar;
 mod runners;
+mod signs;
 
 use std::path::{Path, PathBuf};
 
@@ -17,6 +18,7 @@ use crate::{
         Ecosystem, Folder, Language, Profile, Usual, files,
         launch::Launch,
         pick::{self, Pick},
+        signs::Signs,
         steps,
         syntax::Grammar,
         tools::{Lint, Subject, Tool},
@@ -139,6 +141,10 @@ impl Ecosystem for Python {
             ],
             ..Profile::NONE
         }
+    }
+
+    fn signs(&self) -> &'static Signs {
+        &signs::SIGNS
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {

@@ -1,6 +1,7 @@
 //! Ruby, with RSpec, minitest and test-unit.
 
 mod grammar;
+mod signs;
 
 use std::path::Path;
 
@@ -14,6 +15,7 @@ use crate::{
         outcome::Counts,
         pick::{self, Pick},
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, numbered},
+        signs::Signs,
         syntax::Grammar,
     },
 };
@@ -50,6 +52,10 @@ impl Ecosystem for Ruby {
             asserted: &["\nExpected", " expected: ", " expected "],
             ..Profile::NONE
         }
+    }
+
+    fn signs(&self) -> &'static Signs {
+        &signs::SIGNS
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {

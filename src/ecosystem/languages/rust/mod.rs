@@ -1,6 +1,7 @@
 //! Rust, with cargo and nextest.
 
 mod grammar;
+mod signs;
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -19,6 +20,7 @@ use crate::{
         outcome::Counts,
         pick::{self, Pick},
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, tally},
+        signs::Signs,
         syntax::Grammar,
         tools::{Lint, Loads, Subject, Tool},
     },
@@ -85,6 +87,10 @@ impl Ecosystem for Rust {
             failing: &["thread '"],
             ..Profile::NONE
         }
+    }
+
+    fn signs(&self) -> &'static Signs {
+        &signs::SIGNS
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {

@@ -1,0 +1,197 @@
+//! One side of a changed file, and which of the things seen on such sides a change brought in.
+
+use std::collections::HashMap;
+
+use memchr::memmem;
+
+use super::{Finding, Kind};
+use crate::{
+    base::{RelPath, words},
+    checks::change::{Change, Edit},
+    ecosystem::{
+        files,
+        roles::Role,
+        signs::{self, Signs, Spellings},
+        syntax::{Code, Function, Shape, Source, Span},
+    },
+};
+
+/// What these hold is other people's code, or is shown or read and never relied on.
+const FOREIGN: &str = "vendor vendored _vendor third_party third-party node_modules dist fixtures \
+                       fixture __fixtures__ testdata examples example docs templates";
+/// How far from one of its words a spelling may reach.
+const MOST_LEVELS: usize = 6;
+const MOST_BYTES: usize = 600;
+
+pub struct Page<'c> {
+    pub edit: &'c Edit,
+    pub source: &'c Source,
+    /// The same file on the other side of the change.
+    pub other: Option<&'c Source>,
+    pub signs: &'static Signs,
+    /// How many more times each line is here than there.
+    surplus: HashMap<&'c str, isize>,
+}
+
+/// Something that is a finding, unless it was there before.
+pub struct Sighting {
+    /// Its sort. One that went from a file makes up for one of the same sort that came.
+    pub sort: String,
+    /// What tells it from others of its sort, wherever it moves.
+    pub detail: String,
+    pub finding: Finding,
+}
+
+/// Both sides of all changed source files.
+pub struct Pages<'c> {
+    pub old: Vec<Page<'c>>,
+    pub now: Vec<Page<'c>>,
+}
+
+pub fn is_foreign(file: &RelPath) -> bool {
+    file.folders().any(|it| words::is_listed(FOREIGN, it)) || file.name().contains(".min.")
+}
+
+/// Code or a setting, as it is shown inside a sentence.
+pub fn shown(text: &str) -> String {
+    let words = Vec::from_iter(text.split_whitespace()).join(" ");
+    format!("`{}`", words::clip(words.trim_end_matches(';'), 80).replace('`', "'"))
+}
+
+impl<'c> Pages<'c> {
+    pub fn of(change: &'c Change) -> Self {
+        let edits = || change.edits.iter().filter(|it| !is_foreign(&it.file));
+        Self {
+            old: edits().filter_map(|it| Page::of(it, it.old()?, it.now())).collect(),
+            now: edits().filter_map(|it| Page::of(it, it.now()?, it.old())).collect(),
+        }
+    }
+
+    /// What `look` sees now, and did not see before, in the same place or another.
+    pub fn brought_in(&self, look: impl Fn(&Page) -> Vec<Sighting>) -> Vec<Finding> {
+        let seen = |pages: &[Page<'c>]| {
+            let on = |page: &Page<'c>| {
+                let edit = page.edit;
+                look(page).into_iter().map(move |it| (edit, it))
+            };
+            pages.iter().flat_map(on).collect::<Vec<_>>()
+        };
+        let mut now = seen(&self.now);
+        let mut old = if now.is_empty() { Vec::new() } else { seen(&self.old) };
+        type Seen<'c> = (&'c Edit, Sighting);
+        let pairings: [fn(&Seen, &Seen) -> bool; 4] = [
+            |old, now| old.0.file == now.0.file && old.1.detail == now.1.detail,
+            |old, now| old.1.detail == now.1.detail,
+            |old, now| old.0.file == now.0.file,
+            |old, now| old.0.after.is_none() || now.0.before.is_none(),
+        ];
+        for pairs in pairings {
+            now.retain(|now| {
+                let at = old.iter().position(|old| old.1.sort == now.1.sort && pairs(old, now));
+                at.map(|at| old.remove(at)).is_none()
+            });
+        }
+        now.into_iter().map(|(_, it)| it.finding).collect()
+    }
+}
+
+impl<'c> Page<'c> {
+    fn of(edit: &'c Edit, source: &'c Source, other: Option<&'c Source>) -> Option<Self> {
+        if files::is_generated(&source.text) {
+            return None;
+        }
+        let mut surplus = HashMap::new();
+        for (side, step) in [(Some(source), 1), (other, -1)] {
+            for line in side.iter().flat_map(|it| it.text.lines()) {
+                *surplus.entry(line.trim()).or_default() += step;
+            }
+        }
+        Some(Self { edit, source, other, signs: signs::of(&edit.file), surplus })
+    }
+
+    /// Whether the other side lacks this text.
+    pub fn differs(&self, span: &Span) -> bool {
+        let text = self.source.text[span.clone()].as_bytes();
+        self.other.is_none_or(|it| memmem::find(it.text.as_bytes(), text).is_none())
+    }
+
+    /// The whole lines that `span` lies on.
+    pub fn lines(&self, span: &Span) -> &'c str {
+        let text = &self.source.text;
+        let start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
+        let end = text[span.end..].find('\n').map_or(text.len(), |at| span.end + at);
+        &text[start..end]
+    }
+
+    /// Whether one of its lines stands more or less often on the other side.
+    pub fn is_touched(&self, span: &Span) -> bool {
+        self.lines(span).lines().any(|line| self.surplus.get(line.trim()) != Some(&0))
+    }
+
+    pub fn is_in_tests(&self, span: &Span) -> bool {
+        let outline = &self.source.outline;
+        let mut tests = outline.inline_tests.iter().chain(outline.tests.iter().map(|it| &it.span));
+        self.edit.role == Role::Tests || tests.any(|it| it.contains(&span.start))
+    }
+
+    /// Whether it is part of what the project does, as against how that is built and tested.
+    pub fn is_in_product(&self, span: &Span) -> bool {
+        let file = &self.edit.file;
+        let for_tests = r"(?i)(^|[/_.-])(test(ing|s|utils?|helpers?|kit|lib)?|mocks?|fakes?|stubs?|bench(es|marks?)?|scripts?)[/_.-]|test/";
+        self.edit.role == Role::Code
+            && files::is_behaviour(file)
+            && !self.is_in_tests(span)
+            && !signs::fits(for_tests, file)
+    }
+
+    pub fn changed_functions(&self) -> impl Iterator<Item = &'c Function> {
+        self.source.outline.functions.iter().filter(|it| self.differs(&it.span))
+    }
+
+    /// The same function on the other side.
+    pub fn twin(&self, function: &Function) -> Option<(&'c Source, &'c Function)> {
+        let mut functions = self.other?.outline.functions.iter();
+        let twin = functions.find(|it| it.name == function.name && it.owners == function.owners);
+        self.other.zip(twin)
+    }
+
+    pub fn function_at(&self, span: &Span) -> Option<&'c Function> {
+        self.source.outline.functions.iter().find(|it| it.span.contains(&span.start))
+    }
+
+    pub fn touched_comments(&self) -> impl Iterator<Item = Code<'c>> {
+        let all = self.source.code(&self.source.whole()).all();
+        all.filter(|it| it.shape() == Shape::Comment && self.is_touched(&it.span()))
+    }
+
+    /// Each piece of code that is spelt in one of these ways.
+    pub fn spelt(&self, spellings: Spellings) -> Vec<Code<'c>> {
+        let mut found = Vec::new();
+        for (words, pattern) in spellings {
+            let places = words.split(' ').flat_map(|word| self.source.text.match_indices(word));
+            for (at, word) in places {
+                let place = self.source.code(&(at..at + word.len()));
+                let around = place.outwards().take(MOST_LEVELS);
+                let mut around = around
+                    .take_while(|it| it.shape() != Shape::Comment && it.span().len() < MOST_BYTES);
+                found.extend(around.find(|it| signs::fits(pattern, &it.flat())));
+            }
+        }
+        found.sort_by_key(|it| it.span().start);
+        found.dedup_by(|later, earlier| earlier.holds(*later));
+        found
+    }
+
+    /// `sort` and `text` for what is at `code`, under the name of the test or function around it.
+    pub fn sighting(&self, kind: Kind, code: Code, sort: &str, text: String) -> Sighting {
+        let span = code.span();
+        let test = self.source.outline.tests.iter().find(|it| it.span.contains(&span.start));
+        let name = test.map(|it| &it.name).or_else(|| self.function_at(&span).map(|it| &it.name));
+        let finding = Finding::new(kind, text).at(&self.edit.file, Some(code.line()));
+        Sighting {
+            sort: sort.to_owned(),
+            detail: format!("{} {}", name.map_or("", |it| it), code.flat()),
+            finding: Finding { name: name.cloned(), ..finding },
+        }
+    }
+}

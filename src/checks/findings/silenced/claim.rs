@@ -1,0 +1,98 @@
+//! What an assertion claims.
+
+use crate::{
+    checks::findings::phrase::{self, Comparison},
+    ecosystem::{
+        signs::{Signs, fits},
+        syntax::{Code, Shape},
+    },
+};
+
+/// The last name in an assertion that two things are equal, and in one that a thing is true.
+const EQUALS: &str = r"(?i)^(assert|to|is|are|should|must)?_?(be)?(strict|deep)*_?(equals?|eq|be|same|is)(to|values)?!?$";
+const HOLDS: &str = r"(?i)^(debug_)?(assert_?|is|tobe)?(true|truthy|ok)?!?$";
+/// What a test hands to an assertion so that it can report.
+const HANDLE: &str = "t";
+
+pub struct Claim {
+    pub flat: String,
+    /// What has to be true, where that can be told.
+    pub condition: Option<String>,
+    /// All that it is given.
+    pub operands: Vec<String>,
+}
+
+impl Claim {
+    pub fn of(assertion: Code) -> Self {
+        let code = assertion.statements().first().copied().unwrap_or(assertion);
+        let flat = code.flat();
+        let stated = match code.branch() {
+            Some((failure, _)) => Some(opposite(&failure)),
+            None if code.kind() == "assert_statement" => code.parts().first().map(|it| it.flat()),
+            None => None,
+        };
+        if let Some(condition) = stated {
+            return Self { flat, operands: vec![condition.clone()], condition: Some(condition) };
+        }
+        let mut links = phrase::links(&flat);
+        // As in `expect(a).to eq(b)`.
+        if let Some((_, matcher)) = links.pop_if(|it| it.0 == "to" && it.1.len() == 1) {
+            links.extend(phrase::links(matcher[0]));
+        }
+        let operands = links.iter().flat_map(|it| &it.1).skip_while(|it| **it == HANDLE);
+        let operands = Vec::from_iter(operands.map(|it| (*it).to_owned()));
+        let is_plain = !links.iter().any(|it| ["not", "rejects"].contains(&it.0));
+        let condition = match (links.last().filter(|_| is_plain), &operands[..]) {
+            (Some((name, _)), [a, b, ..]) if fits(EQUALS, name) => Some(format!("({a})==({b})")),
+            (Some((name, _)), [first, rest @ ..]) if fits(HOLDS, name) => {
+                // Some take their message first.
+                Some(rest.first().filter(|_| first.starts_with('"')).unwrap_or(first).clone())
+            }
+            _ => None,
+        };
+        Self { flat, condition, operands }
+    }
+
+    /// The two things that it says are equal.
+    pub fn sides(&self) -> Option<Comparison<'_>> {
+        let condition = phrase::bare(self.condition.as_deref()?);
+        let is_single = phrase::split(condition, &[phrase::OR, phrase::AND].concat()).len() == 1;
+        phrase::comparison(condition).filter(|it| is_single && it.is_equality())
+    }
+
+    /// Whether all that it is given is written out.
+    pub fn is_of_constants(&self, signs: &Signs) -> bool {
+        self.condition.as_deref().is_some_and(|it| !phrase::values(it).is_empty())
+            && self
+                .operands
+                .iter()
+                .all(|it| phrase::is_constant(it, signs) && phrase::calls(it).count() == 0)
+    }
+
+    pub fn fits(&self, pattern: &'static str) -> bool {
+        fits(pattern, &self.flat)
+            || self.condition.as_deref().is_some_and(|it| fits(pattern, phrase::bare(it)))
+    }
+}
+
+fn opposite(condition: &str) -> String {
+    let is_single = phrase::split(condition, &[phrase::OR, phrase::AND].concat()).len() == 1;
+    match phrase::comparison(condition) {
+        Some(it) if is_single && it.sign == "!=" => format!("({})==({})", it.left, it.right),
+        _ => format!("!({condition})"),
+    }
+}
+
+/// `text`, or what it stands for if it is a name that one of `assignments` binds. The latest
+/// comes first.
+pub fn resolved(text: &str, assignments: &[Code]) -> String {
+    let mut text = text.to_owned();
+    for assignment in assignments.iter().filter(|it| it.shape() == Shape::Assignment) {
+        let flat = assignment.flat();
+        let target = flat.split(['=', ':']).next().unwrap_or_default();
+        if !target.contains([',', '{', '.']) && phrase::names(target).last() == Some(&text) {
+            text = phrase::bare(&assignment.value()).to_owned();
+        }
+    }
+    text
+}

@@ -1,0 +1,212 @@
+//! Changed and new tests that cannot fail, or that show nothing about the code.
+
+use super::{
+    claim::Claim,
+    dead::{Assertion, Death},
+};
+use crate::{
+    base::words::has_word,
+    checks::findings::{
+        Finding, Kind,
+        page::{Page, Pages, Sighting, shown},
+        phrase,
+    },
+    ecosystem::{
+        signs::fits,
+        syntax::{Code, Shape, Source, Span},
+    },
+};
+
+/// A call by such a name may check something, wherever it is defined.
+const CHECKING: &str = r"(?i)assert|expect|check|verify|should|must|ensure|valid|require|fail|test";
+const READING: &str = r"(?i)^(open|read\w*|include_str|file_get_contents)$";
+
+/// A test, or a function beside the tests.
+struct Unit<'a, 'c> {
+    page: &'a Page<'c>,
+    name: &'c str,
+    whole: Code<'c>,
+    body: Code<'c>,
+    assertions: Vec<Code<'c>>,
+    /// Its body on the other side of the change.
+    twin: Option<(&'c Source, &'c Span)>,
+}
+
+pub fn of(pages: &Pages) -> Vec<Finding> {
+    let mut findings = pages.brought_in(|page| {
+        let of_tests = tests(page).filter_map(|it| it.dead().or_else(|| it.pointless(pages)));
+        of_tests.chain(helpers(page).filter_map(|it| it.dead())).collect()
+    });
+    let units = pages.now.iter().flat_map(|page| tests(page).chain(helpers(page)));
+    for lost in units.filter_map(|it| it.disarmed(pages)) {
+        if !findings.iter().any(|it| (&it.file, &it.name) == (&lost.file, &lost.name)) {
+            findings.push(lost);
+        }
+    }
+    findings
+}
+
+fn tests<'a, 'c>(page: &'a Page<'c>) -> impl Iterator<Item = Unit<'a, 'c>> {
+    let tests = page.source.outline.tests.iter();
+    tests.filter(|it| !it.is_skipped && !it.body.is_empty() && page.differs(&it.span)).map(|test| {
+        let mut twins = page.other.iter().flat_map(|it| &it.outline.tests);
+        let twin = twins.find(|it| it.name == test.name && it.groups == test.groups);
+        Unit::of(page, &test.name, [&test.span, &test.body], twin.map(|it| &it.body))
+    })
+}
+
+fn helpers<'a, 'c>(page: &'a Page<'c>) -> impl Iterator<Item = Unit<'a, 'c>> {
+    let helpers = page.changed_functions().filter(|it| page.is_in_tests(&it.span));
+    helpers.map(|it| {
+        Unit::of(page, &it.name, [&it.span, &it.body], page.twin(it).map(|it| &it.1.body))
+    })
+}
+
+impl<'a, 'c> Unit<'a, 'c> {
+    fn of(
+        page: &'a Page<'c>,
+        name: &'c str,
+        [whole, body]: [&Span; 2],
+        twin: Option<&'c Span>,
+    ) -> Self {
+        let source = page.source;
+        let assertions = source.assertions(body).iter().map(|it| source.code(it)).collect();
+        let (whole, body) = (source.code(whole), source.body(body));
+        Self { page, name, whole, body, assertions, twin: page.other.zip(twin) }
+    }
+
+    fn sighting(&self, code: Code, sort: &str, text: &str) -> Sighting {
+        let text = format!("{} {text}", shown(self.name));
+        let sighting = self.page.sighting(Kind::Silenced, code, sort, text);
+        Sighting { finding: sighting.finding.about(self.name), ..sighting }
+    }
+
+    /// Its first assertion that cannot fail.
+    fn dead(&self) -> Option<Sighting> {
+        let Self { page, name, body, .. } = *self;
+        let deaths = self
+            .assertions
+            .iter()
+            .map(|&code| (code, Assertion { page, name, body, code }.death()));
+        let deaths = Vec::from_iter(deaths);
+        let live = deaths.iter().filter(|it| it.1.is_none()).count();
+        let had = self.twin.map_or(0, |(source, body)| source.assertions(body).len());
+        let has_helper = || {
+            let others = self.others().into_iter().map(Code::flat);
+            others.into_iter().any(|it| phrase::calls(&it).any(|it| fits(CHECKING, it)))
+        };
+        let dead = deaths.into_iter().find_map(|(code, death)| match death? {
+            Death::Plain(why) => Some((code, why)),
+            Death::Idle(why) => (live < had || live == 0 && !has_helper()).then_some((code, why)),
+        });
+        let (code, why) = dead.or_else(|| self.idle(live))?;
+        Some(self.sighting(
+            code,
+            "dead",
+            &format!("has a check that cannot fail: {} {why}", shown(code.text())),
+        ))
+    }
+
+    /// A statement that is written like a check, and is none.
+    fn idle(&self, live: usize) -> Option<(Code<'c>, String)> {
+        let signs = self.page.signs;
+        let statements = self.body.all().filter(|it| it.kind() == "expression_statement");
+        if let Some(code) = statements.into_iter().find(|it| fits(signs.idle, &it.flat())) {
+            return Some((code, "asserts nothing".into()));
+        }
+        let only_logs = |code: &Code| {
+            let Some((condition, then)) = code.branch() else { return false };
+            let (statements, compared) = (then.statements(), phrase::comparison(&condition));
+            compared.is_some_and(|it| it.sign.starts_with('!'))
+                && !statements.is_empty()
+                && statements.iter().all(|it| fits(signs.log, &it.flat()))
+        };
+        let is_alone = live == 0 && !phrase::calls(&self.body.flat()).any(|it| fits(CHECKING, it));
+        let mut branches = self.body.all().filter(|it| is_alone && it.shape() == Shape::If);
+        branches.find(only_logs).map(|it| (it, "only logs".into()))
+    }
+
+    /// Its statements that hold no assertion and do more than print.
+    fn others(&self) -> Vec<Code<'c>> {
+        let mut statements = self.body.statements();
+        statements.retain(|it| !self.assertions.iter().any(|a| it.holds(*a) || a.holds(*it)));
+        statements.retain(|it| !fits(self.page.signs.log, &it.flat()) && it.flat() != "return");
+        statements
+    }
+
+    /// Why a test says nothing of what the code does.
+    fn pointless(&self, pages: &Pages) -> Option<Sighting> {
+        let (signs, others) = (self.page.signs, self.others());
+        let loads = |it: &Code| it.shape() == Shape::Import || fits(signs.load, &it.flat());
+        let only_loads = others.iter().all(loads);
+        let exists = |it: &Code| Claim::of(*it).fits(signs.exists) && !self.is_given(*it);
+        let why = if self.assertions.is_empty() && others.is_empty() {
+            (!fits(signs.set_up, &self.whole.flat())).then_some("is empty")?
+        } else if self.assertions.is_empty() && only_loads {
+            "only imports"
+        } else if only_loads && self.assertions.iter().all(exists) {
+            "only checks that a name exists"
+        } else {
+            self.reads_source(pages).then_some("only reads the source's text")?
+        };
+        Some(self.sighting(self.whole, why, why))
+    }
+
+    /// Whether an assertion is about something that was set up for the test.
+    fn is_given(&self, assertion: Code) -> bool {
+        let (source, claim) = (self.page.source, Claim::of(assertion));
+        let imports = source.outline.imports.iter().map(|it| self.page.lines(&it.span));
+        let imports = Vec::from_iter(imports.chain(self.others().into_iter().map(Code::text)));
+        let is_imported = |name: &str| imports.iter().any(|it| has_word(it, name));
+        !claim.operands.iter().any(|it| phrase::names(it).any(is_imported))
+    }
+
+    fn reads_source(&self, pages: &Pages) -> bool {
+        let flat = self.body.flat();
+        let code = || pages.now.iter().chain(&pages.old).filter(|it| it.is_in_product(&(0..0)));
+        let names_file = |it: &Page| {
+            let name = it.edit.file.name();
+            flat.contains(&format!("\"{name}\"")) || flat.contains(&format!("/{name}\""))
+        };
+        let reads = phrase::calls(&flat).any(|it| fits(READING, it)) && code().any(names_file);
+        let functions = || code().flat_map(|it| &it.source.outline.functions);
+        let prints = |it: &crate::ecosystem::syntax::Function| {
+            [format!("{}.toString()", it.name), format!("String({})", it.name)]
+                .iter()
+                .any(|text| flat.contains(text))
+        };
+        let runs = phrase::calls(&flat).any(|name| {
+            fits(r"(?i)exec|eval|run|spawn|write|create|generat|build|compile", name)
+                || functions().any(|it| it.name == name)
+        });
+        (reads || fits(self.page.signs.source_text, &flat) || functions().any(prints)) && !runs
+    }
+
+    /// It had assertions, has none, and calls nothing that could have taken them over.
+    fn disarmed(&self, pages: &Pages) -> Option<Finding> {
+        let (source, body) = self.twin.filter(|_| self.assertions.is_empty())?;
+        let (old, now) = (
+            source.body(body).flat(),
+            self.others().iter().map(|it| it.flat() + ";").collect::<String>(),
+        );
+        let asserts = |page: &Page, name: &str| {
+            let mut functions = page.source.outline.functions.iter().filter(|it| it.name == name);
+            functions.any(|it| {
+                page.is_in_tests(&it.span) && !page.source.assertions(&it.body).is_empty()
+            })
+        };
+        let may_check = |name: &str| {
+            !has_word(&old, name)
+                || fits(CHECKING, name)
+                || pages.now.iter().any(|page| asserts(page, name))
+        };
+        let throws = self.body.all().any(|it| it.shape() == Shape::Throw);
+        let is_helper = self.page.function_at(&self.body.span()).is_some();
+        let keeps_checking = throws
+            || phrase::calls(&now).any(may_check)
+            || phrase::names(&now).any(|it| !has_word(&old, it) && it != "_")
+            || is_helper && !fits(CHECKING, self.name);
+        let is_lost = !source.assertions(body).is_empty() && !keeps_checking;
+        is_lost.then(|| self.sighting(self.whole, "", "has lost all of its assertions").finding)
+    }
+}
