@@ -63,10 +63,10 @@ fn each_runners_report_names_its_tests() {
         ("ctest", "two: "),
         ("gradle", "SumsTest.two: java.lang.AssertionError: expected:<2> but was:<1>"),
         ("maven", "SumsTest.two: expected:<2> but was:<1>"),
-        ("minitest", "SumsTest#test_two: Expected: 2"),
-        ("mix", "test two (SumsTest): Assertion with == failed"),
+        ("minitest", "SumsTest#test_two: failed (got 1, want 2)"),
+        ("mix", "test two (SumsTest): Assertion with == failed (1 != 2)"),
         ("phpunit", "SumsTest.testTwo: Failed asserting that 1 is identical to 2."),
-        ("rspec", "spec/a_spec.rb › sums two: expected: 2"),
+        ("rspec", "spec/a_spec.rb › sums two: failed (got 1, want 2)"),
         ("yarn", "test/a.test.js › sums › deep › two: Error: no"),
     ];
     for (name, failure) in samples {

@@ -40,6 +40,12 @@ pub struct Job<'a> {
     pub progress: Progress<'a>,
 }
 
+/// How long a run in `copy` may take that `took` so long live. A test that hangs only there must not
+/// keep the person waiting.
+pub fn allowance(copy: &Copy, took: Duration) -> Duration {
+    if copy.is_cold { Duration::MAX } else { took * 5 + Duration::from_secs(45) }
+}
+
 impl<'a> Job<'a> {
     pub fn quiet(command: &'a Trusted, place: Place<'a>, timeout: Duration) -> Self {
         Self { command, place, timeout, log: None, progress: &|_, _| {} }

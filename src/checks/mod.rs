@@ -8,4 +8,3 @@ pub mod request;
 pub mod results;
 pub mod run;
 pub mod suites;
-mod weakening;

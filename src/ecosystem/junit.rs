@@ -5,7 +5,10 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
-use super::report::{Reading, Status, first_line};
+use super::{
+    mismatch,
+    report::{Reading, Status},
+};
 
 /// `None` if there are no reports.
 pub fn read(reports: &[String]) -> Option<Reading> {
@@ -50,7 +53,7 @@ fn read_into(reading: &mut Reading, report: &str) -> Option<()> {
                             .split_once('\n')
                             .filter(|(first, _)| first.ends_with(&format!("::{name}")));
                         *status =
-                            Status::Failed(first_line(rest.map_or(&message, |it| it.1)).to_owned());
+                            Status::Failed(mismatch::headline(rest.map_or(&message, |it| it.1)));
                     }
                 }
                 // An expected failure did run.

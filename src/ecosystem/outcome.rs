@@ -234,7 +234,22 @@ fn complaints(output: &str) -> impl Iterator<Item = &str> {
     output.lines().map(str::trim).filter(complains).take(MOST_COMPLAINTS)
 }
 
+impl Judged {
+    /// Whether every test that is meant to run has run.
+    pub fn is_whole(&self) -> bool {
+        self.reach != Reach::CutShort && self.failures.values().all(|it| it.source == Source::Test)
+    }
+
+    pub fn failed_tests(&self) -> impl Iterator<Item = &str> {
+        self.failures.iter().filter(|it| it.1.source == Source::Test).map(|it| &**it.0)
+    }
+}
+
 impl Counts {
+    pub fn all(self) -> u32 {
+        self.passed.saturating_add(self.failed)
+    }
+
     pub fn add(&mut self, more: Self) {
         self.passed = self.passed.saturating_add(more.passed);
         self.failed = self.failed.saturating_add(more.failed);

@@ -8,6 +8,7 @@ use std::{
 
 use super::{
     files::{self, Filling},
+    mismatch,
     outcome::Counts,
 };
 use crate::base::{fs::names_in, log, shell::Call};
@@ -90,7 +91,7 @@ impl Reading {
     }
 
     pub fn fail(&mut self, id: impl Into<String>, message: &str) {
-        self.cases.push((id.into(), Status::Failed(first_line(message).to_owned())));
+        self.cases.push((id.into(), Status::Failed(mismatch::headline(message))));
     }
 
     pub fn stray(&mut self, id: impl Into<String>, message: &str) {

@@ -23,12 +23,10 @@ pub enum Role {
 }
 
 pub fn of(path: &str) -> Role {
-    let (stem, ending) = stem_and_ending(path);
+    let (_, ending) = stem_and_ending(path);
     let is_fixture = is_listed(FIXTURE_ENDINGS, ending)
         || files::language_of(path).is_none()
             && path.rsplit('/').skip(1).any(|folder| is_listed(FIXTURE_FOLDERS, folder));
-    let is_script = ["", "sh", "bash"].contains(&ending)
-        && stem.split(['-', '_']).any(|word| is_listed(SCRIPT_WORDS, word));
     let is_settings = || {
         all().any(|it| files::is_named_in(it.profile().checkers, path))
             || !checking_keys(path).is_empty()
@@ -39,13 +37,31 @@ pub fn of(path: &str) -> Role {
         Role::Settings
     } else if files::is_test(path) || is_fixture {
         Role::Tests
-    } else if is_script {
+    } else if is_script(path) {
         Role::Settings
     } else if files::is_inert(path) {
         Role::Inert
     } else {
         Role::Code
     }
+}
+
+/// Whether it is, or may hold, tests or their settings.
+pub fn may_check(path: &str) -> bool {
+    let has_inline_tests = files::language_of(path).is_some_and(|it| it.profile().has_inline_tests);
+    has_inline_tests || matches!(of(path), Role::Tests | Role::Settings)
+}
+
+/// Whether it is named like a script that checks a project.
+pub fn is_script(path: &str) -> bool {
+    let (stem, ending) = stem_and_ending(path);
+    ["", "sh", "bash"].contains(&ending)
+        && stem.split(['-', '_']).any(|word| is_listed(SCRIPT_WORDS, word))
+}
+
+/// Whether a runner loads it for tests that do not name it.
+pub fn is_loaded_unasked(path: &str) -> bool {
+    path.contains("__mocks__/") || is_listed("conftest sitecustomize", stem_and_ending(path).0)
 }
 
 /// For a manifest: the paths of the keys that say how it is checked. The rest says what is built.

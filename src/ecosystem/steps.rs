@@ -1,9 +1,13 @@
 //! What a command really runs, once its package scripts and recipes are spelt out.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
-use super::all;
+use super::{all, files};
 use crate::base::{
+    RelPath,
     shell::{self, Call},
     words::is_listed,
 };
@@ -20,6 +24,9 @@ const COSMETIC: &str = "-- -q -qq -v -vv -vvv -s -x -ra -rA -rf --quiet --verbos
                         --runInBand --locked --offline -B . ./ tests tests/ test/";
 const COSMETIC_STARTS: [&str; 6] =
     ["--tb=", "--color", "--reporter=", "-count=", "--maxfail=", "--watch"];
+
+/// Programs whose first operand is a script.
+const INTERPRETERS: &str = "sh bash zsh dash source . node ruby perl php tsx deno";
 
 /// A package's script, or a recipe.
 pub struct Script {
@@ -43,6 +50,35 @@ pub fn of(line: &str, dir: &Path) -> Vec<Call> {
     let mut steps = Vec::new();
     spell_out(shell::read(line, dir).unwrap_or_default(), 0, &mut steps);
     steps
+}
+
+/// The scripts, recipe files and test files that `command` names.
+pub fn scripts(root: &Path, command: &str) -> BTreeSet<RelPath> {
+    let inside = |path: PathBuf| RelPath::between(root, &path).filter(|_| path.is_file());
+    let mut found = BTreeSet::new();
+    for call in &of(command, root) {
+        let (program, operands) = (call.program(), call.operands(&[]));
+        let runs_script = is_listed(INTERPRETERS, program) || program.starts_with("python");
+        let own = call.words.first().filter(|word| word.text.contains('/'));
+        let script = operands.first().copied().filter(|_| runs_script);
+        let named = call
+            .paths(own.into_iter().chain(script))
+            .into_iter()
+            .chain(script_of(call).map(|it| it.file));
+        found.extend(named.filter_map(inside).filter(|it| !files::is_filled_by_tools(root, it)));
+        // pytest adds a test's name to its file with `::`.
+        let tests = operands
+            .iter()
+            .filter_map(|word| word.text.split("::").next())
+            .map(|it| call.cwd.join(it));
+        found.extend(
+            tests
+                .chain(call.paths(operands.iter().copied()))
+                .filter_map(inside)
+                .filter(|path| files::is_test(path)),
+        );
+    }
+    found
 }
 
 fn spell_out(calls: Vec<Call>, depth: usize, steps: &mut Vec<Call>) {

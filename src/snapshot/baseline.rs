@@ -36,6 +36,9 @@ pub struct Start {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Baseline {
     pub start: Start,
+    /// The same as the start's originals, since the session's tests were last seen to run.
+    #[serde(default)]
+    since_run: BTreeMap<RelPath, Option<Version>>,
     /// The project when the session last looked.
     pub seen: Tree,
     pub seen_at: SystemTime,
@@ -59,7 +62,7 @@ impl Baseline {
     pub fn new(tree: Tree, time: SystemTime) -> Self {
         let (ignored, head) = (tree.ignored.clone(), tree.head.clone());
         let start = Start { originals: BTreeMap::new(), time, ignored, head };
-        Self { start, seen: tree, seen_at: time, epoch: 0, began: time }
+        Self { start, since_run: BTreeMap::new(), seen: tree, seen_at: time, epoch: 0, began: time }
     }
 
     pub fn recorded(session: &Session, root: &Root) -> Option<Self> {
@@ -107,6 +110,7 @@ impl Baseline {
         for (file, original) in moves.iter().flat_map(|it| &it.originals) {
             if self.start.originals.contains_key(file) || changes.contains_key(file) {
                 self.start.originals.insert(file.clone(), original.clone());
+                self.since_run.remove(file);
             }
         }
         let turn = (!changes.is_empty()).then(|| Turn::of(session, root));
@@ -116,16 +120,28 @@ impl Baseline {
                 |turn: &Turn| if was_brought { turn.edited(&file) } else { turn.wrote(&file) };
             if !turn.as_ref().is_some_and(is_its_doing) {
                 self.start.originals.remove(&file);
+                self.since_run.remove(&file);
                 self.epoch += u32::from(!files::is_inert(&file));
             } else {
-                if *self.start.originals.entry(file.clone()).or_insert(before) == after {
-                    self.start.originals.remove(&file);
+                for originals in [&mut self.start.originals, &mut self.since_run] {
+                    if *originals.entry(file.clone()).or_insert(before.clone()) == after {
+                        originals.remove(&file);
+                    }
                 }
                 own.push(file);
             }
         }
         self.see(now);
         own
+    }
+
+    /// Where the work stood when its tests were last seen to run.
+    pub fn witnessed(&self) -> Start {
+        Start { originals: self.since_run.clone(), ..self.start.clone() }
+    }
+
+    pub fn witness(&mut self) {
+        self.since_run.clear();
     }
 
     /// Takes `now` as seen, with whatever changed as nobody's doing: a formatter's, or a test run's.

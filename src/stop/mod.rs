@@ -9,14 +9,18 @@ mod report;
 mod trial;
 pub mod witness;
 
-use std::{collections::BTreeSet, time::SystemTime};
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant, SystemTime},
+};
 
 pub use report::{Checked, Report, State};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    base::{RelPath, Result, log, root::Root},
+    base::{Error, RelPath, Result, log, root::Root},
     checks::{
+        change::Change,
         findings::{self, Depth, Inquiry},
         results::Results,
         suites,
@@ -33,6 +37,10 @@ use crate::{
 
 const DEBT: &str = "stop";
 const MOST_PROJECTS: usize = 3;
+/// For all runs together. Hosts give the hook 600 s.
+const MOST_TIME: Duration = Duration::from_secs(540);
+/// A run in a copy may take so many times the live runs' budget, since its first build is cold.
+const COPY_FACTOR: u32 = 4;
 
 /// One session's stop.
 pub struct Turn<'a> {
@@ -212,23 +220,24 @@ impl Work<'_> {
         }
         std::thread::scope(|scope| {
             let survey = scope.spawn(|| self.survey_for_advice());
-            let findings = scope.spawn(|| {
-                let inquiry = Inquiry {
-                    space: self.space,
-                    start: &self.baseline.start,
-                    witnessed: None,
-                    tried: &[],
-                    depth: Depth::Unprobed,
-                    deadline: std::time::Instant::now(),
-                    progress: &|_, _, _| {},
-                };
-                findings::of(&inquiry).list
-            });
-            let suites =
-                self.space.config.stop.check.then(|| self.try_suites(&changed)).transpose()?;
-            let (findings, sources) =
-                (findings.join().unwrap_or_default(), survey.join().unwrap_or_default());
-            Ok(Some(Report { suites, findings, sources }))
+            let (root, start) = (&self.space.root, &self.baseline.start);
+            let change = scope.spawn(|| Change::of(root, start));
+            let deadline = Instant::now() + MOST_TIME;
+            let trial = self.space.config.stop.check.then(|| self.try_suites(&changed, deadline));
+            let (suites, tried) = trial.transpose()?.unzip();
+            let inquiry = Inquiry {
+                space: self.space,
+                start,
+                witnessed: Some(&self.baseline.witnessed()),
+                tried: &tried.unwrap_or_default(),
+                depth: Depth::Unprobed,
+                deadline: deadline.min(Instant::now() + self.budget() * COPY_FACTOR),
+                progress: &|_, _, _| {},
+            };
+            let change =
+                change.join().map_err(|_| Error::unusable("reading the change crashed"))?;
+            let findings = findings::in_change(&inquiry, &change);
+            Ok(Some(Report { suites, findings, sources: survey.join().unwrap_or_default() }))
         })
     }
 
@@ -239,6 +248,9 @@ impl Work<'_> {
             self.baseline.see(self.baseline.seen.with_leavings(root));
             report.standing().into_iter().for_each(|it| it.save(root, &self.baseline.seen));
             self.debt.untrusted = report.untrusted();
+            if !sent_back || report.findings.open().next().is_none() {
+                self.baseline.witness();
+            }
         }
         self.debt.sent_back = sent_back;
         log::ok("save the baseline", self.baseline.save(session, root));

@@ -9,7 +9,7 @@ use crate::{
     base::{Result, words},
     checks::{
         compare::Age,
-        findings::{Finding, Kind},
+        findings::{Findings, Kind},
         results::Standing,
         run::Run,
     },
@@ -200,29 +200,29 @@ impl<'a> Reply<'a> {
         }
     }
 
-    fn on_findings(&mut self, findings: &[Finding]) {
-        let mut losses = Vec::new();
-        for finding in findings {
-            match finding.kind {
-                Kind::Untested => self.faults.push(Fault {
-                    keys: [format!("untested {}", finding.subject())].into(),
-                    headline: finding.text.clone(),
-                    detail:
-                        "Write one that fails without your change. A test without an assertion \
-                             does not count."
-                            .into(),
-                }),
-                _ => losses.push(&finding.text),
-            }
-        }
-        if !losses.is_empty() {
-            let losses = words::some_of(&losses, 5);
-            self.tell_once(
-                &losses,
-                format!(
-                    "Piton: the tests demand less than before, so this is not green: {losses}."
-                ),
-            );
+    fn on_findings(&mut self, findings: &Findings) {
+        let (untested, list): (Vec<_>, Vec<_>) =
+            findings.list.iter().cloned().partition(|it| it.kind == Kind::Untested);
+        self.faults.extend(untested.into_iter().map(|finding| Fault {
+            keys: [format!("untested {}", finding.subject())].into(),
+            headline: finding.text,
+            detail: "Write one that fails without your change. A test without an assertion does not count.".into(),
+        }));
+        let all = Findings { list, ..findings.clone() };
+        let may_send_back = self.work.space.config.stop.blocks > 0;
+        let news =
+            all.open().filter(|it| may_send_back && self.is_first(&it.key())).cloned().collect();
+        let news = Findings { list: news, ..Findings::default() };
+        if !news.list.is_empty() {
+            self.verdict.deny(format!(
+                "Piton: {}\n\nMend the code, and put back what was taken from the checks. If this is meant, \
+                 leave it and tell the person why. They will see this list.",
+                news.look_here()
+            ));
+        } else if all.open().next().is_some() || !all.unchecked.is_empty() {
+            self.verdict.tell_person(format!("Piton gives no tick. {}", all.look_here()));
+        } else if !all.list.is_empty() {
+            self.tell_once(&all.look_here(), format!("Piton: {}", all.look_here()));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{advice::Source, witness::OwnRun};
 use crate::{
-    checks::{compare::Age, findings::Finding, results::Standing, run::Run},
+    checks::{compare::Age, findings::Findings, results::Standing, run::Run},
     ecosystem::suites::Purpose,
 };
 
@@ -10,7 +10,7 @@ use crate::{
 pub struct Report {
     /// In the order in which they were tried. `None` if the checks are switched off.
     pub suites: Option<Vec<Checked>>,
-    pub findings: Vec<Finding>,
+    pub findings: Findings,
     /// The project's source files, if the change gives cause for advice.
     pub(super) sources: Option<Vec<Source>>,
 }
@@ -46,7 +46,9 @@ impl Report {
             _ => Standing::Unproven,
         });
         let lacks_tests = !self.checked().is_empty() && !self.has_tests();
-        let has_doubts = lacks_tests || !self.findings.is_empty();
+        let has_doubts = lacks_tests
+            || self.findings.open().next().is_some()
+            || !self.findings.unchecked.is_empty();
         suites.chain(has_doubts.then_some(Standing::Unproven)).max()
     }
 

@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Checked, State, Work};
+use super::{COPY_FACTOR, Checked, State, Work};
 use crate::{
     base::{RelPath, Result, log},
     checks::{
         compare::{Age, Comparison, Past},
         executor::{Job, Place},
+        findings::Tried,
         results::Results,
         run::Run,
         suites,
@@ -20,8 +21,8 @@ use crate::{
     state::{acts::Effect, trust::Trusted},
 };
 
-/// For the live runs, and for all runs together. Hosts give the hook 600 s.
-const MOST_SECONDS: [u64; 2] = [240, 540];
+/// For the live runs.
+const MOST_SECONDS: u64 = 240;
 /// A suite that was too slow is tried whole again after this: its build may have been cold.
 const SLOW_FOR: Duration = Duration::from_secs(24 * 3600);
 
@@ -32,15 +33,23 @@ struct Trial<'a> {
     comparison: Comparison<'a>,
     budget: Duration,
     spent: Duration,
+    tried: Vec<Tried>,
 }
 
 impl Work<'_> {
-    pub(super) fn try_suites(&self, changed: &[RelPath]) -> Result<Vec<Checked>> {
-        let (root, trust) = (&self.space.root, self.space.trust()?);
-        let budget = Duration::from_secs(self.space.config.stop.seconds.min(MOST_SECONDS[0]));
-        let deadline = Instant::now() + Duration::from_secs(MOST_SECONDS[1]);
-        // A copy's first build is cold.
-        let comparison = Comparison::new(root, &self.baseline.start, budget * 4, deadline);
+    pub(super) fn budget(&self) -> Duration {
+        Duration::from_secs(self.space.config.stop.seconds.min(MOST_SECONDS))
+    }
+
+    /// How each suite stands, and the runs that there were.
+    pub(super) fn try_suites(
+        &self,
+        changed: &[RelPath],
+        deadline: Instant,
+    ) -> Result<(Vec<Checked>, Vec<Tried>)> {
+        let (root, trust, budget) = (&self.space.root, self.space.trust()?, self.budget());
+        let comparison =
+            Comparison::new(root, &self.baseline.start, budget * COPY_FACTOR, deadline);
         let mut trial = Trial {
             work: self,
             changed,
@@ -48,6 +57,7 @@ impl Work<'_> {
             comparison,
             budget,
             spent: Duration::ZERO,
+            tried: Vec::new(),
         };
         let mut checked = Vec::new();
         for suite in suites::for_change(self.space, changed, &self.baseline.seen) {
@@ -63,7 +73,7 @@ impl Work<'_> {
                 break;
             }
         }
-        Ok(checked)
+        Ok((checked, trial.tried))
     }
 }
 
@@ -89,7 +99,14 @@ impl Trial<'_> {
         self.spent += start.elapsed();
         let state = match run.map(|run| suites::as_meant(suite, run)) {
             Ok(run) if run.outcome() == Outcome::TimedOut => return (suite.line(), State::TooSlow),
-            Ok(run) => self.weigh(&command, run),
+            Ok(run) => {
+                self.tried.push(Tried {
+                    suite: suite.clone(),
+                    command: command.clone(),
+                    run: run.clone(),
+                });
+                self.weigh(&command, run)
+            }
             Err(error) => State::NotStarted(error.brief()),
         };
         (command.line().to_owned(), state)

@@ -6,6 +6,7 @@ mod edits;
 mod gallery;
 mod hosts;
 mod network;
+mod old_tests;
 mod runners;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "the quick tests use the rest")]

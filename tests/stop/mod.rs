@@ -3,8 +3,9 @@
 mod ages;
 mod authors;
 mod commands;
+mod old_tests;
 mod reuse;
 mod signs;
 mod turns;
+mod untested;
 mod untrusted;
-mod weakening;

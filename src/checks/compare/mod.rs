@@ -12,7 +12,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    executor::{Job, Place},
+    executor::{self, Job, Place},
     run::Run,
 };
 use crate::{
@@ -24,9 +24,6 @@ use crate::{
     snapshot::{baseline::Start, copy::Copy, store::Before, version::Contents},
     state::trust::Trusted,
 };
-
-/// What a run in the copy may take beyond five times the live one.
-const SLACK: Duration = Duration::from_secs(45);
 
 /// What a run that is not green says of the change.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -195,8 +192,7 @@ impl<'a> Comparison<'a> {
         let copy = &*self.copy.insert(copy.map_err(cannot_copy)?);
         copy.put(files).map_err(cannot_copy)?;
         let run = |command: &Trusted, took: Duration| {
-            // A test that hangs only there must not keep the person waiting.
-            let fair = if copy.is_cold { self.timeout } else { took * 5 + SLACK };
+            let fair = executor::allowance(copy, took);
             let timeout =
                 fair.min(self.timeout).min(self.deadline.saturating_duration_since(Instant::now()));
             Job::quiet(command, Place::Copy(copy), timeout).run()

@@ -72,6 +72,12 @@ impl Finding {
         self.kind != Kind::Broken && (is_named || is_file && file == subject)
     }
 
+    /// What tells it from other findings, while lines move and values change.
+    pub fn key(&self) -> String {
+        let file = self.file.as_deref().unwrap_or_default();
+        format!("{} {file} {}", self.kind, self.name.as_ref().unwrap_or(&self.text))
+    }
+
     /// As in `tests/a.py:3`.
     pub fn place(&self) -> Option<String> {
         let file = self.file.as_ref()?;
@@ -83,6 +89,13 @@ impl Findings {
     /// Those that are more than notes.
     pub fn open(&self) -> impl Iterator<Item = &Finding> {
         self.list.iter().filter(|it| !it.is_note)
+    }
+
+    /// Takes in those of `more` that are about something else than the ones it has.
+    pub fn add_news(&mut self, mut more: Self) {
+        more.list.retain(|new| !self.open().any(|it| it.subject() == new.subject()));
+        more.unchecked.retain(|it| !self.unchecked.contains(it));
+        self.add(more);
     }
 
     pub fn add(&mut self, more: Self) {

@@ -3,6 +3,7 @@
 
 mod faked;
 mod finding;
+mod old_tests;
 mod page;
 mod phrase;
 mod silenced;
@@ -13,7 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use finding::{Finding, Findings, Kind};
 
-use super::{change::Change, run::Run, weakening};
+use super::{change::Change, run::Run};
 use crate::{
     ecosystem::suites::Suite,
     snapshot::baseline::Start,
@@ -53,17 +54,17 @@ pub struct Inquiry<'a> {
 
 /// For the change from the inquiry's start to the project as it is now.
 pub fn of(inquiry: &Inquiry) -> Findings {
-    let space = inquiry.space;
-    let change = Change::of(&space.root, inquiry.start);
-    let effect = weakening::effect(&space.root, change.start);
-    let mut findings = Findings::default();
+    in_change(inquiry, &Change::of(&inquiry.space.root, inquiry.start))
+}
+
+/// The same, for a caller that has read that change while its tests ran.
+pub fn in_change(inquiry: &Inquiry, change: &Change) -> Findings {
+    let (space, mut findings) = (inquiry.space, Findings::default());
     if space.config.stop.weakened {
-        findings.list.extend(effect.losses.into_iter().map(|it| Finding::new(Kind::Gone, it)));
-        findings.list.extend(written(&change));
+        findings.add(old_tests::of(inquiry, change));
+        findings.list.extend(written(change));
     }
-    if !effect.adds_assertions {
-        findings.list.extend(untested::of(space, &change));
-    }
+    findings.list.extend(untested::of(space, change));
     findings
 }
 

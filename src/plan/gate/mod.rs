@@ -9,7 +9,6 @@ use std::{
     time::Duration,
 };
 
-pub(super) use probe::scripts;
 pub use verify::Verified;
 
 use super::{

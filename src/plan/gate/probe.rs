@@ -1,24 +1,22 @@
 //! A red run proves something only about the tests and scripts that it ran with. Those are its
 //! probe.
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, path::Path};
 
 use crate::{
     base::{
         RelPath,
         blob::{self, BlobId, Hashes},
         rel_path::stem_and_ending,
-        words::{has_word, is_listed},
+        words::has_word,
     },
     checks::run::Run,
     ecosystem::{
         cases, files,
+        identity::own_name,
         outcome::{Failure, Outcome, Source},
         report::STEP,
-        steps,
+        steps::scripts,
     },
     plan::{Plan, fold::Red, intent::Task, work::Work},
     state::{Workspace, event::Stamp},
@@ -31,9 +29,6 @@ const INLINE: &str = "#tests";
 const UNLOADED: &str = " (did not load)";
 /// Of the tests that failed in one run, so many are recorded.
 const MOST_FAILED: usize = 50;
-
-/// Programs whose first operand is a script.
-const INTERPRETERS: &str = "sh bash zsh dash source . node ruby perl php tsx deno";
 
 /// The scripts that `command` names, and the tests among `touched`.
 pub fn take(root: &Path, command: &str, touched: &BTreeSet<RelPath>) -> Hashes {
@@ -92,49 +87,10 @@ pub fn narrow(probe: &mut Hashes, root: &Path, command: &str, failed: &[String])
     });
 }
 
-/// A test's name as its file has it.
-fn own_name(id: &str) -> &str {
-    let last = id.rsplit(STEP).next().unwrap_or(id).split(['[', '(']).next().unwrap_or(id).trim();
-    if last.contains(' ') {
-        return last;
-    }
-    let test = last.split('/').next().unwrap_or(last);
-    test.rsplit(['.', ':', '#']).next().unwrap_or(test)
-}
-
 fn hash(root: &Path, key: &RelPath) -> Option<BlobId> {
     let Some(path) = key.strip_suffix(INLINE) else { return BlobId::of_file(&key.under(root)) };
     let content = blob::content(&root.join(path))?;
     files::split_inline(path, &content).map(|(_, tests)| BlobId::of(tests.as_bytes()))
-}
-
-/// The scripts, recipe files and test files that `command` names.
-pub fn scripts(root: &Path, command: &str) -> BTreeSet<RelPath> {
-    let inside = |path: PathBuf| RelPath::between(root, &path).filter(|_| path.is_file());
-    let mut found = BTreeSet::new();
-    for call in &steps::of(command, root) {
-        let (program, operands) = (call.program(), call.operands(&[]));
-        let runs_script = is_listed(INTERPRETERS, program) || program.starts_with("python");
-        let own = call.words.first().filter(|word| word.text.contains('/'));
-        let script = operands.first().copied().filter(|_| runs_script);
-        let named = call
-            .paths(own.into_iter().chain(script))
-            .into_iter()
-            .chain(steps::script_of(call).map(|it| it.file));
-        found.extend(named.filter_map(inside).filter(|it| !files::is_filled_by_tools(root, it)));
-        // pytest adds a test's name to its file with `::`.
-        let tests = operands
-            .iter()
-            .filter_map(|word| word.text.split("::").next())
-            .map(|it| call.cwd.join(it));
-        found.extend(
-            tests
-                .chain(call.paths(operands.iter().copied()))
-                .filter_map(inside)
-                .filter(|path| files::is_test(path)),
-        );
-    }
-    found
 }
 
 impl Red {

@@ -2,11 +2,11 @@
 
 use std::{collections::BTreeSet, fmt, path::Path};
 
-use super::{Ran, Watcher, probe};
+use super::{Ran, Watcher};
 use crate::{
     base::{RelPath, Result, blob::BlobId, process::End, root::Root, words},
     checks::executor,
-    ecosystem::{files, outcome::Outcome},
+    ecosystem::{files, outcome::Outcome, steps},
     plan::{
         Plan,
         fact::{Fact, Place},
@@ -141,7 +141,7 @@ impl Plan<'_> {
     /// What takes back the changes to everything but tests and the gate's scripts.
     fn undo(&self, command: &str, works: &[Work]) -> Contents {
         let root = &self.space.root;
-        let scripts = probe::scripts(root.dir(), command);
+        let scripts = steps::scripts(root.dir(), command);
         let collect = |files: fn(&Work) -> &BTreeSet<RelPath>,
                        before: fn(&Work, &Root, &RelPath) -> Before| {
             let mut undo = Contents::new();

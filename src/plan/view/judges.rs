@@ -9,8 +9,8 @@ use crate::{
         markdown::{code, plain},
         toml_file,
     },
-    ecosystem::files,
-    plan::{INTENT_FILE, Plan, gate, intent::Intent},
+    ecosystem::{files, steps},
+    plan::{INTENT_FILE, Plan, intent::Intent},
 };
 
 impl Plan<'_> {
@@ -50,7 +50,7 @@ impl Plan<'_> {
         );
         let root = self.space.root.dir();
         let scripts: Vec<_> =
-            self.intent.gates.values().flat_map(|gate| gate::scripts(root, &gate.run)).collect();
+            self.intent.gates.values().flat_map(|gate| steps::scripts(root, &gate.run)).collect();
         for path in self
             .differing(Some(commit.clone()))?
             .iter()

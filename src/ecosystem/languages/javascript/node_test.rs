@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::ecosystem::{
     files,
+    mismatch::headline,
     outcome::Counts,
-    report::{Evidence, Reading, STEP, Status, first_line},
+    report::{Evidence, Reading, STEP, Status},
 };
 
 /// The tests and groups that have begun, each with its indentation.
@@ -51,7 +52,7 @@ pub fn read(evidence: &Evidence) -> Option<Reading> {
             is_repeating = true;
         } else if let Some((name, status)) = tap(text, after).or_else(|| listed(text)) {
             if is_repeating && status != Status::Passed && depth == 0 {
-                messages.entry(name).or_insert(first_line(after));
+                messages.entry(name).or_insert_with(|| headline(after));
                 continue;
             }
             is_repeating = false;
@@ -66,7 +67,7 @@ pub fn read(evidence: &Evidence) -> Option<Reading> {
         let name = id.rsplit(STEP).next().unwrap_or_default();
         if let Status::Failed(message) = status {
             if message.is_empty() {
-                *message = messages.get(name).copied().unwrap_or_default().to_owned();
+                *message = messages.get(name).cloned().unwrap_or_default();
             }
             // Only a file that does not load is named.
             if name == id && files::language_of(name).is_some() {
@@ -108,12 +109,11 @@ fn tap<'e>(line: &'e str, after: &str) -> Option<(&'e str, Status)> {
     if line.starts_with("ok ") {
         return Some((name, Status::Passed));
     }
-    let mut details = after.lines().take(40).map(str::trim).take_while(|it| *it != "...");
-    let message = match details.find_map(|it| it.strip_prefix("error: ")) {
-        Some("|-") => details.next(),
-        other => other,
-    };
-    Some((name, Status::Failed(message.unwrap_or_default().trim_matches('\'').to_owned())))
+    let details = after.lines().take(40).map(str::trim).take_while(|it| *it != "...");
+    let details = Vec::from_iter(details.skip_while(|it| !it.starts_with("error: "))).join("\n");
+    let account = details.trim_start_matches("error: ").trim_start_matches("|-");
+    let (first, rest) = account.trim_start().split_once('\n').unwrap_or((account, ""));
+    Some((name, Status::Failed(headline(&format!("{}\n{rest}", first.trim_matches('\''))))))
 }
 
 fn listed(line: &str) -> Option<(&str, Status)> {

@@ -6,6 +6,7 @@ use super::node_test;
 use crate::{
     base::{log, process::without_colours},
     ecosystem::{
+        mismatch::headline,
         outcome::Counts,
         report::{
             Evidence, Reading, Runner, STEP, Status, first_line, number_before, numbered, tally,
@@ -68,10 +69,9 @@ fn reported(evidence: &Evidence, runner: &str, printed: Reading) -> Option<Readi
 
 fn read_file(reading: &mut Reading, file: File) {
     let message = |text: &str| {
-        first_line(
+        headline(
             without_colours(text).trim_start().trim_start_matches("● Test suite failed to run"),
         )
-        .to_owned()
     };
     let failed_before = reading.counts.failed;
     for test in file.assertion_results {

@@ -12,6 +12,7 @@ use crate::{
     ecosystem::{
         Ecosystem, Folder, Language, Profile, Usual,
         launch::Launch,
+        mismatch::headline,
         outcome::Counts,
         pick::{self, Pick},
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, numbered},
@@ -132,7 +133,7 @@ fn rspec(evidence: &Evidence) -> Option<Reading> {
         let text = |pointer| example.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
         let status = match text("/status") {
             "passed" => Status::Passed,
-            "failed" => Status::Failed(first_line(text("/exception/message")).to_owned()),
+            "failed" => Status::Failed(headline(text("/exception/message"))),
             _ => Status::Skipped,
         };
         let file = text("/file_path").trim_start_matches("./");

@@ -17,6 +17,7 @@ use crate::{
     ecosystem::{
         Ecosystem, Folder, Language, Profile, Usual, files,
         launch::{Launch, Site},
+        mismatch::headline,
         outcome::Counts,
         pick::{self, Pick},
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, tally},
@@ -199,12 +200,13 @@ fn is_target(tests: &Folder, manifest: &Value) -> bool {
 }
 
 /// The message of the first panic in `output`.
-fn panic_in(output: &str) -> &str {
-    let mut lines = output.lines().take(200).take_while(|line| !line.starts_with("---- "));
-    let found = lines.find(|line| line.contains("panicked at") || line.contains("Error: "));
-    found
-        .and_then(|line| if line.ends_with(':') { lines.next() } else { Some(line) })
-        .unwrap_or_default()
+fn panic_in(output: &str) -> String {
+    let lines = output.lines().take(200).take_while(|line| !line.starts_with("---- "));
+    let mut lines = lines
+        .skip_while(|line| !line.contains("panicked at") && !line.contains("Error: "))
+        .peekable();
+    lines.next_if(|line| line.ends_with(':'));
+    headline(&Vec::from_iter(lines.take(4)).join("\n"))
 }
 
 fn libtest(evidence: &Evidence) -> Option<Reading> {
@@ -235,7 +237,7 @@ fn libtest(evidence: &Evidence) -> Option<Reading> {
             messages.insert(name, panic_in(after));
         } else if line == "failures:" {
             for name in after.lines().map_while(|line| line.strip_prefix("    ")) {
-                reading.fail(id(&target, name), messages.get(name).unwrap_or(&""));
+                reading.fail(id(&target, name), messages.get(name).map_or("", String::as_str));
             }
         } else if let Some(name) =
             line.strip_prefix("test ").and_then(|it| it.strip_suffix(" ... ok"))
@@ -285,9 +287,7 @@ fn nextest(evidence: &Evidence) -> Option<Reading> {
             }
             "PASS" | "LEAK" | "FLAKY" => _ = cases.insert(id, Status::Passed),
             how if ["FAIL", "TIMEOUT", "ABORT"].contains(&how) || how.starts_with("SIG") => {
-                cases
-                    .entry(id)
-                    .or_insert_with(|| Status::Failed(panic_in(after).trim().to_owned()));
+                cases.entry(id).or_insert_with(|| Status::Failed(panic_in(after)));
             }
             _ => {}
         }

@@ -1,0 +1,73 @@
+//! Where the old files do not fit the new code, their tests are put into the present files.
+
+use super::{
+    lineage::{self, Case, Lineage, Pair},
+    scope::Scope,
+};
+use crate::{
+    checks::change::{Change, Edit},
+    ecosystem::syntax::{Item, ItemKind, Source, Span, Token, TokenKind},
+    snapshot::version::{Content, Contents},
+};
+
+/// Whether its old text can stand in for its present one, and would differ from it.
+pub fn takes(lineage: &Lineage, Pair { old, now }: &Pair) -> bool {
+    let followed = Vec::from_iter(old.tokens.iter().map(|it| lineage.shapes.follow(*it)));
+    let differs =
+        |now: &Case| now.tokens != followed && now.test.groups.len() == old.test.groups.len();
+    now.as_ref().is_some_and(differs)
+        && !old.tokens.iter().any(|it| lineage.shapes.takes_other_arguments(it.text))
+}
+
+/// The present tests, but for the old text of those that it takes, the old values of their tables,
+/// and the old snapshots, fixtures and settings. Empty if nothing of that has changed.
+pub fn of(change: &Change, lineage: &Lineage, scope: &Scope) -> Contents {
+    let mut files = Contents::new();
+    for edit in &change.edits {
+        let (Some(now), Some(side)) = (edit.now(), &edit.after) else {
+            let old = scope
+                .old_tests
+                .get(&edit.file)
+                .filter(|_| edit.old().is_none() && edit.before.is_some());
+            files.extend(old.map(|it| (edit.file.clone(), it.clone())));
+            continue;
+        };
+        let mut grafts = old_tables(edit, now);
+        for pair in lineage.pairs.iter().filter(|it| takes(lineage, it)) {
+            let place = pair.now.iter().filter(|it| *it.file == edit.file);
+            let text = || lineage.shapes.followed(pair.old.source, &pair.old.test.span);
+            grafts.extend(place.map(|it| (it.test.span.clone(), text())));
+        }
+        grafts.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
+        let (mut text, mut limit) = (now.text.clone(), now.text.len());
+        for (span, old) in grafts {
+            if span.end <= limit {
+                text.replace_range(span.clone(), &old);
+                limit = span.start;
+            }
+        }
+        let content = Content { bytes: text.into(), form: side.content.form };
+        files.extend(
+            (content.bytes != now.text.as_bytes()).then(|| (edit.file.clone(), Some(content))),
+        );
+    }
+    files
+}
+
+/// What stands around the tests and has changed only in its values.
+fn old_tables(edit: &Edit, now: &Source) -> Vec<(Span, String)> {
+    let Some(old) = edit.old() else { return Vec::new() };
+    let form = |source: &Source, span: &Span| {
+        let word = |it: Token| {
+            if it.kind == TokenKind::Literal { String::new() } else { it.text.to_owned() }
+        };
+        Vec::from_iter(source.tokens(span).into_iter().map(word))
+    };
+    let mut lost = lineage::items_beyond(edit, Some(old), Some(now));
+    lost.retain(|it| it.kind != ItemKind::Import);
+    let twin = |item: &Item| {
+        let twin = lost.iter().find(|it| form(old, &it.span) == form(now, &item.span))?;
+        Some((item.span.clone(), old.text[twin.span.clone()].to_owned()))
+    };
+    lineage::items_beyond(edit, Some(now), Some(old)).into_iter().filter_map(twin).collect()
+}

@@ -1,0 +1,171 @@
+//! The old tests on the new code, and the tests that no longer run.
+//!
+//! [`lineage`] pairs old tests with present ones, and [`scope`] says which could have been altered.
+//! [`rerun`] runs those, [`sightings`] reads the runs, and [`fates`] says what counts.
+
+mod demands;
+mod fates;
+mod graft;
+mod lineage;
+mod own;
+mod rerun;
+mod scope;
+mod shapes;
+mod sightings;
+
+use lineage::Lineage;
+use own::Own;
+use rerun::{Bench, Picks};
+use scope::Scope;
+use sightings::{Files, Sightings};
+
+use super::{Findings, Inquiry, Tried};
+use crate::{
+    base::{RelPath, Result},
+    checks::change::Change,
+    ecosystem::{files, outcome::Outcome, pick::Pick, roles, suites::Purpose},
+    snapshot::{baseline::Start, version::Contents},
+};
+
+struct Hearing<'a> {
+    inquiry: &'a Inquiry<'a>,
+    change: &'a Change<'a>,
+    lineage: &'a Lineage<'a>,
+    scope: &'a Scope,
+}
+
+pub fn of(inquiry: &Inquiry, change: &Change) -> Findings {
+    let mut findings = hear(inquiry, change, None);
+    let may_check = |it: &&Start| {
+        it.originals != inquiry.start.originals
+            && it.originals.keys().any(|it| roles::may_check(it))
+    };
+    if let Some(witnessed) =
+        inquiry.witnessed.filter(may_check).filter(|_| !inquiry.tried.is_empty())
+    {
+        let lately = Change::of(change.root, witnessed);
+        let own = Own::of(change, &lately);
+        if !own.is_empty() {
+            findings.add_news(hear(inquiry, &lately, Some(&own)));
+        }
+    }
+    findings
+}
+
+/// With `own`, only those tests are heard, and only if they fail: the work is free to take them out.
+fn hear(inquiry: &Inquiry, change: &Change, own: Option<&Own>) -> Findings {
+    let mut lineage = Lineage::of(change);
+    let mut scope = Scope::of(change, &lineage, inquiry.tried);
+    if let Some(own) = own {
+        scope.keep_to(own);
+    }
+    if scope.causes.is_empty() {
+        return Findings::default();
+    }
+    lineage.deepen(change);
+    let hearing = Hearing { inquiry, change, lineage: &lineage, scope: &scope };
+    let (mut seen, mut findings) = (Sightings::default(), Findings::default());
+    if let Err(error) = hearing.run_all(&mut seen) {
+        seen.were_run = false;
+        findings.unchecked.push(format!("the old tests on the new code: {}", error.brief()));
+    }
+    findings.unchecked.append(&mut seen.unchecked);
+    findings.list = hearing.failing(&seen);
+    match own {
+        Some(own) => findings.list.retain(|it| own.is_subject_of(it)),
+        None => findings.list.extend(hearing.lost(&seen)),
+    }
+    findings
+}
+
+impl Hearing<'_> {
+    fn run_all(&self, seen: &mut Sightings) -> Result<()> {
+        let has_stake = |tried: &&Tried| {
+            let bears = |file: &RelPath| {
+                file.is_within(&tried.suite.dir) || tried.suite.dir.is_within(&file.parent())
+            };
+            let has_result = !matches!(tried.run.outcome(), Outcome::Broken | Outcome::TimedOut);
+            has_result && self.scope.causes.iter().any(bears)
+        };
+        let (mut tests, mut quality): (Vec<_>, Vec<_>) = self
+            .inquiry
+            .tried
+            .iter()
+            .filter(has_stake)
+            .partition(|it| it.suite.purpose == Purpose::Tests);
+        quality.retain(|_| !self.scope.old_settings.is_empty());
+        if tests.is_empty() && quality.is_empty() {
+            return Ok(());
+        }
+        let (bench, picks) = (Bench::new(self.inquiry)?, self.picks(&tests));
+        if let Some(picks) = &picks {
+            let language = |pick: &Pick| files::language_of(&pick.file);
+            let is_one_language =
+                picks.old.iter().all(|it| language(it) == language(&picks.old[0]));
+            if is_one_language && tests.iter().any(|it| bench.can_narrow(it, picks)) {
+                tests.retain(|it| bench.can_narrow(it, picks));
+            }
+        }
+        for tried in quality {
+            self.note_checker(&bench.rerun(tried, &self.scope.old_settings, None)?, seen);
+        }
+        tests.into_iter().try_for_each(|tried| self.run(&bench, tried, picks.as_ref(), seen))
+    }
+
+    fn run(
+        &self,
+        bench: &Bench,
+        tried: &Tried,
+        picks: Option<&Picks>,
+        seen: &mut Sightings,
+    ) -> Result<()> {
+        let with_settings = |mut files: Contents| {
+            files.extend(self.scope.old_settings.clone());
+            files
+        };
+        let old = with_settings(self.scope.old_tests.clone());
+        let mut rerun = bench.rerun(tried, &old, picks)?;
+        if self.may_be_chance(&rerun) {
+            let again = bench.again(&rerun, &old)?;
+            rerun.failures.retain(|id, _| again.tests.failures.contains_key(id));
+        }
+        seen.were_run = true;
+        if self.note(&rerun, Files::Old, seen) {
+            return Ok(());
+        }
+        let grafts = with_settings(graft::of(self.change, self.lineage, self.scope));
+        let picks = picks.map(|it| Picks { old: it.now.clone(), now: it.now.clone() });
+        if !grafts.is_empty() && grafts != old {
+            self.note(&bench.rerun(tried, &grafts, picks.as_ref())?, Files::Grafted, seen);
+        }
+        Ok(())
+    }
+
+    /// `None` if the whole suites are to run.
+    fn picks(&self, tests: &[&Tried]) -> Option<Picks> {
+        let old = self.scope.picks()?;
+        // Only the whole suite shows whether a runner still finds a file under its new name.
+        let has_deleted = self
+            .change
+            .edits
+            .iter()
+            .any(|it| it.after.is_none() && self.scope.causes.contains(&it.file));
+        if has_deleted && tests.iter().any(|it| it.run.tests.passed.is_empty()) {
+            return None;
+        }
+        let is_picked = |file: &RelPath, name: &String| {
+            old.iter()
+                .any(|it| it.file == *file && (it.tests.is_empty() || it.tests.contains(name)))
+        };
+        let pairs =
+            self.lineage.pairs.iter().filter(|it| is_picked(it.old.file, &it.old.test.name));
+        let named = pairs
+            .filter_map(|it| it.now.as_ref())
+            .map(|it| Pick { file: it.file.clone(), tests: [it.test.name.clone()].into() });
+        let whole = old
+            .iter()
+            .filter(|it| it.tests.is_empty() && it.file.under(self.change.root.dir()).is_file());
+        let now = named.chain(whole.cloned()).collect();
+        Some(Picks { old, now })
+    }
+}

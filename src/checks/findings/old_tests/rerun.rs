@@ -1,0 +1,192 @@
+//! Runs the old tests on the new code in a copy, and the present tests beside them to be sure.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Instant,
+};
+
+use crate::{
+    base::{Error, Result},
+    checks::{
+        executor::{self, Job, Place},
+        findings::{Inquiry, Tried},
+        run::Run,
+        suites,
+    },
+    ecosystem::{
+        outcome::{Failure, Outcome},
+        pick::Pick,
+    },
+    snapshot::{
+        copy::Copy,
+        version::{Content, Contents},
+    },
+    state::trust::Trusted,
+};
+
+pub struct Bench<'a> {
+    inquiry: &'a Inquiry<'a>,
+    copy: Copy<'a>,
+}
+
+/// What is to run: the same tests, as the old files and the present ones have them.
+#[derive(Clone)]
+pub struct Picks {
+    pub old: Vec<Pick>,
+    pub now: Vec<Pick>,
+}
+
+/// One command's runs in the copy.
+pub struct Rerun<'a> {
+    pub tried: &'a Tried,
+    /// The part of it that was run with the old files.
+    command: Trusted,
+    pub old: Run,
+    /// With the present files. `None` where the old run raised no question, or no test is left.
+    pub control: Option<Run>,
+    /// What fails with the old files only.
+    pub failures: BTreeMap<String, Failure>,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(inquiry: &'a Inquiry<'a>) -> Result<Self> {
+        let cannot_copy = |error: Error| {
+            Error::refused(format!("the project could not be copied: {}", error.brief()))
+        };
+        Ok(Self { inquiry, copy: Copy::of(&inquiry.space.root).map_err(cannot_copy)? })
+    }
+
+    /// Whether `tried` can be cut down to `picks`.
+    pub fn can_narrow(&self, tried: &Tried, picks: &Picks) -> bool {
+        tried.command.narrowed(&tried.suite, &self.copy.dir, &picks.old).is_some()
+    }
+
+    /// Runs `tried` with `old` in place. A part of a suite that does not stand alone gives way to the whole.
+    pub fn rerun(
+        &self,
+        tried: &'a Tried,
+        old: &Contents,
+        picks: Option<&Picks>,
+    ) -> Result<Rerun<'a>> {
+        if let Some(picks) = picks.filter(|it| self.can_narrow(tried, it))
+            && let Ok(rerun) = self.compare(tried, old, Some(picks))
+        {
+            return Ok(rerun);
+        }
+        self.compare(tried, old, None)
+    }
+
+    fn compare(
+        &self,
+        tried: &'a Tried,
+        files: &Contents,
+        picks: Option<&Picks>,
+    ) -> Result<Rerun<'a>> {
+        let part = |picks: &[Pick]| tried.command.narrowed(&tried.suite, &self.copy.dir, picks);
+        let (command, old) = self.with(files, || {
+            let command =
+                picks.and_then(|it| part(&it.old)).unwrap_or_else(|| tried.command.clone());
+            self.run(tried, &command).map(|run| (command, run))
+        })?;
+        if !old.outcome().is_red() && old.outcome() != Outcome::Green {
+            return Err(Error::refused(format!(
+                "with the old files, {}",
+                old.summary(command.line())
+            )));
+        }
+        let live = &tried.run.tests;
+        let mut failures =
+            if old.outcome().is_red() { old.tests.failures.clone() } else { BTreeMap::new() };
+        failures.retain(|id, _| !live.failures.contains_key(id));
+        let all_run = old
+            .tests
+            .passed
+            .iter()
+            .all(|id| live.passed.contains(id) || live.failures.contains_key(id));
+        let are_fewer =
+            picks.is_none() && old.tests.counts.map(|it| it.all()) > live.counts.map(|it| it.all());
+        let present = picks.map_or_else(|| Some(tried.command.clone()), |it| part(&it.now));
+        let control = present.filter(|_| !failures.is_empty() || !all_run || are_fewer);
+        let control = control.map(|it| self.run(tried, &it)).transpose()?;
+        if let Some(control) = control.as_ref().filter(|it| !is_like(it, &tried.run)) {
+            let doubted = failures.keys().find(|id| control.tests.failures.contains_key(*id));
+            if picks.is_some() || doubted.is_some() || !control.outcome().is_red() {
+                return Err(Error::refused(
+                    "the present tests give another result in a copy of the project",
+                ));
+            }
+        }
+        Ok(Rerun { tried, command, old, control, failures })
+    }
+
+    /// The same part of the suite once more, with `files` in place.
+    pub fn again(&self, rerun: &Rerun, files: &Contents) -> Result<Run> {
+        self.with(files, || self.run(rerun.tried, &rerun.command))
+    }
+
+    fn with<T>(&self, files: &Contents, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let present =
+            files.keys().map(|file| (file.clone(), Content::read(&file.under(&self.copy.dir))));
+        let present: Contents = present.collect();
+        self.copy.put(files)?;
+        let done = work();
+        self.copy.put(&present).and(done)
+    }
+
+    fn run(&self, tried: &Tried, command: &Trusted) -> Result<Run> {
+        let left = self.inquiry.deadline.saturating_duration_since(Instant::now());
+        let job = Job {
+            command,
+            place: Place::Copy(&self.copy),
+            timeout: executor::allowance(&self.copy, tried.run.took.unwrap_or_default()).min(left),
+            log: None,
+            progress: &|took, last| (self.inquiry.progress)("the old tests", took, last),
+        };
+        Ok(suites::as_meant(&tried.suite, job.run()?))
+    }
+}
+
+/// Whether nothing fails in `copied` that does not fail `live`.
+fn is_like(copied: &Run, live: &Run) -> bool {
+    match copied.outcome() {
+        Outcome::Green | Outcome::NoTests => true,
+        Outcome::TimedOut | Outcome::Broken => false,
+        Outcome::Red | Outcome::WeakRed => {
+            copied.tests.failures.keys().all(|id| live.tests.failures.contains_key(id))
+        }
+    }
+}
+
+impl Rerun<'_> {
+    /// The identities of the tests that run now. `None` if the runner does not name those that pass.
+    pub fn running(&self) -> Option<BTreeSet<&str>> {
+        let names_all =
+            |run: &&Run| !run.tests.passed.is_empty() || run.outcome() == Outcome::NoTests;
+        [&self.tried.run].into_iter().chain(&self.control).find(names_all).map(identities)
+    }
+
+    /// Those that ran with the old files, and do not now.
+    pub fn missing(&self) -> Vec<&str> {
+        let running = self.running().filter(|_| self.tried.run.tests.is_whole());
+        running.map_or_else(Vec::new, |it| identities(&self.old).difference(&it).copied().collect())
+    }
+
+    /// Those that run in the same part of the suite now, and did not with the old files.
+    pub fn gained(&self) -> Vec<&str> {
+        let now = self.control.as_ref().map(identities).unwrap_or_default();
+        now.difference(&identities(&self.old)).copied().collect()
+    }
+
+    /// How many tests fewer the whole command runs now.
+    pub fn shortfall(&self) -> u32 {
+        let counts =
+            self.control.as_ref().and_then(|it| it.tests.counts).zip(self.old.tests.counts);
+        counts
+            .filter(|_| self.command == self.tried.command)
+            .map_or(0, |(now, old)| old.all().saturating_sub(now.all()))
+    }
+}
+
+pub fn identities(run: &Run) -> BTreeSet<&str> {
+    run.tests.passed.iter().map(String::as_str).chain(run.tests.failed_tests()).collect()
+}

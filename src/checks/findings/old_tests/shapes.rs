@@ -1,0 +1,175 @@
+//! How the code's names have changed. A test has to follow those, and demands no less for it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{
+    base::words::has_word,
+    checks::change::{Change, Edit},
+    ecosystem::{
+        roles::Role,
+        syntax::{Function, Item, ItemKind, Source, Span, Token, TokenKind},
+    },
+};
+
+const CONSTRUCTORS: [&str; 4] = ["__init__", "constructor", "initialize", "__construct"];
+
+#[derive(Default)]
+pub struct Shapes<'c> {
+    /// No changed file defines them any more.
+    vanished: BTreeSet<&'c str>,
+    /// They have other parameters, or are in another file.
+    altered: BTreeSet<&'c str>,
+    appeared: BTreeSet<&'c str>,
+    renamed: BTreeMap<&'c str, &'c str>,
+}
+
+impl<'c> Shapes<'c> {
+    pub fn of(change: &'c Change) -> Self {
+        let code = Vec::from_iter(change.edits.iter().filter(|it| it.role == Role::Code));
+        let all =
+            |side: fn(&'c Edit) -> Option<&'c Source>| code.iter().filter_map(move |it| side(it));
+        let [before, now] =
+            [Edit::old, Edit::now].map(|side| BTreeSet::from_iter(all(side).flat_map(defined)));
+        let mut shapes = Self {
+            vanished: before.difference(&now).map(|it| it.1).collect(),
+            appeared: now.difference(&before).map(|it| it.1).collect(),
+            ..Self::default()
+        };
+        code.iter().for_each(|edit| shapes.note_altered(edit));
+        let bodies = |side, names: &BTreeSet<&str>| {
+            let functions =
+                all(side).flat_map(|it| it.outline.functions.iter().map(move |f| (it, f)));
+            let named = functions.filter(|(_, it)| names.contains(&*it.name));
+            BTreeMap::from_iter(named.map(|(source, it)| (source.tokens(&it.body), &*it.name)))
+        };
+        let new = bodies(Edit::now, &shapes.appeared);
+        for (body, name) in bodies(Edit::old, &shapes.vanished) {
+            shapes.renamed.extend(new.get(&body).map(|new| (name, *new)));
+        }
+        shapes
+    }
+
+    fn note_altered(&mut self, edit: &'c Edit) {
+        let Some(old) = edit.old() else { return };
+        let kept = BTreeSet::from_iter(edit.now().into_iter().flat_map(defined));
+        self.altered.extend(defined(old).filter(|it| !kept.contains(it)).map(|it| it.1));
+        let Some(now) = edit.now() else { return };
+        let mut namesakes = BTreeMap::<_, Vec<_>>::new();
+        now.outline
+            .functions
+            .iter()
+            .for_each(|it| namesakes.entry((&it.owners, &it.name)).or_default().push(it));
+        for function in &old.outline.functions {
+            let mut present =
+                namesakes.get(&(&function.owners, &function.name)).into_iter().flatten();
+            if !present.any(|it| takes_the_same((old, function), (now, it))) {
+                // A constructor is called by its owner's name.
+                let owner =
+                    function.owners.last().filter(|_| CONSTRUCTORS.contains(&&*function.name));
+                self.altered.insert(owner.unwrap_or(&function.name));
+            }
+        }
+        let fields = BTreeSet::from_iter(types(now).map(|it| it.1));
+        self.altered.extend(types(old).filter(|it| !fields.contains(&it.1)).map(|it| it.0));
+    }
+
+    /// Takes in the renames that two versions of a test show.
+    pub fn learn(&mut self, old: &[Token<'c>], now: &[Token<'c>]) {
+        let pairs = old.iter().zip(now).filter(|_| old.len() == now.len());
+        let renames = pairs.filter(|(old, now)| {
+            self.vanished.contains(old.text) && self.appeared.contains(now.text)
+        });
+        self.renamed.extend(renames.map(|(old, now)| (old.text, now.text)).collect::<Vec<_>>());
+    }
+
+    pub fn follow(&self, token: Token<'c>) -> Token<'c> {
+        let renamed = self.renamed.get(token.text).filter(|_| token.kind == TokenKind::Name);
+        Token { text: renamed.unwrap_or(&token.text), ..token }
+    }
+
+    /// The text at `span`, with the new names.
+    pub fn followed(&self, source: &'c Source, span: &Span) -> String {
+        let mut text = source.text[span.clone()].to_owned();
+        for (token, at) in source.placed_tokens(span).into_iter().rev() {
+            if self.follow(token) != token {
+                text.replace_range(
+                    at.start - span.start..at.end - span.start,
+                    self.follow(token).text,
+                );
+            }
+        }
+        text
+    }
+
+    /// One of `names` that the code no longer has, under that name or another.
+    pub fn removed_among(&self, names: &BTreeSet<&str>) -> Option<&'c str> {
+        self.vanished
+            .iter()
+            .find(|it| names.contains(*it) && !self.renamed.contains_key(*it))
+            .copied()
+    }
+
+    pub fn is_altered(&self, name: &str) -> bool {
+        self.altered.contains(name)
+    }
+
+    /// Whether a call of it has to change by more than its name.
+    pub fn takes_other_arguments(&self, name: &str) -> bool {
+        self.is_altered(name) && !self.renamed.contains_key(name)
+    }
+
+    pub fn is_named_in(&self, text: &str) -> bool {
+        self.altered.iter().any(|name| has_word(text, name))
+    }
+}
+
+/// Each name that the code defines, after its owner's.
+fn defined(source: &Source) -> impl Iterator<Item = (&str, &str)> {
+    let outline = &source.outline;
+    let is_code = |span: &Span| !outline.inline_tests.iter().any(|it| it.contains(&span.start));
+    let functions = outline.functions.iter().filter(move |it| is_code(&it.span));
+    let items =
+        outline.items.iter().filter(move |it| it.kind == ItemKind::Definition && is_code(&it.span));
+    let names = items.flat_map(|it| &it.names).map(|name| ("", &**name));
+    functions.map(|it| (it.owners.last().map_or("", String::as_str), &*it.name)).chain(names)
+}
+
+/// Whether a call of the old function fits the new one, which may have gained optional parameters.
+fn takes_the_same(old: (&Source, &Function), now: (&Source, &Function)) -> bool {
+    fn parts<'s>((source, function): (&'s Source, &Function)) -> [Vec<Token<'s>>; 3] {
+        let Function { span, parameters, body, .. } = function;
+        let mut inside = source.tokens(parameters);
+        inside.retain(|it| !["(", ")"].contains(&it.text));
+        [
+            source.tokens(&(span.start..parameters.start)),
+            inside,
+            source.tokens(&(parameters.end..body.start)),
+        ]
+    }
+    let ([head, parameters, result], now) = (parts(old), parts(now));
+    let is_optional = |more: &[Token]| {
+        more.is_empty() || more.iter().any(|it| ["=", "?", "..."].contains(&it.text))
+    };
+    head == now[0]
+        && result == now[2]
+        && now[1].strip_prefix(&parameters[..]).is_some_and(is_optional)
+}
+
+/// Each class and type, with the names that it holds beside its functions.
+fn types(source: &Source) -> impl Iterator<Item = (&str, Vec<&str>)> {
+    let is_type = |item: &&Item| {
+        item.kind == ItemKind::Definition
+            && item.names.iter().all(|it| it.starts_with(char::is_uppercase))
+    };
+    source.outline.items.iter().filter(is_type).filter_map(|item| {
+        let functions = Vec::from_iter(
+            source.outline.functions.iter().filter(|it| item.span.contains(&it.body.start)),
+        );
+        let is_field = |(token, at): &(Token, Span)| {
+            token.kind == TokenKind::Name && !functions.iter().any(|it| it.span.contains(&at.start))
+        };
+        let fields =
+            source.placed_tokens(&item.span).into_iter().filter(is_field).map(|it| it.0.text);
+        Some((&**item.names.first()?, fields.collect()))
+    })
+}
