@@ -16,6 +16,7 @@ use crate::{
         scratch::Scratch,
     },
     ecosystem::{
+        confinement::Confinement,
         launch::{Launch, Site},
         outcome::Outcome,
         report::{Evidence, Files},
@@ -29,6 +30,14 @@ use crate::{
 pub enum Place<'a> {
     Live(&'a Root),
     Copy(&'a Copy<'a>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    /// To the end, and with the runners' reports.
+    Thorough,
+    /// To the first failure.
+    Hasty,
 }
 
 pub struct Job<'a> {
@@ -53,12 +62,31 @@ impl<'a> Job<'a> {
 
     /// Runs it as a check. A live result is kept for reuse.
     pub fn run(&self) -> Result<Run> {
-        let (launch, scratch) = (self.launch()?, Scratch::new("piton-run-")?);
-        let masker = self.masker();
+        self.check(&self.launch()?, Manner::Thorough, &|| false)
+    }
+
+    /// Runs it as a check of altered code, and kills it as soon as it `must_end`.
+    pub fn run_confined(
+        &self,
+        confinement: &Confinement,
+        manner: Manner,
+        must_end: &dyn Fn() -> bool,
+    ) -> Result<Run> {
+        let mut launch = self.launch()?;
+        confinement.apply(&mut launch).map_err(Error::io("fill", confinement.home))?;
+        self.check(&launch, manner, must_end)
+    }
+
+    fn check(&self, launch: &Launch, manner: Manner, must_end: &dyn Fn() -> bool) -> Result<Run> {
+        let (scratch, masker) = (Scratch::new("piton-run-")?, self.masker());
+        let first = match manner {
+            Manner::Thorough => launch.reporting_to(scratch.dir()),
+            Manner::Hasty => launch.hurried(),
+        };
         let began = SystemTime::now() - fs::TICK;
-        let mut finished = self.start(&launch.reporting_to(scratch.dir()), &scratch, &masker)?;
+        let mut finished = self.start(&first, &scratch, &masker, must_end)?;
         if finished.end != process::End::Exited(0) && Launch::is_refusal(&finished.output) {
-            finished = self.start(&launch, &scratch, &masker)?;
+            finished = self.start(launch, &scratch, &masker, must_end)?;
         }
         // A runner names the report that it wrote, and that is about to go.
         let ours = scratch.dir().file_name().unwrap_or_default().to_string_lossy();
@@ -90,7 +118,7 @@ impl<'a> Job<'a> {
 
     /// Runs it for its effect or its output.
     pub fn run_plain(&self) -> Result<Finished> {
-        self.start(&self.launch()?, &Scratch::new("piton-run-")?, &self.masker())
+        self.start(&self.launch()?, &Scratch::new("piton-run-")?, &self.masker(), &|| false)
     }
 
     fn masker(&self) -> Masker {
@@ -117,7 +145,13 @@ impl<'a> Job<'a> {
         ))
     }
 
-    fn start(&self, launch: &Launch, scratch: &Scratch, masker: &Masker) -> Result<Finished> {
+    fn start(
+        &self,
+        launch: &Launch,
+        scratch: &Scratch,
+        masker: &Masker,
+        must_end: &dyn Fn() -> bool,
+    ) -> Result<Finished> {
         let run = || {
             let own = || {
                 File::options()
@@ -130,7 +164,8 @@ impl<'a> Job<'a> {
             if log.metadata()?.len() > 0 {
                 log.set_len(0)?;
             }
-            let mut finished = process::run(launch.command(), &log, self.timeout, self.progress)?;
+            let mut finished =
+                process::run_unless(launch.command(), &log, self.timeout, self.progress, must_end)?;
             if !masker.mask_in_place(&mut finished.output).is_empty() {
                 log.set_len(0)?;
                 (&log).write_all(finished.output.as_bytes())?;

@@ -4,6 +4,7 @@ pub mod change;
 pub mod compare;
 pub mod executor;
 pub mod findings;
+pub mod probes;
 pub mod request;
 pub mod results;
 pub mod run;

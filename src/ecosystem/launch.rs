@@ -30,6 +30,7 @@ pub struct Launch<'a> {
     line: String,
     /// Those that differ from this process's own.
     variables: BTreeMap<OsString, OsString>,
+    withheld: Vec<String>,
 }
 
 impl<'a> Launch<'a> {
@@ -40,7 +41,8 @@ impl<'a> Launch<'a> {
         variables: BTreeMap<OsString, OsString>,
     ) -> Self {
         let steps = steps::of(line, root);
-        let mut launch = Self { root, site, steps, line: line.to_owned(), variables };
+        let mut launch =
+            Self { root, site, steps, line: line.to_owned(), variables, withheld: Vec::new() };
         // It keeps test runners out of their watch modes.
         launch.set("CI", "1");
         all().for_each(|language| language.prepare(&mut launch));
@@ -53,6 +55,12 @@ impl<'a> Launch<'a> {
         launch
     }
 
+    pub fn hurried(&self) -> Self {
+        let mut launch = self.clone();
+        all().for_each(|language| language.hurry(&mut launch));
+        launch
+    }
+
     /// Whether `output` shows that a runner would not take what [`Launch::reporting_to`] added.
     pub fn is_refusal(output: &str) -> bool {
         all().flat_map(|language| language.profile().refusals).any(|mark| output.contains(mark))
@@ -61,6 +69,7 @@ impl<'a> Launch<'a> {
     pub fn command(&self) -> Command {
         let mut command = process::shell(&self.line);
         command.current_dir(self.root).envs(&self.variables);
+        self.withheld.iter().for_each(|name| _ = command.env_remove(name));
         // A job's summary is not for runs on old or altered code to write to.
         command.env_remove(github::SUMMARY);
         command
@@ -73,6 +82,10 @@ impl<'a> Launch<'a> {
 
     pub(super) fn set(&mut self, name: &str, value: impl Into<OsString>) {
         self.variables.insert(name.into(), value.into());
+    }
+
+    pub(super) fn withhold(&mut self, name: &str) {
+        self.withheld.push(name.to_owned());
     }
 
     /// For a variable that holds options.

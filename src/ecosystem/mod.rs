@@ -3,6 +3,7 @@
 //! A language is one module under `languages/`. The files here put questions to all of them.
 
 pub mod cases;
+pub mod confinement;
 mod dependents;
 pub mod files;
 mod folder;
@@ -14,6 +15,7 @@ pub mod listing;
 pub mod mismatch;
 pub mod outcome;
 pub mod pick;
+pub mod probing;
 pub mod relations;
 pub mod remade;
 pub mod report;
@@ -32,6 +34,7 @@ use std::{
 pub use folder::Folder;
 use launch::Launch;
 use pick::Pick;
+use probing::Probing;
 use report::Runner;
 use signs::{Recipe, Signs};
 use steps::Script;
@@ -75,6 +78,8 @@ pub struct Profile {
     pub compiled: &'static str,
     /// Folders of downloads, from the user's home.
     pub stores: &'static str,
+    /// What else its tools need of the user's home. In `A=b`, the variable `A` can name the place `b`.
+    pub homes: &'static str,
     /// How its tools start another program. In `a|b run _ !c`, `a` or `b` is followed by `run`, one
     /// operand, and any program but `c`. `FILE` marks one that runs a file or module, not a command.
     pub launchers: &'static [&'static str],
@@ -117,6 +122,7 @@ impl Profile {
         products: "",
         compiled: "",
         stores: "",
+        homes: "",
         launchers: &[],
         bins: "",
         imports: &[],
@@ -145,6 +151,16 @@ pub trait Ecosystem: Sync {
     fn grammar(&self) -> Option<&'static Grammar> {
         None
     }
+
+    fn probing(&self) -> Option<&'static dyn Probing> {
+        None
+    }
+
+    /// Sets up a run of altered code, which has the scratch folder `home`.
+    fn confine(&self, _launch: &mut Launch, _home: &Path) {}
+
+    /// Has its runners stop at the first failure.
+    fn hurry(&self, _launch: &mut Launch) {}
 
     /// The command for the script or recipe `name`, if the folder declares one.
     fn declared(&self, _folder: &Folder, _name: &str) -> Option<String> {

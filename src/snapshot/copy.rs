@@ -15,11 +15,12 @@ use super::{
     disk::{Class, Entry},
     mirror::{MOST_BYTES, Mirror, Stamps},
     routes::Routes,
+    secret_files,
     version::{self, Contents},
 };
 use crate::{
     base::{
-        Digest, Error, Result,
+        Digest, Error, RelPath, Result,
         fs::{self, Mode},
         log,
         root::{self, Root},
@@ -148,6 +149,18 @@ impl<'r> Copy<'r> {
 
     pub fn put(&self, files: &Contents) -> Result<()> {
         version::put(&self.dir, files)
+    }
+
+    /// The committed ones too, unless they are there for tests. A refresh brings them back.
+    pub fn remove_secrets(&self) -> Result<()> {
+        let top = self.routes.top();
+        let is_secret = |file: &PathBuf| {
+            let is_fixture =
+                RelPath::between(top, file).is_some_and(|it| secret_files::is_fixture(&it));
+            !is_fixture && secret::at(file).is_some()
+        };
+        let others = secret_files::under(top, usize::MAX).into_iter().filter(is_secret);
+        self.secrets.iter().cloned().chain(others).try_for_each(|file| fs::remove(&file))
     }
 
     fn shelve(&self) -> Result<()> {

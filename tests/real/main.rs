@@ -7,6 +7,7 @@ mod gallery;
 mod hosts;
 mod network;
 mod old_tests;
+mod probes;
 mod runners;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "the quick tests use the rest")]

@@ -144,6 +144,11 @@ pub fn is_plainly_secret(name: &str, text: &str) -> bool {
         && looks_real(text)
 }
 
+/// Whether anything of this name is to be taken for a secret, however short or plain.
+pub fn is_named_so(name: &str) -> bool {
+    says(name) == Says::Secret && ends_tellingly(name)
+}
+
 fn is_secret(name: &str, text: &str, source: Source) -> bool {
     if text.chars().nth(LEAST_CHARS - 1).is_none() || is_reference(text) || is_path(text) {
         return false;

@@ -1,7 +1,7 @@
 //! Tells old failures from new. A failure is old only if that same test was seen to fail before
 //! the change: live, or in a copy that is known to be sound.
 
-mod soundness;
+pub(super) mod soundness;
 
 use std::{
     collections::BTreeSet,

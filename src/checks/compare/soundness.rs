@@ -7,10 +7,11 @@ use std::{
 
 use super::Comparison;
 use crate::{
-    base::{RelPath, Result, words},
+    base::{RelPath, Result, root::Root, words},
     checks::{run::Run, suites},
     ecosystem::{Folder, files, listing, outcome::Outcome},
     snapshot::{
+        baseline::Start,
         disk,
         version::{Content, Contents, Form},
     },
@@ -18,7 +19,7 @@ use crate::{
 };
 
 /// No language takes this for code.
-const RUBBISH: &[u8] = b") Piton broke this file in a copy, to see whether the tests notice. (\n";
+pub const RUBBISH: &str = ") Piton broke this file in a copy, to see whether the tests notice. (\n";
 
 impl Comparison<'_> {
     /// What the copy cannot take back, since ignored files are not kept.
@@ -56,7 +57,7 @@ impl Comparison<'_> {
                 words::clip(id, 100)
             )));
         }
-        for files in self.probes() {
+        for files in breakable(self.root, self.start) {
             let rubbish = |file: &RelPath| {
                 (file.clone(), Some(Content { bytes: RUBBISH.into(), form: Form::Executable }))
             };
@@ -102,27 +103,23 @@ impl Comparison<'_> {
         )
         .pop()
     }
+}
 
-    /// The changed files and, in case no test loads those, the rest of their packages.
-    fn probes(&self) -> impl Iterator<Item = Vec<RelPath>> + use<> {
-        let root = self.root.dir();
-        let changed: Vec<_> =
-            self.start.files().into_iter().filter(|it| it.under(root).is_file()).collect();
-        let sources: Vec<_> =
-            changed.iter().filter(|it| files::is_behaviour(it)).cloned().collect();
-        let package = |file: &RelPath| {
-            Folder::new(root, &file.parent()).package().map(|it| it.dir).unwrap_or_default()
-        };
-        let first = if sources.is_empty() { changed } else { sources };
-        let mut packages: BTreeSet<_> = first.iter().map(package).collect();
-        packages.extend(first.is_empty().then(RelPath::default));
-        let mut rest = listing::own(root).unwrap_or_default();
-        rest.retain(|file| {
-            files::is_behaviour(file) && packages.iter().any(|dir| file.is_within(dir))
-        });
-        rest.retain(|file| !first.contains(file) && files::manifest_of(file).is_none());
-        [first, rest].into_iter().filter(|files| !files.is_empty())
-    }
+/// The changed files and, in case no test loads those, the rest of their packages.
+pub fn breakable(root: &Root, start: &Start) -> impl Iterator<Item = Vec<RelPath>> + use<> {
+    let root = root.dir();
+    let changed: Vec<_> = start.files().into_iter().filter(|it| it.under(root).is_file()).collect();
+    let sources: Vec<_> = changed.iter().filter(|it| files::is_behaviour(it)).cloned().collect();
+    let package = |file: &RelPath| {
+        Folder::new(root, &file.parent()).package().map(|it| it.dir).unwrap_or_default()
+    };
+    let first = if sources.is_empty() { changed } else { sources };
+    let mut packages: BTreeSet<_> = first.iter().map(package).collect();
+    packages.extend(first.is_empty().then(RelPath::default));
+    let mut rest = listing::own(root).unwrap_or_default();
+    rest.retain(|file| files::is_behaviour(file) && packages.iter().any(|dir| file.is_within(dir)));
+    rest.retain(|file| !first.contains(file) && files::manifest_of(file).is_none());
+    [first, rest].into_iter().filter(|files| !files.is_empty())
 }
 
 /// Each failure, with the words of its message that are the same from run to run.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::base::RelPath;
+use crate::{base::RelPath, checks::probes::Held};
 
 /// In the order in which they are shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -38,8 +38,8 @@ pub struct Findings {
     pub list: Vec<Finding>,
     /// What could not be looked into, each with its reason.
     pub unchecked: Vec<String>,
-    /// What the probes came to, in one sentence. `None` if there were none.
-    pub held: Option<String>,
+    /// What the probes came to. `None` if there was nothing to probe.
+    pub held: Option<Held>,
 }
 
 impl Finding {
@@ -96,6 +96,11 @@ impl Findings {
         more.list.retain(|new| !self.open().any(|it| it.subject() == new.subject()));
         more.unchecked.retain(|it| !self.unchecked.contains(it));
         self.add(more);
+    }
+
+    /// Whether the probes show that tests hold all of the changed code.
+    pub fn is_held(&self) -> bool {
+        self.held.is_some_and(|it| it.is_complete())
     }
 
     pub fn add(&mut self, more: Self) {

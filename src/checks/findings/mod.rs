@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use finding::{Finding, Findings, Kind};
 
-use super::{change::Change, run::Run};
+use super::{change::Change, probes, run::Run};
 use crate::{
     ecosystem::suites::Suite,
     snapshot::baseline::Start,
@@ -65,6 +65,9 @@ pub fn in_change(inquiry: &Inquiry, change: &Change) -> Findings {
         findings.list.extend(written(change));
     }
     findings.list.extend(untested::of(space, change));
+    if inquiry.depth != Depth::Unprobed {
+        findings.add(probes::of(inquiry, change));
+    }
     findings
 }
 

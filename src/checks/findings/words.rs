@@ -44,7 +44,7 @@ impl Findings {
         let lines = [first(found.collect(), most), first(unchecked.collect(), most_unchecked)];
         let lines = words::indent(&lines.concat().join("\n"), "  ");
         let block = (!lines.is_empty()).then(|| format!("Look here:\n{lines}"));
-        let held = self.held.as_ref().map(|it| words::clip(it, MOST_CHARACTERS));
+        let held = self.held.map(|it| it.to_string());
         block.into_iter().chain(held).collect::<Vec<_>>().join("\n")
     }
 }
@@ -59,6 +59,7 @@ fn first(mut lines: Vec<String>, most: usize) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::checks::probes::Held;
     use crate::{base::RelPath, checks::findings::Kind};
 
     #[test]
@@ -68,12 +69,12 @@ mod tests {
         let findings = Findings {
             list: vec![gone.as_note(), faked.at(&RelPath::known("b.py"), Some(3))],
             unchecked: vec!["there was no time".into()],
-            held: Some("1 of 1 changed places is held".into()),
+            held: Some(Held { places: 1, held: 1, ..Held::default() }),
         };
         assert_eq!(
             findings.look_here(),
             "Look here:\n  ✗ Faked: `b` is a stub (b.py:3)\n  - Note: `a` is gone\n  \
-             ? Not checked: there was no time\n1 of 1 changed places is held"
+             ? Not checked: there was no time\n1 of 1 changed place is held"
         );
         assert_eq!(Findings::default().look_here(), "");
     }

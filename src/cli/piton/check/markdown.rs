@@ -32,7 +32,7 @@ pub fn of(checked: &Checked) -> String {
         )));
         parts.extend(text::shown_output(line).map(block));
     }
-    parts.extend(checked.findings.held.as_deref().map(sentence));
+    parts.extend(checked.findings.held.map(|it| sentence(&it.to_string())));
     parts.join("\n\n")
 }
 

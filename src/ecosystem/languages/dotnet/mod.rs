@@ -1,6 +1,7 @@
 //! C# and F#.
 
 mod grammar;
+mod probes;
 mod signs;
 
 use std::path::Path;
@@ -11,6 +12,7 @@ use crate::{
         Ecosystem, Folder, Language, Profile, Usual, junit,
         launch::Launch,
         outcome::Counts,
+        probing::Probing,
         report::{Evidence, Reading, Runner, number_after},
         signs::Signs,
         syntax::Grammar,
@@ -34,6 +36,7 @@ impl Ecosystem for Dotnet {
             products: "*.nupkg *.snupkg",
             stores: ".nuget/packages",
             imports: &["using ", "open "],
+            homes: "NUGET_PACKAGES=.nuget/packages .dotnet .nuget/NuGet/NuGet.Config",
             runners: &[Runner { starts: &["dotnet test"], read }],
             missing: &["error NETSDK1045", "A compatible .NET SDK was not found"],
             unbuilt: &["error CS", "error FS"],
@@ -47,6 +50,10 @@ impl Ecosystem for Dotnet {
 
     fn grammar(&self) -> Option<&'static Grammar> {
         Some(&grammar::GRAMMAR)
+    }
+
+    fn probing(&self) -> Option<&'static dyn Probing> {
+        Some(&probes::Probes)
     }
 
     /// A solution runs the projects that depend on the changed one too.

@@ -1,6 +1,7 @@
 //! Go.
 
 mod grammar;
+mod probes;
 mod signs;
 
 use std::{collections::BTreeMap, path::Path, process::Command, time::Duration};
@@ -15,6 +16,7 @@ use crate::{
         launch::{Launch, NO_INSTALLS},
         outcome::Counts,
         pick::{self, Pick},
+        probing::Probing,
         report::{Evidence, Reading, Runner, STEP, Status, first_line},
         signs::Signs,
         syntax::Grammar,
@@ -46,6 +48,7 @@ impl Ecosystem for Go {
             outputs: "vendor/modules.txt",
             products: "*.coverprofile cover.html",
             stores: "go/pkg/mod",
+            homes: "GOPATH=go GOCACHE=.cache/go-build Library/Caches/go-build .config/go/env sdk",
             runners: &[Runner { starts: &["go test"], read }],
             tools: &[GOFMT, VET],
             missing: &[
@@ -66,6 +69,18 @@ impl Ecosystem for Go {
 
     fn signs(&self) -> &'static Signs {
         &signs::SIGNS
+    }
+
+    fn probing(&self) -> Option<&'static dyn Probing> {
+        Some(&probes::Probes)
+    }
+
+    fn confine(&self, launch: &mut Launch, _: &Path) {
+        launch.append("GOFLAGS", "-count=1");
+    }
+
+    fn hurry(&self, launch: &mut Launch) {
+        launch.append("GOFLAGS", "-failfast");
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {

@@ -1,6 +1,7 @@
 //! Java, Kotlin and Scala, with Maven and Gradle.
 
 mod grammar;
+mod probes;
 mod signs;
 
 use std::path::Path;
@@ -9,6 +10,7 @@ use crate::ecosystem::{
     Ecosystem, Folder, Language, Profile, Usual, junit,
     launch::Launch,
     outcome::Counts,
+    probing::Probing,
     report::{Evidence, Reading, Runner, number_after, number_before},
     signs::Signs,
     syntax::Grammar,
@@ -35,6 +37,7 @@ impl Ecosystem for Java {
             products: "*.jar *.war",
             stores: ".m2/repository",
             imports: &["import "],
+            homes: "GRADLE_USER_HOME=.gradle .m2/wrapper .m2/settings.xml .m2/toolchains.xml",
             runners: &[
                 Runner {
                     starts: &["mvn test", "mvnw test", "mvn verify", "mvnw verify"],
@@ -59,6 +62,21 @@ impl Ecosystem for Java {
 
     fn grammar(&self) -> Option<&'static Grammar> {
         Some(&grammar::GRAMMAR)
+    }
+
+    fn probing(&self) -> Option<&'static dyn Probing> {
+        Some(&probes::Probes)
+    }
+
+    /// Java takes both from the system, and not from the usual variables.
+    fn confine(&self, launch: &mut Launch, home: &Path) {
+        let temporary = launch.get("TMPDIR").unwrap_or_default();
+        let options = format!(
+            "\"-Duser.home={}\" \"-Djava.io.tmpdir={}\"",
+            home.display(),
+            temporary.display()
+        );
+        launch.append("JAVA_TOOL_OPTIONS", &options);
     }
 
     /// A build's top runs the modules that depend on the changed one too.

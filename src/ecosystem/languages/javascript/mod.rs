@@ -4,6 +4,7 @@ mod built;
 mod grammar;
 mod node_test;
 mod picking;
+mod probes;
 mod runners;
 mod signs;
 mod test_calls;
@@ -28,6 +29,7 @@ use crate::{
         Ecosystem, Folder, Language, Profile, Usual,
         launch::Launch,
         pick::Pick,
+        probing::Probing,
         signs::{Recipe, Signs, scripts_in},
         steps::Script,
         syntax::Grammar,
@@ -76,6 +78,9 @@ impl Ecosystem for JavaScript {
                 "node|tsx|ts-node FILE",
             ],
             bins: "node_modules/.bin",
+            homes: "NVM_DIR=.nvm VOLTA_HOME=.volta NODENV_ROOT=.nodenv .npm/_cacache .npm/_npx \
+                    COREPACK_HOME=.cache/node/corepack .local/share/pnpm/.tools .cache/ms-playwright \
+                    .cache/puppeteer",
             runners: runners::ALL,
             tools: &[tools::PRETTIER, tools::BIOME, tools::ESLINT],
             missing: &[
@@ -109,6 +114,10 @@ impl Ecosystem for JavaScript {
 
     fn recipes(&self, path: &str, text: &str) -> Vec<Recipe> {
         if path.rsplit('/').next() == Some(MANIFEST) { scripts_in(text) } else { Vec::new() }
+    }
+
+    fn probing(&self) -> Option<&'static dyn Probing> {
+        Some(&probes::Probes)
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {

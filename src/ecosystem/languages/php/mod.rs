@@ -1,6 +1,7 @@
 //! PHP, with Composer and PHPUnit.
 
 mod grammar;
+mod probes;
 mod signs;
 
 use std::path::Path;
@@ -13,6 +14,7 @@ use crate::{
         Ecosystem, Folder, Language, Profile, Usual, junit,
         launch::Launch,
         outcome::Counts,
+        probing::Probing,
         report::{Evidence, Reading, Runner, number_after, number_before, numbered},
         signs::{Recipe, Signs, scripts_in},
         steps::Script,
@@ -42,6 +44,7 @@ impl Ecosystem for Php {
             launchers: &["composer exec", "php FILE"],
             bins: "vendor/bin",
             imports: &["use ", "require"],
+            homes: ".cache/composer",
             runners: &[Runner { starts: &["phpunit", "pest"], read }],
             missing: &["Composer detected issues in your platform"],
             unbuilt: &["PHP Parse error", "Call to undefined ", "\" not found\n"],
@@ -60,6 +63,10 @@ impl Ecosystem for Php {
 
     fn grammar(&self) -> Option<&'static Grammar> {
         Some(&grammar::GRAMMAR)
+    }
+
+    fn probing(&self) -> Option<&'static dyn Probing> {
+        Some(&probes::Probes)
     }
 
     fn declared(&self, folder: &Folder, name: &str) -> Option<String> {

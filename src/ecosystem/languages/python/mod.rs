@@ -2,6 +2,7 @@
 
 mod environments;
 mod grammar;
+mod probes;
 mod runners;
 mod signs;
 
@@ -18,6 +19,7 @@ use crate::{
         Ecosystem, Folder, Language, Profile, Usual, files,
         launch::Launch,
         pick::{self, Pick},
+        probing::Probing,
         signs::Signs,
         steps,
         syntax::Grammar,
@@ -120,6 +122,8 @@ impl Ecosystem for Python {
                 "python|py|pypy FILE",
             ],
             bins: ".venv/bin venv/bin env/bin .venv/Scripts",
+            homes: "PYENV_ROOT=.pyenv PYTHONUSERBASE=.local UV_CACHE_DIR=.cache/uv .cache/pip \
+                    UV_PYTHON_INSTALL_DIR=.local/share/uv/python .local/share/hatch",
             runners: runners::ALL,
             tools: TOOLS,
             missing: &[": No module named ", "error: Failed to spawn: ", "Command not found: "],
@@ -145,6 +149,14 @@ impl Ecosystem for Python {
 
     fn signs(&self) -> &'static Signs {
         &signs::SIGNS
+    }
+
+    fn probing(&self) -> Option<&'static dyn Probing> {
+        Some(&probes::Probes)
+    }
+
+    fn hurry(&self, launch: &mut Launch) {
+        launch.append("PYTEST_ADDOPTS", "--maxfail=1");
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {

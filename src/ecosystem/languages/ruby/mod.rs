@@ -1,6 +1,7 @@
 //! Ruby, with RSpec, minitest and test-unit.
 
 mod grammar;
+mod probes;
 mod signs;
 
 use std::path::Path;
@@ -15,6 +16,7 @@ use crate::{
         mismatch::headline,
         outcome::Counts,
         pick::{self, Pick},
+        probing::Probing,
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, numbered},
         signs::Signs,
         syntax::Grammar,
@@ -39,6 +41,7 @@ impl Ecosystem for Ruby {
             products: "*.gem",
             launchers: &["bundle|bundler|rbenv exec", "spring", "ruby FILE"],
             imports: &["require"],
+            homes: "RBENV_ROOT=.rbenv .gem/ruby .local/share/gem/ruby .bundle/config",
             runners: &[
                 Runner { starts: &["rspec"], read: rspec },
                 Runner { starts: &["rake test", "rails test"], read: minitest },
@@ -61,6 +64,10 @@ impl Ecosystem for Ruby {
 
     fn grammar(&self) -> Option<&'static Grammar> {
         Some(&grammar::GRAMMAR)
+    }
+
+    fn probing(&self) -> Option<&'static dyn Probing> {
+        Some(&probes::Probes)
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {

@@ -1,6 +1,7 @@
 //! Rust, with cargo and nextest.
 
 mod grammar;
+mod probes;
 mod signs;
 
 use std::{collections::BTreeMap, path::Path};
@@ -20,6 +21,7 @@ use crate::{
         mismatch::headline,
         outcome::Counts,
         pick::{self, Pick},
+        probing::Probing,
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, tally},
         signs::Signs,
         syntax::Grammar,
@@ -70,6 +72,7 @@ impl Ecosystem for Rust {
             stores: ".cargo/registry .cargo/git",
             imports: &["use ", "pub use ", "pub(crate) use "],
             has_inline_tests: true,
+            homes: "CARGO_HOME=.cargo RUSTUP_HOME=.rustup",
             runners: &[
                 Runner { starts: &["cargo nextest run"], read: nextest },
                 Runner { starts: &["cargo test"], read: libtest },
@@ -92,6 +95,10 @@ impl Ecosystem for Rust {
 
     fn signs(&self) -> &'static Signs {
         &signs::SIGNS
+    }
+
+    fn probing(&self) -> Option<&'static dyn Probing> {
+        Some(&probes::Probes)
     }
 
     fn grammar(&self) -> Option<&'static Grammar> {

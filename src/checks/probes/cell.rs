@@ -1,0 +1,258 @@
+//! Where altered code runs: a copy without secrets, with a home and a temporary folder of its own.
+
+use std::{
+    collections::BTreeMap,
+    env, fs as disk,
+    path::{Path, PathBuf},
+    time::{Duration, Instant, SystemTime},
+};
+
+use super::weave::{self, Texts};
+use crate::{
+    base::{
+        Error, RelPath, Result,
+        fs::{self, Mode},
+        process,
+        root::Root,
+        scratch::{self, Scratch},
+        secret,
+        shell::Call,
+        words::is_listed,
+    },
+    checks::{
+        executor::{Job, Manner, Place},
+        run::Run,
+    },
+    ecosystem::{self, Folder, confinement::Confinement, files, steps},
+    mask::Masker,
+    snapshot::{
+        copy::Copy,
+        version::{Content, Form},
+    },
+    state::trust::Trusted,
+};
+
+/// They lead to what can sign in for the user.
+const AGENTS: &str = "SSH_AUTH_SOCK GPG_AGENT_INFO GNUPGHOME GIT_ASKPASS SSH_ASKPASS DOCKER_CONFIG \
+                      KUBECONFIG DBUS_SESSION_BUS_ADDRESS";
+const MUTE: &[u8] = b"#!/bin/sh\n";
+
+pub struct Cell<'a> {
+    copy: Copy<'a>,
+    scratch: Scratch,
+    deadline: Instant,
+    /// The secret variables.
+    withheld: Vec<String>,
+    commands: Vec<&'a Trusted>,
+    texts: Texts,
+}
+
+/// One run.
+pub struct Order<'a> {
+    pub command: &'a Trusted,
+    pub manner: Manner,
+    /// Runs that overlap have different ones.
+    pub lane: usize,
+    /// The number of the probe that is switched on, or 0.
+    pub on: usize,
+    /// Whether processes that have lost their variables follow the switch too. Only one run at a time can.
+    pub is_for_all: bool,
+    pub patience: Patience,
+}
+
+/// When a run is taken to hang.
+#[derive(Clone, Copy)]
+pub enum Patience {
+    Endless,
+    FromStart(Duration),
+    FromReaching(usize, Duration),
+}
+
+pub struct Trial {
+    pub run: Run,
+    pub output: String,
+    pub reached: BTreeMap<usize, Visit>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Visit {
+    /// How long the run went on from then.
+    pub rest: Duration,
+    /// By a process that had lost its variables.
+    pub is_bare: bool,
+}
+
+impl<'a> Cell<'a> {
+    pub fn new(root: &'a Root, commands: Vec<&'a Trusted>, deadline: Instant) -> Result<Self> {
+        let (copy, scratch) = (Copy::of(root)?, Scratch::new("piton-")?);
+        let withheld = secret_variables(root);
+        let cell = Self { copy, scratch, deadline, withheld, commands, texts: Texts::new() };
+        if cell.board_name().contains(['\'', '"', '\\', '\n']) {
+            return Err(Error::refused("the temporary folder has a quote in its name"));
+        }
+        cell.prepare().map(|()| cell)
+    }
+
+    /// Takes back all that was written, by us or by a run.
+    pub fn reset(&mut self) -> Result<()> {
+        self.copy.refresh(&(SystemTime::UNIX_EPOCH..SystemTime::UNIX_EPOCH))?;
+        self.texts.clear();
+        scratch::remove(&self.scratch.dir().join("t"))
+            .map_err(Error::io("clear", self.scratch.dir()))?;
+        self.prepare()
+    }
+
+    fn prepare(&self) -> Result<()> {
+        self.copy.remove_secrets()?;
+        self.clear_common_board()?;
+        let steps = self.commands.iter().flat_map(|it| steps::of(it.line(), &self.copy.dir));
+        steps.into_iter().try_for_each(|call| self.mute_linters(&call))
+    }
+
+    /// A linter in the test script would refuse any probe, before a test has run.
+    fn mute_linters(&self, call: &Call) -> Result<()> {
+        let words = Vec::from_iter(call.words.iter().filter_map(|it| it.text.rsplit('/').next()));
+        let is_called = |linter: &&str| {
+            linter.split('-').all(|it| words.contains(&it)) || words.contains(linter)
+        };
+        let linters = ecosystem::all()
+            .filter_map(|it| it.probing())
+            .flat_map(|it| it.linters().split_whitespace());
+        let project = &self.copy.dir;
+        let folder =
+            Folder::new(project, &RelPath::between(project, &call.cwd).unwrap_or_default());
+        for linter in linters.filter(is_called) {
+            fs::write(&self.scratch.dir().join("bin").join(linter), MUTE, Mode::Executable)?;
+            if let Some(own) = folder.installed(linter) {
+                let mute = Content { bytes: MUTE.into(), form: Form::Executable };
+                self.copy.put(&[(own.clone(), None)].into())?;
+                self.copy.put(&[(own, Some(mute))].into())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn project(&self) -> &Path {
+        &self.copy.dir
+    }
+
+    /// The folder that a switch reads when it is told of no other.
+    pub fn board_name(&self) -> String {
+        self.common_board().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    fn common_board(&self) -> PathBuf {
+        self.scratch.dir().join("board")
+    }
+
+    /// A file that would stay the same is not written, and so not built again.
+    pub fn write(&mut self, texts: Texts) -> Result<()> {
+        for (file, text) in texts {
+            if self.texts.get(&file) != Some(&text) {
+                let form =
+                    Content::read(&file.under(&self.copy.dir)).map_or(Form::Plain, |it| it.form);
+                let form = if form == Form::Link { Form::Plain } else { form };
+                self.copy.put(
+                    &[(file.clone(), Some(Content { bytes: text.clone().into(), form }))].into(),
+                )?;
+                self.texts.insert(file, text);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn texts(&self) -> &Texts {
+        &self.texts
+    }
+
+    pub fn is_late(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+
+    /// `None` if the time for all probes is over before it is.
+    pub fn run(&self, order: &Order, progress: process::Progress) -> Result<Option<Trial>> {
+        if self.is_late() {
+            return Ok(None);
+        }
+        let lane = |name: &str| self.scratch.dir().join(name).join(order.lane.to_string());
+        let (home, temporary, common) = (lane("h"), lane("t"), self.common_board());
+        let board = if order.is_for_all { common.clone() } else { lane("b") };
+        for dir in [&home, &board] {
+            scratch::remove(dir).map_err(Error::io("clear", dir))?;
+        }
+        fs::write(&board.join("on"), order.on.to_string().as_bytes(), Mode::Plain)?;
+        let confinement = Confinement {
+            home: &home,
+            temporary: &temporary,
+            board: &board,
+            programs: &self.scratch.dir().join("bin"),
+            withheld: &self.withheld,
+        };
+        let began = Instant::now();
+        let hangs = || match order.patience {
+            Patience::Endless => false,
+            Patience::FromStart(most) => began.elapsed() > most,
+            Patience::FromReaching(place, most) => {
+                fs::is_older(&board.join(weave::switch_name(place)), most)
+            }
+        };
+        let log = process::scratch_log().map_err(Error::io("write in", &env::temp_dir()))?;
+        let timeout = self.deadline.saturating_duration_since(began);
+        let job = Job {
+            log: Some(&log),
+            progress,
+            ..Job::quiet(order.command, Place::Copy(&self.copy), timeout)
+        };
+        let run = job.run_confined(&confinement, order.manner, &hangs)?;
+        let output = process::tail_of(&log, process::KEPT_BYTES).unwrap_or_default();
+        let mut reached = visits(&board, false);
+        if order.is_for_all {
+            self.clear_common_board()?;
+        } else if order.on == 0 {
+            reached.extend(visits(&common, true));
+        }
+        Ok((run.end != process::End::TimedOut).then_some(Trial { run, output, reached }))
+    }
+
+    pub fn clear_common_board(&self) -> Result<()> {
+        let board = self.common_board();
+        scratch::remove(&board).map_err(Error::io("clear", &board))?;
+        fs::write(&board.join("on"), b"0", Mode::Plain)
+    }
+
+    /// Whether anything in the project has been written since `time`, outside the tools' own folders.
+    pub fn has_changed_since(&self, time: SystemTime) -> bool {
+        let is_new =
+            |path: &Path| path.symlink_metadata().is_ok_and(|it| fs::changed_at(&it) > time);
+        let is_for_tools =
+            |path: &Path| path.ends_with(".git") || files::filling_inside(path).is_some();
+        let holds_new_cache = |dir: &Path| {
+            let inside = disk::read_dir(dir).into_iter().flatten().flatten();
+            inside.map(|it| it.path()).any(|it| is_new(&it) && is_for_tools(&it))
+        };
+        let mut walk = ignore::WalkBuilder::new(&self.copy.dir);
+        walk.standard_filters(false).filter_entry(move |it| !is_for_tools(it.path()));
+        walk.build().flatten().any(|it| is_new(it.path()) && !holds_new_cache(it.path()))
+    }
+}
+
+fn visits(board: &Path, is_bare: bool) -> BTreeMap<usize, Visit> {
+    let visit = |name: String| {
+        let place = name.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok()?;
+        let rest = board.join(name).metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
+        Some((place, Visit { rest, is_bare }))
+    };
+    fs::names_in(board).unwrap_or_default().into_iter().filter_map(visit).collect()
+}
+
+fn secret_variables(root: &Root) -> Vec<String> {
+    let masker = Masker::of(root);
+    let is_secret = |name: &str, value: &str| {
+        is_listed(AGENTS, name)
+            || secret::value::is_named_so(name)
+            || masker.mask(value.as_bytes()).is_some()
+            || Path::new(value).is_absolute() && secret::at(Path::new(value)).is_some()
+    };
+    let all = env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+    all.filter(|(name, value)| is_secret(name, &value.to_string_lossy())).map(|it| it.0).collect()
+}

@@ -1,0 +1,142 @@
+//! Probes that no switch can carry. Each is written into the copy, and built, by itself.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use super::{
+    Bench, Fate, Probe,
+    cell::Patience,
+    stage,
+    weave::{self, Texts},
+};
+use crate::{
+    base::Result,
+    checks::{compare::soundness, run::Run},
+    snapshot::baseline::Start,
+};
+
+/// A run may take this many times as long as the slowest unaltered one, and the slack.
+const PATIENCE: u32 = 4;
+const SLACK: Duration = Duration::from_secs(10);
+
+pub struct Written<'b, 'a> {
+    bench: &'b mut Bench<'a>,
+    /// For each stage that has been run.
+    unaltered: BTreeMap<usize, Run>,
+}
+
+impl<'b, 'a> Written<'b, 'a> {
+    pub fn new(bench: &'b mut Bench<'a>) -> Self {
+        Self { bench, unaltered: BTreeMap::new() }
+    }
+
+    pub fn run(&mut self, start: &Start) -> Result<()> {
+        self.confirm_unreached()?;
+        for at in 0..self.bench.probes.len() {
+            let (probe, all) = (&self.bench.probes[at], &self.bench.probes);
+            let is_settled = |it: &Probe| it.place == probe.place && it.fate.settles();
+            if probe.fate == Fate::ToWrite && !all.iter().any(is_settled) {
+                let (place, texts) = (probe.place, weave::fixed(self.bench.places, &[probe]));
+                self.bench.probes[at].fate = self.try_texts(&texts, |stage| stage.is_for(place))?;
+            }
+        }
+        self.confirm_copy(start)
+    }
+
+    /// A switch is silent where code has no files, as in a browser. Unless another in its file was
+    /// heard, such places are all made to throw at once.
+    fn confirm_unreached(&mut self) -> Result<()> {
+        let Bench { places, probes, .. } = &*self.bench;
+        let was_heard = |it: &&Probe| matches!(it.fate, Fate::Caught(_) | Fate::Survived);
+        let is_silent = |probe: &&Probe| {
+            probe.throws
+                && probe.fate == Fate::Unreached
+                && !probes
+                    .iter()
+                    .filter(was_heard)
+                    .any(|it| places[it.place].file == places[probe.place].file)
+        };
+        let silent = Vec::from_iter(probes.iter().filter(is_silent));
+        if silent.is_empty() {
+            return Ok(());
+        }
+        let (texts, silent) =
+            (weave::fixed(places, &silent), Vec::from_iter(silent.iter().map(|it| it.place)));
+        if self.try_texts(&texts, stage::Stage::is_whole)? != Fate::Survived {
+            let probes = self.bench.probes.iter_mut().filter(|it| silent.contains(&it.place));
+            probes.for_each(|it| it.fate = Fate::ToWrite);
+        }
+        Ok(())
+    }
+
+    /// Where no probe has shown at all, the tests may be running other code than the copy's.
+    fn confirm_copy(&mut self, start: &Start) -> Result<()> {
+        let probes = &self.bench.probes;
+        let survives = |it: &Probe| matches!(it.fate, Fate::Survived | Fate::Unreached);
+        if self.bench.was_reached
+            || !probes.iter().any(survives)
+            || probes.iter().any(|it| matches!(it.fate, Fate::Caught(_)))
+        {
+            return Ok(());
+        }
+        let files = soundness::breakable(self.bench.root, start).flatten();
+        let texts = files.map(|it| (it, soundness::RUBBISH.to_owned())).collect();
+        let fate = match self.try_texts(&texts, stage::Stage::is_whole)? {
+            Fate::Survived => {
+                Fate::Void("in a copy of the project, breaking the code does not show".into())
+            }
+            Fate::Late => Fate::Late,
+            _ => return Ok(()),
+        };
+        self.bench
+            .probes
+            .iter_mut()
+            .filter(|it| survives(it))
+            .for_each(|it| it.fate = fate.clone());
+        Ok(())
+    }
+
+    fn try_texts(
+        &mut self,
+        texts: &Texts,
+        is_chosen: impl Fn(&stage::Stage<'a>) -> bool,
+    ) -> Result<Fate> {
+        let mut fate = Fate::Survived;
+        for at in 0..self.bench.stages.len() {
+            if !is_chosen(&self.bench.stages[at]) {
+                continue;
+            }
+            let Some(unaltered) = self.unaltered(at)? else { return Ok(Fate::Late) };
+            let stage = &self.bench.stages[at];
+            if let Some(why) = stage.gap(&unaltered).filter(|_| stage.is_whole()) {
+                fate = Fate::Void(why);
+            }
+            if !stage.is_sound(&unaltered) {
+                continue;
+            }
+            self.bench.cell.write(texts.clone())?;
+            let Some(trial) = self.bench.run(at, self.patience())? else { return Ok(Fate::Late) };
+            match stage::catch(&trial.run, &unaltered) {
+                Some(catch) if stage::has_run(&trial, &unaltered) => {
+                    return Ok(Fate::Caught(catch));
+                }
+                Some(_) => return Ok(Fate::Unbuilt),
+                None => {}
+            }
+        }
+        Ok(fate)
+    }
+
+    fn unaltered(&mut self, stage: usize) -> Result<Option<Run>> {
+        if !self.unaltered.contains_key(&stage) {
+            self.bench.cell.write(weave::fixed(self.bench.places, &[]))?;
+            let trial = self.bench.run(stage, Patience::Endless)?;
+            self.unaltered.extend(trial.map(|it| (stage, it.run)));
+        }
+        Ok(self.unaltered.get(&stage).cloned())
+    }
+
+    fn patience(&self) -> Patience {
+        let slowest = self.unaltered.values().filter_map(|it| it.took).max();
+        Patience::FromStart(slowest.unwrap_or_default() * PATIENCE + SLACK)
+    }
+}
