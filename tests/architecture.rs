@@ -115,8 +115,7 @@ fn only_a_languages_module_knows_it() {
         "__pycache__",
         "PYTHON",
     ];
-    // One reader of lines finds the tests of every language.
-    assert_only_in(&["ecosystem/languages/", "ecosystem/cases.rs"], &names);
+    assert_only_in(&["ecosystem/languages/"], &names);
 }
 
 #[test]

@@ -25,6 +25,7 @@ mod statusline;
 mod stop;
 #[expect(dead_code, reason = "the tests with real tools use the rest")]
 mod support;
+mod syntax;
 mod text;
 
 /// These tests get no programs but git and the system's own.

@@ -12,7 +12,7 @@ use piton::{
         redact, shell,
     },
     checks::run::Run,
-    ecosystem::{cases, outcome::Outcome, report::Evidence},
+    ecosystem::{outcome::Outcome, report::Evidence, syntax::Source},
     host::{Event, Host},
     plan::{fact::Fact, fold::State},
     state::{event, journal::Folded},
@@ -196,7 +196,11 @@ proptest! {
 
     #[test]
     fn test_files_and_redaction(text in mangled(texts(&[crate::support::session::TEST, "#[test]\nfn a() { assert_eq!(1, 2) }\n", "password=hunter22 Bearer abcdefgh12345678 a://b:c@d"]))) {
-        prop_assert!(cases::cases("a_test.rs", text.as_bytes()).len() <= text.lines().count() + 1);
+        for ending in ["py", "js", "tsx", "rs", "go", "java", "rb", "php", "cs"] {
+            let source = Source::parse(&format!("a_test.{ending}"), text.as_bytes()).unwrap();
+            let spans = source.outline.items.iter().map(|it| &it.span).chain(source.outline.tests.iter().map(|it| &it.span));
+            prop_assert!(spans.into_iter().all(|it| text.get(it.clone()).is_some() && source.tokens(it).len() <= 2 * text.len()));
+        }
         prop_assert!(!redact::secrets(&format!("{text}\ntoken=a1b2c3d4e5\n")).contains("a1b2c3d4e5"), "{:?}", text);
     }
 }

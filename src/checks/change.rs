@@ -78,7 +78,7 @@ impl Edit {
         let sources = [code, tests].map(|it| it.as_ref().and_then(|it| it.source.as_ref()));
         let mut content = code.as_ref().map(|it| it.content.clone());
         if let (Some(content), [Some(code), Some(tests)]) = (&mut content, sources) {
-            content.bytes = with_inline_tests(code, tests).into_bytes();
+            content.bytes = code.with_inline_tests(tests).into_bytes();
         }
         (content.as_ref() != self.after.as_ref().map(|it| &it.content)).then_some(content)
     }
@@ -90,24 +90,4 @@ impl Edit {
     pub fn now(&self) -> Option<&Source> {
         self.after.as_ref()?.source.as_ref()
     }
-}
-
-fn with_inline_tests(code: &Source, tests: &Source) -> String {
-    let (own, wanted) = (&code.outline.inline_tests, &tests.outline.inline_tests);
-    let mut text = code.text.clone();
-    if own.len() == wanted.len() {
-        for (own, wanted) in own.iter().zip(wanted).rev() {
-            text.replace_range(own.clone(), &tests.text[wanted.clone()]);
-        }
-        return text;
-    }
-    // What is inside a block has no place to go to in the other version.
-    let is_outermost = |source: &Source, at: usize| source.text[..at].ends_with('\n') || at == 0;
-    for own in own.iter().rev().filter(|it| is_outermost(code, it.start)) {
-        text.replace_range(own.clone(), "");
-    }
-    for wanted in wanted.iter().filter(|it| is_outermost(tests, it.start)) {
-        text.extend(["\n", &tests.text[wanted.clone()], "\n"]);
-    }
-    text
 }

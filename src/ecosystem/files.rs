@@ -65,12 +65,6 @@ pub fn is_named_for_tests(path: &RelPath) -> bool {
             .any(|it| stem.to_lowercase().contains(it))
 }
 
-/// A source file as its code and the inline tests that follow it. `None` if it has none.
-pub fn split_inline<'a>(path: &str, content: &'a [u8]) -> Option<(&'a str, &'a str)> {
-    let (language, text) = (language_of(path)?, str::from_utf8(content).ok()?);
-    Some(text.split_at(language.inline_tests(text)?))
-}
-
 /// Source code with behaviour of its own: no test, style sheet, declaration or tool set-up.
 pub fn is_behaviour(path: &str) -> bool {
     let (stem, _) = stem_and_ending(path);

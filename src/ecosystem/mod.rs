@@ -2,12 +2,12 @@
 //!
 //! A language is one module under `languages/`. The files here put questions to all of them.
 
-pub mod cases;
 pub mod confinement;
 mod dependents;
 pub mod files;
 mod folder;
 pub mod identity;
+pub mod imports;
 mod junit;
 mod languages;
 pub mod launch;
@@ -16,6 +16,7 @@ pub mod mismatch;
 pub mod outcome;
 pub mod pick;
 pub mod probing;
+pub mod real_tests;
 pub mod relations;
 pub mod remade;
 pub mod report;
@@ -25,6 +26,7 @@ pub mod steps;
 pub mod suites;
 pub mod syntax;
 pub mod tools;
+mod users;
 
 use std::{
     path::{Path, PathBuf},
@@ -85,9 +87,9 @@ pub struct Profile {
     pub launchers: &'static [&'static str],
     /// Where a project's own programs are installed.
     pub bins: &'static str,
-    /// How its import lines start.
+    /// How import lines start in those of its files that no grammar reads.
     pub imports: &'static [&'static str],
-    /// Whether its source files can hold tests. See [`Ecosystem::inline_tests`].
+    /// Whether its source files can hold tests.
     pub has_inline_tests: bool,
     pub runners: &'static [Runner],
     /// Its formatters and linters. Of the formatters, the first that a project uses is taken.
@@ -246,15 +248,6 @@ pub trait Ecosystem: Sync {
         true
     }
 
-    fn is_import(&self, line: &str) -> bool {
-        self.profile().imports.iter().any(|start| line.trim_start().starts_with(start))
-    }
-
-    /// Whether `line`, which holds the word `module`, uses that module.
-    fn uses(&self, line: &str, _module: &str) -> bool {
-        self.is_import(line)
-    }
-
     /// What uses `file`, by the language's own tool. `None` leaves it to a search.
     fn users(&self, _root: &Path, _file: &RelPath, _timeout: Duration) -> Option<Vec<String>> {
         None
@@ -263,11 +256,6 @@ pub trait Ecosystem: Sync {
     /// Whether the test file `test` is about `file` by its place alone.
     fn tests_by_place(&self, _file: &RelPath, _test: &RelPath) -> bool {
         false
-    }
-
-    /// Where the tests start in a source file that holds its own.
-    fn inline_tests(&self, _text: &str) -> Option<usize> {
-        None
     }
 
     /// The program that finds import cycles, with the arguments before the files. It prints the

@@ -1,34 +1,17 @@
 //! Which files use a file, and which test it.
 
-use std::{collections::BTreeSet, fs, path::Path, thread};
+use std::{cell::OnceCell, collections::BTreeSet, fs, path::Path, thread};
 
 use super::{
-    cases,
     files::{self, language_of},
-    listing,
+    imports::{is_entry_point, module_name},
+    listing, real_tests,
+    users::{self, Mentions},
 };
-use crate::base::{
-    RelPath,
-    git::Git,
-    rel_path::stem_and_ending,
-    words::{has_word, is_listed},
-};
+use crate::base::{RelPath, git::Git, rel_path::stem_and_ending};
 
-/// Stems that stand for their folder.
-const ENTRY_POINTS: &str = "mod index __init__ lib main";
-/// How many files that pass a module on are followed, in search of its tests.
+/// How many entry points are followed, in search of a module's tests.
 const MOST_FOLLOWED: usize = 6;
-
-/// The word by which other files name this one.
-pub fn module_name(file: &RelPath) -> &str {
-    let (stem, _) = stem_and_ending(file);
-    let folder = file.rsplit('/').nth(1).filter(|folder| *folder != "src");
-    folder.filter(|_| is_entry_point(file)).unwrap_or(stem)
-}
-
-fn is_entry_point(file: &RelPath) -> bool {
-    is_listed(ENTRY_POINTS, stem_and_ending(file).0)
-}
 
 /// The tests of all of `changed`.
 pub fn tests_of(root: &Path, changed: &[RelPath]) -> BTreeSet<RelPath> {
@@ -40,8 +23,9 @@ pub fn tests_of(root: &Path, changed: &[RelPath]) -> BTreeSet<RelPath> {
 pub struct Relations<'a> {
     root: &'a Path,
     file: &'a RelPath,
-    mentions: Vec<(RelPath, String)>,
+    mentions: Mentions,
     all: Vec<String>,
+    users: OnceCell<BTreeSet<RelPath>>,
 }
 
 impl<'a> Relations<'a> {
@@ -49,37 +33,60 @@ impl<'a> Relations<'a> {
         let list = || Git::within(root).map_or_else(|| listing::few(root), |git| git.files().ok());
         thread::scope(|scope| {
             let (all, mentions) = (scope.spawn(list), mentions(root, file));
-            Self { root, file, mentions, all: all.join().ok().flatten().unwrap_or_default() }
+            let all = all.join().ok().flatten().unwrap_or_default();
+            Self { root, file, mentions, all, users: OnceCell::new() }
         })
     }
 
-    /// The files that import it, tests aside.
-    pub fn dependents(&self) -> Vec<RelPath> {
-        dependents(self.file, &self.mentions)
+    fn users(&self) -> impl Iterator<Item = &RelPath> {
+        self.users.get_or_init(|| users::of(self.root, self.file, &self.mentions)).iter()
     }
 
-    /// The files with a test that can fail and that is about it: by its name, its place or its
-    /// text. Failing that, those that test an index file which passes it on.
+    /// The files that import it, or that use its names where another passes them on. Tests aside.
+    pub fn dependents(&self) -> Vec<RelPath> {
+        self.users().filter(|it| !files::is_test(it)).cloned().collect()
+    }
+
+    /// The files with a test that can fail and that is about it: by its name, its place, its text,
+    /// or a name of it that is passed on. Failing that, those that test an entry point that uses it.
     pub fn tests(&self) -> Vec<RelPath> {
-        let own = self.tests_about(self.file, &self.mentions);
-        if !own.is_empty() {
-            return own;
-        }
-        let mut indexes: Vec<_> = self.dependents().into_iter().filter(is_entry_point).collect();
+        let mut own = self.files_about(self.file, &self.mentions);
+        own.extend(self.users().filter(|it| files::is_test(it)).cloned());
+        let own: Vec<_> = own.into_iter().filter(|it| self.is_real(it)).collect();
+        if own.is_empty() { self.tests_of_entry_points(usize::MAX) } else { own }
+    }
+
+    /// Whether [`Self::tests`] would find any. It reads no further than the first.
+    pub fn has_test(&self) -> bool {
+        self.files_about(self.file, &self.mentions).iter().any(|it| self.is_real(it))
+            || self.users().any(|it| files::is_test(it) && self.is_real(it))
+            || !self.tests_of_entry_points(1).is_empty()
+    }
+
+    fn tests_of_entry_points(&self, most: usize) -> Vec<RelPath> {
+        let mut entries: Vec<_> = self.dependents().into_iter().filter(is_entry_point).collect();
         for next in 0..MOST_FOLLOWED {
-            let Some(index) = indexes.get(next).cloned() else { break };
-            let mentions = mentions(self.root, &index);
-            let tests = self.tests_about(&index, &mentions);
+            let Some(entry) = entries.get(next).cloned() else { break };
+            let mentions = mentions(self.root, &entry);
+            let about = self.files_about(&entry, &mentions).into_iter();
+            let tests: Vec<_> = about.filter(|it| self.is_real(it)).take(most).collect();
             if !tests.is_empty() {
                 return tests;
             }
-            let further = dependents(&index, &mentions).into_iter().filter(is_entry_point);
-            indexes.extend(further.filter(|it| !indexes.contains(it)).collect::<Vec<_>>());
+            let mut further = users::of(self.root, &entry, &mentions);
+            further.retain(|it| is_entry_point(it) && !files::is_test(it) && !entries.contains(it));
+            entries.extend(further);
         }
         Vec::new()
     }
 
-    fn tests_about(&self, file: &RelPath, mentions: &[(RelPath, String)]) -> Vec<RelPath> {
+    fn is_real(&self, test: &RelPath) -> bool {
+        language_of(test).is_some()
+            && fs::read(test.under(self.root)).is_ok_and(|it| real_tests::is_in(test, &it))
+    }
+
+    /// The test files that may be about `file`, and `file` itself.
+    fn files_about(&self, file: &RelPath, mentions: &Mentions) -> BTreeSet<RelPath> {
         let (root, name, language) = (self.root, module_name(file), language_of(file));
         let is_about = |test: &RelPath| {
             let bare = |word: &str| word.to_lowercase().replace(['.', '_', '-'], "");
@@ -88,7 +95,8 @@ impl<'a> Relations<'a> {
                 .replace("test", "")
                 .replace("spec", "");
             // A package's entry point goes by the package's name, or by `..`.
-            let is_package_entry = is_listed(ENTRY_POINTS, name)
+            let is_package_entry = is_entry_point(file)
+                && name == stem_and_ending(file).0
                 && language_of(test) == language
                 && test.is_within(&file.parent().parent());
             subject == bare(name)
@@ -97,30 +105,11 @@ impl<'a> Relations<'a> {
         };
         let all = self.all.iter().filter(|path| files::is_test(path)).cloned().collect();
         let by_name = listing::own_files(root, all).into_iter().filter(is_about);
-        let by_text = mentions.iter().map(|(other, _)| other).filter(|it| files::is_test(it));
-        let tests: BTreeSet<_> = by_name.chain(by_text.chain([file]).cloned()).collect();
-        let is_real = |test: &RelPath| {
-            language_of(test).is_some()
-                && fs::read(test.under(root)).is_ok_and(|it| cases::has_real_test(test, &it))
-        };
-        tests.into_iter().filter(is_real).collect()
+        let by_text = mentions.keys().filter(|it| files::is_test(it));
+        by_name.chain(by_text.chain([file]).cloned()).collect()
     }
 }
 
-fn mentions(root: &Path, file: &RelPath) -> Vec<(RelPath, String)> {
-    let name = module_name(file);
-    let mut lines = listing::search(root, &[name.to_owned()]);
-    lines.retain(|(_, line)| has_word(line, name));
-    lines
-}
-
-fn dependents(file: &RelPath, mentions: &[(RelPath, String)]) -> Vec<RelPath> {
-    let Some(language) = language_of(file) else { return Vec::new() };
-    let users = mentions.iter().filter(|(other, line)| {
-        other != file
-            && language_of(other) == Some(language)
-            && !files::is_test(other)
-            && language.uses(line, module_name(file))
-    });
-    users.map(|(other, _)| other.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+fn mentions(root: &Path, file: &RelPath) -> Mentions {
+    users::mentions(root, &[module_name(file).to_owned()])
 }

@@ -3,7 +3,9 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use super::{Folder, Language, Usual, all, dependents, files, listing, pick::Pick, steps};
+use super::{
+    Folder, Language, Usual, all, dependents, files, listing, pick::Pick, steps, syntax::Source,
+};
 use crate::base::{RelPath, Result, blob, words::quote_path};
 
 /// Script names, for types, accessibility and architecture. Of each kind the first one found runs.
@@ -88,7 +90,7 @@ impl Suite {
         let has_inline = |file: &RelPath| {
             files::language_of(file).is_some_and(|it| it.profile().has_inline_tests)
                 && blob::content(&file.under(root))
-                    .is_some_and(|it| files::split_inline(file, &it).is_some())
+                    .is_some_and(|it| Source::parse_if_tested_inline(file, &it).is_some())
         };
         self.dir.is_empty()
             || all().any(|language| language.declared(&folder, "test").is_some())

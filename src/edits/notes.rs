@@ -35,7 +35,7 @@ impl Tidier<'_> {
             return notes;
         }
         let relations = Relations::of(root, file);
-        if on.untested && relations.tests().is_empty() {
+        if on.untested && !relations.has_test() {
             notes.push(format!(
                 "Piton: {file} has no test. Pin its present behaviour with one before you change \
                  it further."

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Work;
 use crate::{
     base::{RelPath, Result, blob, log, process, words},
-    ecosystem::{Folder, files, listing},
+    ecosystem::{Folder, files, imports, listing},
     host::Verdict,
     state::{Workspace, cache},
 };
@@ -36,11 +36,8 @@ pub struct Source {
 
 impl Source {
     fn of(file: &RelPath, bytes: &[u8]) -> Option<Self> {
-        let (language, text) = (
-            files::language_of(file)?,
-            str::from_utf8(bytes).ok().filter(|it| !files::is_generated(it))?,
-        );
-        let imports = text.lines().filter(|line| language.is_import(line)).count();
+        let text = str::from_utf8(bytes).ok().filter(|it| !files::is_generated(it))?;
+        let imports = imports::count(file, text);
         Some(Self { file: file.clone(), lines: text.lines().count(), imports })
     }
 }

@@ -12,6 +12,7 @@ mod runners;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "the quick tests use the rest")]
 mod support;
+mod syntax;
 mod tools;
 mod verdicts;
 mod walkthrough;

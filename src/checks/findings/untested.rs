@@ -3,7 +3,7 @@
 use super::{Finding, Kind};
 use crate::{
     checks::change::{Change, Edit, Side},
-    ecosystem::{cases, files, relations::Relations, roles::Role},
+    ecosystem::{files, real_tests, relations::Relations, roles::Role},
     state::{Workspace, history},
 };
 
@@ -23,7 +23,7 @@ pub fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
             None => on.ratchet.then(|| "`stop.ratchet` is on".to_owned())?,
         };
         let is_untested = (before.is_none() || code(before) != code(after))
-            && Relations::of(root.dir(), file).tests().is_empty();
+            && !Relations::of(root.dir(), file).has_test();
         let text = format!("{file} needs a test: {why}");
         is_untested.then(|| Finding::new(Kind::Untested, text).at(file, None))
     };
@@ -36,7 +36,7 @@ fn adds_to_tests(change: &Change) -> bool {
         |edit: &Edit, side: &Option<Side>| match side.as_ref().and_then(|it| it.source.as_ref()) {
             Some(source)
                 if edit.role == Role::Tests
-                    && cases::has_real_test(&edit.file, source.text.as_bytes()) =>
+                    && real_tests::is_in(&edit.file, source.text.as_bytes()) =>
             {
                 code(side).len()
             }

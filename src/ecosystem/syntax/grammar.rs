@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use super::{Import, ItemKind, Source};
+use crate::ecosystem::imports::Links;
 
 /// How one language's files are read.
 pub struct Grammar {
@@ -11,6 +12,7 @@ pub struct Grammar {
     pub part: for<'s> fn(&Statement<'s>) -> Part<'s>,
     /// Asked of every named node, with the file's path.
     pub imports: fn(&str, &Source, Node) -> Vec<Import>,
+    pub links: Links,
     pub is_assertion: fn(&Source, Node) -> bool,
     /// Whether a formatter may add or remove the second node, a child of the first.
     pub is_layout: fn(&Source, Node, Node) -> bool,
@@ -29,6 +31,7 @@ impl Grammar {
         language: |_| None,
         part: |_| Part::effect(),
         imports: |_, _, _| Vec::new(),
+        links: Links::NONE,
         is_assertion: |_, _| false,
         is_layout: |_, _, _| false,
         is_directive: |_, _| false,

@@ -28,7 +28,11 @@ const TIGHTEST: usize = 22;
 impl Source {
     /// Whether the brackets of `group`, a child of `parent`, can go.
     pub(super) fn only_wraps(&self, group: Node, parent: Node) -> bool {
-        let Some(inner) = super::children(group).pop() else { return true };
+        if parent.kind() == group.kind() {
+            return true;
+        }
+        let mut inside = std::iter::successors(Some(group), |it| super::children(*it).pop());
+        let Some(inner) = inside.find(|it| it.kind() != group.kind()) else { return true };
         let is_first = parent.start_byte() == group.start_byte();
         let (own, outer) = (self.binding(inner), self.binding(parent));
         match outer {

@@ -2,6 +2,7 @@
 
 mod code;
 pub(super) mod grammar;
+mod inline;
 mod layout;
 mod nodes;
 mod outline;
@@ -12,6 +13,7 @@ use std::ops::Range;
 
 pub use code::{Code, Shape};
 pub use grammar::Grammar;
+pub use inline::may_have_inline_tests;
 pub use nodes::{children, descendants};
 pub use outline::{Function, Import, Item, ItemKind, Outline, Test};
 pub use tokens::{Token, TokenKind, unquoted};

@@ -82,6 +82,7 @@ impl Source {
             // In `[0; 3]` it is no separator.
             ";" if self.text_of(parent).starts_with('[') => one(TokenKind::Sign, text),
             "," | ";" | "line_continuation" => Vec::new(),
+            _ if !node.is_named() && text.trim().is_empty() => Vec::new(),
             _ if text.trim_start_matches('\u{feff}').is_empty() => Vec::new(),
             "jsx_text" => text.split_whitespace().map(literal).collect(),
             _ if is_comment(node) => text.split_whitespace().map(literal).collect(),
@@ -90,7 +91,7 @@ impl Source {
             }
             _ if is_string(node) => lines(unquoted(text)).map(literal).collect(),
             _ if is_name(kind) && node.is_named() => one(TokenKind::Name, text),
-            "true" | "false" => one(TokenKind::Literal, text),
+            "true" | "false" | "nil" | "null" => one(TokenKind::Literal, text),
             _ if node.is_named() && is_literal(kind) => lines(text).map(literal).collect(),
             _ => one(TokenKind::Sign, text),
         }

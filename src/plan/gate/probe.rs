@@ -12,11 +12,13 @@ use crate::{
     },
     checks::run::Run,
     ecosystem::{
-        cases, files,
+        files,
         identity::own_name,
         outcome::{Failure, Outcome, Source},
+        real_tests,
         report::STEP,
         steps::scripts,
+        syntax,
     },
     plan::{Plan, fold::Red, intent::Task, work::Work},
     state::{Workspace, event::Stamp},
@@ -53,7 +55,7 @@ pub fn narrow(probe: &mut Hashes, root: &Path, command: &str, failed: &[String])
     let is_of_tests = |key: &RelPath| {
         key.ends_with(INLINE)
             || files::is_named_for_tests(key)
-            || cases::has_real_test(key, text(key).as_bytes())
+            || real_tests::is_in(key, text(key).as_bytes())
     };
     // The identity names the file, or else the file names the test.
     let homes = |id: &String| {
@@ -90,7 +92,8 @@ pub fn narrow(probe: &mut Hashes, root: &Path, command: &str, failed: &[String])
 fn hash(root: &Path, key: &RelPath) -> Option<BlobId> {
     let Some(path) = key.strip_suffix(INLINE) else { return BlobId::of_file(&key.under(root)) };
     let content = blob::content(&root.join(path))?;
-    files::split_inline(path, &content).map(|(_, tests)| BlobId::of(tests.as_bytes()))
+    let source = syntax::Source::parse_if_tested_inline(path, &content)?;
+    Some(BlobId::of(source.inline_text().as_bytes()))
 }
 
 impl Red {

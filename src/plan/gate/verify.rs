@@ -6,7 +6,7 @@ use super::{Ran, Watcher};
 use crate::{
     base::{RelPath, Result, blob::BlobId, process::End, root::Root, words},
     checks::executor,
-    ecosystem::{files, outcome::Outcome, steps},
+    ecosystem::{files, outcome::Outcome, steps, syntax::Source},
     plan::{
         Plan,
         fact::{Fact, Place},
@@ -173,10 +173,11 @@ fn earlier(root: &Path, path: &RelPath, before: Before) -> Option<Option<Content
         Before::Absent => None,
         Before::Known(content) => Some(content),
     };
-    if let Some((_, tests)) = now.as_ref().and_then(|now| files::split_inline(path, &now.bytes)) {
-        let old = then.map(|it| it.bytes).unwrap_or_default();
-        let code = files::split_inline(path, &old).map_or(&old[..], |(code, _)| code.as_bytes());
-        then = Some(Content { bytes: [code, tests.as_bytes()].concat(), form: Form::Plain });
+    if let Some(tests) = now.as_ref().and_then(|it| Source::parse_if_tested_inline(path, &it.bytes))
+    {
+        let code = Source::parse(path, &then.map(|it| it.bytes).unwrap_or_default())?;
+        then =
+            Some(Content { bytes: code.with_inline_tests(&tests).into_bytes(), form: Form::Plain });
     }
     let id =
         |content: &Option<Content>| content.as_ref().map(|it| (BlobId::of(&it.bytes), it.form));

@@ -13,7 +13,7 @@ use crate::{
     },
     ecosystem::{
         files,
-        relations::module_name,
+        imports::module_name,
         signs::fits,
         syntax::{Code, Function, Shape},
     },

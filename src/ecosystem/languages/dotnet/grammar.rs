@@ -2,9 +2,12 @@
 
 use tree_sitter::Node;
 
-use crate::ecosystem::syntax::{
-    Grammar, Import, ItemKind, Source, children,
-    grammar::{Part, Statement},
+use crate::ecosystem::{
+    imports::Links,
+    syntax::{
+        Grammar, Import, ItemKind, Source, children,
+        grammar::{Part, Statement},
+    },
 };
 
 pub(super) static GRAMMAR: Grammar = Grammar {
@@ -13,6 +16,13 @@ pub(super) static GRAMMAR: Grammar = Grammar {
     },
     part,
     imports,
+    links: Links {
+        words: &["\nusing ", "global using "],
+        leads_to: |import, _, to| import.module.rsplit('.').next() == Some(&to.word),
+        // An import names only a namespace. A file is named for its type.
+        names: |_, _, _| true,
+        ..Links::NONE
+    },
     is_assertion,
     skips: &["Ignore", "Inconclusive", "Skip"],
     ..Grammar::NONE
@@ -47,11 +57,6 @@ fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
             Part::scope("", children(node).into_iter().skip(1))
         }
         ("global_statement", _) => Part::scope("", children(node)).acting(),
-        ("preproc_if" | "preproc_elif" | "preproc_else", _) => {
-            let condition = node.child_by_field_name("condition");
-            let members = children(node).into_iter().filter(|it| Some(*it) != condition);
-            Part::scope("", members).acting()
-        }
         (_, Some(body)) if body.kind() == "declaration_list" => Part::scope(name, children(body)),
         ("using_directive", _) => Part::new(ItemKind::Import, [name]),
         ("field_declaration", _) => {

@@ -1,17 +1,32 @@
 //! Go's syntax, with what `go test` and testify's suites collect.
 
+use std::path::Path;
+
 use tree_sitter::Node;
 
-use crate::ecosystem::syntax::{
-    Grammar, Import, ItemKind, Source, children, descendants,
-    grammar::{Part, Shape, Statement},
-    unquoted,
+use crate::{
+    base::RelPath,
+    ecosystem::{
+        Folder,
+        imports::{Address, Links},
+        syntax::{
+            Grammar, Import, ItemKind, Source, children, descendants,
+            grammar::{Part, Shape, Statement},
+            unquoted,
+        },
+    },
 };
 
 pub(super) static GRAMMAR: Grammar = Grammar {
     language: |_| Some(tree_sitter_go::LANGUAGE.into()),
     part,
     imports,
+    links: Links {
+        words: &["import"],
+        address,
+        leads_to: |import, _, to| import.module == to.package,
+        ..Links::NONE
+    },
     is_assertion,
     is_directive,
     skips: &["Skip", "Skipf", "SkipNow"],
@@ -104,6 +119,21 @@ fn function<'s>(statement: &Statement<'s>) -> Part<'s> {
 fn imports(_: &str, source: &Source, node: Node) -> Vec<Import> {
     let import = || Import::at(node, unquoted(source.field(node, "path")));
     Vec::from_iter((node.kind() == "import_spec").then(import))
+}
+
+/// A file goes by the path of its package.
+fn address(root: &Path, file: &RelPath) -> Address {
+    let dir = file.parent();
+    let module =
+        Folder::new(root, &dir).upwards().find_map(|it| Some((super::module_path(&it)?, it.dir)));
+    let package = module.map_or_else(String::new, |(path, top)| match dir.inside(&top) {
+        Some(rest) if !rest.is_empty() => format!("{path}/{rest}"),
+        _ => path,
+    });
+    let own = Address::of(file);
+    let word =
+        package.rsplit('/').next().filter(|it| !it.is_empty()).unwrap_or(&own.word).to_owned();
+    Address { word, package, ..own }
 }
 
 fn is_assertion(source: &Source, node: Node) -> bool {

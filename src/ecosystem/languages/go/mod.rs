@@ -100,24 +100,13 @@ impl Ecosystem for Go {
     }
 
     fn package_names(&self, folder: &Folder) -> Vec<String> {
-        let name =
-            |line: &str| Some(line.strip_prefix("module ")?.split_whitespace().next()?.to_owned());
-        let name = folder.text(MANIFEST).lines().find_map(name);
+        let name = module_path(folder);
         name.iter().flat_map(|name| [format!("\"{name}\""), format!("\"{name}/")]).collect()
     }
 
     fn ask_for_reports(&self, launch: &mut Launch, _: &Path) {
         // Unlike `-v` and `-json`, no other go command knows this flag.
         launch.append("GOFLAGS", "-test.v");
-    }
-
-    /// Inside `import (…)` a line is a quoted path, perhaps after a name.
-    fn is_import(&self, line: &str) -> bool {
-        let before = line.split('"').next().unwrap_or_default();
-        let name = before.trim().trim_start_matches("import").trim();
-        line.ends_with('"')
-            && name != "return"
-            && name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
     }
 
     fn users(&self, root: &Path, file: &RelPath, timeout: Duration) -> Option<Vec<String>> {
@@ -148,6 +137,12 @@ impl Ecosystem for Go {
 fn has_methods(folder: &Folder, picks: &[Pick], names: &[&str]) -> bool {
     let texts = pick::files(picks).map(|file| Folder::at(folder.root).text(&file));
     texts.into_iter().any(|text| names.iter().any(|name| text.contains(&format!(") {name}("))))
+}
+
+fn module_path(folder: &Folder) -> Option<String> {
+    let name =
+        |line: &str| Some(line.strip_prefix("module ")?.split_whitespace().next()?.to_owned());
+    folder.text(MANIFEST).lines().find_map(name)
 }
 
 /// A package's tests are listed first, and its name after them.

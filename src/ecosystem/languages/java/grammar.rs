@@ -2,9 +2,15 @@
 
 use tree_sitter::Node;
 
-use crate::ecosystem::syntax::{
-    Grammar, Import, ItemKind, Source, children,
-    grammar::{Part, Statement},
+use crate::{
+    base::RelPath,
+    ecosystem::{
+        imports::{Address, Links},
+        syntax::{
+            Grammar, Import, ItemKind, Source, children,
+            grammar::{Part, Statement},
+        },
+    },
 };
 
 pub(super) static GRAMMAR: Grammar = Grammar {
@@ -13,6 +19,12 @@ pub(super) static GRAMMAR: Grammar = Grammar {
     },
     part,
     imports,
+    links: Links {
+        words: &["import "],
+        leads_to,
+        names: |_, user, to| user.parent() == to.file.parent(),
+        ..Links::NONE
+    },
     is_assertion,
     skips: &["abort"],
     ..Grammar::NONE
@@ -85,6 +97,13 @@ fn imports(_: &str, source: &Source, node: Node) -> Vec<Import> {
         Import::at(node, &parts.join("."))
     };
     Vec::from_iter((node.kind() == "import_declaration").then(import))
+}
+
+/// It may go on to a member of the class.
+fn leads_to(import: &Import, _: &RelPath, to: &Address) -> bool {
+    let steps: Vec<_> = import.module.split('.').collect();
+    let class = steps.iter().position(|it| *it == to.word);
+    class.is_some_and(|at| to.ends_with(&steps[at.saturating_sub(1)..=at]))
 }
 
 fn is_assertion(source: &Source, node: Node) -> bool {

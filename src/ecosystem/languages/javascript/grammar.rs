@@ -13,6 +13,7 @@ pub(super) static GRAMMAR: Grammar = Grammar {
     language,
     part,
     imports,
+    links: super::links::LINKS,
     is_assertion: test_calls::is_assertion,
     is_layout,
     is_directive: |source, node| {
@@ -91,11 +92,16 @@ fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
         }
         "assignment_expression" => assigned(source, node),
         "import_statement" => import_part(source, node),
+        "export_statement" => {
+            let exported = descendants(node, |it| it.kind() != "export_specifier");
+            let exported =
+                exported.filter(|it| ["export_specifier", "namespace_export"].contains(&it.kind()));
+            Part::new(ItemKind::Definition, exported.filter_map(|it| source.names_in(it).pop()))
+        }
         "interface_declaration"
         | "type_alias_declaration"
         | "enum_declaration"
         | "function_signature"
-        | "export_statement"
         | "empty_statement"
         | "hash_bang_line" => Part::definition(name),
         _ => test_calls::part(source, node).unwrap_or_else(|| block(node)),

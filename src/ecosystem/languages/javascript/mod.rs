@@ -2,6 +2,7 @@
 
 mod built;
 mod grammar;
+mod links;
 mod node_test;
 mod picking;
 mod probes;
@@ -81,6 +82,7 @@ impl Ecosystem for JavaScript {
             homes: "NVM_DIR=.nvm VOLTA_HOME=.volta NODENV_ROOT=.nodenv .npm/_cacache .npm/_npx \
                     COREPACK_HOME=.cache/node/corepack .local/share/pnpm/.tools .cache/ms-playwright \
                     .cache/puppeteer",
+            imports: &["import ", "} from "],
             runners: runners::ALL,
             tools: &[tools::PRETTIER, tools::BIOME, tools::ESLINT],
             missing: &[
@@ -243,19 +245,6 @@ impl Ecosystem for JavaScript {
     fn is_wiring(&self, path: &Path) -> bool {
         let folder = path.parent().and_then(Path::file_name);
         folder.is_some_and(|name| name == ".bin" || name == "node_modules")
-    }
-
-    fn is_import(&self, line: &str) -> bool {
-        let line = line.trim_start();
-        let starts = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
-        starts(&["import '", "import \""])
-            || starts(&["import ", "export ", "} "]) && line.contains(" from ")
-            || !starts(&["//", "*"]) && ["require(", "import("].iter().any(|it| line.contains(it))
-    }
-
-    /// A bare name would be a package.
-    fn uses(&self, line: &str, module: &str) -> bool {
-        self.is_import(line) && line.contains(&format!("/{module}"))
     }
 
     fn cycle_finder(&self) -> Option<(&'static str, &'static str)> {

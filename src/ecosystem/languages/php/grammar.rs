@@ -4,10 +4,13 @@ use tree_sitter::Node;
 
 use crate::{
     base::words::has_word,
-    ecosystem::syntax::{
-        Grammar, Import, ItemKind, Source, children, descendants,
-        grammar::{Mark, Part, Statement},
-        unquoted,
+    ecosystem::{
+        imports::Links,
+        syntax::{
+            Grammar, Import, ItemKind, Source, children, descendants,
+            grammar::{Mark, Part, Statement},
+            unquoted,
+        },
     },
 };
 
@@ -15,6 +18,14 @@ pub(super) static GRAMMAR: Grammar = Grammar {
     language: |_| Some(tree_sitter_php::LANGUAGE_PHP.into()),
     part,
     imports,
+    links: Links {
+        words: &["\nuse ", "require", "include"],
+        leads_to: |import, _, to| {
+            import.module.trim_end_matches(".php").rsplit(['\\', '/']).next() == Some(&to.word)
+        },
+        names: |_, user, to| user.parent() == to.file.parent(),
+        ..Links::NONE
+    },
     is_assertion,
     is_directive: |source, comment| TAGS.iter().any(|it| has_word(source.text_of(comment), it)),
     marks: &["comment"],

@@ -43,7 +43,6 @@ impl Ecosystem for Php {
             leavings: ".phpunit.result.cache .php-cs-fixer.cache",
             launchers: &["composer exec", "php FILE"],
             bins: "vendor/bin",
-            imports: &["use ", "require"],
             homes: ".cache/composer",
             runners: &[Runner { starts: &["phpunit", "pest"], read }],
             missing: &["Composer detected issues in your platform"],

@@ -14,6 +14,7 @@ pub(super) static GRAMMAR: Grammar = Grammar {
     language: |_| Some(tree_sitter_python::LANGUAGE.into()),
     part,
     imports,
+    links: super::links::LINKS,
     is_assertion,
     is_layout,
     skips: &["skip", "skipTest", "xfail"],

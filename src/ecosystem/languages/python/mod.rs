@@ -2,6 +2,7 @@
 
 mod environments;
 mod grammar;
+mod links;
 mod probes;
 mod runners;
 mod signs;
@@ -298,11 +299,6 @@ impl Ecosystem for Python {
 
     fn warnings(&self, root: &Path) -> Vec<String> {
         [".venv", "venv"].into_iter().filter_map(|name| environments::moved(root, name)).collect()
-    }
-
-    fn is_import(&self, line: &str) -> bool {
-        let line = line.trim_start();
-        line.starts_with("import ") || line.starts_with("from ") && line.contains(" import ")
     }
 }
 

@@ -2,16 +2,23 @@
 
 use tree_sitter::Node;
 
-use crate::ecosystem::syntax::{
-    Grammar, Import, ItemKind, Source, children,
-    grammar::{Mark, Part, Statement},
-    unquoted,
+use crate::{
+    base::RelPath,
+    ecosystem::{
+        imports::{Address, Links},
+        syntax::{
+            Grammar, Import, ItemKind, Source, children,
+            grammar::{Mark, Part, Statement},
+            unquoted,
+        },
+    },
 };
 
 pub(super) static GRAMMAR: Grammar = Grammar {
     language: |_| Some(tree_sitter_ruby::LANGUAGE.into()),
     part,
     imports,
+    links: Links { words: &["require", "load"], leads_to, ..Links::NONE },
     is_assertion,
     is_layout: |_, node, child| node.kind() == "string" && !child.is_named(),
     skips: &["skip", "pending", "omit"],
@@ -100,10 +107,13 @@ fn imports(_: &str, source: &Source, node: Node) -> Vec<Import> {
     }
     let path =
         children(node.child_by_field_name("arguments")).pop().filter(|it| it.kind() == "string");
-    // What one file loads is there for all.
-    let import =
-        |path| Import { is_passed_on: true, ..Import::at(node, unquoted(source.text_of(path))) };
+    let import = |path| Import::at(node, unquoted(source.text_of(path)));
     Vec::from_iter(path.map(import))
+}
+
+fn leads_to(import: &Import, _: &RelPath, to: &Address) -> bool {
+    let steps = import.module.trim_end_matches(".rb").split('/');
+    to.ends_with(&Vec::from_iter(steps.filter(|it| !["", ".", ".."].contains(it))))
 }
 
 fn is_assertion(source: &Source, node: Node) -> bool {

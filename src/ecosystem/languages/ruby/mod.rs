@@ -40,7 +40,6 @@ impl Ecosystem for Ruby {
             leavings: ".yardoc .rspec_status",
             products: "*.gem",
             launchers: &["bundle|bundler|rbenv exec", "spring", "ruby FILE"],
-            imports: &["require"],
             homes: "RBENV_ROOT=.rbenv .gem/ruby .local/share/gem/ruby .bundle/config",
             runners: &[
                 Runner { starts: &["rspec"], read: rspec },

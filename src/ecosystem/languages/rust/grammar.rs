@@ -11,6 +11,7 @@ pub(super) static GRAMMAR: Grammar = Grammar {
     language: |_| Some(tree_sitter_rust::LANGUAGE.into()),
     part,
     imports,
+    links: super::links::LINKS,
     is_assertion,
     is_layout,
     marks: &["attribute_item"],
@@ -111,7 +112,10 @@ fn imports(_: &str, source: &Source, node: Node) -> Vec<Import> {
         return Vec::new();
     }
     let is_passed_on = node.child(0).is_some_and(|it| it.kind() == "visibility_modifier");
-    let import = |(path, _): (String, _)| Import { is_passed_on, ..Import::at(node, &path) };
+    let import = |(path, _): (String, _)| {
+        let names = path.rsplit("::").take(1).filter(|it| *it != "*").map(str::to_owned).collect();
+        Import { names, is_passed_on, ..Import::at(node, &path) }
+    };
     used(source, node).into_iter().map(import).collect()
 }
 

@@ -1,6 +1,7 @@
 //! Rust, with cargo and nextest.
 
 mod grammar;
+mod links;
 mod probes;
 mod signs;
 
@@ -70,7 +71,6 @@ impl Ecosystem for Rust {
             leavings: "*.profraw *.profdata *.rs.bk",
             products: "*.rlib",
             stores: ".cargo/registry .cargo/git",
-            imports: &["use ", "pub use ", "pub(crate) use "],
             has_inline_tests: true,
             homes: "CARGO_HOME=.cargo RUSTUP_HOME=.rustup",
             runners: &[
@@ -174,18 +174,6 @@ impl Ecosystem for Rust {
             launch.add_option("cargo nextest run", "--no-fail-fast");
         }
         launch.set("NEXTEST_STATUS_LEVEL", "pass");
-    }
-
-    fn uses(&self, line: &str, module: &str) -> bool {
-        self.is_import(line) || line.contains(&format!("{module}::"))
-    }
-
-    fn inline_tests(&self, text: &str) -> Option<usize> {
-        let opens_module = |&at: &usize| {
-            text[at..].lines().take(3).any(|line| line.contains("mod ") && line.contains('{'))
-        };
-        let module = text.match_indices("#[cfg(test)]").map(|(at, _)| at).find(opens_module);
-        module.or_else(|| text.find("#[test]"))
     }
 
     fn tool_argument(&self, word: &str, dir: &Path) -> Option<String> {

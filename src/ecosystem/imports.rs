@@ -1,0 +1,128 @@
+//! What a file imports, read from no more of it than can hold an import.
+
+use std::{collections::BTreeSet, path::Path};
+
+use super::{
+    files::{self, language_of},
+    syntax::{Import, Outline, Source},
+};
+use crate::base::{RelPath, rel_path::stem_and_ending, words::has_word};
+
+/// How a language's imports name files.
+pub struct Links {
+    /// Every import that does not open its file has one of these.
+    pub words: &'static [&'static str],
+    /// What follows this is only for tests.
+    pub end: Option<&'static str>,
+    pub address: fn(&Path, &RelPath) -> Address,
+    /// Whether this import, in the file at this path, takes the file at the address.
+    pub leads_to: fn(&Import, &RelPath, &Address) -> bool,
+    /// The same for a line that names it with no import.
+    pub names: fn(&str, &RelPath, &Address) -> bool,
+}
+
+impl Links {
+    pub(super) const NONE: Self = Self {
+        words: &[],
+        end: None,
+        address: |_, file| Address::of(file),
+        leads_to: |import, _, to| has_word(&import.module, &to.word),
+        names: |_, _, _| false,
+    };
+}
+
+/// Where imports find a file.
+pub struct Address {
+    pub file: RelPath,
+    /// The word that most imports of it hold.
+    pub word: String,
+    /// The folder from which `steps` lead to it.
+    pub top: RelPath,
+    /// What other packages call that folder.
+    pub package: String,
+    pub steps: Vec<String>,
+}
+
+/// Stems that stand for their folder.
+const ENTRY_POINTS: [&str; 5] = ["mod", "index", "__init__", "lib", "main"];
+
+pub(super) fn is_entry_point(file: &RelPath) -> bool {
+    ENTRY_POINTS.contains(&stem_and_ending(file).0)
+}
+
+/// The word by which other files name this one.
+pub fn module_name(file: &RelPath) -> &str {
+    let folder = file.rsplit('/').nth(1).filter(|folder| *folder != "src");
+    folder.filter(|_| is_entry_point(file)).unwrap_or(stem_and_ending(file).0)
+}
+
+/// The name of each folder above it, outermost first.
+pub(super) fn folders(file: &RelPath) -> impl Iterator<Item = &str> {
+    file.split('/').take(file.matches('/').count())
+}
+
+impl Address {
+    /// From the project's root.
+    pub(super) fn of(file: &RelPath) -> Self {
+        Self::below(RelPath::default(), file, &[])
+    }
+
+    /// From `top`. A file with one of the stems `entries` stands for its folder.
+    pub(super) fn below(top: RelPath, file: &RelPath, entries: &[&str]) -> Self {
+        let (stem, _) = stem_and_ending(file);
+        let folders = folders(file).skip(top.split_terminator('/').count());
+        let steps = folders.chain((!entries.contains(&stem)).then_some(stem)).map(str::to_owned);
+        let word = module_name(file).to_owned();
+        Self { file: file.clone(), word, package: String::new(), steps: steps.collect(), top }
+    }
+
+    /// Whether its steps end in `last`.
+    pub(super) fn ends_with(&self, last: &[&str]) -> bool {
+        let own = self.steps.iter().rev().map(String::as_str);
+        !last.is_empty() && own.take(last.len()).eq(last.iter().rev().copied())
+    }
+}
+
+/// Those of the file's language, if it has a grammar.
+pub(super) fn links_of(file: &str) -> Option<&'static Links> {
+    let grammar = language_of(file)?.grammar()?;
+    (grammar.language)(stem_and_ending(file).1).map(|_| &grammar.links)
+}
+
+/// The start of `text`, to the end of the last statement that may be an import.
+pub(super) fn head<'t>(file: &str, text: &'t str) -> &'t str {
+    let Some(links) = links_of(file) else { return text };
+    let text = links.end.and_then(|it| text.rsplit_once(it)).map_or(text, |(code, _)| code);
+    let last = links.words.iter().filter_map(|it| text.rfind(it)).max().map_or(0, |it| it + 1);
+    let (mut end, mut follows_blank) = (last, false);
+    for line in text[last..].split_inclusive('\n') {
+        if follows_blank && !line.starts_with([' ', '\t', '\r', '\n', ')', '}']) {
+            break;
+        }
+        (end, follows_blank) = (end + line.len(), line.trim().is_empty());
+    }
+    &text[..end]
+}
+
+/// The outline of the file's head. With no grammar, it has the lines that start like an import.
+pub(super) fn read(file: &str, text: &str) -> Outline {
+    if let Some(source) = Source::parse(file, head(file, text).as_bytes()) {
+        return source.outline;
+    }
+    let starts = files::language_of(file).map_or(&[][..], |it| it.profile().imports);
+    let (mut imports, mut end) = (Vec::new(), 0);
+    for line in text.split_inclusive('\n') {
+        let (module, span) = (line.trim_start_matches('\u{feff}').trim(), end..end + line.len());
+        end = span.end;
+        if starts.iter().any(|start| module.starts_with(start)) {
+            let (module, names) = (module.to_owned(), Vec::new());
+            imports.push(Import { module, names, is_passed_on: false, span });
+        }
+    }
+    Outline { imports, ..Outline::default() }
+}
+
+/// How many import statements the file has.
+pub fn count(file: &str, text: &str) -> usize {
+    BTreeSet::from_iter(read(file, text).imports.iter().map(|it| it.span.start)).len()
+}

@@ -1,0 +1,49 @@
+//! Tests that stand in the same file as their code.
+
+use super::{Source, Span, files};
+
+/// Quick, and never false for a file that has some.
+pub fn may_have_inline_tests(path: &str, bytes: &[u8]) -> bool {
+    files::language_of(path).is_some_and(|it| it.profile().has_inline_tests)
+        && memchr::memmem::find(bytes, b"test").is_some()
+}
+
+impl Source {
+    /// `None` unless it is a source file with tests of its own.
+    pub fn parse_if_tested_inline(path: &str, bytes: &[u8]) -> Option<Self> {
+        let source = may_have_inline_tests(path, bytes).then(|| Self::parse(path, bytes))??;
+        // Not a mere import, nor a pointer to a file of tests.
+        let has_body = |span: &Span| source.text[span.clone()].ends_with('}');
+        source.outline.inline_tests.iter().any(has_body).then_some(source)
+    }
+
+    /// The text of its inline tests. Those that end the file come with all that follows them.
+    pub fn inline_text(&self) -> String {
+        let spans = &self.outline.inline_tests;
+        let rest = spans.last().map(|it| it.end..self.text.len());
+        let rest = rest.filter(|it| self.tokens(it).is_empty());
+        spans.iter().cloned().chain(rest).map(|it| &self.text[it]).collect()
+    }
+
+    /// Its text, with the inline tests of `tests` in place of its own.
+    pub fn with_inline_tests(&self, tests: &Self) -> String {
+        let (own, wanted) = (&self.outline.inline_tests, &tests.outline.inline_tests);
+        let mut text = self.text.clone();
+        if own.len() == wanted.len() {
+            for (own, wanted) in own.iter().zip(wanted).rev() {
+                text.replace_range(own.clone(), &tests.text[wanted.clone()]);
+            }
+            return text;
+        }
+        // What is inside a block has no place to go to in the other version.
+        let is_outermost =
+            |source: &Source, at: usize| source.text[..at].ends_with('\n') || at == 0;
+        for own in own.iter().rev().filter(|it| is_outermost(self, it.start)) {
+            text.replace_range(own.clone(), "");
+        }
+        for wanted in wanted.iter().filter(|it| is_outermost(tests, it.start)) {
+            text.extend(["\n", &tests.text[wanted.clone()], "\n"]);
+        }
+        text
+    }
+}
