@@ -157,6 +157,11 @@ fn read(evidence: &Evidence) -> Option<Reading> {
     })
 }
 
+/// Whether a failure's message says that something did not build or import.
+pub fn is_unbuilt(message: &str) -> bool {
+    says(message, |it| it.unbuilt)
+}
+
 fn says(output: &str, marks: fn(&Profile) -> &'static [&'static str]) -> bool {
     all().flat_map(|language| marks(language.profile())).any(|mark| output.contains(mark))
 }

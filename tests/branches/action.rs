@@ -119,7 +119,7 @@ fn no_expression_is_put_into_shell_text() {
 #[test]
 fn a_good_pull_request_passes_from_a_shallow_clone_and_leaves_no_trust() {
     let job = harmless();
-    job.run("pull_request").ok().says("No findings since origin/main");
+    job.run("pull_request").ok().says("since origin/main");
     assert_eq!(job.checkout.runs(), 1);
     assert!(fs::read_to_string(job.temp("summary")).unwrap().contains("1 passed, 0 failed"));
     assert!(!job.checkout.read(".git/config").contains("Authorization"));

@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::json;
 
 use super::{branched, check, on_branch};
-use crate::support::{Output, Project, session::SUBTRACTS};
+use crate::support::{Output, Project, session::sums};
 
 /// The lines that GitHub's runner would take for workflow commands.
 pub fn commands_in(log: &str) -> Vec<&str> {
@@ -25,8 +25,10 @@ fn steady(project: &Project, output: &Output) -> String {
 
 #[test]
 fn a_broken_test_in_each_format() {
-    let project = on_branch();
-    project.file("lib/add.sh", SUBTRACTS);
+    let project = sums();
+    project.replace("lib/add.sh", "+", "$(cat sign)").file("sign", "+");
+    let project = branched(project);
+    project.file("sign", "-");
     let text = "  | ✗ test_adds
   | wanted 5
   | not ok 1 - test_adds
@@ -81,14 +83,14 @@ fn names_and_output_issue_no_command_and_make_no_markup() {
     const NAME: &str = "a` <img src=x> [b](c) **d** 100%0A ::e|f @g `` ##[error]h";
     let project = Project::new();
     let script = format!(
-        "#!/bin/sh\n[ -f lib/bad.sh ] || {{ printf 'ok 1 - a\\n# pass 1\\n# fail 0\\n'; exit; }}\n\
+        "#!/bin/sh\n[ -f bad ] || {{ printf 'ok 1 - a\\n# pass 1\\n# fail 0\\n'; exit; }}\n\
          printf '::error::x\\n  ::stop-commands::y\\nz\\r::warning::z\\n##[group]g\\n```\\n<b>\\n'\n\
          echo 'not ok 1 - {NAME}'; printf '# pass 0\\n# fail 1\\n'; exit 1\n"
     );
     project.script("scripts/test", &script);
     let summary = project.home.join("summary");
     let project = branched(project).with_env("GITHUB_STEP_SUMMARY", summary.to_str().unwrap());
-    project.file("lib/bad.sh", "");
+    project.file("bad", "");
     let log = project.piton("check --base main --format github").exits(1).text();
     let commands = commands_in(&log);
     assert!(commands.len() == 1 && commands[0].starts_with("::error title=Broken::"), "{log}");

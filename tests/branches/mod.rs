@@ -1,6 +1,7 @@
 //! `piton check --base`, and the action that runs it.
 
 mod action;
+mod answers;
 mod bases;
 mod formats;
 mod verdicts;

@@ -1,6 +1,7 @@
 //! The tests with real tools and clients. `scripts/test` installs those, and runs this.
 
 mod advice;
+mod branches;
 mod copies;
 mod edits;
 mod gallery;

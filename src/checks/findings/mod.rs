@@ -3,7 +3,7 @@
 
 mod faked;
 mod finding;
-mod old_tests;
+pub(super) mod old_tests;
 mod page;
 mod phrase;
 mod silenced;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Branch;
+use super::{Branch, NewTest};
 use crate::{
     checks::{
         findings::{Finding, Findings, Kind, Tried},
@@ -16,6 +16,7 @@ pub struct Checked {
     pub base: Option<Branch>,
     pub suites: Vec<Line>,
     pub findings: Findings,
+    pub new_tests: Vec<NewTest>,
     /// The change needs a run, and no command was found.
     pub lacks_command: bool,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Cause, Line};
+use super::{Cause, Line, known::Known};
 use crate::{
     base::{RelPath, words},
     checks::{
@@ -17,6 +17,9 @@ use crate::{
         suites::{Purpose, Suite},
     },
 };
+
+/// Each takes a search, and GitHub shows no more annotations of a step.
+const MOST_PLACED: usize = 10;
 
 pub struct Failures<'a> {
     pub change: &'a Change<'a>,
@@ -49,17 +52,17 @@ impl Failures<'_> {
                 self.findings.list.extend(self.broken(tried, &ids));
                 return Cause::New;
             }
-            Age::Doubtful(why) => format!("so it is on the base, but {why}"),
-            Age::Unknown(why) => why,
+            Age::Doubtful(why) => format!("The base gives the same, but {why}"),
+            Age::Unknown(why) => format!("It could not be compared with the base: {why}"),
             Age::Old => match self.doubt(tried) {
-                Some(why) => format!("so it is on the base, but {why}"),
+                Some(why) => format!("The base gives the same, but {why}"),
                 None => {
                     self.findings.list.push(old(tried));
                     return Cause::Old;
                 }
             },
         };
-        self.findings.unchecked.push(format!("{}: {why}", state(tried)));
+        self.findings.unchecked.push(format!("{}. {why}", state(tried)));
         Cause::Unknown
     }
 
@@ -104,8 +107,13 @@ impl Failures<'_> {
         let mut findings = Vec::new();
         for (id, failure) in named {
             let text = format!("`{id}` fails: {}", failure.message);
+            let finding = Finding::new(Kind::Broken, text.trim_end_matches([':', ' ']).into());
+            let is_placed = findings.len() < MOST_PLACED;
             findings.push(
-                Finding::new(Kind::Broken, text.trim_end_matches([':', ' ']).into()).about(id),
+                match is_placed.then(|| Known::find(self.change.root.dir(), id)).flatten() {
+                    Some(test) => finding.about(&test.name).at(&test.file, Some(test.line)),
+                    None => finding.about(id),
+                },
             );
         }
         if findings.is_empty() {

@@ -5,12 +5,15 @@ mod branch;
 mod checked;
 mod commands;
 mod failures;
+mod known;
+mod proof;
 
 use std::time::{Duration, Instant, SystemTime};
 
 pub use answers::TRAILER;
 pub use branch::Branch;
 pub use checked::{Cause, Checked, Line};
+pub use proof::{NewTest, OnBase};
 
 use super::{
     change::Change,
@@ -54,7 +57,7 @@ impl Request<'_> {
         let tried = self.run(suites, Place::Live(root))?;
         let checked = Checked {
             suites: tried.iter().map(Line::of).collect(),
-            findings: self.findings(&start, &tried),
+            findings: findings::of(&self.inquiry(&start, &tried)),
             ..Checked::default()
         };
         checked.standing().save(root, &now.with_leavings(root));
@@ -96,7 +99,10 @@ impl Request<'_> {
                     .into(),
             );
         }
-        checked.findings.add(self.findings(&start, &tried));
+        checked.findings.add(findings::in_change(&self.inquiry(&start, &tried), &change));
+        let progress = |_: &str, took, last: &str| (self.progress)("the new tests", took, last);
+        let inquiry = Inquiry { progress: &progress, ..self.inquiry(&start, &tried) };
+        checked.new_tests = proof::of(&inquiry, &change);
         answers::apply(&branch.messages()?, &mut checked.findings.list);
         Ok(checked)
     }
@@ -132,8 +138,8 @@ impl Request<'_> {
         Ok(tried)
     }
 
-    fn findings(&self, start: &Start, tried: &[Tried]) -> Findings {
-        findings::of(&Inquiry {
+    fn inquiry<'a>(&'a self, start: &'a Start, tried: &'a [Tried]) -> Inquiry<'a> {
+        Inquiry {
             space: self.space,
             start,
             witnessed: None,
@@ -141,7 +147,7 @@ impl Request<'_> {
             depth: self.depth,
             deadline: self.deadline(1),
             progress: self.progress,
-        })
+        }
     }
 
     fn timeout(&self) -> Duration {

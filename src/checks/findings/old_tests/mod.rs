@@ -13,9 +13,9 @@ mod scope;
 mod shapes;
 mod sightings;
 
-use lineage::Lineage;
+pub use lineage::Lineage;
 use own::Own;
-use rerun::{Bench, Picks};
+pub use rerun::{Bench, Picks, Rerun};
 use scope::Scope;
 use sightings::{Files, Sightings};
 

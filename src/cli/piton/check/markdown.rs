@@ -21,15 +21,15 @@ pub fn of(checked: &Checked) -> String {
     parts.extend(text::verdict(checked).map(|it| plain(&it)));
     parts.extend(look_here(&checked.findings));
     parts.extend(text::answer(checked).map(|it| format!("{} {}", text::HOW_TO_ANSWER, code(&it))));
+    let new_tests: Vec<_> = text::new_tests(checked).iter().map(|it| prose(it)).collect();
+    if !new_tests.is_empty() {
+        parts.push(format!("### {}\n\n{}", text::NEW_TESTS, list(new_tests)));
+    }
     if !checked.suites.is_empty() {
         parts.push("### Runs".into());
     }
     for line in &checked.suites {
-        parts.push(prose(&format!(
-            "{} {}",
-            text::mark(line).to_string().replace('-', "–"),
-            line.summary
-        )));
+        parts.push(prose(&format!("{} {}", text::mark(line), line.summary)));
         parts.extend(text::shown_output(line).map(block));
     }
     parts.extend(checked.findings.held.map(|it| sentence(&it.to_string())));

@@ -12,7 +12,7 @@ use crate::{
     base::Result,
     checks::{
         findings::{Depth, Kind},
-        request::{Branch, Checked, Request},
+        request::{Branch, Checked, NewTest, Request},
     },
     cli::output::{Exit, say, say_json},
     plan::gate::Watcher,
@@ -72,6 +72,11 @@ fn data(checked: &Checked) -> Value {
     let texts = |kinds: &[Kind]| {
         Vec::from_iter(checked.faults().filter(|it| kinds.contains(&it.kind)).map(|it| &it.text))
     };
+    let new_test = |test: &NewTest| {
+        let mut data = json!(test);
+        data["is_proof"] = test.is_proof(&checked.findings).into();
+        data
+    };
     json!({
         "passes": checked.passes(),
         "standing": checked.standing(),
@@ -80,6 +85,7 @@ fn data(checked: &Checked) -> Value {
         "findings": checked.findings.list,
         "unchecked": checked.findings.unchecked,
         "held": checked.findings.held,
+        "new_tests": Vec::from_iter(checked.new_tests.iter().map(new_test)),
         "weakened": texts(&[Kind::ChangedToPass, Kind::Gone, Kind::Silenced, Kind::Faked]),
         "untested": texts(&[Kind::Untested]),
     })

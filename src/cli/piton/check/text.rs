@@ -4,7 +4,7 @@ use crate::{
     base::words,
     checks::{
         findings::Kind,
-        request::{Cause, Checked, Line, TRAILER},
+        request::{Cause, Checked, Line, NewTest, OnBase, TRAILER},
         results::Standing,
     },
     ecosystem::outcome::Outcome,
@@ -12,6 +12,8 @@ use crate::{
 
 pub fn of(checked: &Checked) -> String {
     let mut parts: Vec<_> = checked.suites.iter().map(suite).collect();
+    let new_tests = words::indent(&new_tests(checked).join("\n"), "  ");
+    parts.extend((!new_tests.is_empty()).then(|| format!("{NEW_TESTS}:\n{new_tests}")));
     parts.push(checked.findings.in_full());
     parts.extend(verdict(checked));
     parts.extend(answer(checked).map(|it| format!("{HOW_TO_ANSWER} {it}")));
@@ -19,6 +21,7 @@ pub fn of(checked: &Checked) -> String {
     parts.join("\n")
 }
 
+pub const NEW_TESTS: &str = "New tests, on the base's code";
 pub const HOW_TO_ANSWER: &str = "If a finding is meant, say why in a commit message:";
 
 fn suite(line: &Line) -> String {
@@ -31,7 +34,7 @@ fn suite(line: &Line) -> String {
 pub fn mark(line: &Line) -> char {
     match line.outcome {
         Outcome::Green => '✓',
-        _ if line.passes() => '-',
+        _ if line.passes() => '○',
         _ => '✗',
     }
 }
@@ -39,6 +42,25 @@ pub fn mark(line: &Line) -> char {
 pub fn shown_output(line: &Line) -> Option<&str> {
     let is_news = line.outcome != Outcome::Green && line.cause != Some(Cause::Old);
     (is_news && !line.tail.trim().is_empty()).then_some(&line.tail)
+}
+
+/// One line for each way that they fare.
+pub fn new_tests(checked: &Checked) -> Vec<String> {
+    let line = |tests: &[NewTest]| {
+        let fate = match &tests[0].on_base {
+            OnBase::Fails => "Red there, green here".to_owned(),
+            OnBase::LacksName if tests[0].is_proof(&checked.findings) => {
+                "Red there for a missing name, and the probes confirm it".to_owned()
+            }
+            OnBase::LacksName => "Red there only for a missing name".to_owned(),
+            OnBase::Passes => "Green there too".to_owned(),
+            OnBase::Unknown(why) => format!("Not known ({})", words::clip(why, 200)),
+        };
+        let names: Vec<_> =
+            tests.iter().map(|it| format!("`{}`", words::clip(&it.name, 100))).collect();
+        format!("{fate}: {}", words::some_of(&names, 10))
+    };
+    checked.new_tests.chunk_by(|a, b| a.on_base == b.on_base).map(line).collect()
 }
 
 /// What a branch comes to.
