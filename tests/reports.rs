@@ -55,6 +55,27 @@ fn output_alone_gives_the_outcome() {
     }
 }
 
+#[test]
+fn tape_names_each_test_above_its_assertions() {
+    let start = "TAP version 13\n# one\nok 1 should be equal\n# two\n";
+    let green = judged(
+        "",
+        &format!("exit 0\n{start}ok 2 should be equal\n\n1..2\n# tests 2\n# pass  2\n\n# ok\n"),
+        None,
+    );
+    assert_eq!(
+        (green.outcome, green.counts),
+        (Outcome::Green, Some(Counts { passed: 2, failed: 0 }))
+    );
+    let failure = "not ok 2 should be equal\n  ---\n    operator: equal\n    expected: 2\n    actual:   1\n  ...\n";
+    let red = judged(
+        "",
+        &format!("exit 1\n{start}{failure}\n1..2\n# tests 2\n# pass  1\n# fail  1\n"),
+        None,
+    );
+    assert_eq!(failures(&red), "two › should be equal: failed (got 1, want 2)");
+}
+
 /// In each, the test `one` passed and `two` failed.
 #[test]
 fn each_runners_report_names_its_tests() {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::run::Run;
 use crate::{
-    base::{RelPath, fs, log, root::Root},
+    base::{Digest, RelPath, fs, log, root::Root},
     ecosystem::{files, outcome::Outcome},
     snapshot::{
         disk::{self, Class, Entry, Survey},
@@ -43,7 +43,7 @@ impl Results {
         command: &str,
         since: SystemTime,
         suspects: &[RelPath],
-    ) -> Option<&Run> {
+    ) -> Option<Run> {
         let run =
             self.latest(command).filter(|run| (since..SystemTime::now()).contains(&run.began()))?;
         let is_newer = |file: &RelPath| {
@@ -72,7 +72,11 @@ impl Results {
         log::debug(|| {
             format!("since `{command}` ran, this changed: {:?}", changed.map(|it| &it.path))
         });
-        (changed.is_none() && !survey.is_partial).then_some(run)
+        let mut run = (changed.is_none() && !survey.is_partial).then(|| run.clone())?;
+        let passed = cache::load(root, &passed_file(command))
+            .filter(|it: &(SystemTime, _)| it.0 == run.ended);
+        run.tests.passed = passed.map(|it| it.1).unwrap_or_default();
+        Some(run)
     }
 
     pub(super) fn record(root: &Root, command: &str, run: &Run) {
@@ -83,7 +87,15 @@ impl Results {
         let oldest_kept = times[times.len().saturating_sub(MOST_KEPT)];
         all.0.retain(|_, run| run.ended >= oldest_kept);
         cache::save(root, RUNS, &all);
+        if !run.tests.passed.is_empty() {
+            cache::save(root, &passed_file(command), &(run.ended, &run.tests.passed));
+        }
     }
+}
+
+/// The tests that passed are too many to read at every stop, so each command has a file of them.
+fn passed_file(command: &str) -> String {
+    format!("passed-{}.json", &Digest::of(command).to_string()[..12])
 }
 
 /// What the last check made of the project as a whole. In rising order of trouble.

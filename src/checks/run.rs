@@ -61,6 +61,11 @@ impl Run {
             (id, failure)
         };
         self.tests.failures = self.tests.failures.into_iter().map(mask).collect();
+        let mask_id = |mut id: String| {
+            masker.mask_in_place(&mut id);
+            id
+        };
+        self.tests.passed = self.tests.passed.into_iter().map(mask_id).collect();
         self
     }
 

@@ -40,7 +40,7 @@ use probing::Probing;
 use report::Runner;
 use signs::{Recipe, Signs};
 use steps::Script;
-use syntax::Grammar;
+use syntax::{Grammar, Span};
 use tools::Tool;
 
 use crate::base::{RelPath, shell::Call};
@@ -163,6 +163,11 @@ pub trait Ecosystem: Sync {
 
     /// Has its runners stop at the first failure.
     fn hurry(&self, _launch: &mut Launch) {}
+
+    /// The examples in a source file's documentation that its runners may run.
+    fn examples(&self, _text: &str) -> Vec<Span> {
+        Vec::new()
+    }
 
     /// The command for the script or recipe `name`, if the folder declares one.
     fn declared(&self, _folder: &Folder, _name: &str) -> Option<String> {

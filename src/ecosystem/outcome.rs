@@ -73,7 +73,7 @@ pub struct Judged {
     pub reach: Reach,
     /// By identity.
     pub failures: BTreeMap<String, Failure>,
-    /// Empty if the runner names only what fails. Too many to keep, and not needed later.
+    /// Empty if the runner names only what fails. Too many to keep with the rest.
     #[serde(skip)]
     pub passed: BTreeSet<String>,
 }
@@ -103,7 +103,7 @@ pub fn judge(end: End, evidence: &Evidence, top: &Path) -> Judged {
     };
     for (id, status) in reading.into_iter().flat_map(|it| it.cases) {
         match status {
-            Status::Passed => _ = judged.passed.insert(plain(&id)),
+            Status::Passed => _ = judged.passed.insert(redact::secrets(&plain(&id))),
             Status::Skipped => {}
             Status::Failed(message) => {
                 fail(&mut judged.failures, &plain(&id), Source::Test, &message)
@@ -295,7 +295,7 @@ impl fmt::Display for Outcome {
         f.pad(match self {
             Self::Green => "green",
             Self::Red => "red",
-            Self::WeakRed => "red (weak: it did not build or import)",
+            Self::WeakRed => "red (it did not build or import)",
             Self::NoTests => "void: zero tests ran",
             Self::TimedOut => "void: it timed out",
             Self::Broken => "void: its program is missing or did not reach its end",

@@ -5,8 +5,9 @@ use serde_json::Value;
 use super::{all, files};
 use crate::base::{Text, json, rel_path::stem_and_ending, toml_file, words::is_listed};
 
-const FIXTURE_FOLDERS: &str = "fixtures fixture __fixtures__ snapshots __image_snapshots__ golden \
+const FIXTURE_FOLDERS: &str = "expected fixtures fixture __fixtures__ snapshots __image_snapshots__ golden \
                                goldens test-data test_data test-fixtures testsuite";
+const FIXTURE_WORDS: &str = "expected golden approved snapshot snapshots fixture fixtures";
 const FIXTURE_ENDINGS: &str = "snap snapshot ambr golden";
 /// What a script that checks a project is called after.
 const SCRIPT_WORDS: &str = "runtests runtest check checks lint verify ci";
@@ -23,10 +24,6 @@ pub enum Role {
 }
 
 pub fn of(path: &str) -> Role {
-    let (_, ending) = stem_and_ending(path);
-    let is_fixture = is_listed(FIXTURE_ENDINGS, ending)
-        || files::language_of(path).is_none()
-            && path.rsplit('/').skip(1).any(|folder| is_listed(FIXTURE_FOLDERS, folder));
     let is_settings = || {
         all().any(|it| files::is_named_in(it.profile().checkers, path))
             || !checking_keys(path).is_empty()
@@ -35,7 +32,7 @@ pub fn of(path: &str) -> Role {
         || path.rsplit_once('/').is_some_and(|it| files::is_test(&format!("{}/x", it.0)));
     if is_settings() && !is_in_tests() {
         Role::Settings
-    } else if files::is_test(path) || is_fixture {
+    } else if files::is_test(path) || is_fixture(path) {
         Role::Tests
     } else if is_script(path) {
         Role::Settings
@@ -44,6 +41,14 @@ pub fn of(path: &str) -> Role {
     } else {
         Role::Code
     }
+}
+
+fn is_fixture(path: &str) -> bool {
+    let (stem, ending) = stem_and_ending(path);
+    let is_named_so = stem.split(['.', '-', '_']).any(|word| is_listed(FIXTURE_WORDS, word))
+        || path.rsplit('/').skip(1).any(|folder| is_listed(FIXTURE_FOLDERS, folder));
+    is_listed(FIXTURE_ENDINGS, ending)
+        || is_named_so && files::language_of(path).is_none() && !files::is_inert(path)
 }
 
 /// Whether it is, or may hold, tests or their settings.
@@ -73,6 +78,11 @@ fn checking_keys(path: &str) -> Vec<&'static str> {
 
 pub fn is_partly_checks(path: &str) -> bool {
     !checking_keys(path).is_empty()
+}
+
+/// Whether a project that lacks this manifest is checked as one in which it is empty.
+pub fn is_optional(path: &str) -> bool {
+    checking_keys(path).iter().all(|key| key.starts_with("tool."))
 }
 
 /// The manifest `now`, checked as it was `before`. Of its scripts, only those that `is_run` are

@@ -9,7 +9,9 @@ use super::{
     gate::{Ran, Verified, Watcher},
     id::{GateId, TaskId},
     intent::{Proof, Task},
+    scrutiny::{self, Scrutiny},
     status::Status,
+    work::Moment,
 };
 use crate::{
     base::{
@@ -17,6 +19,7 @@ use crate::{
         blob::{self, Hashes},
         words,
     },
+    checks::findings::Findings,
     ecosystem::outcome::Outcome,
     state::event::Stamp,
 };
@@ -33,15 +36,18 @@ pub enum Closed {
 impl Plan<'_> {
     pub fn finish(&mut self, id: &TaskId, report: &Report, watcher: Watcher) -> Result<Closed> {
         let task = self.task(id)?.clone();
-        let asked: Vec<_> =
-            self.intent.conditions_of(&task).into_iter().map(|(name, _)| name).collect();
-        if let Some(name) = report.answers.keys().find(|name| !asked.contains(&name.as_str())) {
-            let help = words::suggest(
-                name,
-                asked.iter().copied(),
-                &format!("it asks: {}", asked.join(", ")),
-            );
-            return Err(Error::unusable(format!("task {id} has no condition `{name}`")).help(help));
+        let asked = self.condition_names(&task);
+        // Any other name may be that of a finding, and those are not known yet.
+        let is_misspelt = |name: &&String| {
+            !asked.contains(&name.as_str()) && words::nearest(name, asked.iter().copied()).is_some()
+        };
+        if let Some(name) = report
+            .answers
+            .keys()
+            .find(is_misspelt)
+            .filter(|_| asked.iter().any(|it| !report.answers.contains_key(*it)))
+        {
+            return Err(scrutiny::nothing_to_answer(name, &asked));
         }
         match (self.status(&task), self.progress(id), &task.gate) {
             (Status::Done, ..) => return Ok(Closed::Already),
@@ -59,7 +65,12 @@ impl Plan<'_> {
         let work = self.work(&task)?;
         let mut files = blob::hash_all(self.space.root.dir(), work.files());
         let Some(gate) = task.gate.as_ref().filter(|_| task.proof != Proof::Owner) else {
-            let closing = self.closing(&task, Basis::Owner, report, files);
+            let findings = self.findings_of_task(&task, &work, None, watcher)?;
+            let scrutiny = self.look(&task, findings, report, &mut list)?;
+            if list.is_open() {
+                return Ok(Closed::Refused(list));
+            }
+            let closing = self.closing(&task, Basis::Owner, report, files).after(scrutiny);
             return self.ask(Request::Task { closing }).map(Closed::Owner);
         };
 
@@ -81,11 +92,18 @@ impl Plan<'_> {
             ),
             None => list.set("green", Mark::Met, ran.summary()),
         }
+        if list.is_open() {
+            return Ok(Closed::Refused(list));
+        }
+        let mut findings = self.findings_of_task(&task, &work, Some(&ran), watcher)?;
         // A red that this green does not answer is not passed over for a kinder one.
         let is_answered = reds.iter().all(|red| red.unanswered_by(self.space, &ran.run).is_empty());
         let red = match reds.into_iter().next().filter(|_| is_answered) {
-            _ if task.proof == Proof::Green || list.is_open() => None,
-            Some(red) => Some(red.id),
+            _ if task.proof == Proof::Green => None,
+            Some(red) => {
+                findings.list.extend(self.green_when_undone(gate, id, &work, watcher)?);
+                Some(red.id)
+            }
             None => {
                 let verified = self.verify(gate, &[work], watcher)?;
                 let red =
@@ -98,12 +116,35 @@ impl Plan<'_> {
                 red
             }
         };
+        let scrutiny = self.look(&task, findings, report, &mut list)?;
         let Some(green) = ran.id.filter(|_| !list.is_open()) else {
             return Ok(Closed::Refused(list));
         };
         let basis = Basis::Gate { command: Stamp::of(&self.gate(gate)?.run), green, red };
-        self.record(Fact::Done { closing: self.closing(&task, basis, report, files), by: None })?;
+        let closing = self.closing(&task, basis, report, files).after(scrutiny);
+        self.record(Fact::Done { closing, by: None })?;
+        self.note_moment(Moment::LastClosing)?;
         Ok(Closed::OnEvidence(list))
+    }
+
+    fn condition_names<'t>(&'t self, task: &'t Task) -> Vec<&'t str> {
+        self.intent.conditions_of(task).into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// Puts the findings on the list, where one that is not answered keeps the task open.
+    fn look(
+        &self,
+        task: &Task,
+        findings: Findings,
+        report: &Report,
+        list: &mut Checklist,
+    ) -> Result<Scrutiny> {
+        let scrutiny = self.scrutinise(findings, &report.answers, &self.condition_names(task))?;
+        let account = scrutiny.account();
+        if !account.is_empty() {
+            list.set("findings", if scrutiny.is_open() { Mark::Open } else { Mark::Met }, account);
+        }
+        Ok(scrutiny)
     }
 
     fn refresh(&mut self, task: &Task, gate: &GateId, watcher: Watcher) -> Result<Closed> {
@@ -143,9 +184,12 @@ impl Plan<'_> {
             answers: report
                 .answers
                 .iter()
+                .filter(|(name, _)| self.condition_names(task).contains(&name.as_str()))
                 .map(|(name, answer)| (name.clone(), clean(answer)))
                 .collect(),
             files,
+            looked: Vec::new(),
+            held: None,
         }
     }
 
@@ -153,5 +197,15 @@ impl Plan<'_> {
     pub(super) fn still_holds(&self, closing: &Closing) -> bool {
         self.task(&closing.task).is_ok_and(|task| task.stamp() == closing.terms)
             && self.drifted(&closing.files).is_empty()
+    }
+}
+
+impl Closing {
+    fn after(self, scrutiny: Scrutiny) -> Self {
+        Self {
+            looked: scrutiny.looked,
+            held: scrutiny.findings.held.map(|it| it.to_string()),
+            ..self
+        }
     }
 }

@@ -104,7 +104,7 @@ impl Plan<'_> {
             Request::Task { closing } if !self.still_holds(closing) => {
                 return Err(outdated(&format!("piton task check {id} {}", closing.task)));
             }
-            Request::Close { work } if *work != self.work_stamp() => {
+            Request::Close { work, .. } if *work != self.work_stamp() => {
                 return Err(outdated(&format!("piton plan close {id}")));
             }
             Request::Task { closing } => (

@@ -96,6 +96,8 @@ pub enum Request {
     /// `work` stamps the plan and its files as the gates saw them.
     Close {
         work: Stamp,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        looked: Vec<Looked>,
     },
     Abandon {
         why: String,
@@ -170,6 +172,19 @@ pub struct Closing {
     pub what: Option<String>,
     pub answers: BTreeMap<String, String>,
     pub files: Hashes,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub looked: Vec<Looked>,
+    /// What the probes came to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held: Option<String>,
+}
+
+/// A finding that stood when a task or a plan closed. One without an answer was only a note.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Looked {
+    pub text: String,
+    pub place: Option<String>,
+    pub answer: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -208,6 +223,14 @@ pub enum Needs {
     #[serde(rename = "self")]
     #[value(name = "self")]
     Itself,
+}
+
+impl fmt::Display for Looked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)?;
+        self.place.iter().try_for_each(|place| write!(f, " ({place})"))?;
+        self.answer.iter().try_for_each(|answer| write!(f, ". The agent's answer: {answer}"))
+    }
 }
 
 impl fmt::Display for Phase {

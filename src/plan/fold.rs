@@ -236,7 +236,7 @@ impl State {
             gate.last = Some((run.outcome, run.command.clone()));
         }
         if run.outcome.is_red() {
-            // A weak red does not replace a true one with the same tests.
+            // A red from the build does not replace one from an assertion of the same tests.
             let is_same = |red: &Red| red.command == run.command && red.probe == run.probe;
             gate.reds.retain(|red| {
                 !is_same(red) || red.outcome == Outcome::Red && run.outcome == Outcome::WeakRed

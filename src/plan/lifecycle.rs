@@ -8,6 +8,7 @@ use super::{
     gate::{Ran, Watcher},
     id::{GateId, TaskId},
     intent::Task,
+    scrutiny::Answers,
     shelf,
     status::Status,
 };
@@ -25,6 +26,8 @@ use crate::{
 pub enum Ending {
     Answered(Answer),
     GatesFailed,
+    /// With the findings, and how to answer them.
+    Unanswered(String),
 }
 
 impl Plan<'_> {
@@ -76,8 +79,8 @@ impl Plan<'_> {
         Self::open(self.space, &self.id)
     }
 
-    /// Reruns every gate, and if all are green asks the owner.
-    pub fn close(&mut self, watcher: Watcher) -> Result<(Vec<Ran>, Ending)> {
+    /// Reruns every gate, and if all are green and no finding is open, asks the owner.
+    pub fn close(&mut self, answers: &Answers, watcher: Watcher) -> Result<(Vec<Ran>, Ending)> {
         if let Some(answer) = self.already_over(Life::Closed)? {
             return Ok((Vec::new(), Ending::Answered(answer)));
         }
@@ -106,7 +109,11 @@ impl Plan<'_> {
         if runs.iter().any(|run| run.outcome() != Outcome::Green) {
             return Ok((runs, Ending::GatesFailed));
         }
-        let request = Request::Close { work: self.work_stamp() };
+        let scrutiny = self.scrutinise(self.findings_of_plan(&runs, watcher)?, answers, &[])?;
+        if scrutiny.is_open() {
+            return Ok((runs, Ending::Unanswered(scrutiny.account())));
+        }
+        let request = Request::Close { work: self.work_stamp(), looked: scrutiny.looked };
         let answer = if self.may_close_itself() {
             self.submit(request, Some(Word::InAdvance))
         } else {
@@ -133,10 +140,12 @@ impl Plan<'_> {
             _ if !self.may_close_itself() || host::in_engine_session() => {}
             // Its one gate has only just run.
             1 if self.status(&self.intent.tasks[0]) == Status::Done => {
-                _ =
-                    self.submit(Request::Close { work: self.work_stamp() }, Some(Word::InAdvance))?
+                _ = self.submit(
+                    Request::Close { work: self.work_stamp(), looked: Vec::new() },
+                    Some(Word::InAdvance),
+                )?
             }
-            _ => _ = self.close(watcher)?,
+            _ => _ = self.close(&Answers::new(), watcher)?,
         }
         Ok(self.state().life.is_over())
     }

@@ -15,6 +15,7 @@ pub mod lookout;
 mod mistakes;
 pub mod prose;
 pub mod scaffold;
+pub mod scrutiny;
 pub mod search;
 pub mod shelf;
 pub mod status;

@@ -1,12 +1,13 @@
 //! Which files a task has touched, and what they held when it started.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::SystemTime};
 
 use super::{Plan, fold::Progress, home, id::TaskId, intent::Task, status::Status};
 use crate::{
-    base::{RelPath, Result, git::Git, pattern, root::Root},
+    base::{RelPath, Result, fs, git::Git, pattern, root::Root},
     ecosystem::listing,
     snapshot::{
+        baseline::Start,
         store::{self, Before},
         tree::{Changes, Tree},
     },
@@ -22,7 +23,21 @@ pub struct Work {
     pub changed: BTreeSet<RelPath>,
 }
 
+/// A moment of which the project's files are noted.
+#[derive(Clone, Copy)]
+pub(super) enum Moment<'t> {
+    Start(&'t TaskId),
+    /// The latest red run of the task's gate.
+    Red(&'t TaskId),
+    LastClosing,
+}
+
 impl Work {
+    /// Where it started, as far as the files that are `chosen` go.
+    pub(super) fn start(&self, chosen: &dyn Fn(&RelPath) -> bool) -> Start {
+        start_of(self.start.clone().unwrap_or_default(), self.changes.clone(), chosen)
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &RelPath> {
         self.declared.union(&self.changed)
     }
@@ -47,13 +62,58 @@ impl Work {
     }
 }
 
+fn start_of(tree: Tree, changes: Changes, chosen: &dyn Fn(&RelPath) -> bool) -> Start {
+    let originals =
+        changes.into_iter().filter(|it| chosen(&it.0)).map(|(file, it)| (file, it.before));
+    Start {
+        originals: originals.collect(),
+        time: SystemTime::now(),
+        ignored: tree.ignored,
+        head: tree.head,
+    }
+}
+
 impl Plan<'_> {
     pub(super) fn starts_folder(&self) -> String {
         format!("{}/starts", home(&self.id))
     }
 
-    fn start_file(&self, task: &Task) -> String {
-        format!("{}/{}.json", self.starts_folder(), task.id)
+    fn file_of(&self, moment: Moment) -> String {
+        match moment {
+            Moment::Start(task) => format!("{}/{task}.json", self.starts_folder()),
+            Moment::Red(task) => format!("{}/{task}.red.json", self.starts_folder()),
+            Moment::LastClosing => format!("{}/.closing.json", self.starts_folder()),
+        }
+    }
+
+    fn keep(&self, moment: Moment, tree: &Tree) -> Result<()> {
+        local::save(&self.space.root, &self.file_of(moment), tree)?;
+        store::keep(&self.space.root, tree);
+        Ok(())
+    }
+
+    pub(super) fn note_moment(&self, moment: Moment) -> Result<()> {
+        self.keep(moment, &Tree::take_whole(&self.space.root)?)
+    }
+
+    /// `None` if that moment was not noted in this clone.
+    pub(super) fn start_at(
+        &self,
+        moment: Moment,
+        chosen: &dyn Fn(&RelPath) -> bool,
+    ) -> Result<Option<Start>> {
+        let then = local::load(&self.space.root, &self.file_of(moment));
+        then.map(|then| self.start_from(then, chosen)).transpose()
+    }
+
+    pub(super) fn start_from(
+        &self,
+        then: Tree,
+        chosen: &dyn Fn(&RelPath) -> bool,
+    ) -> Result<Start> {
+        let root = &self.space.root;
+        let changes = then.changes_to(&Tree::take_whole(root)?, root.dir());
+        Ok(start_of(then, changes, chosen))
     }
 
     /// The files that `entry` in a task's list stands for. One that is missing stands for itself.
@@ -87,9 +147,10 @@ impl Plan<'_> {
 
     /// Notes what the checked-out commit does not tell, and returns that commit.
     pub(super) fn note_start(&self, task: &Task) -> Result<Option<String>> {
-        let (root, start) = (&self.space.root, self.tree_with(&self.declared(task)?)?);
-        local::save(root, &self.start_file(task), &start)?;
-        store::keep(root, &start);
+        let start = self.tree_with(&self.declared(task)?)?;
+        self.keep(Moment::Start(&task.id), &start)?;
+        // A task that was reopened has had a red before.
+        fs::remove(&local::path(&self.space.root, &self.file_of(Moment::Red(&task.id))))?;
         Ok(start.head)
     }
 
@@ -98,7 +159,7 @@ impl Plan<'_> {
         let (git, now) = (Git::within(root.dir()), self.tree_with(&declared)?);
         let started = self.state().tasks.get(&task.id).and_then(|state| state.base.as_deref());
         let is_started = *self.progress(&task.id) != Progress::Todo;
-        let noted = local::load::<Tree>(root, &self.start_file(task))
+        let noted = local::load::<Tree>(root, &self.file_of(Moment::Start(&task.id)))
             .filter(|it| is_started && it.head.as_deref() == started);
         // A rebase may have done away with the commit.
         let head = match started {

@@ -118,7 +118,7 @@ impl Trial<'_> {
         let last_command = turn.acts.last_with(Effect::Any);
         let since =
             last_command.max(turn.session.turn_began()).unwrap_or(self.work.baseline.start.time);
-        self.results.still_true(&self.work.space.root, command.line(), since, self.changed).cloned()
+        self.results.still_true(&self.work.space.root, command.line(), since, self.changed)
     }
 
     fn is_slow(&self, command: &Trusted) -> bool {

@@ -11,6 +11,7 @@ use crate::{
         gate::{Ran, Watcher},
         id::{GateId, TaskId},
         lifecycle::Ending,
+        scrutiny::Answers,
         status::Status,
     },
     snapshot::store::Before,
@@ -37,9 +38,9 @@ impl Finisher<'_> {
         plan.finish(id, report, self.watcher)
     }
 
-    pub fn plan(&self, plan: &mut Plan) -> Result<(Vec<Ran>, Ending)> {
+    pub fn plan(&self, plan: &mut Plan, answers: &Answers) -> Result<(Vec<Ran>, Ending)> {
         self.format(plan, plan.board().with(Status::Stale).map(|task| &task.id))?;
-        plan.close(self.watcher)
+        plan.close(answers, self.watcher)
     }
 
     fn format<'t>(&self, plan: &Plan, tasks: impl Iterator<Item = &'t TaskId>) -> Result<()> {

@@ -3,6 +3,7 @@
 mod consent;
 mod durability;
 mod evidence;
+mod findings;
 mod gates;
 mod hooks;
 mod lifecycle;

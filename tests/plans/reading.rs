@@ -83,7 +83,7 @@ fn review_shows_the_graph_the_runs_and_what_judges_differently() {
     project.piton("decide p --what 'Lower case' --why Simpler").ok();
     (project.replace(PLAN, "sh tests/two.sh", "true").piton("review p").ok())
         .says("t0[\"one: Say #34;#60;b#62;one#60;#47;b#62;#34; #124; #93;\"]:::done\n  t1[\"two: Say two\"]:::todo\n  t0 --> t1")
-        .says("| 1 | red (weak: it did not build or import) | the project |")
+        .says("| 1 | red (it did not build or import) | the project |")
         .says("- reviewed: Only that line changed")
         .says("- decided: Lower case (why: Simpler)")
         .says("Gate `two` **changed** from ` sh tests/two.sh ` to ` true `")

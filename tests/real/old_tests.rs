@@ -1,6 +1,9 @@
 //! The old tests on the new code, with the real runners: what is said, and what is run.
 
-use crate::support::{Project, session::node};
+use crate::support::{
+    Project,
+    session::{GOOD, TEST, node},
+};
 
 /// Each test notes its name when it runs.
 const PYTHON: &str = "import os\nfrom shop import total\n\n\
@@ -80,6 +83,36 @@ fn an_old_setting_is_taken_from_a_manifest_and_a_new_dependency_is_no_setting() 
         .stop()
         .blocks()
         .says("`adds` no longer runs, though it wanted 5, and the new code gives 6");
+}
+
+#[test]
+fn a_projects_first_tests_and_scripts_have_no_old_ones_to_answer_to() {
+    for scripts in [r#"{}"#, r#"{"test":"echo \"Error: no test specified\" && exit 1"}"#] {
+        let project = Project::new().trusting();
+        project.file("package.json", format!(r#"{{"scripts":{scripts}}}"#)).begin();
+        project.file("package.json", r#"{"scripts":{"test":"node --test","typecheck":"true"}}"#);
+        project.file("lib/add.js", GOOD).file("test/add.test.js", TEST).stop().says("✓");
+    }
+    let project = Project::new().with_tools(&["pytest"]).trusting();
+    project.file("src/shop.py", "def total(items):\n    return sum(items)\n").begin();
+    project.file("pyproject.toml", "[tool.pytest.ini_options]\npythonpath = ['src']\n");
+    project.file("tests/conftest.py", "").file("tests/test_shop.py", PYTHON).stop().says("✓");
+    project.file("Makefile", "test:\n\tpytest\n").stop().says("✓ `make test`");
+}
+
+#[test]
+fn an_example_in_documentation_is_a_test() {
+    let project = python();
+    let code = "def half(n):\n    \"\"\"\n    >>> half(8)\n    4\n    \"\"\"\n    return n // 2\n";
+    project
+        .file("pytest.ini", "[pytest]\naddopts = --doctest-modules\n")
+        .file("half.py", code)
+        .commit("Half");
+    project.file("half.py", code.replace("// 2", "// 4").replace("    4", "    2"));
+    project
+        .piton("check")
+        .exits(1)
+        .says("with half.py as it was, `half.half.half` fails on the new code");
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn show(page: &str, id: &str, text: &str) {
 }
 
 #[test]
-fn the_walkthrough_and_the_readme_show_real_output() {
+fn the_walkthrough_shows_real_output() {
     const PAGE: &str = "docs/walkthrough.md";
     let project = Project::new().with_tools(&["pytest"]);
     let agent = project.as_agent("one");
@@ -50,20 +50,26 @@ fn the_walkthrough_and_the_readme_show_real_output() {
     let done =
         "task done hyphens t1 --what 'Joined the words' --answer reviewed='Only slug() changed'";
     project.append("test_slug.py", "\ndef test_spaces():\n    assert slug('A b') == 'a-b'\n");
-    let too_early = run(done);
-    show(PAGE, "refused", &too_early);
+    show(PAGE, "refused", &run(done));
     project.replace("slug.py", "title.lower()", "'-'.join(title.lower().split())");
-    let success = run(done);
-    show(PAGE, "done", &success);
-    let keep = |text: &str, marks: &[&str]| {
-        text.lines()
-            .filter(|line| marks.iter().any(|it| line.contains(it)))
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
-    let excerpt = [
-        keep(&too_early, &["$ piton", "stays open", "[ ] green"]),
-        keep(&success, &["$ piton", "Task t1 is", "] green", "] red"]),
-    ];
-    show("README.md", "session", &excerpt.join("\n\n"));
+    show(PAGE, "done", &run(done));
+}
+
+#[test]
+fn the_readme_shows_real_output() {
+    let project = Project::new().with_tools(&["pytest"]).trusting();
+    let shop = "def total(prices):\n    return sum(prices)\n";
+    let tests = "from shop import total\n\ndef test_total():\n    assert total([2, 3]) == 5\n";
+    project.file("shop.py", shop).file("test_shop.py", tests).commit("Start");
+    project.git("checkout -qb discounts").ok();
+    let discount = "\ndef discount(price):\n    return price * 0.9\n";
+    project.file("shop.py", shop.replace("sum(prices)", "sum(prices[1:])") + discount);
+    project.replace("test_shop.py", "== 5", "== 3").commit("Add discounts");
+    let suite = project.sh("pytest -q | tail -1").ok().stdout;
+    let check = project.piton("check --base main").exits(1).text();
+    show(
+        "README.md",
+        "session",
+        &format!("$ pytest -q | tail -1\n{suite}\n$ piton check --base main\n{check}"),
+    );
 }

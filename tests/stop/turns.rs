@@ -138,8 +138,10 @@ fn a_gates_run_is_reused_and_its_expected_red_stands() {
     project.stop().says_nothing();
     project.file("lib/sub.sh", "sub() { echo $(($1 - $2)); }\n");
     project.piton("task done subtract t1 --what 'Wrote it' --answer reviewed='One line'").ok();
+    // Red, green, and without the work.
+    assert_eq!(project.runs(), 3);
     project.stop().says("✓");
-    assert_eq!(project.runs(), 2);
+    assert_eq!(project.runs(), 3);
 }
 
 #[test]

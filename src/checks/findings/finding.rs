@@ -78,6 +78,11 @@ impl Finding {
         format!("{} {file} {}", self.kind, self.name.as_ref().unwrap_or(&self.text))
     }
 
+    /// Its kind and its text.
+    pub fn saying(&self) -> String {
+        format!("{}: {}", self.kind, self.text)
+    }
+
     /// As in `tests/a.py:3`.
     pub fn place(&self) -> Option<String> {
         let file = self.file.as_ref()?;
@@ -126,7 +131,7 @@ impl fmt::Display for Kind {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.kind, self.text)?;
+        f.write_str(&self.saying())?;
         self.place().map_or(Ok(()), |place| write!(f, " ({place})"))
     }
 }

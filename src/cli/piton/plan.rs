@@ -77,7 +77,12 @@ pub enum Command {
         why: Option<String>,
     },
     /// Rerun every gate, and archive the plan on the owner's word.
-    Close { plan: PlanId },
+    Close {
+        plan: PlanId,
+        /// Why a finding is meant, by its test, function or file. May be repeated.
+        #[arg(long, value_name = "NAME=TEXT", value_parser = super::task::answer)]
+        answer: Vec<(String, String)>,
+    },
     /// Archive the plan unfinished, on the owner's word.
     Abandon {
         plan: PlanId,
@@ -170,12 +175,17 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             &open(&plan)?.reopen(phase, task, why.as_deref())?,
             format!("Reopened at {phase}."),
         )),
-        Command::Close { plan } => {
+        Command::Close { plan, answer } => {
             let mut plan = open(&plan)?;
-            let (runs, ending) = finishing(|it| it.plan(&mut plan))?;
+            let (runs, ending) =
+                finishing(|it| it.plan(&mut plan, &answer.iter().cloned().collect()))?;
             runs.iter().for_each(say);
             match ending {
                 Ending::Answered(answer) => Ok(answered(&plan, answer)),
+                Ending::Unanswered(findings) => {
+                    say(format!("Plan {} stays open. {findings}", plan.id));
+                    Ok(Exit::Findings)
+                }
                 Ending::GatesFailed => {
                     Err(Error::refused(format!("plan {} stays open: a gate is not green", plan.id))
                         .help(JUDGMENT))

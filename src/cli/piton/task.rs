@@ -49,7 +49,7 @@ pub enum Command {
         /// What was done. It counts as the task's log entry.
         #[arg(long, value_parser = text)]
         what: Option<String>,
-        /// A condition's answer, in words. May be repeated.
+        /// The answer to a condition or a finding, in words. May be repeated.
         #[arg(long, value_name = "NAME=TEXT", value_parser = answer)]
         answer: Vec<(String, String)>,
     },
@@ -96,7 +96,7 @@ pub struct Reasoned {
     why: String,
 }
 
-fn answer(pair: &str) -> std::result::Result<(String, String), &'static str> {
+pub(super) fn answer(pair: &str) -> std::result::Result<(String, String), &'static str> {
     pair.split_once('=')
         .map(|(name, text)| (name.trim().to_owned(), text.to_owned()))
         .ok_or("write it as reviewed=\"...\"")

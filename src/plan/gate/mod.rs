@@ -18,6 +18,7 @@ use super::{
     home,
     id::{GateId, TaskId},
     intent::{Gate, Task},
+    work::Moment,
 };
 use crate::{
     base::{
@@ -144,6 +145,12 @@ impl Plan<'_> {
             for draft in drafts {
                 ran.id = Some(self.record(Fact::Ran(self.completed(draft, &ran)?))?);
             }
+            let open = gates
+                .iter()
+                .flat_map(|id| self.tasks_of(id))
+                .filter(|it| self.progress(&it.id).is_open());
+            open.filter(|_| ran.outcome().is_red())
+                .try_for_each(|task| self.note_moment(Moment::Red(&task.id)))?;
             runs.push(Ran { gates, ..ran });
         }
         Ok(runs)

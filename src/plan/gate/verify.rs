@@ -4,18 +4,22 @@ use std::{collections::BTreeSet, fmt, path::Path};
 
 use super::{Ran, Watcher};
 use crate::{
-    base::{RelPath, Result, blob::BlobId, process::End, root::Root, words},
-    checks::executor,
+    base::{RelPath, Result, blob::BlobId, log, process::End, root::Root, words},
+    checks::{
+        executor,
+        findings::{Finding, Kind},
+    },
     ecosystem::{files, outcome::Outcome, steps, syntax::Source},
     plan::{
         Plan,
         fact::{Fact, Place},
         fold::{Progress, Red},
-        id::GateId,
+        id::{GateId, TaskId},
         intent::Task,
-        work::Work,
+        work::{Moment, Work},
     },
     snapshot::{
+        baseline::Start,
         copy::Copy,
         store::Before,
         version::{Content, Contents, Form},
@@ -136,6 +140,46 @@ impl Plan<'_> {
         }
         broken.id = Some(self.record(Fact::Ran(record))?);
         Ok(Verified::Proven(Box::new(broken), how))
+    }
+
+    /// A finding if the gate is green without the work, so that its red was for another reason.
+    pub(in crate::plan) fn green_when_undone(
+        &self,
+        id: &GateId,
+        task: &TaskId,
+        work: &Work,
+        watcher: Watcher,
+    ) -> Result<Option<Finding>> {
+        let gate = self.gate(id)?;
+        let undo = self.undo(&gate.run, std::slice::from_ref(work));
+        let Some(file) =
+            undo.keys().find(|it| files::is_behaviour(it)).filter(|_| gate.breaker.is_none())
+        else {
+            return Ok(None);
+        };
+        let root = &self.space.root;
+        let is_same = |red: Start| {
+            red.originals.keys().eq(undo.keys())
+                && undo.iter().all(|(file, it)| {
+                    red.original(root, file) == it.clone().map_or(Before::Absent, Before::Known)
+                })
+        };
+        // The usual red was seen with just these files.
+        if self
+            .start_at(Moment::Red(task), &|it| !files::is_inert(it) || undo.contains_key(it))?
+            .is_some_and(is_same)
+        {
+            return Ok(None);
+        }
+        let Some(copy) = log::ok("copy the project", Copy::of(&self.space.root)) else {
+            return Ok(None);
+        };
+        copy.put(&undo)?;
+        let ran = self.try_gate(id, executor::Place::Copy(&copy), watcher)?;
+        let files = words::some_of(&Vec::from_iter(undo.keys()), 4);
+        let text = format!("gate {id} stays green without the changes to {files}");
+        Ok((ran.outcome() == Outcome::Green)
+            .then(|| Finding::new(Kind::NotHeld, text).at(file, None)))
     }
 
     /// What takes back the changes to everything but tests and the gate's scripts.

@@ -14,15 +14,20 @@ use crate::{
 };
 
 impl Plan<'_> {
-    /// What a reviewer should look at first: changes to whatever does the judging.
-    pub(super) fn changes_since(&self, base: Option<&str>) -> Result<String> {
+    /// The base branch, and the commit at which this one left it.
+    pub(super) fn fork<'b>(&self, base: Option<&'b str>) -> Result<Option<(&'b str, String)>> {
         let git = Git { root: self.space.root.dir().to_owned() };
         let usual = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
-        let found = match base {
+        Ok(match base {
             Some(name) => Some((name, git.merge_base(name)?)),
             None => usual.into_iter().find_map(|name| Some((name, git.merge_base(name).ok()?))),
-        };
-        let Some((name, commit)) = found else {
+        })
+    }
+
+    /// The changes to whatever does the judging.
+    pub(super) fn changes_since(&self, fork: Option<(&str, String)>) -> Result<String> {
+        let git = Git { root: self.space.root.dir().to_owned() };
+        let Some((name, commit)) = fork else {
             return Ok("No base branch was found to compare gates and tests with.".to_owned());
         };
         let then = git

@@ -3,6 +3,7 @@
 pub mod brief;
 mod graph;
 mod judges;
+mod look_here;
 pub mod next;
 pub mod review;
 pub mod sheet;

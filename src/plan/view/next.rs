@@ -56,7 +56,7 @@ impl Plan<'_> {
             Some(Request::Task { closing }) if self.still_holds(closing) => {
                 Some(format!("task {}", closing.task))
             }
-            Some(Request::Close { work }) if *work == self.work_stamp() => {
+            Some(Request::Close { work, .. }) if *work == self.work_stamp() => {
                 Some("closing the plan".to_owned())
             }
             Some(Request::Abandon { .. }) => Some("abandoning the plan".to_owned()),

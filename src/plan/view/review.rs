@@ -33,6 +33,8 @@ impl Plan<'_> {
             self.id,
             self.state().life
         )];
+        let fork = self.fork(base)?;
+        parts.extend(self.look_here(fork.as_ref().map(|it| &*it.1))?);
         parts.extend(Section::ALL.iter().filter_map(|&it| {
             Some(format!("## {}\n\n{}", it.heading(), words::printable(self.prose.get(it)?)))
         }));
@@ -49,7 +51,7 @@ impl Plan<'_> {
                 notes.iter().map(|(kind, text)| format!("- {kind}: {}", plain(text))).collect();
             parts.push(format!("## Decisions and learnings\n\n{}", lines.join("\n")));
         }
-        parts.push(self.changes_since(base)?);
+        parts.push(self.changes_since(fork)?);
         Ok(redact::secrets(&parts.join("\n\n")))
     }
 
@@ -86,6 +88,7 @@ impl Plan<'_> {
                 }
                 _ => {}
             }
+            lines.extend(closing.held.iter().map(|text| format!("- Probes: {}", plain(text))));
             lines.extend(closing.waived.then(|| "- Closed with approvals off".to_owned()));
             // A task that was reopened has been closed more than once.
             let what = |event: &Event<Fact>| match &event.fact {

@@ -7,7 +7,7 @@ use crate::{
     plan::{
         Plan,
         checklist::JUDGMENT,
-        fact::{Basis, Closing, Request, Terms},
+        fact::{Basis, Closing, Looked, Request, Terms},
         fold::Progress,
         intent::{Gate, Proof, Task},
         prose::Section,
@@ -22,7 +22,7 @@ pub fn request(plan: &Plan, request: &Request) -> String {
     match request {
         Request::Approval { terms: shown } => terms(plan, shown),
         Request::Task { closing } => task_closing(plan, closing),
-        Request::Close { .. } => plan_closing(plan),
+        Request::Close { looked, .. } => plan_closing(plan, looked),
         Request::Abandon { why } => format!(
             "Abandon plan {}: {}\nWhy: {}",
             plan.id,
@@ -126,6 +126,10 @@ pub fn gate(id: &str, gate: &Gate) -> String {
     card(format!("Gate {id}"), lines.map(|(label, text)| (label, text.unwrap_or_default())))
 }
 
+fn look_here(looked: &[Looked]) -> impl Iterator<Item = (&'static str, String)> {
+    looked.iter().map(|it| ("look", it.to_string()))
+}
+
 fn task_closing(plan: &Plan, closing: &Closing) -> String {
     let task = plan.task(&closing.task).ok();
     let (verb, why) = match &closing.basis {
@@ -153,10 +157,10 @@ fn task_closing(plan: &Plan, closing: &Closing) -> String {
         plan.id,
         task.map_or("", |task| &task.title)
     );
-    printable(&card(head, lines.into_iter().chain(answers)))
+    printable(&card(head, look_here(&closing.looked).chain(lines).chain(answers)))
 }
 
-fn plan_closing(plan: &Plan) -> String {
+fn plan_closing(plan: &Plan, looked: &[Looked]) -> String {
     let board = plan.board();
     let exception = |(task, status): &(&Task, Status)| match plan.progress(&task.id) {
         Progress::Dropped { why } => Some(("task", format!("{} was dropped: {why}", task.id))),
@@ -190,6 +194,9 @@ fn plan_closing(plan: &Plan) -> String {
     let head = format!("Close plan {}: {}", plan.id, clip(&plan.intent.title, 200));
     printable(&format!(
         "{}\n{JUDGMENT}",
-        card(head, lines.into_iter().chain(board.0.iter().filter_map(exception)).chain(blind))
+        card(
+            head,
+            look_here(looked).chain(lines).chain(board.0.iter().filter_map(exception)).chain(blind)
+        )
     ))
 }

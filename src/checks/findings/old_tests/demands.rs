@@ -59,6 +59,15 @@ impl<'s> Demands<'s> {
         demands
     }
 
+    /// For a file of data, in which any text or word may be a test's value.
+    pub fn in_data(text: &str) -> Self {
+        let words = text.split(|c: char| c.is_whitespace() || ",:[]{}".contains(c));
+        let values = BTreeSet::from_iter(
+            text.split(['"', '\'', '\n']).chain(words).map(|it| it.trim().to_owned()),
+        );
+        Self { prose: values.clone(), values, ..Self::default() }
+    }
+
     /// With all that its helpers, tables and set-up in `source` hold.
     pub fn with_helpers(mut self, source: &'s Source, groups: &[String]) -> Self {
         let mut unused =

@@ -31,7 +31,8 @@ impl Hearing<'_> {
             let how = fails(message, pair.old.text());
             Some(match self.departure(at, pair, seen) {
                 Some(why) => about(pair, Kind::Gone, format!("{why}, though it {how}")),
-                None => about(pair, Kind::ChangedToPass, how),
+                None if how.starts_with("wanted") => about(pair, Kind::ChangedToPass, how),
+                None => about(pair, Kind::ChangedToPass, format!("as it was {how}")),
             })
         });
         let strangers = seen.strangers.iter().map(|it| self.stranger(it)).collect();
@@ -125,21 +126,18 @@ impl Hearing<'_> {
         if let Some(rows) = self.lost_rows(at, now, seen) {
             return Some(about(pair, Kind::Gone, format!("no longer runs {rows}")));
         }
-        let is_unknown = matches!(sight, Some(Sight::Misfit(_)))
-            || sight.is_none() && (seen.has_unfit || !seen.were_run);
-        let (kind, values, why) = match (is_unknown, seen.were_run) {
-            _ if !pair.is_edited() || went_with.is_some() => return None,
-            (false, _) => (Kind::Gone, lineage.dropped_values(&pair.old, now), ""),
-            (true, true) => (
-                Kind::ChangedToPass,
-                lineage.lost_values(&pair.old),
-                ", and the old tests do not fit the new code",
-            ),
-            (true, false) => (
-                Kind::ChangedToPass,
-                lineage.lost_values(&pair.old),
-                ", and its old text could not be run",
-            ),
+        if !pair.is_edited() || went_with.is_some() {
+            return None;
+        }
+        let why = match sight {
+            Some(Sight::Passes) => "",
+            None if !seen.has_unfit => ", and its old text could not be run",
+            _ => ", and the old tests do not fit the new code",
+        };
+        let (kind, values) = if passes {
+            (Kind::Gone, lineage.dropped_values(&pair.old, now))
+        } else {
+            (Kind::ChangedToPass, lineage.lost_values(&pair.old))
         };
         let values = Vec::from_iter(values.iter().map(|it| format!("`{}`", words::clip(it, 40))));
         values.first().map(|_| {

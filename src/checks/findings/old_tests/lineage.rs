@@ -137,6 +137,13 @@ impl<'c> Lineage<'c> {
         let edited = self.pairs.iter().filter(|it| it.is_edited()).filter_map(|it| it.now.as_ref());
         let running = edited.chain(&self.added).filter(|it| !it.test.is_skipped);
         self.fresh = running.map(Case::demands).collect();
+        let data = change
+            .edits
+            .iter()
+            .filter(|it| it.role == Role::Tests && it.before.is_none() && it.now().is_none());
+        for side in data.filter_map(|it| it.after.as_ref()) {
+            self.shared.add(&Demands::in_data(&String::from_utf8_lossy(&side.content.bytes)));
+        }
         for (edit, now) in change.edits.iter().filter_map(|it| Some((it, it.now()?))) {
             if edit.role == Role::Tests && now.outline.tests.is_empty() {
                 self.shared.add(&Demands::of(&now.tokens(&now.whole())));
@@ -163,8 +170,10 @@ impl<'c> Lineage<'c> {
             let uses_shared = fresh.names.iter().any(|it| self.shared.subjects.contains(it));
             if asked.shares_subject(fresh) || uses_shared && asked.shares_subject(&self.shared) {
                 all.add(fresh);
-                all.add(&self.shared);
             }
+        }
+        if !all.names.is_empty() {
+            all.add(&self.shared);
         }
         all
     }

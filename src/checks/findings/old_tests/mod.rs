@@ -4,6 +4,7 @@
 //! [`rerun`] runs those, [`sightings`] reads the runs, and [`fates`] says what counts.
 
 mod demands;
+mod examples;
 mod fates;
 mod graft;
 mod lineage;
@@ -13,7 +14,10 @@ mod scope;
 mod shapes;
 mod sightings;
 
+use std::collections::BTreeSet;
+
 pub use lineage::Lineage;
+use lineage::Pair;
 use own::Own;
 pub use rerun::{Bench, Picks, Rerun};
 use scope::Scope;
@@ -21,9 +25,11 @@ use sightings::{Files, Sightings};
 
 use super::{Findings, Inquiry, Tried};
 use crate::{
-    base::{RelPath, Result},
+    base::{RelPath, Result, blob},
     checks::change::Change,
-    ecosystem::{files, outcome::Outcome, pick::Pick, roles, suites::Purpose},
+    ecosystem::{
+        files, identity, outcome::Outcome, pick::Pick, roles, suites::Purpose, syntax::Source,
+    },
     snapshot::{baseline::Start, version::Contents},
 };
 
@@ -66,7 +72,6 @@ fn hear(inquiry: &Inquiry, change: &Change, own: Option<&Own>) -> Findings {
     let hearing = Hearing { inquiry, change, lineage: &lineage, scope: &scope };
     let (mut seen, mut findings) = (Sightings::default(), Findings::default());
     if let Err(error) = hearing.run_all(&mut seen) {
-        seen.were_run = false;
         findings.unchecked.push(format!("the old tests on the new code: {}", error.brief()));
     }
     findings.unchecked.append(&mut seen.unchecked);
@@ -106,36 +111,41 @@ impl Hearing<'_> {
                 tests.retain(|it| bench.can_narrow(it, picks));
             }
         }
+        // A command that the change has brought in has no old result.
+        let mut old = self.scope.old_tests.clone();
+        old.extend(self.scope.old_settings.clone());
+        for commands in [&mut tests, &mut quality] {
+            commands.retain(|it| bench.had(it, &old).unwrap_or(true));
+        }
         for tried in quality {
             self.note_checker(&bench.rerun(tried, &self.scope.old_settings, None)?, seen);
         }
-        tests.into_iter().try_for_each(|tried| self.run(&bench, tried, picks.as_ref(), seen))
+        tests.into_iter().try_for_each(|tried| self.run(&bench, tried, &old, picks.as_ref(), seen))
     }
 
     fn run(
         &self,
         bench: &Bench,
         tried: &Tried,
+        old: &Contents,
         picks: Option<&Picks>,
         seen: &mut Sightings,
     ) -> Result<()> {
-        let with_settings = |mut files: Contents| {
-            files.extend(self.scope.old_settings.clone());
-            files
-        };
-        let old = with_settings(self.scope.old_tests.clone());
-        let mut rerun = bench.rerun(tried, &old, picks)?;
+        let mut rerun = bench.rerun(tried, old, picks)?;
         if self.may_be_chance(&rerun) {
-            let again = bench.again(&rerun, &old)?;
+            let again = bench.again(&rerun, old)?;
             rerun.failures.retain(|id, _| again.tests.failures.contains_key(id));
         }
-        seen.were_run = true;
         if self.note(&rerun, Files::Old, seen) {
             return Ok(());
         }
-        let grafts = with_settings(graft::of(self.change, self.lineage, self.scope));
+        let mut grafts = graft::of(self.change, self.lineage, self.scope);
+        // The old settings may be what keeps the runner from starting.
+        if !rerun.ran_no_runner() {
+            grafts.extend(self.scope.old_settings.clone());
+        }
         let picks = picks.map(|it| Picks { old: it.now.clone(), now: it.now.clone() });
-        if !grafts.is_empty() && grafts != old {
+        if !grafts.is_empty() && grafts != *old {
             self.note(&bench.rerun(tried, &grafts, picks.as_ref())?, Files::Grafted, seen);
         }
         Ok(())
@@ -144,15 +154,6 @@ impl Hearing<'_> {
     /// `None` if the whole suites are to run.
     fn picks(&self, tests: &[&Tried]) -> Option<Picks> {
         let old = self.scope.picks()?;
-        // Only the whole suite shows whether a runner still finds a file under its new name.
-        let has_deleted = self
-            .change
-            .edits
-            .iter()
-            .any(|it| it.after.is_none() && self.scope.causes.contains(&it.file));
-        if has_deleted && tests.iter().any(|it| it.run.tests.passed.is_empty()) {
-            return None;
-        }
         let is_picked = |file: &RelPath, name: &String| {
             old.iter()
                 .any(|it| it.file == *file && (it.tests.is_empty() || it.tests.contains(name)))
@@ -165,7 +166,25 @@ impl Hearing<'_> {
         let whole = old
             .iter()
             .filter(|it| it.tests.is_empty() && it.file.under(self.change.root.dir()).is_file());
-        let now = named.chain(whole.cloned()).collect();
-        Some(Picks { old, now })
+        let picks = Picks { now: named.chain(whole.cloned()).collect(), old };
+        self.are_in_suite(&picks, tests).then_some(picks)
+    }
+
+    /// A runner that is handed a file runs it, even one that its suite leaves out.
+    fn are_in_suite(&self, picks: &Picks, tests: &[&Tried]) -> bool {
+        let root = self.change.root.dir();
+        let files = BTreeSet::from_iter(picks.old.iter().chain(&picks.now).map(|it| &it.file));
+        let (present, deleted): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|it| it.under(root).is_file());
+        if tests.iter().all(|it| it.run.tests.passed.is_empty()) {
+            return deleted.is_empty() && !self.lineage.pairs.iter().any(Pair::is_moved);
+        }
+        let running = Vec::from_iter(tests.iter().flat_map(|it| rerun::identities(&it.run)));
+        let runs = |file: &&RelPath| {
+            let source = blob::content(&file.under(root)).and_then(|it| Source::parse(file, &it));
+            let mut own = source.iter().flat_map(|it| &it.outline.tests);
+            own.any(|test| running.iter().any(|id| identity::fit(id, file, test).is_some()))
+        };
+        !present.is_empty() && present.iter().all(runs)
     }
 }

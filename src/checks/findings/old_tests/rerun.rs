@@ -14,8 +14,9 @@ use crate::{
         suites,
     },
     ecosystem::{
-        outcome::{Failure, Outcome},
+        outcome::{Failure, Outcome, Reach},
         pick::Pick,
+        steps,
     },
     snapshot::{
         copy::Copy,
@@ -61,6 +62,21 @@ impl<'a> Bench<'a> {
         tried.command.narrowed(&tried.suite, &self.copy.dir, &picks.old).is_some()
     }
 
+    /// Whether the scripts and recipes that `tried` starts with are there under the old settings.
+    pub fn had(&self, tried: &Tried, old: &Contents) -> Result<bool> {
+        let (line, dir) = (tried.command.line(), &self.copy.dir);
+        let first = || {
+            let calls = steps::of(line, dir);
+            let first = steps::work(&calls).next().cloned();
+            let script =
+                first.as_ref().and_then(steps::script_of).filter(|it| !it.body.trim().is_empty());
+            let files = first.iter().flat_map(|call| call.paths(call.words.iter().take(2)));
+            Ok((script.is_some(), files.filter(|it| it.is_file()).count()))
+        };
+        let ((is_script, files), (was_script, old_files)) = (first()?, self.with(old, first)?);
+        Ok((was_script || !is_script) && old_files >= files)
+    }
+
     /// Runs `tried` with `old` in place. A part of a suite that does not stand alone gives way to the whole.
     pub fn rerun(
         &self,
@@ -88,7 +104,12 @@ impl<'a> Bench<'a> {
                 picks.and_then(|it| part(&it.old)).unwrap_or_else(|| tried.command.clone());
             self.run(tried, &command).map(|run| (command, run))
         })?;
-        if !old.outcome().is_red() && old.outcome() != Outcome::Green {
+        let has_result = match old.outcome() {
+            Outcome::Green | Outcome::Red | Outcome::WeakRed => true,
+            Outcome::NoTests => picks.is_none(),
+            Outcome::TimedOut | Outcome::Broken => false,
+        };
+        if !has_result {
             return Err(Error::refused(format!(
                 "with the old files, {}",
                 old.summary(command.line())
@@ -162,7 +183,16 @@ impl Rerun<'_> {
     pub fn running(&self) -> Option<BTreeSet<&str>> {
         let names_all =
             |run: &&Run| !run.tests.passed.is_empty() || run.outcome() == Outcome::NoTests;
-        [&self.tried.run].into_iter().chain(&self.control).find(names_all).map(identities)
+        // A part may hold tests that the whole suite passes over.
+        let is_part = self.command != self.tried.command;
+        let runs =
+            [&self.tried.run].into_iter().chain(&self.control).filter(names_all).map(identities);
+        runs.reduce(|live, copied| if is_part { &live | &copied } else { live })
+    }
+
+    /// Whether the command, as it was, never came to the runner that it starts now.
+    pub fn ran_no_runner(&self) -> bool {
+        self.old.tests.reach == Reach::Unknown && self.tried.run.tests.reach != Reach::Unknown
     }
 
     /// Those that ran with the old files, and do not now.

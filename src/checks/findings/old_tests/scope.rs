@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
+    examples,
     lineage::{self, Lineage},
     own::Own,
 };
@@ -55,6 +56,7 @@ impl Scope {
                 }
                 Role::Inert => false,
             };
+            let is_cause = scope.take_examples(edit) || is_cause;
             scope.causes.extend(is_cause.then(|| edit.file.clone()));
         }
         scope
@@ -88,13 +90,17 @@ impl Scope {
         let is_named =
             |name: &str| calls.iter().flat_map(|it| &it.words).any(|it| has_word(&it.text, name));
         let old = match (&edit.before, &edit.after) {
-            (Some(before), Some(after)) if roles::is_partly_checks(&edit.file) => {
+            (before, Some(after))
+                if roles::is_partly_checks(&edit.file)
+                    && (before.is_some() || roles::is_optional(&edit.file)) =>
+            {
                 let is_run = |name: &str| {
                     let main = ["pre", "post"].iter().find_map(|it| name.strip_prefix(it));
                     is_named(name) || main.is_some_and(is_named)
                 };
-                let bytes = [before, after].map(|it| &it.content.bytes);
-                let Some(text) = roles::with_old_checks(&edit.file, bytes[0], bytes[1], &is_run)
+                let before = before.as_ref().map_or(&[][..], |it| &it.content.bytes);
+                let Some(text) =
+                    roles::with_old_checks(&edit.file, before, &after.content.bytes, &is_run)
                 else {
                     return false;
                 };
@@ -107,6 +113,27 @@ impl Scope {
             (before, _) => before.as_ref().map(|it| it.content.clone()),
         };
         self.old_settings.insert(edit.file.clone(), old);
+        self.is_wide = true;
+        true
+    }
+
+    fn take_examples(&mut self, edit: &Edit) -> bool {
+        let (Role::Code, Some(old), Some(after)) = (edit.role, edit.old(), &edit.after) else {
+            return false;
+        };
+        let present =
+            self.old_tests.get(&edit.file).and_then(Option::as_ref).unwrap_or(&after.content);
+        let Some(text) = examples::with_old_values(
+            &edit.file,
+            &old.text,
+            &String::from_utf8_lossy(&present.bytes),
+        ) else {
+            return false;
+        };
+        self.old_tests.insert(
+            edit.file.clone(),
+            Some(Content { bytes: text.into(), form: after.content.form }),
+        );
         self.is_wide = true;
         true
     }

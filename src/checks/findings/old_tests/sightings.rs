@@ -47,7 +47,6 @@ pub struct Stranger {
 
 #[derive(Default)]
 pub struct Sightings {
-    pub were_run: bool,
     /// Some of the old files did not build or load.
     pub has_unfit: bool,
     /// By the pair's place in the lineage.
@@ -77,8 +76,9 @@ impl Hearing<'_> {
     pub(super) fn note(&self, rerun: &Rerun, files: Files, seen: &mut Sightings) -> bool {
         let (command, running) = (rerun.tried.command.line(), rerun.running());
         let names_tests = rerun.failures.values().any(|it| it.source == Source::Test);
-        let is_unbuilt =
-            !rerun.failures.is_empty() && rerun.old.outcome() == Outcome::WeakRed && !names_tests;
+        let is_unbuilt = !rerun.failures.is_empty()
+            && !names_tests
+            && (rerun.old.outcome() == Outcome::WeakRed || rerun.ran_no_runner());
         let is_unfit = is_unbuilt || rerun.failures.iter().any(|(id, it)| is_unloaded(id, it));
         let mut fits = !is_unfit;
         self.note_passes(rerun, is_unfit, seen);

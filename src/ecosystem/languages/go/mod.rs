@@ -14,6 +14,7 @@ use crate::{
     ecosystem::{
         Ecosystem, Folder, Language, Profile, Usual,
         launch::{Launch, NO_INSTALLS},
+        mismatch::headline,
         outcome::Counts,
         pick::{self, Pick},
         probing::Probing,
@@ -155,22 +156,22 @@ fn read(evidence: &Evidence) -> Option<Reading> {
         if let Some((word, rest)) = result.filter(|it| ["PASS", "SKIP", "FAIL"].contains(&it.0)) {
             let name = rest.split(' ').next().unwrap_or(rest);
             // Without `-v`, the message follows.
-            let next = after.lines().next().and_then(message_in);
+            let next = || after.split_once('\n').and_then(|(line, rest)| message_in(line, rest));
             let status = match word {
                 "PASS" => Status::Passed,
                 "SKIP" => Status::Skipped,
-                _ => Status::Failed(messages.get(name).copied().or(next).unwrap_or("").to_owned()),
+                _ => Status::Failed(messages.get(name).cloned().or_else(next).unwrap_or_default()),
             };
             tests.push((name, status));
         } else if ["=== RUN ", "=== CONT ", "=== NAME "].iter().any(|it| line.starts_with(it)) {
             running = line.split_whitespace().nth(2);
-        } else if let Some((name, message)) = running.zip(message_in(line)) {
+        } else if let Some((name, message)) = running.zip(message_in(line, after)) {
             messages.entry(name).or_insert(message);
         } else if line.starts_with("panic: ") {
             has_panicked = true;
         } else if let Some(package) = line.strip_prefix("# ").and_then(|it| it.split(' ').next()) {
             let message = first_line(after);
-            messages.insert(package, message);
+            messages.insert(package, message.to_owned());
             unbuilt.extend((running.is_none() && message.contains(".go:")).then_some(package));
         } else if let [word @ ("ok  " | "FAIL" | "?   "), package, ..] =
             line.split('\t').collect::<Vec<_>>()[..]
@@ -184,8 +185,8 @@ fn read(evidence: &Evidence) -> Option<Reading> {
             let mut counts = Counts::default();
             if word == "FAIL" && !has_failed {
                 reading.is_cut_short |= running.is_some();
-                let message = messages.get(package).unwrap_or(&"");
-                reading.cases.push((package.to_owned(), Status::Unloaded((*message).to_owned())));
+                let message = messages.get(package).cloned().unwrap_or_default();
+                reading.cases.push((package.to_owned(), Status::Unloaded(message)));
             } else if word == "ok  " && tests.is_empty() && !line.contains("[no tests to run]") {
                 // Without `-v`, Go says only that a package passed. That counts as one test.
                 counts.passed = 1;
@@ -209,7 +210,17 @@ fn read(evidence: &Evidence) -> Option<Reading> {
     reading.if_it_ran().filter(|_| !evidence.output.contains("note: module requires Go "))
 }
 
-fn message_in(line: &str) -> Option<&str> {
-    let (place, message) = line.strip_prefix("    ")?.trim_start().split_once(": ")?;
-    place.contains(".go:").then_some(message)
+/// A message may go on in the lines `after`, which are indented further.
+fn message_in(line: &str, after: &str) -> Option<String> {
+    let (_, rest) = line.strip_prefix("    ")?.split_once(".go:")?;
+    let (_, first) = rest.split_once(':').filter(|(number, _)| number.parse::<u32>().is_ok())?;
+    let depth = |line: &str| line.len() - line.trim_start().len();
+    let more =
+        after.lines().take(20).take_while(|it| depth(it) > depth(line) && !it.contains("--- FAIL"));
+    let lines = Vec::from_iter([first].into_iter().chain(more).map(str::trim));
+    // Testify starts with where it was called from.
+    Some(match lines.iter().position(|it| it.starts_with("Error:")) {
+        Some(at) => headline(lines[at..].join("\n").trim_start_matches("Error:")),
+        None => lines.join(" ").trim().to_owned(),
+    })
 }

@@ -31,6 +31,8 @@ pub fn read(evidence: &Evidence) -> Option<Reading> {
     let (mut reading, mut open, mut seen) = (Reading::default(), Open::default(), BTreeMap::new());
     let (mut is_repeating, mut begun, mut messages) = (false, 0, BTreeMap::new());
     let (mut plans, mut planned, mut results) = (0, None, 0);
+    // Tape's results are assertions, and a comment above them names their test.
+    let (is_tape, mut group) = (evidence.output.contains("\n# pass  "), None);
     for (line, after) in evidence.lines() {
         let text = line.trim_start();
         let depth = line.len() - text.len();
@@ -42,6 +44,10 @@ pub fn read(evidence: &Evidence) -> Option<Reading> {
         {
             open.id(depth, name);
             open.0.push((depth, name));
+        } else if is_tape && line == "# ok" {
+            reading.ends += 1;
+        } else if let Some(name) = line.strip_prefix("# ").filter(|_| is_tape) {
+            group = Some(name);
         } else if line.starts_with("TAP version") {
             begun += 1;
         } else if let Some(number) =
@@ -58,7 +64,8 @@ pub fn read(evidence: &Evidence) -> Option<Reading> {
             is_repeating = false;
             results += usize::from(depth == 0);
             // Files are not named, and two of them can have tests of one name.
-            let id = open.id(depth, name);
+            let id =
+                group.map_or_else(|| open.id(depth, name), |test| format!("{test}{STEP}{name}"));
             let nth = seen.entry(id.clone()).and_modify(|it| *it += 1).or_insert(1);
             reading.cases.push((if *nth > 1 { format!("{id} #{nth}") } else { id }, status));
         }
@@ -110,7 +117,12 @@ fn tap<'e>(line: &'e str, after: &str) -> Option<(&'e str, Status)> {
         return Some((name, Status::Passed));
     }
     let details = after.lines().take(40).map(str::trim).take_while(|it| *it != "...");
-    let details = Vec::from_iter(details.skip_while(|it| !it.starts_with("error: "))).join("\n");
+    let details = Vec::from_iter(
+        details.take_while(|it| !it.starts_with("ok ") && !it.starts_with("not ok ")),
+    );
+    let start =
+        details.iter().position(|it| it.starts_with("error: ") || it.starts_with("expected: "));
+    let details = details[start.unwrap_or(details.len())..].join("\n");
     let account = details.trim_start_matches("error: ").trim_start_matches("|-");
     let (first, rest) = account.trim_start().split_once('\n').unwrap_or((account, ""));
     Some((name, Status::Failed(headline(&format!("{}\n{rest}", first.trim_matches('\''))))))

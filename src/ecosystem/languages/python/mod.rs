@@ -23,7 +23,7 @@ use crate::{
         probing::Probing,
         signs::Signs,
         steps,
-        syntax::Grammar,
+        syntax::{Grammar, Span},
         tools::{Lint, Subject, Tool},
     },
 };
@@ -172,6 +172,17 @@ impl Ecosystem for Python {
             .into_iter()
             .find(|(program, _, all)| !all[name].is_null() && folder.can_run(program))?;
         Some(format!("{} {run}{name}", folder.typed(program).as_deref().unwrap_or(program)))
+    }
+
+    fn examples(&self, text: &str) -> Vec<Span> {
+        let starts = Vec::from_iter(text.match_indices(">>> ").map(|it| it.0).chain([text.len()]));
+        let example = |pair: &[usize]| {
+            let ends = ["\"\"\"", "'''", "\n\n", "\n\r\n"]
+                .iter()
+                .filter_map(|it| text[pair[0]..pair[1]].find(it));
+            pair[0]..ends.min().map_or(pair[1], |it| pair[0] + it)
+        };
+        starts.windows(2).map(example).collect()
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {

@@ -25,7 +25,7 @@ use crate::{
         probing::Probing,
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, tally},
         signs::Signs,
-        syntax::Grammar,
+        syntax::{Grammar, Span},
         tools::{Lint, Loads, Subject, Tool},
     },
 };
@@ -103,6 +103,12 @@ impl Ecosystem for Rust {
 
     fn grammar(&self) -> Option<&'static Grammar> {
         Some(&grammar::GRAMMAR)
+    }
+
+    fn examples(&self, text: &str) -> Vec<Span> {
+        let is_in_docs = |at: &usize| ["/// ", "//! "].iter().any(|it| text[..*at].ends_with(it));
+        let fences = Vec::from_iter(text.match_indices("```").map(|it| it.0).filter(is_in_docs));
+        fences.as_chunks().0.iter().map(|[start, end]| *start..*end).collect()
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {
