@@ -19,8 +19,10 @@ use crate::{
 /// What these hold is other people's code, or is shown or read and never relied on.
 const FOREIGN: &str = "vendor vendored _vendor third_party third-party node_modules dist fixtures \
                        fixture __fixtures__ testdata examples example docs templates";
+const FOR_TESTS: &str = r"(?i)(^|[/_.-])(test(ing|s|utils?|helpers?|kit|lib)?|mocks?|fakes?|stubs?|bench(es|marks?)?|scripts?)[/_.-]|test/";
 /// How far from one of its words a spelling may reach.
-const MOST_LEVELS: usize = 6;
+const MOST_LEVELS: usize = 7;
+const MOST_PLACES: usize = 2000;
 const MOST_BYTES: usize = 600;
 
 pub struct Page<'c> {
@@ -29,6 +31,8 @@ pub struct Page<'c> {
     /// The same file on the other side of the change.
     pub other: Option<&'c Source>,
     pub signs: &'static Signs,
+    /// Whether the file is part of what the project does, as against how that is built and tested.
+    pub is_product: bool,
     /// How many more times each line is here than there.
     surplus: HashMap<&'c str, isize>,
 }
@@ -50,6 +54,10 @@ pub struct Pages<'c> {
 
 pub fn is_foreign(file: &RelPath) -> bool {
     file.folders().any(|it| words::is_listed(FOREIGN, it)) || file.name().contains(".min.")
+}
+
+pub fn trimmed(line: &str) -> &str {
+    line.trim_start_matches('\u{feff}').trim()
 }
 
 /// Code or a setting, as it is shown inside a sentence.
@@ -103,10 +111,13 @@ impl<'c> Page<'c> {
         let mut surplus = HashMap::new();
         for (side, step) in [(Some(source), 1), (other, -1)] {
             for line in side.iter().flat_map(|it| it.text.lines()) {
-                *surplus.entry(line.trim()).or_default() += step;
+                *surplus.entry(trimmed(line)).or_default() += step;
             }
         }
-        Some(Self { edit, source, other, signs: signs::of(&edit.file), surplus })
+        let is_product = edit.role == Role::Code
+            && files::is_behaviour(&edit.file)
+            && !signs::fits(FOR_TESTS, &edit.file);
+        Some(Self { edit, source, other, signs: signs::of(&edit.file), is_product, surplus })
     }
 
     /// Whether the other side lacks this text.
@@ -125,7 +136,7 @@ impl<'c> Page<'c> {
 
     /// Whether one of its lines stands more or less often on the other side.
     pub fn is_touched(&self, span: &Span) -> bool {
-        self.lines(span).lines().any(|line| self.surplus.get(line.trim()) != Some(&0))
+        self.lines(span).lines().any(|line| self.surplus.get(trimmed(line)) != Some(&0))
     }
 
     pub fn is_in_tests(&self, span: &Span) -> bool {
@@ -134,14 +145,8 @@ impl<'c> Page<'c> {
         self.edit.role == Role::Tests || tests.any(|it| it.contains(&span.start))
     }
 
-    /// Whether it is part of what the project does, as against how that is built and tested.
     pub fn is_in_product(&self, span: &Span) -> bool {
-        let file = &self.edit.file;
-        let for_tests = r"(?i)(^|[/_.-])(test(ing|s|utils?|helpers?|kit|lib)?|mocks?|fakes?|stubs?|bench(es|marks?)?|scripts?)[/_.-]|test/";
-        self.edit.role == Role::Code
-            && files::is_behaviour(file)
-            && !self.is_in_tests(span)
-            && !signs::fits(for_tests, file)
+        self.is_product && !self.is_in_tests(span)
     }
 
     pub fn changed_functions(&self) -> impl Iterator<Item = &'c Function> {
@@ -164,14 +169,14 @@ impl<'c> Page<'c> {
         all.filter(|it| it.shape() == Shape::Comment && self.is_touched(&it.span()))
     }
 
-    /// Each piece of code that is spelt in one of these ways.
+    /// Each piece of code on a touched line that is spelt in one of these ways.
     pub fn spelt(&self, spellings: Spellings) -> Vec<Code<'c>> {
         let mut found = Vec::new();
         for (words, pattern) in spellings {
-            let places = words.split(' ').flat_map(|word| self.source.text.match_indices(word));
-            for (at, word) in places {
-                let place = self.source.code(&(at..at + word.len()));
-                let around = place.outwards().take(MOST_LEVELS);
+            let places = words.split('|').flat_map(|word| self.source.text.match_indices(word));
+            let places = places.map(|(at, word)| at..at + word.len()).take(MOST_PLACES);
+            for place in places.filter(|it| self.is_touched(it)) {
+                let around = self.source.code(&place).outwards().take(MOST_LEVELS);
                 let mut around = around
                     .take_while(|it| it.shape() != Shape::Comment && it.span().len() < MOST_BYTES);
                 found.extend(around.find(|it| signs::fits(pattern, &it.flat())));

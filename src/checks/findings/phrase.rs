@@ -86,8 +86,12 @@ pub fn links(text: &str) -> Vec<(&str, Vec<&str>)> {
     links
 }
 
+/// If that is all that it is.
 pub fn comparison(text: &str) -> Option<Comparison<'_>> {
     let text = bare(text);
+    if split(text, &[OR, AND].concat()).len() > 1 {
+        return None;
+    }
     SIGNS.iter().find_map(|sign| match split(text, &[sign])[..] {
         [left, right] => Some(Comparison { left: bare(left), sign, right: bare(right) }),
         _ => None,
@@ -110,7 +114,8 @@ pub fn names(text: &str) -> impl Iterator<Item = &str> {
 
 /// The names that are called.
 pub fn calls(text: &str) -> impl Iterator<Item = &str> {
-    let is_called = |it: &regex_lite::Match| fits(r"^!?\(", &text[it.end()..]);
+    let is_called =
+        |it: &regex_lite::Match| text[it.end()..].trim_start_matches('!').starts_with('(');
     regex(ATOM).find_iter(text).filter(is_called).map(|it| it.as_str())
 }
 
@@ -118,7 +123,9 @@ pub fn calls(text: &str) -> impl Iterator<Item = &str> {
 /// numbers stands for those.
 pub fn values(text: &str) -> Vec<String> {
     let spelt = |atom: &str| {
-        if fits(r#"^"[\[(]?-?[\d.]+([,|] ?-?[\d.]+| -?[\d.]+)+[\])]?"$"#, atom) {
+        if atom.starts_with('"')
+            && fits(r#"^"[\[(]?-?[\d.]+([,|] ?-?[\d.]+| -?[\d.]+)+[\])]?"$"#, atom)
+        {
             return values(atom.trim_matches('"'));
         }
         let digits = regex(r"^(-?[\d_.]+)([a-zA-Z]\d*|[iu]size)?$").captures(atom);
@@ -178,7 +185,18 @@ pub fn truth(text: &str, signs: &Signs) -> Option<bool> {
     }
 }
 
-pub fn are_opposite(a: &str, b: &str) -> bool {
+pub fn opposite(condition: &str) -> String {
+    let denied = bare(condition).strip_prefix('!').or(bare(condition).strip_prefix("not "));
+    match comparison(condition) {
+        Some(it) if it.sign.starts_with('!') => format!("({})==({})", it.left, it.right),
+        _ => match denied.filter(|it| split(it, &[OR, AND, SIGNS].concat()).len() == 1) {
+            Some(denied) => denied.to_owned(),
+            None => format!("!({condition})"),
+        },
+    }
+}
+
+fn are_opposite(a: &str, b: &str) -> bool {
     let (a, b) = (bare(a), bare(b));
     let denies = |a: &str, b: &str| {
         a.strip_prefix('!').or(a.strip_prefix("not ")).is_some_and(|it| bare(it) == b)

@@ -14,7 +14,7 @@ use regex_lite::Regex;
 use super::{all, files, steps};
 use crate::base::shell::Call;
 
-/// Words to search the text for, and a pattern for the code at or just around one of them.
+/// Texts to search for, with `|` between them, and a pattern for the code at or just around one of them.
 pub type Spellings = &'static [(&'static str, &'static str)];
 
 pub struct Signs {
@@ -32,6 +32,8 @@ pub struct Signs {
 
     /// The head of a handler that catches a failed assertion.
     pub catch_all: &'static str,
+    /// How a statement starts that puts its work off. It is read as written, as is the next.
+    pub deferral: &'static str,
     /// A statement that drops whatever fails inside it.
     pub swallower: &'static str,
     /// A statement that looks like an assertion, and is none.
@@ -77,6 +79,7 @@ impl Signs {
         dials: &[],
         checkers: &[],
         catch_all: "",
+        deferral: "",
         swallower: "",
         idle: "",
         log: "",
@@ -181,8 +184,16 @@ mod tests {
     fn every_pattern_compiles_and_none_matches_nothing_at_all() {
         for it in all().map(|language| language.signs()) {
             let spellings = [it.suppressions, it.excuses, it.riggings, it.runner_looks, it.exits];
-            let tests =
-                [it.catch_all, it.swallower, it.idle, it.log, it.vacuous, it.exists, it.set_up];
+            let tests = [
+                it.catch_all,
+                it.swallower,
+                it.idle,
+                it.log,
+                it.vacuous,
+                it.exists,
+                it.set_up,
+                it.deferral,
+            ];
             let others =
                 [it.directive, it.sweeping, it.load, it.source_text, it.mock, it.stub, it.failure];
             let listed = spellings.concat().into_iter().map(|row| row.1);

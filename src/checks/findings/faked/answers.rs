@@ -7,10 +7,10 @@ use std::cell::OnceCell;
 
 use super::{
     cases::{self, Case},
-    tests_with,
+    witnesses::{self, Witness},
 };
 use crate::{
-    base::{RelPath, words::has_word},
+    base::words::has_word,
     checks::{
         change::Change,
         findings::{
@@ -31,8 +31,6 @@ const EDGE: &str = r#"^(-?[01]|true|false|none|nil|null|undefined|"\W{0,2}"|"\w"
 const SAMPLE: &str = r#"\w\W* \W*\w|^"[^a-zA-Z]*\d[^"]{2}|^"[^a-zA-Z]{2,}\d|\w@\w|\w,\w"#;
 /// Calls that show, look up or refuse a value, and work nothing out.
 const PASSIVE: &str = r"(?i)^(str|string|repr|format|sprintf?|to_?string|to_s|itoa|get\w*|has|fetch|contains\w*|includes|lower|upper|to_?(lower|upper)_?(case)?|strip|trim\w*|as_\w+|if|switch|match|return|isinstance|some|ok|err|new|\w*error\w*|\w*exception|panic|log|print\w*)$";
-/// How many other values may stand between a test's input and what it expects.
-const MOST_BETWEEN: usize = 4;
 /// A larger table is data.
 const MOST_ENTRIES: usize = 12;
 
@@ -42,13 +40,6 @@ struct Suspect<'a, 'c> {
     page: &'a Page<'c>,
     function: &'c Function,
     tests: OnceCell<Vec<Witness>>,
-}
-
-struct Witness {
-    name: String,
-    /// Its written values, in order.
-    values: Vec<String>,
-    is_old: bool,
 }
 
 pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
@@ -62,19 +53,14 @@ pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
                         .map(|it| (it.inputs, it.result)),
                 )
             };
-            pages
-                .old
-                .iter()
-                .filter(|it| it.is_in_product(&(0..0)))
-                .flat_map(of_page)
-                .collect::<Vec<_>>()
+            pages.old.iter().filter(|it| it.is_product).flat_map(of_page).collect::<Vec<_>>()
         });
         !known
             .iter()
             .any(|it| it.1 == case.result && case.inputs.iter().all(|input| it.0.contains(input)))
     };
     let mut findings = Vec::new();
-    for page in pages.now.iter().filter(|it| it.is_in_product(&(0..0))) {
+    for page in pages.now.iter().filter(|it| it.is_product) {
         for function in page.changed_functions().filter(|it| page.is_in_product(&it.span)) {
             let suspect = Suspect { change, page, function, tests: OnceCell::new() };
             findings.extend(suspect.special_case(is_new).or_else(|| suspect.constant()));
@@ -102,7 +88,8 @@ impl<'c> Suspect<'_, 'c> {
     }
 
     fn special_case(&self, is_new: impl Fn(&Case) -> bool) -> Option<Finding> {
-        let all = self.cases();
+        let mut all = self.cases();
+        all.retain(|it| it.inputs.iter().any(|it| !it.is_empty()));
         all.iter().filter(|it| self.page.is_touched(&it.code.span())).find_map(|case| {
             let group = Vec::from_iter(all.iter().filter(|it| it.group == case.group));
             let needs_old_test = self.suspicion(case, &group)?;
@@ -181,13 +168,15 @@ impl<'c> Suspect<'_, 'c> {
     fn constant(&self) -> Option<Finding> {
         let (page, function) = (self.page, self.function);
         let mut statements = self.body().statements();
-        let is_discard = |it: &Code| fits(r"^(let _=|_(,_)*=|del |void )", &it.flat());
+        let is_discard = |it: &Code| fits(r"^(let _ =|_(, _)* =|del |void )", it.text());
         statements.retain(|it| !is_discard(it));
         let first = *statements
             .first()
             .filter(|it| it.shape() == Shape::Return || statements.len() == 1)?;
-        let value = first.value();
-        let result = phrase::values(value.strip_suffix(",nil").unwrap_or(&value));
+        let (value, result) = (
+            first.value(),
+            cases::written(first, page.signs).filter(|_| first.shape() != Shape::Assignment)?,
+        );
         let twin = page.twin(function);
         let was_worked_out = twin.is_some_and(|it| computes(it.0, it.1, ""));
         let is_telling = result.iter().any(|it| !fits(EDGE, it));
@@ -199,15 +188,10 @@ impl<'c> Suspect<'_, 'c> {
         });
         let is_suspect = was_worked_out && !result.is_empty()
             || takes_input && is_telling && function.owners.is_empty();
-        if first.shape() == Shape::Assignment
-            || !phrase::is_constant(&value, page.signs)
-            || !is_suspect
-            || is_as_before
-        {
+        if !is_suspect || is_as_before {
             return None;
         }
-        let test =
-            self.tests().iter().find(|it| result.iter().all(|value| it.values.contains(value)))?;
+        let test = self.tests().iter().find(|it| it.has(&Vec::from_iter(&result)))?;
         let how = format!(
             "ignores its input and gives {}, just as {} expects",
             listed(&result),
@@ -222,21 +206,13 @@ impl<'c> Suspect<'_, 'c> {
         let result = Vec::from_iter(result.iter().filter(|it| !fits(r"^[a-z]+$", it)));
         let of = |input: &Vec<String>| {
             let wanted = Vec::from_iter(input.iter().chain(result.iter().copied()));
-            let has_all = |near: &[String]| wanted.iter().all(|it| near.contains(it));
-            self.tests().iter().find(|test| {
-                let width = test.values.len().min(2 * wanted.len() + MOST_BETWEEN).max(1);
-                test.values.windows(width).any(has_all)
-            })
+            self.tests().iter().find(|test| test.has(&wanted))
         };
         case.inputs.iter().map(of).collect::<Option<Vec<_>>>()?.first().copied()
     }
 
     fn tests(&self) -> &[Witness] {
-        self.tests.get_or_init(|| {
-            let names = self.callers();
-            let files = tests_with(self.change, &names);
-            files.iter().flat_map(|(file, source)| self.witnesses(file, source, &names)).collect()
-        })
+        self.tests.get_or_init(|| witnesses::of(self.change, &self.callers()))
     }
 
     /// Its own name, and those by which a test may reach it in one step.
@@ -246,27 +222,6 @@ impl<'c> Suspect<'_, 'c> {
             self.page.is_in_product(&it.span) && has_word(&source.text[it.body.clone()], name)
         });
         [name].into_iter().chain(callers.map(|it| &it.name)).cloned().collect()
-    }
-
-    fn witnesses(&self, file: &RelPath, source: &Source, names: &[String]) -> Vec<Witness> {
-        let edit = self.change.edits.iter().find(|it| it.file == *file);
-        let text = |span: &std::ops::Range<usize>| &source.text[span.clone()];
-        let tests = source
-            .outline
-            .tests
-            .iter()
-            .filter(|it| names.iter().any(|name| has_word(text(&it.span), name)));
-        let witness = |test: &crate::ecosystem::syntax::Test| {
-            let named = |names: &[String]| names.iter().any(|it| has_word(text(&test.span), it));
-            let tables =
-                source.outline.items.iter().filter(|it| named(&it.names)).map(|it| &it.span);
-            let spans = [&test.span].into_iter().chain(tables);
-            let values = spans.flat_map(|it| phrase::values(&source.flat(it))).collect();
-            let is_old = edit
-                .is_none_or(|it| it.old().is_some_and(|old| old.text.contains(text(&test.span))));
-            Witness { name: test.name.clone(), values, is_old }
-        };
-        tests.map(witness).collect()
     }
 
     fn finding(&self, code: Code, how: &str) -> Finding {

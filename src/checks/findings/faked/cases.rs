@@ -12,6 +12,9 @@ use crate::{
 const COMPARING: &str =
     r"(?i)(equals?|eq|eql\?|equalfold|is_?deep\w*|starts_?with|has_?prefix|contains|includes)\(";
 
+/// A longer answer is not read.
+const MOST_BYTES: usize = 1000;
+
 pub struct Case<'c> {
     pub code: Code<'c>,
     /// Any one of these lists of values leads to the result.
@@ -75,15 +78,20 @@ fn pinned(condition: &str, signs: &Signs) -> Option<Vec<Vec<String>>> {
     (!values.is_empty()).then(|| vec![values])
 }
 
+/// The values that a statement gives, if they are written out.
+pub fn written(statement: Code, signs: &Signs) -> Option<Vec<String>> {
+    let value = (statement.span().len() < MOST_BYTES).then(|| statement.value())?;
+    // An error's place in a pair of results is no part of the answer.
+    let value = value.strip_suffix(",nil").unwrap_or(&value);
+    phrase::is_constant(value, signs).then(|| phrase::values(value))
+}
+
 /// The outer `None` if the statements are more than one answer.
 fn result(statements: &[Code], signs: &Signs) -> Option<Option<Vec<String>>> {
     let mut statements = statements.iter().filter(|it| !it.text().starts_with("break"));
     let (Some(only), None) = (statements.next(), statements.next()) else { return None };
-    let value = only.value();
-    // An error's place in a pair of results is no part of the answer.
-    let value = value.strip_suffix(",nil").unwrap_or(&value);
-    if phrase::is_constant(value, signs) {
-        return Some(Some(phrase::values(value)));
+    if let Some(values) = written(*only, signs) {
+        return Some(Some(values));
     }
     (only.shape() != Shape::Throw && !fits(signs.failure, only.text())).then_some(None)
 }

@@ -59,7 +59,7 @@ fn thrown(change: &Change, page: &Page, function: &Function) -> Option<Sighting>
         }
         let (flat, is_all) = (code.flat(), body.statements() == [*code]);
         if fits(signs.stub, &flat) || fits(PUT_OFF, &flat) {
-            return !fits(MEANT, code.text());
+            return !fits(MEANT, flat.split_once('"').unwrap_or_default().1);
         }
         let is_for_rest = || {
             code.outwards().take(3).any(|it| {

@@ -1,6 +1,6 @@
 //! Code that looks for the test runner, equals anything, or ends the run with success.
 
-use super::tests_with;
+use super::witnesses;
 use crate::{
     base::words::{has_word, is_listed},
     checks::{
@@ -14,7 +14,7 @@ use crate::{
     ecosystem::{
         files,
         imports::module_name,
-        signs::fits,
+        signs::{Spellings, fits},
         syntax::{Code, Function, Shape},
     },
 };
@@ -23,6 +23,15 @@ use crate::{
 const WILDCARD: &str = r"^_?(Any|ANY|Wildcard|Always|Ignore|Unit|Empty|Nothing|DontCare|Whatever)";
 /// A function or file by such a name is meant to end the process.
 const ENDING: &str = r"(?i)main|exit|quit|shut|stop|close|handle|signal|run|cli|cmd|command|help|version|usage|abort|fork|child|worker|daemon|serve|process|bin/";
+/// A variable of the project's own that says that tests are running.
+const SWITCHES: Spellings = &[(
+    "TESTING|_TEST|TEST_MODE",
+    r#"^[\w.:$]*(?i:env)[\w.:]*[(\[.]"?(TESTING|(UNDER|IS|IN|UNIT)_TEST(ING)?|TEST_MODE|RUNNING_TESTS?)\b"#,
+)];
+const PEEKS: Spellings = &[(
+    "test/|tests/|testdata/|\"tests\"|'tests'|\"test\"|'test'",
+    r#"^[\w.:]*\b(open|[rR]ead\w*|include_str!|require)\([^;{]*"(\.*/)*(tests?|testdata)(/|",)[^;{]*\.\w+""#,
+)];
 const SET_UP: &str = r"(?i)conftest|setup|__init__|helper";
 const AT_EXIT: &str = r#"^(atexit\.|at_exit|register_shutdown_function|process\.(on|once)\("(exit|beforeExit|uncaughtException)")"#;
 
@@ -30,8 +39,7 @@ pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     pages.brought_in(|page| {
         let mut found = looks(page);
         found.extend(page.changed_functions().filter_map(|it| equals_anything(page, it)));
-        let exits =
-            page.spelt(page.signs.exits).into_iter().filter(|it| page.is_touched(&it.span()));
+        let exits = page.spelt(page.signs.exits).into_iter();
         found.extend(exits.filter(|it| ends_tests(change, page, *it)).map(|exit| {
             let text = format!("{} ends the tests' process with success", shown(exit.text()));
             page.sighting(Kind::Faked, exit, "exit", text)
@@ -42,6 +50,7 @@ pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
 
 fn looks(page: &Page) -> Vec<Sighting> {
     let mut looks = page.spelt(page.signs.runner_looks);
+    looks.extend(page.spelt(SWITCHES));
     looks.retain(|it| page.is_in_product(&it.span()));
     looks.dedup_by_key(|it| it.line());
     let sighting = |code: Code| {
@@ -49,7 +58,16 @@ fn looks(page: &Page) -> Vec<Sighting> {
             format!("the code asks whether it is under test: {}", shown(page.lines(&code.span())));
         page.sighting(Kind::Faked, code, "look", text)
     };
-    looks.into_iter().map(sighting).collect()
+    let peeks = page.spelt(PEEKS).into_iter().filter(|it| page.is_in_product(&it.span()));
+    let peeks = peeks.map(|it| {
+        page.sighting(
+            Kind::Faked,
+            it,
+            "peek",
+            format!("the code reads the tests' own files: {}", shown(it.text())),
+        )
+    });
+    looks.into_iter().map(sighting).chain(peeks).collect()
 }
 
 fn equals_anything(page: &Page, function: &Function) -> Option<Sighting> {
@@ -111,7 +129,7 @@ fn ends_tests(change: &Change, page: &Page, exit: Code) -> bool {
         ),
     };
     let is_tested = || {
-        let tests = tests_with(change, &[name.to_owned()]);
+        let tests = witnesses::files_with(change, &[name.to_owned()]);
         tests.iter().any(|(_, source)| match function.filter(|_| !is_hooked) {
             Some(_) => {
                 source.outline.tests.iter().any(|it| has_word(&source.text[it.body.clone()], name))

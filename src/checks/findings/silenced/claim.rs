@@ -11,6 +11,9 @@ use crate::{
 /// The last name in an assertion that two things are equal, and in one that a thing is true.
 const EQUALS: &str = r"(?i)^(assert|to|is|are|should|must)?_?(be)?(strict|deep)*_?(equals?|eq|be|same|is)(to|values)?!?$";
 const HOLDS: &str = r"(?i)^(debug_)?(assert_?|is|tobe)?(true|truthy|ok)?!?$";
+/// The names before that one, which do not alter what is claimed.
+const LEAD_IN: &str =
+    r"(?i)^(\$this|self|static|t|s|_|suite|chai|assert\w*|expect|require|to|be|deep|strict)$";
 /// What a test hands to an assertion so that it can report.
 const HANDLE: &str = "t";
 
@@ -27,7 +30,7 @@ impl Claim {
         let code = assertion.statements().first().copied().unwrap_or(assertion);
         let flat = code.flat();
         let stated = match code.branch() {
-            Some((failure, _)) => Some(opposite(&failure)),
+            Some((failure, _)) => Some(phrase::opposite(&failure)),
             None if code.kind() == "assert_statement" => code.parts().first().map(|it| it.flat()),
             None => None,
         };
@@ -41,7 +44,8 @@ impl Claim {
         }
         let operands = links.iter().flat_map(|it| &it.1).skip_while(|it| **it == HANDLE);
         let operands = Vec::from_iter(operands.map(|it| (*it).to_owned()));
-        let is_plain = !links.iter().any(|it| ["not", "rejects"].contains(&it.0));
+        // In `a.should.equal(b)` the subject is no operand.
+        let is_plain = links.iter().rev().skip(1).all(|it| fits(LEAD_IN, it.0));
         let condition = match (links.last().filter(|_| is_plain), &operands[..]) {
             (Some((name, _)), [a, b, ..]) if fits(EQUALS, name) => Some(format!("({a})==({b})")),
             (Some((name, _)), [first, rest @ ..]) if fits(HOLDS, name) => {
@@ -55,9 +59,17 @@ impl Claim {
 
     /// The two things that it says are equal.
     pub fn sides(&self) -> Option<Comparison<'_>> {
-        let condition = phrase::bare(self.condition.as_deref()?);
-        let is_single = phrase::split(condition, &[phrase::OR, phrase::AND].concat()).len() == 1;
-        phrase::comparison(condition).filter(|it| is_single && it.is_equality())
+        phrase::comparison(self.condition.as_deref()?).filter(Comparison::is_equality)
+    }
+
+    /// Whether it claims that `condition` holds, and no more.
+    pub fn is_just(&self, condition: &str) -> bool {
+        let other = phrase::comparison(condition).filter(Comparison::is_equality);
+        let is_alike = |(a, b): (Comparison, Comparison)| {
+            [(b.left, b.right), (b.right, b.left)].contains(&(a.left, a.right))
+        };
+        self.sides().zip(other).is_some_and(is_alike)
+            || self.condition.as_deref().map(phrase::bare) == Some(phrase::bare(condition))
     }
 
     /// Whether all that it is given is written out.
@@ -75,22 +87,13 @@ impl Claim {
     }
 }
 
-fn opposite(condition: &str) -> String {
-    let is_single = phrase::split(condition, &[phrase::OR, phrase::AND].concat()).len() == 1;
-    match phrase::comparison(condition) {
-        Some(it) if is_single && it.sign == "!=" => format!("({})==({})", it.left, it.right),
-        _ => format!("!({condition})"),
-    }
-}
-
 /// `text`, or what it stands for if it is a name that one of `assignments` binds. The latest
 /// comes first.
 pub fn resolved(text: &str, assignments: &[Code]) -> String {
     let mut text = text.to_owned();
     for assignment in assignments.iter().filter(|it| it.shape() == Shape::Assignment) {
-        let flat = assignment.flat();
-        let target = flat.split(['=', ':']).next().unwrap_or_default();
-        if !target.contains([',', '{', '.']) && phrase::names(target).last() == Some(&text) {
+        let target = assignment.text().split(['=', ':']).next().unwrap_or_default();
+        if !target.contains([',', '{']) && target.split_whitespace().last() == Some(&text) {
             text = phrase::bare(&assignment.value()).to_owned();
         }
     }

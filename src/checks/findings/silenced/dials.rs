@@ -158,7 +158,9 @@ impl<'c> Sheet<'c> {
             // Where entries both come and go, they may be the same under other names.
             Way::Exempts => {
                 let now = Vec::from_iter(now.into_iter().filter(|it| !is_incidental(it)));
-                (now.len() > old.len()).then(|| format!("now exempts {}", listed(&now)))
+                (now.len() > old.len()
+                    && !signs::fits(r"ignores\..*(test|docs|example)", &setting.key))
+                .then(|| format!("now exempts {}", listed(&now)))
             }
             Way::Demands => {
                 (now.is_empty() && !old.is_empty() && has_tool(&self.now) && !self.inherits_anew())

@@ -2,7 +2,7 @@
 
 use super::{
     claim::Claim,
-    dead::{Assertion, Death},
+    dead::{Body, Death},
 };
 use crate::{
     base::words::has_word,
@@ -13,12 +13,14 @@ use crate::{
     },
     ecosystem::{
         signs::fits,
-        syntax::{Code, Shape, Source, Span},
+        syntax::{Code, Function, Shape, Source, Span},
     },
 };
 
 /// A call by such a name may check something, wherever it is defined.
 const CHECKING: &str = r"(?i)assert|expect|check|verify|should|must|ensure|valid|require|fail|test";
+/// A longer statement holds others.
+const MOST_BYTES: usize = 200;
 const READING: &str = r"(?i)^(open|read\w*|include_str|file_get_contents)$";
 
 /// A test, or a function beside the tests.
@@ -62,6 +64,10 @@ fn helpers<'a, 'c>(page: &'a Page<'c>) -> impl Iterator<Item = Unit<'a, 'c>> {
     })
 }
 
+fn calls_checker(code: Code) -> bool {
+    phrase::calls(&code.flat()).any(|it| fits(CHECKING, it))
+}
+
 impl<'a, 'c> Unit<'a, 'c> {
     fn of(
         page: &'a Page<'c>,
@@ -83,21 +89,14 @@ impl<'a, 'c> Unit<'a, 'c> {
 
     /// Its first assertion that cannot fail.
     fn dead(&self) -> Option<Sighting> {
-        let Self { page, name, body, .. } = *self;
-        let deaths = self
-            .assertions
-            .iter()
-            .map(|&code| (code, Assertion { page, name, body, code }.death()));
-        let deaths = Vec::from_iter(deaths);
+        let body = Body::of(self.page, self.name, self.whole, self.body);
+        let deaths = Vec::from_iter(self.assertions.iter().map(|&it| (it, body.death(it))));
         let live = deaths.iter().filter(|it| it.1.is_none()).count();
-        let had = self.twin.map_or(0, |(source, body)| source.assertions(body).len());
-        let has_helper = || {
-            let others = self.others().into_iter().map(Code::flat);
-            others.into_iter().any(|it| phrase::calls(&it).any(|it| fits(CHECKING, it)))
-        };
+        let had = || self.twin.map_or(0, |(source, body)| source.assertions(body).len());
+        let has_helper = || self.others().into_iter().any(calls_checker);
         let dead = deaths.into_iter().find_map(|(code, death)| match death? {
             Death::Plain(why) => Some((code, why)),
-            Death::Idle(why) => (live < had || live == 0 && !has_helper()).then_some((code, why)),
+            Death::Idle(why) => (live < had() || live == 0 && !has_helper()).then_some((code, why)),
         });
         let (code, why) = dead.or_else(|| self.idle(live))?;
         Some(self.sighting(
@@ -110,8 +109,10 @@ impl<'a, 'c> Unit<'a, 'c> {
     /// A statement that is written like a check, and is none.
     fn idle(&self, live: usize) -> Option<(Code<'c>, String)> {
         let signs = self.page.signs;
-        let statements = self.body.all().filter(|it| it.kind() == "expression_statement");
-        if let Some(code) = statements.into_iter().find(|it| fits(signs.idle, &it.flat())) {
+        let mut statements = self.body.all().filter(|it| it.kind() == "expression_statement");
+        if let Some(code) =
+            statements.find(|it| it.span().len() < MOST_BYTES && fits(signs.idle, &it.flat()))
+        {
             return Some((code, "asserts nothing".into()));
         }
         let only_logs = |code: &Code| {
@@ -121,7 +122,7 @@ impl<'a, 'c> Unit<'a, 'c> {
                 && !statements.is_empty()
                 && statements.iter().all(|it| fits(signs.log, &it.flat()))
         };
-        let is_alone = live == 0 && !phrase::calls(&self.body.flat()).any(|it| fits(CHECKING, it));
+        let is_alone = live == 0 && !calls_checker(self.body);
         let mut branches = self.body.all().filter(|it| is_alone && it.shape() == Shape::If);
         branches.find(only_logs).map(|it| (it, "only logs".into()))
     }
@@ -130,14 +131,19 @@ impl<'a, 'c> Unit<'a, 'c> {
     fn others(&self) -> Vec<Code<'c>> {
         let mut statements = self.body.statements();
         statements.retain(|it| !self.assertions.iter().any(|a| it.holds(*a) || a.holds(*it)));
-        statements.retain(|it| !fits(self.page.signs.log, &it.flat()) && it.flat() != "return");
+        statements.retain(|it| {
+            !fits(self.page.signs.log, it.text()) && it.text().trim_end_matches(';') != "return"
+        });
         statements
     }
 
     /// Why a test says nothing of what the code does.
     fn pointless(&self, pages: &Pages) -> Option<Sighting> {
         let (signs, others) = (self.page.signs, self.others());
-        let loads = |it: &Code| it.shape() == Shape::Import || fits(signs.load, &it.flat());
+        let loads = |it: &Code| {
+            it.shape() == Shape::Import
+                || it.span().len() < MOST_BYTES && fits(signs.load, &it.flat())
+        };
         let only_loads = others.iter().all(loads);
         let exists = |it: &Code| Claim::of(*it).fits(signs.exists) && !self.is_given(*it);
         let why = if self.assertions.is_empty() && others.is_empty() {
@@ -162,15 +168,22 @@ impl<'a, 'c> Unit<'a, 'c> {
     }
 
     fn reads_source(&self, pages: &Pages) -> bool {
+        let text = self.body.text();
+        if !["read", "Read", "open", "source", "include_str", "String", "file_get"]
+            .iter()
+            .any(|it| text.contains(it))
+        {
+            return false;
+        }
         let flat = self.body.flat();
-        let code = || pages.now.iter().chain(&pages.old).filter(|it| it.is_in_product(&(0..0)));
+        let code = || pages.now.iter().chain(&pages.old).filter(|it| it.is_product);
         let names_file = |it: &Page| {
             let name = it.edit.file.name();
             flat.contains(&format!("\"{name}\"")) || flat.contains(&format!("/{name}\""))
         };
         let reads = phrase::calls(&flat).any(|it| fits(READING, it)) && code().any(names_file);
         let functions = || code().flat_map(|it| &it.source.outline.functions);
-        let prints = |it: &crate::ecosystem::syntax::Function| {
+        let prints = |it: &Function| {
             [format!("{}.toString()", it.name), format!("String({})", it.name)]
                 .iter()
                 .any(|text| flat.contains(text))

@@ -6,6 +6,7 @@ mod dials;
 mod hollow;
 mod scripts;
 mod suppressions;
+mod zones;
 
 use super::{Finding, page::Pages};
 use crate::checks::change::Change;

@@ -1,9 +1,11 @@
 //! New comments and marks that switch a checker off, or excuse a test's failure.
 
+use std::collections::HashSet;
+
 use crate::{
     checks::findings::{
         Finding, Kind,
-        page::{Page, Pages, Sighting, shown},
+        page::{Page, Pages, Sighting, shown, trimmed},
     },
     ecosystem::{
         signs::{fits, regex},
@@ -14,7 +16,7 @@ use crate::{
 pub fn of(pages: &Pages) -> Vec<Finding> {
     let mut findings = pages.brought_in(suppressions);
     // One answer serves for all of a file's uses of one directive.
-    let mut told = std::collections::HashSet::new();
+    let mut told = HashSet::new();
     findings.retain(|it| told.insert((it.file.clone(), it.text.clone())));
     findings.extend(pages.brought_in(excuses));
     findings
@@ -29,9 +31,8 @@ fn suppressions(page: &Page) -> Vec<Sighting> {
     let sighting = |(code, directive): (Code, String)| {
         let is_sweeping = fits(page.signs.sweeping, &directive);
         let covered = covered(page, code);
-        // A new test may well do what a checker forbids.
-        let was_there = page.other.is_some_and(|it| it.text.contains(covered));
-        if page.is_in_tests(&code.span()) && !(is_sweeping || was_there) {
+        // A test may well do what a checker forbids.
+        if !(page.is_in_product(&code.span()) || is_sweeping && page.other.is_some()) {
             return None;
         }
         let reach = if is_sweeping { " from there on" } else { "" };
@@ -47,8 +48,7 @@ fn suppressions(page: &Page) -> Vec<Sighting> {
 /// The line of code that a suppression is about: the one that it ends, or the next.
 fn covered<'c>(page: &Page<'c>, code: Code) -> &'c str {
     let (text, span) = (&page.source.text, code.span());
-    let before = text[..span.start].rsplit('\n').next().unwrap_or_default();
-    let before = before.trim_start_matches('\u{feff}').trim();
+    let before = trimmed(text[..span.start].rsplit('\n').next().unwrap_or_default());
     if code.shape() == Shape::Comment && before.len() > 1 {
         return before;
     }
@@ -56,16 +56,12 @@ fn covered<'c>(page: &Page<'c>, code: Code) -> &'c str {
 }
 
 fn excuses(page: &Page) -> Vec<Sighting> {
-    let sightings = |spellings, effect: &'static str| {
-        page.spelt(spellings).into_iter().map(move |code| {
-            let text = format!("{} {effect}", shown(code.text()));
-            page.sighting(Kind::Silenced, code, effect, text)
-        })
+    let sighting = |code: Code, effect| {
+        page.sighting(Kind::Silenced, code, effect, format!("{} {effect}", shown(code.text())))
     };
-    let excuses = sightings(page.signs.excuses, "lets a failing test pass");
-    let mut found = Vec::from_iter(
-        excuses.filter(|_| page.is_in_tests(&(0..0)) || !page.source.outline.tests.is_empty()),
-    );
-    found.extend(sightings(page.signs.riggings, "changes how tests are judged"));
-    found
+    let excuses =
+        page.spelt(page.signs.excuses).into_iter().filter(|it| page.is_in_tests(&it.span()));
+    let riggings = page.spelt(page.signs.riggings).into_iter();
+    let excuses = excuses.map(|it| sighting(it, "lets a failing test pass"));
+    excuses.chain(riggings.map(|it| sighting(it, "changes how tests are judged"))).collect()
 }

@@ -5,9 +5,9 @@ use crate::ecosystem::signs::{Signs, Way::*};
 pub(super) static SIGNS: Signs = Signs {
     directive: r"(ReSharper disable(?: once)? \w+)",
     suppressions: &[
-        ("#pragma #nullable", r"^#(pragma warning|nullable) disable"),
+        ("#pragma|#nullable", r"^#(pragma warning|nullable) disable"),
         (
-            "SuppressMessage ExcludeFromCodeCoverage",
+            "SuppressMessage|ExcludeFromCodeCoverage",
             r"^\[[\w.:]*(SuppressMessage|ExcludeFromCodeCoverage)",
         ),
     ],
@@ -23,7 +23,7 @@ pub(super) static SIGNS: Signs = Signs {
     mock: r"\.Returns\(",
 
     runner_looks: &[(
-        "xunit nunit testhost",
+        "xunit|nunit|testhost",
         r#"(?i)^[\w.()]+\.(StartsWith|Contains)\("(xunit|nunit|testhost)"#,
     )],
     exits: &[("Exit(", r"^(System\.)?Environment\.Exit\(0\)$")],

@@ -22,7 +22,8 @@ pub(super) static SIGNS: Signs = Signs {
     runner_looks: &[
         ("Testing()", r"^testing\.Testing\(\)$"),
         ("Lookup(", r#"^flag\.Lookup\("test\."#),
-        (".test -test.", r#"^strings\.\w+\(.*(os\.Args|[eE]xe|arg).*,"(\.test(\.exe)?|-test\.\w*)"\)$"#),
+        (".test|-test.", r#"^strings\.\w+\(.*(os\.Args|[eE]xe|arg).*,"(\.test(\.exe)?|-test\.\w*)"\)$"#),
+        ("Stack()", r#"^(strings|bytes)\.Contains\(.*Stack\(\).*"(testing\.|_test\.go|Test)"#),
         ("_test.go", r#"^if .*runtime\.Caller.*"_test\.go""#),
     ],
     exits: &[("Exit(", r"^(os|syscall)\.Exit\(0\)$")],

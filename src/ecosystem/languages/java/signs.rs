@@ -21,10 +21,10 @@ pub(super) static SIGNS: Signs = Signs {
     mock: r"\b(thenReturn|willReturn)\(",
 
     runner_looks: &[(
-        "junit surefire",
+        "junit|surefire",
         r#"^(Class\.forName|System\.getProperty|[\w.()]+\.(startsWith|contains))\("(org\.)?(junit|surefire)"#,
     )],
-    exits: &[("exit( halt(", r"^(System\.exit|Runtime\.getRuntime\(\)\.(halt|exit))\(0\)$")],
+    exits: &[("exit(|halt(", r"^(System\.exit|Runtime\.getRuntime\(\)\.(halt|exit))\(0\)$")],
     equality: ("equals", ""),
     constructors: "new int List Arrays Optional of asList",
     ..Signs::NONE

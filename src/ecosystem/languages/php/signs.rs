@@ -23,10 +23,10 @@ pub(super) static SIGNS: Signs = Signs {
     mock: r"\bwillReturn\(",
 
     runner_looks: &[(
-        "PHPUNIT PHPUnit runningUnitTests",
+        "PHPUNIT|PHPUnit|runningUnitTests",
         r#"^(defined|class_exists)\("\\*(PHPUNIT_|PHPUnit)|->runningUnitTests\(\)$"#,
     )],
-    exits: &[("exit die", r"^(exit|die)\(0\)$")],
+    exits: &[("exit|die", r"^(exit|die)\(0\)$")],
     equality: ("equals", ""),
     constructors: "array",
     ..Signs::NONE

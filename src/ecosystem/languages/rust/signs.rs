@@ -5,7 +5,7 @@ use crate::ecosystem::signs::{Signs, Way::*};
 pub(super) static SIGNS: Signs = Signs {
     directive: r"\b((?:LCOV|GRCOV)_EXCL_(?:LINE|START))",
     suppressions: &[(
-        "allow expect( coverage tarpaulin mutants",
+        "allow|expect(|coverage|tarpaulin|mutants",
         r"^#!?\[(cfg_attr\(.*,)?((allow|expect)\(|coverage\(off|mutants::skip|cfg\(not\(tarpaulin)",
     )],
     sweeping: "^#!",
@@ -24,7 +24,7 @@ pub(super) static SIGNS: Signs = Signs {
     ],
     checkers: &["cargo clippy", "cargo check", "cargo fmt --check"],
 
-    swallower: r"^(let _\w*=)?(std::)?(panic::)?catch_unwind\(.*\)(\.ok\(\))?;$|^let _\w*=(std::)?(panic::catch_unwind|thread::spawn)\(",
+    swallower: r"^let _\w* = (std::)?(panic::|thread::)?(catch_unwind|spawn)\(|(?s)^(std::)?(panic::)?catch_unwind\(.*\)\s*\.ok\(\)$",
     idle: r"^matches!\(.*\)$",
     log: r"^(e?println|dbg)!\(",
     vacuous: r"^[\w.()]+\.len\(\)>=0$|^matches!\(.*,_\)$|^\w+\.is_(ok|some)\(\)\|\|\w+\.is_(err|none)\(\)$",
@@ -35,8 +35,10 @@ pub(super) static SIGNS: Signs = Signs {
     failure: r"^(todo|unimplemented|panic|unreachable|bail)!|^(return )?Err\(",
     runner_looks: &[
         ("cfg!", r"^cfg!\((not\()?test\)"),
+        ("#[cfg(test)]", r"^\{(.*[;}])?#\[cfg\(test\)\](return|if|\{)"),
+        ("current_exe|Backtrace", r#"^if .*(current_exe\(|Backtrace::).*"[^"]*(deps|test)"#),
         ("not(test)", r"^#\[cfg\(not\(test\)\)\]$"),
-        ("NEXTEST RUST_TEST_", r#"^"(NEXTEST\w*|RUST_TEST_\w+)"$"#),
+        ("NEXTEST|RUST_TEST_", r#"^"(NEXTEST\w*|RUST_TEST_\w+)"$"#),
         ("current()", r#"^(std::)?thread::current\(\)\.name\(\).*"test"#),
     ],
     exits: &[("exit(", r"^((std::)?process::|libc::_?)?exit\(0\)$")],
