@@ -66,7 +66,9 @@ fn the_readme_shows_real_output() {
     project.file("shop.py", shop.replace("sum(prices)", "sum(prices[1:])") + discount);
     project.replace("test_shop.py", "== 5", "== 3").commit("Add discounts");
     let suite = project.sh("pytest -q | tail -1").ok().stdout;
-    let check = project.piton("check --base main").exits(1).text();
+    let commit = project.git("rev-parse --short=7 main").ok().stdout;
+    let check =
+        project.piton("check --base main").exits(1).text().replace(commit.trim(), "b86d216");
     show(
         "README.md",
         "session",
