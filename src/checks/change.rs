@@ -1,8 +1,11 @@
 //! A change as the checks read it: each file before and after, and the part that it plays.
 
+use std::{panic::resume_unwind, thread};
+
 use crate::{
     base::{RelPath, root::Root},
     ecosystem::{
+        files,
         roles::{self, Role},
         syntax::Source,
     },
@@ -13,11 +16,16 @@ use crate::{
     },
 };
 
+const MOST_FILES: usize = 2000;
+const MOST_BYTES: u64 = 20 << 20;
+/// So many files are not worth another thread.
+const FEW: usize = 4;
+
 pub struct Change<'a> {
     pub root: &'a Root,
     pub start: &'a Start,
     pub edits: Vec<Edit>,
-    /// The files whose old content was not kept.
+    /// The files that are too many or too large, or whose old content was not kept.
     pub unread: Vec<RelPath>,
 }
 
@@ -39,25 +47,41 @@ pub struct Side {
 impl<'a> Change<'a> {
     /// From `start` to the project as it is now.
     pub fn of(root: &'a Root, start: &'a Start) -> Self {
-        let mut change = Self { root, start, edits: Vec::new(), unread: Vec::new() };
-        for file in start.files() {
-            let role = roles::of(&file);
-            if role == Role::Inert {
-                continue;
+        let mut due = start.files();
+        due.retain(|file| roles::of(file) != Role::Inert);
+        // Data comes last, since no finding rests on it.
+        due.sort_by_cached_key(|file| {
+            !roles::may_check(file) && files::language_of(file).is_none()
+        });
+        let mut change = Self {
+            root,
+            start,
+            edits: Vec::new(),
+            unread: due.split_off(due.len().min(MOST_FILES)),
+        };
+        let cores = if due.len() > FEW {
+            thread::available_parallelism().map_or(1, usize::from)
+        } else {
+            1
+        };
+        let read = |files: &[RelPath]| {
+            Vec::from_iter(files.iter().map(|file| Edit::read(root, start, file)))
+        };
+        let edits = thread::scope(|scope| {
+            let mut shares = due.chunks(due.len().div_ceil(cores).max(1));
+            let own = shares.next().unwrap_or_default();
+            let others = Vec::from_iter(shares.map(|files| scope.spawn(|| read(files))));
+            let joined =
+                others.into_iter().map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            Vec::from_iter([read(own)].into_iter().chain(joined).flatten())
+        });
+        for (file, edit) in due.into_iter().zip(edits) {
+            match edit {
+                Some(edit) => change.edits.push(edit),
+                None => change.unread.push(file),
             }
-            let side =
-                |content: Content| Side { source: Source::parse(&file, &content.bytes), content };
-            let before = match start.original(root, &file) {
-                Before::Known(content) => Some(side(content)),
-                Before::Absent => None,
-                Before::Unknown => {
-                    change.unread.push(file);
-                    continue;
-                }
-            };
-            let after = Content::read(&file.under(root.dir())).map(side);
-            change.edits.push(Edit { file, role, before, after });
         }
+        change.edits.sort_by(|a, b| a.file.cmp(&b.file));
         change
     }
 
@@ -69,6 +93,26 @@ impl<'a> Change<'a> {
 }
 
 impl Edit {
+    /// `None` if it is too large, or its old content was not kept.
+    fn read(root: &Root, start: &Start, file: &RelPath) -> Option<Self> {
+        let place = file.under(root.dir());
+        if place.symlink_metadata().is_ok_and(|it| it.len() > MOST_BYTES) {
+            return None;
+        }
+        let side = |content: Content| Side { source: Source::parse(file, &content.bytes), content };
+        let before = match start.original(root, file) {
+            Before::Known(content) => Some(side(content)),
+            Before::Absent => None,
+            Before::Unknown => return None,
+        };
+        Some(Self {
+            file: file.clone(),
+            role: roles::of(file),
+            before,
+            after: Content::read(&place).map(side),
+        })
+    }
+
     /// The file with the code of one side and the inline tests of the other. `None` if it is so now.
     pub(super) fn mixed(
         &self,

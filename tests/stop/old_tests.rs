@@ -65,14 +65,16 @@ fn a_test_of_the_sessions_own_counts_once_it_has_been_seen_to_run() {
 }
 
 #[test]
-fn a_change_to_code_alone_or_a_new_file_of_tests_runs_the_suite_once() {
+fn a_change_that_only_adds_tests_runs_the_suite_once() {
     let project = sums().trusting();
     project
         .begin()
         .append("lib/add.sh", ": 1\n")
         .file("tests/test_more.sh", "test_more() {\n  true\n}\n");
-    project.stop().says("✓");
+    project.append(TESTS, "\ntest_zero() {\n  [ \"$(add 0 0)\" = 0 ]\n}\n").stop().says("✓");
     assert_eq!(project.runs(), 1);
+    project.file("lib/add.sh", SUBTRACTS).append(TESTS, "test_adds() {\n  true\n}\n");
+    project.stop().blocks().says("`test_adds` fails on the new code");
 }
 
 #[test]

@@ -5,18 +5,15 @@ use std::collections::BTreeSet;
 use super::{
     Hearing, graft,
     lineage::{Case, Pair},
+    lines,
     sightings::{Sight, Sightings, Stranger},
 };
 use crate::{
     base::{RelPath, rel_path::stem_and_ending, words},
-    checks::{
-        change::Side,
-        findings::{Finding, Kind},
-    },
+    checks::findings::{Finding, Kind},
     ecosystem::{
         identity,
         mismatch::{self, Mismatch},
-        roles::Role,
     },
 };
 
@@ -62,7 +59,7 @@ impl Hearing<'_> {
         if seen.running.is_none() && seen.strangers.is_empty() {
             let deleted = self
                 .unread_tests()
-                .filter(|it| it.after.is_none() && !self.lost_lines(&it.before).is_empty());
+                .filter(|it| it.after.is_none() && !lines::lost(it, self.change).is_empty());
             found.extend(deleted.map(|it| {
                 Finding::new(Kind::Gone, "its tests were deleted".into()).at(&it.file, None)
             }));
@@ -183,7 +180,7 @@ impl Hearing<'_> {
         );
         let are_replaced = left.len() <= seen.gained.len();
         left.retain(|id| !renamed.contains(identity::own_name(id)) || !are_replaced);
-        let lines = Vec::from_iter(self.unread_tests().flat_map(|it| self.lost_lines(&it.before)));
+        let lines = Vec::from_iter(self.unread_tests().flat_map(|it| lines::lost(it, self.change)));
         let is_a_title =
             |line: &String| left.iter().any(|id| line.contains(identity::own_name(id)));
         let has_only_moved = match self.unread_tests().next() {
@@ -196,17 +193,6 @@ impl Hearing<'_> {
                 .at(self.cause_of(id), None)
         };
         left.iter().filter(|_| !has_only_moved).map(finding).collect()
-    }
-
-    /// Its lines that are in none of the changed test files now.
-    fn lost_lines(&self, before: &Option<Side>) -> Vec<String> {
-        let lines = |side: &Side| {
-            let text = String::from_utf8_lossy(&side.content.bytes);
-            Vec::from_iter(text.lines().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()))
-        };
-        let tests = self.change.edits.iter().filter(|it| it.role == Role::Tests);
-        let kept = BTreeSet::from_iter(tests.filter_map(|it| it.after.as_ref()).flat_map(lines));
-        before.iter().flat_map(lines).filter(|it| !kept.contains(it)).collect()
     }
 
     /// The changed file that most likely accounts for what `text` tells of.

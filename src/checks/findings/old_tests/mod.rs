@@ -8,6 +8,7 @@ mod examples;
 mod fates;
 mod graft;
 mod lineage;
+mod lines;
 mod own;
 mod rerun;
 mod scope;
@@ -25,10 +26,15 @@ use sightings::{Files, Sightings};
 
 use super::{Findings, Inquiry, Tried};
 use crate::{
-    base::{RelPath, Result, blob},
+    base::{RelPath, Result, blob, words},
     checks::change::Change,
     ecosystem::{
-        files, identity, outcome::Outcome, pick::Pick, roles, suites::Purpose, syntax::Source,
+        files, identity,
+        outcome::Outcome,
+        pick::Pick,
+        roles::{self, Role},
+        suites::Purpose,
+        syntax::Source,
     },
     snapshot::{baseline::Start, version::Contents},
 };
@@ -42,6 +48,16 @@ struct Hearing<'a> {
 
 pub fn of(inquiry: &Inquiry, change: &Change) -> Findings {
     let mut findings = hear(inquiry, change, None);
+    let was_a_test = |file: &&RelPath| {
+        matches!(roles::of(file), Role::Tests | Role::Settings)
+            && change.start.originals[*file].is_some()
+    };
+    if let unread @ [_, ..] = &Vec::from_iter(change.unread.iter().filter(was_a_test))[..] {
+        let files = words::some_of(unread, 3);
+        findings
+            .unchecked
+            .push(format!("what became of {files}: too large, too many, or not kept"));
+    }
     let may_check = |it: &&Start| {
         it.originals != inquiry.start.originals
             && it.originals.keys().any(|it| roles::may_check(it))

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{
     examples,
     lineage::{self, Lineage},
+    lines,
     own::Own,
 };
 use crate::{
@@ -150,7 +151,7 @@ impl Scope {
         let Some(old) = old else { return false };
         self.old_tests.insert(edit.file.clone(), old);
         let users = match (edit.old(), edit.now()) {
-            (None, None) if edit.before.is_none() => return false,
+            (None, None) if edit.before.is_none() || lines::only_adds_tests(edit) => return false,
             (None, None) => users_of_data(edit, change),
             _ if !alters_frame(edit) => return false,
             (Some(old), _) if !old.outline.tests.is_empty() => vec![edit.file.clone()],
