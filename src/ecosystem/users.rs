@@ -9,7 +9,7 @@ use super::{
     files::{self, language_of},
     imports::{self, Address, Links, is_entry_point},
     listing,
-    syntax::{Import, Item, ItemKind, Outline, Source, TokenKind},
+    syntax::{Import, Item, ItemKind, Outline, Source, Token, TokenKind},
 };
 use crate::base::{RelPath, blob, words::has_word};
 
@@ -93,11 +93,9 @@ impl Target {
         let is_in_head = self.words().iter().any(|it| has_word(head, it));
         let outline = if is_in_head { imports::read(user, &text) } else { Outline::default() };
         let links = imports::links_of(user).and(Some(self.links)).unwrap_or(&Links::NONE);
-        let is_for_tests =
-            |it: &Import| outline.inline_tests.iter().any(|span| span.contains(&it.span.start));
         let (mut is_used, mut passed) = (false, Names::new());
         for import in &outline.imports {
-            if is_for_tests(import) || !(links.leads_to)(import, user, &self.address) {
+            if outline.is_inline_test(import.span.start) || !(links.leads_to)(import, user, &self.address) {
                 continue;
             }
             let taken = self.taken_by(import);
@@ -135,10 +133,12 @@ impl Target {
 
     fn own_names(&self, root: &Path) -> Names {
         let file = &self.address.file;
-        let source = Source::parse(file, text_of(root, file).as_bytes());
-        let items = source.into_iter().flat_map(|it| it.outline.items);
-        let own = items.filter(|it| it.kind != ItemKind::Import && it.groups.is_empty());
-        own.flat_map(|it| it.names).filter(|it| !it.starts_with('_') && it != "default").collect()
+        let outline = Source::parse(file, text_of(root, file).as_bytes()).map(|it| it.outline);
+        let outline = outline.unwrap_or_default();
+        let own = outline.items.iter().filter(|it| {
+            it.kind != ItemKind::Import && !outline.is_inline_test(it.span.start)
+        });
+        own.flat_map(|it| it.names.clone()).filter(|it| !it.starts_with('_') && it != "default").collect()
     }
 
     /// In its code, and with no import.
@@ -150,13 +150,12 @@ impl Target {
         if !lines.iter().filter(is_asked).any(|it| names(it)) {
             return false;
         }
-        Source::parse(user, text.as_bytes()).is_some_and(|source| {
-            text.match_indices(&self.address.word).any(|(at, word)| {
-                let start = text[..at].rfind('\n').map_or(0, |it| it + 1);
-                names(text[start..].lines().next().unwrap_or_default())
-                    && !source.outline.inline_tests.iter().any(|it| it.contains(&at))
-                    && matches!(source.tokens(&(at..at + word.len()))[..], [it] if it.kind == TokenKind::Name && it.text == word)
-            })
+        let Some(source) = Source::parse(user, text.as_bytes()) else { return false };
+        text.match_indices(&self.address.word).any(|(at, word)| {
+            let start = text[..at].rfind('\n').map_or(0, |it| it + 1);
+            names(text[start..].lines().next().unwrap_or_default())
+                && !source.outline.is_inline_test(at)
+                && source.tokens(&(at..at + word.len())) == [Token { kind: TokenKind::Name, text: word }]
         })
     }
 }

@@ -325,6 +325,7 @@ class ATest extends TestCase {
   public function g() { self::assertTrue(g()); }
   private function testH() {}
 }
+class Helper { public function testJ() {} }
 it('adds', function () { expect(i())->toBe(1); })->skip();
 ";
     let wanted = r"
@@ -339,6 +340,8 @@ test ATest > testE: $this->assertSame(1, e())
 skipped ATest > f:
 test ATest > g: self::assertTrue(g())
 function ATest > testH ()
+Definition Helper
+function Helper > testJ ()
 skipped it adds: expect(i())->toBe(1)
 ";
     assert_outline("ATest.php", text, wanted);

@@ -16,6 +16,13 @@ pub struct Outline {
     pub inline_tests: Vec<Span>,
 }
 
+impl Outline {
+    /// Whether this byte is only built for tests.
+    pub fn is_inline_test(&self, at: usize) -> bool {
+        self.inline_tests.iter().any(|it| it.contains(&at))
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Function {
     pub name: String,

@@ -90,6 +90,7 @@ fn method<'s>(statement: &Statement<'s>) -> Part<'s> {
         children(node).iter().any(|it| ["private", "protected"].contains(&source.text_of(*it)));
     let is_test = statement.is_in_test_file
         && !is_hidden
+        && statement.owner.is_some_and(is_collected)
         && (name.starts_with("test") || is_marked("Test", "@test"));
     let is_hook = ["setUp", "tearDown", "__"].iter().any(|it| name.starts_with(it))
         || is_marked("Before", "@before")
@@ -98,6 +99,11 @@ fn method<'s>(statement: &Statement<'s>) -> Part<'s> {
         Some(body) if is_test => Part::test(name, body),
         _ => Part::function(name, node).acting_if(is_hook),
     }
+}
+
+/// A class of tests has a parent, and may take tests from a trait.
+fn is_collected(class: Node) -> bool {
+    class.kind() == "trait_declaration" || children(class).iter().any(|it| it.kind() == "base_clause")
 }
 
 fn pest<'s>(statement: &Statement<'s>) -> Option<Part<'s>> {
