@@ -95,7 +95,9 @@ impl Target {
         let links = imports::links_of(user).and(Some(self.links)).unwrap_or(&Links::NONE);
         let (mut is_used, mut passed) = (false, Names::new());
         for import in &outline.imports {
-            if outline.is_inline_test(import.span.start) || !(links.leads_to)(import, user, &self.address) {
+            if outline.is_inline_test(import.span.start)
+                || !(links.leads_to)(import, user, &self.address)
+            {
                 continue;
             }
             let taken = self.taken_by(import);
@@ -135,10 +137,13 @@ impl Target {
         let file = &self.address.file;
         let outline = Source::parse(file, text_of(root, file).as_bytes()).map(|it| it.outline);
         let outline = outline.unwrap_or_default();
-        let own = outline.items.iter().filter(|it| {
-            it.kind != ItemKind::Import && !outline.is_inline_test(it.span.start)
-        });
-        own.flat_map(|it| it.names.clone()).filter(|it| !it.starts_with('_') && it != "default").collect()
+        let own = outline
+            .items
+            .iter()
+            .filter(|it| it.kind != ItemKind::Import && !outline.is_inline_test(it.span.start));
+        own.flat_map(|it| it.names.clone())
+            .filter(|it| !it.starts_with('_') && it != "default")
+            .collect()
     }
 
     /// In its code, and with no import.
@@ -155,7 +160,8 @@ impl Target {
             let start = text[..at].rfind('\n').map_or(0, |it| it + 1);
             names(text[start..].lines().next().unwrap_or_default())
                 && !source.outline.is_inline_test(at)
-                && source.tokens(&(at..at + word.len())) == [Token { kind: TokenKind::Name, text: word }]
+                && source.tokens(&(at..at + word.len()))
+                    == [Token { kind: TokenKind::Name, text: word }]
         })
     }
 }

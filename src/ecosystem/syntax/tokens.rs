@@ -85,7 +85,10 @@ impl Source {
             _ if !node.is_named() && text.trim().is_empty() => Vec::new(),
             _ if text.trim_start_matches('\u{feff}').is_empty() => Vec::new(),
             "jsx_text" => text.split_whitespace().map(literal).collect(),
-            _ if is_comment(node) => text.split_whitespace().map(literal).collect(),
+            // The grammar of C# does not read the branch after `#else`.
+            _ if is_comment(node) || kind == "preproc_else" => {
+                text.split_whitespace().map(literal).collect()
+            }
             _ if is_string(node) && is_quoted_key(node, parent, unquoted(text)) => {
                 one(TokenKind::Name, unquoted(text))
             }
@@ -122,7 +125,8 @@ fn is_one_token(node: Node) -> bool {
     };
     // The children of these do not cover all of their text.
     let is_whole =
-        ["string_content", "format_specifier", "character_literal"].contains(&node.kind());
+        ["string_content", "format_specifier", "interpolation_format_clause", "character_literal"]
+            .contains(&node.kind());
     node.child_count() == 0
         || is_whole
         || is_comment(node)

@@ -103,7 +103,8 @@ fn method<'s>(statement: &Statement<'s>) -> Part<'s> {
 
 /// A class of tests has a parent, and may take tests from a trait.
 fn is_collected(class: Node) -> bool {
-    class.kind() == "trait_declaration" || children(class).iter().any(|it| it.kind() == "base_clause")
+    class.kind() == "trait_declaration"
+        || children(class).iter().any(|it| it.kind() == "base_clause")
 }
 
 fn pest<'s>(statement: &Statement<'s>) -> Option<Part<'s>> {
