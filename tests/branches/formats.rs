@@ -111,3 +111,15 @@ fn names_and_output_issue_no_command_and_make_no_markup() {
     let log = project.piton("check --base 'x\n::warning::y' --format github").exits(2).text();
     assert_eq!(commands_in(&log).len(), 1, "{log}");
 }
+
+#[test]
+fn an_annotation_names_its_file_from_the_top_of_the_repository() {
+    let top = Project::new();
+    let inner = top.sibling("my café/a, b");
+    inner.file(".piton/config.toml", "[stop]\ntest = \"true\"\n");
+    inner.file("a.test.js", "\nit('adds', () => {\n  expect(add(2, 3)).toBe(5);\n});\n");
+    branched(top);
+    inner.replace("a.test.js", "it(", "it.skip(");
+    let log = inner.piton("check --base main --format github").exits(1);
+    log.says("::error file=a%2C b/a.test.js,line=2,title=Gone::");
+}

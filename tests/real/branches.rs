@@ -66,6 +66,9 @@ fn javascript() {
     );
     assert_eq!(new_tests(&project), ["takes one: fails ✓", "takes one and two: passes"]);
     project.git("checkout -q test");
+    project.replace("test/add.test.js", "5);", "5);\n  assert.equal(add(2), 2);");
+    assert_eq!(new_tests(&project), ["adds: fails ✓"]);
+    project.git("checkout -q test");
     project.replace("lib/add.js", "a + b", "a - b");
     assert_eq!(broken(&project), json!(["broken", "adds", "test/add.test.js", 4]));
     project.replace("package.json", "\"test\"", "\"old-test\"");

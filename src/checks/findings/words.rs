@@ -1,6 +1,6 @@
 //! Findings as plain text, for a person or a model.
 
-use super::{Finding, Findings};
+use super::{Finding, Findings, Kind};
 use crate::base::words;
 
 const MOST_LINES: usize = 12;
@@ -33,7 +33,11 @@ impl Findings {
 
     fn within(&self, most: usize, most_unchecked: usize) -> String {
         let found = self.in_order().into_iter().map(|it| {
-            let mark = if it.is_note { '-' } else { '✗' };
+            let mark = match it.kind {
+                _ if it.is_note => '-',
+                Kind::NotHeld => '!',
+                _ => '✗',
+            };
             let place = it.place().map(|place| format!(" ({})", words::clip(&place, 200)));
             let text = words::clip(&it.text, MOST_CHARACTERS);
             format!("{mark} {}: {text}{}", it.label(), place.unwrap_or_default())
@@ -59,8 +63,7 @@ fn first(mut lines: Vec<String>, most: usize) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::checks::probes::Held;
-    use crate::{base::RelPath, checks::findings::Kind};
+    use crate::{base::RelPath, checks::probes::Held};
 
     #[test]
     fn open_findings_come_first_and_each_takes_one_line() {

@@ -23,7 +23,7 @@ const MOST_PLACED: usize = 10;
 
 pub struct Failures<'a> {
     pub change: &'a Change<'a>,
-    /// The suites that the branch itself would run.
+    /// Every suite that the branch has.
     pub present: &'a [Suite],
     pub comparison: Comparison<'a>,
     pub findings: Findings,

@@ -11,7 +11,7 @@ use crate::{
     ecosystem::{
         files, identity, listing,
         roles::Role,
-        syntax::{Source, Test},
+        syntax::{Source, Test, Token},
     },
     snapshot::version::Content,
 };
@@ -33,10 +33,13 @@ impl Known {
         Self { name: test.name.clone(), file: file.clone(), line, syntax: Some(test.clone()) }
     }
 
-    /// The tests that continue none of those before the change.
+    /// The tests that continue none from before, and those that have only gained, as by a row.
     pub fn added(change: &Change, tried: &[Tried]) -> Vec<Self> {
         let lineage = Lineage::of(change);
-        let running = lineage.added.iter().filter(|it| !it.test.is_skipped);
+        let grown = lineage.pairs.iter().filter_map(|pair| {
+            pair.now.as_ref().filter(|now| has_grown(&pair.old.tokens, &now.tokens))
+        });
+        let running = lineage.added.iter().chain(grown).filter(|it| !it.test.is_skipped);
         let parsed = running.map(|it| Self::of(it.file, it.source, it.test));
         parsed.chain(Self::newly_named(change, tried)).collect()
     }
@@ -97,6 +100,11 @@ impl Known {
         let has_run = !ids.is_empty() || names_only_failures && self.file.is_within(&suite.dir);
         has_run && ids.iter().all(|id| run.tests.passed.contains(*id))
     }
+}
+
+fn has_grown(old: &[Token], now: &[Token]) -> bool {
+    let mut rest = now.iter();
+    now.len() > old.len() && old.iter().all(|token| rest.any(|it| it == token))
 }
 
 fn best<T>(scored: Vec<(usize, T)>) -> Vec<T> {

@@ -79,7 +79,7 @@ impl Request<'_> {
         let tried = self.run_in_copy(&change, &changed, &present)?;
         let mut failures = failures::Failures {
             change: &change,
-            present: &present,
+            present: &[present, suites::for_everything(space)?].concat(),
             comparison: Comparison::new(
                 root,
                 &start,
