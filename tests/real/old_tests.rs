@@ -116,6 +116,14 @@ fn an_example_in_documentation_is_a_test() {
 }
 
 #[test]
+fn a_new_test_that_new_settings_leave_out_is_run() {
+    let project = python();
+    project.append("test_shop.py", "\ndef test_half():\n    assert total([0.5]) == 1\n");
+    project.append("pytest.ini", "addopts = -k 'not half'\n");
+    project.stop().blocks().says("no longer runs, though it wanted 1, and the new code gives 0.5");
+}
+
+#[test]
 fn inline_tests_count() {
     let project = Project::new().with_tools(&["cargo", "rustc", "rustdoc"]).trusting();
     project.file(

@@ -14,7 +14,7 @@ use crate::{
         suites,
     },
     ecosystem::{
-        outcome::{Failure, Outcome, Reach},
+        outcome::{Failure, Outcome, Reach, Source},
         pick::Pick,
         steps,
     },
@@ -62,19 +62,26 @@ impl<'a> Bench<'a> {
         tried.command.narrowed(&tried.suite, &self.copy.dir, &picks.old).is_some()
     }
 
-    /// Whether the scripts and recipes that `tried` starts with are there under the old settings.
-    pub fn had(&self, tried: &Tried, old: &Contents) -> Result<bool> {
-        let (line, dir) = (tried.command.line(), &self.copy.dir);
-        let first = || {
-            let calls = steps::of(line, dir);
-            let first = steps::work(&calls).next().cloned();
-            let script =
-                first.as_ref().and_then(steps::script_of).filter(|it| !it.body.trim().is_empty());
+    /// The programs that `tried` starts with `old` in place, and not now. `None` if it did not exist
+    /// then, or started nothing.
+    pub fn dropped_programs(
+        &self,
+        tried: &Tried,
+        old: &Contents,
+    ) -> Result<Option<BTreeSet<String>>> {
+        let read = || {
+            let calls = steps::of(tried.command.line(), &self.copy.dir);
+            let first = steps::work(&calls).next();
+            let script = first.and_then(steps::script_of).filter(|it| !it.body.trim().is_empty());
             let files = first.iter().flat_map(|call| call.paths(call.words.iter().take(2)));
-            Ok((script.is_some(), files.filter(|it| it.is_file()).count()))
+            let found = usize::from(script.is_some()) + files.filter(|it| it.is_file()).count();
+            Ok((
+                found,
+                BTreeSet::from_iter(steps::leaves(&calls).iter().map(|it| it.program().to_owned())),
+            ))
         };
-        let ((is_script, files), (was_script, old_files)) = (first()?, self.with(old, first)?);
-        Ok((was_script || !is_script) && old_files >= files)
+        let ((found, programs), (old_found, old_programs)) = (read()?, self.with(old, read)?);
+        Ok((old_found >= found && !old_programs.is_empty()).then(|| &old_programs - &programs))
     }
 
     /// Runs `tried` with `old` in place. A part of a suite that does not stand alone gives way to the whole.
@@ -193,6 +200,11 @@ impl Rerun<'_> {
     /// Whether the command, as it was, never came to the runner that it starts now.
     pub fn ran_no_runner(&self) -> bool {
         self.old.tests.reach == Reach::Unknown && self.tried.run.tests.reach != Reach::Unknown
+    }
+
+    /// Whether something fails with the old files that is no test.
+    pub fn has_complaint(&self) -> bool {
+        self.failures.values().any(|it| it.source == Source::Output)
     }
 
     /// Those that ran with the old files, and do not now.

@@ -15,7 +15,7 @@ use crate::{
     checks::change::Edit,
     ecosystem::{
         files, identity, mismatch,
-        outcome::{Failure, Outcome, Source},
+        outcome::{Failure, Outcome, Reach, Source},
         roles::Role,
     },
 };
@@ -90,7 +90,11 @@ impl Hearing<'_> {
                 fits &= self.note_failure(id, &failure.message, rerun, files, seen);
             }
         }
-        if let Some(message) = complaint(rerun).filter(|_| !is_unfit && !names_tests) {
+        let is_all_it_says = !is_unfit
+            && (rerun.old.tests.reach == Reach::Unknown
+                || rerun.old.tests.counts.is_some_and(|it| it.failed > 0))
+            && !names_tests;
+        if let Some(message) = complaint(rerun).filter(|_| is_all_it_says) {
             let is_misfit = files == Files::Old && self.lineage.shapes.is_named_in(&rerun.old.tail);
             let stranger =
                 Stranger { id: None, command: command.into(), message, still_runs: true };
@@ -119,14 +123,19 @@ impl Hearing<'_> {
         fits
     }
 
-    pub(super) fn note_checker(&self, rerun: &Rerun, seen: &mut Sightings) {
-        let command = rerun.tried.command.line().to_owned();
-        seen.strangers.extend(complaint(rerun).map(|message| Stranger {
-            id: None,
-            command,
-            message,
-            still_runs: true,
-        }));
+    /// For the present tests under the old settings.
+    pub(super) fn note_settings(&self, rerun: &Rerun, is_in_doubt: bool, seen: &mut Sightings) {
+        let (command, running) = (rerun.tried.command.line(), rerun.running());
+        let stranger =
+            |id, message, still_runs| Stranger { id, command: command.into(), message, still_runs };
+        seen.strangers
+            .extend(complaint(rerun).filter(|_| is_in_doubt).map(|it| stranger(None, it, true)));
+        for (id, failure) in rerun.failures.iter().filter(|it| it.1.source == Source::Test) {
+            let is_new = self.lineage.added.iter().any(|it| it.fit(id).is_some());
+            if is_new && running.as_ref().is_some_and(|it| !it.contains(&**id)) {
+                seen.strangers.push(stranger(Some(id.clone()), failure.message.clone(), false));
+            }
+        }
     }
 
     fn note_passes(&self, rerun: &Rerun, is_unfit: bool, seen: &mut Sightings) {
@@ -223,7 +232,11 @@ fn complaint(rerun: &Rerun) -> Option<String> {
         rerun.failures.iter().filter(|it| it.1.source == Source::Output).map(|it| it.0),
     );
     let bare = |line: &str| one_line(&line.replace(|c: char| c.is_ascii_digit(), ""));
-    let line = rerun.old.tail.lines().find(|line| ids.contains(&&bare(line)));
+    let line = rerun
+        .old
+        .tail
+        .lines()
+        .find(|line| ids.contains(&&bare(line)) || line.contains("threshold"));
     let last = rerun.old.tail.lines().next_back().unwrap_or_default();
     ids.first().map(|_| line.unwrap_or(last).trim().to_owned())
 }
