@@ -12,13 +12,35 @@ use crate::{
 };
 
 pub fn run() {
-    measure("a shell suite", &sums(), "lib/add.sh", "./scripts/test");
-    measure("node:test", &node(), "lib/add.js", "npm test");
-    measure("pytest, 2,000 tests", &python(), "calc.py", "pytest");
-    measure("jest, 20 files", &jest(), "lib/add.js", "npm test");
+    let comment = |file: &'static str| {
+        let mark = if file.ends_with(".js") { "//" } else { "#" };
+        move |project: &Project, n: usize| _ = project.append(file, &format!("{mark} {n}\n"))
+    };
+    measure("a shell suite", &sums(), "./scripts/test", &comment("lib/add.sh"));
+    measure("node:test", &node(), "npm test", &comment("lib/add.js"));
+    measure("pytest, 2,000 tests", &python(), "pytest", &comment("calc.py"));
+    measure("the same, a new test", &python(), "pytest", &|project, n| {
+        project.append("test_0.py", &format!("\ndef test_{n}():\n    assert add({n}, 0) == {n}\n"));
+    });
+    measure("the same, an edited test", &python(), "pytest", &|project, n| {
+        project.append("test_0.py", &format!("    assert add(n, {n}) == n + {n}\n"));
+    });
+    let (wide, module) = (python(), |n: usize| format!("def f{n}(a):\n    return a + {n}\n\n"));
+    let write = |project: &Project, from: usize| {
+        let text: String = (from..from + 50).map(module).collect();
+        (0..200).for_each(|n| _ = project.file(&format!("shop/m{n}.py"), &text));
+    };
+    write(&wide, 0);
+    measure("the same, 200 files changed", &wide, "pytest", &|project, n| {
+        if n == 0 {
+            write(project, 1);
+        }
+        comment("calc.py")(project, n);
+    });
+    measure("jest, 20 files", &jest(), "npm test", &comment("lib/add.js"));
     let large = repository_of(10);
     large.run("cp", &["-R", node().path(".").to_str().unwrap(), "."]).ok();
-    measure("node:test, 25,000 files", &large, "lib/add.js", "npm test");
+    measure("node:test, 25,000 files", &large, "npm test", &comment("lib/add.js"));
 }
 
 fn python() -> Project {
@@ -43,7 +65,8 @@ fn jest() -> Project {
     project
 }
 
-fn measure(name: &str, project: &Project, file: &str, command: &str) {
+/// `change` makes the edit with that number.
+fn measure(name: &str, project: &Project, command: &str, change: &dyn Fn(&Project, usize)) {
     let (project, plugin, edits) =
         (project.clone().trusting(), plugin_beside(project), Cell::new(0));
     let mut stop = payload::stop();
@@ -53,10 +76,7 @@ fn measure(name: &str, project: &Project, file: &str, command: &str) {
     // Git reads files again while they are as new as its index.
     std::thread::sleep(std::time::Duration::from_secs(2));
     project.begin();
-    let edit = || {
-        let mark = if file.ends_with(".js") { "//" } else { "#" };
-        project.append(file, &format!("{mark} {}\n", edits.replace(edits.get() + 1)));
-    };
+    let edit = || change(&project, edits.replace(edits.get() + 1));
     let own = || -> Command {
         edit();
         let mut shell = project.command("sh");
@@ -74,7 +94,7 @@ fn measure(name: &str, project: &Project, file: &str, command: &str) {
     project.stop().says("Piton ✓");
     let limit = own.milliseconds * 1.1 + 100.0;
     println!(
-        "  {name:<26} {:.2} of the limit  ({:.0} ms; `{command}` takes {:.0} ms, and 1.1 times that plus 100 is {limit:.0})",
+        "  {name:<28} {:.2} of the limit  ({:.0} ms; `{command}` takes {:.0} ms, and 1.1 times that plus 100 is {limit:.0})",
         hook.milliseconds / limit,
         hook.milliseconds,
         own.milliseconds
