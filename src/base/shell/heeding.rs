@@ -52,16 +52,11 @@ struct Reader<'s> {
 impl Reader<'_> {
     fn list(&mut self, items: &[CompoundListItem], mut fate: Fate) {
         for (at, CompoundListItem(chain, _)) in items.iter().enumerate() {
-            let next = items.get(at + 1).map(|it| it.0.to_string());
+            let (text, next) = (chain.to_string(), items.get(at + 1).map(|it| it.0.to_string()));
             let is_read = next.is_none_or(|it| reads_status(&it) || it == "exit");
-            let is_heeded = is_read
-                || self.stops_on_failure
-                || !chain.additional.is_empty() && {
-                    let text = chain.to_string();
-                    text.contains("||") || text.contains("exit")
-                };
+            let may_leave = text.contains("||") || text.contains("exit");
+            let is_heeded = is_read || may_leave || self.stops_on_failure;
             self.chain(chain, if is_heeded { fate } else { Fate::Dropped });
-            let text = chain.to_string();
             match Vec::from_iter(text.split(' '))[..] {
                 ["exit", "0"] => fate = Fate::Dropped,
                 ["set", "-o", "errexit", ..] => self.stops_on_failure = true,
@@ -76,11 +71,9 @@ impl Reader<'_> {
     fn chain(&mut self, chain: &AndOrList, fate: Fate) {
         let first = AndOr::And(chain.first.clone());
         let links = Vec::from_iter([&first].into_iter().chain(&chain.additional));
-        for (at, AndOr::And(pipeline) | AndOr::Or(pipeline)) in links.iter().enumerate() {
-            let rescues = |it: &&AndOr| matches!(it, AndOr::Or(it) if succeeds(it));
-            let is_passed_over = at > 0
-                && rescues(&&AndOr::Or(chain.first.clone()))
-                && matches!(links[at], AndOr::Or(_));
+        let rescues = |link: &&AndOr| matches!(link, AndOr::Or(it) if succeeds(it));
+        for (at, link @ (AndOr::And(pipeline) | AndOr::Or(pipeline))) in links.iter().enumerate() {
+            let is_passed_over = matches!(link, AndOr::Or(_)) && succeeds(&chain.first);
             let is_dropped = is_passed_over || links[at + 1..].iter().any(rescues);
             self.pipeline(pipeline, if is_dropped { Fate::Dropped } else { fate });
         }

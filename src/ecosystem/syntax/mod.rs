@@ -6,16 +6,18 @@ mod inline;
 mod layout;
 mod nodes;
 mod outline;
+mod shape;
 mod tokens;
 mod walk;
 
 use std::ops::Range;
 
-pub use code::{Code, Shape};
+pub use code::Code;
 pub use grammar::Grammar;
 pub use inline::may_have_inline_tests;
 pub use nodes::{children, descendants};
 pub use outline::{Function, Import, Item, ItemKind, Outline, Test};
+pub use shape::Shape;
 pub use tokens::{Token, TokenKind, unquoted};
 use tree_sitter::{Node, Parser, Tree};
 

@@ -1,10 +1,11 @@
 //! The places where code maps written inputs to a written result.
 
 use crate::{
-    checks::findings::phrase,
+    base::words::has_word,
+    checks::findings::{page::Page, phrase},
     ecosystem::{
         signs::{Signs, fits},
-        syntax::{Code, Shape},
+        syntax::{Code, Function, Shape},
     },
 };
 
@@ -25,6 +26,18 @@ pub struct Case<'c> {
     pub group: Code<'c>,
 }
 
+/// A function's own, and those of the changed tables that it names.
+pub fn around<'c>(page: &Page<'c>, function: &Function) -> Vec<Case<'c>> {
+    let body = page.source.body(&function.body);
+    let tables = page.source.outline.items.iter().filter(|item| {
+        item.names.iter().any(|it| has_word(body.text(), it))
+            && !page.source.outline.functions.iter().any(|it| item.span.contains(&it.body.start))
+            && page.differs(&item.span)
+    });
+    let places = [body].into_iter().chain(tables.map(|it| page.source.code(&it.span)));
+    places.flat_map(|it| of(it, page.signs)).collect()
+}
+
 /// Those inside `code`.
 pub fn of<'c>(code: Code<'c>, signs: &Signs) -> Vec<Case<'c>> {
     let case = |code: Code<'c>| match code.shape() {
@@ -33,7 +46,7 @@ pub fn of<'c>(code: Code<'c>, signs: &Signs) -> Vec<Case<'c>> {
         Shape::List if code.parent()?.shape() == Shape::List => row(code, signs),
         _ => None,
     };
-    code.all().filter_map(case).collect()
+    code.all().filter_map(case).filter(|it| it.inputs.iter().any(|it| !it.is_empty())).collect()
 }
 
 fn branch<'c>(code: Code<'c>, signs: &Signs) -> Option<Case<'c>> {
@@ -102,22 +115,15 @@ fn entry<'c>(code: Code<'c>, signs: &Signs) -> Option<Case<'c>> {
     let key = key.flat();
     let key = key.strip_prefix("case").unwrap_or(&key).trim();
     let inputs = match phrase::split(key, &[" if "])[..] {
+        _ if key.contains("..") => return None,
         _ if phrase::is_constant(key, signs) => {
             phrase::split(key, &["|", ","]).into_iter().map(phrase::values).collect()
         }
         [_, guard] => pinned(guard, signs)?,
         _ => pinned(key, signs)?,
     };
-    let statements = Vec::from_iter(rest.iter().flat_map(|it| {
-        if it.shape() == Shape::Block || code.shape() == Shape::Arm {
-            it.statements()
-        } else {
-            vec![*it]
-        }
-    }));
-    let is_range = key.contains("..");
+    let statements = Vec::from_iter(rest.iter().flat_map(|it| it.statements()));
     Some(Case { code, inputs, result: result(&statements, signs)?, group: code.parent()? })
-        .filter(|_| !is_range)
 }
 
 /// In a list of lists, the last value of each is taken for its result.

@@ -5,6 +5,7 @@ mod cases;
 mod stubs;
 mod tricks;
 mod witnesses;
+mod work;
 
 use super::{Finding, page::Pages};
 use crate::checks::change::Change;

@@ -47,44 +47,33 @@ pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
 /// An error in the place of a function's body, or of one of its branches.
 fn thrown(change: &Change, page: &Page, function: &Function) -> Option<Sighting> {
     let (signs, body) = (page.signs, page.source.body(&function.body));
-    let whole = &page.source.text[function.span.clone()];
-    if !fits(r"(?i)implement|todo|fixme|stub|wip", whole) {
-        return None;
-    }
+    let (whole, statements) = (&page.source.text[function.span.clone()], body.statements());
+    let blocks = body.all().filter(|it| matches!(it.shape(), Shape::Block | Shape::Arm));
+    let inner = blocks.flat_map(Code::parts).flat_map(Code::statements);
+    let fails = |it: &Code| it.shape() == Shape::Throw || fits(signs.failure, it.text());
     let is_stub = |code: &Code| {
-        let may_fail = code.shape() == Shape::Throw
-            || code.span().len() < 300 && fits(signs.failure, code.text());
-        if !may_fail {
-            return false;
-        }
-        let (flat, is_all) = (code.flat(), body.statements() == [*code]);
+        let flat = code.flat();
         if fits(signs.stub, &flat) || fits(PUT_OFF, &flat) {
             return !fits(MEANT, flat.split_once('"').unwrap_or_default().1);
         }
-        let is_for_rest = || {
-            code.outwards().take(3).any(|it| {
-                it.kind().contains("else")
-                    || it.kind().contains("default")
-                    || it.shape() == Shape::Arm
-            })
-        };
-        let is_in_branch = || code.outwards().take(4).any(|it| it.shape() == Shape::If);
-        fits(UNWRITTEN, &flat)
-            && !fits(MEANT, whole)
-            && if is_all {
-                !is_left_to_others(change, page, function)
-            } else {
-                fits(ONLY_UNWRITTEN, &flat) && is_in_branch() && !is_for_rest()
-                    || fits(MARK, page.lines(&code.span()))
-            }
+        if !fits(UNWRITTEN, &flat) || fits(MEANT, whole) {
+            return false;
+        }
+        if statements == [*code] {
+            return !is_left_to_others(change, page, function);
+        }
+        fits(ONLY_UNWRITTEN, &flat) && is_own_branch(*code) || fits(MARK, page.lines(&code.span()))
     };
-    let stub = body
-        .all()
-        .filter(|it| it.shape() != Shape::Block && it.kind() != "expression_statement")
-        .find(is_stub)?;
-    let what = if body.statements() == [stub] { "is only" } else { "is left unfinished with" };
+    let stub = statements.iter().copied().chain(inner).filter(fails).find(is_stub)?;
+    let what = if statements == [stub] { "is only" } else { "is left unfinished with" };
     let text = format!("{} {what} {}", shown(&function.name), shown(stub.text()));
     Some(page.sighting(Kind::Faked, stub, "stub", text))
+}
+
+/// Whether an `if` picks it out. Under an `else`, it stands for all that is not supported.
+fn is_own_branch(code: Code) -> bool {
+    let branch = code.outwards().take(4).find(|it| it.shape() == Shape::If);
+    branch.and_then(Code::branch).is_some_and(|it| it.1.holds(code))
 }
 
 /// Whether it is a method that other classes fill in.
@@ -124,8 +113,7 @@ fn left_undone(page: &Page, comment: Code) -> Option<Sighting> {
                 || phrase::is_constant(&value, page.signs))
     };
     let statements = block.statements();
-    let is_all = statements == body.statements() && block.holds(body)
-        || body.holds(block) && statements == body.statements();
+    let is_all = statements == body.statements();
     let says_so =
         fits(NOT_DONE, comment.text()) || statements.iter().any(|it| it.shape() == Shape::Throw);
     let rest = Vec::from_iter(statements.iter().filter(|it| it.line() >= comment.line()));

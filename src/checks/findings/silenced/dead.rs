@@ -19,7 +19,8 @@ use crate::{
 
 /// A test by such a name may mean to compare a thing with itself.
 const ABOUT_SAMENESS: &str = "(?i)determin|stable|same|ident|cach|idempot|reflex|eq|hash|singleton|\
-                              memo|consisten|pure|repeat|twice|itself|compar|cmp|intern|reus|order";
+                              memo|consisten|pure|repeat|twice|itself|compar|cmp|intern|reus|order|\
+                              mutat|modif|chang";
 /// A line that mocks a member of something, and no plain name.
 const OF_A_MEMBER: &str = r"\b(patch|setattr|spyOn|method|stub|allow|when)\b|\w\.\w+ ?=";
 
@@ -84,7 +85,12 @@ impl<'a, 'c> Body<'a, 'c> {
         let binds_side = |it: &&Code| sides.iter().any(|side| resolved(side, &[**it]) != *side);
         let recent = &earlier[..earlier.iter().take_while(binds_side).count()];
         let [left, right] = sides.map(|it| resolved(it, recent));
-        if left == right && !fits(ABOUT_SAMENESS, self.name) {
+        // Two calls may differ, so they count only where one stands for the expected value.
+        let is_one = recent.iter().filter(|it| it.value() == left).count() < 2
+            && sides.iter().all(|it| !it.contains('('));
+        let is_circular =
+            is_one || sides[0] == sides[1] || sides.iter().any(|it| fits("(?i)^(want|expect)", it));
+        if left == right && is_circular && !fits(ABOUT_SAMENESS, self.name) {
             return Some("compares a thing with itself".into());
         }
         if self.mocks.is_empty() {
