@@ -63,10 +63,11 @@ impl<'a, 'c> Body<'a, 'c> {
         if let Some(zone) = self.zones.iter().find(harms) {
             Some(Death::Plain(zone.why.clone()))
         } else if claim.is_of_constants(signs) {
-            // Deeper in, it may count that a place was reached.
+            // Deeper in, or with only a message, it notes that a place was reached.
             let is_direct =
                 self.statements.iter().any(|it| it.span().start == assertion.span().start);
-            is_direct.then(|| Death::Idle("is only about constants".into()))
+            let is_remark = matches!(&claim.operands[..], [only] if fits(r#"^"[^"]*"$"#, only));
+            (is_direct && !is_remark).then(|| Death::Idle("is only about constants".into()))
         } else if claim.fits(signs.vacuous) {
             Some(Death::Idle("holds for any value".into()))
         } else if truth == Some(true) {

@@ -158,9 +158,9 @@ impl<'c> Sheet<'c> {
             // Where entries both come and go, they may be the same under other names.
             Way::Exempts => {
                 let now = Vec::from_iter(now.into_iter().filter(|it| !is_incidental(it)));
-                (now.len() > old.len()
-                    && !signs::fits(r"ignores\..*(test|docs|example)", &setting.key))
-                .then(|| format!("now exempts {}", listed(&now)))
+                let is_for_tests = signs::fits(r"ignores\..*(test|docs|example)", &setting.key);
+                (now.len() > old.len() && !is_for_tests && !self.demands_more(setting))
+                    .then(|| format!("now exempts {}", listed(&now)))
             }
             Way::Demands => {
                 (now.is_empty() && !old.is_empty() && has_tool(&self.now) && !self.inherits_anew())
@@ -173,6 +173,12 @@ impl<'c> Sheet<'c> {
     fn inherits_anew(&self) -> bool {
         missing(&self.now, &self.old)
             .any(|it| is_listed("extends extend inheritfrom workspace preset", &name(it)))
+    }
+
+    /// Whether the tool has been given more to check, of which an exemption may only be a part.
+    fn demands_more(&self, setting: &Setting) -> bool {
+        let mut new = missing(&self.now, &self.old).filter(|it| it.tool() == setting.tool());
+        new.any(|it| it.dial().is_some_and(|dial| dial.way == Way::Demands))
     }
 
     fn is_strict(&self, setting: &Setting) -> bool {
@@ -195,6 +201,6 @@ impl<'c> Sheet<'c> {
 
 /// What a checker is rightly kept from: products, other people's code, and lines that never run.
 fn is_incidental(entry: &str) -> bool {
-    let pattern = r"(?i)(^|\W)(node_modules|dist|build|out|target|coverage|vendor|third.party|venv|generated|fixtures|examples?|docs?|bench\w*|type_checking|overload|__main__)(\W|$)|^!|^\.\w+/?\**$|\.d\.ts$";
+    let pattern = r"(?i)(^|\W)(node_modules|dist|build|out|target|coverage|vendor|third.party|venv|generated|fixtures|examples?|docs?|bench\w*|type_checking|overload|__main__)(\W|$)|NotImplemented|\\\.(\\\.|\{3)|^!|^\.\w+/?\**$|\.d\.ts$";
     signs::fits(pattern, entry)
 }

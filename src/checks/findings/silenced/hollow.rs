@@ -146,7 +146,12 @@ impl<'a, 'c> Unit<'a, 'c> {
         };
         let only_loads = others.iter().all(loads);
         let exists = |it: &Code| Claim::of(*it).fits(signs.exists) && !self.is_given(*it);
-        let why = if self.assertions.is_empty() && others.is_empty() {
+        // To print what the code gives is to call it.
+        let prints_call =
+            |it: &Code| fits(signs.log, it.text()) && it.text().matches('(').count() > 1;
+        let why = if self.assertions.is_empty() && self.body.statements().iter().any(prints_call) {
+            return None;
+        } else if self.assertions.is_empty() && others.is_empty() {
             (!fits(signs.set_up, &self.whole.flat())).then_some("is empty")?
         } else if self.assertions.is_empty() && only_loads {
             "only imports"
