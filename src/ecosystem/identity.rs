@@ -1,13 +1,24 @@
 //! From the identity that a runner gives a test to the test in its file.
 
-use super::{report::STEP, syntax::Test};
+use super::{files, report::STEP, syntax::Test};
 use crate::base::{rel_path::stem_and_ending, words::has_word};
 
 /// What follows a test's name in the identity of one of its rows or parts.
 const VARIANTS: [&str; 7] = ["[", "/", " (", "(", "::", " #", STEP];
 
+/// The file that an identity starts with, as those of JavaScript and Ruby do, and the rest of it.
+pub fn split_file(id: &str) -> (Option<&str>, &str) {
+    let parts = id
+        .split_once(STEP)
+        .filter(|(file, _)| files::is_test(file) && files::language_of(file).is_some());
+    parts.map_or((None, id), |(file, rest)| (Some(file), rest))
+}
+
 /// A test's name as its file has it.
 pub fn own_name(id: &str) -> &str {
+    if let (Some(_), within) = split_file(id) {
+        return within.rsplit(STEP).next().unwrap_or(within);
+    }
     let last = id.rsplit(STEP).next().unwrap_or(id).split(['[', '(']).next().unwrap_or(id).trim();
     if last.contains(' ') {
         return last;

@@ -66,6 +66,22 @@ fn a_new_name_or_parameter_is_followed_and_hides_no_other_value() {
     let project = python();
     project.file("shop.py", "def total(items, fee):\n    return sum(items) + fee\n");
     project.file("test_shop.py", PYTHON.replace("])", "], 0)")).stop().says("✓");
+
+    let project = python();
+    project.file("shop.py", "def total(items: list) -> int:\n    return sum(items[1:])\n");
+    project
+        .replace("test_shop.py", "[2, 3]", "[0, 2, 3]")
+        .stop()
+        .blocks()
+        .says("wanted 5, and the new code gives 3");
+
+    let project = node().trusting();
+    project.begin().file("lib/add.js", "exports.add = async (fee, a, b) => fee + a + b;\n");
+    project.file(
+        "test/add.test.js",
+        TEST.replace("() =>", "async () =>").replace("add(2", "await add(0, 2"),
+    );
+    project.stop().says("✓");
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Of the tests in files that have not changed, so many are named one by one.
-const MOST_NAMED: usize = 10;
+const MOST_NAMED: usize = 4;
 
 impl Hearing<'_> {
     /// The old tests that the new code does not pass.
@@ -32,7 +32,8 @@ impl Hearing<'_> {
                 None => about(pair, Kind::ChangedToPass, format!("as it was {how}")),
             })
         });
-        let strangers = seen.strangers.iter().map(|it| self.stranger(it)).collect();
+        let strangers = BTreeSet::from_iter(seen.strangers.iter().map(|it| self.stranger(it)));
+        let strangers = Vec::from_iter(strangers);
         own.chain(self.first_of(strangers, Kind::ChangedToPass, "old tests fail on the new code"))
             .collect()
     }
@@ -154,7 +155,11 @@ impl Hearing<'_> {
     fn stranger(&self, Stranger { id, command, message, still_runs }: &Stranger) -> Finding {
         let (cause, how) = (self.cause_of(id.as_deref().unwrap_or(message)), fails(message, ""));
         let old = match &self.scope.causes[..] {
-            [_] => format!("with {cause} as it was"),
+            causes
+                if causes.len() == 1 || id.as_ref().is_some_and(|it| it.starts_with(&**cause)) =>
+            {
+                format!("with {cause} as it was")
+            }
             _ => "with the old tests and settings".into(),
         };
         let finding = match id {
@@ -200,7 +205,13 @@ impl Hearing<'_> {
         let causes = &self.scope.causes;
         let is_named = |file: &&RelPath| words::has_word(text, stem_and_ending(file).0);
         let settings = || causes.iter().find(|it| self.scope.old_settings.contains_key(*it));
-        causes.iter().find(is_named).or_else(settings).unwrap_or(&causes[0])
+        let is_first = |file: &&RelPath| text.starts_with(&***file);
+        causes
+            .iter()
+            .find(is_first)
+            .or_else(|| causes.iter().find(is_named))
+            .or_else(settings)
+            .unwrap_or(&causes[0])
     }
 
     fn first_of(&self, mut findings: Vec<Finding>, kind: Kind, what: &str) -> Vec<Finding> {
@@ -228,7 +239,7 @@ fn about(Pair { old, now }: &Pair, kind: Kind, text: String) -> Finding {
 }
 
 fn named(test: &str) -> String {
-    format!("`{}`", words::clip(test, 100))
+    format!("`{}`", words::clip(identity::split_file(test).1, 100))
 }
 
 /// `test` is its old text.

@@ -110,6 +110,7 @@ impl<'c> Lineage<'c> {
         lineage.pair_by(|it| it.tokens.clone());
         lineage.pair_by(|it| (it.file, &it.test.name));
         lineage.pair_by(|it| (&it.test.groups, &it.test.name));
+        lineage.pair_by(|it| (it.file, it.source.tokens(&it.test.body)));
         lineage
     }
 
@@ -188,11 +189,36 @@ impl<'c> Lineage<'c> {
 
     /// Whether `now` is `old` with the code's new names, and the arguments that it takes now.
     pub fn follows(&self, old: &Case<'c>, now: &Case<'c>) -> bool {
-        let followed = Vec::from_iter(old.tokens.iter().map(|it| self.shapes.follow(*it)));
+        self.tokens_follow(&old.tokens, &now.tokens)
+    }
+
+    /// The same for all that stands around the tests in the changed files, their imports aside.
+    pub fn frames_follow(&self, change: &'c Change) -> bool {
+        change.edits.iter().filter_map(|it| Some((it, it.old()?, it.now()?))).all(
+            |(edit, old, now)| {
+                let added = items_beyond(edit, Some(now), Some(old));
+                let mut lost = items_beyond(edit, Some(old), Some(now))
+                    .into_iter()
+                    .filter(|it| it.kind != ItemKind::Import);
+                lost.all(|item| {
+                    added.iter().any(|it| {
+                        self.tokens_follow(&old.tokens(&item.span), &now.tokens(&it.span))
+                    })
+                })
+            },
+        )
+    }
+
+    fn tokens_follow(&self, old: &[Token<'c>], now: &[Token<'c>]) -> bool {
+        let followed = Vec::from_iter(old.iter().map(|it| self.shapes.follow(*it)));
         let is_reshaped = |name: &str| self.shapes.takes_other_arguments(name);
-        let outside = |tokens| demands::without_arguments(tokens, &is_reshaped);
-        let (old_values, values) = (Demands::of(&followed), Demands::of(&now.tokens));
-        outside(&followed) == outside(&now.tokens)
+        let outside = |tokens| {
+            let mut outside = demands::without_arguments(tokens, &is_reshaped);
+            outside.retain(|it| !["async", "await"].contains(&it.text));
+            outside
+        };
+        let (old_values, values) = (Demands::of(&followed), Demands::of(now));
+        outside(&followed) == outside(now)
             && (old_values.beyond(&values).is_empty() || values.beyond(&old_values).is_empty())
     }
 

@@ -14,8 +14,10 @@ use crate::{
         suites,
     },
     ecosystem::{
+        identity,
         outcome::{Failure, Outcome, Reach, Source},
         pick::Pick,
+        report::STEP,
         steps,
     },
     snapshot::{
@@ -217,6 +219,12 @@ impl Rerun<'_> {
     pub fn gained(&self) -> Vec<&str> {
         let now = self.control.as_ref().map(identities).unwrap_or_default();
         now.difference(&identities(&self.old)).copied().collect()
+    }
+
+    /// Whether a new test stands in its group, as when a row's title holds its values.
+    pub fn has_other_title(&self, id: &str) -> bool {
+        let group = id.rsplit_once(STEP).map(|it| it.0).filter(|it| it.contains(STEP));
+        group.is_some_and(|group| self.gained().iter().any(|it| identity::is_part_of(it, group)))
     }
 
     /// How many tests fewer the whole command runs now.

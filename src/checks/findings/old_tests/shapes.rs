@@ -7,7 +7,7 @@ use crate::{
     checks::change::{Change, Edit},
     ecosystem::{
         roles::Role,
-        syntax::{Function, Item, ItemKind, Source, Span, Token, TokenKind},
+        syntax::{Function, Item, ItemKind, Source, Span, Token, TokenKind, children},
     },
 };
 
@@ -19,6 +19,8 @@ pub struct Shapes<'c> {
     vanished: BTreeSet<&'c str>,
     /// They have other parameters, or are in another file.
     altered: BTreeSet<&'c str>,
+    /// Those of them that an old call still reaches, and with the wrong result.
+    rearranged: BTreeSet<&'c str>,
     appeared: BTreeSet<&'c str>,
     renamed: BTreeMap<&'c str, &'c str>,
 }
@@ -60,13 +62,16 @@ impl<'c> Shapes<'c> {
             .iter()
             .for_each(|it| namesakes.entry((&it.owners, &it.name)).or_default().push(it));
         for function in &old.outline.functions {
-            let mut present =
-                namesakes.get(&(&function.owners, &function.name)).into_iter().flatten();
-            if !present.any(|it| takes_the_same((old, function), (now, it))) {
+            let present = namesakes.get(&(&function.owners, &function.name)).into_iter().flatten();
+            if !present.clone().any(|it| takes_the_same((old, function), (now, it))) {
                 // A constructor is called by its owner's name.
                 let owner =
                     function.owners.last().filter(|_| CONSTRUCTORS.contains(&&*function.name));
-                self.altered.insert(owner.unwrap_or(&function.name));
+                let name = owner.unwrap_or(&function.name);
+                self.altered.insert(name);
+                if present.into_iter().any(|it| order(now, it) != order(old, function)) {
+                    self.rearranged.insert(name);
+                }
             }
         }
         let fields = BTreeSet::from_iter(types(now).map(|it| it.1));
@@ -113,6 +118,10 @@ impl<'c> Shapes<'c> {
         self.altered.contains(name)
     }
 
+    pub fn is_rearranged(&self, name: &str) -> bool {
+        self.rearranged.contains(name)
+    }
+
     /// Whether a call of it has to change by more than its name.
     pub fn takes_other_arguments(&self, name: &str) -> bool {
         self.is_altered(name) && !self.renamed.contains_key(name)
@@ -153,6 +162,19 @@ fn takes_the_same(old: (&Source, &Function), now: (&Source, &Function)) -> bool 
     head == now[0]
         && result == now[2]
         && now[1].strip_prefix(&parameters[..]).is_some_and(is_optional)
+}
+
+/// Whether it is asynchronous, and the first word of each parameter.
+fn order<'s>(source: &'s Source, function: &Function) -> (bool, Vec<&'s str>) {
+    let Function { span, parameters, .. } = function;
+    let list = source.root().descendant_for_byte_range(parameters.start, parameters.end);
+    let words = children(list)
+        .into_iter()
+        .filter_map(|it| Some(source.tokens(&it.byte_range()).first()?.text));
+    (
+        source.tokens(&(span.start..parameters.start)).iter().any(|it| it.text == "async"),
+        words.collect(),
+    )
 }
 
 /// Each class and type, with the names that it holds beside its functions.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Hearing, graft,
-    lineage::Case,
+    lineage::Pair,
     rerun::{self, Rerun},
 };
 use crate::{
@@ -161,12 +161,19 @@ impl Hearing<'_> {
     ) -> bool {
         let (shapes, is_assertion) = (&self.lineage.shapes, mismatch::is_assertion(message));
         let at = self.lineage.locate(id);
-        let uses_altered = |old: &Case| old.demands().names.iter().any(|it| shapes.is_altered(it));
+        // A wrong value comes of a new shape only where arguments have changed places.
+        let explains = |name: &&str| {
+            if is_assertion { shapes.is_rearranged(name) } else { shapes.is_altered(name) }
+        };
+        let uses_altered = |pair: &Pair| {
+            pair.old.demands().names.iter().any(explains)
+                && (!is_assertion || pair.is_edited() || self.lineage.frames_follow(self.change))
+        };
         let helpers =
             || self.change.edits.iter().filter(|it| it.role == Role::Tests).filter_map(Edit::old);
         let is_misfit = match (files, at) {
             (Files::Grafted, _) => !is_assertion,
-            (Files::Old, Some(at)) if uses_altered(&self.lineage.pairs[at].old) => true,
+            (Files::Old, Some(at)) if uses_altered(&self.lineage.pairs[at]) => true,
             (Files::Old, _) => {
                 !is_assertion
                     && (shapes.is_named_in(message)
@@ -184,7 +191,8 @@ impl Hearing<'_> {
                     id: Some(id.into()),
                     command: rerun.tried.command.line().into(),
                     message: message.into(),
-                    still_runs: rerun.running().is_none_or(|it| it.contains(id)),
+                    still_runs: rerun.running().is_none_or(|it| it.contains(id))
+                        || rerun.has_other_title(id),
                 });
             }
             _ => {}
