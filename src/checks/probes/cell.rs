@@ -7,35 +7,29 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use super::weave::{self, Texts};
+use super::{
+    linters, secrets,
+    weave::{self, Texts},
+};
 use crate::{
     base::{
-        Error, RelPath, Result,
+        Error, Result,
         fs::{self, Mode},
         process,
         root::Root,
         scratch::{self, Scratch},
-        secret,
-        shell::Call,
-        words::is_listed,
     },
     checks::{
         executor::{Job, Manner, Place},
         run::Run,
     },
-    ecosystem::{self, Folder, confinement::Confinement, files, steps},
-    mask::Masker,
+    ecosystem::{confinement::Confinement, files, steps},
     snapshot::{
         copy::Copy,
         version::{Content, Form},
     },
     state::trust::Trusted,
 };
-
-/// They lead to what can sign in for the user.
-const AGENTS: &str = "SSH_AUTH_SOCK GPG_AGENT_INFO GNUPGHOME GIT_ASKPASS SSH_ASKPASS DOCKER_CONFIG \
-                      KUBECONFIG DBUS_SESSION_BUS_ADDRESS";
-const MUTE: &[u8] = b"#!/bin/sh\n";
 
 pub struct Cell<'a> {
     copy: Copy<'a>,
@@ -85,7 +79,7 @@ pub struct Visit {
 impl<'a> Cell<'a> {
     pub fn new(root: &'a Root, commands: Vec<&'a Trusted>, deadline: Instant) -> Result<Self> {
         let (copy, scratch) = (Copy::of(root)?, Scratch::new("piton-")?);
-        let withheld = secret_variables(root);
+        let withheld = secrets::variables(root);
         let cell = Self { copy, scratch, deadline, withheld, commands, texts: Texts::new() };
         if cell.board_name().contains(['\'', '"', '\\', '\n']) {
             return Err(Error::refused("the temporary folder has a quote in its name"));
@@ -106,30 +100,11 @@ impl<'a> Cell<'a> {
         self.copy.remove_secrets()?;
         self.clear_common_board()?;
         let steps = self.commands.iter().flat_map(|it| steps::of(it.line(), &self.copy.dir));
-        steps.into_iter().try_for_each(|call| self.mute_linters(&call))
+        steps.into_iter().try_for_each(|call| linters::mute(&self.copy, &call, &self.programs()))
     }
 
-    /// A linter in the test script would refuse any probe, before a test has run.
-    fn mute_linters(&self, call: &Call) -> Result<()> {
-        let words = Vec::from_iter(call.words.iter().filter_map(|it| it.text.rsplit('/').next()));
-        let is_called = |linter: &&str| {
-            linter.split('-').all(|it| words.contains(&it)) || words.contains(linter)
-        };
-        let linters = ecosystem::all()
-            .filter_map(|it| it.probing())
-            .flat_map(|it| it.linters().split_whitespace());
-        let project = &self.copy.dir;
-        let folder =
-            Folder::new(project, &RelPath::between(project, &call.cwd).unwrap_or_default());
-        for linter in linters.filter(is_called) {
-            fs::write(&self.scratch.dir().join("bin").join(linter), MUTE, Mode::Executable)?;
-            if let Some(own) = folder.installed(linter) {
-                let mute = Content { bytes: MUTE.into(), form: Form::Executable };
-                self.copy.put(&[(own.clone(), None)].into())?;
-                self.copy.put(&[(own, Some(mute))].into())?;
-            }
-        }
-        Ok(())
+    fn programs(&self) -> PathBuf {
+        self.scratch.dir().join("bin")
     }
 
     pub fn project(&self) -> &Path {
@@ -185,7 +160,7 @@ impl<'a> Cell<'a> {
             home: &home,
             temporary: &temporary,
             board: &board,
-            programs: &self.scratch.dir().join("bin"),
+            programs: &self.programs(),
             withheld: &self.withheld,
         };
         let began = Instant::now();
@@ -243,16 +218,4 @@ fn visits(board: &Path, is_bare: bool) -> BTreeMap<usize, Visit> {
         Some((place, Visit { rest, is_bare }))
     };
     fs::names_in(board).unwrap_or_default().into_iter().filter_map(visit).collect()
-}
-
-fn secret_variables(root: &Root) -> Vec<String> {
-    let masker = Masker::of(root);
-    let is_secret = |name: &str, value: &str| {
-        is_listed(AGENTS, name)
-            || secret::value::is_named_so(name)
-            || masker.mask(value.as_bytes()).is_some()
-            || Path::new(value).is_absolute() && secret::at(Path::new(value)).is_some()
-    };
-    let all = env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
-    all.filter(|(name, value)| is_secret(name, &value.to_string_lossy())).map(|it| it.0).collect()
 }

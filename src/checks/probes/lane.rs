@@ -7,7 +7,7 @@ use super::{
     cell::{Cell, Order, Patience, Trial},
     stage::{self, Stage},
 };
-use crate::{base::Result, ecosystem::probing::THROWN};
+use crate::{base::Result, checks::run::Run, ecosystem::probing::THROWN};
 
 /// What systems say when two runs want one file, port or database, in small letters.
 const CLASHES: [&str; 11] = [
@@ -24,6 +24,7 @@ const CLASHES: [&str; 11] = [
     "timed out",
 ];
 
+#[derive(Clone, Copy)]
 pub struct Lane<'l, 'a> {
     pub cell: &'l Cell<'a>,
     pub stages: &'l [Stage<'a>],
@@ -36,20 +37,28 @@ pub struct Lane<'l, 'a> {
 pub struct Tested {
     pub number: usize,
     pub fate: Fate,
-    /// The stage that caught it, if the failure did not name it.
-    pub in_doubt: Option<usize>,
+    /// The stage that caught it, and its run.
+    pub caught: Option<(usize, Run)>,
+    /// The failure did not name it.
+    pub is_in_doubt: bool,
     /// The failure looks like one that another run has caused.
     pub may_have_clashed: bool,
 }
 
 /// How long may pass, where the unaltered code `took` so long, before a run is taken to hang.
-pub fn patience(took: Duration) -> Duration {
+fn patience(took: Duration) -> Duration {
     took * 5 + Duration::from_secs(3)
 }
 
 impl Tested {
     pub fn surely(probe: &Probe, fate: Fate) -> Self {
-        Self { number: probe.number, fate, in_doubt: None, may_have_clashed: false }
+        Self {
+            number: probe.number,
+            fate,
+            caught: None,
+            is_in_doubt: false,
+            may_have_clashed: false,
+        }
     }
 }
 
@@ -77,19 +86,28 @@ impl Lane<'_, '_> {
         Ok(Tested::surely(probe, fate))
     }
 
+    /// Whether the unaltered code does as it did.
+    pub fn passes(&self, stage: usize) -> Result<bool> {
+        let unaltered = &self.unaltered[&stage].run;
+        let order =
+            self.order(stage, 0, Patience::FromStart(patience(unaltered.took.unwrap_or_default())));
+        let trial = self.cell.run(&order, &|_, _| {})?;
+        Ok(trial.is_some_and(|it| stage::catch(&it.run, unaltered).is_none()))
+    }
+
+    fn order(&self, stage: usize, on: usize, patience: Patience) -> Order<'_> {
+        let (command, manner) =
+            (&self.stages[stage].command, stage::manner(&self.unaltered[&stage].run));
+        Order { command, manner, lane: self.number, on, is_for_all: self.is_alone, patience }
+    }
+
     /// `None` if the probe is left to the next stage.
     fn try_in(&self, at: usize, probe: &Probe, unaltered: &Trial) -> Result<Option<Tested>> {
         let stage = &self.stages[at];
         let visit = unaltered.reached.get(&probe.place).filter(|_| stage.is_sound(&unaltered.run));
         let Some(visit) = visit else { return Ok(None) };
-        let order = Order {
-            command: &stage.command,
-            manner: stage::manner(&unaltered.run),
-            lane: self.number,
-            on: probe.number,
-            is_for_all: self.is_alone,
-            patience: Patience::FromReaching(probe.place, patience(visit.rest)),
-        };
+        let patience = Patience::FromReaching(probe.place, patience(visit.rest));
+        let order = self.order(at, probe.number, patience);
         let Some(trial) = self.cell.run(&order, &|_, _| {})? else {
             return Ok(Some(Tested::surely(probe, Fate::Late)));
         };
@@ -98,14 +116,15 @@ impl Lane<'_, '_> {
             return Ok(Some(Tested::surely(probe, Fate::ToWrite)));
         }
         let Some(catch) = stage::catch(&trial.run, &unaltered.run) else { return Ok(None) };
-        let in_doubt = (!trial.output.contains(THROWN)).then_some(at);
+        let is_in_doubt = !trial.output.contains(THROWN);
         let (output, usual) = (trial.output.to_lowercase(), unaltered.output.to_lowercase());
         let is_new = |clash: &&str| output.matches(clash).count() > usual.matches(clash).count();
-        let may_have_clashed = in_doubt.is_some() && !self.is_alone && CLASHES.iter().any(is_new);
+        let may_have_clashed = is_in_doubt && !self.is_alone && CLASHES.iter().any(is_new);
         Ok(Some(Tested {
             number: probe.number,
             fate: Fate::Caught(catch),
-            in_doubt,
+            caught: Some((at, trial.run)),
+            is_in_doubt,
             may_have_clashed,
         }))
     }

@@ -2,7 +2,10 @@
 
 mod cell;
 mod lane;
+mod linters;
 mod places;
+mod round;
+mod secrets;
 mod stage;
 mod switched;
 mod tally;
@@ -76,7 +79,8 @@ struct Bench<'a> {
 }
 
 pub fn of(inquiry: &Inquiry, change: &Change) -> Findings {
-    let places = places::of(change, inquiry.depth);
+    let files = places::files(change);
+    let places = places::of(&files, inquiry.depth);
     let mut probes = probes_in(&places, change.root.dir());
     if !places.is_empty()
         && let Err(error) = try_all(inquiry, change, &places, &mut probes)
@@ -136,8 +140,8 @@ fn try_all(
         was_reached: false,
         progress: inquiry.progress,
     };
-    switched::Switched::new(&mut bench).run(inquiry.depth)?;
-    written::Written::new(&mut bench).run(change.start)
+    let unaltered = switched::Switched::new(&mut bench).run()?;
+    written::Written::new(&mut bench, unaltered).run(change.start)
 }
 
 impl Bench<'_> {

@@ -27,22 +27,36 @@ pub struct Place<'a> {
     pub alterations: Vec<(usize, Alteration)>,
 }
 
-pub fn of<'a>(change: &'a Change, depth: Depth) -> Vec<Place<'a>> {
-    let edits = Vec::from_iter(
-        change.edits.iter().filter(|it| is_code(it)).filter_map(|it| Some((it, probing_of(it)?))),
-    );
+/// A changed file in a language that can be probed, with its functions before and after.
+pub struct File<'a> {
+    edit: &'a Edit,
+    probing: &'static dyn Probing,
+    old: Vec<Function>,
+    now: Vec<Function>,
+}
+
+pub fn files<'a>(change: &'a Change) -> Vec<File<'a>> {
+    let read = |edit| {
+        let probing = probing_of(edit)?;
+        let functions =
+            |it: Option<&Source>| it.map(|it| probing::functions(probing, it)).unwrap_or_default();
+        Some(File { edit, probing, old: functions(edit.old()), now: functions(edit.now()) })
+    };
+    change.edits.iter().filter(|it| is_code(it)).filter_map(read).collect()
+}
+
+pub fn of<'a>(files: &'a [File], depth: Depth) -> Vec<Place<'a>> {
     // One that is found again elsewhere, or under another name, has only moved.
     let mut gone = Vec::new();
-    for (edit, probing) in &edits {
-        let old =
-            subjects(edit.old()).filter(|it| namesakes(edit.now(), it.function).next().is_none());
-        gone.extend(old.map(|it| Statements::of(*probing, it)));
+    for file in files {
+        let old = file.old().filter(|old| !file.now.iter().any(|it| is_namesake(it, old.function)));
+        gone.extend(old.map(|it| Statements::of(file.probing, it)));
     }
     let mut places = Vec::new();
-    for (edit, probing) in edits.into_iter().filter(|(edit, _)| is_probed(edit)) {
-        for subject in subjects(edit.now()) {
-            if let Some(tokens) = changed(edit, probing, subject, &gone) {
-                places.push(Place::new(edit, probing, subject, depth, &tokens));
+    for file in files.iter().filter(|it| is_probed(it.edit)) {
+        for subject in subjects(file.edit.now(), &file.now) {
+            if let Some(tokens) = changed(file, subject, &gone) {
+                places.push(Place::new(file, subject, depth, &tokens));
             }
         }
     }
@@ -76,29 +90,32 @@ fn is_probed(edit: &Edit) -> bool {
         && !files::is_generated(&source.text)
 }
 
-fn subjects(source: Option<&Source>) -> impl Iterator<Item = Subject<'_>> {
-    source.into_iter().flat_map(|source| {
-        let is_for_tests = |it: &Function| {
-            source.outline.inline_tests.iter().any(|tests| tests.contains(&it.body.start))
-        };
-        let functions = source.outline.functions.iter().filter(move |it| !is_for_tests(it));
-        functions.map(move |function| Subject { source, function })
-    })
+fn subjects<'a>(
+    source: Option<&'a Source>,
+    functions: &'a [Function],
+) -> impl Iterator<Item = Subject<'a>> {
+    functions.iter().filter_map(move |function| Some(Subject { source: source?, function }))
 }
 
-fn namesakes<'a>(source: Option<&'a Source>, of: &Function) -> impl Iterator<Item = Subject<'a>> {
-    subjects(source).filter(|it| it.function.name == of.name && it.function.owners == of.owners)
+fn is_namesake(one: &Function, other: &Function) -> bool {
+    one.name == other.name && one.owners == other.owners
+}
+
+impl File<'_> {
+    fn old(&self) -> impl Iterator<Item = Subject<'_>> {
+        subjects(self.edit.old(), &self.old)
+    }
+
+    fn forebears(&self, function: &Function) -> impl Iterator<Item = Subject<'_>> {
+        self.old().filter(|it| is_namesake(it.function, function))
+    }
 }
 
 /// The tokens of its new statements. `None` if it has nothing new.
-fn changed(
-    edit: &Edit,
-    probing: &dyn Probing,
-    subject: Subject,
-    gone: &[Statements],
-) -> Option<Vec<Span>> {
+fn changed(file: &File, subject: Subject, gone: &[Statements]) -> Option<Vec<Span>> {
+    let probing = file.probing;
     let own = Statements::of(probing, subject);
-    let old = namesakes(edit.old(), subject.function).map(|it| Statements::of(probing, it));
+    let old = file.forebears(subject.function).map(|it| Statements::of(probing, it));
     let old = Vec::from_iter(old);
     if own.is_empty() || old.is_empty() && gone.iter().any(|it| it.is_like(&own)) {
         return None;
@@ -115,19 +132,14 @@ fn changed(
 }
 
 impl<'a> Place<'a> {
-    fn new(
-        edit: &'a Edit,
-        probing: &'static dyn Probing,
-        subject: Subject<'a>,
-        depth: Depth,
-        tokens: &[Span],
-    ) -> Self {
-        let source = subject.source;
+    fn new(file: &File<'a>, subject: Subject<'a>, depth: Depth, tokens: &[Span]) -> Self {
+        let (source, probing) = (subject.source, file.probing);
         let fault = Fault::Exit(probing.throw().to_owned());
         let throw = Alteration { words: "when it is made to throw".into(), fault };
         let mut alterations = vec![(subject.function.parameters.start, throw)];
         if depth == Depth::Deep {
-            let old = namesakes(edit.old(), subject.function)
+            let old = file
+                .forebears(subject.function)
                 .flat_map(|it| it.source.text[it.function.span.clone()].lines());
             let old = BTreeSet::from_iter(old.map(str::trim));
             let lines = Vec::from_iter(source.text.lines().map(str::trim));
@@ -141,6 +153,13 @@ impl<'a> Place<'a> {
         }
         let alterations =
             alterations.into_iter().map(|(at, it)| (source.line_at(at), it)).collect();
-        Self { file: &edit.file, subject, probing, alterations }
+        Self { file: &file.edit.file, subject, probing, alterations }
+    }
+
+    /// Whether a switch that is heard in the one would be heard in the other.
+    pub fn runs_like(&self, other: &Self) -> bool {
+        self.file == other.file
+            || !self.probing.may_lack_files()
+                && files::language_of(self.file) == files::language_of(other.file)
     }
 }

@@ -1,23 +1,29 @@
 //! The commands that probes are tried with, and what a run of one says of a probe.
 
-use std::{collections::BTreeSet, path::Path};
+use std::{collections::BTreeSet, path::Path, time::Duration};
 
 use super::{Catch, cell::Trial, places::Place};
 use crate::{
     base::{process::End, words},
     checks::{executor::Manner, findings::Tried, run::Run},
     ecosystem::{
-        outcome::{Outcome, Reach, Source},
+        outcome::{self, Outcome, Reach},
         pick::Pick,
         probing::THROWN,
+        syntax::Source,
     },
+    snapshot::version::Content,
     state::trust::Trusted,
 };
 
+/// A run that takes no longer is mostly the start of its runner.
+const BRIEF: Duration = Duration::from_millis(400);
+
 pub struct Stage<'a> {
     pub command: Trusted,
-    /// Of the whole command.
-    live: &'a Run,
+    /// The whole command.
+    tried: &'a Tried,
+    picks: Vec<Pick>,
     /// The places whose own tests it is cut down to. `None` if it is whole.
     only: Option<BTreeSet<usize>>,
 }
@@ -28,23 +34,49 @@ pub fn all<'a>(tried: &[&'a Tried], places: &[Place], project: &Path) -> Vec<Sta
     for file in BTreeSet::from_iter(places.iter().map(|it| it.file)) {
         let picks = Pick::for_change(project, std::slice::from_ref(file));
         let own = || (0..places.len()).filter(|at| places[*at].file == file);
-        for Tried { suite, command: whole, run } in tried {
+        for tried @ Tried { suite, command: whole, .. } in tried.iter().copied() {
             let Some(command) = whole.narrowed(suite, project, &picks).filter(|it| it != whole)
             else {
                 continue;
             };
             match stages.iter_mut().find(|it| it.command == command) {
                 Some(known) => known.only.get_or_insert_default().extend(own()),
-                None => stages.push(Stage { command, live: run, only: Some(own().collect()) }),
+                None => stages.push(Stage {
+                    command,
+                    tried,
+                    picks: picks.clone(),
+                    only: Some(own().collect()),
+                }),
             }
         }
     }
-    let whole =
-        tried.iter().map(|it| Stage { command: it.command.clone(), live: &it.run, only: None });
+    let whole = tried.iter().map(|it| Stage {
+        command: it.command.clone(),
+        tried: it,
+        picks: Vec::new(),
+        only: None,
+    });
     stages.into_iter().chain(whole).collect()
 }
 
 impl Stage<'_> {
+    /// Cut down further, to those of its tests that failed in `run`. `None` if that has no point.
+    pub fn of_failures(&self, place: usize, run: &Run, project: &Path) -> Option<Self> {
+        run.took.filter(|it| *it > BRIEF)?;
+        let failed_in = |Pick { file, .. }: &Pick| {
+            let source = Source::parse(file, &Content::read(&file.under(project))?.bytes)?;
+            let names = source.outline.tests.into_iter().map(|it| it.name);
+            let tests = BTreeSet::from_iter(
+                names.filter(|it| named(run).any(|id| words::has_word(id, it))),
+            );
+            (!tests.is_empty()).then(|| Pick { file: file.clone(), tests })
+        };
+        let picks = Vec::from_iter(self.picks.iter().filter_map(failed_in));
+        let command = self.tried.command.narrowed(&self.tried.suite, project, &picks)?;
+        let only = Some(BTreeSet::from([place]));
+        (command != self.command).then_some(Self { command, tried: self.tried, picks, only })
+    }
+
     pub fn is_whole(&self) -> bool {
         self.only.is_none()
     }
@@ -56,7 +88,7 @@ impl Stage<'_> {
     /// Whether a run of the unaltered code is one to compare with: tests pass in it, and none fails
     /// that passes in the project.
     pub fn is_sound(&self, run: &Run) -> bool {
-        let is_old = |id| self.live.tests.failures.contains_key(id);
+        let is_old = |id| self.tried.run.tests.failures.contains_key(id);
         run.outcome() == Outcome::Green
             || run.outcome().is_red() && passed(run) > 0 && named(run).all(is_old)
     }
@@ -66,13 +98,13 @@ impl Stage<'_> {
         let line = words::clip(self.command.line(), 80);
         let is_whole = unaltered.outcome() == Outcome::Green
             || unaltered.tests.reach != Reach::CutShort
-                && unaltered.tests.reach == self.live.tests.reach;
+                && unaltered.tests.reach == self.tried.run.tests.reach;
         if !self.is_sound(unaltered) {
             Some(format!(
                 "in a copy with no secrets and a scratch home, {}",
                 unaltered.summary(self.command.line())
             ))
-        } else if passed(unaltered) < passed(self.live) {
+        } else if passed(unaltered) < passed(&self.tried.run) {
             Some(format!("in a copy with no secrets and a scratch home, `{line}` runs fewer tests"))
         } else {
             (!is_whole).then(|| format!("`{line}` stops before its end"))
@@ -96,7 +128,8 @@ pub fn catch(run: &Run, unaltered: &Run) -> Option<Catch> {
         }
     };
     let sources = Vec::from_iter(new_failures(run, unaltered));
-    let only_loads = !sources.is_empty() && sources.iter().all(|it| *it == Source::Unloaded);
+    let only_loads =
+        !sources.is_empty() && sources.iter().all(|it| *it == outcome::Source::Unloaded);
     (!is_alike).then_some(if only_loads { Catch::Loading } else { Catch::Test })
 }
 
@@ -108,7 +141,7 @@ pub fn has_run(trial: &Trial, unaltered: &Run) -> bool {
         && trial.output.contains(THROWN);
     run.end == End::Killed
         || is_heard
-        || new_failures(run, unaltered).any(|it| it != Source::Unloaded)
+        || new_failures(run, unaltered).any(|it| it != outcome::Source::Unloaded)
 }
 
 fn passed(run: &Run) -> u32 {
@@ -116,10 +149,10 @@ fn passed(run: &Run) -> u32 {
 }
 
 fn named(run: &Run) -> impl Iterator<Item = &String> {
-    run.tests.failures.iter().filter(|it| it.1.source != Source::Output).map(|it| it.0)
+    run.tests.failures.iter().filter(|it| it.1.source != outcome::Source::Output).map(|it| it.0)
 }
 
-fn new_failures(run: &Run, unaltered: &Run) -> impl Iterator<Item = Source> {
+fn new_failures(run: &Run, unaltered: &Run) -> impl Iterator<Item = outcome::Source> {
     let new = named(run).filter(|id| !unaltered.tests.failures.contains_key(*id));
     new.map(|id| run.tests.failures[id].source)
 }

@@ -3,21 +3,23 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     num::NonZero,
-    sync::{Mutex, PoisonError},
     thread,
     time::SystemTime,
 };
 
 use super::{
     Bench, Fate, Probe,
-    cell::{Order, Patience, Trial},
-    lane::{Lane, Tested, patience},
-    stage, threads,
+    cell::{Patience, Trial},
+    lane::Tested,
+    round::Round,
+    stage::Stage,
     weave::{self, Blame},
 };
-use crate::{base::Result, checks::findings::Depth};
+use crate::base::Result;
 
 const UNSTEADY: &str = "the tests do not pass every time";
+/// With fewer probes than this, a place does not repay a stage of its own.
+const MANY: usize = 4;
 
 pub struct Switched<'b, 'a> {
     bench: &'b mut Bench<'a>,
@@ -32,17 +34,22 @@ impl<'b, 'a> Switched<'b, 'a> {
         Self { bench, unaltered: BTreeMap::new(), lanes }
     }
 
-    pub fn run(&mut self, depth: Depth) -> Result<()> {
+    /// Returns the runs of the unaltered code.
+    pub fn run(mut self) -> Result<BTreeMap<usize, Trial>> {
         self.weave()?;
-        let all = Vec::from_iter(0..self.bench.stages.len());
         let (whole, narrow): (Vec<_>, Vec<_>) =
-            all.iter().partition(|it| self.bench.stages[**it].is_whole());
-        if depth == Depth::Deep {
-            return self.sweep(&all);
-        }
+            (0..self.bench.stages.len()).partition(|it| self.bench.stages[*it].is_whole());
         // Where a function's own tests hold it, the others need never run.
-        self.sweep(&narrow)?;
-        self.sweep(&whole)
+        let thrown = self.sweep(&narrow, |it| it.throws)?;
+        self.sweep(&whole, |it| it.throws)?;
+        let nearest = [self.witnesses(&thrown)?, narrow].concat();
+        if whole.iter().all(|it| self.unaltered.contains_key(it)) {
+            self.sweep(&[nearest, whole].concat(), |_| true)?;
+        } else {
+            self.sweep(&nearest, |_| true)?;
+            self.sweep(&whole, |_| true)?;
+        }
+        Ok(self.unaltered)
     }
 
     fn due(&self) -> Vec<&Probe> {
@@ -50,126 +57,116 @@ impl<'b, 'a> Switched<'b, 'a> {
     }
 
     fn weave(&mut self) -> Result<()> {
-        let cell = &self.bench.cell;
-        let texts =
-            weave::switched(self.bench.places, &self.due(), cell.project(), &cell.board_name());
+        let Bench { cell, places, .. } = &*self.bench;
+        let texts = weave::switched(places, &self.due(), cell.project(), &cell.board_name());
         self.bench.cell.write(texts)
+    }
+
+    /// Adds a stage for each place whose throw was caught by tests that are far quicker than the
+    /// stage that they were in.
+    fn witnesses(&mut self, thrown: &[Tested]) -> Result<Vec<usize>> {
+        let mut added = Vec::new();
+        for (tested, (stage, run)) in thrown.iter().filter_map(|it| Some((it, it.caught.as_ref()?)))
+        {
+            let (place, took) =
+                (self.bench.probes[tested.number - 1].place, run.took.unwrap_or_default());
+            if self.due().iter().filter(|it| it.place == place).count() < MANY {
+                continue;
+            }
+            let Some(own) =
+                self.bench.stages[*stage].of_failures(place, run, self.bench.root.dir())
+            else {
+                continue;
+            };
+            self.bench.stages.push(own);
+            let at = self.bench.stages.len() - 1;
+            self.begin(at)?;
+            let own = self.unaltered.get(&at).and_then(|it| it.run.took);
+            added.extend(own.is_some_and(|own| own * 2 < took).then_some(at));
+        }
+        Ok(added)
     }
 
     /// Runs a stage with every switch off, and takes out the probes that keep it from building.
     fn begin(&mut self, stage: usize) -> Result<()> {
-        while self.due().iter().any(|it| self.bench.stages[stage].is_for(it.place)) {
+        while !self.unaltered.contains_key(&stage) {
             self.bench.cell.clear_common_board()?;
             let began = SystemTime::now();
             let Some(trial) = self.bench.run(stage, Patience::Endless)? else { break };
             if self.bench.cell.has_changed_since(began) {
                 self.lanes = 1;
             }
-            let blamed = weave::blame(
-                self.bench.places,
-                &self.due(),
-                self.bench.cell.texts(),
-                &trial.output,
-            );
-            if blamed.is_empty() || self.bench.stages[stage].is_sound(&trial.run) {
+            let Bench { cell, places, stages, .. } = &*self.bench;
+            let blamed = weave::blame(places, &self.due(), cell.texts(), &trial.output);
+            if blamed.is_empty() || stages[stage].is_sound(&trial.run) {
                 self.unaltered.insert(stage, trial);
-                break;
+            } else {
+                self.take_out(&blamed)?;
             }
-            for probe in self.bench.probes.iter_mut().filter(|it| it.fate == Fate::ToSwitch) {
-                if blamed.contains(&Blame::Place(probe.place)) {
-                    probe.fate = Fate::ToWrite;
-                } else if blamed.contains(&Blame::Probe(probe.number)) {
-                    probe.fate = Fate::Unbuilt;
-                }
-            }
-            self.weave()?;
         }
         Ok(())
     }
 
-    fn sweep(&mut self, stages: &[usize]) -> Result<()> {
-        stages.iter().try_for_each(|stage| self.begin(*stage))?;
-        let mut tested = self.try_all(stages)?;
-        if !self.is_steady(&tested)? {
+    fn take_out(&mut self, blamed: &[Blame]) -> Result<()> {
+        for probe in self.bench.probes.iter_mut().filter(|it| it.fate == Fate::ToSwitch) {
+            if blamed.contains(&Blame::Place(probe.place)) {
+                probe.fate = Fate::ToWrite;
+            } else if blamed.contains(&Blame::Probe(probe.number)) {
+                probe.fate = Fate::Unbuilt;
+            }
+        }
+        self.weave()
+    }
+
+    /// Takes the chosen probes through `stages`, and notes what became of them.
+    fn sweep(&mut self, stages: &[usize], is_chosen: fn(&Probe) -> bool) -> Result<Vec<Tested>> {
+        let (mut tested, mut is_steady) = self.round(stages, is_chosen)?;
+        if !is_steady && !self.bench.cell.is_late() {
             self.lanes = 1;
+            self.unaltered.clear();
             self.bench.cell.reset()?;
             self.weave()?;
-            stages.iter().try_for_each(|stage| self.begin(*stage))?;
-            tested = self.try_all(stages)?;
-            if !self.is_steady(&tested)? {
-                let fate = if self.bench.cell.is_late() {
-                    Fate::Late
-                } else {
-                    Fate::Void(UNSTEADY.into())
-                };
-                tested
-                    .iter_mut()
-                    .filter(|it| it.in_doubt.is_some())
-                    .for_each(|it| it.fate = fate.clone());
-            }
+            (tested, is_steady) = self.round(stages, is_chosen)?;
         }
-        for Tested { number, fate, .. } in tested {
-            self.bench.probes[number - 1].fate = fate;
+        let unsure =
+            if self.bench.cell.is_late() { Fate::Late } else { Fate::Void(UNSTEADY.into()) };
+        for it in &tested {
+            let fate = if it.is_in_doubt && !is_steady { &unsure } else { &it.fate };
+            self.bench.probes[it.number - 1].fate = fate.clone();
         }
-        Ok(())
-    }
-
-    /// Once a probe has survived, the others in its place are not tried.
-    fn try_all(&self, stages: &[usize]) -> Result<Vec<Tested>> {
-        let Bench { cell, stages: all, probes, progress, .. } = &*self.bench;
-        let unaltered = &self.unaltered;
-        let settled = Mutex::new(BTreeSet::new());
-        let settled = || settled.lock().unwrap_or_else(PoisonError::into_inner);
-        let try_each = |probes: &[&Probe], lanes| {
-            threads::share(probes, lanes, progress, |probe, lane| {
-                if settled().contains(&probe.place) {
-                    return Ok(Tested::surely(probe, Fate::Spared));
-                }
-                let lane =
-                    Lane { cell, stages: all, unaltered, number: lane, is_alone: lanes == 1 };
-                let tested = lane.try_one(probe, stages)?;
-                settled().extend(tested.fate.settles().then_some(probe.place));
-                Ok(tested)
-            })
-        };
-        let is_bare = |probe: &&Probe| {
-            unaltered.values().filter_map(|it| it.reached.get(&probe.place)).any(|it| it.is_bare)
-        };
-        let (mut alone, together): (Vec<_>, Vec<_>) = self.due().into_iter().partition(is_bare);
-        let mut tested = try_each(&together, self.lanes)?;
-        let clashed = tested.extract_if(.., |it| it.may_have_clashed);
-        alone.extend(clashed.map(|it| &probes[it.number - 1]));
-        tested.extend(try_each(&alone, 1)?);
+        self.spare();
         Ok(tested)
     }
 
-    /// Whether the unaltered code still passes, and does so beside other runs, wherever a failure
-    /// did not name its probe. Runs can trip over each other, or over what an earlier one has left.
-    fn is_steady(&self, tested: &[Tested]) -> Result<bool> {
-        let (cell, lanes) = (&self.bench.cell, self.lanes.min(tested.len()));
-        for stage in BTreeSet::from_iter(tested.iter().filter_map(|it| it.in_doubt)) {
-            let (command, unaltered) =
-                (&self.bench.stages[stage].command, &self.unaltered[&stage].run);
-            let passes = |_: &(), lane| {
-                let patience = Patience::FromStart(patience(unaltered.took.unwrap_or_default()));
-                let order = Order {
-                    command,
-                    manner: stage::manner(unaltered),
-                    lane,
-                    on: 0,
-                    is_for_all: false,
-                    patience,
-                };
-                Ok(cell
-                    .run(&order, &|_, _| {})?
-                    .is_some_and(|it| stage::catch(&it.run, unaltered).is_none()))
-            };
-            if threads::share(&vec![(); lanes], lanes, self.bench.progress, passes)?
-                .contains(&false)
-            {
-                return Ok(false);
+    /// With whether its failures can be believed.
+    fn round(
+        &mut self,
+        stages: &[usize],
+        is_chosen: fn(&Probe) -> bool,
+    ) -> Result<(Vec<Tested>, bool)> {
+        for at in stages {
+            let stage: &Stage = &self.bench.stages[*at];
+            if self.due().iter().any(|it| is_chosen(it) && stage.is_for(it.place)) {
+                self.begin(*at)?;
             }
         }
-        Ok(true)
+        let round =
+            Round { bench: self.bench, unaltered: &self.unaltered, stages, lanes: self.lanes };
+        let began = SystemTime::now();
+        let tested = round.try_all(self.due().into_iter().filter(|it| is_chosen(it)))?;
+        let is_steady = round.is_steady(&tested, began)?;
+        Ok((tested, is_steady))
+    }
+
+    /// Once a probe has survived, the others in its place are not tried.
+    fn spare(&mut self) {
+        let probes = &mut self.bench.probes;
+        let settled =
+            BTreeSet::from_iter(probes.iter().filter(|it| it.fate.settles()).map(|it| it.place));
+        for probe in probes.iter_mut().filter(|it| settled.contains(&it.place)) {
+            if probe.fate == Fate::ToSwitch {
+                probe.fate = Fate::Spared;
+            }
+        }
     }
 }

@@ -4,13 +4,14 @@ use std::{collections::BTreeMap, time::Duration};
 
 use super::{
     Bench, Fate, Probe,
-    cell::Patience,
+    cell::{Patience, Trial},
     stage,
     weave::{self, Texts},
 };
 use crate::{
     base::Result,
     checks::{compare::soundness, run::Run},
+    ecosystem::outcome::Outcome,
     snapshot::baseline::Start,
 };
 
@@ -25,8 +26,14 @@ pub struct Written<'b, 'a> {
 }
 
 impl<'b, 'a> Written<'b, 'a> {
-    pub fn new(bench: &'b mut Bench<'a>) -> Self {
-        Self { bench, unaltered: BTreeMap::new() }
+    /// The runs with every switch off serve here too, where they were as good as any.
+    pub fn new(bench: &'b mut Bench<'a>, switched: BTreeMap<usize, Trial>) -> Self {
+        let runs = switched.into_iter().map(|(at, trial)| (at, trial.run));
+        let is_good = |(at, run): &(usize, Run)| {
+            let stage = &bench.stages[*at];
+            run.outcome() == Outcome::Green && (!stage.is_whole() || stage.gap(run).is_none())
+        };
+        Self { unaltered: runs.filter(is_good).collect(), bench }
     }
 
     pub fn run(&mut self, start: &Start) -> Result<()> {
@@ -42,18 +49,14 @@ impl<'b, 'a> Written<'b, 'a> {
         self.confirm_copy(start)
     }
 
-    /// A switch is silent where code has no files, as in a browser. Unless another in its file was
-    /// heard, such places are all made to throw at once.
+    /// A switch is silent where code has no files, as in a browser. Places like none that was heard
+    /// are all made to throw at once.
     fn confirm_unreached(&mut self) -> Result<()> {
         let Bench { places, probes, .. } = &*self.bench;
-        let was_heard = |it: &&Probe| matches!(it.fate, Fate::Caught(_) | Fate::Survived);
+        let heard = probes.iter().filter(|it| matches!(it.fate, Fate::Caught(_) | Fate::Survived));
         let is_silent = |probe: &&Probe| {
-            probe.throws
-                && probe.fate == Fate::Unreached
-                && !probes
-                    .iter()
-                    .filter(was_heard)
-                    .any(|it| places[it.place].file == places[probe.place].file)
+            probe.fate == Fate::Unreached
+                && !heard.clone().any(|it| places[it.place].runs_like(&places[probe.place]))
         };
         let silent = Vec::from_iter(probes.iter().filter(is_silent));
         if silent.is_empty() {
@@ -63,7 +66,7 @@ impl<'b, 'a> Written<'b, 'a> {
             (weave::fixed(places, &silent), Vec::from_iter(silent.iter().map(|it| it.place)));
         if self.try_texts(&texts, stage::Stage::is_whole)? != Fate::Survived {
             let probes = self.bench.probes.iter_mut().filter(|it| silent.contains(&it.place));
-            probes.for_each(|it| it.fate = Fate::ToWrite);
+            probes.filter(|it| it.fate != Fate::Unbuilt).for_each(|it| it.fate = Fate::ToWrite);
         }
         Ok(())
     }
@@ -101,10 +104,11 @@ impl<'b, 'a> Written<'b, 'a> {
         is_chosen: impl Fn(&stage::Stage<'a>) -> bool,
     ) -> Result<Fate> {
         let mut fate = Fate::Survived;
-        for at in 0..self.bench.stages.len() {
-            if !is_chosen(&self.bench.stages[at]) {
-                continue;
-            }
+        let mut chosen = Vec::from_iter(
+            (0..self.bench.stages.len()).filter(|it| is_chosen(&self.bench.stages[*it])),
+        );
+        chosen.sort_by_key(|it| self.bench.stages[*it].is_whole());
+        for at in chosen {
             let Some(unaltered) = self.unaltered(at)? else { return Ok(Fate::Late) };
             let stage = &self.bench.stages[at];
             if let Some(why) = stage.gap(&unaltered).filter(|_| stage.is_whole()) {

@@ -1,8 +1,10 @@
 //! How a language's functions are broken on purpose, to see whether the tests notice.
 
+mod functions;
 mod statements;
 mod swaps;
 
+pub use functions::functions;
 pub use statements::{Difference, Statements};
 pub use swaps::{alterations, shown};
 use tree_sitter::Node;
@@ -68,6 +70,16 @@ pub trait Probing: Sync {
     /// `None` if the function, which is in `folder`, cannot ask that while the tests run.
     fn switch(&self, _subject: Subject, _folder: &Folder) -> Option<Patch> {
         None
+    }
+
+    /// Whether some of a project's code may run where a switch can reach no file.
+    fn may_lack_files(&self) -> bool {
+        false
+    }
+
+    /// The kinds of node that are functions without a name, and often stand outside any other.
+    fn closures(&self) -> &'static [&'static str] {
+        &[]
     }
 
     /// What a file with switches needs once.

@@ -59,6 +59,10 @@ impl Probing for Probes {
         Some(Patch::insert(package.end_byte(), IMPORTS))
     }
 
+    fn closures(&self) -> &'static [&'static str] {
+        &["func_literal"]
+    }
+
     fn linters(&self) -> &'static str {
         "gofmt gofumpt goimports golangci-lint golint staticcheck revive"
     }

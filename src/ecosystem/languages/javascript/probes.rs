@@ -64,6 +64,14 @@ impl Probing for Probes {
         Some(Patch::insert(first.start_byte(), WAIVER))
     }
 
+    fn may_lack_files(&self) -> bool {
+        true
+    }
+
+    fn closures(&self) -> &'static [&'static str] {
+        &["arrow_function", "function_expression", "generator_function", "method_definition"]
+    }
+
     fn linters(&self) -> &'static str {
         "eslint xo standard semistandard ts-standard prettier biome oxlint jshint tslint dprint"
     }
