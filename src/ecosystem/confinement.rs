@@ -19,6 +19,9 @@ const BASES: [(&str, &str); 4] = [
     ("XDG_STATE_HOME", ".local/state"),
 ];
 
+/// For tests that make commits.
+const COMMITTER: &str = "[user]\nname = Piton\nemail = piton@localhost\n";
+
 pub struct Confinement<'a> {
     /// It is not there yet.
     pub home: &'a Path,
@@ -38,6 +41,8 @@ impl Confinement<'_> {
         for entry in kept.chain(MANAGERS.split(' ')) {
             self.keep(launch, entry)?;
         }
+        disk::create_dir_all(self.home.join(".config/git"))?;
+        disk::write(self.home.join(".config/git/config"), COMMITTER)?;
         self.withheld.iter().for_each(|name| launch.withhold(name));
         BASES.iter().for_each(|(name, _)| launch.withhold(name));
         ["HOME", "USERPROFILE"].into_iter().for_each(|name| launch.set(name, self.home));

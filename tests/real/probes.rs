@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use crate::{runners::with_go_cache, support::Project};
+use crate::{
+    runners::with_go_cache,
+    support::{Project, session::node},
+};
 
 const PYTEST_INI: &str = "[pytest]\n";
 const CARGO_TOML: &str = "[package]\nname = 'calc'\nversion = '0.1.0'\nedition = '2021'\n";
@@ -252,4 +255,24 @@ fn jest_with_a_coverage_threshold() {
         project.file("calc.js", code).probed(),
         "calc.js:2 `note` stays green when it does nothing\n1 of 2"
     );
+}
+
+#[test]
+fn a_handler_without_a_name_is_a_place_and_a_benchmark_is_not() {
+    let project = node();
+    project.file("lib/routes.js", "").commit("Start");
+    project.file("lib/routes.js", "app.get('/sum', (request) => {\n  request.end();\n});\n");
+    project.file("benchmarks/add.js", "function time() {\n  return 1;\n}\n");
+    assert_eq!(project.probed(), "lib/routes.js:1 no test reaches `app.get('/sum'…`\n0 of 1");
+}
+
+#[test]
+fn what_there_is_no_time_for_is_counted() {
+    let project = python(ADD, "");
+    let command = json!("[ -z \"$PITON_PROBE\" ] || sleep 60");
+    project.user_config(&format!(
+        "approvals = 'off'\n[plans]\ngate_timeout = 2\n[stop]\ntest = {command}\n"
+    ));
+    let told = project.piton("check --deep").never_says("Not held");
+    told.says("0 of 1 changed place is held, and there was no time for 1");
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    base::RelPath,
+    base::{RelPath, words::is_listed},
     checks::{
         change::{Change, Edit},
         findings::Depth,
@@ -18,6 +18,8 @@ use crate::{
 
 /// Of the alterations of one function.
 const MOST: usize = 40;
+/// Folders of code that uses the product, and that no test is meant to run.
+const ASIDES: &str = "bench benches benchmark benchmarks examples fuzz";
 
 pub struct Place<'a> {
     pub file: &'a RelPath,
@@ -70,12 +72,18 @@ pub fn unread<'a>(change: &'a Change) -> Vec<&'a str> {
         after.is_some_and(|it| !files::is_generated(&it))
     };
     let edits = change.edits.iter().filter(|it| is_code(it) && !is_probed(it)).filter(is_written);
-    let unread = change.unread.iter().filter(|it| files::is_behaviour(it));
+    let unread = change.unread.iter().filter(|it| is_product(it));
     edits.map(|it| &it.file).chain(unread).map(|it| &**it).collect()
 }
 
 fn is_code(edit: &Edit) -> bool {
-    edit.role == Role::Code && files::is_behaviour(&edit.file)
+    edit.role == Role::Code && is_product(&edit.file)
+}
+
+/// Below `src`, such a name is a part of the product.
+fn is_product(file: &RelPath) -> bool {
+    let mut folders = file.split('/').take_while(|it| *it != "src");
+    files::is_behaviour(file) && !folders.any(|it| is_listed(ASIDES, it))
 }
 
 fn probing_of(edit: &Edit) -> Option<&'static dyn Probing> {
@@ -154,6 +162,17 @@ impl<'a> Place<'a> {
         let alterations =
             alterations.into_iter().map(|(at, it)| (source.line_at(at), it)).collect();
         Self { file: &file.edit.file, subject, probing, alterations }
+    }
+
+    /// With its class or type, if that is needed to tell it from another in its file.
+    pub fn title(&self) -> String {
+        let Subject { source, function } = self.subject;
+        let is_shared =
+            source.outline.functions.iter().any(|it| it.name == function.name && it != function);
+        match function.owners.last().filter(|it| is_shared && !it.is_empty()) {
+            Some(owner) => format!("`{owner}.{}`", function.name),
+            None => format!("`{}`", function.name),
+        }
     }
 
     /// Whether a switch that is heard in the one would be heard in the other.

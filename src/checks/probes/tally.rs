@@ -28,7 +28,7 @@ pub(super) fn of(places: &[Place], probes: &[Probe], unread: &[&str]) -> Finding
     (held.places, held.not_probed) = (places.len() + unread.len(), unread.len());
     let mut unprobed = BTreeMap::<&str, Vec<String>>::new();
     for (at, place) in places.iter().enumerate() {
-        let name = &place.subject.function.name;
+        let (name, title) = (&place.subject.function.name, place.title());
         let own = || probes.iter().filter(|it| it.place == at);
         let survivor = own().find(|it| matches!(it.fate, Fate::Survived | Fate::Unreached));
         let is_caught = own().any(|it| matches!(it.fate, Fate::Caught(_)));
@@ -41,8 +41,8 @@ pub(super) fn of(places: &[Place], probes: &[Probe], unread: &[&str]) -> Finding
         if let Some(probe) = survivor {
             held.not_held += 1;
             let text = match probe.fate {
-                Fate::Unreached => format!("no test reaches `{name}`"),
-                _ => format!("`{name}` stays green {}", probe.alteration.words),
+                Fate::Unreached => format!("no test reaches {title}"),
+                _ => format!("{title} stays green {}", probe.alteration.words),
             };
             findings.list.push(
                 Finding::new(Kind::NotHeld, text).at(place.file, Some(probe.line)).about(name),
@@ -55,7 +55,7 @@ pub(super) fn of(places: &[Place], probes: &[Probe], unread: &[&str]) -> Finding
         } else {
             held.not_probed += 1;
             let reason = reason.unwrap_or("the altered code does not build or load");
-            unprobed.entry(reason).or_default().push(format!("`{name}`"));
+            unprobed.entry(reason).or_default().push(title);
         }
     }
     if !unread.is_empty() {

@@ -197,3 +197,46 @@ pub fn first_in_braces(body: Node, at: usize, arms: &[Arm]) -> Option<Vec<Patch>
     let has_braces = body.child(0)?.kind() == "{";
     has_braces.then(|| vec![Patch::insert(at, format!(" if ({condition}) {{ {code} }}"))])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ecosystem::files;
+
+    fn thrown(path: &str, text: &str) -> String {
+        let probing = files::language_of(path).unwrap().probing().unwrap();
+        let (source, fault) =
+            (&Source::parse(path, text.as_bytes()).unwrap(), Fault::Exit("T;".into()));
+        let arms = [Arm { condition: "C".into(), fault: &fault }];
+        let branch = |function| probing.branch(Subject { source, function }, &arms).unwrap();
+        patched(
+            text,
+            &source.whole(),
+            &Vec::from_iter(source.outline.functions.iter().flat_map(branch)),
+        )
+    }
+
+    #[test]
+    fn a_throw_comes_as_early_as_its_language_allows() {
+        for (path, text, wanted) in [
+            (
+                "A.java",
+                "class A { A() { super(); } int f() { return 1; } }",
+                "class A { A() { super(); if (C) { T; } } int f() { if (C) { T; } return 1; } }",
+            ),
+            (
+                "a.php",
+                "<?php function f() { return 1; }",
+                "<?php function f() { if (C) { T; } return 1; }",
+            ),
+            ("a.rb", "def f\n  1\nend\ndef g = 2\n", "def f\n  T;; 1\nend\ndef g = (T;; 2)\n"),
+            (
+                "A.cs",
+                "class A { void F() { G(); } int G() => 1; }",
+                r#"class A { void F() { if (C) { T; } G(); } int G() => throw new global::System.InvalidOperationException("Piton\u0020probe"); }"#,
+            ),
+        ] {
+            assert_eq!(thrown(path, text), wanted);
+        }
+    }
+}

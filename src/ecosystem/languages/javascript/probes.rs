@@ -73,7 +73,8 @@ impl Probing for Probes {
     }
 
     fn linters(&self) -> &'static str {
-        "eslint xo standard semistandard ts-standard prettier biome oxlint jshint tslint dprint"
+        "eslint xo standard semistandard ts-standard prettier biome oxlint jshint tslint dprint \
+         tsd attw publint knip"
     }
 
     fn can_repeat(&self, subject: Subject) -> bool {
