@@ -191,7 +191,7 @@ fn what_does_not_compile_is_not_held() {
     let code = "pub const fn size() -> usize { 3 }\npub static ROW: [u8; size()] = [0; 3];\n#[test]\nfn works() {}\n";
     assert_eq!(
         project.file("src/lib.rs", code).probed(),
-        "`size`: not probed, since the altered code does not build or load\n0 of 1"
+        "`size`: not probed, since the altered code does not build, load or pass a linter\n0 of 1"
     );
 }
 
@@ -216,8 +216,11 @@ fn go() {
 #[test]
 fn typescript_behind_a_linter_and_without_nodes_types() {
     let project = Project::new();
-    let script = "prettier --check src && tsc && node --test test/*.js";
+    // One linter is called by name, and the other is out of sight.
+    let script = "xo && sh style && tsc && node --test test/*.js";
     let options = json!({ "strict": true, "types": [], "lib": ["es5"], "skipLibCheck": true, "outDir": "dist", "rootDir": "src", "module": "commonjs" });
+    project.file("style", "prettier --check src");
+    project.script("node_modules/.bin/xo", "#!/bin/sh\n! grep -r throw src\n");
     project.node_modules(&["prettier", "tsc"]).append(".gitignore", "dist\n");
     project.file("package.json", json!({ "scripts": { "test": script } }).to_string());
     project.file(

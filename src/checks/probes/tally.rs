@@ -54,7 +54,7 @@ pub(super) fn of(places: &[Place], probes: &[Probe], unread: &[&str]) -> Finding
             held.by_tests += usize::from(own().any(|it| it.fate == Fate::Caught(Catch::Test)));
         } else {
             held.not_probed += 1;
-            let reason = reason.unwrap_or("the altered code does not build or load");
+            let reason = reason.unwrap_or("the altered code does not build, load or pass a linter");
             unprobed.entry(reason).or_default().push(title);
         }
     }

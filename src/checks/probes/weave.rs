@@ -73,7 +73,7 @@ fn texts(places: &[Place], patches_of: impl Fn(usize) -> Vec<Patch>) -> Texts {
     let mut files = BTreeMap::new();
     for (at, place) in places.iter().enumerate() {
         let source = place.subject.source;
-        let begin = || (source, Vec::from_iter(place.probing.waiver(source)));
+        let begin = || (source, place.probing.waiver(source));
         files.entry(place.file).or_insert_with(begin).1.extend(patches_of(at));
     }
     let mut texts = Texts::new();

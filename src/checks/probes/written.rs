@@ -40,8 +40,15 @@ impl<'b, 'a> Written<'b, 'a> {
         self.confirm_unreached()?;
         for at in 0..self.bench.probes.len() {
             let (probe, all) = (&self.bench.probes[at], &self.bench.probes);
-            let is_settled = |it: &Probe| it.place == probe.place && it.fate.settles();
-            if probe.fate == Fate::ToWrite && !all.iter().any(is_settled) {
+            // Where the project refuses even a throw, it would refuse the rest. Code that runs while
+            // it is built has no switch, and may take the rest.
+            let has_switch = self.bench.places[probe.place].switch(self.bench.root.dir()).is_some();
+            let is_refused = |it: &Probe| has_switch && it.throws && it.fate == Fate::Unbuilt;
+            let is_settled =
+                |it: &Probe| it.place == probe.place && (it.fate.settles() || is_refused(it));
+            if probe.fate == Fate::ToWrite && all.iter().any(is_settled) {
+                self.bench.probes[at].fate = Fate::Spared;
+            } else if probe.fate == Fate::ToWrite {
                 let (place, texts) = (probe.place, weave::fixed(self.bench.places, &[probe]));
                 self.bench.probes[at].fate = self.try_texts(&texts, |stage| stage.is_for(place))?;
             }

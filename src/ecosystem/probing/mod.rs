@@ -87,9 +87,9 @@ pub trait Probing: Sync {
         None
     }
 
-    /// Asks linters and type checkers to leave the file alone.
-    fn waiver(&self, _source: &Source) -> Option<Patch> {
-        None
+    /// Asks formatters, linters and type checkers to leave the file alone.
+    fn waiver(&self, _source: &Source) -> Vec<Patch> {
+        Vec::new()
     }
 
     /// The programs that only judge how code is written, with spaces between them.

@@ -41,9 +41,9 @@ impl<'a> Statements<'a> {
             !is_list(**node)
                 && node.parent().is_some_and(|it| is_list(it) && !probing.only_groups(it))
         };
-        let mut spans = vec![function.parameters.start.min(function.body.start)..function.body.end];
+        let whole = function.parameters.start.min(function.body.start)..function.body.end;
         // A body may be one expression.
-        spans.push(function.body.clone());
+        let mut spans = vec![whole, function.body.clone()];
         spans.extend(nodes.iter().filter(is_statement).map(Node::byte_range));
         let owner = |at: usize| {
             let begun = spans.partition_point(|it| it.start <= at);

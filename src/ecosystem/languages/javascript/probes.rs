@@ -10,6 +10,7 @@ use crate::ecosystem::{
 
 /// It is the same in both kinds of module, and names nothing that a bundler would look for.
 const SWITCH: &str = "
+// prettier-ignore
 function NAME() {
   if (NAME.on === undefined) {
     NAME.on = 0;
@@ -24,6 +25,8 @@ function NAME() {
 }
 ";
 const WAIVER: &str = "// @ts-nocheck\n/* eslint-disable */\n";
+/// Prettier has no such comment for a whole file.
+const AS_IT_IS: &str = "// prettier-ignore\n";
 
 pub struct Probes;
 
@@ -59,9 +62,12 @@ impl Probing for Probes {
     }
 
     /// After the comments that runners read, and before any code.
-    fn waiver(&self, source: &Source) -> Option<Patch> {
-        let first = children(source.root()).into_iter().find(|it| it.kind() != "hash_bang_line")?;
-        Some(Patch::insert(first.start_byte(), WAIVER))
+    fn waiver(&self, source: &Source) -> Vec<Patch> {
+        let statements =
+            children(source.root()).into_iter().filter(|it| it.kind() != "hash_bang_line");
+        let starts = Vec::from_iter(statements.map(|it| it.start_byte()));
+        let first = starts.first().map(|at| Patch::insert(*at, WAIVER));
+        first.into_iter().chain(starts.iter().map(|at| Patch::insert(*at, AS_IT_IS))).collect()
     }
 
     fn may_lack_files(&self) -> bool {

@@ -60,8 +60,8 @@ impl Probing for Probes {
         Some(Patch::insert(self.first_place(subject.source)?, SWITCH))
     }
 
-    fn waiver(&self, source: &Source) -> Option<Patch> {
-        Some(Patch::insert(self.first_place(source)?, WAIVER))
+    fn waiver(&self, source: &Source) -> Vec<Patch> {
+        Vec::from_iter(self.first_place(source).map(|at| Patch::insert(at, WAIVER)))
     }
 
     fn linters(&self) -> &'static str {
