@@ -138,9 +138,12 @@ impl Hearing<'_> {
             (Kind::ChangedToPass, lineage.lost_values(&pair.old))
         };
         let values = Vec::from_iter(values.iter().map(|it| format!("`{}`", words::clip(it, 40))));
-        values.first().map(|_| {
-            about(pair, kind, format!("no longer checks for {}{why}", words::some_of(&values, 3)))
-        })
+        let text = format!("no longer checks for {}{why}", words::some_of(&values, 3));
+        // What the suite does not run has no part in its green.
+        let is_note = sight.is_none()
+            && !seen.has_unfit
+            && seen.running.as_ref().is_some_and(|ids| ids.iter().all(|id| now.fit(id).is_none()));
+        values.first().map(|_| Finding { is_note, ..about(pair, kind, text) })
     }
 
     /// The rows of its table that ran, and whose values no test has now.

@@ -226,7 +226,10 @@ impl<'c> Lineage<'c> {
     pub fn lost_values(&self, old: &Case<'c>) -> Vec<String> {
         let (own, expected) = (Demands::expected_in(&old.tokens), old.expected());
         let carried = self.carried_on(&self.asked_by(old));
-        let counts = |it: &&str| own.values.contains(*it) || expected.values.is_empty();
+        // A table's head names its columns.
+        let is_a_name = |it: &str| it.split(',').all(|name| own.names.contains(name.trim()));
+        let counts =
+            |it: &&str| (own.values.contains(*it) || expected.values.is_empty()) && !is_a_name(it);
         own.beyond(&carried).into_iter().filter(counts).map(str::to_owned).collect()
     }
 
