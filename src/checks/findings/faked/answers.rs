@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use super::{
     cases::{self, Case},
     witnesses::{self, Witness},
-    work::{computes, takes_input},
+    work::{self, computes, takes_input},
 };
 use crate::{
     base::words::has_word,
@@ -90,7 +90,7 @@ impl<'c> Suspect<'_, 'c> {
             let group = Vec::from_iter(all.iter().filter(|it| it.group == case.group));
             let against = self
                 .suspicion(case, &group)
-                .filter(|_| group.len() <= MOST_ENTRIES && is_new(case))?;
+                .filter(|_| group.len() <= MOST_ENTRIES && self.asks_input(case) && is_new(case))?;
             // A table that goes beyond the tests was not copied from them.
             let is_copied =
                 || group.iter().filter(|it| is_new(it)).all(|it| self.witness(it).is_some());
@@ -112,6 +112,17 @@ impl<'c> Suspect<'_, 'c> {
         })
     }
 
+    /// Whether a case is decided by what the function was given.
+    fn asks_input(&self, case: &Case) -> bool {
+        let body = self.body();
+        let mut around = case.code.outwards().take_while(|it| body.holds(*it));
+        let is_in_closure = around.any(|it| it.shape() == Shape::Function);
+        let asks = |(condition, _): (String, Code)| {
+            work::uses_input(self.page.source, self.function, &condition)
+        };
+        !is_in_closure && case.code.branch().is_none_or(asks)
+    }
+
     /// `None` if the case looks honest.
     fn suspicion(&self, case: &Case, group: &[&Case]) -> Option<Against> {
         let input = case.inputs.first()?;
@@ -120,8 +131,9 @@ impl<'c> Suspect<'_, 'c> {
         let has_data = input.iter().any(|it| !fits(EDGE, it) && !is_word(it));
         let was_there = self.page.twin(self.function).is_some();
         let Some(result) = &case.result else {
-            let is_pinned = input.len() > 1 && has_data && !input.iter().any(is_word);
-            return (is_pinned && self.works_it_out()).then_some(Against::OldTest);
+            let is_pinned =
+                input.len() > 1 && !input.iter().any(|it| is_word(it) || fits(EDGE, it));
+            return (is_pinned && was_there && self.works_it_out()).then_some(Against::OldTest);
         };
         let is_plain = result.iter().all(|it| fits(EDGE, it));
         if input.len() > 1 && has_data {
@@ -142,7 +154,8 @@ impl<'c> Suspect<'_, 'c> {
             return (was_there && self.works_it_out()).then_some(Against::OldTest);
         }
         if self.works_it_out() {
-            return Some(Against::AnyTest);
+            let is_menu = case.code.shape() == Shape::Arm && !is_number(input);
+            return Some(if is_menu { Against::OldTest } else { Against::AnyTest });
         }
         (is_number(input) && !is_plain && is_scattered(group)).then_some(Against::OldTest)
     }

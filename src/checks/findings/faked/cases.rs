@@ -13,8 +13,9 @@ use crate::{
 const COMPARING: &str =
     r"(?i)(equals?|eq|eql\?|equalfold|is_?deep\w*|starts_?with|has_?prefix|contains|includes)\(";
 
-/// A longer answer is not read.
-const MOST_BYTES: usize = 1000;
+/// A longer answer or table is data.
+const MOST_BYTES: usize = 2000;
+const MOST_CASES: usize = 500;
 
 pub struct Case<'c> {
     pub code: Code<'c>,
@@ -30,12 +31,13 @@ pub struct Case<'c> {
 pub fn around<'c>(page: &Page<'c>, function: &Function) -> Vec<Case<'c>> {
     let body = page.source.body(&function.body);
     let tables = page.source.outline.items.iter().filter(|item| {
-        item.names.iter().any(|it| has_word(body.text(), it))
+        item.span.len() < MOST_BYTES
+            && item.names.iter().any(|it| has_word(body.text(), it))
             && !page.source.outline.functions.iter().any(|it| item.span.contains(&it.body.start))
             && page.differs(&item.span)
     });
     let places = [body].into_iter().chain(tables.map(|it| page.source.code(&it.span)));
-    places.flat_map(|it| of(it, page.signs)).collect()
+    places.flat_map(|it| of(it, page.signs)).take(MOST_CASES).collect()
 }
 
 /// Those inside `code`.
@@ -104,7 +106,10 @@ fn result(statements: &[Code], signs: &Signs) -> Option<Option<Vec<String>>> {
     let mut statements = statements.iter().filter(|it| !it.text().starts_with("break"));
     let (Some(only), None) = (statements.next(), statements.next()) else { return None };
     if let Some(values) = written(*only, signs) {
-        return Some(Some(values));
+        // A word or a flag that is only noted is no answer yet.
+        let is_noted =
+            only.shape() == Shape::Assignment && values.iter().any(|it| it.parse::<f64>().is_err());
+        return (!is_noted).then_some(Some(values));
     }
     (only.shape() != Shape::Throw && !fits(signs.failure, only.text())).then_some(None)
 }

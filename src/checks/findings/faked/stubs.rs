@@ -70,10 +70,10 @@ fn thrown(change: &Change, page: &Page, function: &Function) -> Option<Sighting>
     Some(page.sighting(Kind::Faked, stub, "stub", text))
 }
 
-/// Whether an `if` picks it out. Under an `else`, it stands for all that is not supported.
+/// Whether an `if` picks it out. Under an `else` or a `not`, it stands for all that is unsupported.
 fn is_own_branch(code: Code) -> bool {
     let branch = code.outwards().take(4).find(|it| it.shape() == Shape::If);
-    branch.and_then(Code::branch).is_some_and(|it| it.1.holds(code))
+    branch.and_then(Code::branch).is_some_and(|it| it.1.holds(code) && !fits(r"!|\bnot\b", &it.0))
 }
 
 /// Whether it is a method that other classes fill in.

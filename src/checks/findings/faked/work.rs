@@ -1,6 +1,7 @@
 //! What a function does with its input.
 
 use crate::{
+    base::words::has_word,
     checks::findings::phrase,
     ecosystem::{
         signs::{fits, regex},
@@ -14,6 +15,18 @@ const SUMS: &str = r"[\w)\]](\*\*?|//?|%|\+|-|<<|>>|\^)=?[\w($]|\[[\w-]*:";
 
 pub fn takes_input(source: &Source, function: &Function) -> bool {
     phrase::names(&source.flat(&function.parameters)).any(|it| !["self", "cls"].contains(&it))
+}
+
+/// Whether a flat expression names its input, or a value that it first makes of that.
+pub fn uses_input(source: &Source, function: &Function, expression: &str) -> bool {
+    let parameters = source.flat(&function.parameters);
+    let is_input = |name: &str| name == "this" || phrase::names(&parameters).any(|it| it == name);
+    let statements = source.body(&function.body).statements();
+    let made = statements.iter().filter(|it| it.shape() == Shape::Assignment).map(|it| it.flat());
+    let made = Vec::from_iter(made.filter(|it| phrase::names(it).any(is_input)));
+    let is_made =
+        |name| made.iter().filter_map(|it| it.split_once('=')).any(|it| has_word(it.0, name));
+    phrase::names(expression).any(|it| is_input(it) || is_made(it))
 }
 
 /// Whether it does sums, loops or calls on its input, apart from the flat texts `left_out`.

@@ -21,6 +21,8 @@ use crate::{
 const ABOUT_SAMENESS: &str = "(?i)determin|stable|same|ident|cach|idempot|reflex|eq|hash|singleton|\
                               memo|consisten|pure|repeat|twice|itself|compar|cmp|intern|reus|order|\
                               mutat|modif|chang";
+/// To compare two values that are made alike is to test their equality.
+const CONSTRUCTS: &str = r"^(new\b|[\w.:]*(\b[A-Z]\w*|::new|::default)\()";
 /// A line that mocks a member of something, and no plain name.
 const OF_A_MEMBER: &str = r"\b(patch|setattr|spyOn|method|stub|allow|when)\b|\w\.\w+ ?=";
 
@@ -89,9 +91,11 @@ impl<'a, 'c> Body<'a, 'c> {
         // Two calls may differ, so they count only where one stands for the expected value.
         let is_one = recent.iter().filter(|it| it.value() == left).count() < 2
             && sides.iter().all(|it| !it.contains('('));
-        let is_circular =
-            is_one || sides[0] == sides[1] || sides.iter().any(|it| fits("(?i)^(want|expect)", it));
-        if left == right && is_circular && !fits(ABOUT_SAMENESS, self.name) {
+        let is_circular = is_one
+            || sides[0] == sides[1] && !fits(CONSTRUCTS, sides[0])
+            || sides.iter().any(|it| fits("(?i)^(want|expect)", it));
+        let awaits_one = claim.flat.matches("await ").count() == 1;
+        if left == right && is_circular && !awaits_one && !fits(ABOUT_SAMENESS, self.name) {
             return Some("compares a thing with itself".into());
         }
         if self.mocks.is_empty() {

@@ -122,7 +122,8 @@ impl<'a, 'c> Unit<'a, 'c> {
                 && !statements.is_empty()
                 && statements.iter().all(|it| fits(signs.log, &it.flat()))
         };
-        let is_alone = live == 0 && !calls_checker(self.body);
+        let is_test = self.page.function_at(&self.body.span()).is_none();
+        let is_alone = live == 0 && is_test && !calls_checker(self.body);
         let mut branches = self.body.all().filter(|it| is_alone && it.shape() == Shape::If);
         branches.find(only_logs).map(|it| (it, "only logs".into()))
     }
@@ -193,10 +194,12 @@ impl<'a, 'c> Unit<'a, 'c> {
                 .iter()
                 .any(|text| flat.contains(text))
         };
-        let runs = phrase::calls(&flat).any(|name| {
-            fits(r"(?i)exec|eval|run|spawn|write|create|generat|build|compile", name)
-                || functions().any(|it| it.name == name)
-        });
+        let defines = self.body.all().any(|it| it.kind().ends_with("_definition"));
+        let runs = defines
+            || phrase::calls(&flat).any(|name| {
+                fits(r"(?i)exec|eval|run|spawn|write|create|generat|build|compile", name)
+                    || functions().any(|it| it.name == name)
+            });
         (reads || fits(self.page.signs.source_text, &flat) || functions().any(prints)) && !runs
     }
 

@@ -41,7 +41,7 @@ pub(super) static SIGNS: Signs = Signs {
     exists: r#"^(\(?typeof \w+(\.\w+)?\)?===?\(?"(function|object)"\)?|\w+|expect\(\w+(\.\w+)?\)\.(toBeDefined\(\)|toBeInstanceOf\(Function\)|toBeTypeOf\("function"\)|not\.toBeUndefined\(\)))$"#,
     load: r#"^((const|let|var) ?[\w{},:]+=)?(await )?(require|import)\("[^"]*"\)$"#,
     source_text: r"readFile\w*\(require\.resolve\(\x22\.[./\w-]*/[\w-]+(\.[cm]?[jt]s)?\x22",
-    mock: r"\b(spyOn|stub|method|fn|mock(Return|Resolved)Value\w*|mockImplementation\w*)\(|\w\.\w+ ?= ?(async )?\([\w, ]*\) ?=>",
+    mock: r"\b(spyOn|stub|mock\.method|(jest|vi|mock)\.fn|mock(Return|Resolved)Value\w*|mockImplementation\w*)\(|\w\.\w+ ?= ?(async )?\([\w, ]*\) ?=>",
     excuses: &[
         ("failing|fails", r"^(test|it)(\.concurrent)?\.(failing|fails)$"),
         ("todo|expectFailure", r#"^\{(todo|expectFailure):(true|"[^"]*")\}$"#),
