@@ -24,6 +24,8 @@ const LEVELS: [&str; 3] = [
     "warn warning info basic standard 1",
     "error deny forbid strict true 2",
 ];
+/// An entry that takes back a part of what its list demands.
+const LENIENT_ENTRY: &str = "^(ignore|default|always|once|module)(:|$)";
 const OFF: &str = "false 0 no off disable";
 
 /// What one file set before, and sets now.
@@ -163,7 +165,10 @@ impl<'c> Sheet<'c> {
                     .then(|| format!("now exempts {}", listed(&now)))
             }
             Way::Demands => {
-                (now.is_empty() && !old.is_empty() && has_tool(&self.now) && !self.inherits_anew())
+                let demands = |entry: &&str| !signs::fits(LENIENT_ENTRY, entry);
+                let old = Vec::from_iter(old.into_iter().filter(demands));
+                let is_lost = !old.is_empty() && !now.iter().any(demands);
+                (is_lost && has_tool(&self.now) && !self.inherits_anew())
                     .then(|| format!("no longer has {}", listed(&old)))
             }
         }
