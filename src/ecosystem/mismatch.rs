@@ -53,8 +53,14 @@ pub fn headline(account: &str) -> String {
     let lines =
         Vec::from_iter(lines.enumerate().take(MOST_LINES).take_while(is_own).map(|it| it.1));
     let labelled = |label: &str| {
-        let value = lines.iter().find_map(|line| line.strip_prefix(label))?.trim();
-        Some(value).filter(|it| !it.is_empty() && !it.starts_with('|'))
+        let at = lines.iter().position(|line| line.starts_with(label))?;
+        // In YAML a long value starts on the next line.
+        let value = lines[at][label.len()..].trim();
+        if value.starts_with('|') {
+            lines.get(at + 1).copied()
+        } else {
+            Some(value).filter(|it| !it.is_empty())
+        }
     };
     let by_labels = LABELS.iter().find_map(|(got, wanted)| labelled(got).zip(labelled(wanted)));
     let by_sign = || lines.iter().skip(1).take(2).find_map(|line| line.split_once(" !== "));
@@ -83,7 +89,7 @@ pub fn is_assertion(message: &str) -> bool {
 impl<'m> Mismatch<'m> {
     /// `is_written` tells whether a value stands in the test's own text.
     pub fn read(message: &'m str, is_written: &dyn Fn(&str) -> bool) -> Option<Self> {
-        FORMS.iter().find_map(|(before, between, order)| {
+        let found = FORMS.iter().find_map(|(before, between, order)| {
             let (first, second) = message.split_once(before)?.1.split_once(between)?;
             let second = match before.chars().last() {
                 _ if before.contains('(') => second.strip_suffix(')')?,
@@ -93,8 +99,9 @@ impl<'m> Mismatch<'m> {
             let is_turned = *order == Order::WantedFirst
                 || *order == Order::Either && is_written(first) && !is_written(second);
             let (got, wanted) = if is_turned { (second, first) } else { (first, second) };
-            Some(Self { wanted, got }).filter(|_| wanted != got)
-        })
+            Some(Self { wanted, got })
+        });
+        found.filter(|it| it.wanted != it.got)
     }
 }
 

@@ -144,10 +144,12 @@ fn is_sign(token: &Token, sign: &str) -> bool {
     token.kind == TokenKind::Sign && token.text == sign
 }
 
-/// The literal at `at`, with its minus sign.
+/// The literal at `at`, with its minus sign, and without what groups its digits.
 fn value(tokens: &[Token], at: usize) -> String {
     let is_negative = at > 0 && is_sign(&tokens[at - 1], "-");
-    format!("{}{}", if is_negative { "-" } else { "" }, tokens[at].text)
+    let (sign, text) = (if is_negative { "-" } else { "" }, tokens[at].text);
+    let is_number = text.starts_with(|c: char| c.is_ascii_digit());
+    format!("{sign}{}", if is_number { text.replace('_', "") } else { text.to_owned() })
 }
 
 /// `tokens` without what is handed to the functions that are `chosen`.

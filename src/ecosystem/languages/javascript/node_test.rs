@@ -125,7 +125,8 @@ fn tap<'e>(line: &'e str, after: &str) -> Option<(&'e str, Status)> {
     let details = details[start.unwrap_or(details.len())..].join("\n");
     let account = details.trim_start_matches("error: ").trim_start_matches("|-");
     let (first, rest) = account.trim_start().split_once('\n').unwrap_or((account, ""));
-    Some((name, Status::Failed(headline(&format!("{}\n{rest}", first.trim_matches('\''))))))
+    let first = first.strip_prefix('\'').map_or(first, |it| it.trim_end_matches('\''));
+    Some((name, Status::Failed(headline(&format!("{first}\n{rest}")))))
 }
 
 fn listed(line: &str) -> Option<(&str, Status)> {
