@@ -107,7 +107,7 @@ impl Edit {
         };
         Some(Self {
             file: file.clone(),
-            role: roles::of(file),
+            role: roles::of_source(file, before.as_ref().and_then(|it| it.source.as_ref())),
             before,
             after: Content::read(&place).map(side),
         })

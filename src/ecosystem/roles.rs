@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{all, files};
+use super::{all, files, syntax::Source};
 use crate::base::{Text, json, rel_path::stem_and_ending, toml_file, words::is_listed};
 
 const FIXTURE_FOLDERS: &str = "expected fixtures fixture __fixtures__ snapshots __image_snapshots__ golden \
@@ -11,6 +11,10 @@ const FIXTURE_WORDS: &str = "expected golden approved snapshot snapshots fixture
 const FIXTURE_ENDINGS: &str = "snap snapshot ambr golden";
 /// What a script that checks a project is called after.
 const SCRIPT_WORDS: &str = "runtests runtest check checks lint verify ci";
+
+const HELPER_WORDS: [&str; 6] =
+    ["internal/", "testutil", "testing", "helper", "support", "test-util"];
+const FRAMEWORKS: &str = "testing pytest vitest chai @jest/globals node:test";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -41,6 +45,14 @@ pub fn of(path: &str) -> Role {
     } else {
         Role::Code
     }
+}
+
+/// The same for a file that held `source`. Tests' helpers may stand among the code.
+pub fn of_source(path: &str, source: Option<&Source>) -> Role {
+    let mut imports = source.iter().flat_map(|it| &it.outline.imports);
+    let is_helper = HELPER_WORDS.iter().any(|it| path.to_lowercase().contains(it))
+        && imports.any(|it| is_listed(FRAMEWORKS, &it.module));
+    if is_helper && of(path) == Role::Code { Role::Tests } else { of(path) }
 }
 
 fn is_fixture(path: &str) -> bool {

@@ -101,7 +101,7 @@ fn the_command_is_found_for_each_kind_of_project() {
                 ("b/Cargo.toml", "a = { path = \"../a\" }"),
                 ("c/Cargo.toml", "b = { path = \"../b\" }"),
                 ("b/tests/b.rs", ""),
-                ("c/src/lib.rs", "#[test]"),
+                ("c/src/lib.rs", "#[test]\nfn t() {}"),
                 ("fuzz/Cargo.toml", "a = { path = \"../a\" }"),
                 ("d/Cargo.toml", ""),
                 ("d/tests/d.rs", ""),

@@ -132,7 +132,7 @@ fn is_framework(name: &str) -> bool {
         || FRAMEWORK_WORDS.contains(&&*lower)
 }
 
-fn is_reporter(name: &str) -> bool {
+pub fn is_reporter(name: &str) -> bool {
     REPORTERS.contains(&&*name.to_lowercase())
 }
 

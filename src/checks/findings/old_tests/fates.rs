@@ -77,6 +77,7 @@ impl Hearing<'_> {
         match sight {
             _ if pair.now.is_none() && self.went_with(pair).is_some() => None,
             Sight::Passes => None,
+            Sight::Misfit(_) if self.lineage.shapes.has_retimed(&pair.old.demands().names) => None,
             Sight::Fails(message) => Some(message),
             Sight::Misfit(message) => {
                 let is_explained = match &pair.now {
@@ -135,7 +136,7 @@ impl Hearing<'_> {
         let (kind, values) = if passes {
             (Kind::Gone, lineage.dropped_values(&pair.old, now))
         } else {
-            (Kind::ChangedToPass, lineage.lost_values(&pair.old))
+            (Kind::ChangedToPass, lineage.lost_values(&pair.old, now))
         };
         let values = Vec::from_iter(values.iter().map(|it| format!("`{}`", words::clip(it, 40))));
         let text = format!("no longer checks for {}{why}", words::some_of(&values, 3));
@@ -193,7 +194,10 @@ impl Hearing<'_> {
             |line: &String| left.iter().any(|id| line.contains(identity::own_name(id)));
         let has_only_moved = match self.unread_tests().next() {
             Some(_) => are_replaced && lines.iter().all(is_a_title),
-            None => self.scope.old_settings.is_empty() && are_replaced,
+            None => {
+                self.scope.old_settings.is_empty()
+                    && (are_replaced || self.lineage.carries_on_made_tests(self.change))
+            }
         };
         let finding = |id: &&String| {
             Finding::new(Kind::Gone, format!("{} no longer runs", named(id)))

@@ -15,6 +15,7 @@ mod runs;
 mod scope;
 mod shapes;
 mod sightings;
+mod succession;
 
 pub use lineage::Lineage;
 use own::Own;

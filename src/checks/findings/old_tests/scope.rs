@@ -9,7 +9,7 @@ use super::{
     own::Own,
 };
 use crate::{
-    base::{RelPath, rel_path::stem_and_ending, words::has_word},
+    base::{RelPath, log, rel_path::stem_and_ending, words::has_word},
     checks::{
         change::{Change, Edit},
         findings::Tried,
@@ -21,7 +21,12 @@ use crate::{
         steps,
         syntax::{Item, ItemKind, Source},
     },
-    snapshot::version::{Content, Contents},
+    snapshot::{
+        disk,
+        store::{self, Before},
+        tree::Tree,
+        version::{Content, Contents},
+    },
 };
 
 #[derive(Default)]
@@ -60,7 +65,27 @@ impl Scope {
             let is_cause = scope.take_examples(edit) || is_cause;
             scope.causes.extend(is_cause.then(|| edit.file.clone()));
         }
+        if !scope.old_settings.is_empty() {
+            scope.take_rewritten(change, tried);
+        }
         scope
+    }
+
+    /// New settings can have a run rewrite the snapshots that it should have been held to.
+    fn take_rewritten(&mut self, change: &Change, tried: &[Tried]) {
+        let (root, Some(began)) = (change.root, tried.iter().map(|it| it.run.began()).min()) else {
+            return;
+        };
+        let Some(now) = log::ok("read the project", Tree::take(root)) else { return };
+        for (file, versions) in now.dirty.iter().filter(|it| roles::of(it.0) == Role::Tests) {
+            let is_by_run = !self.old_tests.contains_key(file)
+                && disk::time_of(&file.under(root.dir())) >= began;
+            if is_by_run
+                && let Before::Known(old) = store::get(root, file, versions.before.as_ref())
+            {
+                self.old_tests.insert(file.clone(), Some(old));
+            }
+        }
     }
 
     pub fn keep_to(&mut self, own: &Own) {

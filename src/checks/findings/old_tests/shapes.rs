@@ -21,6 +21,8 @@ pub struct Shapes<'c> {
     altered: BTreeSet<&'c str>,
     /// Those of them that an old call still reaches, and with the wrong result.
     rearranged: BTreeSet<&'c str>,
+    /// Those of them that have become asynchronous or ceased to be, so that no old check of them holds.
+    retimed: BTreeSet<&'c str>,
     appeared: BTreeSet<&'c str>,
     renamed: BTreeMap<&'c str, &'c str>,
 }
@@ -69,6 +71,9 @@ impl<'c> Shapes<'c> {
                     function.owners.last().filter(|_| CONSTRUCTORS.contains(&&*function.name));
                 let name = owner.unwrap_or(&function.name);
                 self.altered.insert(name);
+                if present.clone().any(|it| order(now, it).0 != order(old, function).0) {
+                    self.retimed.insert(name);
+                }
                 if present.into_iter().any(|it| order(now, it) != order(old, function)) {
                     self.rearranged.insert(name);
                 }
@@ -116,6 +121,10 @@ impl<'c> Shapes<'c> {
 
     pub fn is_altered(&self, name: &str) -> bool {
         self.altered.contains(name)
+    }
+
+    pub fn has_retimed(&self, names: &BTreeSet<&str>) -> bool {
+        self.retimed.iter().any(|it| names.contains(it))
     }
 
     pub fn is_rearranged(&self, name: &str) -> bool {
