@@ -228,6 +228,11 @@ pub trait Ecosystem: Sync {
         Vec::new()
     }
 
+    /// What the build folder holds of the dependencies alone, and a copy of the project can start from.
+    fn seeds(&self, _build: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     /// Whether the folder holds installed packages, whatever its name.
     fn holds_packages(&self, _dir: &Path) -> bool {
         false

@@ -15,7 +15,7 @@ use super::{
     disk::{Class, Entry},
     mirror::{MOST_BYTES, Mirror, Stamps},
     routes::Routes,
-    secret_files,
+    secret_files, seed,
     version::{self, Contents},
 };
 use crate::{
@@ -133,12 +133,11 @@ impl<'r> Copy<'r> {
         let secrets = uncommitted.filter(|it| secret::at(&it.path).is_some());
         self.secrets = secrets.filter_map(|it| mirror.routes.path(&it.path)).collect();
         self.stamps = mirror.fill(&std::mem::take(&mut self.stamps))?;
-        self.is_cold |= mirror
-            .survey
-            .builds
-            .iter()
-            .filter_map(|it| mirror.routes.path(it))
-            .any(|it| !it.exists());
+        let is_missing = |live: &&PathBuf| mirror.routes.path(live).is_some_and(|it| !it.exists());
+        for live in mirror.survey.builds.iter().filter(is_missing) {
+            self.is_cold = true;
+            seed::build_folder(live, &mirror.routes);
+        }
         self.dir = mirror.routes.path(self.root.dir()).unwrap_or_default();
         self.routes = mirror.routes;
         log::debug(|| {

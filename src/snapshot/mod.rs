@@ -12,6 +12,7 @@ mod moves;
 mod repository;
 pub mod routes;
 pub mod secret_files;
+mod seed;
 pub mod store;
 pub mod sweep;
 pub mod tree;

@@ -156,6 +156,34 @@ fn inline_tests_count() {
 }
 
 #[test]
+fn a_copy_builds_its_own_crate_and_not_the_dependencies() {
+    let project = Project::new().with_tools(&["cargo", "rustc", "rustdoc"]).trusting();
+    let manifest = |name: &str| {
+        format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n")
+    };
+    let count = "use std::io::Write;\nfn main() {\n    let runs = concat!(env!(\"HOME\"), \"/runs\");\n    \
+                 std::fs::File::options().create(true).append(true).open(runs).unwrap().write_all(b\".\").unwrap();\n}\n";
+    let library = project.sibling("library");
+    library.file("Cargo.toml", manifest("library")).file("build.rs", count).file("src/lib.rs", "");
+    library.git("init -q").ok();
+    library.commit("Start");
+    let source =
+        format!("[dependencies]\nlibrary = {{ git = \"file://{}\" }}\n", library.root.display());
+    project
+        .file("Cargo.toml", manifest("shop") + &source)
+        .file(".gitignore", "target\nCargo.lock\n")
+        .file("src/lib.rs", RUST)
+        .begin();
+    project.replace("src/lib.rs", "iter()", "iter().skip(1)").replace(
+        "src/lib.rs",
+        "), 5)",
+        "), 3)",
+    );
+    project.stop().blocks().says("`adds` wanted 5, and the new code gives 3");
+    assert_eq!(project.runs(), 1);
+}
+
+#[test]
 fn a_test_that_went_with_its_function_is_a_note_and_hides_nothing_in_its_package() {
     let project = Project::new().trusting();
     project.file(".piton/config.toml", "[stop]\nseconds = 240\n");

@@ -3,9 +3,13 @@
 mod grammar;
 mod links;
 mod probes;
+mod seeds;
 mod signs;
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde_json::Value;
 
@@ -172,6 +176,10 @@ impl Ecosystem for Rust {
             launch.set("CARGO_TARGET_DIR", "target");
             launch.set("CARGO_BUILD_BUILD_DIR", "{workspace-root}/target");
         }
+    }
+
+    fn seeds(&self, build: &Path) -> Vec<PathBuf> {
+        seeds::in_target(build)
     }
 
     fn ask_for_reports(&self, launch: &mut Launch, _: &Path) {
