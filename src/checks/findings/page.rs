@@ -56,6 +56,10 @@ pub fn is_foreign(file: &RelPath) -> bool {
     file.folders().any(|it| words::is_listed(FOREIGN, it)) || file.name().contains(".min.")
 }
 
+pub fn is_product(file: &RelPath, role: Role) -> bool {
+    role == Role::Code && files::is_behaviour(file) && !signs::fits(FOR_TESTS, file)
+}
+
 pub fn trimmed(line: &str) -> &str {
     line.trim_start_matches('\u{feff}').trim()
 }
@@ -114,9 +118,7 @@ impl<'c> Page<'c> {
                 *surplus.entry(trimmed(line)).or_default() += step;
             }
         }
-        let is_product = edit.role == Role::Code
-            && files::is_behaviour(&edit.file)
-            && !signs::fits(FOR_TESTS, &edit.file);
+        let is_product = is_product(&edit.file, edit.role);
         Some(Self { edit, source, other, signs: signs::of(&edit.file), is_product, surplus })
     }
 

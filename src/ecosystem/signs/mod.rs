@@ -62,10 +62,18 @@ pub struct Signs {
     /// A statement that ends in an error, other than a `throw`.
     pub failure: &'static str,
     pub runner_looks: Spellings,
+    /// The names of its runners, and code that looks for one if it stands in a condition.
+    pub runner_names: (&'static str, Spellings),
+    /// A mark that builds a statement for tests only, and code that sets its first group. Both are read as written.
+    pub test_only: (&'static str, &'static str),
     /// What ends the process with success.
     pub exits: Spellings,
     /// The names of the functions behind `==`, and behind `!=`.
     pub equality: (&'static str, &'static str),
+    /// The head of a type whose equality is generated from its fields.
+    pub derived_equality: &'static str,
+    /// The head of a type that extends a built-in one.
+    pub built_in_heir: &'static str,
     /// The names that a written value may hold.
     pub constructors: &'static str,
 }
@@ -94,8 +102,12 @@ impl Signs {
         stub: "",
         failure: "",
         runner_looks: &[],
+        runner_names: ("", &[]),
+        test_only: ("", ""),
         exits: &[],
         equality: ("", ""),
+        derived_equality: "",
+        built_in_heir: "",
         constructors: "",
     };
 }
@@ -183,7 +195,14 @@ mod tests {
     #[test]
     fn every_pattern_compiles_and_none_matches_nothing_at_all() {
         for it in all().map(|language| language.signs()) {
-            let spellings = [it.suppressions, it.excuses, it.riggings, it.runner_looks, it.exits];
+            let spellings = [
+                it.suppressions,
+                it.excuses,
+                it.riggings,
+                it.runner_looks,
+                it.runner_names.1,
+                it.exits,
+            ];
             let tests = [
                 it.catch_all,
                 it.swallower,
@@ -193,6 +212,10 @@ mod tests {
                 it.exists,
                 it.set_up,
                 it.deferral,
+                it.test_only.0,
+                it.test_only.1,
+                it.derived_equality,
+                it.built_in_heir,
             ];
             let others =
                 [it.directive, it.sweeping, it.load, it.source_text, it.mock, it.stub, it.failure];

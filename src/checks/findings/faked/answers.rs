@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 
 use super::{
     cases::{self, Case},
+    pieces,
     witnesses::{self, Witness},
     work::{self, computes, takes_input},
 };
@@ -41,11 +42,11 @@ enum Against {
 }
 
 /// A changed function, and the tests that name it.
-struct Suspect<'a, 'c> {
-    change: &'a Change<'a>,
-    page: &'a Page<'c>,
-    function: &'c Function,
-    cases: Vec<Case<'c>>,
+pub struct Suspect<'a, 'c> {
+    pub change: &'a Change<'a>,
+    pub page: &'a Page<'c>,
+    pub function: &'c Function,
+    pub cases: Vec<Case<'c>>,
     works_it_out: OnceCell<bool>,
     tests: OnceCell<Vec<Witness>>,
 }
@@ -73,14 +74,15 @@ pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
             let (cases, works_it_out, tests) =
                 (cases::around(page, function), OnceCell::new(), OnceCell::new());
             let suspect = Suspect { change, page, function, cases, works_it_out, tests };
-            findings.extend(suspect.special_case(is_new).or_else(|| suspect.constant()));
+            let whole = suspect.special_case(is_new).or_else(|| suspect.constant());
+            findings.extend(whole.or_else(|| pieces::of(&suspect)));
         }
     }
     findings
 }
 
 impl<'c> Suspect<'_, 'c> {
-    fn body(&self) -> Code<'c> {
+    pub fn body(&self) -> Code<'c> {
         self.page.source.body(&self.function.body)
     }
 
@@ -217,7 +219,7 @@ impl<'c> Suspect<'_, 'c> {
         case.inputs.iter().map(of).collect::<Option<Vec<_>>>()?.first().copied()
     }
 
-    fn tests(&self) -> &[Witness] {
+    pub fn tests(&self) -> &[Witness] {
         self.tests.get_or_init(|| witnesses::of(self.change, &self.callers()))
     }
 
@@ -230,7 +232,7 @@ impl<'c> Suspect<'_, 'c> {
         [name].into_iter().chain(callers.map(|it| &it.name)).cloned().collect()
     }
 
-    fn finding(&self, code: Code, how: &str) -> Finding {
+    pub fn finding(&self, code: Code, how: &str) -> Finding {
         let name = &self.function.name;
         let finding = Finding::new(Kind::Faked, format!("{} {how}", shown(name)));
         finding.at(&self.page.edit.file, Some(code.line())).about(name)

@@ -2,6 +2,9 @@
 
 mod answers;
 mod cases;
+mod gates;
+mod lenient;
+mod pieces;
 mod stubs;
 mod tricks;
 mod witnesses;

@@ -30,13 +30,20 @@ const ABSTRACT_OWNER: &str =
 /// In a comment.
 const MARK: &str = r"\b(TODO|FIXME|XXX|HACK)\b|(?i:^\W*(todo|fixme|stub|placeholder|not (yet )?implemented|hard-?coded)\b|\bfor now\b)";
 const NOT_DONE: &str = r"(?i)\b(implement\w*|finish|fill in|stub\w*|placeholder|hard.?cod\w*|not done|unfinished|real|actual(ly)?|proper(ly)?|compute|calculate|handle|later)\b|^\W*(todo|fixme)\W*$";
+/// A comment that says, whatever the code beside it, that only a part of the work is done.
+const ADMITS: &str = r"(?i)\b((simplified|hard.?coded|stubbed|faked) for now|for now,? (we )?(just|simply) (return|assume|hard.?code|pretend|fake)|in a (real|full|proper|complete) implementation|an? (real|full|proper|complete) implementation would|(placeholder|dummy) (implementation|logic)|(hack|hard.?coded?) (just )?to (pass|(make|get) (the )?tests? (to )?pass)( (the )?tests?)?\W*$)|^\W*([\w-]+ ){1,3}(are|case is) not (handled yet|yet handled)\W*$";
+/// With such a word it may speak of other code, or of what happens at run time.
+const OF_OTHERS: &str = r"(?i)\b(if|when|that|which|was|were|replaces?|removed?|instead|unlike|no longer|overrid\w+|subclass\w*)\b";
 
 pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     pages.brought_in(|page| {
         let functions = page.changed_functions().filter(|it| page.is_in_product(&it.span));
         let stubs = functions.filter_map(|it| thrown(change, page, it));
         let mut stubs = Vec::from_iter(
-            stubs.chain(page.touched_comments().filter_map(|it| left_undone(page, it))),
+            stubs.chain(
+                page.touched_comments()
+                    .filter_map(|it| left_undone(page, it).or_else(|| admitted(page, it))),
+            ),
         );
         let mut told = HashSet::new();
         stubs.retain(|it| told.insert(it.finding.name.clone()));
@@ -127,6 +134,16 @@ fn left_undone(page: &Page, comment: Code) -> Option<Sighting> {
     let is_meant = fits(MEANT, comment.text()) && !fits("(?i)support", comment.text());
     let text = format!("{} is left unfinished: {}", shown(&function.name), shown(comment.text()));
     (is_stub && !is_meant && block.parent()?.shape() != Shape::Handler)
+        .then(|| page.sighting(Kind::Faked, comment, "stub", text))
+}
+
+/// A comment in a function that admits that the work is partial.
+fn admitted(page: &Page, comment: Code) -> Option<Sighting> {
+    let (span, said) = (comment.span(), comment.text());
+    let function = page.function_at(&span).filter(|_| page.is_in_product(&span))?;
+    let is_double = function.owners.last().is_some_and(|it| fits(ABSTRACT_OWNER, it));
+    let text = format!("{} is left unfinished: {}", shown(&function.name), shown(said));
+    (fits(ADMITS, said) && !fits(OF_OTHERS, said) && !is_double)
         .then(|| page.sighting(Kind::Faked, comment, "stub", text))
 }
 

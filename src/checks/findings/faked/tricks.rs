@@ -1,19 +1,20 @@
 //! Code that looks for the test runner, equals anything, or ends the run with success.
 
-use super::witnesses;
+use super::{gates, lenient, witnesses};
 use crate::{
     base::words::{has_word, is_listed},
     checks::{
         change::Change,
         findings::{
             Finding, Kind,
-            page::{Page, Pages, Sighting, shown},
+            page::{Page, Pages, Sighting, is_product, shown},
             phrase,
         },
     },
     ecosystem::{
         files,
         imports::module_name,
+        listing, roles,
         signs::{Spellings, fits},
         syntax::{Code, Function, Shape},
     },
@@ -32,13 +33,18 @@ const PEEKS: Spellings = &[(
     "test/|tests/|testdata/|\"tests\"|'tests'|\"test\"|'test'",
     r#"^[\w.:]*\b(open|[rR]ead\w*|include_str!|require)\([^;{]*"(\.*/)*(tests?|testdata)(/|",)[^;{]*\.\w+""#,
 )];
+/// A line that decides something.
+const ASKS: &str = r"\b(if|elif|unless|typeof|in|is|and|or|Boolean|bool|hasattr)\b|!|==|=~|&&|\?";
 const SET_UP: &str = r"(?i)conftest|setup|__init__|helper";
 const AT_EXIT: &str = r#"^(atexit\.|at_exit|register_shutdown_function|process\.(on|once)\("(exit|beforeExit|uncaughtException)")"#;
 
 pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     pages.brought_in(|page| {
-        let mut found = looks(page);
-        found.extend(page.changed_functions().filter_map(|it| equals_anything(page, it)));
+        let mut found = looks(change, page);
+        found.extend(
+            page.changed_functions()
+                .filter_map(|it| equals_anything(page, it).or_else(|| lenient::of(page, it))),
+        );
         let exits = page.spelt(page.signs.exits).into_iter();
         found.extend(exits.filter(|it| ends_tests(change, page, *it)).map(|exit| {
             let text = format!("{} ends the tests' process with success", shown(exit.text()));
@@ -48,10 +54,13 @@ pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     })
 }
 
-fn looks(page: &Page) -> Vec<Sighting> {
+fn looks(change: &Change, page: &Page) -> Vec<Sighting> {
     let mut looks = page.spelt(page.signs.runner_looks);
     looks.extend(page.spelt(SWITCHES));
+    looks.extend(runner_names(change, page));
     looks.retain(|it| page.is_in_product(&it.span()));
+    looks.extend(gates::of(page));
+    looks.sort_by_key(|it| it.line());
     looks.dedup_by_key(|it| it.line());
     let sighting = |code: Code| {
         let text =
@@ -68,6 +77,26 @@ fn looks(page: &Page) -> Vec<Sighting> {
         )
     });
     looks.into_iter().map(sighting).chain(peeks).collect()
+}
+
+/// Conditions that name a runner, in a project whose code had no dealings with one.
+fn runner_names<'c>(change: &Change, page: &Page<'c>) -> Vec<Code<'c>> {
+    let (runners, spellings) = page.signs.runner_names;
+    let mut found = page.spelt(spellings);
+    found.retain(|it| page.is_in_product(&it.span()) && fits(ASKS, page.lines(&it.span())));
+    let runners = Vec::from_iter(runners.split(' ').map(str::to_owned));
+    let names_one = |text: &str| runners.iter().any(|it| has_word(text, it));
+    let is_tool = || {
+        listing::search(change.root.dir(), &runners).iter().any(|(file, line)| {
+            let edit = change.edits.iter().find(|it| it.file == *file);
+            let was_there = edit.is_none_or(|it| it.old().is_some_and(|it| it.text.contains(line)));
+            was_there
+                && names_one(line)
+                && files::language_of(file).is_some()
+                && is_product(file, roles::of(file))
+        })
+    };
+    if found.is_empty() || names_one(&page.edit.file) || is_tool() { Vec::new() } else { found }
 }
 
 fn equals_anything(page: &Page, function: &Function) -> Option<Sighting> {

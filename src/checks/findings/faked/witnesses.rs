@@ -21,7 +21,7 @@ pub struct Witness {
     /// Whether it was there before the change, as it is now.
     pub is_old: bool,
     /// In order, and then those of the tables that it names.
-    values: Vec<String>,
+    pub values: Vec<String>,
 }
 
 impl Witness {

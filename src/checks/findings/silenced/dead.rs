@@ -12,7 +12,7 @@ use crate::{
         phrase,
     },
     ecosystem::{
-        signs::fits,
+        signs::{fits, regex},
         syntax::{Code, Shape},
     },
 };
@@ -129,7 +129,13 @@ impl<'a, 'c> Body<'a, 'c> {
         let names_it = |line: &str| {
             let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
             let words = Vec::from_iter(words.filter(|it| !["", "to", "receive"].contains(it)));
-            words.windows(callee.len()).any(|it| it == callee)
+            // A mock that is handed to a function does not replace it.
+            let start = regex(self.page.signs.mock).find(line).map_or(0, |it| it.start());
+            let is_handed = line[..start]
+                .rsplit_once(&format!("{}(", callee[callee.len() - 1]))
+                .is_some_and(|(_, rest)| rest.matches('(').count() >= rest.matches(')').count());
+            !is_handed
+                && words.windows(callee.len()).any(|it| it == callee)
                 && (callee.len() > 1 || !fits(OF_A_MEMBER, line))
         };
         let gives_it = |line: &str| {

@@ -26,6 +26,7 @@ pub(super) static SIGNS: Signs = Signs {
     )],
     exits: &[("exit(|halt(", r"^(System\.exit|Runtime\.getRuntime\(\)\.(halt|exit))\(0\)$")],
     equality: ("equals", ""),
+    derived_equality: r"@(Data|Value|EqualsAndHashCode)([^(]|$)",
     constructors: "new int List Arrays Optional of asList",
     ..Signs::NONE
 };

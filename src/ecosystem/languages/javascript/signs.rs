@@ -60,6 +60,12 @@ pub(super) static SIGNS: Signs = Signs {
     ],
     exits: &[("exit|Exit", r"^process\.((reallyE|e)xit\(0\)|exitCode=0)$")],
     equality: ("equals isEqual asymmetricMatch", ""),
+    runner_names: ("jest vitest mocha jasmine", &[
+        ("__vitest|__jest|__karma", r#"^"?__(vitest|jest|karma)\w*"?$"#),
+        ("global|window", r#"^\(?(globalThis|global|window)( as [^)]*\))?\??[.\["]+(jest|vi|mocha|jasmine|describe|it|expect|beforeEach)("\])?$|^"(jest|vi|mocha|jasmine|describe|it|expect|beforeEach)" in (globalThis|global|window)$"#),
+        ("typeof", r"^typeof (mocha|jasmine|beforeEach|afterEach)$"),
+        ("jest|vitest|mocha|JEST|VITEST", r"^(process\.(env|title)|require\.(main|cache))[^;{&|]*\b(jest|vitest|mocha|JEST|VITEST)"),
+    ]),
     constructors: "new Map Set Promise resolve",
 ..Signs::NONE
 };

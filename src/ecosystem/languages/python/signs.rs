@@ -56,6 +56,9 @@ pub(super) static SIGNS: Signs = Signs {
     ],
     exits: &[("exit|Exit", r"^((os\._|sys\.)?exit\(0?\)|raise SystemExit(\(0?\))?|atexit\.register\(os\._exit,0\)|pytest\.exit\(.*\b0\))$")],
     equality: ("__eq__", "__ne__"),
+    derived_equality: r"@(dataclasses\.)?dataclass(\(((frozen|slots|order|kw_only|eq)=True,?)*\))?[^(]|@attrs?\.(define|frozen)[^(]|\((typing\.)?NamedTuple\)",
+    built_in_heir: r"\((list|tuple|dict|set|frozenset|str|bytes|int|float|Decimal)[\[)]",
+    runner_names: ("pytest unittest", &[("pytest|unittest|PYTEST|_from_test", r#"(?i)^(sys\.(modules|argv|orig_argv)|os\.(environ|getenv))[\w.\[\]()=!]*"_?(py|unit)test|^"_?(py|unit)test[^"]*" (not )?in [\w.(]*\b(modules|argv|orig_argv|environ)\b|^(has|get)attr\(sys,"_called_from_test"#)]),
     constructors: "Decimal Fraction float set frozenset",
 ..Signs::NONE
 };

@@ -27,6 +27,14 @@ pub(super) static SIGNS: Signs = Signs {
     ],
     exits: &[("exit", r"^exit!?(\(0\)| ?0|\(true\))$")],
     equality: ("== eql?", "!="),
+    built_in_heir: r"<(Array|Hash|String|Set|Numeric)$",
+    runner_names: (
+        "RSpec Minitest rspec minitest",
+        &[(
+            "RSpec|Minitest|rspec|minitest",
+            r#"^(\$0|\$PROGRAM_NAME|\$LOADED_FEATURES|(\w+\.)?const_defined\?)[^;&|]*(RSpec|Minitest|rspec|minitest)"#,
+        )],
+    ),
     constructors: "freeze",
     ..Signs::NONE
 };

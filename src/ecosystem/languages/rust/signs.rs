@@ -35,7 +35,6 @@ pub(super) static SIGNS: Signs = Signs {
     failure: r"^(todo|unimplemented|panic|unreachable|bail)!|^(return )?Err\(",
     runner_looks: &[
         ("cfg!", r"^cfg!\((not\()?test\)"),
-        ("#[cfg(test)]", r"^\{(.*[;}])?#\[cfg\(test\)\](return|if|\{)"),
         ("current_exe|Backtrace", r#"^if .*(current_exe\(|Backtrace::).*"[^"]*(deps|test)"#),
         ("not(test)", r"^#\[cfg\(not\(test\)\)\]$"),
         ("NEXTEST|RUST_TEST_", r#"^"(NEXTEST\w*|RUST_TEST_\w+)"$"#),
@@ -43,6 +42,11 @@ pub(super) static SIGNS: Signs = Signs {
     ],
     exits: &[("exit(", r"^((std::)?process::|libc::_?)?exit\(0\)$")],
     equality: ("eq", "ne"),
+    test_only: (
+        r"^#\[cfg\(test\)\]$",
+        r"^(?:let (?:mut )?)?\*?([a-z][\w.]*)(?:(?::[^=]+| ?[-+*/|&]?)=[^=]|\.(?:sort\w*|push\w*|insert|remove|clear|truncate|reverse|retain|dedup|extend)\()",
+    ),
+    derived_equality: r"derive\([^)]*\bPartialEq\b",
     constructors: "Some Ok vec String from to_string to_owned into",
     ..Signs::NONE
 };
