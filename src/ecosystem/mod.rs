@@ -64,6 +64,8 @@ pub struct Profile {
     pub checkers: &'static str,
     /// For a manifest in JSON or TOML, the keys that hold such settings. `a.*` is a table of scripts.
     pub checking_keys: &'static [(&'static str, &'static str)],
+    /// The modules that only tests and their helpers import.
+    pub frameworks: &'static str,
     /// Folders of installed packages. `a/b` is a folder `a` that holds `b`.
     pub packages: &'static str,
     /// Folders that a build fills and keeps current by itself, spelt like `packages`.
@@ -116,6 +118,7 @@ impl Profile {
         settings: "",
         checkers: "",
         checking_keys: &[],
+        frameworks: "",
         packages: "",
         builds: "",
         caches: "",

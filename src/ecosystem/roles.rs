@@ -14,7 +14,6 @@ const SCRIPT_WORDS: &str = "runtests runtest check checks lint verify ci";
 
 const HELPER_WORDS: [&str; 6] =
     ["internal/", "testutil", "testing", "helper", "support", "test-util"];
-const FRAMEWORKS: &str = "testing pytest vitest chai @jest/globals node:test";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -51,7 +50,7 @@ pub fn of(path: &str) -> Role {
 pub fn of_source(path: &str, source: Option<&Source>) -> Role {
     let mut imports = source.iter().flat_map(|it| &it.outline.imports);
     let is_helper = HELPER_WORDS.iter().any(|it| path.to_lowercase().contains(it))
-        && imports.any(|it| is_listed(FRAMEWORKS, &it.module));
+        && imports.any(|it| files::listed(|it| it.frameworks).any(|name| name == it.module));
     if is_helper && of(path) == Role::Code { Role::Tests } else { of(path) }
 }
 

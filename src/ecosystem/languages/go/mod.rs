@@ -45,6 +45,7 @@ impl Ecosystem for Go {
             endings: "go",
             manifests: MANIFEST,
             checkers: ".golangci.*",
+            frameworks: "testing",
             settings: "go.sum go.work",
             outputs: "vendor/modules.txt",
             products: "*.coverprofile cover.html",

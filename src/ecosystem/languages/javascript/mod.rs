@@ -60,6 +60,7 @@ impl Ecosystem for JavaScript {
                        vite.config.* .mocharc* ava.config.* .taprc .c8rc* .nycrc* tsconfig*.json \
                        jsconfig.json eslint.config.* .eslintrc* .eslintignore biome.json* bunfig.toml setupTests.*",
             checking_keys: &[(MANIFEST, "scripts.* jest mocha ava tap c8 nyc eslintConfig")],
+            frameworks: "vitest chai @jest/globals node:test",
             settings: "package-lock.json pnpm-*.yaml yarn.lock bun.lock* tsconfig.json",
             packages: "node_modules",
             caches: ".cache .next .nuxt .svelte-kit .turbo .parcel-cache .nyc_output .vite .vite-temp",

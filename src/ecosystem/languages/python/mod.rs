@@ -109,6 +109,7 @@ impl Ecosystem for Python {
                 PROJECT,
                 "tool.pytest tool.coverage tool.mypy tool.pyright tool.ruff tool.tox",
             )],
+            frameworks: "pytest",
             settings: "requirements*.txt constraints*.txt tox.ini uv.lock poetry.lock pdm.lock Pipfile*",
             packages: ".venv venv env/pyvenv.cfg",
             caches: "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox htmlcov",
