@@ -23,6 +23,27 @@ pub struct Finding {
     pub code: &'static str,
     pub message: String,
     pub help: Option<String>,
+    /// Only where there is one right way.
+    #[serde(skip)]
+    pub repair: Option<Box<Repair>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Repair {
+    /// `old` starts on the finding's line.
+    Replace {
+        old: String,
+        new: String,
+    },
+    /// Each of these two names its file.
+    Executable(String),
+    UnixLineEnds(String),
+}
+
+impl Repair {
+    pub fn replace(old: impl Into<String>, new: impl Into<String>) -> Self {
+        Self::Replace { old: old.into(), new: new.into() }
+    }
 }
 
 impl Finding {
@@ -33,6 +54,7 @@ impl Finding {
             code,
             message: message.into(),
             help: None,
+            repair: None,
         }
     }
 
@@ -46,6 +68,10 @@ impl Finding {
 
     pub fn help(self, fix: impl Into<String>) -> Self {
         Self { help: Some(fix.into()), ..self }
+    }
+
+    pub fn repair(self, repair: impl Into<Option<Repair>>) -> Self {
+        Self { repair: repair.into().map(Box::new), ..self }
     }
 
     pub fn into_error(self) -> Self {

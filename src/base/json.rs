@@ -73,3 +73,19 @@ pub fn compact(value: Value) -> Object {
     object.retain(|_, member| !member.is_null());
     object
 }
+
+/// RFC 7386.
+pub fn merge(base: &mut Value, patch: &Value) {
+    let Some(changes) = patch.as_object() else { return base.clone_from(patch) };
+    if !base.is_object() {
+        *base = Object::new().into();
+    }
+    let Value::Object(members) = base else { return };
+    for (key, change) in changes {
+        if change.is_null() {
+            members.shift_remove(key);
+        } else {
+            merge(members.entry(key).or_insert(Value::Null), change);
+        }
+    }
+}

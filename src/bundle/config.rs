@@ -6,9 +6,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::schema;
+use super::schema::Schema;
 use crate::{
-    base::{Error, RelPath, Result, json::Json},
+    base::{
+        Error, RelPath, Result,
+        json::{Json, Object, merge},
+    },
     host::{
         Target,
         capability::{Feature, Support},
@@ -20,19 +23,28 @@ pub const FILE: &str = "packaging/targets.json";
 /// Piton's own file. Its `targets` section is every project's default; the rest is Piton's alone.
 const BUILT_IN: &str = include_str!("../../packaging/targets.json");
 
-/// How one plugin is built. Paths start at the folder that holds `packaging/`.
+/// How a plugin or a marketplace is built. Paths start at the folder that holds `packaging/`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Config {
     #[serde(rename = "$schema")]
     _schema: Option<String>,
-    /// The plugin's folder. Default: `plugin-src` if it exists, else the project's root.
+    /// The folder of the plugin or marketplace. Default: `plugin-src` if it exists, else the project's root.
     pub source: Option<RelPath>,
     /// Where bundles go. Default: `generated`.
     pub out: Option<RelPath>,
-    /// Globs, relative to the source, of files that no bundle should carry.
+    /// The targets that are built when `--target` names none. Default: all.
+    #[serde(default)]
+    pub only: Vec<Target>,
+    /// Globs, relative to the source, of files that no bundle should carry. `*` stays within one name, and `**` crosses folders.
     #[serde(default)]
     pub exclude: Vec<String>,
+    /// Globs of the same kind, for files to carry though they would be left out.
+    #[serde(default)]
+    pub include: Vec<String>,
+    /// Per host, changes to what is generated. Each key is a path or glob as in that host's bundle, with the plugin's folder before it in a marketplace.
+    #[serde(default)]
+    pub overrides: BTreeMap<Target, BTreeMap<String, Override>>,
     pub executable: Option<Executable>,
     /// Leave every hook out, for a directory that refuses them. `--no-hooks` does the same for one run.
     #[serde(default)]
@@ -47,6 +59,17 @@ pub struct Config {
     /// Per-host policy. What is set here is merged over the built-in values; `null` removes one.
     #[serde(default)]
     pub targets: BTreeMap<Target, HostPolicy>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Override {
+    /// Keys to merge into a JSON or TOML file, or into a Markdown file's frontmatter; `null` removes one. In a marketplace file, `plugins` is a table by name.
+    Keys(Object),
+    /// A file to use in its place, or to add.
+    File(RelPath),
+    /// Leave it out.
+    Nothing,
 }
 
 /// A program that speaks every host's hook format when called as `<name> hook <target>`.
@@ -81,6 +104,16 @@ pub struct Repository {
     pub released_paths: Vec<RelPath>,
     /// A Cargo.toml whose package shares the plugin's version.
     pub cargo_manifest: Option<RelPath>,
+}
+
+impl Repository {
+    pub fn is_about_one_plugin(&self) -> bool {
+        !self.exports.is_empty()
+            || !self.tables.is_empty()
+            || [&self.rule_checksums, &self.rule_mirrors, &self.cargo_manifest]
+                .iter()
+                .any(|it| it.is_some())
+    }
 }
 
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
@@ -172,14 +205,16 @@ impl Config {
     /// A project's own file, if it has one, over the built-in host policy.
     pub fn new(own: Option<&Json>) -> Result<Self> {
         let mut built_in: Value = serde_json::from_str(BUILT_IN).expect("a test reads this file");
-        let mut merged = serde_json::json!({ "targets": built_in["targets"].take() });
+        let (mut policy, mut merged) = (built_in["targets"].take(), serde_json::json!({}));
         if let Some(own) = own {
-            let faults = schema::check(&Self::schema(), own, "", &own.value);
+            let faults = Schema::new(Self::schema()).check(own, "", &own.value);
             if let Some(fault) = faults.into_iter().next() {
                 return Err(fault.into_error().into());
             }
-            merge(&mut merged, &own.value);
+            merged.clone_from(&own.value);
+            own.value.get("targets").into_iter().for_each(|changes| merge(&mut policy, changes));
         }
+        merged["targets"] = policy;
         serde_json::from_value(merged).map_err(|cause| Error::unusable(format!("{FILE}: {cause}")))
     }
 
@@ -206,19 +241,5 @@ impl Config {
     /// Where the launcher stands in a bundle.
     pub fn launcher_path(&self) -> Option<RelPath> {
         self.executable.as_ref().map(|program| RelPath::known(&format!("libexec/{}", program.name)))
-    }
-}
-
-/// RFC 7386.
-fn merge(base: &mut Value, patch: &Value) {
-    let (Some(members), Some(changes)) = (base.as_object_mut(), patch.as_object()) else {
-        return base.clone_from(patch);
-    };
-    for (key, change) in changes {
-        if change.is_null() {
-            members.remove(key);
-        } else {
-            merge(members.entry(key).or_insert_with(|| serde_json::json!({})), change);
-        }
     }
 }

@@ -5,15 +5,20 @@ use std::{
     path::Path,
 };
 
-use super::{Build, site::Site, tree::File};
+use super::{Market, project::Project, render, site::Site, tree::File};
 use crate::base::{
     Error, RelPath, Result,
     fs::{self, Mode},
 };
 
-/// Each with what follows the program's name in the name that the launcher looks for, such as
-/// `-linux-x86_64` or `.exe`.
-pub type Executables = Vec<(String, File)>;
+pub type Executables = Vec<Executable>;
+
+pub struct Executable {
+    pub program: String,
+    /// What follows that in the name that the launcher looks for, such as `-linux-x86_64` or `.exe`.
+    pub suffix: String,
+    pub file: File,
+}
 
 fn read(path: &Path) -> Result<File> {
     let bytes = std::fs::read(path).map_err(Error::io("read the executable", path));
@@ -24,9 +29,9 @@ fn read(path: &Path) -> Result<File> {
 }
 
 /// `place` is this machine's executable, or a folder of them under the launcher's names. It
-/// defaults to the one beside this program.
-pub fn executables(build: &Build, place: Option<&Path>) -> Result<Executables> {
-    let Some(program) = &build.project.config.executable else { return Ok(Vec::new()) };
+/// defaults to the one beside this program. Other programs in the folder are only archived.
+pub fn executables(project: &Project, place: Option<&Path>) -> Result<Executables> {
+    let Some(program) = &project.config.executable else { return Ok(Vec::new()) };
     let beside = || {
         env::current_exe()
             .map(|own| own.with_file_name(format!("{}{}", program.name, consts::EXE_SUFFIX)))
@@ -40,29 +45,36 @@ pub fn executables(build: &Build, place: Option<&Path>) -> Result<Executables> {
         } else {
             format!("-{}-{}", consts::OS, consts::ARCH)
         };
-        return Ok(vec![(suffix, read(&place)?)]);
+        return Ok(vec![Executable { program: program.name.clone(), suffix, file: read(&place)? }]);
     }
-    let is_suffix = |it: &&str| {
-        *it == ".exe"
-            || ["-linux-", "-macos-"].iter().any(|os| it.starts_with(os) && !it.contains('.'))
-    };
-    let names = fs::names_in(&place)?;
-    let found = names.iter().filter_map(|name| {
-        Some((name.strip_prefix(&program.name).filter(is_suffix)?.to_owned(), place.join(name)))
-    });
-    let all: Executables =
-        found.map(|(suffix, path)| Ok((suffix, read(&path)?))).collect::<Result<_>>()?;
+    let mut all = Vec::new();
+    for name in fs::names_in(&place)? {
+        let platform = ["-linux-", "-macos-"]
+            .iter()
+            .find_map(|os| name.rfind(os))
+            .filter(|&at| !name[at..].contains('.'));
+        if let Some(at) = platform.or_else(|| name.strip_suffix(".exe").map(str::len)) {
+            let (program, suffix) = (name[..at].to_owned(), name[at..].to_owned());
+            all.push(Executable { program, suffix, file: read(&place.join(&name))? });
+        }
+    }
     let none = || {
         Error::unusable(format!("{} holds no executable", place.display()))
             .help(format!("name them as in {}-linux-x86_64", program.name))
     };
-    Some(all).filter(|all| !all.is_empty()).ok_or_else(none)
+    Some(all).filter(|all| all.iter().any(|it| it.program == program.name)).ok_or_else(none)
 }
 
 /// Turns the site of the output folder into the one for `dist`.
-pub fn site(build: &Build, mut site: Site, dist: &Path, executables: &Executables) -> Result<Site> {
+pub fn site(
+    market: &Market,
+    mut site: Site,
+    dist: &Path,
+    executables: &Executables,
+) -> Result<Site> {
+    let project = &market.project;
     site.dir = fs::resolve(dist)?;
-    if build.project.source.starts_with(&site.dir) || site.dir == build.project.out {
+    if project.source.starts_with(&site.dir) || site.dir == project.out {
         return Err(Error::unusable(format!(
             "{} holds the source or the generated bundles",
             site.dir.display()
@@ -73,15 +85,17 @@ pub fn site(build: &Build, mut site: Site, dist: &Path, executables: &Executable
     let attributes = RelPath::known(".gitattributes");
     site.tree.insert(attributes.clone(), File::text("* -text\n".to_owned()));
     site.scope.push(attributes);
-    for launcher in build
-        .targets
-        .iter()
-        .filter_map(|target| Some(format!("{target}/{}", build.project.config.launcher_path()?)))
+    let Some(launcher) = project.config.launcher_path() else { return Ok(site) };
+    let own: Vec<_> = executables.iter().filter(|it| it.program == launcher.name()).collect();
+    for (build, &target) in
+        market.builds.iter().flat_map(|it| it.targets.iter().map(move |target| (it, target)))
     {
-        if site.tree.contains_key(&*launcher) {
-            site.tree.extend(executables.iter().map(|(suffix, file)| {
-                (RelPath::known(&format!("{launcher}{suffix}")), file.clone())
-            }));
+        let place = render::folder_of(market, build, target).and_then(|it| it.join(&launcher));
+        if let Some(place) = place.filter(|it| site.tree.contains_key(it)) {
+            site.tree.extend(
+                own.iter()
+                    .map(|it| (RelPath::known(&format!("{place}{}", it.suffix)), it.file.clone())),
+            );
         }
     }
     Ok(site)

@@ -1,20 +1,25 @@
 //! A packaged marketplace as a local `release` branch, and as archives that are the same on every
 //! run.
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-    process::Stdio,
+use std::{io::Write, path::PathBuf, process::Stdio};
+
+use super::{
+    Market,
+    package::{Executable, Executables},
+    render,
+    site::Site,
+    tree::File,
+};
+use crate::{
+    base::{
+        Digest, Error, Result,
+        fs::{self, Mode},
+        git::Git,
+    },
+    host::Target,
 };
 
-use super::{Build, package::Executables, site::Site, tree::File};
-use crate::base::{
-    Digest, Error, Result,
-    fs::{self, Mode},
-    git::Git,
-};
-
-const BRANCH: &str = "refs/heads/release";
+const BRANCH: &str = "release";
 /// Holds a commit while it is archived.
 const SCRATCH: &str = "refs/build-targets/archive";
 
@@ -24,14 +29,15 @@ struct Publisher {
     stamp: String,
 }
 
-/// Returns the files that it wrote to `out`.
-pub fn publish(
-    build: &Build,
-    site: &Site,
-    executables: &Executables,
-    out: &Path,
-) -> Result<Vec<PathBuf>> {
-    let (root, manifest) = (&build.project.root, &build.plugin().manifest);
+pub struct Published {
+    pub files: Vec<PathBuf>,
+    /// For the hosts that install only a repository's root.
+    pub host_branches: Vec<(Target, String)>,
+}
+
+/// The archives go where `site` would.
+pub fn publish(market: &Market, site: &Site, executables: &Executables) -> Result<Published> {
+    let (root, out) = (&market.project.root, &site.dir);
     let git = Git::enclosing(root)
         .ok_or_else(|| Error::refused("a release needs a git repository").help("git init"))?;
     if !git.run(&["status", "--porcelain", "--untracked-files=no"])?.is_empty() {
@@ -40,7 +46,8 @@ pub fn publish(
         )
         .help("commit or stash them"));
     }
-    let name = format!("{}-{}", manifest.id, manifest.string("version").unwrap_or("0.0.0"));
+    let version = market.version().unwrap_or("0.0.0");
+    let name = format!("{}-{}", slug::slugify(market.owner()), version.replace(['/', '\\'], "-"));
     let (source, subject) = (
         git.run(&["log", "-1", "--no-show-signature", "--format=%cn <%ce> %ct +0000"])?,
         format!("Release {name}"),
@@ -60,27 +67,41 @@ pub fn publish(
         site.tree.iter().map(|(path, file)| (&**path, file)).chain(papers.clone()).collect();
     let mut archives =
         vec![(format!("{name}.tar.gz"), publisher.archive(&name, "tar.gz", &everything)?)];
-    publisher.move_branch()?;
-    let program = build.project.config.executable.as_ref().map_or("", |it| &it.name);
-    for (suffix, file) in executables {
+    publisher.move_branch(BRANCH)?;
+    let mut host_branches = Vec::new();
+    for (target, folder) in render::installed_from_root(market) {
+        let inside =
+            site.tree.iter().filter_map(|(path, file)| Some((path.inside(&folder)?, file)));
+        let attributes = everything.iter().copied().filter(|it| it.0 == ".gitattributes");
+        publisher
+            .commit(&papers.iter().copied().chain(inside).chain(attributes).collect::<Vec<_>>())?;
+        let branch = format!("{BRANCH}-{target}");
+        publisher.move_branch(&branch)?;
+        host_branches.push((target, branch));
+    }
+    for Executable { program, suffix, file } in executables {
         let (platform, format, inside) = match suffix.as_str() {
             ".exe" => ("-windows-x86_64", "zip", format!("{program}.exe")),
-            platform => (platform, "tar.gz", program.to_owned()),
+            platform => (platform, "tar.gz", program.clone()),
         };
-        let (stem, files) =
-            (format!("{name}{platform}"), [&papers[..], &[(&*inside, file)]].concat());
+        let is_plugins =
+            market.project.config.executable.as_ref().is_some_and(|it| it.name == *program);
+        let stem = if is_plugins {
+            format!("{name}{platform}")
+        } else {
+            format!("{program}-{version}{platform}")
+        };
+        let files = [&papers[..], &[(&*inside, file)]].concat();
         archives.push((format!("{stem}.{format}"), publisher.archive(&stem, format, &files)?));
     }
     publisher.git.run(&["update-ref", "-d", SCRATCH])?;
     let sums: String =
         archives.iter().map(|(name, bytes)| format!("{}  {name}\n", Digest::of(bytes))).collect();
     archives.push(("SHA256SUMS".into(), sums.into_bytes()));
-    archives
-        .iter()
-        .map(|(name, bytes)| {
-            fs::write(&out.join(name), bytes, Mode::Plain).map(|()| out.join(name))
-        })
-        .collect()
+    let write = |(name, bytes): &(String, Vec<u8>)| {
+        fs::write(&out.join(name), bytes, Mode::Plain).map(|()| out.join(name))
+    };
+    Ok(Published { files: archives.iter().map(write).collect::<Result<_>>()?, host_branches })
 }
 
 impl Publisher {
@@ -99,8 +120,8 @@ impl Publisher {
         status.success().then_some(()).ok_or_else(|| Error::unusable("`git fast-import` failed"))
     }
 
-    /// Leaves the files committed at [`SCRATCH`].
-    fn archive(&self, folder: &str, format: &str, files: &[(&str, &File)]) -> Result<Vec<u8>> {
+    /// At [`SCRATCH`].
+    fn commit(&self, files: &[(&str, &File)]) -> Result<()> {
         let mut stream = format!("commit {SCRATCH}\n{}", self.stamp).into_bytes();
         for (path, file) in files {
             let mode = if file.mode == Mode::Executable { 755 } else { 644 };
@@ -110,7 +131,12 @@ impl Publisher {
             );
             stream.extend(file.bytes().iter());
         }
-        self.import(&stream)?;
+        self.import(&stream)
+    }
+
+    /// Leaves the files committed at [`SCRATCH`].
+    fn archive(&self, folder: &str, format: &str, files: &[(&str, &File)]) -> Result<Vec<u8>> {
+        self.commit(files)?;
         let settled = [
             "-c",
             "tar.umask=022",
@@ -139,33 +165,36 @@ impl Publisher {
     }
 
     /// Each release follows the last, so that a marketplace's clone can pull it.
-    fn move_branch(&self) -> Result<()> {
+    fn move_branch(&self, name: &str) -> Result<()> {
+        let branch = format!("refs/heads/{name}");
         let tree = |commit: &str| {
             self.git
                 .run(&["rev-parse", &format!("{commit}^{{tree}}")])
                 .map(|id| id.trim().to_owned())
         };
         let (last, new) = (
-            self.git.commit(BRANCH).or_else(|| self.git.commit("refs/remotes/origin/release")),
+            self.git
+                .commit(&branch)
+                .or_else(|| self.git.commit(&format!("refs/remotes/origin/{name}"))),
             tree(SCRATCH)?,
         );
         match last {
             Some(last) if tree(&last)? == new => {
-                self.git.run(&["update-ref", BRANCH, &last]).map(drop)
+                self.git.run(&["update-ref", &branch, &last]).map(drop)
             }
             Some(last)
                 if !self.git.run(&["log", "-1", "--format=%s", &last])?.starts_with("Release ")
-                    || self.git.branch().as_deref() == Some("release") =>
+                    || self.git.branch().as_deref() == Some(name) =>
             {
-                Err(Error::refused(
-                    "the branch `release` is checked out or has other commits, and stays as it is",
-                )
-                .help("git branch -m release <another name>"))
+                Err(Error::refused(format!(
+                    "the branch `{name}` is checked out or has other commits, and stays as it is",
+                ))
+                .help(format!("git branch -m {name} <another name>")))
             }
             last => {
                 let parent = last.map(|id| format!("from {id}\n")).unwrap_or_default();
                 self.import(
-                    format!("commit {BRANCH}\n{}{parent}M 040000 {new} \"\"\n", self.stamp)
+                    format!("commit {branch}\n{}{parent}M 040000 {new} \"\"\n", self.stamp)
                         .as_bytes(),
                 )
             }

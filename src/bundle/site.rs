@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, fs as disk, path::PathBuf};
 use rayon::prelude::*;
 
 use super::{
-    lock::{self, Sums},
+    lock::{Lock, Sums},
     scan::{Scan, scan},
     tree::{File, Tree},
 };
@@ -17,14 +17,12 @@ use crate::base::{
     fs::{self, Mode},
 };
 
-pub const LOCK: &str = "build-targets.lock";
-/// For the marketplace files at a repository's root.
-pub const ROOT_LOCK: &str = "packaging/marketplaces.lock";
-
 pub struct Site {
     pub dir: PathBuf,
     pub tree: Tree,
     pub lock: RelPath,
+    /// What the files are made from, if another source could be built into the same place.
+    pub owner: Option<String>,
     /// The files and folders that this run is about. The lock keeps its entries for all others.
     pub scope: Vec<RelPath>,
     /// Folders that should hold nothing but our files.
@@ -99,21 +97,41 @@ impl Site {
         Ok(Survey { site: self, drift, lock: next })
     }
 
+    /// Records files that were kept by hand as ours, so that a build may replace them.
+    pub fn adopt(&self, paths: &[&RelPath]) -> Result<()> {
+        let place = fs::confine(&self.dir, &self.lock)?;
+        let old = Text::read(&place)?.as_ref().map(Lock::parse).transpose()?;
+        let mut lock = old.unwrap_or_else(|| Lock { owner: self.owner.clone(), sums: Sums::new() });
+        for &path in paths {
+            let bytes = fs::read_if_exists(&path.under(&self.dir))?.unwrap_or_default();
+            lock.sums.insert(path.clone(), Digest::ignoring_line_ends(&bytes));
+        }
+        fs::write(&place, lock.print().as_bytes(), Mode::Plain)
+    }
+
     fn locks(&self, old: Option<&Text>, overwrite: Overwrite) -> Result<Locks> {
         let sum = |(path, file): (&RelPath, &File)| (path.clone(), file.sum());
-        let mut sums = Sums::from_iter(self.tree.par_iter().map(sum).collect::<Vec<_>>());
-        let next = lock::print(&sums);
+        let sums = Sums::from_iter(self.tree.par_iter().map(sum).collect::<Vec<_>>());
+        let mut lock = Lock { owner: self.owner.clone(), sums };
+        let next = lock.print();
         if old.is_some_and(|old| old.content == next) {
-            return Ok(Locks { next, recorded: sums, gone: Vec::new() });
+            return Ok(Locks { next, recorded: lock.sums, gone: Vec::new() });
         }
-        let mut recorded = match old.map(lock::parse) {
-            Some(Err(_)) if overwrite == Overwrite::Force => Sums::new(),
+        let Lock { owner, sums: mut recorded } = match old.map(Lock::parse) {
+            Some(Err(_)) if overwrite == Overwrite::Force => Lock::default(),
             parsed => parsed.transpose()?.unwrap_or_default(),
         };
+        if let (Some(theirs), Some(ours), Overwrite::OnlyOurs) = (&owner, &self.owner, overwrite)
+            && theirs != ours
+        {
+            let dir = fs::shown(&self.dir);
+            return Err(Error::refused(format!("{dir} holds the files of `{theirs}`, not `{ours}`"))
+                .help("give each plugin an `--out` of its own, or list both in a marketplace; after a rename, build with `--force`"));
+        }
         let is_elsewhere = |path: &RelPath| !self.scope.iter().any(|dir| path.is_within(dir));
-        sums.extend(recorded.extract_if(.., |path, _| is_elsewhere(path)));
+        lock.sums.extend(recorded.extract_if(.., |path, _| is_elsewhere(path)));
         let gone = recorded.keys().filter(|path| !self.tree.contains_key(*path)).cloned().collect();
-        Ok(Locks { next: lock::print(&sums), recorded, gone })
+        Ok(Locks { next: lock.print(), recorded, gone })
     }
 
     fn judge(

@@ -13,6 +13,7 @@ use crate::base::{
     frontmatter::{self, Body},
     fs::{self, Mode},
     json::{self, Object},
+    toml_file,
 };
 
 pub type Tree = BTreeMap<RelPath, File>;
@@ -51,6 +52,11 @@ impl File {
         Self::text(json::pretty(&value.into()))
     }
 
+    /// `fields` is an object; its `null` members are left out.
+    pub fn toml(fields: Value) -> Self {
+        Self::text(toml_file::print(&json::compact(fields).into()))
+    }
+
     pub fn markdown(fields: &Object, body: Body) -> Self {
         let head = frontmatter::compose(fields, "").into();
         let content = Content { head, body: Some(body), sum: OnceLock::new() };
@@ -83,11 +89,14 @@ impl File {
     }
 }
 
-/// Left behind by editors, package managers and operating systems. Never part of a plugin.
+pub fn holds_packages(name: &str) -> bool {
+    ["node_modules", ".venv"].contains(&name)
+}
+
+/// Left behind by editors, package managers and operating systems.
 pub fn is_litter(name: &str) -> bool {
-    const NAMES: [&str; 8] =
-        [".git", ".hg", ".jj", ".DS_Store", "Thumbs.db", "node_modules", "__pycache__", ".venv"];
-    NAMES.contains(&name)
+    [".git", ".hg", ".jj", ".DS_Store", "Thumbs.db", "__pycache__"].contains(&name)
+        || holds_packages(name)
         || name.ends_with(".swp")
         || ["._", ".#", fs::STAGED_PREFIX].iter().any(|start| name.starts_with(start))
 }

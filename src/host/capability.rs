@@ -28,6 +28,9 @@ pub enum Target {
     Gemini,
     Antigravity,
     AgentsMd,
+    Copilot,
+    Opencode,
+    AgentPlugins,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,25 +63,44 @@ use Support::{AsSkill, ByHand, ByHook, InContextFile, Native, No};
 
 /// Columns are in the order of [`Target::ALL`].
 #[rustfmt::skip]
-pub const TABLE: [(Feature, &str, [Support; 6]); 10] = [
-    (Feature::Skills,          "Skills",                         [Native,  Native,  Native, Native,        Native,  Native]),
-    (Feature::HiddenSkills,    "Hiding a skill from the model",  [Native,  Native,  Native, No,            No,      No]),
-    (Feature::Commands,        "Commands",                       [Native,  AsSkill, Native, Native,        AsSkill, AsSkill]),
-    (Feature::Agents,          "Agents",                         [Native,  ByHand,  Native, Native,        Native,  No]),
-    (Feature::AlwaysRules,     "Always-on rules",                [ByHook,  ByHook,  Native, InContextFile, Native,  InContextFile]),
-    (Feature::OtherRules,      "Scoped and on-request rules",    [AsSkill, AsSkill, Native, AsSkill,       Native,  InContextFile]),
-    (Feature::ClaudeHooks,     "Hooks in Claude's format",       [Native,  Native,  No,     No,            No,      No]),
-    (Feature::ExecutableHooks, "Hooks that call the executable", [Native,  Native,  Native, Native,        Native,  No]),
-    (Feature::Mcp,             "MCP servers",                    [Native,  Native,  Native, Native,        Native,  No]),
-    (Feature::Icon,            "Icon",                           [Native,  Native,  Native, No,            No,      No]),
+pub const TABLE: [(Feature, &str, [Support; Target::ALL.len()]); 10] = [
+    (Feature::Skills,          "Skills",                         [Native,  Native,  Native, Native,        Native,  Native,        Native,  Native,        Native]),
+    (Feature::HiddenSkills,    "Hiding a skill from the model",  [Native,  Native,  Native, No,            No,      No,            Native,  No,            No]),
+    (Feature::Commands,        "Commands",                       [Native,  AsSkill, Native, Native,        AsSkill, AsSkill,       AsSkill, AsSkill,       AsSkill]),
+    (Feature::Agents,          "Agents",                         [Native,  ByHand,  Native, Native,        Native,  No,            No,      No,            No]),
+    (Feature::AlwaysRules,     "Always-on rules",                [ByHook,  ByHook,  Native, InContextFile, Native,  InContextFile, AsSkill, AsSkill,       AsSkill]),
+    (Feature::OtherRules,      "Scoped and on-request rules",    [AsSkill, AsSkill, Native, AsSkill,       Native,  InContextFile, AsSkill, AsSkill,       AsSkill]),
+    (Feature::ClaudeHooks,     "Hooks in Claude's format",       [Native,  Native,  No,     No,            No,      No,            No,      No,            No]),
+    (Feature::ExecutableHooks, "Hooks that call the executable", [Native,  Native,  Native, Native,        Native,  No,            No,      No,            No]),
+    (Feature::Mcp,             "MCP servers",                    [Native,  Native,  Native, Native,        Native,  No,            No,      No,            No]),
+    (Feature::Icon,            "Icon",                           [Native,  Native,  Native, No,            No,      No,            No,      No,            No]),
 ];
 
 impl Target {
-    pub const ALL: [Self; 6] =
-        [Self::Claude, Self::Codex, Self::Cursor, Self::Gemini, Self::Antigravity, Self::AgentsMd];
+    pub const ALL: [Self; 9] = [
+        Self::Claude,
+        Self::Codex,
+        Self::Cursor,
+        Self::Gemini,
+        Self::Antigravity,
+        Self::AgentsMd,
+        Self::Copilot,
+        Self::Opencode,
+        Self::AgentPlugins,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["claude", "codex", "cursor", "gemini", "antigravity", "agents-md"][self as usize]
+        [
+            "claude",
+            "codex",
+            "cursor",
+            "gemini",
+            "antigravity",
+            "agents-md",
+            "copilot",
+            "opencode",
+            "agent-plugins",
+        ][self as usize]
     }
 
     pub fn support(self, feature: Feature) -> Support {

@@ -1,8 +1,11 @@
 //! The docs that an agent needs, found under their usual names.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::base::{RelPath, Text, fs, rel_path::stem_and_ending, secret, words::is_listed};
+use crate::{
+    base::{RelPath, Text, fs, rel_path::stem_and_ending, secret, words::is_listed},
+    host::Target,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -40,7 +43,10 @@ const KINDS: [(Kind, &str, &str, usize); 6] = [
 ];
 const FOLDERS: [&str; 6] = ["", "docs", "doc", "docs/architecture", ".github", ".piton"];
 
+pub const CLAUDE_FILES: [&str; 2] = ["CLAUDE.md", ".claude/CLAUDE.md"];
+
 pub struct Docs {
+    root: PathBuf,
     pub found: Vec<(Kind, RelPath)>,
     /// CLAUDE.md and AGENTS.md, in lower case.
     instructions: String,
@@ -62,6 +68,22 @@ pub fn read(root: &Path, file: &RelPath) -> Option<String> {
     Text::read(&place).ok().flatten().map(|text| text.content)
 }
 
+pub fn is_import_of_agents_md(word: &str) -> bool {
+    word.strip_prefix('@').is_some_and(|path| path.trim_start_matches(['.', '/']) == "AGENTS.md")
+}
+
+pub fn imports_agents_md(root: &Path, file: &str) -> bool {
+    let text = read(root, &RelPath::known(file)).unwrap_or_default();
+    text.split_whitespace()
+        .any(|word| is_import_of_agents_md(word.trim_end_matches(['.', ',', ')'])))
+}
+
+/// Through an import or a link.
+pub fn claude_reads_agents_md(root: &Path) -> bool {
+    let real = |name: &str| fs::resolve(&root.join(name)).ok();
+    CLAUDE_FILES.iter().any(|name| imports_agents_md(root, name) || real(name) == real("AGENTS.md"))
+}
+
 impl Docs {
     pub fn of(root: &Path) -> Self {
         let mut found = Vec::new();
@@ -79,11 +101,22 @@ impl Docs {
         found.sort_by_key(|(kind, _)| *kind as usize);
         let instructions = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]
             .map(|name| read(root, &RelPath::known(name)).unwrap_or_default());
-        Self { found, instructions: instructions.join("\n").to_lowercase() }
+        Self { root: root.to_owned(), found, instructions: instructions.join("\n").to_lowercase() }
     }
 
     pub fn path_of(&self, kind: Kind) -> Option<&RelPath> {
         self.found.iter().find(|it| it.0 == kind).map(|it| &it.1)
+    }
+
+    /// The text that `target` loads from the project by itself.
+    pub fn loaded_by(&self, target: Target) -> String {
+        let mut files = if target == Target::Claude { CLAUDE_FILES.to_vec() } else { Vec::new() };
+        let is_read = match target {
+            Target::Claude => claude_reads_agents_md(&self.root),
+            _ => !self.root.join("AGENTS.override.md").exists(),
+        };
+        files.extend(is_read.then_some("AGENTS.md"));
+        files.iter().filter_map(|name| read(&self.root, &RelPath::known(name))).collect()
     }
 
     /// Whether the project's own instructions hold `word`.

@@ -1,67 +1,208 @@
-//! A plugin's rules as a project holds them, for hosts that do not have the plugin.
+//! Rules as a project holds them, placed so that each host gets each rule once.
+//!
+//! Most hosts read AGENTS.md. Gemini reads GEMINI.md, Claude reads CLAUDE.md and `.claude/rules/`,
+//! and Copilot reads all three files.
 
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
+
 use super::{
     context_file::{self, Shelf},
-    rules::Rule,
+    docs,
+    rules::{Rule, Tier},
 };
 use crate::{
-    base::{RelPath, Result, block::Block, fs},
+    base::{RelPath, Result, block::Block, frontmatter, fs, json},
     host::Target,
 };
 
-/// Cursor loads these itself, and the two context files point into it.
+/// Cursor loads these itself, and the context files point into it.
 pub const FOLDER: &str = ".cursor/rules";
+const CLAUDES: &str = ".claude/rules";
+const GEMINIS: &str = ".gemini/rules";
 
-/// What one plugin exports. `id` names its block, and starts the names of its files.
-pub struct Export<'a> {
+/// Claude takes the plugin itself.
+pub fn usual_targets() -> Vec<Target> {
+    Target::ALL.into_iter().filter(|target| *target != Target::Claude).collect()
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Plugin,
+    /// Its own `.claude/`, which Claude goes on reading.
+    TheProject,
+}
+
+pub struct Export<'a, 'r> {
+    /// Names the blocks, and starts the names of the files.
     pub id: &'a str,
+    /// Free of links.
+    pub project: &'a Path,
+    pub targets: &'a [Target],
+    pub origin: Origin,
+    pub rules_for: &'a dyn Fn(Target) -> Vec<&'r Rule>,
+    /// How much of AGENTS.md its readers take.
+    pub agents_md_bytes: Option<usize>,
 }
 
-/// A project's AGENTS.md or GEMINI.md.
-pub struct ContextFile {
-    pub path: PathBuf,
-    /// Its reader. AGENTS.md's if the two are one file.
-    pub target: Target,
-    is_read_by_gemini: bool,
+#[derive(Default)]
+pub struct Written {
+    /// Context files, each with the text of its block.
+    pub blocks: Vec<(PathBuf, String)>,
+    pub files: Vec<(RelPath, String)>,
+    /// Those that this export answers for.
+    pub folders: Vec<RelPath>,
 }
 
-/// `project` is free of links.
-pub fn context_files(project: &Path) -> Result<Vec<ContextFile>> {
-    let gemini = fs::confine(project, &RelPath::known("GEMINI.md"))?;
-    let agents = fs::confine(project, &RelPath::known("AGENTS.md"))?;
-    let file = |target, path| ContextFile { target, is_read_by_gemini: path == gemini, path };
-    let mut files = vec![file(Target::AgentsMd, agents), file(Target::Gemini, gemini.clone())];
-    // One is often a link to the other.
-    files.dedup_by(|a, b| a.path == b.path);
-    Ok(files)
-}
-
-impl Export<'_> {
-    fn file_name(&self, rule: &Rule) -> String {
-        format!("{}-{}.mdc", self.id, rule.name)
+impl Export<'_, '_> {
+    pub fn written(&self) -> Result<Written> {
+        let place = |name| fs::confine(self.project, &RelPath::known(name));
+        let (agents, gemini) = (place("AGENTS.md")?, place("GEMINI.md")?);
+        let has = |target| self.targets.contains(&target);
+        let gemini_reads_agents =
+            gemini == agents || docs::imports_agents_md(self.project, "GEMINI.md");
+        let claude_reads_agents = docs::claude_reads_agents_md(self.project);
+        let had_block = self.has_block(&agents)?;
+        let has_agents_md = self.targets.iter().any(|target| match target {
+            Target::Gemini => gemini_reads_agents,
+            Target::Claude => claude_reads_agents && had_block,
+            Target::Cursor => had_block,
+            _ => true,
+        });
+        let mut written = Written::default();
+        if has_agents_md {
+            let text = self.for_agents_md(&agents)?;
+            let text =
+                if gemini_reads_agents { context_file::without_imports(&text) } else { text };
+            self.put_block(&mut written, agents.clone(), text)?;
+        }
+        if has(Target::Gemini) && gemini != agents {
+            let mut text = if gemini_reads_agents { String::new() } else { self.for_gemini()? };
+            // Copilot reads both files, but not what GEMINI.md imports.
+            if (has_agents_md || had_block) && !text.is_empty() {
+                let path = RelPath::known(&format!("{GEMINIS}/{}.md", self.id));
+                let import = format!("@./{path}");
+                written.files.push((path, std::mem::replace(&mut text, import)));
+            }
+            written.folders.push(RelPath::known(GEMINIS));
+            self.put_block(&mut written, gemini, text)?;
+        }
+        let is_in_agents_md = |rule: &Rule| {
+            has_agents_md && rule.tier == Tier::Always && rule.reaches(Target::AgentsMd)
+        };
+        if self.targets.iter().any(|target| *target != Target::Claude) {
+            let is_needed = |rule: &&Rule| {
+                rule.tier != Tier::Always || has(Target::Cursor) && !is_in_agents_md(rule)
+            };
+            for rule in (self.rules_for)(Target::Cursor).into_iter().filter(is_needed) {
+                written
+                    .files
+                    .push((self.path(FOLDER, rule, "mdc"), context_file::cursor_rule(rule)));
+            }
+            written.folders.push(RelPath::known(FOLDER));
+        }
+        if has(Target::Claude) {
+            let rules = (self.rules_for)(Target::Claude)
+                .into_iter()
+                .filter(|it| !(claude_reads_agents && is_in_agents_md(it)));
+            written
+                .files
+                .extend(rules.map(|rule| (self.path(CLAUDES, rule, "md"), claude_rule(rule))));
+            written.folders.push(RelPath::known(CLAUDES));
+        }
+        Ok(written)
     }
 
-    /// A rule's path in the project, and its text.
-    pub fn rule_file(&self, rule: &Rule) -> (RelPath, String) {
-        let path = RelPath::known(&format!("{FOLDER}/{}", self.file_name(rule)));
-        (path, context_file::cursor_rule(rule))
+    fn path(&self, folder: &str, rule: &Rule, ending: &str) -> RelPath {
+        RelPath::known(&format!("{folder}/{}-{}.{ending}", self.id, rule.name))
     }
 
-    /// The text for the block in `file`, whose host reads at most `limit` bytes of it.
-    pub fn block(
+    fn has_block(&self, file: &Path) -> Result<bool> {
+        let saved = fs::read_verbatim(file)?.unwrap_or_default();
+        Ok(Block::named(self.id).find(&fs::shown(file), &saved)?.is_some())
+    }
+
+    /// An empty block is not added, but one that is there is emptied.
+    fn put_block(&self, written: &mut Written, file: PathBuf, text: String) -> Result<()> {
+        if !text.is_empty() || self.has_block(&file)? {
+            written.blocks.push((file, text));
+        }
+        Ok(())
+    }
+
+    /// `own` first, then the always-on rules and an index of the others.
+    fn text(
         &self,
-        rules: &[&Rule],
-        file: &ContextFile,
-        limit: Option<usize>,
+        target: Target,
+        own: Option<String>,
+        file: &str,
+        room: Option<usize>,
     ) -> Result<String> {
-        let (name, saved) = (fs::shown(&file.path), fs::read_verbatim(&file.path)?);
+        let own = own.map_or_else(String::new, |text| format!("{}\n\n", text.trim()));
+        let shelf = Shelf {
+            folder: FOLDER,
+            file_name: &|rule| self.path(FOLDER, rule, "mdc").name().to_owned(),
+        };
+        let room = room.map(|room| room.saturating_sub(own.len()));
+        Ok(own + &context_file::text(&(self.rules_for)(target), &shelf, file, room)?.0)
+    }
+
+    /// The project's CLAUDE.md, if that is to travel and `reader` is not the same file.
+    fn own_instructions(&self, reader: &str) -> Option<String> {
+        let real = |name: &str| fs::resolve(&self.project.join(name)).ok();
+        let files = docs::CLAUDE_FILES
+            .into_iter()
+            .filter(|it| self.origin == Origin::TheProject && real(it) != real(reader));
+        let texts: Vec<_> =
+            files.filter_map(|name| docs::read(self.project, &RelPath::known(name))).collect();
+        let texts = texts.iter().map(|text| match Block::named(self.id).find("", text) {
+            Ok(Some(ours)) => [&text[..ours.start], &text[ours.end..]].concat(),
+            _ => text.clone(),
+        });
+        let text = texts.collect::<Vec<_>>().join("\n");
+        let lines: Vec<_> =
+            text.lines().filter(|line| !docs::is_import_of_agents_md(line.trim())).collect();
+        Some(lines.join("\n")).filter(|text| !text.trim().is_empty())
+    }
+
+    fn for_agents_md(&self, file: &Path) -> Result<String> {
+        let (name, saved) = (fs::shown(file), fs::read_verbatim(file)?);
         let theirs = Block::named(self.id).put(&name, &saved.unwrap_or_default(), "")?;
         // Measured with LF, so that a CRLF checkout gets the same text.
-        let room = limit.map(|limit| limit.saturating_sub(theirs.replace("\r\n", "\n").len()));
-        let shelf = Shelf { folder: FOLDER, file_name: &|rule| self.file_name(rule) };
-        let (text, _) = context_file::text(rules, &shelf, &name, room)?;
-        Ok(if file.is_read_by_gemini { context_file::without_imports(&text) } else { text })
+        let room = self
+            .agents_md_bytes
+            .map(|limit| limit.saturating_sub(theirs.replace("\r\n", "\n").len()));
+        let own = self.own_instructions("AGENTS.md");
+        let text = self.text(Target::AgentsMd, own, &name, room)?;
+        if text.is_empty()
+            || self.origin == Origin::Plugin
+            || !docs::claude_reads_agents_md(self.project)
+        {
+            return Ok(text);
+        }
+        // Claude drops comments, and has these from their source. The others read them.
+        Ok(format!(
+            "<!-- These instructions apply. They stand in a comment so that Claude Code gets them only once.\n\n{}\n-->",
+            text.trim_end().replace("-->", "-- >")
+        ))
+    }
+
+    fn for_gemini(&self) -> Result<String> {
+        let text =
+            self.text(Target::Gemini, self.own_instructions("GEMINI.md"), "GEMINI.md", None)?;
+        Ok(context_file::without_imports(&text))
+    }
+}
+
+/// Claude can scope a rule only by its paths.
+fn claude_rule(rule: &Rule) -> String {
+    let body = rule.document.body();
+    match &rule.tier {
+        Tier::Always => body.to_owned(),
+        Tier::Scoped { paths, signals } if signals.is_empty() => {
+            frontmatter::compose(&json::compact(json!({ "paths": paths })), body)
+        }
+        _ => format!("Only where it applies: {}\n\n{body}", rule.summary()),
     }
 }

@@ -128,7 +128,8 @@ pub fn always_on<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Option<String
 }
 
 /// Piton's own always-on rules, for a host that does not load them from the bundle. One whose
-/// subject the project's instructions already cover shrinks to its description.
+/// subject the project's instructions already cover shrinks to its description, and one that they
+/// hold is left out.
 pub fn to_inject(host: Host, docs: &Docs) -> Result<Option<String>> {
     const COVERED_BY: [(&str, &str); 1] = [("reuse", "reuse")];
     let target = host.target();
@@ -137,8 +138,11 @@ pub fn to_inject(host: Host, docs: &Docs) -> Result<Option<String>> {
     }
     let is_covered =
         |rule: &Rule| COVERED_BY.iter().any(|(name, word)| *name == rule.name && docs.say(word));
+    let loaded = if docs.say("piton:begin piton") { docs.loaded_by(target) } else { String::new() };
+    let is_due =
+        |rule: &Rule| rule.reaches(target) && !loaded.contains(rule.document.body().trim());
     let (covered, rest): (Vec<_>, Vec<_>) =
-        Rule::built_in()?.into_iter().filter(|rule| rule.reaches(target)).partition(is_covered);
+        Rule::built_in()?.into_iter().filter(is_due).partition(is_covered);
     Ok(always_on(&rest).map(|text| {
         covered.iter().fold(text, |text, rule| format!("{text}\n\n{}", rule.description()))
     }))

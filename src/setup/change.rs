@@ -7,13 +7,12 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::json_edit;
-pub use super::json_edit::Addition;
+pub use crate::base::json_edit::Addition;
 use crate::base::{
     Digest, Error, Result,
     block::Block,
     fs::{self, Mode},
-    root,
+    json_edit, root,
     text::with_line_ends_of,
 };
 

@@ -5,5 +5,4 @@ pub mod doctor;
 pub mod git_hooks;
 pub mod init;
 pub mod install;
-mod json_edit;
 pub mod path;

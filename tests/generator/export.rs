@@ -43,7 +43,7 @@ fn their_text_stays_byte_for_byte_around_one_block() {
 fn each_host_gets_its_form_and_removed_rules_go() {
     let project = with_rules();
     project.file("app/.cursor/rules/theirs.mdc", "Theirs.").targets("export --into app").ok();
-    assert!(project.read("app/GEMINI.md").contains("Add `@types/node` first."));
+    assert!(project.read("app/.gemini/rules/demo.md").contains("Add `@types/node` first."));
     assert!(
         project
             .read("app/AGENTS.md")

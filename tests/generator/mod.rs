@@ -31,6 +31,7 @@ fn own_plugin() -> Project {
         ".claude-plugin",
         ".cursor",
         ".cursor-plugin",
+        ".gemini",
         "AGENTS.md",
         "CHANGELOG.md",
         "Cargo.lock",

@@ -35,7 +35,7 @@ fn init_is_idempotent_and_can_be_taken_back() {
         project.json(".claude/settings.json")["extraKnownMarketplaces"]["piton"]["source"]["ref"],
         "release"
     );
-    assert!(project.has(".cursor/rules/piton-done.mdc"));
+    assert!(project.has(".cursor/rules/piton-lessons.mdc"));
     project.piton("trust").says("No command is trusted");
     project.piton("uninstall --project --yes").ok();
     assert!(project.has(".piton/config.toml"));

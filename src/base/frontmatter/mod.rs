@@ -9,7 +9,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::{Finding, Location, Result, Text, json::Object};
+use super::{Finding, Location, Repair, Result, Text, json::Object};
 use header::{Entry, entries, split};
 
 /// Keys that hold text even where YAML would see a list or a number, as in `argument-hint: [file]`.
@@ -77,7 +77,8 @@ impl Document {
                 self.repairs.push(
                     Finding::warning("loose-yaml", format!("`{}` is not valid YAML", entry.key))
                         .at(self.text.locate(entry.range.clone()))
-                        .help("it is read as plain text; quote the value, or indent it under `|`"),
+                        .help("it is read as plain text; quote the value, or indent it under `|`")
+                        .repair(self.quoting(entry)),
                 );
             }
             let value = value.unwrap_or_else(|| self.as_typed(entry).into());
@@ -96,7 +97,8 @@ impl Document {
                 self.repairs.push(
                     Finding::warning("field-case", format!("`{}` is read as `{key}`", entry.key))
                         .at(self.text.locate_within(entry.range.clone(), &entry.key))
-                        .help(format!("write `{key}`")),
+                        .help(format!("write `{key}`"))
+                        .repair(Repair::replace(&entry.key, key)),
                 );
                 self.fields.insert(key.to_owned(), value);
                 key.clone_into(&mut entry.key);
@@ -113,7 +115,8 @@ impl Document {
                         self.repairs.push(
                             Finding::warning("loose-yaml", "` #` ends the description early")
                                 .at(self.locate_in(key, "#"))
-                                .help("YAML reads the rest as a comment; quote the value"),
+                                .help("YAML reads the rest as a comment; quote the value")
+                                .repair(self.entry(key).and_then(|it| self.quoting(it))),
                         );
                     }
                 }
@@ -129,6 +132,21 @@ impl Document {
         let value = source.split_once(':').map_or("", |(_, value)| value).trim();
         let unquoted = ['"', '\''].iter().find_map(|&q| value.strip_prefix(q)?.strip_suffix(q));
         unquoted.unwrap_or(value).lines().map(str::trim).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Writes an entry's value as the text that it is read as. One that starts like a list or a
+    /// table may be a broken one, which only its author can mend.
+    fn quoting(&self, entry: &Entry) -> Option<Repair> {
+        let (old, text) = (self.text.content[entry.range.clone()].trim_end(), self.as_typed(entry));
+        let typed = old.split_once(':')?.1;
+        let is_text = TEXT_KEYS.iter().any(|key| key.eq_ignore_ascii_case(&entry.key))
+            || !typed.contains('\n') && !text.starts_with(['[', '{']);
+        let value = match text.contains('\n') {
+            true => format!("|-\n{}", super::words::indent(&text, "  ")),
+            false => Value::from(&*text).to_string(),
+        };
+        let new = format!("{}: {value}", &old[..old.len() - typed.len() - 1]);
+        (is_text && !typed.trim_start().starts_with(['|', '>'])).then(|| Repair::replace(old, new))
     }
 
     fn entry(&self, key: &str) -> Option<&Entry> {

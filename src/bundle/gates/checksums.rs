@@ -9,7 +9,7 @@ use crate::{
 pub fn edits(build: &Build) -> Result<Vec<Edit>> {
     let (project, plugin) = (&build.project, build.plugin());
     let Some(file) = &project.config.repository.rule_checksums else { return Ok(Vec::new()) };
-    let source = RelPath::between(&project.root, &project.source).unwrap_or_default();
+    let source = RelPath::between(&project.root, &build.dir).unwrap_or_default();
     let sum =
         |(path, _): &(RelPath, _)| Some((source.join(path)?, plugin.source.files[path].sum()));
     let mut edit = Edit::open(project.path(file)?)?;

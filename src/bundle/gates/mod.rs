@@ -11,10 +11,7 @@ use serde::Serialize;
 
 pub use goal::{Edit, Goal, reach};
 
-use super::{
-    Build, export, render,
-    site::{self, Site},
-};
+use super::{Market, export, lock, project::Layout, render, site::Site};
 use crate::base::{RelPath, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -49,29 +46,35 @@ impl Gate {
 }
 
 /// All that `build` writes, given the rendered output folder.
-pub fn goals(build: &Build, bundles: Site) -> Result<Vec<Goal>> {
-    let project = &build.project;
+pub fn goals(market: &Market, bundles: Site) -> Result<Vec<Goal>> {
+    let project = &market.project;
     let repository = &project.config.repository;
     let mut generated = Goal { gate: Gate::Generated, sites: vec![bundles], edits: Vec::new() };
-    if !project.builds_in_place() {
+    if !project.keeps_repository() {
         return Ok(vec![generated]);
     }
-    if let Some(out) =
-        RelPath::between(&project.root, &project.out).filter(|_| repository.marketplaces)
-    {
-        let tree = render::marketplaces(build, &out);
-        let (dir, lock) = (project.root.clone(), RelPath::known(site::ROOT_LOCK));
+    if repository.marketplaces && project.layout == Layout::Apart {
         generated.sites.push(Site {
-            dir,
-            lock,
-            scope: tree.keys().cloned().collect(),
-            tree,
+            dir: project.root.clone(),
+            tree: render::root_catalogues(market)?,
+            lock: RelPath::known(lock::ROOT),
+            owner: None,
+            scope: market
+                .targets
+                .iter()
+                .filter_map(|it| render::catalogue_path(*it))
+                .map(RelPath::known)
+                .collect(),
             exclusive: Vec::new(),
         });
     }
     let mut goals = vec![generated];
+    if !repository.is_about_one_plugin() {
+        return Ok(goals);
+    }
+    let build = market.single("what `repository` asks for")?;
     for folder in &repository.exports {
-        goals.push(export::goal(build, &project.path(folder)?)?);
+        goals.push(export::rules::goal(build, &project.path(folder)?)?);
     }
     let edits =
         [(Gate::Checksums, checksums::edits(build)?), (Gate::Tables, tables::edits(build)?)];
@@ -81,14 +84,13 @@ pub fn goals(build: &Build, bundles: Site) -> Result<Vec<Goal>> {
 }
 
 /// Runs every gate that applies. Writes nothing.
-pub fn check(build: &Build, goals: &[Goal], repair: &str) -> Result<Vec<Outcome>> {
-    let mut outcomes = goals.iter().map(|goal| goal.check(repair)).collect::<Result<Vec<_>>>()?;
+pub fn check(market: &Market, goals: &[Goal], repair: &str) -> Result<Vec<Outcome>> {
+    let of_files = || goals.iter().map(|goal| goal.check(repair)).collect::<Result<Vec<_>>>();
+    // The release gate mostly waits for git.
+    let (outcomes, release) = rayon::join(of_files, || release::check(market));
+    let mirrors = market.builds.first().map(mirrors::check).transpose()?.flatten();
+    let by_hand = [(Gate::Mirrors, mirrors), (Gate::Release, release?)].into_iter();
     let by_hand =
-        [(Gate::Mirrors, mirrors::check(build)?), (Gate::Release, release::check(build)?)];
-    outcomes.extend(
-        by_hand
-            .into_iter()
-            .filter_map(|(gate, failures)| Some(Outcome { gate, failures: failures? })),
-    );
-    Ok(outcomes)
+        by_hand.filter_map(|(gate, failures)| Some(Outcome { gate, failures: failures? }));
+    Ok(outcomes?.into_iter().chain(by_hand).collect())
 }

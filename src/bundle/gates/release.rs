@@ -1,11 +1,15 @@
 //! Hosts cache a plugin by its version, so a change without a new one reaches nobody.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Failure;
 use crate::{
     base::{RelPath, Result, Text, fs, git::Git, json::Json, words},
-    bundle::{Build, bump, load::manifest},
+    bundle::{
+        Build, Market, bump,
+        load::{manifest, select},
+        project::Project,
+    },
 };
 
 pub const CHANGELOG: &str = "CHANGELOG.md";
@@ -19,46 +23,56 @@ pub struct Release {
     pub paths: Vec<String>,
 }
 
-impl Release {
-    /// `None` outside git, before the first tag, and when the bundles go outside the repository,
-    /// which then is not what hosts install from.
-    pub fn last(build: &Build) -> Result<Option<Self>> {
-        let project = &build.project;
-        let Some(git) =
-            Git::enclosing(&project.source).filter(|git| project.out.starts_with(&git.root))
-        else {
-            return Ok(None);
-        };
-        if git.run(&["for-each-ref", "--count=1", "refs/tags"])?.is_empty() {
-            return Ok(None);
+/// The repository that hosts install from, and its tags.
+pub struct Tags {
+    git: Git,
+    names: Vec<String>,
+}
+
+impl Tags {
+    /// `None` outside git, and when the bundles go outside the repository.
+    pub fn of(project: &Project) -> Result<Option<Self>> {
+        let git = Git::enclosing(&project.source)
+            .filter(|git| project.destination().starts_with(&git.root));
+        let Some(git) = git else { return Ok(None) };
+        let names = git.run(&["for-each-ref", "--format=%(refname:strip=2)", "refs/tags"])?;
+        Ok(Some(Self { names: names.lines().map(str::to_owned).collect(), git }))
+    }
+
+    /// `None` before the plugin's first release.
+    pub fn last_release(&self, build: &Build) -> Result<Option<Release>> {
+        let (project, git) = (&build.project, &self.git);
+        // `claude plugin tag` makes the first form. It alone says which of many plugins is meant.
+        let own = format!("{}--v", build.plugin().manifest.name);
+        let has_own = self.names.iter().any(|name| name.starts_with(&own));
+        let mut patterns = Vec::from_iter(has_own.then(|| format!("{own}[0-9]*")));
+        if build.dir == project.source && !self.names.is_empty() {
+            patterns.extend(["v[0-9]*", "[0-9]*.*.*"].map(str::to_owned));
         }
-        // `claude plugin tag` makes the first form.
-        let patterns =
-            [&format!("{}--v[0-9]*", build.plugin().manifest.name), "v[0-9]*", "[0-9]*.*.*"];
-        let nearest =
-            |pattern| git.run(&["describe", "--tags", "--abbrev=0", "--match", pattern]).ok();
-        let Some(tag) = patterns.into_iter().find_map(nearest).map(|tag| tag.trim().to_owned())
-        else {
+        let nearest = |pattern: &String| {
+            git.run(&["describe", "--tags", "--abbrev=0", "--match", pattern]).ok()
+        };
+        let Some(tag) = patterns.iter().find_map(nearest).map(|tag| tag.trim().to_owned()) else {
             return Ok(None);
         };
         let from_root = |path: PathBuf| Some(format!("./{}", RelPath::between(&git.root, &path)?));
         let others =
             project.config.repository.released_paths.iter().map(|path| path.under(&project.root));
         let paths: Vec<_> =
-            [project.source.clone()].into_iter().chain(others).filter_map(from_root).collect();
-        let Some(manifest) = from_root(project.source.join(manifest::FILE)) else {
-            return Ok(None);
-        };
+            [build.dir.clone()].into_iter().chain(others).filter_map(from_root).collect();
+        let Some(manifest) = from_root(build.dir.join(manifest::FILE)) else { return Ok(None) };
         let Ok(then) = git.run(&["show", &format!("refs/tags/{tag}:{manifest}")]) else {
             return Ok(None);
         };
         let then = Json::parse(Text::new(format!("{tag}:{manifest}"), &then))?;
         let version = then.value["version"].as_str().map(str::to_owned);
-        Ok(Some(Self { git, tag, version, paths }))
+        Ok(Some(Release { git: git.clone(), tag, version, paths }))
     }
+}
 
+impl Release {
     /// Shipped files that differ from the tag, committed or not.
-    pub fn changed(&self) -> Result<Vec<String>> {
+    pub fn changed(&self, build: &Build) -> Result<Vec<String>> {
         let tag = format!("refs/tags/{}", self.tag);
         let within = |command: &[&str]| {
             let paths = self.paths.iter().map(String::as_str);
@@ -66,8 +80,22 @@ impl Release {
         };
         let mut changed = within(&["diff", "--name-only", "-z", &tag])?;
         changed.extend(within(&["ls-files", "--others", "--exclude-standard", "-z"])?);
+        changed.retain(|path| is_shipped(build, &self.git.root.join(path)));
         Ok(changed)
     }
+}
+
+/// For a file that may be gone. What is generated only follows its source.
+fn is_shipped(build: &Build, place: &Path) -> bool {
+    let (project, source) = (&build.project, &build.plugin().source);
+    let released = &project.config.repository.released_paths;
+    let is_named = released.iter().any(|path| place.starts_with(path.under(&project.root)));
+    let Some(path) = RelPath::between(&build.dir, place).filter(|_| !is_named) else { return true };
+    let is_left_out = select::by_name(&path).is_some()
+        || source.left_out.iter().any(|(folder, _)| path.is_within(folder))
+        || place.starts_with(&project.out)
+        || project.is_generated(place);
+    source.files.contains_key(&path) || !is_left_out
 }
 
 /// The changelog beside the plugin, or at the root of its project or repository.
@@ -75,7 +103,10 @@ pub fn changelog(build: &Build) -> Result<Option<PathBuf>> {
     let project = &build.project;
     let repository = Git::enclosing(&project.source).map(|git| git.root);
     let own_root = Some(project.root.clone()).filter(|root| project.source.starts_with(root));
-    let mut dirs = [Some(project.source.clone()), own_root, repository].into_iter().flatten();
+    // A marketplace's is not one plugin's.
+    let above =
+        [own_root, repository].into_iter().flatten().filter(|_| build.dir == project.source);
+    let mut dirs = [build.dir.clone()].into_iter().chain(above);
     dirs.find(|dir| dir.join(CHANGELOG).exists())
         .map(|dir| fs::confine(&dir, &RelPath::known(CHANGELOG)))
         .transpose()
@@ -92,15 +123,27 @@ pub fn has_entry(changelog: &str, version: &str) -> bool {
 }
 
 /// `None` when there is nothing to compare.
-pub fn check(build: &Build) -> Result<Option<Vec<Failure>>> {
+pub fn check(market: &Market) -> Result<Option<Vec<Failure>>> {
+    let tags = Tags::of(&market.project)?;
+    let each = market.builds.iter().map(|build| check_one(build, tags.as_ref()));
+    let compared: Vec<_> = each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    Ok((!compared.is_empty()).then(|| compared.into_iter().flatten().collect()))
+}
+
+fn check_one(build: &Build, tags: Option<&Tags>) -> Result<Option<Vec<Failure>>> {
     let (project, manifest) = (&build.project, &build.plugin().manifest);
     // Without a version, hosts tell installs apart by commit.
     let Some(version) = manifest.string("version") else { return Ok(None) };
+    let which = if build.dir == project.source {
+        String::new()
+    } else {
+        format!(" --plugin {}", manifest.id)
+    };
     let failure = |path: &str, problem: String, bump: &str| Failure {
         path: path.to_owned(),
         problem,
         diff: None,
-        repair: project.command(&format!("bump {bump}")),
+        repair: project.command(&format!("bump {bump}{which}")),
     };
     let mut failures = Vec::new();
     let cargo = bump::cargo_version(project)?;
@@ -111,8 +154,9 @@ pub fn check(build: &Build) -> Result<Option<Vec<Failure>>> {
             version,
         ));
     }
-    let Some(release) = Release::last(build)? else { return Ok(cargo.map(|_| failures)) };
-    let (tag, changed) = (&release.tag, release.changed()?);
+    let release = tags.map(|tags| tags.last_release(build)).transpose()?.flatten();
+    let Some(release) = release else { return Ok(cargo.map(|_| failures)) };
+    let (tag, changed) = (&release.tag, release.changed(build)?);
     if changed.is_empty() {
         return Ok(Some(failures));
     }

@@ -26,7 +26,7 @@ fn rows(table: Table, plugin: &Plugin) -> (&'static str, Vec<Vec<String>>) {
     let prefix = &plugin.manifest.name;
     let (id, head, body): (_, Vec<&str>, Vec<Vec<String>>) = match table {
         Table::Capabilities => {
-            let row = |(_, label, cells): &(_, &str, [capability::Support; 6])| {
+            let row = |(_, label, cells): &(_, &str, [capability::Support; Target::ALL.len()])| {
                 [(*label).to_owned()]
                     .into_iter()
                     .chain(cells.map(|cell| cell.to_string()))

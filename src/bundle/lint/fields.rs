@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    base::{Finding, frontmatter::Document, pattern, words},
+    base::{Finding, Repair, frontmatter::Document, pattern, words},
     bundle::load::{
         Plugin,
         component::Kind,
@@ -101,8 +101,22 @@ fn keys(kind: Kind, document: &Document, findings: &mut Vec<Finding>) {
                     "it has no effect; remove it",
                 )),
         };
-        findings.push(finding.at(document.locate_in(key, key)));
+        let repair = meant(kind, key).filter(|it| !document.fields.contains_key(*it));
+        findings.push(
+            finding
+                .at(document.locate_in(key, key))
+                .repair(repair.map(|it| Repair::replace(key, it))),
+        );
     }
+}
+
+/// The key that `key` can only be another spelling of.
+fn meant(kind: Kind, key: &str) -> Option<&'static str> {
+    let bare = |key: &str| key.to_lowercase().replace(['-', '_'], "");
+    if kind == Kind::Agent && bare(key) == "allowedtools" {
+        return Some("tools");
+    }
+    kind.fields().iter().copied().find(|known| bare(known) == bare(key))
 }
 
 fn values(document: &Document, findings: &mut Vec<Finding>) {

@@ -2,7 +2,7 @@
 
 use super::{fields, links};
 use crate::{
-    base::{Finding, RelPath, fs::Mode},
+    base::{Finding, RelPath, Repair, fs::Mode},
     bundle::load::{
         Plugin,
         hooks::{Hook, PLUGIN_ROOT},
@@ -44,7 +44,8 @@ fn command(plugin: &Plugin, hook: &Hook) -> Vec<Finding> {
                     "not-executable",
                     format!("{path} is not executable, so the hook never runs"),
                 )
-                .help(format!("run `chmod +x` on {path}")),
+                .help(format!("run `chmod +x` on {path}"))
+                .repair(Repair::Executable(plugin.source.shown(&path))),
             );
         }
         let bytes = file.bytes();
@@ -55,7 +56,8 @@ fn command(plugin: &Plugin, hook: &Hook) -> Vec<Finding> {
                     "not-executable",
                     format!("{path} has CRLF line ends, which break its `#!` line"),
                 )
-                .help("save it with LF, and pin that in .gitattributes with `eol=lf`"),
+                .help("save it with LF, and pin that in .gitattributes with `eol=lf`")
+                .repair(Repair::UnixLineEnds(plugin.source.shown(&path))),
             );
         }
     }
@@ -72,7 +74,7 @@ fn command(plugin: &Plugin, hook: &Hook) -> Vec<Finding> {
             .help(format!("start the path with `{PLUGIN_ROOT}/`")),
         );
     }
-    if hook.args().is_none() && hook.command().is_some_and(has_unquoted_root) {
+    if hook.args().is_none() && hook.command().and_then(unquoted_root).is_some() {
         findings.push(
             Finding::warning(
                 "unquoted-root",
@@ -81,7 +83,8 @@ fn command(plugin: &Plugin, hook: &Hook) -> Vec<Finding> {
             .help(
                 "put double quotes around the path, or add `\"args\": []` so that no shell reads \
                  it",
-            ),
+            )
+            .repair(hook.command().map(with_quoted_root)),
         );
     }
     if let Some(seconds) =
@@ -95,7 +98,23 @@ fn command(plugin: &Plugin, hook: &Hook) -> Vec<Finding> {
     findings
 }
 
-fn has_unquoted_root(command: &str) -> bool {
+/// The variable alone gets the quotes, so that a glob after it stays one.
+fn with_quoted_root(command: &str) -> Repair {
+    let mut quoted = command.to_owned();
+    while let Some(start) = unquoted_root(&quoted) {
+        let rest = &quoted[start + 1..];
+        let length = match rest.starts_with('{') {
+            true => rest.find('}').map(|at| at + 1),
+            false => rest.find(|c: char| !c.is_alphanumeric() && c != '_'),
+        };
+        quoted.insert(start + 1 + length.unwrap_or(rest.len()), '"');
+        quoted.insert(start, '"');
+    }
+    Repair::replace(serde_json::json!(command).to_string(), serde_json::json!(quoted).to_string())
+}
+
+/// Where the first one starts.
+fn unquoted_root(command: &str) -> Option<usize> {
     let mut open_quote = None;
     let mut chars = command.char_indices();
     while let Some((at, c)) = chars.next() {
@@ -106,10 +125,10 @@ fn has_unquoted_root(command: &str) -> bool {
             ('$', None)
                 if command[at + 1..].trim_start_matches('{').starts_with("CLAUDE_PLUGIN_ROOT") =>
             {
-                return true;
+                return Some(at);
             }
             _ => {}
         }
     }
-    false
+    None
 }

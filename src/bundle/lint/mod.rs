@@ -2,6 +2,7 @@
 //! project's policy says otherwise.
 
 mod fields;
+pub mod fix;
 mod hooks;
 mod limits;
 mod links;

@@ -25,7 +25,7 @@ pub fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
             .help("use a kebab-case name"),
         );
     }
-    if plugin.parsed.len() == 1 && manifest.get("lspServers").is_null() {
+    if plugin.parsed.len() == 1 && !plugin.has_more_for_claude {
         findings.push(
             Finding::warning(
                 "empty-plugin",

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::{manifest::Manifest, source::Source};
+use super::{manifest::Manifest, select::Reason, source::Source};
 use crate::{
     base::{Error, RelPath, Result, Text, frontmatter::Document, json},
     knowledge::rules,
@@ -136,6 +136,21 @@ pub fn load(kind: Kind, source: &Source, manifest: &Manifest) -> Result<Vec<Comp
     });
     components.extend(inline);
     Ok(components)
+}
+
+/// For one of several plugins that each take some of a folder's skills.
+pub fn drop_unlisted_skills(source: &mut Source, manifest: &Manifest) -> Result<()> {
+    let (mut listed, mut usual) = (BTreeMap::new(), BTreeMap::new());
+    for (pointer, entry) in manifest.entries("skills") {
+        let place = manifest.path(source, &pointer, entry.as_str().unwrap_or_default())?;
+        find_skills(source, &place, "", &mut listed);
+    }
+    find_skills(source, &RelPath::known("skills"), "", &mut usual);
+    for folder in usual.keys().filter(|path| !listed.contains_key(*path)).map(RelPath::parent) {
+        source.files.retain(|path, _| !path.is_within(&folder));
+        source.left_out.push((folder, Reason::OtherPlugin));
+    }
+    Ok(())
 }
 
 fn parse_document(kind: Kind, text: Text) -> Result<Document> {

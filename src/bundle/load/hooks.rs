@@ -1,5 +1,7 @@
 //! A plugin's hooks, gathered from every place that declares some.
 
+use std::sync::LazyLock;
+
 use serde_json::Value;
 
 use super::{manifest::Section, source::Source};
@@ -8,12 +10,13 @@ use crate::{
         Location, RelPath, Result,
         json::{self, Object},
     },
-    bundle::schema,
+    bundle::schema::Schema,
 };
 
 pub const FILE: &str = "hooks/hooks.json";
 pub const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
-const SCHEMA: &str = include_str!("../../../packaging/schemas/hooks.schema.json");
+static SCHEMA: LazyLock<Schema> =
+    LazyLock::new(|| Schema::parse(include_str!("../../../packaging/schemas/hooks.schema.json")));
 
 #[derive(Debug, Default)]
 pub struct Hooks {
@@ -49,7 +52,7 @@ impl Hooks {
                     .beside
                     .extend(beside.iter().filter_map(|key| members.shift_remove_entry(*key)));
             }
-            source.note(schema::check(&schema::parse(SCHEMA), &section.json, &pointer, &table))?;
+            source.note(SCHEMA.check(&section.json, &pointer, &table))?;
             for (event, groups) in table.as_object().into_iter().flatten() {
                 for (g, group) in items(groups) {
                     let group_at = format!("{}/{g}", json::step(&pointer, event));

@@ -1,22 +1,38 @@
 //! `.claude-plugin/plugin.json`, or what stands in for it.
 
-use std::path::Path;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::source::Source;
+use super::{
+    catalogue::{COMPONENT_KEYS, Entry},
+    source::Source,
+};
 use crate::{
     base::{
         Error, Finding, Location, RelPath, Result, Text,
         json::{self, Json},
     },
-    bundle::schema,
+    bundle::schema::Schema,
 };
 
 pub const FILE: &str = ".claude-plugin/plugin.json";
-const SCHEMA: &str = include_str!("../../../packaging/schemas/plugin.schema.json");
+static SCHEMA: LazyLock<Schema> =
+    LazyLock::new(|| Schema::parse(include_str!("../../../packaging/schemas/plugin.schema.json")));
 
-#[derive(Debug)]
+const FROM_ENTRY: [&str; 9] = [
+    "name",
+    "displayName",
+    "version",
+    "description",
+    "author",
+    "homepage",
+    "repository",
+    "license",
+    "keywords",
+];
+
+#[derive(Debug, Clone)]
 pub struct Manifest {
     pub json: Json,
     pub name: String,
@@ -32,39 +48,53 @@ pub struct Section {
 }
 
 impl Manifest {
-    pub fn load(source: &mut Source, dir: &Path) -> Result<Self> {
-        let folder_name = slug::slugify(dir.file_name().unwrap_or_default().to_string_lossy());
-        let mut json = match source.json(FILE)? {
-            Some(json) => json,
-            None => {
-                let place = source.top_of(FILE);
-                source.findings.push(
-                    Finding::warning(
-                        "no-manifest",
-                        format!("the plugin is named `{folder_name}`, after its folder"),
-                    )
-                    .at(place.clone())
-                    .help(format!("add {FILE} with a name, a version and a description")),
-                );
-                Json { text: Text::new(place.file, ""), value: json!({ "name": folder_name }) }
-            }
-        };
+    /// `entry` is the marketplace's, which fills in what the file does not say.
+    pub fn load(source: &mut Source, entry: Option<&Entry>) -> Result<Self> {
+        let folder_name =
+            slug::slugify(source.dir.file_name().unwrap_or_default().to_string_lossy());
+        let own = source.json(FILE)?;
+        if own.is_none() && entry.is_none() && !source.dir.ends_with(".claude") {
+            let message = format!("the plugin is named `{folder_name}`, after its folder");
+            let finding = Finding::warning("no-manifest", message)
+                .at(source.top_of(FILE))
+                .help(format!("add {FILE} with a name, a version and a description"));
+            source.findings.push(finding);
+        }
+        let mut json = own
+            .unwrap_or_else(|| Json { text: Text::new(source.shown(FILE), ""), value: json!({}) });
         if let Some(fields) = json.value.as_object_mut() {
             fields.retain(|_, value| !value.is_null());
+            for key in FROM_ENTRY {
+                if let Some(value) = entry.and_then(|it| it.fields.get(key)) {
+                    fields.entry(key).or_insert_with(|| value.clone());
+                }
+            }
             fields.entry("name").or_insert(folder_name.into());
             if let Some(author @ Value::String(_)) = fields.get_mut("author") {
                 *author = json!({ "name": author });
             }
         }
-        source.note(schema::check(&schema::parse(SCHEMA), &json, "", &json.value))?;
+        source.note(SCHEMA.check(&json, "", &json.value))?;
+        for key in COMPONENT_KEYS {
+            if let Some(more) = entry.and_then(|it| it.fields.get(key)) {
+                json.value[key] = joined(json.value[key].take(), more.clone());
+            }
+        }
         let name = json.value["name"].as_str().unwrap_or_default().to_owned();
-        let id = slug::slugify(&name);
+        // People install it by the entry's name.
+        let id = slug::slugify(entry.map_or(&name, |it| &it.name));
         if id.is_empty() {
             return Err(Error::unusable("the plugin's name has no letter or digit")
                 .at(json.locate("/name"))
                 .help("use a kebab-case name, such as `my-plugin`"));
         }
         Ok(Self { json, name, id })
+    }
+
+    /// The author's own spelling, unless Claude would refuse it.
+    pub fn name_on_claude(&self) -> &str {
+        let taken = self.name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        if taken { &self.name } else { &self.id }
     }
 
     pub fn get(&self, key: &str) -> &Value {
@@ -142,6 +172,15 @@ impl Manifest {
             .filter(|typed| is_mcp_package(typed))
             .collect()
     }
+}
+
+/// Each is one value or a list.
+fn joined(own: Value, more: Value) -> Value {
+    let items = |value: Value| match value {
+        Value::Array(items) => items,
+        one => vec![one],
+    };
+    if own.is_null() { more } else { [items(own), items(more)].concat().into() }
 }
 
 fn is_mcp_package(path: &str) -> bool {

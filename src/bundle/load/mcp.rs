@@ -1,15 +1,18 @@
 //! A plugin's MCP servers, gathered from every place that declares some.
 
+use std::sync::LazyLock;
+
 use serde_json::Value;
 
 use super::{manifest::Section, source::Source};
 use crate::{
     base::{Error, Location, Result, json},
-    bundle::schema,
+    bundle::schema::Schema,
 };
 
 pub const FILE: &str = ".mcp.json";
-const SCHEMA: &str = include_str!("../../../packaging/schemas/mcp.schema.json");
+static SCHEMA: LazyLock<Schema> =
+    LazyLock::new(|| Schema::parse(include_str!("../../../packaging/schemas/mcp.schema.json")));
 
 #[derive(Debug, Default)]
 pub struct Servers {
@@ -36,7 +39,7 @@ impl Servers {
         let mut all: Vec<Server> = Vec::new();
         for section in sections {
             let (pointer, table) = section.table("mcpServers");
-            source.note(schema::check(&schema::parse(SCHEMA), &section.json, &pointer, table))?;
+            source.note(SCHEMA.check(&section.json, &pointer, table))?;
             for (name, config) in table.as_object().into_iter().flatten() {
                 let at = section.json.locate(&json::step(&pointer, name));
                 match all.iter().find(|server| server.name == *name) {

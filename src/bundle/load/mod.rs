@@ -1,19 +1,25 @@
 //! From a folder of files to a [`Plugin`], the way Claude Code reads it.
 
+pub mod catalogue;
 pub mod component;
 pub mod hooks;
 pub mod manifest;
 pub mod mcp;
+mod references;
+pub mod select;
 pub mod source;
+pub mod templates;
 pub mod tools;
+pub mod walk;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
-use super::project::Project;
+use super::config::Config;
 use crate::{
     base::{RelPath, Result},
     knowledge::rules::Rule,
 };
+use catalogue::Entry;
 use component::{Component, Kind};
 use hooks::Hooks;
 use manifest::Manifest;
@@ -32,30 +38,71 @@ pub struct Plugin {
     pub servers: Servers,
     /// The files that were parsed into the fields above. Each target renders them anew.
     pub parsed: BTreeSet<RelPath>,
+    /// Language servers or output styles, which are enough to make a plugin.
+    pub has_more_for_claude: bool,
 }
 
 impl Plugin {
-    pub fn load(mut source: Source, project: &Project) -> Result<Self> {
-        let manifest = Manifest::load(&mut source, &project.source)?;
+    pub fn is_at(dir: &Path) -> bool {
+        [manifest::FILE, "agents", "skills", "commands"].iter().any(|part| dir.join(part).exists())
+    }
+
+    pub fn load(mut source: Source, entry: Option<&Entry>, config: &Config) -> Result<Self> {
+        let manifest = Manifest::load(&mut source, entry)?;
+        if entry.is_some_and(|it| it.picks_skills) {
+            component::drop_unlisted_skills(&mut source, &manifest)?;
+        }
+        let mut plugin = Self::parse(source, manifest)?;
+        plugin.has_more_for_claude |= entry.is_some_and(|it| !it.get("lspServers").is_null());
+        if config.no_hooks {
+            plugin.hooks = Hooks::default();
+        }
+        Ok(plugin)
+    }
+
+    pub fn parse(mut source: Source, manifest: Manifest) -> Result<Self> {
         let load = |kind| component::load(kind, &source, &manifest);
         let (skills, agents, commands) =
             (load(Kind::Skill)?, load(Kind::Agent)?, load(Kind::Command)?);
         let rule = |it: Component| Ok((it.path, Rule::new(it.id, it.document)?));
-        let rules = load(Kind::Rule)?.into_iter().map(rule).collect::<Result<Vec<_>>>()?;
+        let mut rules = load(Kind::Rule)?.into_iter().map(rule).collect::<Result<Vec<_>>>()?;
         let mut parsed = BTreeSet::from([RelPath::known(manifest::FILE)]);
         parsed.extend(skills.iter().chain(&agents).chain(&commands).map(|it| it.path.clone()));
         parsed.extend(rules.iter().map(|(path, _)| path.clone()));
+        rules.retain(|(_, rule)| !rule.document.body().trim().is_empty());
         let hooks = manifest.sections(&source, "hooks", hooks::FILE)?;
         let servers = manifest.sections(&source, "mcpServers", mcp::FILE)?;
         parsed.extend(hooks.iter().chain(&servers).filter_map(|section| section.path.clone()));
         let (hooks, servers) =
             (Hooks::load(&hooks, &mut source)?, Servers::load(&servers, &mut source)?);
-        Ok(Self { source, manifest, skills, agents, commands, rules, hooks, servers, parsed })
+        let has_more_for_claude = !manifest.get("lspServers").is_null()
+            || [".lsp.json", "output-styles"].iter().any(|it| source.has(&RelPath::known(it)));
+        Ok(Self {
+            source,
+            manifest,
+            skills,
+            agents,
+            commands,
+            rules,
+            hooks,
+            servers,
+            parsed,
+            has_more_for_claude,
+        })
     }
 
     /// Skills, agents and commands.
     pub fn components(&self) -> impl Iterator<Item = &Component> {
         self.skills.iter().chain(&self.agents).chain(&self.commands)
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> &[Component] {
+        match kind {
+            Kind::Skill => &self.skills,
+            Kind::Agent => &self.agents,
+            Kind::Command => &self.commands,
+            Kind::Rule => &[],
+        }
     }
 
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::{Bundle, Dialect, hooks, mcp};
+use super::{Bundle, Dialect, Installable, hooks, mcp};
 use crate::{
     base::Result,
-    bundle::{load::Plugin, tree::File},
+    bundle::tree::File,
     knowledge::{
         context_file::{self, Index, Shelf},
         rules::{Rule, Tier},
@@ -20,6 +20,10 @@ pub struct AgentsMd;
 impl Dialect for AgentsMd {
     fn reserved(&self) -> &'static [&'static str] {
         &["AGENTS.md", "rules/*.md"]
+    }
+
+    fn manifest(&self) -> Option<&'static str> {
+        None
     }
 
     fn rule(&self, bundle: &mut Bundle, rule: &Rule) {
@@ -44,7 +48,12 @@ impl Dialect for AgentsMd {
         let room =
             bundle.policy.limits.context_bytes.map(|limit| limit.saturating_sub(head.len() + 1));
         let shelf = Shelf { folder: "rules", file_name: &|rule| format!("{}.md", rule.name) };
-        let (rules, index) = context_file::text(&bundle.rules(), &shelf, "AGENTS.md", room)?;
+        let all = bundle.rules();
+        let text = |room| context_file::text(&all, &shelf, "AGENTS.md", room);
+        let (rules, index) = text(room).or_else(|_| {
+            bundle.gap("rules", "always-on rules are longer than some hosts read of AGENTS.md");
+            text(None)
+        })?;
         if index == Index::Folder {
             bundle.gap("rules", "too many rules to list in AGENTS.md: it points to their folder");
         }
@@ -55,7 +64,7 @@ impl Dialect for AgentsMd {
         Ok(())
     }
 
-    fn install(&self, _: &Plugin, out: &str) -> String {
-        format!("cp -Ri {out}/agents-md/. .")
+    fn install(&self, Installable { bundle, .. }: &Installable) -> String {
+        format!("cp -Ri {bundle}/. .")
     }
 }

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::{Bundle, Dialect, hooks, mcp, variables};
+use super::{Bundle, Dialect, InProject, Installable, hooks, mcp, variables};
 use crate::{
     base::{Result, json::Object},
-    bundle::load::{Plugin, component::Component},
+    bundle::load::component::Component,
     knowledge::rules::{Rule, Tier},
 };
 
@@ -14,6 +14,10 @@ pub struct Antigravity;
 impl Dialect for Antigravity {
     fn reserved(&self) -> &'static [&'static str] {
         &["plugin.json", "hooks.json", "mcp_config.json", "agents/*.md", "rules/*.md"]
+    }
+
+    fn manifest(&self) -> Option<&'static str> {
+        Some("plugin.json")
     }
 
     fn agent<'a>(&self, bundle: &mut Bundle<'a>, agent: &'a Component) {
@@ -73,14 +77,17 @@ impl Dialect for Antigravity {
         if let Some(servers) = servers {
             bundle.put_json("mcp_config.json", json!({ "mcpServers": servers }));
         }
-        bundle.put_json(
-            "plugin.json",
+        bundle.put_manifest(
             json!({ "name": manifest.id, "description": manifest.get("description") }),
         );
         Ok(())
     }
 
-    fn install(&self, _: &Plugin, out: &str) -> String {
-        format!("agy plugin install {out}/antigravity")
+    fn in_project(&self) -> InProject {
+        InProject { folders: &[("agents", ".agents/agents")], servers: None }
+    }
+
+    fn install(&self, Installable { bundle, .. }: &Installable) -> String {
+        format!("agy plugin install {bundle}")
     }
 }

@@ -5,12 +5,13 @@ use std::collections::btree_map::Entry;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::pool::Pool;
+use super::{dialect, overrides::Overrides, pool::Pool};
 use crate::{
     base::{Error, RelPath, Result, frontmatter::Body, json},
     bundle::{
-        config::{Config, Executable, HostPolicy},
+        config::{Config, Executable, HostPolicy, Override},
         load::{Plugin, component::Component, hooks::PLUGIN_ROOT, tools::Access},
+        project::{Layout, Project},
         tree::{File, Tree},
     },
     host::Target,
@@ -25,59 +26,165 @@ pub struct Gap {
     pub item: String,
 }
 
+/// What all of a run's bundles use.
+pub struct Common<'a> {
+    project: &'a Project,
+    pool: Pool,
+    pub overrides: Overrides<'a>,
+}
+
+impl<'a> Common<'a> {
+    pub fn new(project: &'a Project) -> Result<Self> {
+        Ok(Self { project, pool: Pool::default(), overrides: Overrides::new(project)? })
+    }
+}
+
+pub struct Place {
+    pub layout: Layout,
+    /// The plugin's root as installed, from the run's destination.
+    pub base: RelPath,
+    /// The host's own folder in that. Empty unless it shares the root with others.
+    pub own_folder: &'static str,
+    /// The plugin's folder in the source, by which overrides name it.
+    pub folder: RelPath,
+}
+
 pub struct Bundle<'a> {
     pub plugin: &'a Plugin,
     pub target: Target,
     pub config: &'a Config,
     pub policy: &'a HostPolicy,
-    pub(super) pool: &'a Pool,
+    /// In place, the components that the host reads from the source's own files.
+    pub(super) shared: Vec<&'a Component>,
+    common: &'a Common<'a>,
+    place: Place,
     files: Tree,
     gaps: Vec<Gap>,
-    clash: Option<RelPath>,
+    fault: Option<Error>,
 }
 
 impl<'a> Bundle<'a> {
-    pub fn new(config: &'a Config, plugin: &'a Plugin, target: Target, pool: &'a Pool) -> Self {
-        let policy = config.host(target);
+    pub(super) fn new(
+        common: &'a Common<'a>,
+        plugin: &'a Plugin,
+        target: Target,
+        place: Place,
+    ) -> Self {
+        let config = &common.project.config;
         Self {
             plugin,
             target,
             config,
-            policy,
-            pool,
+            policy: config.host(target),
+            shared: Vec::new(),
+            common,
+            place,
             files: Tree::new(),
             gaps: Vec::new(),
-            clash: None,
+            fault: None,
         }
     }
 
+    pub fn is_in_place(&self) -> bool {
+        self.place.layout == Layout::InPlace
+    }
+
+    /// Where [`Self::put`] puts `path`, from the plugin's root.
+    pub fn place_of(&self, path: &str) -> String {
+        match self.place.own_folder {
+            "" => path.to_owned(),
+            folder => format!("{folder}/{path}"),
+        }
+    }
+
+    /// The same as a manifest spells it.
+    pub fn reference(&self, path: &str) -> String {
+        format!("./{}", self.place_of(path))
+    }
+
+    /// For a file that the manifest can point to. In place it goes into the host's own folder.
     pub fn put(&mut self, path: &str, file: File) {
-        let path = RelPath::known(&[self.target.name(), path].join("/"));
-        match self.files.entry(path) {
+        self.insert(path, &self.place_of(path), file);
+    }
+
+    /// For a file that the host looks for at just this path. In place, one of the author's stays.
+    pub fn put_fixed(&mut self, path: &str, file: File) {
+        if self.is_written_by_hand(path) {
+            return self.gap(path, "not generated: a file of yours stands there");
+        }
+        self.insert(path, path, file);
+    }
+
+    /// `fields` is an object; its `null` members are left out.
+    pub fn put_manifest(&mut self, fields: Value) {
+        if let Some(path) = dialect::of(self.target).manifest() {
+            self.insert(path, path, File::json(json::compact(fields)));
+        }
+    }
+
+    /// Whether this is in place, and the author has a file at `path`.
+    pub fn is_written_by_hand(&self, path: &str) -> bool {
+        self.is_in_place()
+            && self.common.project.is_written_by_hand(&self.plugin.source.dir.join(path))
+    }
+
+    /// Overrides know the file as `path`.
+    fn insert(&mut self, path: &str, at: &str, file: File) {
+        let file = match self.common.overrides.applied(self.target, &self.place.folder, path, file)
+        {
+            Ok(Some(file)) => file,
+            Ok(None) => return,
+            Err(fault) => return self.fault = Some(fault),
+        };
+        match self.files.entry(self.key(at)) {
             Entry::Vacant(free) => _ = free.insert(file),
             Entry::Occupied(taken) if *taken.get() == file => {}
-            Entry::Occupied(taken) => self.clash = Some(taken.key().clone()),
+            Entry::Occupied(taken) => {
+                let message = format!("two parts of the plugin would both become {}", taken.key());
+                self.fault = Some(Error::refused(message).help("rename one of them"));
+            }
         }
     }
 
+    fn key(&self, path: &str) -> RelPath {
+        self.place.base.join(path).expect("the path is built from checked names")
+    }
+
+    /// Whether [`Self::put`] has put a file at `path`.
     pub fn has(&self, path: &str) -> bool {
-        self.files.contains_key(&*format!("{}/{path}", self.target))
+        self.files.contains_key(&self.key(&self.place_of(path)))
+    }
+
+    pub fn has_folder(&self, path: &str) -> bool {
+        let folder = self.key(&self.place_of(path));
+        self.files.keys().any(|path| path.is_within(&folder))
+    }
+
+    pub(super) fn changes_to(&self, path: &str) -> impl Iterator<Item = &'a Override> {
+        self.common.overrides.to(self.target, &self.place.folder, path).map(|change| change.what)
+    }
+
+    /// Whether the author has set the manifest's `key`, so that what it would point to is not
+    /// wanted.
+    pub fn is_overridden(&self, key: &str) -> bool {
+        let mut changes =
+            dialect::of(self.target).manifest().into_iter().flat_map(|it| self.changes_to(it));
+        changes.any(|change| matches!(change, Override::Keys(keys) if keys.contains_key(key)))
+    }
+
+    /// `fields` is an object; its `null` members are left out.
+    pub fn markdown(&self, fields: Value, body: Body) -> File {
+        self.common.pool.markdown(&json::compact(fields), body)
     }
 
     /// `fields` is an object; its `null` members are left out.
     pub fn put_markdown(&mut self, path: &str, fields: Value, body: Body) {
-        self.put(path, self.pool.markdown(&json::compact(fields), body));
+        self.put(path, self.markdown(fields, body));
     }
 
     /// `fields` is an object; its `null` members are left out.
     pub fn put_json(&mut self, path: &str, fields: Value) {
         self.put(path, File::json(json::compact(fields)));
-    }
-
-    /// `fields` is an object; its `null` members are left out.
-    pub fn put_toml(&mut self, path: &str, fields: Value) {
-        let text = toml::to_string(&json::compact(fields)).expect("a table of strings is TOML");
-        self.put(path, File::text(text));
     }
 
     pub fn gap(&mut self, item: &str, what: impl Into<String>) {
@@ -185,6 +292,9 @@ impl<'a> Bundle<'a> {
     /// Copies the icon to a folder that no host treats specially, and returns its path.
     pub fn icon(&mut self) -> Option<String> {
         let icon = self.plugin.icon()?;
+        if self.is_in_place() {
+            return Some(icon.to_string());
+        }
         let path = format!("assets/{}", icon.name());
         let taken = self.plugin.source.files.contains_key(&*path);
         let path = if taken { icon.to_string() } else { path };
@@ -193,11 +303,11 @@ impl<'a> Bundle<'a> {
     }
 
     pub fn finish(mut self) -> Result<(Tree, Vec<Gap>)> {
-        if let Some(path) = self.clash {
-            return Err(Error::refused(format!(
-                "two parts of the plugin would both become {path}"
-            ))
-            .help("rename one of them"));
+        for path in self.common.overrides.additions(self.target, &self.place.folder) {
+            self.put_fixed(&path, File::text(String::new()));
+        }
+        if let Some(fault) = self.fault {
+            return Err(fault);
         }
         self.gaps.sort();
         self.gaps.dedup();

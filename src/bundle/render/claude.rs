@@ -3,9 +3,11 @@
 use serde_json::{Value, json};
 
 use super::{
-    Bundle, Dialect,
+    Bundle, Dialect, InProject, Installable, ServerFile, Sharing,
+    catalogue::Listing,
     hooks::{self, Carried},
-    skill::Skill,
+    sharing::way_apart,
+    skill::{RULES_AS_SKILLS, Skill},
 };
 use crate::{
     base::{
@@ -15,6 +17,7 @@ use crate::{
     bundle::{
         load::{
             self, Plugin,
+            catalogue::{self, COMPONENT_KEYS, Catalogue, Entry},
             component::{Component, Kind, markdown_stem},
             manifest,
         },
@@ -29,10 +32,20 @@ impl Dialect for Claude {
         &[]
     }
 
+    fn manifest(&self) -> Option<&'static str> {
+        Some(manifest::FILE)
+    }
+
+    fn sharing(&self) -> Sharing {
+        Sharing::Anywhere("")
+    }
+
     fn skill<'a>(&self, bundle: &mut Bundle<'a>, skill: Skill<'a>) {
         match skill.component {
             Some(component) => write(bundle, component),
+            None if bundle.is_in_place() => {}
             None => {
+                bundle.gap(skill.path, RULES_AS_SKILLS);
                 let fields = json!({
                     "name": skill.id,
                     "description": skill.description,
@@ -57,6 +70,10 @@ impl Dialect for Claude {
 
     fn finish(&self, bundle: &mut Bundle) -> Result<()> {
         let plugin = bundle.plugin;
+        if bundle.is_in_place() {
+            beside_source(bundle);
+            return Ok(());
+        }
         // Claude loads no rule files, but a plugin's skills and scripts may read them.
         for (path, rule) in &plugin.rules {
             bundle.put_markdown(
@@ -82,33 +99,67 @@ impl Dialect for Claude {
         if !servers.is_empty() {
             bundle.put_json(load::mcp::FILE, json!({ "mcpServers": servers }));
         }
-        bundle.put_json(manifest::FILE, manifest_of(plugin));
+        bundle.put_manifest(manifest_of(plugin));
         Ok(())
     }
 
-    fn marketplace(&self, plugin: &Plugin, folder: &str) -> Option<(&'static str, Value)> {
-        let manifest = &plugin.manifest;
-        let description = manifest.string("description").unwrap_or(&manifest.name);
-        let listing = json!({
-            "name": manifest.id,
-            "description": description,
-            "owner": { "name": manifest.author().unwrap_or(&manifest.name) },
-            "plugins": [{ "name": name_of(plugin), "source": folder, "description": description }],
-        });
-        Some((".claude-plugin/marketplace.json", listing))
+    fn listing(&self) -> Option<&'static dyn Listing> {
+        Some(&Self)
     }
 
-    fn install(&self, plugin: &Plugin, out: &str) -> String {
-        let (name, market) = (name_of(plugin), &plugin.manifest.id);
+    fn in_project(&self) -> InProject {
+        InProject {
+            folders: &[
+                ("skills", ".claude/skills"),
+                ("agents", ".claude/agents"),
+                ("commands", ".claude/commands"),
+            ],
+            servers: Some(ServerFile {
+                path: load::mcp::FILE,
+                key: "mcpServers",
+                convert: |it| Ok(it.config.clone()),
+            }),
+        }
+    }
+
+    fn install(&self, Installable { market, name, out, .. }: &Installable) -> String {
         format!("claude plugin marketplace add {out} && claude plugin install {name}@{market}")
     }
 }
 
-/// The author's own spelling, unless Claude would refuse it.
-fn name_of(plugin: &Plugin) -> &str {
-    let manifest = &plugin.manifest;
-    let taken = manifest.name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    if taken { &manifest.name } else { &manifest.id }
+impl Listing for Claude {
+    fn path(&self) -> &'static str {
+        catalogue::FILE
+    }
+
+    fn head(&self, catalogue: &Catalogue) -> Value {
+        catalogue.head.clone().into()
+    }
+
+    fn local(&self, entry: &Entry, _: &Plugin, folder: String) -> Value {
+        let mut fields = Value::from(entry.fields.clone());
+        fields["source"] = folder.into();
+        // The bundle's manifest names them now, which `strict: false` would forbid.
+        if COMPONENT_KEYS.iter().any(|key| entry.fields.contains_key(*key)) {
+            COMPONENT_KEYS.iter().chain(&["strict"]).for_each(|key| fields[*key] = Value::Null);
+        }
+        fields
+    }
+
+    fn remote(&self, entry: &Entry) -> Option<Value> {
+        Some(entry.fields.clone().into())
+    }
+}
+
+/// In place Claude reads the source itself, and lacks only what is made from it.
+fn beside_source(bundle: &mut Bundle) {
+    let plugin = bundle.plugin;
+    for path in &plugin.source.made {
+        bundle.put_fixed(path, plugin.source.files[path].clone());
+    }
+    for (path, _) in plugin.rules.iter().filter(|_| bundle.config.executable.is_none()) {
+        bundle.gap(path, format!("rules are not loaded in place; {}", way_apart(bundle.target)));
+    }
 }
 
 /// The component's path, in the letter case that Claude looks for.
@@ -121,6 +172,9 @@ fn path_of(component: &Component) -> String {
 }
 
 fn write(bundle: &mut Bundle, component: &Component) {
+    if bundle.is_in_place() {
+        return;
+    }
     let mut fields = component.document.fields.clone();
     if component.kind == Kind::Agent && component.document.string("name").is_none() {
         fields.shift_insert(0, "name".into(), component.name.rsplit(':').next().into());
@@ -129,12 +183,12 @@ fn write(bundle: &mut Bundle, component: &Component) {
         fields.insert("description".into(), component.description().into());
     }
     let body = bundle.with_way_to_executable(component.document.shared_body());
-    bundle.put(&path_of(component), bundle.pool.markdown(&fields, body));
+    bundle.put_markdown(&path_of(component), fields.into(), body);
 }
 
 fn manifest_of(plugin: &Plugin) -> Value {
     let mut fields = plugin.manifest.json.value.clone();
-    fields["name"] = name_of(plugin).into();
+    fields["name"] = plugin.manifest.name_on_claude().into();
     // Both now stand in their usual files, and Claude refuses to load one twice.
     fields["hooks"] = Value::Null;
     let packages = plugin.manifest.mcp_packages();

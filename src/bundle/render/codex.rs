@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Bundle, Dialect, hooks, mcp, skill::Skill, variables};
+use super::{
+    Bundle, Dialect, InProject, Installable, ServerFile, Sharing, catalogue::Listing, hooks, mcp,
+    skill::Skill, variables,
+};
 use crate::{
     base::{
         Result,
@@ -11,13 +14,17 @@ use crate::{
     bundle::{
         load::{
             Plugin,
-            component::Component,
+            catalogue::{Catalogue, Entry},
+            component::{Component, Kind},
             hooks::PLUGIN_ROOT,
             mcp::{Server, Transport},
         },
         tree::File,
     },
 };
+
+/// In a skill's folder.
+const SETTINGS: &str = "agents/openai.yaml";
 
 pub struct Codex;
 
@@ -26,18 +33,24 @@ impl Dialect for Codex {
         &["plugin.json", "commands/*.md", "agents/*.toml", ".app.json"]
     }
 
+    fn manifest(&self) -> Option<&'static str> {
+        Some(".codex-plugin/plugin.json")
+    }
+
+    fn sharing(&self) -> Sharing {
+        Sharing::Anywhere(".codex-plugin")
+    }
+
     fn skill<'a>(&self, bundle: &mut Bundle<'a>, skill: Skill<'a>) {
-        skill.write(bundle);
-        let settings = format!("{}/agents/openai.yaml", skill.folder());
-        if skill.is_hidden() && !bundle.has(&settings) {
-            let policy = json!({ "policy": { "allow_implicit_invocation": false } });
-            bundle
-                .put(&settings, File::text(serde_yaml::to_string(&policy).expect("JSON is YAML")));
-        }
+        let own = skill.assets(bundle.plugin).find(|(path, _)| *path == SETTINGS).map(|it| it.1);
+        let settings = if skill.is_hidden() { Some(hiding(own)) } else { own.cloned() };
+        skill.write(bundle, settings.map(|file| (SETTINGS, file)));
     }
 
     fn agent<'a>(&self, bundle: &mut Bundle<'a>, agent: &'a Component) {
-        bundle.gap(&agent.path, "agents load only once copied from agents/ to ~/.codex/agents/");
+        if bundle.is_in_place() {
+            return;
+        }
         bundle.keep_only(agent, &["model", "tools", "disallowedTools"]);
         let fields = json!({
             "name": agent.id,
@@ -46,10 +59,18 @@ impl Dialect for Codex {
             "sandbox_mode": bundle.is_read_only(agent).then_some("read-only"),
             "developer_instructions": *variables::agent_body(bundle, agent),
         });
-        bundle.put_toml(&format!("agents/{}.toml", agent.id), fields);
+        bundle.put(&format!("agents/{}.toml", agent.id), File::toml(fields));
     }
 
     fn finish(&self, bundle: &mut Bundle) -> Result<()> {
+        let plugin = bundle.plugin;
+        let of_agents = match bundle.is_in_place() {
+            true => {
+                "agents left out: the host loads them only from a project, where `export` puts them"
+            }
+            false => "agents load only once copied from agents/ to ~/.codex/agents/",
+        };
+        plugin.agents.iter().for_each(|agent| bundle.gap(&agent.path, of_agents));
         let hooks = hooks::grouped(hooks::translate(bundle));
         if !hooks.is_empty() {
             bundle.put_json("hooks/hooks.json", json!({ "hooks": hooks }));
@@ -76,22 +97,80 @@ impl Dialect for Codex {
         {
             fields[key] = manifest.get(key).clone();
         }
-        fields["mcpServers"] = servers.map(|_| "./.mcp.json").into();
+        fields["skills"] = bundle.locations(Kind::Skill);
+        fields["commands"] = bundle.locations(Kind::Command);
+        for (key, path) in [("hooks", "hooks/hooks.json"), ("mcpServers", ".mcp.json")] {
+            fields[key] = bundle.location_of(path);
+        }
         fields["interface"] = interface.into();
-        bundle.put_json(".codex-plugin/plugin.json", fields);
+        bundle.put_manifest(fields);
         Ok(())
     }
 
-    fn marketplace(&self, plugin: &Plugin, folder: &str) -> Option<(&'static str, Value)> {
-        let id = &plugin.manifest.id;
-        let entry = json!({ "name": id, "source": { "source": "local", "path": folder } });
-        Some((".agents/plugins/marketplace.json", json!({ "name": id, "plugins": [entry] })))
+    fn listing(&self) -> Option<&'static dyn Listing> {
+        Some(&Self)
     }
 
-    fn install(&self, plugin: &Plugin, out: &str) -> String {
-        let id = &plugin.manifest.id;
-        format!("codex plugin marketplace add {out} && codex plugin add {id}@{id}")
+    fn in_project(&self) -> InProject {
+        InProject {
+            folders: &[("agents", ".codex/agents")],
+            servers: Some(ServerFile {
+                path: ".codex/config.toml",
+                key: "mcp_servers",
+                convert: server,
+            }),
+        }
     }
+
+    fn install(&self, Installable { market, id, out, .. }: &Installable) -> String {
+        format!("codex plugin marketplace add {out} && codex plugin add {id}@{market}")
+    }
+}
+
+impl Listing for Codex {
+    fn path(&self) -> &'static str {
+        ".agents/plugins/marketplace.json"
+    }
+
+    fn head(&self, catalogue: &Catalogue) -> Value {
+        json!({ "name": catalogue.name })
+    }
+
+    fn local(&self, entry: &Entry, plugin: &Plugin, folder: String) -> Value {
+        listed(entry, &plugin.manifest.id, json!({ "source": "local", "path": folder }))
+    }
+
+    fn remote(&self, entry: &Entry) -> Option<Value> {
+        let mut source = entry.get("source").clone();
+        match source["source"].as_str()? {
+            // Only the entry says what such a plugin holds.
+            _ if *entry.get("strict") == false => return None,
+            "url" | "git-subdir" | "npm" => {}
+            "github" => {
+                let url = format!("https://github.com/{}.git", source["repo"].as_str()?);
+                json::merge(&mut source, &json!({ "source": "url", "repo": null, "url": url }));
+            }
+            _ => return None,
+        }
+        Some(listed(entry, &slug::slugify(&entry.name), source))
+    }
+}
+
+fn listed(entry: &Entry, name: &str, source: Value) -> Value {
+    let (description, category) = (entry.get("description"), entry.get("category"));
+    json!({ "name": name, "description": description, "source": source, "category": category })
+}
+
+/// A skill's `own` settings, with the one that hides it. Codex too passes over a file that it
+/// cannot read.
+fn hiding(own: Option<&File>) -> File {
+    let read = |file: &File| serde_yaml::from_slice::<Value>(&file.bytes()).ok();
+    let mut settings = own.and_then(read).unwrap_or_default();
+    if let Some(own) = own.filter(|_| settings["policy"]["allow_implicit_invocation"] == false) {
+        return own.clone();
+    }
+    json::merge(&mut settings, &json!({ "policy": { "allow_implicit_invocation": false } }));
+    File::text(serde_yaml::to_string(&settings).expect("JSON is YAML"))
 }
 
 /// Codex expands no variables. It can pass one on by name, and start a server in the plugin's

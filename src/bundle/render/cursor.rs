@@ -4,14 +4,25 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{Bundle, Dialect, hooks, mcp, variables};
+use super::{
+    Bundle, Dialect, InProject, Installable, ServerFile, Sharing, catalogue::Listing, hooks, mcp,
+    variables,
+};
 use crate::{
     base::{
         Result,
         json::{self, Object},
     },
     bundle::{
-        load::{Plugin, component::Component, hooks::PLUGIN_ROOT, manifest::Manifest},
+        load::{
+            Plugin,
+            catalogue::{Catalogue, Entry},
+            component::{Component, Kind},
+            hooks::PLUGIN_ROOT,
+            manifest::Manifest,
+            mcp::Server,
+            tools::Access,
+        },
         tree::File,
     },
     knowledge::{context_file, rules::Rule},
@@ -26,7 +37,20 @@ impl Dialect for Cursor {
         &["plugin.json", "mcp.json", "agents/*.md", "commands/*.md", "rules/*.md", "rules/*.mdc"]
     }
 
+    fn manifest(&self) -> Option<&'static str> {
+        Some(".cursor-plugin/plugin.json")
+    }
+
+    fn sharing(&self) -> Sharing {
+        Sharing::Anywhere(".cursor-plugin")
+    }
+
     fn agent<'a>(&self, bundle: &mut Bundle<'a>, agent: &'a Component) {
+        // It reads Claude's agents, but not their lists of tools.
+        if bundle.may_share(agent) && !Access::of(&agent.document).is_read_only() {
+            bundle.keep_only(agent, &["model"]);
+            return bundle.shared.push(agent);
+        }
         bundle.keep_only(agent, &["model", "tools", "disallowedTools"]);
         let fields = json!({
             "name": agent.id,
@@ -41,6 +65,9 @@ impl Dialect for Cursor {
     fn command<'a>(&self, bundle: &mut Bundle<'a>, command: &'a Component) {
         bundle.keep_only(command, &["disable-model-invocation"]);
         variables::report_unexpanded(bundle, &command.path, command.document.body());
+        if bundle.may_share(command) {
+            return bundle.shared.push(command);
+        }
         let fields = json!({ "name": command.id, "description": command.description() });
         bundle.put_markdown(
             &format!("commands/{}.md", command.id),
@@ -64,43 +91,80 @@ impl Dialect for Cursor {
         if !events.is_empty() {
             bundle.put_json("hooks/hooks.json", json!({ "version": 1, "hooks": events }));
         }
-        let servers = mcp::servers(bundle, |server| {
-            let config =
-                mcp::replace(&mcp::plain(server, "url"), PLUGIN_ROOT, &format!("${{{ROOT}}}"));
-            let config = mcp::replace(&config, ":-}", "}");
-            let has_default = mcp::variables(&config).iter().any(|name| name.contains(":-"));
-            if has_default { Err("the host's variables take no default") } else { Ok(config) }
-        });
+        let servers = mcp::servers(bundle, server);
         let mut fields = manifest_of(&bundle.plugin.manifest);
         fields["logo"] = bundle.icon().into();
-        fields["hooks"] = (!events.is_empty()).then_some("./hooks/hooks.json").into();
+        for kind in [Kind::Skill, Kind::Agent, Kind::Command, Kind::Rule] {
+            fields[kind.folder()] = bundle.locations(kind);
+        }
+        fields["hooks"] = bundle.location_of("hooks/hooks.json");
         if let Some(servers) = servers {
             let file = json!({ "mcpServers": servers });
-            fields["mcpServers"] = "./mcp.json".into();
+            fields["mcpServers"] = bundle.reference("mcp.json").into();
             fields["variables"] = declared_variables(&file).into();
             bundle.put_json("mcp.json", file);
         }
-        bundle.put_json(".cursor-plugin/plugin.json", fields);
+        bundle.put_manifest(fields);
         Ok(())
     }
 
-    fn marketplace(&self, plugin: &Plugin, folder: &str) -> Option<(&'static str, Value)> {
-        let manifest = &plugin.manifest;
-        let entry = json!({
-            "name": manifest.id,
-            "source": folder,
-            "description": manifest.get("description"),
-        });
-        let owner = json!({ "name": manifest.author().unwrap_or(&manifest.name) });
-        let listing =
-            json!({ "name": manifest.id, "owner": owner, "plugins": [json::compact(entry)] });
-        Some((".cursor-plugin/marketplace.json", listing))
+    fn listing(&self) -> Option<&'static dyn Listing> {
+        Some(&Self)
     }
 
-    fn install(&self, plugin: &Plugin, out: &str) -> String {
-        let folder = format!("~/.cursor/plugins/local/{}", plugin.manifest.id);
-        format!("mkdir -p {folder} && cp -R {out}/cursor/. {folder}")
+    fn in_project(&self) -> InProject {
+        InProject {
+            folders: &[("agents", ".cursor/agents")],
+            servers: Some(ServerFile {
+                path: ".cursor/mcp.json",
+                key: "mcpServers",
+                convert: |it| Ok(mcp::replace(&server(it)?, "${", "${env:")),
+            }),
+        }
     }
+
+    fn install(&self, Installable { id, bundle, .. }: &Installable) -> String {
+        let folder = format!("~/.cursor/plugins/local/{id}");
+        format!("mkdir -p {folder} && cp -R {bundle}/. {folder}")
+    }
+}
+
+impl Listing for Cursor {
+    fn path(&self) -> &'static str {
+        ".cursor-plugin/marketplace.json"
+    }
+
+    fn head(&self, catalogue: &Catalogue) -> Value {
+        let owner = catalogue.head.get("owner").and_then(|owner| owner["name"].as_str());
+        json!({ "name": catalogue.name, "owner": { "name": owner.unwrap_or(&catalogue.name) } })
+    }
+
+    fn local(&self, entry: &Entry, plugin: &Plugin, folder: String) -> Value {
+        json!({ "name": plugin.manifest.id, "source": folder, "description": entry.get("description") })
+    }
+
+    /// An address is all that it takes, so a folder in a repository or a pinned commit would be lost.
+    fn remote(&self, entry: &Entry) -> Option<Value> {
+        let source = entry
+            .get("source")
+            .as_object()
+            .filter(|it| it.len() == 2 && *entry.get("strict") != false)?;
+        let url = match source.get("source")?.as_str()? {
+            "url" => source.get("url")?.as_str()?.to_owned(),
+            "github" => format!("https://github.com/{}", source.get("repo")?.as_str()?),
+            _ => return None,
+        };
+        Some(
+            json!({ "name": slug::slugify(&entry.name), "source": url, "description": entry.get("description") }),
+        )
+    }
+}
+
+fn server(server: &Server) -> std::result::Result<Value, mcp::Why> {
+    let config = mcp::replace(&mcp::plain(server, "url"), PLUGIN_ROOT, &format!("${{{ROOT}}}"));
+    let config = mcp::replace(&config, ":-}", "}");
+    let has_default = mcp::variables(&config).iter().any(|name| name.contains(":-"));
+    if has_default { Err("the host's variables take no default") } else { Ok(config) }
 }
 
 /// Cursor's schema is closed, and checks the form of addresses.

@@ -31,6 +31,12 @@ const CLAUDE_ONLY_KEYS: [&str; 8] = [
 pub fn carry(bundle: &mut Bundle, reserved: &[&str]) {
     let (plugin, target) = (bundle.plugin, bundle.target);
     let is_claude = target == Target::Claude;
+    if !is_claude {
+        report_claude_only(bundle);
+    }
+    if bundle.is_in_place() {
+        return;
+    }
     let skill_folders: BTreeSet<_> =
         plugin.skills.iter().map(|skill| skill.path.parent()).collect();
     let has_no_hooks = target.support(Feature::ExecutableHooks) == Support::No;
@@ -51,9 +57,6 @@ pub fn carry(bundle: &mut Bundle, reserved: &[&str]) {
         } else {
             bundle.put(path, file.clone());
         }
-    }
-    if !is_claude {
-        report_claude_only(bundle);
     }
 }
 

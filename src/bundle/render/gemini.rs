@@ -2,38 +2,64 @@
 
 use serde_json::{Value, json};
 
-use super::{Bundle, Dialect, hooks, mcp, skill::Skill, variables};
+use super::{
+    Bundle, Dialect, InProject, Installable, ServerFile, Sharing, hooks, mcp, sharing::way_apart,
+    skill::Skill, variables,
+};
 use crate::{
     base::Result,
     bundle::{
-        load::{Plugin, component::Component, hooks::PLUGIN_ROOT, mcp::Transport},
+        load::{
+            component::Component,
+            hooks::PLUGIN_ROOT,
+            mcp::{Server, Transport},
+        },
         tree::File,
     },
     knowledge::{context_file::without_imports, rules},
 };
 
+const CONTEXT: &str = "GEMINI.md";
+
 pub struct Gemini;
 
 impl Dialect for Gemini {
     fn reserved(&self) -> &'static [&'static str] {
-        &["GEMINI.md", "agents/*.md", "commands/*.toml", "policies/*.toml"]
+        &[CONTEXT, "agents/*.md", "commands/*.toml", "policies/*.toml"]
+    }
+
+    fn manifest(&self) -> Option<&'static str> {
+        Some("gemini-extension.json")
+    }
+
+    /// It reads `skills/`, `agents/` and `hooks/hooks.json` and no others, and the last two are Claude's.
+    fn sharing(&self) -> Sharing {
+        Sharing::AtRoot(".gemini-plugin")
     }
 
     fn skill<'a>(&self, bundle: &mut Bundle<'a>, skill: Skill<'a>) {
-        skill.write(bundle);
+        if !bundle.is_in_place() {
+            skill.write(bundle, None);
+        } else if *skill.path.parent().parent() == *"skills" && skill.component.is_some() {
+            skill.fields(bundle);
+            variables::report_unexpanded(bundle, skill.path, skill.document.body());
+        } else {
+            not_in_place(bundle, skill.path, "scoped rules, and skills outside skills/,");
+        }
         if bundle.config.skill_commands && skill.component.is_some() {
             let fields = json!({
                 "description": skill.description,
                 "prompt": skill.document.body().replace("$ARGUMENTS", "{{args}}"),
             });
-            bundle.put_toml(
-                &format!("commands/{}/{}.toml", bundle.plugin.manifest.id, skill.id),
-                fields,
-            );
+            let path = format!("commands/{}/{}.toml", bundle.plugin.manifest.id, skill.id);
+            bundle.put_fixed(&path, File::toml(fields));
         }
     }
 
     fn agent<'a>(&self, bundle: &mut Bundle<'a>, agent: &'a Component) {
+        if bundle.is_in_place() {
+            return not_in_place(bundle, &agent.path, "agents");
+        }
         let turns = agent
             .document
             .fields
@@ -74,39 +100,60 @@ impl Dialect for Gemini {
         let name: Vec<_> =
             command.name.split(':').map(slug::slugify).filter(|part| !part.is_empty()).collect();
         let fields = json!({ "description": command.description(), "prompt": prompt });
-        bundle.put_toml(&format!("commands/{}.toml", name.join("/")), fields);
+        bundle.put_fixed(&format!("commands/{}.toml", name.join("/")), File::toml(fields));
     }
 
     fn finish(&self, bundle: &mut Bundle) -> Result<()> {
-        let context = rules::always_on(bundle.rules());
-        if let Some(text) = &context {
-            bundle.put("GEMINI.md", File::text(without_imports(&format!("{text}\n"))));
+        let plugin = bundle.plugin;
+        let mut context =
+            Vec::from_iter(bundle.is_written_by_hand(CONTEXT).then(|| CONTEXT.to_owned()));
+        if let Some(text) = rules::always_on(bundle.rules()) {
+            bundle.put(CONTEXT, File::text(without_imports(&format!("{text}\n"))));
+            context.push(bundle.place_of(CONTEXT));
         }
-        let hooks = hooks::grouped(hooks::translate(bundle));
-        if !hooks.is_empty() {
-            bundle.put_json("hooks/hooks.json", json!({ "hooks": hooks }));
+        if bundle.is_in_place() {
+            plugin.hooks.all.iter().for_each(|hook| not_in_place(bundle, &hook.event, "hooks"));
+        } else {
+            let hooks = hooks::grouped(hooks::translate(bundle));
+            if !hooks.is_empty() {
+                bundle.put_json("hooks/hooks.json", json!({ "hooks": hooks }));
+            }
         }
-        let servers = mcp::servers(bundle, |server| {
-            let url_key = if server.transport() == Transport::Http { "httpUrl" } else { "url" };
-            let config =
-                mcp::replace(&mcp::plain(server, url_key), PLUGIN_ROOT, "${extensionPath}");
-            Ok(mcp::replace(&config, "${CLAUDE_PROJECT_DIR}", "${workspacePath}"))
-        });
-        let manifest = &bundle.plugin.manifest;
         let fields = json!({
-            "name": manifest.id,
-            "version": manifest.string("version").unwrap_or("0.0.0"),
-            "description": manifest.get("description"),
-            "contextFileName": context.map(|_| "GEMINI.md"),
-            "mcpServers": servers,
+            "name": plugin.manifest.id,
+            "version": plugin.manifest.string("version").unwrap_or("0.0.0"),
+            "description": plugin.manifest.get("description"),
+            "contextFileName": if context.len() > 1 { json!(context) } else { json!(context.first()) },
+            "mcpServers": mcp::servers(bundle, server),
         });
-        bundle.put_json("gemini-extension.json", fields);
+        bundle.put_manifest(fields);
         Ok(())
     }
 
-    fn install(&self, _: &Plugin, out: &str) -> String {
-        format!("gemini extensions install {out}/gemini")
+    fn in_project(&self) -> InProject {
+        InProject {
+            folders: &[("agents", ".gemini/agents"), ("commands", ".gemini/commands")],
+            servers: Some(ServerFile {
+                path: ".gemini/settings.json",
+                key: "mcpServers",
+                convert: server,
+            }),
+        }
     }
+
+    fn install(&self, Installable { bundle, .. }: &Installable) -> String {
+        format!("gemini extensions install {bundle}")
+    }
+}
+
+fn not_in_place(bundle: &mut Bundle, item: &str, what: &str) {
+    bundle.gap(item, format!("{what} do not work in place; {}", way_apart(bundle.target)));
+}
+
+fn server(server: &Server) -> std::result::Result<Value, mcp::Why> {
+    let url_key = if server.transport() == Transport::Http { "httpUrl" } else { "url" };
+    let config = mcp::replace(&mcp::plain(server, url_key), PLUGIN_ROOT, "${extensionPath}");
+    Ok(mcp::replace(&config, "${CLAUDE_PROJECT_DIR}", "${workspacePath}"))
 }
 
 /// Claude's `` !`command` `` as Gemini's `!{command}`.

@@ -27,6 +27,9 @@ pub struct Carried {
 /// The hooks that this host can run. The others are reported.
 pub fn translate(bundle: &mut Bundle) -> Vec<Carried> {
     let mut carried = Vec::new();
+    if bundle.is_overridden("hooks") {
+        return carried;
+    }
     for hook in &bundle.plugin.hooks.all {
         match translate_one(bundle, hook) {
             Ok(hook) => carried.push(hook),
@@ -120,8 +123,7 @@ pub fn for_rules(bundle: &mut Bundle) -> Vec<Carried> {
         let answer =
             json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } });
         bundle.put(&path, File::json(answer));
-        let handler =
-            json!({ "type": "command", "command": format!("cat \"{PLUGIN_ROOT}/{path}\"") });
+        let handler = json!({ "type": "command", "command": format!("cat \"{PLUGIN_ROOT}/{}\"", bundle.place_of(&path)) });
         // A resumed session still holds them.
         let matcher = (event == "SessionStart").then(|| "startup|clear|compact".to_owned());
         Carried { event: event.to_owned(), matcher, handler: json::compact(handler) }

@@ -1,6 +1,6 @@
 //! Skills in the Agent Skills format, and the commands and rules that travel as skills.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Bundle, variables};
 use crate::{
@@ -12,6 +12,7 @@ use crate::{
             component::{Component, Kind},
             tools::Grant,
         },
+        tree::File,
     },
     host::{
         Target,
@@ -19,6 +20,8 @@ use crate::{
     },
     knowledge::rules::Rule,
 };
+
+pub const RULES_AS_SKILLS: &str = "scoped and on-request rules became skills";
 
 pub struct Skill<'a> {
     pub id: String,
@@ -71,47 +74,83 @@ impl<'a> Skill<'a> {
         format!("skills/{}", self.id)
     }
 
-    /// Writes SKILL.md and the skill's assets.
-    pub fn write(&self, bundle: &mut Bundle) {
-        let mut fields = json!({ "name": self.id, "description": self.description });
-        if let Some(component) = self.component {
-            let mut kept = vec!["when_to_use", "allowed-tools"];
-            let can_hide = bundle.target.support(Feature::HiddenSkills) == Support::Native;
-            if can_hide || !self.is_hidden() {
-                kept.push("disable-model-invocation");
-            }
-            if can_hide && self.is_hidden() {
-                fields["disable-model-invocation"] = true.into();
-            }
-            for key in ["license", "compatibility", "metadata"] {
-                fields[key] = self.document.fields.get(key).cloned().into();
-                kept.push(key);
-            }
-            if Grant::list(self.document, "allowed-tools").is_some() {
-                bundle.gap(
-                    self.path,
-                    "field `allowed-tools` left out: the host asks as it usually does",
-                );
-            }
-            bundle.keep_only(component, &kept);
-        }
-        let folder = self.folder();
-        let body = bundle.with_way_to_executable(self.document.shared_body());
-        let body = variables::in_body(bundle, self.path, body, Some(&folder));
-        variables::report_unexpanded(bundle, self.path, &body);
-        bundle.put_markdown(&format!("{folder}/SKILL.md"), fields, body);
-        self.copy_assets(bundle, &folder);
+    fn own_component(&self) -> Option<&'a Component> {
+        self.component.filter(|component| component.kind == Kind::Skill)
     }
 
-    fn copy_assets(&self, bundle: &mut Bundle, folder: &str) {
-        if self.component.is_none_or(|component| component.kind != Kind::Skill) {
-            return;
-        }
-        let (plugin, home) = (bundle.plugin, self.path.parent());
-        for (path, file) in plugin.source.inside(&home) {
-            if let Some(rest) = path.inside(&home).filter(|_| !plugin.parsed.contains(path)) {
-                bundle.put(&format!("{folder}/{rest}"), file.clone());
+    /// The other files in its folder, each with its path from there.
+    pub fn assets<'p>(
+        &self,
+        plugin: &'p Plugin,
+    ) -> impl Iterator<Item = (&'p str, &'p File)> + use<'p> {
+        let home = self.path.parent();
+        let files = self.own_component().map(|_| plugin.source.inside(&home)).into_iter().flatten();
+        let others = files.filter(|(path, _)| !plugin.parsed.contains(*path));
+        others.filter_map(move |(path, file)| Some((path.inside(&home)?, file)))
+    }
+
+    /// Writes SKILL.md and the skill's assets. `settings` is a file that this host wants among
+    /// them, with its path.
+    pub fn write(&self, bundle: &mut Bundle<'a>, settings: Option<(&str, File)>) {
+        let (fields, folder) = (self.fields(bundle), self.folder());
+        let at_home = self.own_component().filter(|_| bundle.is_in_place());
+        // Its paths start from here.
+        let home =
+            at_home.map_or_else(|| bundle.place_of(&folder), |it| it.path.parent().to_string());
+        let body = bundle.with_way_to_executable(self.document.shared_body());
+        let mut body = variables::in_body(bundle, self.path, body, Some(&home));
+        variables::report_unexpanded(bundle, self.path, &body);
+        let assets: Vec<_> = self.assets(bundle.plugin).collect();
+        let replaced =
+            settings.as_ref().and_then(|(name, _)| assets.iter().find(|it| it.0 == *name));
+        if let Some(component) = at_home {
+            let keeps_assets =
+                replaced.zip(settings.as_ref()).is_none_or(|(old, new)| *old.1 == new.1);
+            if keeps_assets && *body == *self.document.body() && bundle.may_share(component) {
+                bundle.shared.push(component);
+                if let Some((name, file)) = settings.filter(|_| replaced.is_none()) {
+                    bundle.put_fixed(&format!("{home}/{name}"), file);
+                }
+                return;
+            }
+            let up = variables::way_up(&bundle.place_of(&folder));
+            body = format!("This skill's folder is `{up}/{home}`, seen from this file. Its paths start there.\n\n{}", &*body).into();
+        } else {
+            for (rest, file) in assets.iter().filter(|it| replaced.is_none_or(|old| old.0 != it.0))
+            {
+                bundle.put(&format!("{folder}/{rest}"), (*file).clone());
             }
         }
+        bundle.put_markdown(&format!("{folder}/SKILL.md"), fields, body);
+        if let Some((name, file)) = settings {
+            bundle.put(&format!("{folder}/{name}"), file);
+        }
+    }
+
+    /// Those that this host takes. The others are reported.
+    pub fn fields(&self, bundle: &mut Bundle) -> Value {
+        let mut fields = json!({ "name": self.id, "description": self.description });
+        let Some(component) = self.component else {
+            bundle.gap(self.path, RULES_AS_SKILLS);
+            return fields;
+        };
+        let mut kept = vec!["when_to_use", "allowed-tools"];
+        let can_hide = bundle.target.support(Feature::HiddenSkills) == Support::Native;
+        if can_hide || !self.is_hidden() {
+            kept.push("disable-model-invocation");
+        }
+        if can_hide && self.is_hidden() {
+            fields["disable-model-invocation"] = true.into();
+        }
+        for key in ["license", "compatibility", "metadata"] {
+            fields[key] = self.document.fields.get(key).cloned().into();
+            kept.push(key);
+        }
+        if Grant::list(self.document, "allowed-tools").is_some() {
+            bundle
+                .gap(self.path, "field `allowed-tools` left out: the host asks as it usually does");
+        }
+        bundle.keep_only(component, &kept);
+        fields
     }
 }

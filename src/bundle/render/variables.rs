@@ -18,14 +18,20 @@ pub fn in_body(bundle: &Bundle, path: &RelPath, body: Body, skill: Option<&str>)
     // Only Gemini expands a variable in a body. The others resolve paths from the skill's folder.
     let (root, own) = match (bundle.target, skill) {
         (Target::Gemini, _) => {
-            ("${extensionPath}", skill.map(|dir| format!("${{extensionPath}}/{dir}")))
+            ("${extensionPath}".to_owned(), skill.map(|dir| format!("${{extensionPath}}/{dir}")))
         }
-        (_, Some(_)) => ("../..", Some(".".to_owned())),
+        (_, Some(folder)) => (way_up(folder), Some(".".to_owned())),
         (_, None) => return body,
     };
     let source = &bundle.plugin.source;
-    let body = repoint(&body, PLUGIN_ROOT, root, source, &RelPath::default());
+    let body = repoint(&body, PLUGIN_ROOT, &root, source, &RelPath::default());
     own.map_or(body.clone(), |own| repoint(&body, SKILL_DIR, &own, source, &path.parent())).into()
+}
+
+/// From `folder` to the plugin's root.
+pub fn way_up(folder: &str) -> String {
+    let steps: Vec<_> = folder.split_terminator('/').map(|_| "..").collect();
+    if steps.is_empty() { ".".to_owned() } else { steps.join("/") }
 }
 
 /// Replaces `variable` only before a path that exists under `base`. Elsewhere the text is more

@@ -1,16 +1,21 @@
 //! The arguments of `build-targets`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::{
-    base::Result,
-    bundle::{Build, bump::Step, project::Project, site::Overwrite},
+    base::{Result, words::quote},
+    bundle::{
+        Market,
+        bump::Step,
+        project::{Layout, Project, Wish},
+        site::Overwrite,
+    },
     host::Target,
 };
 
-/// One Claude plugin in, one native bundle per host out. With no command it builds.
+/// A Claude plugin or marketplace in, one native bundle per host out. With no command it builds.
 #[derive(Debug, Parser)]
 #[command(name = "build-targets", version, args_conflicts_with_subcommands = true)]
 pub struct Cli {
@@ -30,6 +35,9 @@ pub enum Command {
         selection: Selection,
         #[command(flatten)]
         style: Style,
+        /// Check again after each change.
+        #[arg(long)]
+        watch: bool,
     },
     /// Find what the hosts' own validators miss.
     Lint {
@@ -38,24 +46,15 @@ pub enum Command {
         /// Fail on warnings too.
         #[arg(long)]
         strict: bool,
-        #[command(flatten)]
-        style: Style,
-    },
-    /// Write the rules into a project's AGENTS.md, GEMINI.md and .cursor/rules.
-    Export {
-        #[command(flatten)]
-        source: SourceArg,
-        /// The project's root.
-        #[arg(long, value_name = "DIR")]
-        into: PathBuf,
-        /// Only compare.
+        /// Mend in the source what has one right repair.
         #[arg(long)]
-        check: bool,
-        #[command(flatten)]
-        force: Force,
+        fix: bool,
         #[command(flatten)]
         style: Style,
     },
+    /// Write rules, skills, agents and MCP servers into a project, from a plugin or from its own
+    /// .claude folder.
+    Export(ExportArgs),
     /// Write the bundles with this machine's executable inside. Here --out defaults to dist.
     Package {
         #[command(flatten)]
@@ -91,6 +90,9 @@ pub enum Command {
         /// A line for the changelog [default: what stands under "Unreleased", else commit subjects]
         #[arg(long, value_name = "TEXT")]
         note: Vec<String>,
+        /// Which of a marketplace's plugins.
+        #[arg(long, value_name = "NAME")]
+        plugin: Option<String>,
         #[command(flatten)]
         selection: Selection,
     },
@@ -105,11 +107,33 @@ pub struct BuildArgs {
     /// Print the warnings and everything that a host could not take as JSON.
     #[arg(long)]
     pub json: bool,
+    /// Build again after each change.
+    #[arg(long)]
+    pub watch: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct ExportArgs {
+    #[command(flatten)]
+    pub source: SourceArg,
+    /// The project's root.
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub into: PathBuf,
+    /// Only for these hosts, separated by commas [default: all but claude]
+    #[arg(long, value_delimiter = ',')]
+    pub target: Vec<Target>,
+    /// Only compare.
+    #[arg(long)]
+    pub check: bool,
+    #[command(flatten)]
+    pub force: Force,
+    #[command(flatten)]
+    pub style: Style,
 }
 
 #[derive(Debug, Args)]
 pub struct SourceArg {
-    /// The plugin's folder [default: from packaging/targets.json, else plugin-src, else .]
+    /// The folder of the plugin or marketplace [default: from packaging/targets.json, else plugin-src, else .]
     #[arg(long, value_name = "DIR")]
     pub source: Option<PathBuf>,
 }
@@ -121,7 +145,10 @@ pub struct Selection {
     /// The folder for the bundles [default: generated]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Only these targets, separated by commas [default: all]
+    /// Write each host's manifest beside the source, and no bundles.
+    #[arg(long, conflicts_with = "out")]
+    in_place: bool,
+    /// Only these targets, separated by commas [default: `only` in targets.json, else all]
     #[arg(long, value_delimiter = ',')]
     target: Vec<Target>,
     /// Leave every hook out, for a directory that refuses them.
@@ -151,39 +178,62 @@ pub enum Format {
     Json,
     /// Annotations for GitHub Actions.
     Github,
+    /// SARIF 2.1.0, for code scanning.
+    Sarif,
 }
 
 impl SourceArg {
-    pub fn load(&self) -> Result<Build> {
-        Build::load(Project::locate(self.source.as_deref(), None)?, Target::ALL.into())
+    fn wish(&self) -> Wish<'_> {
+        Wish { source: self.source.as_deref(), ..Wish::default() }
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        Project::locate(Wish { layout: Some(Layout::Apart), ..self.wish() })
+    }
+
+    pub fn load(&self) -> Result<Market> {
+        Market::load(self.project()?, &[])
     }
 }
 
 impl Selection {
-    pub fn targets(&self) -> Vec<Target> {
-        Target::ALL
-            .into_iter()
-            .filter(|it| self.target.is_empty() || self.target.contains(it))
-            .collect()
+    pub fn project(&self) -> Result<Project> {
+        let (out, layout) = (self.out.as_deref(), self.in_place.then_some(Layout::InPlace));
+        Project::locate(Wish { out, layout, ..self.source.wish() })
     }
 
-    pub fn load(&self) -> Result<Build> {
-        Build::load(self.project(self.out.as_deref())?, self.targets())
+    pub fn load(&self) -> Result<Market> {
+        self.load_from(self.project()?)
     }
 
-    pub fn project(&self, out: Option<&Path>) -> Result<Project> {
-        let mut project = Project::locate(self.source.source.as_deref(), out)?;
+    /// For whole bundles, however the source is usually built.
+    pub fn load_apart(&self) -> Result<Market> {
+        self.load_from(self.source.project()?)
+    }
+
+    fn load_from(&self, mut project: Project) -> Result<Market> {
         project.config.no_hooks |= self.no_hooks;
-        Ok(project)
+        Market::load(project, &self.target)
     }
 
     /// `verb` on the same selection, ready to be pasted.
-    pub fn command(&self, build: &Build, verb: &str) -> String {
-        let names: Vec<_> = self.target.iter().map(|target| target.name()).collect();
-        let targets =
-            if names.is_empty() { String::new() } else { format!(" --target {}", names.join(",")) };
-        build.project.command(verb) + &targets + if self.no_hooks { " --no-hooks" } else { "" }
+    pub fn command(&self, market: &Market, verb: &str) -> String {
+        let no_hooks = if self.no_hooks { " --no-hooks" } else { "" };
+        market.project.command(verb) + &target_argument(&self.target) + no_hooks
     }
+}
+
+impl ExportArgs {
+    /// The same export, ready to be pasted.
+    pub fn command(&self, project: &Project) -> String {
+        let verb = format!("export --into {}", quote(&self.into.to_string_lossy()));
+        project.source_command(&verb) + &target_argument(&self.target)
+    }
+}
+
+fn target_argument(targets: &[Target]) -> String {
+    let names: Vec<_> = targets.iter().map(|target| target.name()).collect();
+    if names.is_empty() { String::new() } else { format!(" --target {}", names.join(",")) }
 }
 
 impl Force {

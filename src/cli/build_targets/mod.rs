@@ -8,54 +8,85 @@ use std::{path::Path, process::ExitCode};
 use clap::Parser;
 
 pub use args::Cli;
-use args::{BuildArgs, Command, Format, Selection};
+use args::{BuildArgs, Command, ExportArgs, Format, Selection};
 
 use super::output::{Exit, finish, say, warn};
 use crate::{
-    base::{Error, RelPath, Result, fs, words},
+    base::{Error, Finding, RelPath, Result, fs, words},
     bundle::{
-        Build,
+        Build, Market,
         bump::{self, Step},
         export,
         gates::{self, Edit, Gate, Goal, mirrors::Confirmed},
-        package, publish,
-        render::{self, Rendered},
-        site::Overwrite,
+        hand_kept::{self, HandKept},
+        lint,
+        package::{self, Executables},
+        project::Layout,
+        publish,
+        render::{self, Gap, Rendered},
+        site::{Overwrite, Site},
+        watch::Watcher,
     },
+    knowledge,
 };
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     finish(match cli.command.unwrap_or(Command::Build(cli.build)) {
+        Command::Build(args) if args.watch => watch(&args.selection, || build(&args)),
         Command::Build(args) => build(&args),
-        Command::Check { selection, style } => check(&selection, style.format()),
-        Command::Lint { selection, strict, style } => selection.load().map(|build| {
-            report::findings(&build.findings, style.format());
-            Exit::fine_if(!build.findings.iter().any(|finding| strict || finding.is_error()))
-        }),
-        Command::Export { source, into, check, force, style } => {
-            let mode = if check {
-                Export::Check(style.format())
-            } else {
-                Export::Write(force.overwrite())
-            };
-            source.load().and_then(|build| export(&build, &into, mode))
+        Command::Check { selection, style, watch: true } => {
+            watch(&selection, || check(&selection, style.format()).map(|(exit, _)| exit))
         }
+        Command::Check { selection, style, watch: false } => {
+            // The process is about to end, which frees it all sooner.
+            let checked = check(&selection, style.format());
+            checked.map(|(exit, loaded)| {
+                std::mem::forget(loaded);
+                exit
+            })
+        }
+        Command::Lint { selection, strict, fix, style } => {
+            let market = if fix { mend(&selection) } else { selection.load() };
+            market.map(|market| {
+                let findings: Vec<_> = market.findings().cloned().collect();
+                report::findings(&findings, style.format());
+                Exit::fine_if(!findings.iter().any(|finding| strict || finding.is_error()))
+            })
+        }
+        Command::Export(args) => export(&args),
         Command::Package { selection, executable, force } => {
             package(&selection, executable.as_deref(), force.overwrite())
         }
         Command::Release { selection, executable } => release(&selection, executable.as_deref()),
-        Command::Mirror { source, rules } => source.load().and_then(|build| mirror(&build, &rules)),
-        Command::Bump { version, note, selection } => bump(&selection, &version, &note),
+        Command::Mirror { source, rules } => {
+            source.load().and_then(|market| mirror(market.single("`mirror`")?, &rules))
+        }
+        Command::Bump { version, note, plugin, selection } => {
+            bump(&selection, plugin.as_deref(), &version, &note)
+        }
     })
 }
 
+/// Runs `once` now and after each change, until the process is ended.
+fn watch(selection: &Selection, once: impl Fn() -> Result<Exit>) -> Result<Exit> {
+    let mut project = selection.project()?;
+    let watcher = Watcher::start(&project)?;
+    loop {
+        once().err().into_iter().for_each(warn);
+        warn(format!("Watching {} for changes.", fs::shown(&project.source)));
+        // A config that is broken for the moment has just been told of.
+        project = selection.project().unwrap_or(project);
+        watcher.wait(&project);
+    }
+}
+
 /// Prints the lint's errors, if there are any, and refuses to go on.
-fn buildable(build: &Build) -> Result<()> {
-    let errors: Vec<_> = build.findings.iter().filter(|finding| finding.is_error()).collect();
+fn buildable(market: Market) -> Result<Market> {
+    let errors: Vec<_> = market.findings().filter(|finding| finding.is_error()).collect();
     errors.iter().for_each(|error| warn(format!("{error}\n")));
     match errors.len() {
-        0 => Ok(()),
+        0 => Ok(market),
         n => Err(Error::refused(format!(
             "the source has {}; nothing was written",
             words::count(n, "error")
@@ -63,109 +94,144 @@ fn buildable(build: &Build) -> Result<()> {
     }
 }
 
-/// Writes everything that `check` compares. Returns what was lost on the way, and how many files
-/// changed.
-fn write(selection: &Selection, overwrite: Overwrite) -> Result<(Build, Vec<render::Gap>, usize)> {
-    let pass = || -> Result<_> {
-        let build = selection.load()?;
-        buildable(&build)?;
-        let Rendered { site, gaps } = render::all(&build)?;
-        let goals = gates::goals(&build, site)?;
-        let reached = gates::reach(&goals, overwrite, &selection.command(&build, "build"))?;
-        Ok((build, gaps, reached))
+struct Built {
+    market: Market,
+    gaps: Vec<Gap>,
+    /// The lint's, and those about the config.
+    warnings: Vec<Finding>,
+    /// How many files were written or removed.
+    changed: usize,
+}
+
+/// Writes everything that `check` compares.
+fn write(selection: &Selection, overwrite: Overwrite) -> Result<Built> {
+    let render = || -> Result<(Market, Rendered, Vec<HandKept>)> {
+        let market = buildable(selection.load()?)?;
+        let rendered = render::all(&market)?;
+        let by_hand = hand_kept::find(&market, &rendered.site)?;
+        Ok((market, rendered, by_hand))
     };
-    let (build, gaps, mut reached) = pass()?;
+    let pass = || -> Result<(Built, Vec<String>)> {
+        let (mut market, mut rendered, mut by_hand) = render()?;
+        if market.project.layout == Layout::InPlace && !by_hand.is_empty() {
+            let config = hand_kept::take_over(&market, &rendered.site, &by_hand)?;
+            report::taken_over(&by_hand, config.as_deref());
+            (market, rendered, by_hand) = render()?;
+        }
+        let Rendered { site, gaps, findings } = rendered;
+        let goals = gates::goals(&market, site)?;
+        let reached = gates::reach(&goals, overwrite, &selection.command(&market, "build"))?;
+        let unread = by_hand.iter().filter_map(HandKept::not_carried);
+        let warnings = market.findings().cloned().chain(findings).chain(unread).collect();
+        Ok((Built { market, gaps, warnings, changed: reached.changed }, reached.strays))
+    };
+    let (mut built, strays) = pass()?;
+    let project = &built.market.project;
     // A plugin at its repository's root ships the docs that this run has just edited.
-    if reached.changed > 0 && build.project.source == build.project.root {
-        reached.changed += pass()?.2.changed;
+    if built.changed > 0 && project.source == project.root && project.config_file.is_some() {
+        built.changed += pass()?.0.changed;
     }
-    report::strays(&reached.strays);
-    Ok((build, gaps, reached.changed))
+    report::strays(&strays);
+    Ok(built)
 }
 
 fn build(args: &BuildArgs) -> Result<Exit> {
-    let (build, gaps, changed) = write(&args.selection, args.force.overwrite())?;
+    let built = write(&args.selection, args.force.overwrite())?;
     if args.json {
-        report::build_json(&build, &gaps, changed);
+        report::build_json(&built);
     } else {
-        report::build(&build, &gaps, changed, &args.selection.command(&build, "lint"));
+        report::build(&built, &args.selection.command(&built.market, "lint"));
     }
     Ok(Exit::Fine)
 }
 
-fn check(selection: &Selection, format: Format) -> Result<Exit> {
-    let build = selection.load()?;
-    let errors: Vec<_> =
-        build.findings.iter().filter(|finding| finding.is_error()).cloned().collect();
+/// Returns what it loaded too, for the caller to free.
+fn check(selection: &Selection, format: Format) -> Result<(Exit, (Market, Vec<Goal>))> {
+    let market = selection.load()?;
+    let errors: Vec<_> = market.findings().filter(|finding| finding.is_error()).cloned().collect();
     if !errors.is_empty() {
         report::findings(&errors, format);
-        return Ok(Exit::Findings);
+        return Ok((Exit::Findings, (market, Vec::new())));
     }
-    let goals = gates::goals(&build, render::all(&build)?.site)?;
-    let outcomes = gates::check(&build, &goals, &selection.command(&build, "build"))?;
-    // The process is about to end, which frees them sooner.
-    std::mem::forget((build, goals));
-    Ok(report::outcomes(&outcomes, format))
+    let goals = gates::goals(&market, render::all(&market)?.site)?;
+    let outcomes = gates::check(&market, &goals, &selection.command(&market, "build"))?;
+    let exit = report::outcomes(&outcomes, format);
+    if exit == Exit::Findings && format == Format::Text {
+        report::how_to_save(&market, &render::built_before(&market));
+    }
+    Ok((exit, (market, goals)))
 }
 
-enum Export {
-    Check(Format),
-    Write(Overwrite),
-}
-
-fn export(build: &Build, into: &Path, mode: Export) -> Result<Exit> {
-    buildable(build)?;
-    let command = build
-        .project
-        .source_command(&format!("export --into {}", words::quote(&into.to_string_lossy())));
-    let goal = export::goal(build, into)?;
-    match mode {
-        Export::Check(format) => Ok(report::outcomes(&[goal.check(&command)?], format)),
-        Export::Write(overwrite) => {
-            let exported = goal.sites.iter().map(|site| site.tree.len()).sum();
-            let changed = gates::reach(&[goal], overwrite, &command)?.changed;
-            let (rules, files) = (words::count(exported, "rule"), words::count(changed, "file"));
-            say(format!("Exported {rules} into {}: {files} changed.", into.display()));
-            match build.plugin().rules.len().saturating_sub(exported) {
-                0 => {}
-                n => say(format!("Left out {} marked not portable.", words::count(n, "rule"))),
-            }
-            Ok(Exit::Fine)
+/// Repairs what it can, and returns the source as it then is.
+fn mend(selection: &Selection) -> Result<Market> {
+    /// A line can need its key, its quotes and its key again.
+    const MOST_PASSES: usize = 4;
+    let mut market = selection.load()?;
+    for _ in 0..MOST_PASSES {
+        let mended = lint::fix::apply(&market)?;
+        if mended.is_empty() {
+            break;
         }
+        report::mended(&mended);
+        market = selection.load()?;
     }
+    Ok(market)
+}
+
+fn export(args: &ExportArgs) -> Result<Exit> {
+    let mut project = args.source.project()?;
+    project.prefer_team_folder();
+    let targets = match (&args.target[..], &project.config.only[..]) {
+        ([], []) => knowledge::export::usual_targets(),
+        ([], chosen) | (chosen, _) => chosen.to_vec(),
+    };
+    let market = buildable(Market::load(project, &targets)?)?;
+    let (build, overwrite) = (market.single("`export`")?, args.force.overwrite());
+    let (goal, gaps) = export::goal(build, &args.into, &market.targets, overwrite)?;
+    let command = args.command(&market.project);
+    if args.check {
+        return Ok(report::outcomes(&[goal.check(&command)?], args.style.format()));
+    }
+    let changed = gates::reach(&[goal], overwrite, &command)?.changed;
+    report::export(build, gaps, &args.into, changed);
+    Ok(Exit::Fine)
+}
+
+/// The bundles with their executables, for `--out`.
+fn packaged(
+    selection: &Selection,
+    executable: Option<&Path>,
+) -> Result<(Market, Site, Executables)> {
+    let market = buildable(selection.load_apart()?)?;
+    let dist =
+        selection.out.clone().map_or_else(|| market.project.path(&RelPath::known("dist")), Ok)?;
+    let executables = package::executables(&market.project, executable)?;
+    let site = package::site(&market, render::all(&market)?.site, &dist, &executables)?;
+    Ok((market, site, executables))
 }
 
 fn release(selection: &Selection, executable: Option<&Path>) -> Result<Exit> {
-    let build = Build::load(selection.project(None)?, selection.targets())?;
-    buildable(&build)?;
-    let out =
-        selection.out.clone().map_or_else(|| build.project.path(&RelPath::known("dist")), Ok)?;
-    let executables = package::executables(&build, executable)?;
-    let site = package::site(&build, render::all(&build)?.site, &out, &executables)?;
-    publish::publish(&build, &site, &executables, &out)?
-        .iter()
-        .for_each(|file| say(fs::shown(file)));
-    say("The branch `release` is the marketplace. Publish it with: git push origin release");
+    let (market, site, executables) = packaged(selection, executable)?;
+    let published = publish::publish(&market, &site, &executables)?;
+    published.files.iter().for_each(|file| say(fs::shown(file)));
+    say("The branch `release` is the marketplace.");
+    for (target, branch) in &published.host_branches {
+        say(format!("The branch `{branch}` has the bundle for {target} at its root."));
+    }
+    let others = published.host_branches.iter().map(|(_, branch)| format!(" {branch}"));
+    say(format!("Publish with: git push origin release{}", others.collect::<String>()));
     Ok(Exit::Fine)
 }
 
 fn package(selection: &Selection, executable: Option<&Path>, overwrite: Overwrite) -> Result<Exit> {
-    let build = Build::load(selection.project(None)?, selection.targets())?;
-    buildable(&build)?;
-    let dist =
-        selection.out.clone().map_or_else(|| build.project.path(&RelPath::known("dist")), Ok)?;
-    let site = package::site(
-        &build,
-        render::all(&build)?.site,
-        &dist,
-        &package::executables(&build, executable)?,
-    )?;
+    let (market, site, _) = packaged(selection, executable)?;
     let dist = site.dir.clone();
-    let command =
-        build.project.source_command(&format!("package --out {}", words::quote(&fs::shown(&dist))));
+    let command = market
+        .project
+        .source_command(&format!("package --out {}", words::quote(&fs::shown(&dist))));
     let goal = Goal { gate: Gate::Generated, sites: vec![site], edits: Vec::new() };
     report::strays(&gates::reach(&[goal], overwrite, &command)?.strays);
-    report::install(&build, &dist);
+    report::install(&market, &dist);
     Ok(Exit::Fine)
 }
 
@@ -185,10 +251,19 @@ fn mirror(build: &Build, rules: &[String]) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
-fn bump(selection: &Selection, step: &Step, notes: &[String]) -> Result<Exit> {
+fn bump(
+    selection: &Selection,
+    plugin: Option<&str>,
+    step: &Step,
+    notes: &[String],
+) -> Result<Exit> {
     // Whatever would stop the build stops here, before any file has the new version.
-    let (build, ..) = write(selection, Overwrite::OnlyOurs)?;
-    let (version, edits) = bump::edits(&build, step, notes)?;
+    let market = write(selection, Overwrite::OnlyOurs)?.market;
+    let build = match plugin {
+        Some(name) => market.named(name)?,
+        None => market.single("`bump`").map_err(|it| it.help("name it with `--plugin`"))?,
+    };
+    let (version, edits) = bump::edits(build, step, notes)?;
     edits.iter().try_for_each(Edit::apply)?;
     write(selection, Overwrite::OnlyOurs)?;
     let files: Vec<_> =

@@ -4,19 +4,24 @@ use std::{collections::BTreeMap, path::Path};
 
 use serde_json::json;
 
-use super::args::Format;
+use super::{Built, args::Format};
 use crate::{
-    base::{Finding, Text, fs, words},
+    base::{Finding, Text, fs, sarif, words},
     bundle::{
-        Build,
+        Build, Market,
         gates::{Failure, Outcome},
+        hand_kept::HandKept,
+        load::select::Reason,
+        project::Layout,
         render::{self, Gap},
     },
     cli::output::{Exit, say, say_json, warn},
+    host::Target,
 };
 
 /// How many failures of one gate, and how many warnings of a build, are shown as text.
 const MOST: usize = 50;
+const TOOL: &str = "build-targets";
 
 pub fn findings(findings: &[Finding], format: Format) {
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
@@ -27,6 +32,7 @@ pub fn findings(findings: &[Finding], format: Format) {
                 &json!({ "errors": errors, "warnings": warnings, "findings": findings }),
             );
         }
+        Format::Sarif => return say_json(&sarif::log(TOOL, findings)),
         Format::Github => findings.iter().for_each(|finding| say(finding.github())),
         Format::Text => findings.iter().for_each(|finding| say(format!("{finding}\n"))),
     }
@@ -38,17 +44,41 @@ pub fn outcomes(outcomes: &[Outcome], format: Format) -> Exit {
     match format {
         Format::Json => say_json(&json!({ "clean": is_clean, "gates": outcomes })),
         Format::Text => outcomes.iter().for_each(outcome),
-        Format::Github => {
-            for Outcome { gate, failures } in outcomes {
-                for Failure { path, problem, repair, .. } in failures {
-                    let finding =
-                        Finding::error(gate.name(), problem).at(Text::new(path, "").first_line());
-                    say(finding.help(format!("Run: {repair}")).github());
-                }
-            }
-        }
+        Format::Github => as_findings(outcomes).iter().for_each(|finding| say(finding.github())),
+        Format::Sarif => say_json(&sarif::log(TOOL, &as_findings(outcomes))),
     }
     Exit::fine_if(is_clean)
+}
+
+fn as_findings(outcomes: &[Outcome]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for Outcome { gate, failures } in outcomes {
+        findings.extend(failures.iter().map(|Failure { path, problem, repair, .. }| {
+            let finding = Finding::error(gate.name(), problem).at(Text::new(path, "").first_line());
+            finding.help(format!("Run: {repair}"))
+        }));
+    }
+    findings
+}
+
+pub fn mended(findings: &[Finding]) {
+    for finding in findings {
+        let place = finding.location.as_ref().map(|at| format!("{}:{}", at.file, at.line));
+        warn(format!("Fixed {}: {}", place.unwrap_or_default(), finding.message));
+    }
+}
+
+/// Says nothing if `chosen` are what a run without `--target` takes anyway.
+pub fn how_to_save(market: &Market, chosen: &[Target]) {
+    if chosen.is_empty() || chosen == Target::ALL || !market.project.config.only.is_empty() {
+        return;
+    }
+    let (file, source) = market.project.place_for_config();
+    let source = source.map_or_else(String::new, |it| format!("\"source\": {}, ", json!(it)));
+    let (only, file) = (json!(chosen), fs::shown(&file));
+    say(format!(
+        "To build and check only these targets from now on, put {{ {source}\"only\": {only} }} in {file}."
+    ));
 }
 
 fn outcome(Outcome { gate, failures }: &Outcome) {
@@ -74,17 +104,90 @@ fn outcome(Outcome { gate, failures }: &Outcome) {
 }
 
 /// `lint` is the command that shows every warning.
-pub fn build(build: &Build, gaps: &[Gap], changed: usize, lint: &str) {
-    build.findings.iter().take(MOST).for_each(|finding| warn(format!("{finding}\n")));
-    if build.findings.len() > MOST {
-        warn(format!("… and {} more warnings: {lint}\n", build.findings.len() - MOST));
+pub fn build(Built { market, gaps, warnings, changed }: &Built, lint: &str) {
+    warnings.iter().take(MOST).for_each(|finding| warn(format!("{finding}\n")));
+    if warnings.len() > MOST {
+        warn(format!("… and {} more warnings: {lint}\n", warnings.len() - MOST));
     }
     if !gaps.is_empty() {
         say(format!("{}\n", gap_table(gaps)));
     }
-    let (bundles, files) =
-        (words::count(build.targets.len(), "bundle"), words::count(changed, "file"));
-    say(format!("Built {bundles} in {}: {files} changed.", fs::shown(&build.project.out)));
+    let mut by_reason: BTreeMap<Reason, Vec<String>> = BTreeMap::new();
+    left_out(market).for_each(|(path, why)| by_reason.entry(why).or_default().push(path));
+    if !by_reason.is_empty() {
+        let row = |(why, paths): (Reason, Vec<_>)| {
+            [format!("  {}", why.label()), words::some_of(&paths, 12)]
+        };
+        let rows: Vec<_> = by_reason.into_iter().map(row).collect();
+        say(format!(
+            "In no bundle; `include` in targets.json puts a path back:\n{}\n",
+            words::columns(&rows)
+        ));
+    }
+    let (project, files) = (&market.project, words::count(*changed, "file"));
+    let plugins = match market.builds.len() {
+        1 => String::new(),
+        n => format!(" of {}", words::count(n, "plugin")),
+    };
+    let what = match project.layout {
+        Layout::Apart => words::count(market.targets.len(), "bundle"),
+        Layout::InPlace => "the manifests".to_owned(),
+    };
+    say(format!("Built {what}{plugins} in {}: {files} changed.", fs::shown(project.destination())));
+    how_to_save(market, &market.targets);
+}
+
+/// From the source's folder. In place nothing is copied, so nothing is left out.
+fn left_out(market: &Market) -> impl Iterator<Item = (String, Reason)> {
+    let builds = market.builds.iter().filter(|_| market.project.layout == Layout::Apart);
+    builds.flat_map(|build| {
+        let (folder, all) = (build.folder(), build.plugin().source.left_out.iter());
+        all.filter_map(move |(path, why)| Some((folder.join(path)?.to_string(), *why)))
+    })
+}
+
+pub fn taken_over(all: &[HandKept], config: Option<&Path>) {
+    let names: Vec<_> = all.iter().map(|it| fs::shown(&it.place)).collect();
+    warn(format!("Generated from now on: {}.", words::some_of(&names, 6)));
+    if let Some(config) = config {
+        warn(format!("What only they said is under `overrides` in {}.", fs::shown(config)));
+    }
+    for (name, version) in
+        names.iter().zip(all).filter_map(|(name, it)| Some((name, it.other_version.as_ref()?)))
+    {
+        warn(format!("{name} said version {version}, and now has the plugin's."));
+    }
+    warn("");
+}
+
+pub fn export(build: &Build, mut gaps: Vec<Gap>, into: &Path, changed: usize) {
+    gaps.sort();
+    if !gaps.is_empty() {
+        say(format!("{}\n", gap_table(&gaps)));
+    }
+    let plugin = build.plugin();
+    let (portable, for_claude): (Vec<_>, Vec<_>) =
+        plugin.rules().partition(|it| it.reaches(Target::AgentsMd));
+    let counts = [
+        (portable.len(), "rule"),
+        (plugin.skills.len() + plugin.commands.len(), "skill"),
+        (plugin.agents.len(), "agent"),
+        (plugin.servers.all.len(), "MCP server"),
+    ];
+    let parts: Vec<_> =
+        counts.iter().filter(|it| it.0 > 0).map(|(n, noun)| words::count(*n, noun)).collect();
+    let what = if parts.is_empty() { "nothing".to_owned() } else { parts.join(", ") };
+    say(format!(
+        "Exported {what} into {}: {} changed.",
+        into.display(),
+        words::count(changed, "file")
+    ));
+    if !for_claude.is_empty() {
+        say(format!(
+            "Only Claude gets {} marked not portable.",
+            words::count(for_claude.len(), "rule")
+        ));
+    }
 }
 
 /// One row for each kind of loss, with all the hosts that share it.
@@ -101,8 +204,12 @@ fn gap_table(gaps: &[Gap]) -> String {
     words::columns(&rows)
 }
 
-pub fn build_json(build: &Build, gaps: &[Gap], changed: usize) {
-    say_json(&json!({ "changed": changed, "findings": build.findings, "gaps": gaps }));
+pub fn build_json(Built { market, gaps, warnings, changed }: &Built) {
+    let left_out: Vec<_> =
+        left_out(market).map(|(path, why)| json!({ "path": path, "why": why })).collect();
+    say_json(
+        &json!({ "changed": changed, "findings": warnings, "gaps": gaps, "leftOut": left_out }),
+    );
 }
 
 pub fn strays(strays: &[String]) {
@@ -115,9 +222,10 @@ pub fn strays(strays: &[String]) {
     }
 }
 
-pub fn install(build: &Build, dist: &Path) {
-    let folder = words::quote(&dist.to_string_lossy());
-    let row = |&target| [format!("  {target}"), render::install_command(build, target, &folder)];
-    let rows: Vec<_> = build.targets.iter().map(row).collect();
+pub fn install(market: &Market, dist: &Path) {
+    let folder = dist.to_string_lossy();
+    let row =
+        |&target| Some([format!("  {target}"), render::install_command(market, target, &folder)?]);
+    let rows: Vec<_> = market.targets.iter().filter_map(row).collect();
     say(format!("Packaged in {}. To install:\n\n{}", fs::shown(dist), words::columns(&rows)));
 }

@@ -11,7 +11,7 @@ use crate::{
     base::{Error, Result, fs},
     cli::output::{Exit, say, warn},
     guard::commits,
-    host::Host,
+    host::{Host, Target},
     setup::{
         change::Changes,
         git_hooks::Hook,
@@ -56,7 +56,13 @@ pub enum Command {
         consent: Consent,
     },
     /// Write Piton's rules into AGENTS.md, GEMINI.md and .cursor/rules, for hosts without hooks.
-    Export(Consent),
+    Export {
+        /// Only for these hosts, separated by commas [default: all but claude]
+        #[arg(long, value_delimiter = ',')]
+        target: Vec<Target>,
+        #[command(flatten)]
+        consent: Consent,
+    },
     /// Take back what `piton setup` did, and offer to remove the kept copies of your files. Plans, memory and settings stay.
     Uninstall {
         /// Take back what `piton init` and `piton export` did here instead.
@@ -109,7 +115,9 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             (!consent.dry_run).then(path::point_here);
             consent
         }
-        Command::Export(consent) => export::rules(&mut changes, root).map(|()| consent)?,
+        Command::Export { target, consent } => {
+            export::rules(&mut changes, root, &target).map(|()| consent)?
+        }
         Command::Uninstall { project, consent } => {
             changes.take_back_all()?;
             if !project {

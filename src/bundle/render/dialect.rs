@@ -1,0 +1,102 @@
+//! What is particular to one host's files.
+
+use serde_json::Value;
+
+use super::{
+    Bundle, agent_plugins, agents_md, antigravity, catalogue::Listing, claude, codex, copilot,
+    cursor, gemini, mcp, opencode, skill::Skill,
+};
+use crate::{
+    base::Result,
+    bundle::load::{component::Component, mcp::Server},
+    host::Target,
+    knowledge::rules::Rule,
+};
+
+pub fn of(target: Target) -> &'static dyn Dialect {
+    match target {
+        Target::Claude => &claude::Claude,
+        Target::Codex => &codex::Codex,
+        Target::Cursor => &cursor::Cursor,
+        Target::Gemini => &gemini::Gemini,
+        Target::Antigravity => &antigravity::Antigravity,
+        Target::AgentsMd => &agents_md::AgentsMd,
+        Target::Copilot => &copilot::Copilot,
+        Target::Opencode => &opencode::Opencode,
+        Target::AgentPlugins => &agent_plugins::AgentPlugins,
+    }
+}
+
+/// The methods for a component are called only where the capability table says that the host takes
+/// it as such.
+pub trait Dialect: Sync {
+    /// Paths at which the host loads something. A plugin's other files must not land there.
+    fn reserved(&self) -> &'static [&'static str];
+
+    /// Where the host looks for its manifest, from the plugin's folder.
+    fn manifest(&self) -> Option<&'static str>;
+
+    fn sharing(&self) -> Sharing {
+        Sharing::Never
+    }
+
+    fn skill<'a>(&self, bundle: &mut Bundle<'a>, skill: Skill<'a>) {
+        skill.write(bundle, None);
+    }
+
+    fn agent<'a>(&self, _: &mut Bundle<'a>, _: &'a Component) {}
+
+    fn command<'a>(&self, _: &mut Bundle<'a>, _: &'a Component) {}
+
+    fn rule(&self, _: &mut Bundle, _: &Rule) {}
+
+    /// The manifest, and whatever gathers many components: hooks, MCP servers, the context file.
+    fn finish(&self, bundle: &mut Bundle) -> Result<()>;
+
+    /// Its marketplace file, if it has one.
+    fn listing(&self) -> Option<&'static dyn Listing> {
+        None
+    }
+
+    fn in_project(&self) -> InProject {
+        InProject::default()
+    }
+
+    /// How a person installs a bundle.
+    fn install(&self, it: &Installable) -> String;
+}
+
+/// Whether a host can install from the source's own folder. Its own files then go into the folder
+/// that is named here.
+#[derive(Debug, Clone, Copy)]
+pub enum Sharing {
+    Anywhere(&'static str),
+    /// It installs a repository, and not a folder in one.
+    AtRoot(&'static str),
+    Never,
+}
+
+/// Where a host looks in a project, without any plugin. All but Claude read one folder of skills.
+#[derive(Default)]
+pub struct InProject {
+    /// Folders of its bundle, each with its place in a project.
+    pub folders: &'static [(&'static str, &'static str)],
+    pub servers: Option<ServerFile>,
+}
+
+/// A JSON or TOML file of settings with a table of MCP servers.
+pub struct ServerFile {
+    pub path: &'static str,
+    pub key: &'static str,
+    pub convert: fn(&Server) -> std::result::Result<Value, mcp::Why>,
+}
+
+/// The paths are shell words.
+pub struct Installable<'a> {
+    pub market: &'a str,
+    /// As Claude's marketplace file spells it.
+    pub name: &'a str,
+    pub id: &'a str,
+    pub out: &'a str,
+    pub bundle: &'a str,
+}

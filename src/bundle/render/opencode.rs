@@ -1,0 +1,30 @@
+//! OpenCode.
+
+use serde_json::json;
+
+use super::{Bundle, Dialect, Installable, hooks, mcp};
+use crate::base::Result;
+
+pub struct Opencode;
+
+impl Dialect for Opencode {
+    fn reserved(&self) -> &'static [&'static str] {
+        &["package.json"]
+    }
+
+    fn manifest(&self) -> Option<&'static str> {
+        Some("package.json")
+    }
+
+    fn finish(&self, bundle: &mut Bundle) -> Result<()> {
+        hooks::translate(bundle);
+        mcp::servers(bundle, |_| Err("the host has none"));
+        let manifest = &bundle.plugin.manifest;
+        bundle.put_manifest(json!({ "name": manifest.id, "version": manifest.get("version") }));
+        Ok(())
+    }
+
+    fn install(&self, Installable { bundle, .. }: &Installable) -> String {
+        format!("opencode plugin {bundle}")
+    }
+}
