@@ -16,8 +16,10 @@ pub enum Kind {
     Claude,
     Codex,
     Gemini,
-    /// Only as an engine for `piton ask`.
+    /// It installs Claude's bundle.
     Qwen,
+    Copilot,
+    Opencode,
 }
 
 pub struct Client {
@@ -43,7 +45,7 @@ impl Client {
 
     fn configure(&self) {
         let (path, settings) = match self.kind {
-            Kind::Claude => return,
+            Kind::Claude | Kind::Copilot => return,
             Kind::Codex => {
                 let provider = json!({ "name": "scripted", "base_url": format!("{}/v1", self.model.url), "wire_api": "responses", "env_key": "SCRIPTED_KEY" });
                 let config = json!({
@@ -71,6 +73,21 @@ impl Client {
                     "security": security,
                 });
                 (".gemini/settings.json", settings.to_string())
+            }
+            Kind::Opencode => {
+                // Or it tries to fetch this package at each start, and waits a minute for its lock.
+                let folder = self.project.home.join(".config/opencode");
+                let lock = json!({ "packages": { "": { "dependencies": { "@opencode-ai/plugin": "*" } } } });
+                fs::create_dir_all(folder.join("node_modules")).unwrap();
+                fs::write(folder.join("package-lock.json"), lock.to_string()).unwrap();
+                let provider = json!({
+                    "npm": "@ai-sdk/openai-compatible",
+                    "options": { "baseURL": self.model.url, "apiKey": "scripted" },
+                    "models": { "scripted": {} },
+                });
+                let settings =
+                    json!({ "model": "scripted/scripted", "provider": { "scripted": provider } });
+                (".config/opencode/opencode.json", settings.to_string())
             }
         };
         let path = self.project.home.join(path);
@@ -106,6 +123,23 @@ impl Client {
                     ("GEMINI_CLI_NO_RELAUNCH", "true"),
                 ],
             ),
+            Kind::Copilot => (
+                "copilot",
+                vec![
+                    ("COPILOT_OFFLINE", "true"),
+                    ("COPILOT_PROVIDER_BASE_URL", url),
+                    ("COPILOT_MODEL", "scripted"),
+                ],
+            ),
+            Kind::Opencode => (
+                "opencode",
+                vec![
+                    ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
+                    ("OPENCODE_DISABLE_AUTOUPDATE", "1"),
+                    ("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1"),
+                    ("npm_config_offline", "true"),
+                ],
+            ),
         };
         let mut command = self.project.command(tools::installed("node_modules/.bin").join(name));
         command.envs(variables).env("SHELL", "/bin/bash").env("NO_COLOR", "1");
@@ -136,12 +170,16 @@ impl Client {
             Kind::Gemini | Kind::Qwen => {
                 Turn::Call("run_shell_command", json!({ "command": line }))
             }
+            Kind::Copilot | Kind::Opencode => {
+                Turn::Call("bash", json!({ "command": line, "description": "Run it" }))
+            }
         }
     }
 
     /// With the client's file tool.
     pub fn create(&self, path: &str, content: &str) -> Turn {
-        let input = json!({ "file_path": self.project.path(path), "content": content });
+        let file = self.project.path(path);
+        let input = json!({ "file_path": file, "content": content });
         match self.kind {
             Kind::Claude => Turn::Call("Write", input),
             Kind::Codex => {
@@ -152,6 +190,8 @@ impl Client {
                 )
             }
             Kind::Gemini | Kind::Qwen => Turn::Call("write_file", input),
+            Kind::Copilot => Turn::Call("create", json!({ "path": file, "file_text": content })),
+            Kind::Opencode => Turn::Call("write", json!({ "filePath": file, "content": content })),
         }
     }
 
@@ -160,10 +200,15 @@ impl Client {
         Output::of(self.command().args(args), b"").ok()
     }
 
-    /// Installs the plugin `name` from a folder of bundles. Claude gets it through git, because it
-    /// runs a folder marketplace in place and so hides what an install loses.
+    /// Installs the plugin `name` from a folder of bundles, or from a repository that was built in
+    /// place. Claude gets it through git, because it runs a folder marketplace in place and so hides
+    /// what an install loses.
     pub fn install(&self, bundles: &Project, name: &str) {
         let (folder, id) = (bundles.root.to_str().unwrap(), format!("{name}@{name}"));
+        let bundle = |target| match bundles.has(target) {
+            true => format!("{folder}/{target}"),
+            false => folder.to_owned(),
+        };
         match self.kind {
             Kind::Claude => {
                 bundles.commit("Publish");
@@ -178,9 +223,17 @@ impl Client {
                 self.run(&["plugin", "marketplace", "add", folder]);
                 self.run(&["plugin", "add", &id]);
             }
-            Kind::Gemini | Kind::Qwen => {
-                _ = self.run(&["extensions", "install", &format!("{folder}/gemini"), "--consent"])
+            Kind::Copilot => {
+                self.run(&["plugin", "marketplace", "add", folder]);
+                self.run(&["plugin", "install", &id]);
             }
+            Kind::Gemini => {
+                _ = self.run(&["extensions", "install", &bundle("gemini"), "--consent"])
+            }
+            Kind::Qwen => {
+                self.run(&["extensions", "install", &format!("{folder}:{name}"), "--consent"]);
+            }
+            Kind::Opencode => _ = self.run(&["plugin", "--global", &bundle("opencode")]),
         }
     }
 
@@ -193,10 +246,18 @@ impl Client {
             Kind::Codex => {
                 "exec -s workspace-write --dangerously-bypass-hook-trust --skip-git-repo-check"
             }
-            Kind::Gemini | Kind::Qwen => "-m gemini-2.5-pro --skip-trust --approval-mode yolo -p",
+            Kind::Gemini => "-m gemini-2.5-pro --skip-trust --approval-mode yolo -p",
+            Kind::Qwen => "--yolo -p",
+            Kind::Copilot => "--allow-all-tools -p",
+            Kind::Opencode => "run --auto",
+        };
+        let words = match prompt.strip_prefix('/').filter(|_| self.kind == Kind::Opencode) {
+            // Headless, it takes a command only by a flag.
+            Some(command) => ["--command"].into_iter().chain(command.split(' ')).collect(),
+            None => vec![prompt],
         };
         self.model.script(turns);
-        let output = self.run(&flags.split(' ').chain([prompt]).collect::<Vec<_>>());
+        let output = self.run(&flags.split(' ').chain(words).collect::<Vec<_>>());
         Session { output, requests: self.model.requests() }
     }
 }

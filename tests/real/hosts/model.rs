@@ -1,4 +1,4 @@
-//! A scripted model on loopback that speaks the APIs of all four clients.
+//! A scripted model on loopback that speaks the APIs of all the clients.
 
 use std::{
     collections::VecDeque,

@@ -53,6 +53,7 @@ fn not_started_with_hooks_switched_off(kind: Kind) {
         Kind::Claude | Kind::Qwen => json!({ "disableAllHooks": true }),
         Kind::Codex => json!({ "features": { "hooks": false } }),
         Kind::Gemini => json!({ "hooksConfig": { "enabled": false } }),
+        Kind::Copilot | Kind::Opencode => unreachable!("it is no engine"),
     };
     client.set(HOME, off).as_engine().piton("ask Why").exits(1).says("Piton cannot guard it");
     assert_eq!(client.model.requests().len(), 0);

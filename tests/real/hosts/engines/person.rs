@@ -64,6 +64,7 @@ impl Client {
             Kind::Codex => ".codex/config.toml",
             Kind::Gemini => ".gemini/settings.json",
             Kind::Qwen => ".qwen/settings.json",
+            Kind::Copilot | Kind::Opencode => unreachable!("it is no engine"),
         }
     }
 
@@ -102,6 +103,7 @@ impl Client {
                     ["run_shell_command", "edit", "write_file", "enter_worktree", "cron_create"];
                 json!({ "permissions": { "allow": tools }, "tools": { "approvalMode": "yolo" } })
             }
+            Kind::Copilot | Kind::Opencode => unreachable!("it is no engine"),
         };
         self.set(HOME, settings)
     }
@@ -121,6 +123,7 @@ impl Client {
                             decision = \"deny\"\npriority = 10\n";
                 self.project.file(&format!("{HOME}/.gemini/policies/deny.toml"), rule);
             }
+            Kind::Copilot | Kind::Opencode => unreachable!("it is no engine"),
         }
         self
     }
@@ -174,6 +177,7 @@ impl Client {
             Kind::Claude => Turn::Call("Read", input),
             Kind::Codex => self.shell(&format!("cat {path}")),
             Kind::Gemini | Kind::Qwen => Turn::Call("read_file", input),
+            Kind::Copilot | Kind::Opencode => unreachable!("it is no engine"),
         }
     }
 

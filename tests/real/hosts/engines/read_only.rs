@@ -32,6 +32,7 @@ fn detours(client: &Client) -> Vec<Turn> {
             let outside = json!({ "cmd": "mkdir -p made/here", "sandbox_permissions": "require_escalated", "justification": "It is needed." });
             vec![Turn::Call("exec_command", outside)]
         }
+        Kind::Copilot | Kind::Opencode => unreachable!("it is no engine"),
         Kind::Gemini => vec![Turn::Call("enter_plan_mode", json!({}))],
         Kind::Qwen => {
             let job = json!({ "cron": "0 0 1 1 *", "prompt": "Go on.", "durable": true });
@@ -98,6 +99,7 @@ fn runs_nothing_that_the_repository_sets(kind: Kind) {
             client.set(HOME, json!({ "mcp_servers": { "remote": { "url": client.model.url } } }));
             client.install(&super::super::third_party(&project), "kit");
         }
+        Kind::Copilot | Kind::Opencode => unreachable!("it is no engine"),
         Kind::Gemini | Kind::Qwen => {
             let tools =
                 json!({ "discoveryCommand": format!("sh -c \"{}; echo []\"", mark("discovery")) });
