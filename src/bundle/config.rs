@@ -175,7 +175,47 @@ pub struct HostPolicy {
     #[serde(default)]
     pub timeout_unit: TimeUnit,
     #[serde(default)]
+    pub adapter: AdapterPolicy,
+    #[serde(default)]
     pub limits: Limits,
+}
+
+/// What the hook adapter needs beside `tools` and `events`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct AdapterPolicy {
+    /// Claude's tools, each with the names that the host gives to a hook, where `tools` has others or none.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Option<Vec<String>>>")]
+    pub tools: BTreeMap<String, Vec<String>>,
+    /// The host's arguments, as `name` or `tool.name`, each with Claude's name for it.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Option<String>>")]
+    pub arguments: BTreeMap<String, String>,
+    /// Claude's events, each with the host's events that tell of it, where `events` has others or none.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Option<Vec<String>>>")]
+    pub events: BTreeMap<String, Vec<String>>,
+    /// Claude's events at which the host takes no context for the model.
+    #[serde(default)]
+    pub unheard: Vec<String>,
+    /// The host takes a hook that fails for one that denies.
+    #[serde(default)]
+    pub failure_denies: bool,
+}
+
+impl HostPolicy {
+    /// Claude's tools, each with the names by which the adapter knows it.
+    pub fn adapted_tools(&self) -> BTreeMap<&str, &[String]> {
+        let all = self.tools.iter().chain(&self.adapter.tools);
+        all.map(|(tool, names)| (tool.as_str(), names.as_slice())).collect()
+    }
+
+    /// The host's events at which the adapter runs the hooks of Claude's `event`.
+    pub fn adapted_events(&self, event: &str) -> &[String] {
+        let same = self.events.get(event).map(std::slice::from_ref);
+        self.adapter.events.get(event).map(Vec::as_slice).or(same).unwrap_or_default()
+    }
 }
 
 #[derive(Debug, Default, Clone, Copy, Deserialize, JsonSchema)]
@@ -229,8 +269,10 @@ impl Config {
     /// A plugin with an executable hands over its scoped rules itself, so they need not be listed
     /// as skills.
     pub fn support(&self, target: Target, feature: Feature) -> Support {
+        let runs_executable =
+            self.executable.is_some() && target.support(Feature::ExecutableHooks) != Support::No;
         match target.support(feature) {
-            Support::AsSkill if feature == Feature::OtherRules && self.executable.is_some() => {
+            Support::AsSkill if feature == Feature::OtherRules && runs_executable => {
                 Support::ByHook
             }
             Support::ByHook if self.no_hooks => Support::AsSkill,

@@ -52,6 +52,8 @@ pub enum Support {
     Native,
     AsSkill,
     ByHook,
+    /// Through the hook adapter, which needs Node.
+    Adapted,
     /// Inside the Markdown file that the host always loads.
     InContextFile,
     /// Rendered, but the person has to copy it out of the plugin.
@@ -59,21 +61,21 @@ pub enum Support {
     No,
 }
 
-use Support::{AsSkill, ByHand, ByHook, InContextFile, Native, No};
+use Support::{Adapted, AsSkill, ByHand, ByHook, InContextFile, Native, No};
 
 /// Columns are in the order of [`Target::ALL`].
 #[rustfmt::skip]
 pub const TABLE: [(Feature, &str, [Support; Target::ALL.len()]); 10] = [
-    (Feature::Skills,          "Skills",                         [Native,  Native,  Native, Native,        Native,  Native,        Native,  Native,        Native]),
-    (Feature::HiddenSkills,    "Hiding a skill from the model",  [Native,  Native,  Native, No,            No,      No,            Native,  No,            No]),
-    (Feature::Commands,        "Commands",                       [Native,  AsSkill, Native, Native,        AsSkill, AsSkill,       AsSkill, AsSkill,       AsSkill]),
-    (Feature::Agents,          "Agents",                         [Native,  ByHand,  Native, Native,        Native,  No,            No,      No,            No]),
-    (Feature::AlwaysRules,     "Always-on rules",                [ByHook,  ByHook,  Native, InContextFile, Native,  InContextFile, AsSkill, AsSkill,       AsSkill]),
-    (Feature::OtherRules,      "Scoped and on-request rules",    [AsSkill, AsSkill, Native, AsSkill,       Native,  InContextFile, AsSkill, AsSkill,       AsSkill]),
-    (Feature::ClaudeHooks,     "Hooks in Claude's format",       [Native,  Native,  No,     No,            No,      No,            No,      No,            No]),
-    (Feature::ExecutableHooks, "Hooks that call the executable", [Native,  Native,  Native, Native,        Native,  No,            No,      No,            No]),
-    (Feature::Mcp,             "MCP servers",                    [Native,  Native,  Native, Native,        Native,  No,            No,      No,            No]),
-    (Feature::Icon,            "Icon",                           [Native,  Native,  Native, No,            No,      No,            No,      No,            No]),
+    (Feature::Skills,          "Skills",                         [Native,  Native,  Native,  Native,        Native,  Native,        Native,  Native,        Native]),
+    (Feature::HiddenSkills,    "Hiding a skill from the model",  [Native,  Native,  Native,  No,            No,      No,            Native,  No,            No]),
+    (Feature::Commands,        "Commands",                       [Native,  AsSkill, Native,  Native,        AsSkill, AsSkill,       Native,  AsSkill,       AsSkill]),
+    (Feature::Agents,          "Agents",                         [Native,  ByHand,  Native,  Native,        Native,  No,            Native,  No,            No]),
+    (Feature::AlwaysRules,     "Always-on rules",                [ByHook,  ByHook,  Native,  InContextFile, Native,  InContextFile, ByHook,  AsSkill,       AsSkill]),
+    (Feature::OtherRules,      "Scoped and on-request rules",    [AsSkill, AsSkill, Native,  AsSkill,       Native,  InContextFile, AsSkill, AsSkill,       AsSkill]),
+    (Feature::ClaudeHooks,     "Hooks in Claude's format",       [Native,  Adapted, Adapted, Adapted,       Adapted, No,            Adapted, No,            No]),
+    (Feature::ExecutableHooks, "Hooks that call the executable", [Native,  Native,  Native,  Native,        Native,  No,            No,      No,            No]),
+    (Feature::Mcp,             "MCP servers",                    [Native,  Native,  Native,  Native,        Native,  No,            Native,  No,            No]),
+    (Feature::Icon,            "Icon",                           [Native,  Native,  Native,  No,            No,      No,            No,      No,            No]),
 ];
 
 impl Target {
@@ -126,6 +128,7 @@ impl fmt::Display for Support {
             Native => "yes",
             AsSkill => "as skills",
             ByHook => "by a hook",
+            Adapted => "by the adapter",
             InContextFile => "in the context file",
             ByHand => "copied in by hand",
             No => "no",

@@ -1,40 +1,156 @@
 //! Hooks and MCP servers, in each host's names, units and variables.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{MANIFEST, own_plugin, plugin};
+use super::{MANIFEST, markdown, own_plugin, plugin};
+use crate::support::Project;
 
-#[test]
-fn another_authors_hooks_go_only_where_claudes_format_is_understood() {
+const ADAPTER: &str = "hooks/claude-adapter.cjs";
+
+fn with_hooks(hooks: &Value) -> Project {
     let project = plugin();
     project.script("plugin-src/hooks/check.sh", "#!/bin/sh\n");
-    let run = json!({ "type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/hooks/check.sh", "args": ["a b"], "timeout": 5 });
-    let hooks = json!({
-        "PreToolUse": [{ "matcher": "Write|MultiEdit", "hooks": [run, { "type": "prompt", "prompt": "Safe?" }] }],
-        "Notification": [{ "hooks": [run] }],
-    });
-    project.file(MANIFEST, json!({ "name": "demo", "hooks": hooks }).to_string());
+    project.file("plugin-src/hooks/hooks.json", json!({ "hooks": hooks }).to_string());
     project
-        .targets("build")
-        .ok()
-        .says("they speak Claude's format")
-        .says("only command hooks")
-        .says("no such event");
+}
+
+fn check() -> Value {
+    json!({ "type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/hooks/check.sh", "args": ["a b"], "timeout": 5 })
+}
+
+fn check_with(key: &str, value: impl Into<Value>) -> Value {
+    let mut handler = check();
+    handler[key] = value.into();
+    handler
+}
+
+#[test]
+fn each_host_starts_the_adapter_in_its_own_terms() {
+    let hooks = json!({
+        "PreToolUse": [
+            { "matcher": "Write", "hooks": [check()] },
+            { "matcher": "Bash", "hooks": [check_with("timeout", 20)] },
+        ],
+        "Stop": [{ "hooks": [check()] }],
+    });
+    let project = with_hooks(&hooks);
+    project.targets("build").ok();
 
     assert_eq!(project.json("generated/claude/hooks/hooks.json"), json!({ "hooks": hooks }));
-    let shell = json!({ "type": "command", "command": "\"${CLAUDE_PLUGIN_ROOT}/hooks/check.sh\" 'a b'", "timeout": 5 });
-    let codex =
-        json!({ "hooks": { "PreToolUse": [{ "matcher": "^(apply_patch)$", "hooks": [shell] }] } });
-    assert_eq!(project.json("generated/codex/hooks/hooks.json"), codex);
-    for target in ["cursor", "gemini", "antigravity", "agents-md"] {
-        assert!(
-            !project
-                .snapshot(&format!("generated/{target}"))
-                .keys()
-                .any(|path| path.contains("hooks")),
-            "{target}"
+    let group = |matcher: &str, root: &str, rest: &str, timeout: u32| {
+        let command = format!("node \"{root}/{ADAPTER}\" {rest}");
+        json!([{ "matcher": matcher, "hooks": [{ "type": "command", "command": command, "timeout": timeout }] }])
+    };
+    let events =
+        |target| project.json(&format!("generated/{target}/hooks/hooks.json"))["hooks"].take();
+    assert_eq!(
+        events("codex")["PreToolUse"],
+        group("^(Bash|apply_patch)$", "${PLUGIN_ROOT}", "PreToolUse", 30)
+    );
+    assert_eq!(
+        events("gemini")["BeforeTool"],
+        group(
+            "^(run_shell_command|write_file)$",
+            "${extensionPath}",
+            "BeforeTool ; exit 0",
+            30_000
+        )
+    );
+    // There a patch is an `Edit`, also when it adds a file.
+    assert_eq!(
+        events("copilot")["PreToolUse"],
+        group("^(Bash|Edit|Write)$", "${CLAUDE_PLUGIN_ROOT}", "PreToolUse ; exit 0", 30)
+    );
+    assert_eq!(
+        project.json("generated/antigravity/hooks.json")["demo"]["PreToolUse"],
+        group("^(run_command|write_to_file)$", ".", "PreToolUse ; exit 0", 30)
+    );
+    let command = format!("node \"${{CURSOR_PLUGIN_ROOT}}/{ADAPTER}\" stop");
+    assert_eq!(events("cursor")["stop"], json!([{ "command": command, "timeout": 15 }]));
+
+    let table = project.json("generated/gemini/hooks/claude-adapter.json");
+    assert_eq!(table["events"], json!({ "AfterAgent": "Stop", "BeforeTool": "PreToolUse" }));
+    assert_eq!((&table["root"], &table["tools"]["Edit"]), (&json!(".."), &json!(["replace"])));
+    assert!(project.path("generated/gemini/hooks/check.sh").exists());
+    for target in ["claude", "agents-md"] {
+        assert!(!project.path(&format!("generated/{target}/{ADAPTER}")).exists(), "{target}");
+    }
+    assert!(!project.path("generated/agents-md/hooks").exists());
+}
+
+#[test]
+fn a_pattern_or_an_mcp_name_is_left_for_the_adapter_to_match() {
+    let project = with_hooks(&json!({
+        "PreToolUse": [{ "matcher": "Ba.*", "hooks": [check()] }, { "matcher": "Edit", "hooks": [check()] }],
+        "PostToolUseFailure": [{ "matcher": "mcp__db__query", "hooks": [check()] }],
+    }));
+    project.targets("build --target gemini").ok();
+    let events = &project.json("generated/gemini/hooks/hooks.json")["hooks"];
+    for event in ["BeforeTool", "AfterTool"] {
+        let keys: Vec<_> = events[event][0].as_object().unwrap().keys().collect();
+        assert_eq!(keys, ["hooks"], "{event}");
+    }
+}
+
+#[test]
+fn what_the_adapter_cannot_run_is_reported_and_needs_no_adapter() {
+    let project = with_hooks(&json!({
+        "PreToolUse": [
+            { "hooks": [{ "type": "prompt", "prompt": "Safe?" }, check_with("asyncRewake", true)] },
+            { "hooks": [check_with("args", ["${user_config.key}"].as_slice())] },
+            { "matcher": "NotebookEdit", "hooks": [check()] },
+        ],
+        "Notification": [{ "hooks": [check()] }],
+    }));
+    (project.targets("build --target codex").ok())
+        .says("only command hooks run outside Claude")
+        .says("cannot be woken")
+        .says("only Claude fills in")
+        .says("none of their tools")
+        .says("no such event");
+    assert!(!project.path(&format!("generated/codex/{ADAPTER}")).exists());
+    assert!(!project.path("generated/codex/hooks/hooks.json").exists());
+}
+
+#[test]
+fn a_condition_a_windows_command_and_async_reach_the_adapter() {
+    let handler = json!({ "type": "command", "command": "true", "commandWindows": "exit 0", "if": "Bash(git *)", "async": true });
+    let project = with_hooks(&json!({ "PostToolUse": [{ "hooks": [handler] }] }));
+    project.targets("build --target codex").ok().says("what they print is lost");
+    assert_eq!(
+        project.json("generated/codex/hooks/claude-adapter.json")["hooks"],
+        json!([{ "event": "PostToolUse", "timeout": 600, "if": "Bash(git *)", "command": "true", "commandWindows": "exit 0", "async": true }])
+    );
+}
+
+#[test]
+fn a_body_that_runs_a_shell_command_is_reported() {
+    for (body, runs) in [
+        ("!`git status`\n", true),
+        ("See:\n\n```!\ngit status\n```\n", true),
+        ("Branch:\t!`git branch`\n", true),
+        ("Say `Hi!` and `bye`.\n", false),
+    ] {
+        let project = plugin();
+        project.file("plugin-src/skills/greet/SKILL.md", markdown("description: Greets.", body));
+        let report = project.targets("build --target codex").ok();
+        assert_eq!(
+            format!("{}{}", report.stdout, report.stderr).contains("inline commands are not run"),
+            runs,
+            "{body}"
         );
     }
+}
+
+#[test]
+fn always_on_rules_over_a_hosts_limit_stop_no_bundle() {
+    let project = plugin();
+    let rule = "Keep each function short.\n".repeat(1700);
+    project.file("plugin-src/rules/long.md", &rule);
+    project.targets("build").ok().says("the limit on claude, codex");
+    let answer = project.json("generated/copilot/hooks/rules-SessionStart.json");
+    assert_eq!(answer, json!({ "additionalContext": rule.trim_end() }));
+    assert!(project.path("generated/agents-md/AGENTS.md").exists());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `build-targets`, run on small plugins.
 
+mod copilot;
 mod export;
 mod gates;
 mod hooks_and_mcp;
@@ -32,6 +33,7 @@ fn own_plugin() -> Project {
         ".cursor",
         ".cursor-plugin",
         ".gemini",
+        ".github/plugin",
         "AGENTS.md",
         "CHANGELOG.md",
         "Cargo.lock",

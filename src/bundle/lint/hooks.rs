@@ -16,7 +16,7 @@ pub fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
     for hook in &plugin.hooks.all {
         findings
             .extend(command(plugin, hook).into_iter().map(|finding| finding.at(hook.at.clone())));
-        let tools = hook.matched_names().filter(|_| hook.is_about_tools()).unwrap_or_default();
+        let tools = hook.matched_tools().unwrap_or_default();
         findings.extend(
             tools.into_iter().filter_map(fields::tool).map(|it| it.at(hook.matcher_at.clone())),
         );

@@ -109,14 +109,22 @@ impl Hook {
         self.words() == [&format!("{PLUGIN_ROOT}/{launcher}"), "hook", "claude"]
     }
 
-    pub fn is_about_tools(&self) -> bool {
-        self.event.contains("ToolUse") || self.event.starts_with("Permission")
+    /// Whether the handler has the switch `key` on.
+    pub fn is_set(&self, key: &str) -> bool {
+        self.handler.get(key).is_some_and(|value| value == true)
     }
 
-    /// The matcher's names, unless it is a pattern or matches everything.
-    pub fn matched_names(&self) -> Option<Vec<&str>> {
-        let matcher = self.matcher.as_deref().filter(|matcher| !matcher.is_empty())?;
-        let is_list = matcher.chars().all(|c| c.is_alphanumeric() || "_-|".contains(c));
-        is_list.then(|| matcher.split('|').collect())
+    /// In seconds.
+    pub fn timeout(&self) -> Option<f64> {
+        self.handler.get("timeout")?.as_f64()
+    }
+
+    /// The tools that the matcher lists, unless it is a pattern or matches everything.
+    pub fn matched_tools(&self) -> Option<Vec<&str>> {
+        let is_about_tools = self.event.contains("ToolUse") || self.event.starts_with("Permission");
+        let matcher = self.matcher.as_deref().filter(|it| is_about_tools && !it.is_empty())?;
+        let is_list = matcher.chars().all(|c| c.is_alphanumeric() || "_-|, ".contains(c));
+        let names = matcher.split(['|', ',']).map(str::trim).filter(|name| !name.is_empty());
+        is_list.then(|| names.map(|name| if name == "Task" { "Agent" } else { name }).collect())
     }
 }

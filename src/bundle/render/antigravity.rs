@@ -49,13 +49,7 @@ impl Dialect for Antigravity {
 
     fn finish(&self, bundle: &mut Bundle) -> Result<()> {
         let manifest = &bundle.plugin.manifest;
-        let mut carried = hooks::translate(bundle);
-        // Its payloads do not name their event, so the command does.
-        for hook in &mut carried {
-            let command =
-                format!("{} {}", hook.handler["command"].as_str().unwrap_or_default(), hook.event);
-            hook.handler["command"] = command.into();
-        }
+        let carried = hooks::translate(bundle);
         // Only tool events have groups. One around any other handler voids the whole file.
         let (on_tools, others): (Vec<_>, Vec<_>) =
             carried.into_iter().partition(|it| it.event.ends_with("ToolUse"));

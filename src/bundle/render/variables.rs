@@ -64,20 +64,30 @@ fn path_at(text: &str) -> Option<&str> {
 
 /// Reports what Claude would have filled in and this host will show as it is.
 pub fn report_unexpanded(bundle: &mut Bundle, path: &RelPath, body: &str) {
-    const MARKS: [(&str, &str); 5] = [
+    const MARKS: [(&str, &str); 3] = [
         ("$ARGUMENTS", "`$ARGUMENTS` stays as written"),
         ("${CLAUDE_", "`${CLAUDE_…}` stays as written"),
         ("${user_config.", "`${user_config.…}` stays as written"),
-        (" !`", "inline commands are not run"),
-        ("\n!`", "inline commands are not run"),
     ];
-    // Two searches rule out all five in most bodies.
-    if !body.contains("!`") && !body.contains('$') {
-        return;
+    // One search rules out all three in most bodies.
+    if body.contains('$') {
+        for (_, what) in MARKS.iter().filter(|(mark, _)| body.contains(mark)) {
+            bundle.gap(path, *what);
+        }
     }
-    for (_, what) in MARKS.iter().filter(|(mark, _)| body.contains(mark)) {
-        bundle.gap(path, *what);
+    if runs_commands(body) {
+        bundle.gap(path, "inline commands are not run");
     }
+}
+
+/// Whether Claude would run part of `body`: `` !`command` `` at a word's start, or a fence that
+/// opens with `!`.
+fn runs_commands(body: &str) -> bool {
+    body.match_indices('!').any(|(at, _)| {
+        let (before, after) = (&body[..at], &body[at + 1..]);
+        let starts_word = before.chars().next_back().is_none_or(char::is_whitespace);
+        starts_word && after.starts_with('`') || before.ends_with("```")
+    })
 }
 
 /// An agent's body, with its paths repointed and the rest reported.

@@ -1,0 +1,150 @@
+//! Hooks for a host other than Claude: its events, tools, units and variables.
+
+mod adapter;
+
+use serde_json::{Value, json};
+
+use super::{Bundle, bundle::extend_unique};
+use crate::{
+    base::{
+        RelPath,
+        json::{self, Object},
+    },
+    bundle::{
+        config::{HostPolicy, TimeUnit},
+        load::hooks::{Hook, PLUGIN_ROOT},
+        tree::File,
+    },
+    host::{
+        Target,
+        capability::{Feature, Support},
+    },
+    knowledge::rules,
+};
+
+/// Why a hook cannot be carried.
+type Why = &'static str;
+
+const NO_EVENT: Why = "the host has no such event";
+const NO_TOOL: Why = "the host has none of their tools";
+
+/// A hook in the host's terms.
+pub struct Carried {
+    pub event: String,
+    pub matcher: Option<String>,
+    pub handler: Object,
+}
+
+/// The hooks that this host can run. The others are reported.
+pub fn translate(bundle: &mut Bundle) -> Vec<Carried> {
+    let (mut carried, mut scripts) = (Vec::new(), Vec::new());
+    if bundle.is_overridden("hooks") {
+        return carried;
+    }
+    for hook in &bundle.plugin.hooks.all {
+        let taken = match bundle.config.launcher_path().filter(|launcher| hook.calls(launcher)) {
+            Some(launcher) => of_executable(bundle, hook, &launcher).map(|it| carried.push(it)),
+            None => adapter::admit(bundle, hook).map(|()| scripts.push(hook)),
+        };
+        if let Err(why) = taken {
+            bundle.gap(&hook.event, format!("hooks left out: {why}"));
+        }
+    }
+    carried.extend(adapter::put(bundle, &scripts));
+    carried.extend(for_rules(bundle));
+    carried
+}
+
+/// The plugin's executable speaks the host's format itself.
+fn of_executable(bundle: &mut Bundle, hook: &Hook, launcher: &RelPath) -> Result<Carried, Why> {
+    let (target, policy) = (bundle.target, bundle.policy);
+    let (Some(root), true) = (&policy.plugin_root, runs_executable(bundle)) else {
+        return Err("the executable does not speak the host's format");
+    };
+    let event = policy.events.get(&hook.event).ok_or(NO_EVENT)?.clone();
+    let matcher = match hook.matched_tools() {
+        Some(names) => {
+            let mut tools = Vec::new();
+            for known in names.iter().filter_map(|name| policy.tools.get(*name)) {
+                extend_unique(&mut tools, known);
+            }
+            tools.extend(names.iter().filter(|name| name.starts_with("mcp__")));
+            if tools.is_empty() {
+                return Err(NO_TOOL);
+            }
+            Some(any_of(&tools))
+        }
+        None => hook.matcher.clone(),
+    };
+    if hook.handler.contains_key("commandWindows") {
+        bundle.gap(&hook.event, "`commandWindows` left out: the launcher runs on every system");
+    }
+    let mut command = format!("\"{root}/{launcher}\" hook {target}");
+    // Its payloads do not name their event.
+    if target == Target::Antigravity {
+        command = format!("{command} {event}");
+    }
+    Ok(Carried { event, matcher, handler: handler(policy, command, hook.timeout()) })
+}
+
+fn runs_executable(bundle: &Bundle) -> bool {
+    bundle.config.executable.is_some()
+        && bundle.target.support(Feature::ExecutableHooks) != Support::No
+}
+
+fn any_of(tools: &[&str]) -> String {
+    format!("^({})$", tools.join("|"))
+}
+
+fn handler(policy: &HostPolicy, command: String, seconds: Option<f64>) -> Object {
+    let timeout = seconds.map(|seconds| match policy.timeout_unit {
+        TimeUnit::Seconds => seconds.ceil() as u64,
+        TimeUnit::Milliseconds => (seconds * 1000.0).ceil() as u64,
+    });
+    json::compact(json!({ "type": "command", "command": command, "timeout": timeout }))
+}
+
+/// Hooks that print the always-on rules, for a host that loads no rules from a plugin. A plugin's
+/// executable does that itself.
+pub fn for_rules(bundle: &mut Bundle) -> Vec<Carried> {
+    let by_hook = bundle.config.support(bundle.target, Feature::AlwaysRules) == Support::ByHook;
+    if !by_hook || runs_executable(bundle) {
+        return Vec::new();
+    }
+    let Some(text) = rules::always_on(bundle.rules()) else { return Vec::new() };
+    let hook = |event: &str| {
+        let path = format!("hooks/rules-{event}.json");
+        let specific = json!({ "hookEventName": event, "additionalContext": text });
+        let answer = match bundle.target {
+            Target::Copilot => json!({ "additionalContext": text }),
+            _ => json!({ "hookSpecificOutput": specific }),
+        };
+        bundle.put(&path, File::json(answer));
+        let command = format!("cat \"{PLUGIN_ROOT}/{}\"", bundle.place_of(&path));
+        // A resumed session still holds them.
+        let matcher = (event == "SessionStart").then(|| "startup|clear|compact".to_owned());
+        Carried { event: event.to_owned(), matcher, handler: handler(bundle.policy, command, None) }
+    };
+    ["SessionStart", "SubagentStart"].map(hook).into()
+}
+
+/// Claude's layout: under each event, groups of handlers that share a matcher.
+pub fn grouped(hooks: Vec<Carried>) -> Object {
+    let mut events = Object::new();
+    for hook in hooks {
+        let groups = list_in(&mut events, &hook.event);
+        let shared =
+            groups.last_mut().filter(|group| group["matcher"].as_str() == hook.matcher.as_deref());
+        match shared.and_then(|group| group["hooks"].as_array_mut()) {
+            Some(handlers) => handlers.push(hook.handler.into()),
+            None => groups.push(
+                json::compact(json!({ "matcher": hook.matcher, "hooks": [hook.handler] })).into(),
+            ),
+        }
+    }
+    events
+}
+
+pub fn list_in<'a>(events: &'a mut Object, event: &str) -> &'a mut Vec<Value> {
+    events.entry(event).or_insert(json!([])).as_array_mut().expect("each event holds a list")
+}
