@@ -20,7 +20,7 @@ fn kit() -> Project {
         .file("skills/greet/SKILL.md", markdown("name: greet\ndescription: Greets.", "Hello.\n"))
         .file(
             "commands/ship.md",
-            markdown("description: Ships.\ndisable-model-invocation: true", "Ship.\n"),
+            markdown("description: Ships.\ndisable-model-invocation: true", "Ship $ARGUMENTS.\n"),
         )
         .file("agents/plain.md", markdown("name: plain\ndescription: Helps.", "Help.\n"))
         .file(
@@ -42,7 +42,11 @@ fn kit() -> Project {
 #[test]
 fn an_agent_keeps_its_limits_and_loses_claudes_model() {
     let project = kit();
-    project.targets("build --target copilot").ok().says("model `sonnet` left out");
+    project
+        .targets("build --target copilot")
+        .ok()
+        .says("model `sonnet` left out")
+        .never_says("$ARGUMENTS");
     let scout = project.read("generated/copilot/agents/scout.md");
     assert!(
         scout.contains("view") && scout.contains("grep") && !scout.contains("model"),

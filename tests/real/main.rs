@@ -1,5 +1,6 @@
 //! The tests with real tools and clients. `scripts/test` installs those, and runs this.
 
+mod adapter;
 mod advice;
 mod branches;
 mod copies;

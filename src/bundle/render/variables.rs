@@ -64,8 +64,7 @@ fn path_at(text: &str) -> Option<&str> {
 
 /// Reports what Claude would have filled in and this host will show as it is.
 pub fn report_unexpanded(bundle: &mut Bundle, path: &RelPath, body: &str) {
-    const MARKS: [(&str, &str); 3] = [
-        ("$ARGUMENTS", "`$ARGUMENTS` stays as written"),
+    const MARKS: [(&str, &str); 2] = [
         ("${CLAUDE_", "`${CLAUDE_…}` stays as written"),
         ("${user_config.", "`${user_config.…}` stays as written"),
     ];
@@ -73,6 +72,10 @@ pub fn report_unexpanded(bundle: &mut Bundle, path: &RelPath, body: &str) {
     if body.contains('$') {
         for (_, what) in MARKS.iter().filter(|(mark, _)| body.contains(mark)) {
             bundle.gap(path, *what);
+        }
+        // Copilot fills them in when the person types the command.
+        if body.contains("$ARGUMENTS") && bundle.target != Target::Copilot {
+            bundle.gap(path, "`$ARGUMENTS` stays as written");
         }
     }
     if runs_commands(body) {

@@ -1,5 +1,6 @@
 //! The real clients, against a scripted model. A hook works only if the model's request shows it.
 
+mod adapted;
 mod claude;
 mod client;
 mod engines;

@@ -897,30 +897,39 @@ const WIRES = {
   },
 };
 
+/** As on Claude, where a tool call starts the count again. */
+const MOST_BLOCKS = 8;
+/** What stands for a tool call in the hosts' transcripts. */
+const TOOL_CALL =
+  /"(function_call|custom_tool_call|toolCalls|tool\.execution_start|tool_use|tool_calls)"/g;
+
 /**
  * Like `dispatch`, but remembers that a stop was blocked. One host does not say so at the next stop,
- * and others pass the reason off as the person's prompt.
+ * some would go on for ever, and some pass the reason off as the person's prompt.
  * @type {(occasion: Occasion) => Promise<Outcome>}
  */
 async function dispatchInTurn(occasion) {
-  const { event, fields = {} } = occasion;
-  if (event !== "Stop" && event !== "UserPromptSubmit") return dispatch(occasion);
-  const record = path.join(
-    dataFolder(occasion),
-    `.blocked-${String(occasion.session).replace(/\W/g, "_")}`,
-  );
-  const blocked = readText(record).trim();
-  if (event === "UserPromptSubmit" && blocked && fields.prompt?.trim() === blocked) return {};
-  attempt(() => fs.rmSync(record));
+  const { event, session, fields = {} } = occasion;
+  if (event !== "UserPromptSubmit" && !STOPS.includes(event)) return dispatch(occasion);
+  const name = `.blocked-${`${session}${fields.agent_id ?? ""}`.replace(/\W/g, "_")}`;
+  const file = path.join(dataFolder(occasion), name);
+  const last = parsed(readText(file));
+  if (event === "UserPromptSubmit" && last && fields.prompt?.trim() === last.reason) return {};
+  attempt(() => fs.rmSync(file));
   if (event === "UserPromptSubmit") return dispatch(occasion);
 
-  const outcome = await dispatch({
-    ...occasion,
-    fields: { stop_hook_active: blocked !== "", ...defined(fields) },
-  });
-  if (outcome.deny) attempt(() => fs.writeFileSync(record, String(outcome.deny)));
-  const couldLoop = outcome.deny && fields.stop_hook_active === undefined && !fs.existsSync(record);
-  return couldLoop ? { notice: outcome.deny } : outcome;
+  const stop_hook_active = fields.stop_hook_active ?? last !== undefined;
+  const outcome = await dispatch({ ...occasion, fields: { ...fields, stop_hook_active } });
+  if (!outcome.deny) return outcome;
+  const calls =
+    readText(fields.agent_transcript_path ?? fields.transcript_path).match(TOOL_CALL)?.length ?? 0;
+  const blocks = stop_hook_active && last?.calls === calls ? last.blocks + 1 : 1;
+  const overruled = { notice: `A hook of ${table.plugin} still objects: ${outcome.deny}` };
+  if (blocks > MOST_BLOCKS) return overruled;
+  const record = JSON.stringify({ reason: outcome.deny.trim(), blocks, calls });
+  attempt(() => fs.writeFileSync(file, record));
+  // Without the record, the host's own word is all that keeps a hook from looping.
+  return fs.existsSync(file) || fields.stop_hook_active === false ? outcome : overruled;
 }
 
 /** @type {(hostEvent: string) => Promise<void>} */
