@@ -113,6 +113,14 @@ fn what_the_adapter_cannot_run_is_reported_and_needs_no_adapter() {
 }
 
 #[test]
+fn a_guard_that_would_see_only_some_of_its_tools_is_reported() {
+    let group = json!([{ "matcher": "Read|Bash|MultiEdit", "hooks": [check()] }]);
+    let project = with_hooks(&json!({ "PreToolUse": group }));
+    project.targets("build --target codex").ok().says("never see `Read`");
+    project.targets("build --target gemini").ok().never_says("never see");
+}
+
+#[test]
 fn a_condition_a_windows_command_and_async_reach_the_adapter() {
     let handler = json!({ "type": "command", "command": "true", "commandWindows": "exit 0", "if": "Bash(git *)", "async": true });
     let project = with_hooks(&json!({ "PostToolUse": [{ "hooks": [handler] }] }));

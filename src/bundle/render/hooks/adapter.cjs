@@ -103,7 +103,8 @@ function callsOf(tool, occasion) {
     return [{ names: ["Edit"], input: { ...input, edits: parts } }];
   }
   if (edits && tool.name === "Delete") return [removal(input.file_path)];
-  const name = edits ? ("new_string" in input ? "Edit" : "Write") : known[0];
+  const editor = "old_string" in input || "new_string" in input ? "Edit" : "Write";
+  const name = edits ? editor : known[0];
   const names = name === "Agent" ? [name, "Task"] : [name];
   const places = Array.isArray(input.path) && input.path.length > 0 ? input.path : [input.path];
   const back = (/** @type {Json} */ changed) => renamedBack(tool.name, changed, given);
@@ -305,7 +306,7 @@ function meets(rule, { names, input }, project) {
   const line = String(input.command);
   const commands = line.match(/(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^;&|()`\n])+/gs) ?? [];
   const substituted = [...line.matchAll(/\$\(([^()]*)|`([^`]*)/g)].map((it) => it[1] ?? it[2]);
-  const lead = /^(?:(?:\w+=(?:'[^']*'|"[^"]*"|\S)*|if|then|else|do|while|until|[!{])\s+)*/;
+  const lead = /^(?:(?:\w+=(?:'[^']*'|"[^"]*"|[^\s'"])*|if|then|else|do|while|until|[!{])\s+)*/;
   return [...commands, ...substituted].some((command) =>
     wanted.test(command.trim().replace(lead, "")),
   );

@@ -47,6 +47,15 @@ pub fn admit(bundle: &mut Bundle, hook: &Hook) -> Result<(), Why> {
     if tools_of(policy, hook).is_some_and(|tools| tools.is_empty()) {
         return Err(NO_TOOL);
     }
+    // What the other editing tools would change arrives as a `Write` or an `Edit`.
+    let is_covered = |tool: &str| {
+        tool.ends_with("Edit")
+            || tool.starts_with("mcp__")
+            || policy.adapted_tools().contains_key(tool)
+    };
+    for tool in hook.matched_tools().into_iter().flatten().filter(|tool| !is_covered(tool)) {
+        bundle.gap(&hook.event, format!("hooks never see `{tool}`: the host has none like it"));
+    }
     if hook.is_set("async") {
         bundle.gap(&hook.event, "async hooks run, but what they print is lost");
     } else if policy.adapter.unheard.contains(&hook.event) {
