@@ -33,7 +33,7 @@ fn own_plugin() -> Project {
         ".cursor",
         ".cursor-plugin",
         ".gemini",
-        ".github/plugin",
+        ".github",
         "AGENTS.md",
         "CHANGELOG.md",
         "Cargo.lock",
