@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{MANIFEST, markdown, own_plugin, plugin};
+use super::{markdown, own_plugin, plugin};
 use crate::support::Project;
 
 const ADAPTER: &str = "hooks/claude-adapter.cjs";
