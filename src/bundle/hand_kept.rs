@@ -33,8 +33,8 @@ pub struct HandKept {
     pub key: RelPath,
     /// The override that makes the generated file say all that this one does.
     pub extra: Object,
-    /// Its version, if that is not the plugin's.
-    pub other_version: Option<String>,
+    /// What it says that only the source may say, in words.
+    pub overruled: Vec<String>,
     /// The generated file, in the site.
     generated: RelPath,
 }
@@ -58,9 +58,8 @@ pub fn find(market: &Market, site: &Site) -> Result<Vec<HandKept>> {
             let ours = render::by_name(Json::parse(Text::decode("", &ours.bytes())?)?.value);
             let text = fs::read_verbatim(&place)?.unwrap_or_default();
             let theirs = render::by_name(json_edit::read(&fs::shown(&place), &text)?);
-            let other_version = theirs["version"].as_str().filter(|it| ours["version"] != *it);
-            let (extra, other_version) = (beyond(&ours, &theirs), other_version.map(str::to_owned));
-            all.push(HandKept { place, target, key, extra, other_version, generated });
+            let (extra, overruled) = (beyond(&ours, &theirs), overruled(&ours, &theirs));
+            all.push(HandKept { place, target, key, extra, overruled, generated });
         }
     }
     Ok(all)
@@ -90,6 +89,24 @@ fn beyond(ours: &Value, theirs: &Value) -> Object {
         patch.extend(change.map(|change| (key.clone(), change)));
     }
     patch
+}
+
+fn overruled(ours: &Value, theirs: &Value) -> Vec<String> {
+    let version = theirs["version"].as_str().filter(|it| ours["version"] != *it);
+    let mut all = Vec::from_iter(version.map(|it| format!("version {it}")));
+    let place = |entry: &Value| {
+        let source = &entry["source"];
+        [source, &source["path"], &source["url"]]
+            .into_iter()
+            .find_map(|it| RelPath::new(it.as_str()?))
+    };
+    for (name, entry) in theirs["plugins"].as_object().into_iter().flatten() {
+        let own = &ours["plugins"][name];
+        if !own.is_null() && place(own) != place(entry) {
+            all.push(format!("`{name}` is at {}", entry["source"]));
+        }
+    }
+    all
 }
 
 fn paths(value: &Value) -> Vec<RelPath> {

@@ -118,3 +118,32 @@ fn failures_become_github_annotations() {
         .exits(1)
         .says("::error file=generated/gemini/GEMINI.md,line=1");
 }
+
+#[test]
+fn bump_moves_every_version_that_stands_beside_the_plugins() {
+    let project = plugin();
+    let package = "{\r\n\t\"name\": \"@me/kit\",\r\n\t\"version\": \"1.0.0\"\r\n}\r\n";
+    let lock = r#"{ "version": "1.0.0", "packages": { "": { "version": "1.0.0" }, "node_modules/x": { "version": "1.0.0" } } }"#;
+    project
+        .file("package.json", package)
+        .file("package-lock.json", lock)
+        .file("plugin-src/.kimi-plugin/plugin.json", r#"{ "name": "demo", "version": "0.9.0" }"#)
+        .file("plugin-src/package.json", r#"{ "name": "server", "version": "7.0.0" }"#);
+    project.commit("Start").targets("bump minor").ok();
+    assert_eq!(project.read("package.json"), package.replace("1.0.0", "1.1.0"));
+    assert_eq!(project.read("package-lock.json"), lock.replacen("1.0.0", "1.1.0", 2));
+    assert_eq!(project.json("plugin-src/.kimi-plugin/plugin.json")["version"], "1.1.0");
+    assert_eq!(project.json("plugin-src/package.json")["version"], "7.0.0");
+}
+
+#[test]
+fn what_no_host_loads_needs_no_new_version() {
+    let project = plugin();
+    project.commit("Release").git("tag v1.0.0");
+    project
+        .file("plugin-src/README.md", "x")
+        .file("plugin-src/tests/a.sh", "x")
+        .targets("build --in-place")
+        .ok();
+    project.targets("check").ok().says("release: ok");
+}

@@ -152,3 +152,54 @@ fn our_own_policy_is_stricter() {
         .targets("lint --source other")
         .ok();
 }
+
+#[test]
+fn fix_mends_what_has_one_repair_and_keeps_the_files_layout() {
+    let project = plugin();
+    let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let before = "---\n# Mine.\nDescription: Use when: \"it\" fails\n\nmax_turns:   3\nallowed-tools: [Read]\nmodel: sonet\n---\nBody.\n";
+    let after = "---\n# Mine.\ndescription: \"Use when: \\\"it\\\" fails\"\n\nmaxTurns:   3\ntools: [Read]\nmodel: sonet\n---\nBody.\n";
+    let example = "description: Use it.\n<example>\nuser: hi\n</example>";
+    let hooks = hook(json!({ "type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/run.sh *.rs" }));
+    project
+        .file(AGENT, windows(before))
+        .file("plugin-src/agents/b.md", markdown(example, "b"))
+        .file(HOOKS, &hooks)
+        .file("plugin-src/run.sh", "#!/bin/sh\r\ntrue\r\n");
+    project.targets("build").ok();
+    let read_before = project.markdown("generated/claude/agents/b.md");
+
+    project
+        .targets("lint --fix")
+        .ok()
+        .says("Fixed plugin-src/agents/a.md:3")
+        .says("0 errors, 1 warning.");
+    assert_eq!(project.read(AGENT), windows(after));
+    assert_eq!(
+        project.read(HOOKS),
+        hooks.replace("${CLAUDE_PLUGIN_ROOT}", r#"\"${CLAUDE_PLUGIN_ROOT}\""#)
+    );
+    project.sh("plugin-src/run.sh").ok();
+    assert_eq!(project.markdown("plugin-src/agents/b.md"), read_before);
+    project.targets("lint --fix").ok().never_says("Fixed");
+}
+
+#[test]
+fn findings_and_drift_come_as_sarif() {
+    let project = plugin();
+    project.file("plugin-src/agents/é a.md", markdown("description: d\ntools: Gerp", "b"));
+    let log = project.targets("lint --format sarif").ok().json();
+    let place = json!({
+        "artifactLocation": { "uri": "plugin-src/agents/%C3%A9%20a.md" },
+        "region": { "startLine": 3, "startColumn": 8 },
+    });
+    let result = json!({
+        "ruleId": "unknown-tool",
+        "level": "warning",
+        "message": { "text": "Claude has no tool `Gerp`\ndid you mean `Grep`?" },
+        "locations": [{ "physicalLocation": place }],
+    });
+    assert_eq!((&log["version"], &log["runs"][0]["results"]), (&json!("2.1.0"), &json!([result])));
+    let drift = project.targets("check --format sarif").exits(1).json();
+    assert_eq!(drift["runs"][0]["tool"]["driver"]["rules"], json!([{ "id": "generated" }]));
+}

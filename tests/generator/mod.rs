@@ -4,9 +4,13 @@ mod copilot;
 mod export;
 mod gates;
 mod hooks_and_mcp;
+mod in_place;
 mod lint;
+mod markets;
+mod overrides;
 mod reading;
 mod rendering;
+mod selecting;
 mod writing;
 
 use crate::support::Project;

@@ -226,3 +226,31 @@ fn a_projects_host_policy_is_merged_over_the_built_in_one() {
     project.file("packaging/targets.json", r#"{ "targets": { "gemni": {} } }"#);
     project.targets("build").exits(2).says("did you mean `gemini`?");
 }
+
+#[test]
+fn a_hidden_skill_with_settings_of_its_own_stays_hidden_in_codex() {
+    let project = plugin();
+    project.file(
+        "plugin-src/skills/h/SKILL.md",
+        markdown("description: d\ndisable-model-invocation: true", "b"),
+    );
+    project.file(
+        "plugin-src/skills/h/agents/openai.yaml",
+        "\u{feff}interface:\r\n  display_name: H\r\n",
+    );
+    project.targets("build").ok();
+    assert_eq!(
+        project.read("generated/codex/skills/h/agents/openai.yaml"),
+        "interface:\n  display_name: H\npolicy:\n  allow_implicit_invocation: false\n"
+    );
+}
+
+#[test]
+fn rules_past_one_hosts_limit_stop_no_bundle() {
+    let project = plugin();
+    project.file("plugin-src/rules/long.md", format!("{}LAST\n", "A long rule.\n".repeat(3400)));
+    project.targets("build").ok().says("host-limit").says("longer than some hosts read");
+    for path in ["gemini/GEMINI.md", "agents-md/AGENTS.md", "cursor/rules/long.mdc"] {
+        assert!(project.read(&format!("generated/{path}")).contains("LAST"), "{path}");
+    }
+}

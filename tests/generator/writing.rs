@@ -1,5 +1,7 @@
 //! The output folder: drift, ownership, and staying inside it.
 
+use std::{process::Stdio, sync::mpsc, time::Duration};
+
 use super::{MANIFEST, markdown, own_plugin, plugin};
 use crate::support::{Output, PITON, Project};
 
@@ -168,4 +170,30 @@ fn package_adds_this_machines_executable_to_each_bundle_with_hooks() {
     project.sh("dist/gemini/libexec/piton --version").ok();
     assert!(!project.has("dist/agents-md/libexec"));
     project.targets("package --executable gone").exits(2).says("gone");
+}
+
+#[test]
+fn watch_builds_after_each_change_and_outlives_an_error() {
+    use std::io::{BufRead, BufReader};
+    let project = plugin();
+    let mut command = project.command(crate::support::BUILD_TARGETS);
+    command.arg("--watch").stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let (sender, lines) = mpsc::channel();
+    let errors = BufReader::new(child.stderr.take().unwrap());
+    std::thread::spawn(move || errors.lines().try_for_each(|line| sender.send(line.unwrap())));
+    let saw = |is_there: &dyn Fn(&str) -> bool| {
+        std::iter::from_fn(|| lines.recv_timeout(Duration::from_secs(60)).ok())
+            .any(|it| is_there(&it))
+    };
+    let has_started = saw(&|line| line.starts_with("Watching"));
+    project.file("plugin-src/skills/new/SKILL.md", "---\ndescription: d\n");
+    let has_complained = has_started && saw(&|line| line.contains("never closed"));
+    project.append("plugin-src/skills/new/SKILL.md", "---\nNew.\n");
+    let has_built = has_complained
+        && saw(&|line| {
+            line.starts_with("Watching") && project.has("generated/codex/skills/new/SKILL.md")
+        });
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!([has_started, has_complained, has_built], [true; 3]);
 }

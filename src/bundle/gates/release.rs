@@ -85,12 +85,15 @@ impl Release {
     }
 }
 
-/// For a file that may be gone. What is generated only follows its source.
+/// For a file that may be gone. What is generated only follows its source, and no host reads a README.
 fn is_shipped(build: &Build, place: &Path) -> bool {
     let (project, source) = (&build.project, &build.plugin().source);
     let released = &project.config.repository.released_paths;
     let is_named = released.iter().any(|path| place.starts_with(path.under(&project.root)));
     let Some(path) = RelPath::between(&build.dir, place).filter(|_| !is_named) else { return true };
+    if select::is_paper(&path) {
+        return false;
+    }
     let is_left_out = select::by_name(&path).is_some()
         || source.left_out.iter().any(|(folder, _)| path.is_within(folder))
         || place.starts_with(&project.out)

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::{catalogue::Entry, manifest, source::Source};
+use super::{catalogue::Entry, manifest, select, source::Source};
 use crate::base::RelPath;
 
 /// The paths that it needs and does not have yet.
@@ -29,8 +29,7 @@ pub fn to_left_out(source: &Source, entry: Option<&Entry>) -> Vec<RelPath> {
 }
 
 fn is_for_people(path: &RelPath) -> bool {
-    let is_paper = !path.contains('/') && path.ends_with(".md") && **path != *"SKILL.md";
-    is_paper || path.is_within("docs")
+    select::is_paper(path) || path.is_within("docs")
 }
 
 /// The plugin's path that `text` spells around `at`: from its root variable, upward from `file`,

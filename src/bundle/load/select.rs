@@ -71,6 +71,11 @@ pub fn by_name(path: &str) -> Option<Reason> {
     }
 }
 
+/// A README or its like.
+pub fn is_paper(path: &str) -> bool {
+    !path.contains('/') && path.ends_with(".md") && !is_listed("SKILL.md GEMINI.md", path)
+}
+
 /// Globs from the source's folder. One that names a folder names all in it.
 struct Globs<'a> {
     typed: Vec<&'a str>,

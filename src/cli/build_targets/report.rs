@@ -152,10 +152,11 @@ pub fn taken_over(all: &[HandKept], config: Option<&Path>) {
     if let Some(config) = config {
         warn(format!("What only they said is under `overrides` in {}.", fs::shown(config)));
     }
-    for (name, version) in
-        names.iter().zip(all).filter_map(|(name, it)| Some((name, it.other_version.as_ref()?)))
-    {
-        warn(format!("{name} said version {version}, and now has the plugin's."));
+    for (name, kept) in names.iter().zip(all).filter(|(_, it)| !it.overruled.is_empty()) {
+        warn(format!(
+            "{name} now follows the source, where it said: {}.",
+            words::some_of(&kept.overruled, 6)
+        ));
     }
     warn("");
 }

@@ -116,6 +116,11 @@ pub(super) fn is_assertion(source: &Source, node: Node) -> bool {
         ["expect", "assertions" | "hasAssertions" | "extend"] => false,
         // Chai's may end in a property.
         _ if !is_call => chain.len() > 2 && (chain[0] == "expect" || chain.contains(&"should")),
+        ["require", _, ..]
+            if source.text_of(node).split(')').next().is_some_and(|it| it.contains("assert")) =>
+        {
+            true
+        }
         ["t", method] => !CHORES.contains(&method),
         [
             "strictEqual" | "deepStrictEqual" | "deepEqual" | "equal" | "ok" | "throws" | "rejects",
