@@ -1,5 +1,5 @@
-//! `build-targets check` on six targets, beside `rulesync generate --check` on four, and `build`
-//! beside `ruler apply`.
+//! `build-targets check` beside `rulesync generate --check` and `build` beside `ruler apply`, each
+//! on four targets, and a marketplace's check beside reading its files.
 
 use crate::{
     support::{BUILD_TARGETS, Project, repository},
@@ -11,7 +11,10 @@ const RULESYNC: &str =
 
 const RULER: &str = "apply --agents claude,codex,cursor,gemini-cli --subagents --local-only";
 
+const FOUR: &str = "--target claude,codex,cursor,antigravity";
+
 pub fn run() {
+    marketplace();
     for (scale, rounds) in [(1, 7), (10, 7), (100, 5)] {
         let project = corpus(scale);
         let command = |program: &std::path::Path, line: &str| {
@@ -21,10 +24,10 @@ pub fn run() {
         };
         let rulesync = repository().join("target/peers/node_modules/.bin/rulesync");
         assert!(command(&rulesync, RULESYNC).output().unwrap().status.success());
-        project.targets("build").ok();
+        project.targets(&format!("build {FOUR}")).ok();
         let [ours, theirs] = compare(
             rounds,
-            [&|| command(BUILD_TARGETS.as_ref(), "check"), &|| {
+            [&|| command(BUILD_TARGETS.as_ref(), &format!("check {FOUR}")), &|| {
                 command(&rulesync, &format!("{RULESYNC} --check"))
             }],
         );
@@ -38,12 +41,60 @@ pub fn run() {
         let ruler = rulesync.with_file_name("ruler");
         let [ours, theirs] = compare(
             rounds,
-            [&|| command(BUILD_TARGETS.as_ref(), "build"), &|| command(&ruler, RULER)],
+            [&|| command(BUILD_TARGETS.as_ref(), &format!("build {FOUR}")), &|| {
+                command(&ruler, RULER)
+            }],
         );
         println!(
             "  build at {scale:>3}x: {:5.0} times as fast as ruler",
             theirs.milliseconds / ours.milliseconds
         );
+    }
+}
+
+/// 90 plugins, each with two agents, two skills and a command.
+fn marketplace() {
+    for (name, layout) in [("in place", "--in-place"), ("as bundles", "--out generated")] {
+        let project = Project::new();
+        let entry =
+            |n| serde_json::json!({ "name": format!("p{n}"), "source": format!("./plugins/p{n}") });
+        let list = serde_json::json!({ "name": "bench", "plugins": (0..90).map(entry).collect::<Vec<_>>() });
+        project.file(".claude-plugin/marketplace.json", list.to_string());
+        for n in 0..90 {
+            project.file(
+                &format!("plugins/p{n}/.claude-plugin/plugin.json"),
+                format!(r#"{{"name":"p{n}","version":"1.0.0"}}"#),
+            );
+            let skills = ["a", "b"].map(|it| {
+                ["SKILL.md", "references/x.md", "references/y.md"]
+                    .map(|file| format!("skills/{it}/{file}"))
+            });
+            for path in skills.as_flattened().iter().map(String::as_str).chain([
+                "agents/a.md",
+                "agents/b.md",
+                "commands/c.md",
+            ]) {
+                let body =
+                    format!("Step of p{n}: read the code, and run `cargo test`.\n").repeat(140);
+                project.file(
+                    &format!("plugins/p{n}/{path}"),
+                    format!("---\ndescription: Use for {path}.\n---\n{body}"),
+                );
+            }
+        }
+        project.targets(&format!("build {layout}")).ok();
+        let command = |program: &str, line: &str| {
+            let mut command = project.command(program);
+            command.args(line.split(' '));
+            command
+        };
+        let [ours, reading] = compare(
+            9,
+            [&|| command(BUILD_TARGETS, &format!("check {layout}")), &|| {
+                command("find", ". -type f -exec cat {} +")
+            }],
+        );
+        ours.print(&format!("90 plugins {name}"), reading, "reading the files");
     }
 }
 

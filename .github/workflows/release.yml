@@ -27,7 +27,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: scripts/executable ${{ matrix.platform }}
-      - run: scripts/smoke target/executables/*
+      - run: scripts/smoke target/executables/piton*
+      - run: target/executables/build-targets* check
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}
@@ -49,7 +50,7 @@ jobs:
       - name: The tag is the plugin's version
         run: test "v$(jq -r .version plugin-src/.claude-plugin/plugin.json)" = "$GITHUB_REF_NAME"
       - run: cargo run --locked --bin build-targets -- release --executable target/executables --out target/release-files
-      - run: git push origin release
+      - run: git push origin 'refs/heads/release*'
       - run: gh release create "$GITHUB_REF_NAME" --notes-file CHANGELOG.md target/release-files/*
         env:
           GH_TOKEN: ${{ github.token }}

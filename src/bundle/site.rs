@@ -23,7 +23,7 @@ pub struct Site {
     pub lock: RelPath,
     /// What the files are made from, if another source could be built into the same place.
     pub owner: Option<String>,
-    /// The files and folders that this run is about. The lock keeps its entries for all others.
+    /// The files and folders that this run is about, beside the tree's. The lock keeps its entries for all others.
     pub scope: Vec<RelPath>,
     /// Folders that should hold nothing but our files.
     pub exclusive: Vec<RelPath>,
@@ -128,7 +128,9 @@ impl Site {
             return Err(Error::refused(format!("{dir} holds the files of `{theirs}`, not `{ours}`"))
                 .help("give each plugin an `--out` of its own, or list both in a marketplace; after a rename, build with `--force`"));
         }
-        let is_elsewhere = |path: &RelPath| !self.scope.iter().any(|dir| path.is_within(dir));
+        let is_elsewhere = |path: &RelPath| {
+            !self.tree.contains_key(path) && !self.scope.iter().any(|dir| path.is_within(dir))
+        };
         lock.sums.extend(recorded.extract_if(.., |path, _| is_elsewhere(path)));
         let gone = recorded.keys().filter(|path| !self.tree.contains_key(*path)).cloned().collect();
         Ok(Locks { next: lock.print(), recorded, gone })

@@ -159,7 +159,7 @@ fn fix_mends_what_has_one_repair_and_keeps_the_files_layout() {
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let before = "---\n# Mine.\nDescription: Use when: \"it\" fails\n\nmax_turns:   3\nallowed-tools: [Read]\nmodel: sonet\n---\nBody.\n";
     let after = "---\n# Mine.\ndescription: \"Use when: \\\"it\\\" fails\"\n\nmaxTurns:   3\ntools: [Read]\nmodel: sonet\n---\nBody.\n";
-    let example = "description: Use it.\n<example>\nuser: hi\n</example>";
+    let example = "name: b\ndescription: Use it.\n<example>\nuser: hi\n</example>";
     let hooks = hook(json!({ "type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/run.sh *.rs" }));
     project
         .file(AGENT, windows(before))

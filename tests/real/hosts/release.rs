@@ -12,7 +12,7 @@ fn install_update_and_uninstall_with_only_a_shell_and_git() {
     let executables = source.sibling("executables");
     let own = format!("piton-{}-{}", std::env::consts::OS, std::env::consts::ARCH);
     executables.run("strip", &["-o", &own, PITON]).ok();
-    executables.file("piton.exe", "for Windows");
+    executables.file("piton.exe", "for Windows").file("build-targets-macos-aarch64", "for macOS");
     source.commit("Start").targets(RELEASE).ok();
     let (files, tip) = (source.snapshot("../files"), source.git("rev-parse release").stdout);
     source.remove("../files").targets(RELEASE).ok();
@@ -21,6 +21,10 @@ fn install_update_and_uninstall_with_only_a_shell_and_git() {
         "a second run differs"
     );
     source.sh("cd ../files && sha256sum -c SHA256SUMS && tar xzf piton-*-linux-*.tar.gz && piton-*/piton --version").ok().says("windows-x86_64.zip: OK");
+    source
+        .sh("tar tzf ../files/build-targets-*-macos-aarch64.tar.gz")
+        .ok()
+        .says("/build-targets\n");
     let runner = "GITHUB_ACTION_PATH=$PWD GITHUB_EVENT_NAME=pull_request RUNNER_TEMP=$TMPDIR RUNNER_OS=Linux RUNNER_ARCH=X64";
     let inputs = "INPUT_REPOSITORY= INPUT_SHA256= INPUT_ARCHIVES=file://${PWD%/*}/files";
     source.file("Cargo.toml", include_str!("../../../Cargo.toml"));
