@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Built, args::Format};
 use crate::{
-    base::{Finding, Text, fs, sarif, words},
+    base::{Finding, RelPath, Text, fs, sarif, words},
     bundle::{
         Build, Market,
         gates::{Failure, Outcome},
@@ -112,8 +112,10 @@ pub fn build(Built { market, gaps, warnings, changed }: &Built, lint: &str) {
     if !gaps.is_empty() {
         say(format!("{}\n", gap_table(gaps)));
     }
-    let mut by_reason: BTreeMap<Reason, Vec<String>> = BTreeMap::new();
-    left_out(market).for_each(|(path, why)| by_reason.entry(why).or_default().push(path));
+    let mut by_reason: BTreeMap<Reason, Vec<RelPath>> = BTreeMap::new();
+    left_out(market)
+        .into_iter()
+        .for_each(|(path, why)| by_reason.entry(why).or_default().push(path));
     if !by_reason.is_empty() {
         let row = |(why, paths): (Reason, Vec<_>)| {
             [format!("  {}", why.label()), words::some_of(&paths, 12)]
@@ -138,12 +140,14 @@ pub fn build(Built { market, gaps, warnings, changed }: &Built, lint: &str) {
 }
 
 /// From the source's folder. In place nothing is copied, so nothing is left out.
-fn left_out(market: &Market) -> impl Iterator<Item = (String, Reason)> {
-    let builds = market.builds.iter().filter(|_| market.project.layout == Layout::Apart);
-    builds.flat_map(|build| {
-        let (folder, all) = (build.folder(), build.plugin().source.left_out.iter());
-        all.filter_map(move |(path, why)| Some((folder.join(path)?.to_string(), *why)))
-    })
+fn left_out(market: &Market) -> BTreeMap<RelPath, Reason> {
+    let mut all = BTreeMap::new();
+    for build in market.builds.iter().filter(|_| market.project.layout == Layout::Apart) {
+        let (folder, own) = (build.folder(), build.plugin().source.left_out.iter());
+        let in_none = own.filter(|(_, why)| *why != Reason::OtherPlugin);
+        all.extend(in_none.filter_map(|(path, why)| Some((folder.join(path)?, *why))));
+    }
+    all
 }
 
 pub fn taken_over(all: &[HandKept], config: Option<&Path>) {
@@ -206,8 +210,10 @@ fn gap_table(gaps: &[Gap]) -> String {
 }
 
 pub fn build_json(Built { market, gaps, warnings, changed }: &Built) {
-    let left_out: Vec<_> =
-        left_out(market).map(|(path, why)| json!({ "path": path, "why": why })).collect();
+    let left_out: Vec<_> = left_out(market)
+        .into_iter()
+        .map(|(path, why)| json!({ "path": path, "why": why }))
+        .collect();
     say_json(
         &json!({ "changed": changed, "findings": warnings, "gaps": gaps, "leftOut": left_out }),
     );
