@@ -68,6 +68,8 @@ impl Export<'_, '_> {
             Target::Gemini => gemini_reads_agents,
             Target::Claude => claude_reads_agents && had_block,
             Target::Cursor => had_block,
+            // It reads the project's `.claude/` too.
+            Target::Copilot => self.origin == Origin::Plugin,
             _ => true,
         });
         let mut written = Written::default();
@@ -148,12 +150,15 @@ impl Export<'_, '_> {
         Ok(own + &context_file::text(&(self.rules_for)(target), &shelf, file, room)?.0)
     }
 
-    /// The project's CLAUDE.md, if that is to travel and `reader` is not the same file.
+    /// The project's CLAUDE.md, and the AGENTS.md that it imports, if they are to travel and `reader`
+    /// is not the same file.
     fn own_instructions(&self, reader: &str) -> Option<String> {
         let real = |name: &str| fs::resolve(&self.project.join(name)).ok();
-        let files = docs::CLAUDE_FILES
-            .into_iter()
-            .filter(|it| self.origin == Origin::TheProject && real(it) != real(reader));
+        let is_imported =
+            docs::CLAUDE_FILES.iter().any(|it| docs::imports_agents_md(self.project, it));
+        let files = is_imported.then_some("AGENTS.md").into_iter().chain(docs::CLAUDE_FILES);
+        let files =
+            files.filter(|it| self.origin == Origin::TheProject && real(it) != real(reader));
         let texts: Vec<_> =
             files.filter_map(|name| docs::read(self.project, &RelPath::known(name))).collect();
         let texts = texts.iter().map(|text| match Block::named(self.id).find("", text) {

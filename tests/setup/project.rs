@@ -122,3 +122,17 @@ fn rules_are_not_exported_past_where_codex_stops_reading() {
     project.piton("export --yes").exits(1).says("the host would cut the rest");
     assert_eq!(project.snapshot("."), before);
 }
+
+#[test]
+fn a_hook_does_not_repeat_the_rules_that_the_host_reads_from_an_export() {
+    let project = Project::new();
+    project.piton("export --yes").ok();
+    let start = |host: &str| {
+        let payload = serde_json::json!({ "hook_event_name": "SessionStart", "source": "startup", "session_id": host, "cwd": project.root });
+        project.hook(host, &payload).ok()
+    };
+    start("codex").never_says("Done means checked");
+    start("claude").says("Done means checked");
+    project.file("CLAUDE.md", "\u{feff}@AGENTS.md\r\n");
+    start("claude").never_says("Done means checked");
+}

@@ -62,6 +62,13 @@ pub fn goal(
         settings.extend(part.servers.filter(|it| !is_at_home || it.path != super::load::mcp::FILE));
         gaps.extend(part.gaps);
     }
+    if is_at_home
+        && targets.contains(&Target::Copilot)
+        && goal.edits.iter().any(|it| it.path.ends_with("AGENTS.md"))
+    {
+        let what = "rules arrive twice: the host reads .claude/ as well as AGENTS.md".to_owned();
+        gaps.push(Gap { target: Target::Copilot, what, item: "AGENTS.md".to_owned() });
+    }
     let (edits, recorded) = servers::edits(&into, &record, &settings, overwrite)?;
     goal.edits.extend(edits);
     tree.extend(rooted.files().chain(recorded.map(|file| (record, file))));

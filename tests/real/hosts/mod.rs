@@ -6,6 +6,7 @@ mod client;
 mod engines;
 mod evals;
 mod everywhere;
+mod exported;
 mod model;
 mod others;
 mod plans;
