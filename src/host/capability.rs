@@ -51,6 +51,7 @@ pub enum Feature {
 pub enum Support {
     Native,
     AsSkill,
+    AsCommand,
     ByHook,
     /// Through the hook adapter, which needs Node.
     Adapted,
@@ -61,20 +62,20 @@ pub enum Support {
     No,
 }
 
-use Support::{Adapted, AsSkill, ByHand, ByHook, InContextFile, Native, No};
+use Support::{Adapted, AsCommand, AsSkill, ByHand, ByHook, InContextFile, Native, No};
 
 /// Columns are in the order of [`Target::ALL`].
 #[rustfmt::skip]
 pub const TABLE: [(Feature, &str, [Support; Target::ALL.len()]); 10] = [
     (Feature::Skills,          "Skills",                         [Native,  Native,  Native,  Native,        Native,  Native,        Native,  Native,        Native]),
-    (Feature::HiddenSkills,    "Hiding a skill from the model",  [Native,  Native,  Native,  No,            No,      No,            Native,  No,            No]),
-    (Feature::Commands,        "Commands",                       [Native,  AsSkill, Native,  Native,        AsSkill, AsSkill,       Native,  AsSkill,       AsSkill]),
-    (Feature::Agents,          "Agents",                         [Native,  ByHand,  Native,  Native,        Native,  No,            Native,  No,            No]),
-    (Feature::AlwaysRules,     "Always-on rules",                [ByHook,  ByHook,  Native,  InContextFile, Native,  InContextFile, ByHook,  AsSkill,       AsSkill]),
+    (Feature::HiddenSkills,    "Hiding a skill from the model",  [Native,  Native,  Native,  No,            No,      No,            Native,  AsCommand,     No]),
+    (Feature::Commands,        "Commands",                       [Native,  AsSkill, Native,  Native,        AsSkill, AsSkill,       Native,  Native,        AsSkill]),
+    (Feature::Agents,          "Agents",                         [Native,  ByHand,  Native,  Native,        Native,  No,            Native,  Native,        No]),
+    (Feature::AlwaysRules,     "Always-on rules",                [ByHook,  ByHook,  Native,  InContextFile, Native,  InContextFile, ByHook,  InContextFile, AsSkill]),
     (Feature::OtherRules,      "Scoped and on-request rules",    [AsSkill, AsSkill, Native,  AsSkill,       Native,  InContextFile, AsSkill, AsSkill,       AsSkill]),
-    (Feature::ClaudeHooks,     "Hooks in Claude's format",       [Native,  Adapted, Adapted, Adapted,       Adapted, No,            Adapted, No,            No]),
+    (Feature::ClaudeHooks,     "Hooks in Claude's format",       [Native,  Adapted, Adapted, Adapted,       Adapted, No,            Adapted, Adapted,       No]),
     (Feature::ExecutableHooks, "Hooks that call the executable", [Native,  Native,  Native,  Native,        Native,  No,            No,      No,            No]),
-    (Feature::Mcp,             "MCP servers",                    [Native,  Native,  Native,  Native,        Native,  No,            Native,  No,            No]),
+    (Feature::Mcp,             "MCP servers",                    [Native,  Native,  Native,  Native,        Native,  No,            Native,  Native,        Native]),
     (Feature::Icon,            "Icon",                           [Native,  Native,  Native,  No,            No,      No,            No,      No,            No]),
 ];
 
@@ -127,6 +128,7 @@ impl fmt::Display for Support {
         f.pad(match self {
             Native => "yes",
             AsSkill => "as skills",
+            AsCommand => "as commands",
             ByHook => "by a hook",
             Adapted => "by the adapter",
             InContextFile => "in the context file",

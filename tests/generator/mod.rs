@@ -7,6 +7,7 @@ mod hooks_and_mcp;
 mod in_place;
 mod lint;
 mod markets;
+mod opencode_and_agent_plugins;
 mod overrides;
 mod reading;
 mod rendering;

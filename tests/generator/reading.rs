@@ -113,7 +113,7 @@ fn own_paths_nested_skills_and_odd_names_build() {
     project.targets("build").ok().says("agents/unlisted.md is not loaded");
 
     let claude = project.json("generated/claude/.claude-plugin/plugin.json");
-    assert_eq!(claude["skills"], json!(["./more/extra", "./skills/group/deep"]));
+    assert_eq!(claude["skills"], json!(["./more/extra", "./skills/greet", "./skills/group/deep"]));
     assert_eq!(claude["agents"], json!(["./team/lead.md"]));
     let gemini = project.snapshot("generated/gemini").into_keys().collect::<Vec<_>>();
     let wanted = [

@@ -96,10 +96,16 @@ impl Dialect for Claude {
         }
         let servers: Object =
             plugin.servers.all.iter().map(|it| (it.name.clone(), it.config.clone())).collect();
+        let mut manifest = manifest_of(bundle);
         if !servers.is_empty() {
             bundle.put_json(load::mcp::FILE, json!({ "mcpServers": servers }));
+            // Qwen Code reads only the manifest's. Claude starts a server of both places once, from
+            // the manifest, which would undo an override of the file.
+            if manifest["mcpServers"].is_null() && bundle.changes_to(load::mcp::FILE).count() == 0 {
+                manifest["mcpServers"] = servers.into();
+            }
         }
-        bundle.put_manifest(manifest_of(plugin));
+        bundle.put_manifest(manifest);
         Ok(())
     }
 
@@ -176,7 +182,8 @@ fn write(bundle: &mut Bundle, component: &Component) {
         return;
     }
     let mut fields = component.document.fields.clone();
-    if component.kind == Kind::Agent && component.document.string("name").is_none() {
+    // Qwen Code passes over a skill with no name.
+    if component.kind != Kind::Command && component.document.string("name").is_none() {
         fields.shift_insert(0, "name".into(), component.name.rsplit(':').next().into());
     }
     if component.document.string("description").is_none() {
@@ -186,7 +193,22 @@ fn write(bundle: &mut Bundle, component: &Component) {
     bundle.put_markdown(&path_of(component), fields.into(), body);
 }
 
-fn manifest_of(plugin: &Plugin) -> Value {
+/// Claude finds only the skills directly under skills/. Qwen Code takes a list in place of that
+/// folder, so it names all or none.
+fn skill_folders(bundle: &Bundle) -> Vec<String> {
+    let mut own = bundle.plugin.skills.iter();
+    if own.all(|skill| skill.path.parent().parent() == RelPath::known("skills")) {
+        return Vec::new();
+    }
+    let folder = |skill: &Skill| match skill.component {
+        Some(_) => skill.path.parent().to_string(),
+        None => skill.folder(),
+    };
+    super::listing(bundle.plugin, bundle.config, bundle.target).iter().map(folder).collect()
+}
+
+fn manifest_of(bundle: &Bundle) -> Value {
+    let plugin = bundle.plugin;
     let mut fields = plugin.manifest.json.value.clone();
     fields["name"] = plugin.manifest.name_on_claude().into();
     // Both now stand in their usual files, and Claude refuses to load one twice.
@@ -199,10 +221,7 @@ fn manifest_of(plugin: &Plugin) -> Value {
             .then(|| paths.iter().map(|path| format!("./{path}")).collect::<Vec<_>>())
             .into()
     };
-    // Claude finds only the skills directly under skills/.
-    let folders = plugin.skills.iter().map(|skill| skill.path.parent());
-    let elsewhere = folders.filter(|folder| folder.parent() != RelPath::known("skills"));
-    fields["skills"] = listed(elsewhere.map(|folder| folder.to_string()).collect());
+    fields["skills"] = listed(skill_folders(bundle));
     if !fields["agents"].is_null() {
         fields["agents"] = listed(plugin.agents.iter().map(path_of).collect());
     }

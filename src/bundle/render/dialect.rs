@@ -33,6 +33,11 @@ pub trait Dialect: Sync {
     /// Paths at which the host loads something. A plugin's other files must not land there.
     fn reserved(&self) -> &'static [&'static str];
 
+    /// Files of the plugin's own that [`Self::finish`] writes anew.
+    fn rewritten(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Where the host looks for its manifest, from the plugin's folder.
     fn manifest(&self) -> Option<&'static str>;
 

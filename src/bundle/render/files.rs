@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Bundle;
+use super::{Bundle, Dialect};
 use crate::{
     base::RelPath,
     bundle::load::{Plugin, component::markdown_stem},
@@ -28,7 +28,7 @@ const CLAUDE_ONLY_KEYS: [&str; 8] = [
 
 /// Copies each file that no component has claimed to the path that it has in the source, so that
 /// links to it hold. A program can compute a path, so being named is not a condition.
-pub fn carry(bundle: &mut Bundle, reserved: &[&str]) {
+pub fn carry(bundle: &mut Bundle, dialect: &dyn Dialect) {
     let (plugin, target) = (bundle.plugin, bundle.target);
     let is_claude = target == Target::Claude;
     if !is_claude {
@@ -39,20 +39,21 @@ pub fn carry(bundle: &mut Bundle, reserved: &[&str]) {
     }
     let skill_folders: BTreeSet<_> =
         plugin.skills.iter().map(|skill| skill.path.parent()).collect();
-    let has_no_hooks = target.support(Feature::ExecutableHooks) == Support::No;
-    let unused_launcher = bundle.config.launcher_path().filter(|_| has_no_hooks);
+    // Elsewhere the skills point to it, even if no hook does.
+    let unused_launcher = bundle.config.launcher_path().filter(|_| target == Target::AgentsMd);
     let hook_files = hook_files(bundle);
     for (path, file) in
         plugin.source.files.iter().filter(|(path, _)| !plugin.parsed.contains(*path))
     {
         let is_settled = path.folders().any(|folder| skill_folders.contains(folder))
             || path.is_within(".claude-plugin")
+            || dialect.rewritten().contains(&&**path)
             || hook_files.contains(path)
             || unused_launcher.as_ref() == Some(path);
         if is_settled && !is_claude {
             continue;
         }
-        if reserved.iter().any(|place| takes(place, path)) {
+        if dialect.reserved().iter().any(|place| takes(place, path)) {
             bundle.gap(path, "files left out: the host would load them as its own");
         } else {
             bundle.put(path, file.clone());
@@ -101,7 +102,7 @@ fn report_claude_only(bundle: &mut Bundle) {
     for item in paths.chain(keys).chain(modules).chain(plugin.manifest.mcp_packages()) {
         bundle.gap(item, WHAT);
     }
-    if plugin.source.has(&RelPath::known("bin")) {
+    if plugin.source.has(&RelPath::known("bin")) && bundle.target != Target::Opencode {
         bundle.gap("bin", "carried, but not put on PATH");
     }
     if let Some(icon) =

@@ -56,6 +56,12 @@ pub fn part(project: &Project, plugin: &Plugin, target: Target) -> Result<Part> 
     if target.support(Feature::Commands) == Support::Native && target != Target::Claude {
         plugin.commands.iter().for_each(|it| bundle.gap(&it.path, "commands became skills"));
     }
+    if target.support(Feature::HiddenSkills) == Support::AsCommand {
+        for skill in plugin.skills.iter().filter(|skill| skill.is_hidden()) {
+            bundle
+                .gap(&skill.path, "hidden skills are shown to the model: only a plugin hides one");
+        }
+    }
     Ok(Part { servers, ..placed(bundle, in_project.folders)? })
 }
 

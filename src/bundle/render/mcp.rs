@@ -48,7 +48,7 @@ pub fn servers(
     (!table.is_empty()).then_some(table)
 }
 
-fn is_claudes(variable: &str) -> bool {
+pub fn is_claudes(variable: &str) -> bool {
     ["CLAUDE_PLUGIN_", "CLAUDE_PROJECT_DIR", "user_config."]
         .iter()
         .any(|start| variable.starts_with(start))

@@ -213,7 +213,7 @@ fn one(mut bundle: Bundle) -> Result<(Tree, Vec<Gap>)> {
         }
     }
     dialect.finish(&mut bundle)?;
-    files::carry(&mut bundle, dialect.reserved());
+    files::carry(&mut bundle, dialect);
     bundle.finish()
 }
 

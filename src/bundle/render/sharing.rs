@@ -52,10 +52,14 @@ impl Bundle<'_> {
             Kind::Skill => format!("skills/{}/SKILL.md", component.id),
             kind => format!("{}/{}.md", kind.folder(), component.id),
         };
-        // Only Claude reads a file with a byte-order mark or no description.
+        let needs_name = self.target == Target::Opencode && !component.is_hidden();
+        let is_named = component.document.string("name") == Some(&component.id);
+        // Only Claude reads a file with a byte-order mark, loose YAML or no description.
         file.is_some_and(|file| file.bytes().starts_with(b"---"))
+            && component.document.repairs.is_empty()
             && component.document.string("description").is_some()
             && (component.kind != Kind::Skill || component.path.ends_with("/SKILL.md"))
+            && (component.kind != Kind::Skill || !needs_name || is_named)
             && !source.made.contains(&component.path)
             && self.changes_to(&own_path).next().is_none()
     }

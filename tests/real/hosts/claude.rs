@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{
     client::{Client, Kind},
     model::Turn,
-    packaged, third_party,
+    packaged,
 };
 use crate::support::{Output, Project, repository};
 
@@ -107,18 +107,4 @@ fn from_main_with_no_executable() {
     let session = claude.session("Look around.", [read(&project, "notes.txt")]);
     session.sent(1, "plain-notes").never_sent(RULE);
     session.output.says("Piton is switched off").says("cargo install --git");
-}
-
-#[test]
-fn another_authors_plugin() {
-    let project = Project::new();
-    let (bundles, claude) = (third_party(&project), Client::new(Kind::Claude, &project));
-    claude.run(&["plugin", "validate", "--strict", bundles.path("claude").to_str().unwrap()]);
-    claude.install(&bundles, "kit");
-    let session = claude.session("/kit:ship now", []);
-    for needle in
-        ["KIT-RULE", "KIT-HOOK a b", "Use when: DEEP-SKILL", "SCOUT-AGENT", "SHIP now", "kit_probe"]
-    {
-        session.sent(0, needle);
-    }
 }

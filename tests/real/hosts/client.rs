@@ -2,7 +2,7 @@
 
 use std::{fs, process::Command};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::model::{Model, Turn};
 use crate::{
@@ -267,12 +267,31 @@ impl Session {
     #[track_caller]
     pub fn sent(&self, n: usize, needle: &str) -> &Self {
         let request = self.requests.get(n).map_or("", String::as_str);
-        let file = std::env::temp_dir().join("piton-last-request.json");
+        let test = std::thread::current().name().unwrap_or_default().replace("::", "-");
+        let file = std::env::temp_dir().join(format!("piton-request-{test}.json"));
         if !request.contains(needle) {
             fs::write(&file, request).unwrap();
             panic!("no {needle:?} in request {n}, saved as {file:?}\n{}", self.output.stderr);
         }
         self
+    }
+
+    /// The names of the tools that request number `n` offers.
+    pub fn tools(&self, n: usize) -> Vec<String> {
+        let request: Value = serde_json::from_str(&self.requests[n]).unwrap();
+        let gemini = request["tools"][0]["functionDeclarations"].as_array();
+        let tools = gemini.or(request["tools"].as_array()).unwrap();
+        let name = |tool: &Value| tool.get("function").unwrap_or(tool)["name"].to_string();
+        tools.iter().map(name).collect()
+    }
+
+    #[track_caller]
+    pub fn has_no_load_errors(&self) {
+        // On a busy machine Gemini skips its own start-up timings.
+        let stderr = self.output.stderr.to_lowercase().replace("skipping metrics", "");
+        for sign in ["failed to load", "invalid", "skipping", "error loading", "failed to parse"] {
+            assert!(!stderr.contains(sign), "{}", self.output.stderr);
+        }
     }
 
     #[track_caller]

@@ -4,6 +4,8 @@ mod adapter;
 
 use serde_json::{Value, json};
 
+pub use adapter::ADAPTER;
+
 use super::{Bundle, bundle::extend_unique};
 use crate::{
     base::{

@@ -97,7 +97,7 @@ fn runs_nothing_that_the_repository_sets(kind: Kind) {
             client.set(".", json!({ "mcp_servers": server("server") }));
             client.set(HOME, json!({ "mcp_servers": server("own.server") }));
             client.set(HOME, json!({ "mcp_servers": { "remote": { "url": client.model.url } } }));
-            client.install(&super::super::third_party(&project), "kit");
+            client.install(&super::super::kit::bundles(&project), "kit");
         }
         Kind::Copilot | Kind::Opencode => unreachable!("it is no engine"),
         Kind::Gemini | Kind::Qwen => {
