@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use super::{MANAGERS, runners};
+use super::runners;
 use crate::{
     base::{RelPath, fs, log, process, words},
     ecosystem::{
@@ -15,6 +15,15 @@ use crate::{
         launch::{Launch, Site},
     },
 };
+
+/// Each tool that keeps an environment for a project, with the sign that it is used.
+pub(super) const MANAGERS: [(&str, &str); 5] = [
+    ("uv", "uv.lock"),
+    ("poetry", "poetry.lock"),
+    ("poetry", "pyproject.toml:[tool.poetry]"),
+    ("pdm", "pdm.lock"),
+    ("pipenv", "Pipfile"),
+];
 
 pub fn is_one(dir: &Path) -> bool {
     dir.join("pyvenv.cfg").is_file()
