@@ -88,7 +88,7 @@ impl<'a> Change<'a> {
     /// What takes back the code, and leaves the tests and settings as they are now.
     pub fn old_code(&self) -> Contents {
         let edits = self.edits.iter().filter(|it| it.role == Role::Code);
-        edits.filter_map(|it| Some((it.file.clone(), it.mixed(&it.before, &it.after)?))).collect()
+        edits.filter_map(|it| Some((it.file.clone(), it.old_code()?))).collect()
     }
 }
 
@@ -99,8 +99,13 @@ impl Edit {
         if place.symlink_metadata().is_ok_and(|it| it.len() > MOST_BYTES) {
             return None;
         }
+        Self::since(root, file, start.original(root, file))
+    }
+
+    /// From `before` to what the file holds now. `None` if `before` is not known.
+    pub fn since(root: &Root, file: &RelPath, before: Before) -> Option<Self> {
         let side = |content: Content| Side { source: Source::parse(file, &content.bytes), content };
-        let before = match start.original(root, file) {
+        let before = match before {
             Before::Known(content) => Some(side(content)),
             Before::Absent => None,
             Before::Unknown => return None,
@@ -109,8 +114,19 @@ impl Edit {
             file: file.clone(),
             role: roles::of_source(file, before.as_ref().and_then(|it| it.source.as_ref())),
             before,
-            after: Content::read(&place).map(side),
+            after: Content::read(&file.under(root.dir())).map(side),
         })
+    }
+
+    /// The file's old code with its present inline tests. `None` if that is what it holds now.
+    pub fn old_code(&self) -> Option<Option<Content>> {
+        match (&self.before, &self.after, self.now()) {
+            (None, Some(after), Some(now)) if now.is_tested_inline() => {
+                let bytes = Source::parse(&self.file, b"")?.with_inline_tests(now).into_bytes();
+                Some(Some(Content { bytes, form: after.content.form }))
+            }
+            _ => self.mixed(&self.before, &self.after),
+        }
     }
 
     /// The file with the code of one side and the inline tests of the other. `None` if it is so now.

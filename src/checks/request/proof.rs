@@ -53,10 +53,13 @@ impl NewTest {
 
 pub fn of(inquiry: &Inquiry, change: &Change) -> Vec<NewTest> {
     let (mut due, mut done) = (Known::added(change, inquiry.tried), Vec::new());
-    let old = change.old_code();
+    let mut old = change.old_code();
+    // An inline test in a new file has no place in the old code.
+    for edit in change.edits.iter().filter(|it| it.before.is_none()) {
+        old.entry(edit.file.clone()).and_modify(|it| *it = None);
+    }
     for tried in inquiry.tried.iter().filter(|it| it.suite.purpose == Purpose::Tests) {
         let own: Vec<_> = due.extract_if(.., |it| it.passes_in(tried)).collect();
-        // An inline test in a new file has no place in the old code.
         let (homeless, own): (Vec<_>, Vec<_>) =
             own.into_iter().partition(|it| old.get(&it.file) == Some(&None));
         done.extend(homeless.into_iter().map(|it| told(it, OnBase::LacksName)));

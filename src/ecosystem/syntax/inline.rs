@@ -1,6 +1,6 @@
 //! Tests that stand in the same file as their code.
 
-use super::{Source, Span, files};
+use super::{Source, files};
 
 /// Quick, and never false for a file that has some.
 pub fn may_have_inline_tests(path: &str, bytes: &[u8]) -> bool {
@@ -12,9 +12,12 @@ impl Source {
     /// `None` unless it is a source file with tests of its own.
     pub fn parse_if_tested_inline(path: &str, bytes: &[u8]) -> Option<Self> {
         let source = may_have_inline_tests(path, bytes).then(|| Self::parse(path, bytes))??;
-        // Not a mere import, nor a pointer to a file of tests.
-        let has_body = |span: &Span| source.text[span.clone()].ends_with('}');
-        source.outline.inline_tests.iter().any(has_body).then_some(source)
+        source.is_tested_inline().then_some(source)
+    }
+
+    /// A mere import does not count, nor does a pointer to a file of tests.
+    pub fn is_tested_inline(&self) -> bool {
+        self.outline.inline_tests.iter().any(|it| self.text[it.clone()].ends_with('}'))
     }
 
     /// The text of its inline tests. Those that end the file come with all that follows them.

@@ -1,15 +1,16 @@
 //! Shows that a gate can fail: green in a scratch copy, then red once the work is undone or broken.
 
-use std::{collections::BTreeSet, fmt, path::Path};
+use std::{collections::BTreeSet, fmt};
 
 use super::{Ran, Watcher};
 use crate::{
-    base::{RelPath, Result, blob::BlobId, log, process::End, root::Root, words},
+    base::{RelPath, Result, log, process::End, root::Root, words},
     checks::{
+        change::Edit,
         executor,
         findings::{Finding, Kind},
     },
-    ecosystem::{files, outcome::Outcome, steps, syntax::Source},
+    ecosystem::{files, outcome::Outcome, steps},
     plan::{
         Plan,
         fact::{Fact, Place},
@@ -18,12 +19,7 @@ use crate::{
         intent::Task,
         work::{Moment, Work},
     },
-    snapshot::{
-        baseline::Start,
-        copy::Copy,
-        store::Before,
-        version::{Content, Contents, Form},
-    },
+    snapshot::{baseline::Start, copy::Copy, store::Before, version::Contents},
     state::event::Stamp,
 };
 
@@ -195,10 +191,8 @@ impl Plan<'_> {
                     .iter()
                     .filter(|path| !files::is_test(path) && !scripts.contains(*path))
                 {
-                    undo.extend(
-                        earlier(root.dir(), path, before(work, root, path))
-                            .map(|it| (path.clone(), it)),
-                    );
+                    let edit = Edit::since(root, path, before(work, root, path));
+                    undo.extend(edit.and_then(|it| Some((path.clone(), it.old_code()?))));
                 }
             }
             undo
@@ -207,25 +201,6 @@ impl Plan<'_> {
         // The code may have been written before the task was started.
         if undo.is_empty() { collect(|work| &work.declared, Work::committed) } else { undo }
     }
-}
-
-/// A file's old code with its present inline tests. `None` if that is what it holds now.
-fn earlier(root: &Path, path: &RelPath, before: Before) -> Option<Option<Content>> {
-    let now = Content::read(&path.under(root));
-    let mut then = match before {
-        Before::Unknown => return None,
-        Before::Absent => None,
-        Before::Known(content) => Some(content),
-    };
-    if let Some(tests) = now.as_ref().and_then(|it| Source::parse_if_tested_inline(path, &it.bytes))
-    {
-        let code = Source::parse(path, &then.map(|it| it.bytes).unwrap_or_default())?;
-        then =
-            Some(Content { bytes: code.with_inline_tests(&tests).into_bytes(), form: Form::Plain });
-    }
-    let id =
-        |content: &Option<Content>| content.as_ref().map(|it| (BlobId::of(&it.bytes), it.form));
-    (id(&then) != id(&now)).then_some(then)
 }
 
 impl fmt::Display for Verified {
