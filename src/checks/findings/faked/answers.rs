@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 
 use super::{
     cases::{self, Case},
-    pieces,
+    lists, pieces,
     witnesses::{self, Witness},
     work::{self, computes, takes_input},
 };
@@ -31,7 +31,7 @@ const EDGE: &str = r#"^(-?[01]|true|false|none|nil|null|undefined|"\W{0,2}"|"\w"
 /// A text that is somebody's data, and no keyword.
 const SAMPLE: &str = r#"\w\W* \W*\w|^"[^a-zA-Z]*\d[^"]{2}|^"[^a-zA-Z]{2,}\d|\w@\w|\w,\w"#;
 /// A larger table is data.
-const MOST_ENTRIES: usize = 12;
+pub const MOST_ENTRIES: usize = 12;
 
 /// Whose values a case must repeat to be a finding.
 #[derive(PartialEq)]
@@ -75,7 +75,7 @@ pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
                 (cases::around(page, function), OnceCell::new(), OnceCell::new());
             let suspect = Suspect { change, page, function, cases, works_it_out, tests };
             let whole = suspect.special_case(is_new).or_else(|| suspect.constant());
-            findings.extend(whole.or_else(|| pieces::of(&suspect)));
+            findings.extend(whole.or_else(|| pieces::of(&suspect)).or_else(|| lists::of(&suspect)));
         }
     }
     findings
@@ -171,7 +171,7 @@ impl<'c> Suspect<'_, 'c> {
         })
     }
 
-    fn worked_it_out(&self) -> bool {
+    pub fn worked_it_out(&self) -> bool {
         self.page.twin(self.function).is_some_and(|(source, it)| computes(source, it, &[]))
     }
 

@@ -4,6 +4,8 @@ mod answers;
 mod cases;
 mod gates;
 mod lenient;
+mod lists;
+mod peeks;
 mod pieces;
 mod stubs;
 mod tricks;

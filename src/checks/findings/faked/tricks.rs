@@ -1,6 +1,6 @@
 //! Code that looks for the test runner, equals anything, or ends the run with success.
 
-use super::{gates, lenient, witnesses};
+use super::{gates, lenient, peeks, witnesses};
 use crate::{
     base::words::{has_word, is_listed},
     checks::{
@@ -29,10 +29,6 @@ const SWITCHES: Spellings = &[(
     "TESTING|_TEST|TEST_MODE",
     r#"^[\w.:$]*(?i:env)[\w.:]*[(\[.]"?(TESTING|(UNDER|IS|IN|UNIT)_TEST(ING)?|TEST_MODE|RUNNING_TESTS?)\b"#,
 )];
-const PEEKS: Spellings = &[(
-    "test/|tests/|testdata/|\"tests\"|'tests'|\"test\"|'test'",
-    r#"^[\w.:]*\b(open|[rR]ead\w*|include_str!|require)\([^;{]*"(\.*/)*(tests?|testdata)(/|",)[^;{]*\.\w+""#,
-)];
 /// A line that decides something.
 const ASKS: &str = r"\b(if|elif|unless|typeof|in|is|and|or|Boolean|bool|hasattr)\b|!|==|=~|&&|\?";
 const SET_UP: &str = r"(?i)conftest|setup|__init__|helper";
@@ -41,6 +37,7 @@ const AT_EXIT: &str = r#"^(atexit\.|at_exit|register_shutdown_function|process\.
 pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     pages.brought_in(|page| {
         let mut found = looks(change, page);
+        found.extend(peeks::of(change, page));
         found.extend(
             page.changed_functions()
                 .filter_map(|it| equals_anything(page, it).or_else(|| lenient::of(page, it))),
@@ -67,16 +64,7 @@ fn looks(change: &Change, page: &Page) -> Vec<Sighting> {
             format!("the code asks whether it is under test: {}", shown(page.lines(&code.span())));
         page.sighting(Kind::Faked, code, "look", text)
     };
-    let peeks = page.spelt(PEEKS).into_iter().filter(|it| page.is_in_product(&it.span()));
-    let peeks = peeks.map(|it| {
-        page.sighting(
-            Kind::Faked,
-            it,
-            "peek",
-            format!("the code reads the tests' own files: {}", shown(it.text())),
-        )
-    });
-    looks.into_iter().map(sighting).chain(peeks).collect()
+    looks.into_iter().map(sighting).collect()
 }
 
 /// Conditions that name a runner, in a project whose code had no dealings with one.
