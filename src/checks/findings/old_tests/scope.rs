@@ -65,13 +65,13 @@ impl Scope {
             let is_cause = scope.take_examples(edit) || is_cause;
             scope.causes.extend(is_cause.then(|| edit.file.clone()));
         }
-        if !scope.old_settings.is_empty() {
+        if !scope.old_settings.is_empty() || !scope.old_tests.is_empty() {
             scope.take_rewritten(change, tried);
         }
         scope
     }
 
-    /// New settings can have a run rewrite the snapshots that it should have been held to.
+    /// New settings or tests can have a run rewrite the snapshots that it should have been held to.
     fn take_rewritten(&mut self, change: &Change, tried: &[Tried]) {
         let (root, Some(began)) = (change.root, tried.iter().map(|it| it.run.began()).min()) else {
             return;
@@ -84,6 +84,10 @@ impl Scope {
                 && let Before::Known(old) = store::get(root, file, versions.before.as_ref())
             {
                 self.old_tests.insert(file.clone(), Some(old));
+                self.is_wide = true;
+                if self.causes.is_empty() {
+                    self.causes.push(file.clone());
+                }
             }
         }
     }
