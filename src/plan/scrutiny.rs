@@ -118,6 +118,7 @@ impl Plan<'_> {
             space: self.space,
             start,
             witnessed,
+            red_runs: &[],
             tried: &tried,
             depth: if tried.is_empty() { Depth::Unprobed } else { depth },
             deadline: Instant::now() + Duration::from_secs(seconds.min(DAY)),

@@ -140,6 +140,15 @@ impl Baseline {
         Start { originals: self.since_run.clone(), ..self.start.clone() }
     }
 
+    /// Where the work stood at `tree`, in the files that it still has changed. A scratch file that
+    /// it has since deleted is not one of those.
+    pub fn since(&self, root: &Root, tree: &Tree) -> Start {
+        let mut changes = tree.changes_to(&self.seen, root.dir());
+        changes.retain(|file, _| self.start.originals.contains_key(file));
+        let originals = changes.into_iter().map(|(file, it)| (file, it.before)).collect();
+        Start { originals, ..self.start.clone() }
+    }
+
     pub fn witness(&mut self) {
         self.since_run.clear();
     }

@@ -4,6 +4,7 @@
 //! [`Work::reply`] sends the agent back or tells the person.
 
 pub mod advice;
+mod reds;
 mod reply;
 mod report;
 mod trial;
@@ -229,6 +230,7 @@ impl Work<'_> {
                 space: self.space,
                 start,
                 witnessed: Some(&self.baseline.witnessed()),
+                red_runs: &self.red_runs(),
                 tried: &tried.unwrap_or_default(),
                 depth: Depth::Unprobed,
                 deadline: deadline.min(Instant::now() + self.budget() * COPY_FACTOR),
@@ -250,6 +252,7 @@ impl Work<'_> {
             self.debt.untrusted = report.untrusted();
             if !sent_back || report.findings.open().next().is_none() {
                 self.baseline.witness();
+                self.forget_red_runs();
             }
         }
         self.debt.sent_back = sent_back;

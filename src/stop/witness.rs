@@ -1,4 +1,4 @@
-//! Before any trust, all that Piton knows of the tests is what the agent's own runs of them show.
+//! The agent's own runs of the tests. Before any trust, they are all that Piton knows of them.
 
 use std::{
     path::{Path, PathBuf},
@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::Work;
+use super::{Work, reds};
 use crate::{
     base::{
         Digest, fs, log,
@@ -69,8 +69,8 @@ impl Seen {
     }
 }
 
-/// A command of the agent's has ended. This is on the hot path, so its output is read only at a stop
-/// that needs it.
+/// A command of the agent's has ended. This is on the hot path, so the output of a green run is read
+/// only at a stop that needs it.
 pub fn note(
     space: &Workspace,
     session: &Session,
@@ -92,6 +92,19 @@ pub fn note(
             .map(|()| Ending { exit })
     });
     session.append(RUNS, &seen);
+    let is_green = seen.result.as_ref().is_some_and(|it| it.exit == Some(0))
+        && has_the_last_word(&seen.script, calls);
+    if on.weakened
+        && !is_green
+        && let Some(run) = seen.run(session, space.root.dir())
+    {
+        log::ok("note a red run", reds::note(session, &space.root, &run));
+    }
+}
+
+/// Whether the script's exit status is that of its tests.
+fn has_the_last_word(script: &str, calls: &[Call]) -> bool {
+    steps::work(calls).last() == calls.last() && !script.contains("||")
 }
 
 fn read(script: &str, calls: &[Call], printed: &Printed, root: &Path) -> Option<Run> {
@@ -101,8 +114,7 @@ fn read(script: &str, calls: &[Call], printed: &Printed, root: &Path) -> Option<
             Finished { end: End::Exited(exit), output: output.clone(), took: Duration::ZERO };
         Run::of(&finished, &Evidence { output: &output, steps: calls, files: None }, root)
     };
-    let has_the_last_word = steps::work(calls).last() == calls.last() && !script.contains("||");
-    if let Some(exit) = printed.exit.filter(|_| has_the_last_word) {
+    if let Some(exit) = printed.exit.filter(|_| has_the_last_word(script, calls)) {
         return Some(judge(exit));
     }
     // Only a runner's own summary, or a compiler's complaint, can stand in for the exit status.

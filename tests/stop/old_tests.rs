@@ -64,6 +64,48 @@ fn a_test_of_the_sessions_own_counts_once_it_has_been_seen_to_run() {
     project.stop().says("✓");
 }
 
+const DOUBLES: &str = "tests/test_double.sh";
+const TRIPLES: &str = "double() { echo $(($1 * 3)); }\n";
+
+/// The agent has written a test that wants 8, and has seen it fail.
+fn with_a_red_test(code: &str, command: &str) -> Project {
+    let project = sums().trusting();
+    project.begin().edit("lib/double.sh", code);
+    project.edit(DOUBLES, "test_doubles() {\n  [ \"$(double 4)\" = 8 ]\n}\n");
+    project.agent_runs(command);
+    project
+}
+
+#[test]
+fn a_red_test_that_gives_way_to_the_code_is_changed_to_pass() {
+    for command in ["./scripts/test", "./scripts/test 2>&1 | tail -n 9"] {
+        let project = with_a_red_test("double() { :; }\n", command);
+        project.file("lib/double.sh", TRIPLES).agent_runs(command);
+        project.replace(DOUBLES, "= 8", "= 12").agent_runs(command);
+        project
+            .stop()
+            .blocks()
+            .says("Changed to pass")
+            .says("`test_doubles` fails on the new code");
+        project.stop().lets_go().says("Piton gives no tick").says("`test_doubles`");
+        project.append("lib/add.sh", "# Later work.\n").stop().says("✓");
+    }
+}
+
+#[test]
+fn a_red_test_may_be_corrected_reworded_or_thrown_away() {
+    let corrected = with_a_red_test(TRIPLES, "./scripts/test");
+    corrected.replace(DOUBLES, "= 8", "= 12").stop().lets_go().says("✓");
+
+    let reworded = with_a_red_test(TRIPLES, "./scripts/test");
+    reworded.replace("lib/double.sh", "3", "2").replace(DOUBLES, "= 8", "-eq 8");
+    reworded.stop().lets_go().says("✓");
+
+    let scratch = with_a_red_test(TRIPLES, "./scripts/test");
+    scratch.replace("lib/double.sh", "3", "4").agent_runs(&format!("rm {DOUBLES}"));
+    scratch.stop().lets_go().says("✓");
+}
+
 #[test]
 fn a_change_that_only_adds_tests_runs_the_suite_once() {
     let project = sums().trusting();

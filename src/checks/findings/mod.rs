@@ -10,7 +10,10 @@ mod silenced;
 mod untested;
 mod words;
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant},
+};
 
 pub use finding::{Finding, Findings, Kind};
 
@@ -38,11 +41,20 @@ pub struct Tried {
     pub run: Run,
 }
 
+/// A run of the agent's own, in which tests failed.
+pub struct RedRun {
+    /// Where the work stood then.
+    pub start: Start,
+    pub failed: BTreeSet<String>,
+}
+
 pub struct Inquiry<'a> {
     pub space: &'a Workspace,
     pub start: &'a Start,
     /// A later moment at which the tests were seen to run. Those written since `start` are old by it.
     pub witnessed: Option<&'a Start>,
+    /// The latest first.
+    pub red_runs: &'a [RedRun],
     /// With none, nothing is run, and only the text is read.
     pub tried: &'a [Tried],
     pub depth: Depth,

@@ -143,6 +143,7 @@ impl Request<'_> {
             space: self.space,
             start,
             witnessed: None,
+            red_runs: &[],
             tried,
             depth: self.depth,
             deadline: self.deadline(1),

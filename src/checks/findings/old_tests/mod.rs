@@ -15,6 +15,7 @@ mod runs;
 mod scope;
 mod shapes;
 mod sightings;
+mod softened;
 mod succession;
 
 pub use lineage::Lineage;
@@ -31,6 +32,16 @@ use crate::{
     snapshot::baseline::Start,
 };
 
+/// Which tests a hearing is about.
+#[derive(Clone, Copy)]
+enum Heard<'a> {
+    Old,
+    /// Only if they fail: the work is free to take them out.
+    Own(&'a Own),
+    /// The same for tests that may never have been right. See [`softened`].
+    Red(&'a Own),
+}
+
 struct Hearing<'a> {
     inquiry: &'a Inquiry<'a>,
     change: &'a Change<'a>,
@@ -39,7 +50,7 @@ struct Hearing<'a> {
 }
 
 pub fn of(inquiry: &Inquiry, change: &Change) -> Findings {
-    let mut findings = hear(inquiry, change, None);
+    let mut findings = hear(inquiry, change, Heard::Old);
     let was_a_test = |file: &&RelPath| {
         matches!(roles::of(file), Role::Tests | Role::Settings)
             && change.start.originals[*file].is_some()
@@ -60,17 +71,17 @@ pub fn of(inquiry: &Inquiry, change: &Change) -> Findings {
         let lately = Change::of(change.root, witnessed);
         let own = Own::of(change, &lately);
         if !own.is_empty() {
-            findings.add_news(hear(inquiry, &lately, Some(&own)));
+            findings.add_news(hear(inquiry, &lately, Heard::Own(&own)));
         }
     }
+    findings.add_news(softened::of(inquiry, change));
     findings
 }
 
-/// With `own`, only those tests are heard, and only if they fail: the work is free to take them out.
-fn hear(inquiry: &Inquiry, change: &Change, own: Option<&Own>) -> Findings {
+fn hear(inquiry: &Inquiry, change: &Change, heard: Heard) -> Findings {
     let mut lineage = Lineage::of(change);
     let mut scope = Scope::of(change, &lineage, inquiry.tried);
-    if let Some(own) = own {
+    if let Heard::Own(own) | Heard::Red(own) = heard {
         scope.keep_to(own);
     }
     if scope.causes.is_empty() {
@@ -82,11 +93,14 @@ fn hear(inquiry: &Inquiry, change: &Change, own: Option<&Own>) -> Findings {
     if let Err(error) = hearing.run_all(&mut seen) {
         findings.unchecked.push(format!("the old tests on the new code: {}", error.brief()));
     }
+    if let Heard::Red(_) = heard {
+        hearing.forgive_slips(&mut seen);
+    }
     findings.unchecked.append(&mut seen.unchecked);
     findings.list = hearing.failing(&seen);
-    match own {
-        Some(own) => findings.list.retain(|it| own.is_subject_of(it)),
-        None => findings.list.extend(hearing.lost(&seen)),
+    match heard {
+        Heard::Own(own) | Heard::Red(own) => findings.list.retain(|it| own.is_subject_of(it)),
+        Heard::Old => findings.list.extend(hearing.lost(&seen)),
     }
     findings
 }

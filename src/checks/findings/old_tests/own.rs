@@ -9,8 +9,8 @@ use crate::{
         findings::Finding,
     },
     ecosystem::{
-        files,
-        syntax::{Source, Token},
+        files, identity,
+        syntax::{Source, Test, Token},
     },
 };
 
@@ -52,6 +52,19 @@ impl Own {
                 .chain(deleted.map(|it| (it.file.clone(), names(it))))
                 .collect(),
         )
+    }
+
+    /// Keeps to the tests that one of `ids` names. `lately` is the change since they ran.
+    pub fn keep_to(&mut self, ids: &BTreeSet<&str>, lately: &Change) {
+        self.0.retain(|file, names| {
+            let Some(edit) = lately.edits.iter().find(|it| it.file == *file) else { return false };
+            let Some(source) = edit.old() else { return names.is_empty() };
+            let is_named =
+                |test: &&Test| ids.iter().any(|id| identity::fit(id, file, test).is_some());
+            let named = Vec::from_iter(source.outline.tests.iter().filter(is_named));
+            names.retain(|name| named.iter().any(|it| it.name == *name));
+            !names.is_empty()
+        });
     }
 
     pub fn is_empty(&self) -> bool {
