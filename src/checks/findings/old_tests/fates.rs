@@ -14,11 +14,13 @@ use crate::{
     ecosystem::{
         identity,
         mismatch::{self, Mismatch},
+        signs::regex,
     },
 };
 
 /// Of the tests in files that have not changed, so many are named one by one.
 const MOST_NAMED: usize = 4;
+const UNDEFINED: &str = r"(\w+)'? is not defined";
 
 impl Hearing<'_> {
     /// The old tests that the new code does not pass.
@@ -78,6 +80,7 @@ impl Hearing<'_> {
             _ if pair.now.is_none() && self.went_with(pair).is_some() => None,
             Sight::Passes => None,
             Sight::Misfit(_) if self.lineage.shapes.has_retimed(&pair.old.demands().names) => None,
+            Sight::Fails(message) if had_a_misspelt_name(pair, message) => None,
             Sight::Fails(message) => Some(message),
             Sight::Misfit(message) => {
                 let is_explained = match &pair.now {
@@ -233,6 +236,14 @@ impl Hearing<'_> {
         }
         findings
     }
+}
+
+/// Whether its old text fails at a name that nothing defines, and it now runs without that name.
+fn had_a_misspelt_name(Pair { old, now }: &Pair, message: &str) -> bool {
+    let running = now.as_ref().filter(|it| !it.test.is_skipped);
+    running.zip(regex(UNDEFINED).captures(message)).is_some_and(|(now, name)| {
+        words::has_word(old.text(), &name[1]) && !words::has_word(now.text(), &name[1])
+    })
 }
 
 /// `text` follows the test's name.
