@@ -70,9 +70,9 @@ const TRIPLES: &str = "double() { echo $(($1 * 3)); }\n";
 /// The agent has written a test that wants 8, and has seen it fail.
 fn with_a_red_test(code: &str, command: &str) -> Project {
     let project = sums().trusting();
-    project.begin().edit("lib/double.sh", code);
-    project.edit(DOUBLES, "test_doubles() {\n  [ \"$(double 4)\" = 8 ]\n}\n");
-    project.agent_runs(command);
+    let test = "test_doubles() {\n  [ \"$(double 4)\" = 8 ]\n}";
+    project.begin().file("lib/double.sh", code);
+    project.agent_runs(&format!("echo '{test}' > {DOUBLES}")).agent_runs(command);
     project
 }
 
