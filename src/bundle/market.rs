@@ -1,6 +1,9 @@
 //! A source, loaded and linted: one plugin, or all that a marketplace lists.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use rayon::prelude::*;
 
@@ -147,7 +150,7 @@ impl Build {
     fn load(
         project: &Arc<Project>,
         targets: &[Target],
-        dir: &PathBuf,
+        dir: &Path,
         entry: Option<&Entry>,
         selection: &Selection,
     ) -> Result<Self> {
@@ -159,7 +162,7 @@ impl Build {
         } else {
             std::iter::repeat_n(load(source)?, Target::ALL.len()).collect()
         };
-        let (project, targets, dir) = (project.clone(), targets.to_vec(), dir.clone());
+        let (project, targets, dir) = (project.clone(), targets.to_vec(), dir.to_owned());
         let mut build = Self { project, targets, dir, findings: Vec::new(), plugins };
         build.findings = lint::run(&build);
         Ok(build)
