@@ -106,6 +106,9 @@ fn the_opencode_package_keeps_what_the_plugins_own_says() {
     let package = project.json("generated/opencode/package.json");
     let exports = json!({ ".": "./server.js", "./server": "./.opencode-plugin/plugin.mjs" });
     assert_eq!((&package["main"], &package["exports"]), (&own["main"], &exports));
+
+    project.file("plugin-src/package.json", "{");
+    project.targets("build --target opencode").ok().says("it is not JSON");
 }
 
 #[test]
@@ -120,6 +123,8 @@ fn in_place_opencode_reads_the_sources_own_files() {
     assert_eq!(manifest["agents"]["demo:a"]["file"], "agents/a.md");
     assert_eq!(project.json("package.json")["main"], ".opencode-plugin/plugin.mjs");
     project.targets("check --in-place --target opencode").ok();
+    project.replace(".claude-plugin/plugin.json", "1.0.0", "2.0.0").targets(IN_PLACE).ok();
+    assert_eq!(project.json("package.json")["version"], "2.0.0");
 }
 
 #[test]

@@ -101,7 +101,8 @@ impl Dialect for Opencode {
         });
         bundle.put_manifest(fields);
         bundle.put_fixed(CODE, File::text(include_str!("plugin.mjs").to_owned()));
-        package::put(bundle)
+        package::put(bundle);
+        Ok(())
     }
 
     fn in_project(&self) -> InProject {

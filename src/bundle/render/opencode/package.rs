@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Bundle, CODE};
 use crate::{
-    base::{RelPath, Result, json},
+    base::{RelPath, json},
     bundle::{render::variables::way_up, tree::File},
 };
 
@@ -12,14 +12,18 @@ pub const FILE: &str = "package.json";
 /// OpenCode prefers this export to `main`.
 const EXPORT: &str = "./server";
 
-pub fn put(bundle: &mut Bundle) -> Result<()> {
-    let own = bundle.plugin.source.json(FILE)?.map_or(Value::Null, |file| file.value);
+pub fn put(bundle: &mut Bundle) {
+    // Only this host reads it, so a broken one must not stop the others' bundles.
+    let own = bundle.plugin.source.json(FILE).unwrap_or_else(|_| {
+        bundle.gap(FILE, "what it says is left out: it is not JSON");
+        None
+    });
+    let own = own.map_or(Value::Null, |file| file.value);
     if bundle.is_written_by_hand(FILE) {
         beside_authors(bundle, &own);
     } else {
         bundle.put_fixed(FILE, File::json(with_entry(bundle, &own)));
     }
-    Ok(())
 }
 
 /// All that the author's says stays, since hooks and servers may depend on it.
