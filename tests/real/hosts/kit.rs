@@ -207,7 +207,10 @@ fn in_place_in_copilot() {
 
 #[test]
 fn in_opencode() {
-    play(&installed(Kind::Opencode), "/kit:ship now").sent(0, "SHIP-IT now").never_sent("HIDDEN-");
+    let session = play(&installed(Kind::Opencode), "/kit:ship now");
+    session.sent(0, "SHIP-IT now").never_sent("HIDDEN-");
+    // The turn after a blocked stop runs while the client shuts down.
+    session.sent(5, "PLAIN-SKILL").sent(5, "SCOUT-AGENT");
 }
 
 #[test]

@@ -97,6 +97,9 @@ export function handlers(adapterPath, client, directory) {
       const fields = { stop_hook_active: answer !== undefined, last_assistant_message: textOf(last.parts) };
       const { deny } = await dispatch(parent ? "SubagentStop" : "Stop", id, fields);
       if (deny === undefined) break;
+      // During shutdown this loads the plugins again. A prompt alone would list the skills and agents
+      // before that, and so without the plugins' own.
+      if (isHeadless) await client.config.providers();
       const { agent, model } = session.message;
       const parts = [{ type: "text", text: `Stop hook feedback:\n${deny}`, synthetic: true }];
       const reply = await client.session.prompt({ path: { id }, body: { agent, model, variant: model?.variant, parts } });
