@@ -27,6 +27,10 @@ pub fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
         scene.remind(verdict, format!("A lesson from an earlier mistake:\n{}", lesson.line()));
     }
     let lookout = scene.lookout(&space, verdict)?;
+    // A host's own notices come this way too, in tags.
+    if lookout.has_plans() && !text.trim_start().starts_with('<') {
+        scene.session.note_typed(text)?;
+    }
     lookout
         .rules_for(&[Trigger::Prompt(text)])
         .into_iter()

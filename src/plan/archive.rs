@@ -1,5 +1,5 @@
-//! A finished plan as one file. Its name holds a sum of its content, so two branches that both
-//! close a plan merge without a conflict.
+//! A finished plan as two files: a record to read, and beside it all that Piton knows. Their name
+//! holds a sum of that, so two branches that both close a plan merge without a conflict.
 
 use std::{collections::BTreeMap, fs as disk, path::PathBuf};
 
@@ -11,12 +11,7 @@ use super::{
     prose::Prose,
 };
 use crate::{
-    base::{
-        Error, RelPath, Result, Text, fs,
-        json::{self, Json},
-        root::PITON,
-        spelling,
-    },
+    base::{Error, RelPath, Result, Text, fs, json::Json, root::PITON, spelling},
     state::{
         Workspace,
         event::{self, Event, FORMAT, Stamp},
@@ -24,6 +19,9 @@ use crate::{
         local,
     },
 };
+
+/// Has a forge fold the events away.
+const ATTRIBUTES: &str = "archive/.gitattributes";
 
 #[derive(Serialize, Deserialize)]
 struct Archive {
@@ -104,6 +102,14 @@ pub fn open<'a>(space: &'a Workspace, id: &PlanId) -> Result<Option<Plan<'a>>> {
     }))
 }
 
+/// Whether `file`, from the project's root, is one of the plan's records.
+pub fn belongs_to(file: &str, id: &PlanId) -> bool {
+    let archived = file
+        .strip_prefix(&format!("{PITON}/archive/"))
+        .and_then(|name| name.rsplitn(3, '.').nth(2));
+    archived == Some(id) || file.starts_with(&format!("{PITON}/{}/", home(id)))
+}
+
 /// Whether archiving or reopening its plan has put the content of `removed` into one of `written`.
 pub fn has_moved(removed: &str, written: &[RelPath]) -> bool {
     let is_written = |start: String| written.iter().any(|file| file.starts_with(&start));
@@ -118,9 +124,15 @@ pub fn has_moved(removed: &str, written: &[RelPath]) -> bool {
     }
 }
 
-/// Moves a finished plan into the archive. Stopped at any point, it loses nothing and can be
-/// repeated.
-pub fn freeze(space: &Workspace, id: &PlanId) -> Result<()> {
+impl Plan<'_> {
+    /// Moves a finished plan into the archive. Stopped at any point, it loses nothing and can be
+    /// repeated.
+    pub(super) fn freeze(&self) -> Result<()> {
+        freeze(self.space, &self.id, &self.record_text()?)
+    }
+}
+
+fn freeze(space: &Workspace, id: &PlanId, record: &str) -> Result<()> {
     let (dir, journal) = (space.root.writable(&home(id))?, journal(space, id));
     let _writer = journal.writer(Folded::default())?;
     let (mut files, prose_files) = (BTreeMap::new(), spelling::all(&dir, PROSE_FILE)?);
@@ -133,12 +145,16 @@ pub fn freeze(space: &Workspace, id: &PlanId) -> Result<()> {
     let (events, _) = journal.contents()?;
     let by_name = events.iter().map(|event| (event.file_name(), event.raw.clone())).collect();
     let archive = json!(Archive { format: FORMAT, files, events: by_name });
-    let file = space.root.writable(&format!("archive/{id}.{}.json", Stamp::of(&archive)))?;
-    fs::write_durably(
-        &file,
-        json::pretty(&archive).as_bytes(),
-        &local::path(&space.root, &home(id)),
-    )?;
+    let (name, workshop) =
+        (format!("archive/{id}.{}", Stamp::of(&archive)), local::path(&space.root, &home(id)));
+    let write = |name: &str, text: &str| {
+        fs::write_durably(&space.root.writable(name)?, text.as_bytes(), &workshop)
+    };
+    if !space.root.piton().join(ATTRIBUTES).exists() {
+        write(ATTRIBUTES, "*.json linguist-generated\n")?;
+    }
+    write(&format!("{name}.md"), record)?;
+    write(&format!("{name}.json"), &format!("{archive}\n"))?;
 
     disk::remove_file(dir.join(INTENT_FILE))
         .map_err(Error::io("remove", &dir.join(INTENT_FILE)))?;
@@ -171,5 +187,6 @@ pub fn thaw(space: &Workspace, id: &PlanId, fact: Fact) -> Result<()> {
     archives
         .iter()
         .filter(is_emptied)
-        .try_for_each(|(path, _)| disk::remove_file(path).map_err(Error::io("remove", path)))
+        .flat_map(|(path, _)| [path.with_extension("md"), path.clone()])
+        .try_for_each(|path| fs::remove(&path))
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::base::{RelPath, Result, words};
 
-/// Said at every closing moment.
+/// Said when a gate stands in the way.
 pub const JUDGMENT: &str = "Judgment outranks the gate: never bend a red gate, and never trust a \
                             green one blind. If the gate and the truth disagree, block the task \
                             for the owner, with `piton task block`.";
@@ -40,6 +40,9 @@ pub struct Item {
 #[derive(Debug, Clone, Serialize)]
 pub struct Checklist {
     pub items: Vec<Item>,
+    /// The names of the questions among them.
+    #[serde(skip)]
+    pub asked: Vec<String>,
     pub acceptance: Vec<String>,
     pub asks: Option<String>,
     pub blind: Option<String>,
@@ -60,6 +63,16 @@ pub fn is_in_words(answer: &str) -> bool {
 impl Checklist {
     pub fn is_open(&self) -> bool {
         self.items.iter().any(|item| item.mark == Mark::Open)
+    }
+
+    /// Only what keeps the task open.
+    pub fn obstacles(&self) -> String {
+        let open = self.items.iter().filter(|item| item.mark == Mark::Open);
+        let is_gate = open.clone().any(|item| ["green", "red"].contains(&&*item.name));
+        open.map(Item::to_string)
+            .chain(is_gate.then(|| JUDGMENT.to_owned()))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub(super) fn set(&mut self, name: &str, mark: Mark, text: impl Into<String>) {
@@ -87,11 +100,12 @@ impl Plan<'_> {
         let gate = self.intent.gate_of(task);
         let mut list = Checklist {
             items: Vec::new(),
+            asked: Vec::new(),
             acceptance: task.acceptance.clone(),
             asks: gate.and_then(|(_, gate)| gate.asks.clone()),
             blind: gate.and_then(|(_, gate)| gate.blind.clone()),
         };
-        let trust = self.space.trust()?;
+        let trust = self.trust()?;
         let untrusted =
             gate.filter(|(_, gate)| task.proof != Proof::Owner && !trust.allows(&gate.run));
         let objection = self
@@ -166,13 +180,14 @@ impl Plan<'_> {
                 format!("all exist; changed and not listed: {}", words::some_of(&strays, 8))
             },
         );
-        for (name, question) in self.intent.conditions_of(task) {
-            let problem = match report.answers.get(name) {
+        for (name, question) in self.questions(task, &work)? {
+            let problem = match report.answers.get(&name) {
                 Some(answer) if is_in_words(answer) => None,
                 Some(_) => Some(format!("{question} Answer in a sentence.")),
-                None => Some(format!("{question} --answer {}=\"...\"", words::quote(name))),
+                None => Some(format!("{question} --answer {}=\"...\"", words::quote(&name))),
             };
             list.judge(&format!("answer {name}"), problem, "given");
+            list.asked.push(name);
         }
         Ok(list)
     }
@@ -193,16 +208,17 @@ impl Plan<'_> {
     }
 }
 
+impl fmt::Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mark = ["[x]", "[ ]", "[?]"][self.mark as usize];
+        let text = words::indent(&words::printable(&self.text), "      ");
+        write!(f, "  {mark} {}: {}", self.name, text.trim_start())
+    }
+}
+
 impl fmt::Display for Checklist {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Item { name, mark, text } in &self.items {
-            let mark = ["[x]", "[ ]", "[?]"][*mark as usize];
-            writeln!(
-                f,
-                "  {mark} {name}: {}",
-                words::indent(&words::printable(text), "      ").trim_start()
-            )?;
-        }
+        self.items.iter().try_for_each(|item| writeln!(f, "{item}"))?;
         let notes = self.acceptance.iter().map(|it| ("It must be true that", it));
         let notes = notes.chain(self.asks.iter().map(|it| ("The gate asks", it)));
         for (label, text) in notes.chain(self.blind.iter().map(|it| ("The gate is blind to", it))) {

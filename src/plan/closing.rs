@@ -2,13 +2,14 @@
 
 use super::{
     Plan,
-    checklist::{Checklist, Mark, Report},
+    checklist::{Checklist, Mark, Report, is_in_words},
     consent::Answer,
     fact::{Basis, Closing, Fact, Request},
     fold::Progress,
-    gate::{Ran, Verified, Watcher},
+    gate::{Ran, Reuse, Verified, Watcher},
     id::{GateId, TaskId},
     intent::{Proof, Task},
+    questions,
     scrutiny::{self, Scrutiny},
     status::Status,
     work::Moment,
@@ -25,7 +26,8 @@ use crate::{
 };
 
 pub enum Closed {
-    OnEvidence(Checklist),
+    /// With what it rests on in one line, and any notes under that.
+    OnEvidence(String),
     Refused(Checklist),
     Owner(Answer),
     Already,
@@ -36,19 +38,6 @@ pub enum Closed {
 impl Plan<'_> {
     pub fn finish(&mut self, id: &TaskId, report: &Report, watcher: Watcher) -> Result<Closed> {
         let task = self.task(id)?.clone();
-        let asked = self.condition_names(&task);
-        // Any other name may be that of a finding, and those are not known yet.
-        let is_misspelt = |name: &&String| {
-            !asked.contains(&name.as_str()) && words::nearest(name, asked.iter().copied()).is_some()
-        };
-        if let Some(name) = report
-            .answers
-            .keys()
-            .find(is_misspelt)
-            .filter(|_| asked.iter().any(|it| !report.answers.contains_key(*it)))
-        {
-            return Err(scrutiny::nothing_to_answer(name, &asked));
-        }
         match (self.status(&task), self.progress(id), &task.gate) {
             (Status::Done, ..) => return Ok(Closed::Already),
             (Status::Stale, Progress::Done { command: Some(_), .. }, Some(gate)) => {
@@ -60,6 +49,7 @@ impl Plan<'_> {
         self.take_up()?;
         let mut list = self.checklist(&task, report)?;
         if list.is_open() {
+            refuse_misspelt(report, &list)?;
             return Ok(Closed::Refused(list));
         }
         let work = self.work(&task)?;
@@ -75,7 +65,7 @@ impl Plan<'_> {
         };
 
         let reds = self.reds_for(&task, &work);
-        let ran = self.run_gates(std::slice::from_ref(gate), watcher)?.remove(0);
+        let ran = self.run_gates(std::slice::from_ref(gate), Reuse::Green, watcher)?.remove(0);
         // What a run rewrites, such as a coverage report, is its product and not the task's.
         let rewritten = self.drifted(&files);
         files.retain(|path, _| !rewritten.contains_key(path));
@@ -120,15 +110,19 @@ impl Plan<'_> {
         let Some(green) = ran.id.filter(|_| !list.is_open()) else {
             return Ok(Closed::Refused(list));
         };
+        let seen = if red.is_some() { "was red, and is" } else { "is" };
+        let account = format!("Gate {gate} {seen} {}.\n{}", ran.run.describe(), scrutiny.account());
         let basis = Basis::Gate { command: Stamp::of(&self.gate(gate)?.run), green, red };
         let closing = self.closing(&task, basis, report, files).after(scrutiny);
         self.record(Fact::Done { closing, by: None })?;
         self.note_moment(Moment::LastClosing)?;
-        Ok(Closed::OnEvidence(list))
+        Ok(Closed::OnEvidence(account.trim_end().to_owned()))
     }
 
+    /// Those whose answers are recorded.
     fn condition_names<'t>(&'t self, task: &'t Task) -> Vec<&'t str> {
-        self.intent.conditions_of(task).into_iter().map(|(name, _)| name).collect()
+        let own = self.intent.conditions_of(task).into_iter().map(|(name, _)| name);
+        questions::USUAL.into_iter().chain(own).collect()
     }
 
     /// Puts the findings on the list, where one that is not answered keeps the task open.
@@ -151,7 +145,7 @@ impl Plan<'_> {
         match self.objection(task) {
             Some(objection) => Err(Error::refused(objection).help(self.how_to_get_approval())),
             None => Ok(Closed::Rerun(
-                self.run_gates(std::slice::from_ref(gate), watcher)?.remove(0).into(),
+                self.run_gates(std::slice::from_ref(gate), Reuse::Green, watcher)?.remove(0).into(),
             )),
         }
     }
@@ -184,7 +178,9 @@ impl Plan<'_> {
             answers: report
                 .answers
                 .iter()
-                .filter(|(name, _)| self.condition_names(task).contains(&name.as_str()))
+                .filter(|(name, it)| {
+                    is_in_words(it) && self.condition_names(task).contains(&name.as_str())
+                })
                 .map(|(name, answer)| (name.clone(), clean(answer)))
                 .collect(),
             files,
@@ -198,6 +194,24 @@ impl Plan<'_> {
         self.task(&closing.task).is_ok_and(|task| task.stamp() == closing.terms)
             && self.drifted(&closing.files).is_empty()
     }
+}
+
+/// Any other name may be that of a finding, and those are not known yet.
+fn refuse_misspelt(report: &Report, list: &Checklist) -> Result<()> {
+    let lacking: Vec<_> = list
+        .asked
+        .iter()
+        .map(String::as_str)
+        .filter(|it| !report.answers.contains_key(*it))
+        .collect();
+    let is_misspelt = |name: &&String| {
+        !list.asked.contains(name) && words::nearest(name, lacking.iter().copied()).is_some()
+    };
+    report
+        .answers
+        .keys()
+        .find(is_misspelt)
+        .map_or(Ok(()), |name| Err(scrutiny::nothing_to_answer(name, &lacking)))
 }
 
 impl Closing {

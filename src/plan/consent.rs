@@ -1,18 +1,20 @@
 //! What is put before the owner, and what their word then does.
 
 use super::{
-    PROSE_FILE, Plan, archive,
+    PROSE_FILE, Plan,
     fact::{Fact, Request, Terms, Word},
+    folder,
     id::PlanId,
     intent::{Task, Track},
     prose::Section,
     shelf::Shelf,
     view::sheet,
+    work::Moment,
 };
 use crate::{
-    base::{Error, Result},
+    base::{Error, Result, spelling},
     host,
-    state::{Workspace, caller::Caller},
+    state::{Workspace, caller::Caller, session::Session},
 };
 
 /// What became of something that needs the owner's word.
@@ -32,20 +34,49 @@ impl Plan<'_> {
         Section::ALL.into_iter().find(is_open).filter(|_| self.intent.track == Track::Full)
     }
 
-    pub fn confirm(&mut self, section: Section, said: &str) -> Result<()> {
-        if self.prose.get(section).is_none() {
+    /// Returns whether the owner's own words are on record. What an agent says they `said` never is.
+    pub fn confirm(&mut self, sections: &[Section], said: Option<&str>) -> Result<bool> {
+        if let Some(section) = sections.iter().find(|it| self.prose.get(**it).is_none()) {
             return Err(Error::refused(format!(
                 "there is nothing to confirm under \"## {}\"",
                 section.heading()
             ))
             .help(format!("write it in {}", self.file(PROSE_FILE))));
         }
-        self.record(Fact::Confirmed {
-            section,
-            text: self.prose.stamp(section),
-            said: self.space.for_record(said),
-        })
-        .map(drop)
+        let typed = match self.space.caller {
+            Caller::Person => said.map(str::to_owned),
+            _ => self.typed_since_prose_changed()?,
+        };
+        let said = typed.map(|text| self.masked(&text)).unwrap_or_default();
+        for &section in sections {
+            self.record(Fact::Confirmed {
+                section,
+                text: self.prose.stamp(section),
+                said: said.clone(),
+            })?;
+        }
+        Ok(!said.is_empty())
+    }
+
+    fn typed_since_prose_changed(&self) -> Result<Option<String>> {
+        let dir = folder(self.space, &self.id);
+        let written =
+            dir.join(spelling::first(&dir, PROSE_FILE)?).metadata().and_then(|it| it.modified());
+        let typed = self.space.caller.session().and_then(|id| Session::open(id).last_typed());
+        Ok(typed
+            .filter(|(at, _)| written.is_ok_and(|written| written <= *at))
+            .map(|(_, text)| text))
+    }
+
+    /// The command that records the owner's agreement to each section that is written and lacks it.
+    pub(super) fn confirm_command(&self, first: Section) -> String {
+        let is_due = |it: &Section| {
+            let is_open = self.state().confirmed.get(it) != Some(&self.prose.stamp(*it));
+            *it == first || is_open && self.prose.get(*it).is_some()
+        };
+        let names: Vec<_> =
+            Section::ALL.into_iter().filter(is_due).map(|it| it.to_string()).collect();
+        format!("piton plan confirm {} {}", self.id, names.join(" "))
     }
 
     pub fn propose(&mut self) -> Result<Answer> {
@@ -57,15 +88,15 @@ impl Plan<'_> {
                 section.heading()
             ))
             .help(format!(
-                "show it to them, then: piton plan confirm {id} {section} --said \"<their \
-                 answer>\""
+                "show it to them, and once they agree: {}",
+                self.confirm_command(section)
             )));
         }
         if self.intent.tasks.is_empty() {
             return Err(Error::refused(format!("plan {id} has no tasks"))
                 .help(format!("add them to {}", self.file(super::INTENT_FILE))));
         }
-        let terms = self.unsettled(&self.space.trust()?);
+        let terms = self.unsettled(&self.trust()?);
         if terms == Terms::default() {
             return Ok(Answer::Granted(format!("Plan {id} is approved as it reads.")));
         }
@@ -120,9 +151,9 @@ impl Plan<'_> {
         self.record(fact)?;
         if self.state().life.is_over() {
             self.claims().release();
-            archive::freeze(self.space, &id)?;
+            self.freeze()?;
         }
-        Ok(format!("{sheet}\n\n{shown}"))
+        Ok(if by == Word::InAdvance { shown } else { format!("{sheet}\n\n{shown}") })
     }
 
     fn approve_terms(&mut self, shown: &Terms, by: Word) -> Result<String> {
@@ -140,6 +171,7 @@ impl Plan<'_> {
             let mut commands =
                 tasks.flat_map(Task::commands).chain(gates.flat_map(|(_, gate)| gate.commands()));
             commands.try_for_each(|command| trust.grant(command))?;
+            terms.suites.iter().try_for_each(|command| trust.grant(command))?;
         }
         let verdict = match by {
             Word::Waived => "Approvals are off, so this stands as approved.".to_owned(),
@@ -147,6 +179,10 @@ impl Plan<'_> {
             _ => format!("Approved. The rest has changed since it was shown, and needs: {again}"),
         };
         let sheet = sheet::terms(self, &terms);
+        self.note_seen(sheet::parts(self, &terms));
+        if self.state().tasks.is_empty() {
+            self.note_moment(Moment::Approval)?;
+        }
         self.record(Fact::Approved { terms, by })?;
         Ok(format!("{sheet}\n\n{verdict}"))
     }
@@ -158,9 +194,12 @@ impl Plan<'_> {
             return Ok(Some(request.clone()));
         }
         let (approved, mut terms) =
-            (self.unchanged(&self.state().approved), self.unsettled(&self.space.trust()?));
+            (self.unchanged(&self.state().approved), self.unsettled(&self.trust()?));
         terms.tasks.retain(|id, _| approved.tasks.contains_key(id));
         terms.gates.retain(|id, _| approved.gates.contains_key(id));
+        if terms.gates.is_empty() {
+            terms.suites.clear();
+        }
         let terms = Terms { aim: None, removed: Vec::new(), ..terms };
         Ok((terms != Terms::default()).then_some(Request::Approval { terms }))
     }

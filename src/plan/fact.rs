@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     id::{GateId, TaskId},
     prose::Section,
+    verdict::Judgment,
 };
 use crate::{
     base::{RelPath, blob::Hashes},
@@ -18,6 +19,7 @@ use crate::{
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Fact {
     Created,
+    /// `said` is what the owner typed. It is empty if Piton did not see that.
     Confirmed {
         section: Section,
         text: Stamp,
@@ -65,6 +67,8 @@ pub enum Fact {
         why: String,
     },
     Ran(Run),
+    Judged(Judgment),
+    Examined(Examination),
     /// `by` is set when the owner's word closed it.
     Done {
         closing: Closing,
@@ -125,6 +129,9 @@ pub struct Terms {
     pub gates: BTreeMap<GateId, Stamp>,
     /// Approved tasks that are no longer in the plan.
     pub removed: Vec<TaskId>,
+    /// The project's own test commands, which closing the plan runs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suites: Vec<String>,
 }
 
 /// Files stand apart from the stamp, because a longer list voids nothing.
@@ -142,6 +149,9 @@ pub struct Run {
     /// For a red run: the first of the tests that failed, by identity.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failed: Vec<String>,
+    /// For a red run: the first failure's message, as one masked line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
     /// For a red run: the tests and scripts that it ran with.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub probe: Hashes,
@@ -179,12 +189,30 @@ pub struct Closing {
     pub held: Option<String>,
 }
 
-/// A finding that stood when a task or a plan closed. One without an answer was only a note.
+/// What an attempt to close the plan saw, once its gates were green.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Examination {
+    pub code: Stamp,
+    pub suites: Vec<SuiteRun>,
+    pub looked: Vec<Looked>,
+    pub unplanned: Vec<RelPath>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SuiteRun {
+    pub command: String,
+    pub outcome: Outcome,
+    pub tests: Option<Counts>,
+}
+
+/// A finding as it stood. One that is neither open nor answered was only a note.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Looked {
     pub text: String,
     pub place: Option<String>,
     pub answer: Option<String>,
+    #[serde(default, rename = "open", skip_serializing_if = "std::ops::Not::not")]
+    pub is_open: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -223,14 +251,6 @@ pub enum Needs {
     #[serde(rename = "self")]
     #[value(name = "self")]
     Itself,
-}
-
-impl fmt::Display for Looked {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)?;
-        self.place.iter().try_for_each(|place| write!(f, " ({place})"))?;
-        self.answer.iter().try_for_each(|answer| write!(f, ". The agent's answer: {answer}"))
-    }
 }
 
 impl fmt::Display for Phase {

@@ -9,6 +9,7 @@ use super::{
     fact::{Basis, Closing, Fact, Needs, Phase, Place, Request, Run, Terms},
     id::{GateId, TaskId},
     prose::Section,
+    verdict::{Checker, Judgment},
 };
 use crate::{
     base::{blob::Hashes, words},
@@ -32,6 +33,10 @@ pub struct State {
     pub pending: Option<Request>,
     pub tasks: BTreeMap<TaskId, TaskState>,
     pub gates: BTreeMap<GateId, GateState>,
+    pub first_started: Option<TaskId>,
+    /// The latest of each.
+    pub verdicts: BTreeMap<Checker, Judgment>,
+    pub was_examined: bool,
     /// The latest ones, oldest first.
     pub entries: Vec<String>,
     pub learnings: Vec<String>,
@@ -160,6 +165,7 @@ impl Fold for State {
             Fact::Closed { .. } => (self.life, self.pending) = (Life::Closed, None),
             Fact::Abandoned { .. } => (self.life, self.pending) = (Life::Abandoned, None),
             Fact::Started { task, base } => {
+                self.first_started.get_or_insert_with(|| task.clone());
                 self.held = self.held.filter(|held| *held < Phase::Execute);
                 let task = self.task(task);
                 if task.progress.is_open() {
@@ -185,6 +191,8 @@ impl Fold for State {
                 self.task(task).progress = Progress::Dropped { why: why.clone() };
             }
             Fact::Dropped { .. } => {}
+            Fact::Judged(it) => _ = self.verdicts.insert(it.by, it.clone()),
+            Fact::Examined(_) => self.was_examined = true,
             Fact::Ran(run) => self.ran(run, &event.id),
             Fact::Done { closing, .. } => self.done(closing, event.at),
             Fact::Logged { task, what, next } => {

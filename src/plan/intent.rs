@@ -8,14 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::id::{GateId, TaskId};
 use crate::base::{RelPath, pattern};
 
-/// The questions that every task answers, and those that the tracks other than `quick` add.
-const REVIEWED: (&str, &str) = ("reviewed", "What did you see when you read the whole change?");
-const FURTHER: [(&str, &str); 3] = [
-    ("docs", "Which docs changed with it, or why did none need to?"),
-    ("numbers", "Where does each limit, constant or figure that you added come from?"),
-    ("learned", "What did you learn?"),
-];
-
 /// Names, each with a question that must be answered in words before a task closes.
 pub type Conditions = BTreeMap<String, String>;
 
@@ -45,7 +37,7 @@ pub struct Intent {
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Track {
-    /// Asks only what you saw in review.
+    /// Asks only what you saw in review of a large change.
     #[default]
     Quick,
     /// The owner confirms requirement, approach and expected results before the proposal.
@@ -79,6 +71,9 @@ pub struct Gate {
 pub struct Task {
     pub id: TaskId,
     pub title: String,
+    /// What to do and how, for whoever does the task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
     /// Files, folders or globs that the task will change.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<RelPath>,
@@ -157,10 +152,9 @@ pub struct Rule {
 }
 
 impl Intent {
-    /// Every question that `task` must answer, by name.
+    /// The plan's own questions for `task`, by name.
     pub fn conditions_of<'a>(&'a self, task: &'a Task) -> Vec<(&'a str, &'a str)> {
-        let further = FURTHER.into_iter().filter(|_| self.track != Track::Quick);
-        let mut all: Vec<_> = [REVIEWED].into_iter().chain(further).collect();
+        let mut all: Vec<(&str, &str)> = Vec::new();
         for (name, question) in self.conditions.iter().chain(&task.conditions) {
             all.retain(|(other, _)| other != name);
             all.push((name, question));

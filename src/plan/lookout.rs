@@ -72,6 +72,10 @@ impl Lookout {
         Ok(lookout)
     }
 
+    pub fn has_plans(&self) -> bool {
+        !self.plans.is_empty()
+    }
+
     pub fn has_rules(&self) -> bool {
         !self.rules.is_empty()
     }

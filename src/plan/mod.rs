@@ -3,8 +3,11 @@
 mod archive;
 pub mod checklist;
 mod closing;
+pub mod concerns;
 pub mod consent;
 mod context;
+pub mod ending;
+pub mod evidence;
 pub mod fact;
 pub mod fold;
 pub mod gate;
@@ -14,14 +17,17 @@ pub mod lifecycle;
 pub mod lookout;
 mod mistakes;
 pub mod prose;
+mod questions;
 pub mod scaffold;
 pub mod scrutiny;
 pub mod search;
 pub mod shelf;
+mod span;
 pub mod status;
 mod task;
 mod terms;
 pub mod validate;
+pub mod verdict;
 pub mod view;
 pub mod watch;
 pub mod word;
@@ -34,12 +40,14 @@ pub use closing::Closed;
 
 use crate::{
     base::{Digest, Error, Result, Text, spelling, words},
+    mask::Masker,
     state::{
         Workspace,
         claim::{Claims, Grip},
         event::Stamp,
         journal::{Contents, Folded, Journal},
         local,
+        trust::Trust,
     },
 };
 use fact::Fact;
@@ -140,6 +148,18 @@ impl<'a> Plan<'a> {
             }
             None => shelf::focus_on(self.space, id),
         }
+    }
+
+    /// For this plan's commands.
+    pub fn trust(&self) -> Result<Trust> {
+        self.space.trust()
+    }
+
+    /// Text that a program or an agent gave, made fit to be committed.
+    fn masked(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        Masker::of(&self.space.root).mask_in_place(&mut text);
+        self.space.for_record(&text)
     }
 
     pub fn claims(&self) -> Claims<'_> {

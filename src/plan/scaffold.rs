@@ -71,6 +71,7 @@ pub fn quick(space: &Workspace, quick: Quick) -> Result<Plan<'_>> {
     let task = Task {
         id: "t1".parse().map_err(Error::unusable)?,
         title: title.clone(),
+        description: None,
         files: quick.files,
         gate: gate.as_ref().map(|_| gate_id.clone()),
         after: Vec::new(),

@@ -9,7 +9,6 @@ use super::{
     Plan,
     checklist::is_in_words,
     fact::{Fact, Looked, Request},
-    fold::Progress,
     gate::{Ran, Watcher},
     intent::{Proof, Task},
     work::{Moment, Work},
@@ -21,7 +20,7 @@ use crate::{
         roles::{self, Role},
         suites::{Purpose, Suite},
     },
-    snapshot::{baseline::Start, tree::Tree},
+    snapshot::baseline::Start,
 };
 
 /// By the name of a condition, a test, a function or a file.
@@ -30,7 +29,7 @@ pub type Answers = BTreeMap<String, String>;
 pub struct Scrutiny {
     /// With those that are answered as notes.
     pub findings: Findings,
-    /// For the journal.
+    /// For the journal. A task closes only once none is open.
     pub looked: Vec<Looked>,
 }
 
@@ -53,80 +52,79 @@ impl Plan<'_> {
         let mut findings = self.inquire(
             &work.start(&is_own),
             witnessed.as_ref(),
-            ran.into_iter(),
+            &self.as_tried(ran.into_iter())?,
             Depth::Throws,
             watcher,
-        )?;
+        );
         for finding in findings.list.iter_mut().filter(|it| it.kind == Kind::NotHeld) {
             finding.is_note |= task.proof != Proof::Red;
         }
         Ok(findings)
     }
 
-    /// For all that the tasks have touched, and all that is uncommitted. `runs` are the gates' runs.
-    pub(super) fn findings_of_plan(&self, runs: &[Ran], watcher: Watcher) -> Result<Findings> {
-        let (events, _) = self.history()?;
-        let started = events.iter().find_map(|event| match &event.fact {
-            Fact::Started { task, .. } => self.task(task).ok(),
-            _ => None,
-        });
-        let Some(first) = started.or(self.intent.tasks.first()) else {
-            return Ok(Findings::default());
+    /// For all of the plan's work since `start`. `runs` are the gates', and `suites` the project's own.
+    pub(super) fn findings_of_plan(
+        &self,
+        start: &Start,
+        runs: &[Ran],
+        mut suites: Vec<Tried>,
+        watcher: Watcher,
+    ) -> Result<Findings> {
+        let witnessed =
+            self.start_at(Moment::LastClosing, &|file| start.originals.contains_key(file))?;
+        let mut gates = self.as_tried(runs.iter())?;
+        gates.retain(|gate| suites.iter().all(|it| it.command != gate.command));
+        suites.extend(gates);
+        Ok(self.inquire(start, witnessed.as_ref(), &suites, Depth::Unprobed, watcher))
+    }
+
+    /// What the text alone shows.
+    pub(super) fn findings_since(&self, start: &Start) -> Findings {
+        self.inquire(start, None, &[], Depth::Unprobed, &|_, _, _| {})
+    }
+
+    fn as_tried<'r>(&self, runs: impl Iterator<Item = &'r Ran>) -> Result<Vec<Tried>> {
+        let tried = |ran: &Ran| {
+            let line = &self.gate(&ran.gates[0])?.run;
+            Ok(Tried {
+                suite: Suite::at_root(Purpose::Tests, line),
+                command: self.require_trust(line)?,
+                run: ran.run.clone(),
+            })
         };
-        let mut touched =
-            BTreeSet::from_iter(Tree::take_whole(&self.space.root)?.dirty.into_keys());
-        for task in &self.intent.tasks {
-            if let Progress::Done { files, .. } = self.progress(&task.id) {
-                touched.extend(files.keys().cloned());
-            }
-        }
-        let is_own = |file: &RelPath| touched.contains(file);
-        let witnessed = self.start_at(Moment::LastClosing, &is_own)?;
-        self.inquire(
-            &self.work(first)?.start(&is_own),
-            witnessed.as_ref(),
-            runs.iter(),
-            Depth::Unprobed,
-            watcher,
-        )
+        runs.map(tried).collect()
     }
 
-    /// What the text alone shows since the commit `base`.
-    pub(super) fn findings_since(&self, base: &str) -> Result<Findings> {
-        let start = self.start_from(Tree::at(Some(base.to_owned())), &|_| true)?;
-        self.inquire(&start, None, [].into_iter(), Depth::Unprobed, &|_, _, _| {})
-    }
-
-    fn inquire<'r>(
+    fn inquire(
         &self,
         start: &Start,
         witnessed: Option<&Start>,
-        runs: impl Iterator<Item = &'r Ran>,
+        tried: &[Tried],
         depth: Depth,
         watcher: Watcher,
-    ) -> Result<Findings> {
+    ) -> Findings {
         const DAY: u64 = 24 * 3600;
-        let (mut tried, mut seconds) = (Vec::new(), self.space.config.plans.gate_timeout);
-        for ran in runs {
-            let gate = self.gate(&ran.gates[0])?;
-            let (suite, command) =
-                (Suite::at_root(Purpose::Tests, &gate.run), self.require_trust(&gate.run)?);
-            tried.push(Tried { suite, command, run: ran.run.clone() });
-            seconds = seconds.max(gate.timeout.unwrap_or_default());
-        }
+        let gates = self
+            .intent
+            .gates
+            .values()
+            .filter(|gate| tried.iter().any(|it| it.command.line() == gate.run));
+        let seconds = gates
+            .filter_map(|gate| gate.timeout)
+            .fold(self.space.config.plans.gate_timeout, u64::max);
         let mut findings = findings::of(&Inquiry {
             space: self.space,
             start,
             witnessed,
             red_runs: &[],
-            tried: &tried,
+            tried,
             depth: if tried.is_empty() { Depth::Unprobed } else { depth },
             deadline: Instant::now() + Duration::from_secs(seconds.min(DAY)),
             progress: watcher,
         });
         // Whether a file needs a test is for its task's gate to say.
         findings.list.retain(|it| it.kind != Kind::Untested);
-        Ok(findings)
+        findings
     }
 
     /// Each answered finding and note that a closing has recorded, oldest first and once.
@@ -137,6 +135,7 @@ impl Plan<'_> {
             let looked = match event.fact {
                 Fact::Done { closing, .. } => closing.looked,
                 Fact::Requested { request: Request::Close { looked, .. } } => looked,
+                Fact::Examined(it) => it.looked.into_iter().filter(|it| !it.is_open).collect(),
                 _ => continue,
             };
             all.retain(|old| !looked.iter().any(|it| it.text == old.text));
@@ -164,24 +163,26 @@ impl Plan<'_> {
         }
         let (earlier, mut looked) = (self.looked_at()?, Vec::new());
         for finding in &mut findings.list {
-            let text = self.space.for_record(&words::clip(&finding.saying(), 400));
+            let text = self.looked(finding, None).text;
             let given = answers.iter().find(|(name, it)| finding.is_about(name) && is_in_words(it));
             let given = given.map(|(_, it)| self.space.for_record(it));
             let answer =
                 given.or_else(|| earlier.iter().find(|it| it.text == text)?.answer.clone());
-            if answer.is_some() || finding.is_note {
-                finding.is_note = true;
-                looked.push(Looked { text, place: finding.place(), answer });
-            }
+            finding.is_note |= answer.is_some();
+            looked.push(self.looked(finding, answer));
         }
         let unchecked =
             findings.unchecked.iter().map(|why| format!("Not checked: {}", words::clip(why, 400)));
-        looked.extend(unchecked.map(|text| Looked {
-            text: self.space.for_record(&text),
-            place: None,
-            answer: None,
-        }));
+        looked.extend(
+            unchecked
+                .map(|text| Looked { text: self.space.for_record(&text), ..Looked::default() }),
+        );
         Ok(Scrutiny { findings, looked })
+    }
+
+    pub(super) fn looked(&self, finding: &Finding, answer: Option<String>) -> Looked {
+        let text = self.space.for_record(&words::clip(&finding.saying(), 400));
+        Looked { text, place: finding.place(), answer, is_open: !finding.is_note }
     }
 }
 

@@ -34,6 +34,7 @@ impl Fact {
             Self::Learned { what } => ("learned", what.clone()),
             Self::Decided { what, why } => ("decided", with(what, "why", why)),
             Self::Confirmed { section, said, .. } => ("confirmed", format!("{section}: {said}")),
+            Self::Judged(it) => ("verdict", format!("{}: {}", it.by, it.said)),
             Self::Blocked { task, why, .. } => ("blocked", format!("{task}: {why}")),
             Self::Dropped { task, why } => ("dropped", format!("{task}: {why}")),
             Self::Abandoned { why, .. } => ("abandoned", why.clone()),

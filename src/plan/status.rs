@@ -45,9 +45,23 @@ impl<'p> Board<'p> {
         self.0.iter().filter(move |(_, it)| *it == status).map(|(task, _)| *task)
     }
 
-    /// How many are done, and how many count.
+    /// How many are finished, and how many count.
     pub fn score(&self) -> (usize, usize) {
-        (self.with(Status::Done).count(), self.0.len() - self.with(Status::Dropped).count())
+        let finished = self.with(Status::Done).chain(self.with(Status::Stale)).count();
+        (finished, self.0.len() - self.with(Status::Dropped).count())
+    }
+
+    /// As in `4/4 done, 2 to recheck`.
+    pub fn tally(&self) -> String {
+        let (done, all) = self.score();
+        let others = [
+            (Status::Stale, "to recheck"),
+            (Status::Blocked, "blocked"),
+            (Status::Dropped, "dropped"),
+        ];
+        let others = others.map(|(status, label)| (self.with(status).count(), label));
+        let others = others.iter().filter(|it| it.0 > 0).map(|(n, label)| format!(", {n} {label}"));
+        format!("{done}/{all} done{}", others.collect::<String>())
     }
 }
 

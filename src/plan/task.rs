@@ -8,7 +8,7 @@ use super::{
     id::TaskId,
 };
 use crate::{
-    base::{Error, Result},
+    base::{Error, Result, log},
     host,
 };
 
@@ -43,6 +43,16 @@ impl Plan<'_> {
             self.record(Fact::Started { task: id.clone(), base })?;
         }
         Ok(context)
+    }
+
+    /// Starts the first task that is ready, unless one is in progress or others share the work.
+    /// Returns it with its context.
+    pub fn start_next(&mut self, watcher: Watcher) -> Option<(TaskId, String)> {
+        let is_busy = self.state().tasks.values().any(|task| task.progress == Progress::Doing);
+        let id = self.ready().next().filter(|_| !is_busy && !self.is_one_of_many())?.id.clone();
+        // `task start` tells why it cannot, and is the next step then.
+        let context = log::ok("start the next task", self.start(&id, watcher))?;
+        Some((id, context))
     }
 
     pub(super) fn how_to_get_approval(&self) -> String {

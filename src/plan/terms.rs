@@ -9,12 +9,16 @@ use super::{
     intent::{Gate, Task},
     prose::Section,
 };
-use crate::state::{config::Approvals, event::Stamp, trust::Trust};
+use crate::{
+    base::words,
+    ecosystem::suites::Suite,
+    state::{config::Approvals, event::Stamp, trust::Trust},
+};
 
 impl Task {
     /// Everything but the file list and the estimate.
     pub(super) fn stamp(&self) -> Stamp {
-        Stamp::of(&(
+        let stamp = Stamp::of(&(
             &self.title,
             &self.gate,
             &self.after,
@@ -22,7 +26,10 @@ impl Task {
             &self.acceptance,
             &self.conditions,
             &self.context,
-        ))
+        ));
+        self.description
+            .iter()
+            .fold(stamp, |stamp, text| Stamp::of(&(stamp, words::one_line(text))))
     }
 
     fn fits(&self, terms: Option<&TaskTerms>) -> bool {
@@ -44,6 +51,12 @@ impl Plan<'_> {
             &self.intent.conditions,
         ));
         if self.intent.closes_itself { Stamp::of(&(aim, "closes itself")) } else { aim }
+    }
+
+    /// Of all that an approval covers.
+    pub(super) fn terms_stamp(&self) -> Stamp {
+        let tasks: Vec<_> = self.intent.tasks.iter().map(Task::stamp).collect();
+        Stamp::of(&(self.aim(), tasks, &self.intent.gates))
     }
 
     fn aim_is_approved(&self) -> bool {
@@ -91,14 +104,21 @@ impl Plan<'_> {
                     || !gate.commands().all(|command| trust.allows(command))
             },
         );
-        Terms {
+        let mut terms = Terms {
             aim: (!self.aim_is_approved()).then(|| self.aim()),
             tasks: tasks
                 .map(|task| (task.id.clone(), TaskTerms(task.stamp(), task.files.clone())))
                 .collect(),
             gates: gates.map(|(id, _, stamp)| (id.clone(), stamp)).collect(),
             removed: self.removed_tasks(),
+            suites: Vec::new(),
+        };
+        if terms.aim.is_some() || !terms.gates.is_empty() {
+            let is_a_gate = |line: &str| self.intent.gates.values().any(|gate| gate.run == line);
+            let lines = self.whole_suite().into_iter().map(|suite| suite.line());
+            terms.suites = lines.filter(|line| !trust.allows(line) && !is_a_gate(line)).collect();
         }
+        terms
     }
 
     pub(super) fn removed_tasks(&self) -> Vec<TaskId> {
@@ -115,6 +135,9 @@ impl Plan<'_> {
             self.intent.gates.get(id).is_some_and(|gate| Stamp::of(gate) == *stamp)
         });
         terms.removed.retain(|id| self.task(id).is_err());
+        terms
+            .suites
+            .retain(|line| self.whole_suite().iter().map(Suite::line).any(|it| it == *line));
         terms
     }
 }

@@ -1,14 +1,13 @@
 //! Whether a plan's state is backed by its records. Reads every event, and trusts no cache.
 
-use std::collections::BTreeMap;
+use std::{cell::RefCell, collections::BTreeMap};
 
 use super::{
-    Plan,
-    checklist::is_in_words,
+    Plan, archive,
     fact::{Basis, Closing, Fact, Place, Request, Run, TaskTerms, Word},
     fold::{Life, Progress, State},
-    gate::Watcher,
-    id::TaskId,
+    gate::{Ran, Watcher},
+    id::{GateId, TaskId},
     intent::Proof,
     status::Status,
 };
@@ -25,6 +24,14 @@ use crate::{
 /// In the message about a task that only needs its gate run again.
 pub const STALE: &str = "is stale";
 
+/// Runs the gates of finished tasks again, each command once. Those runs are not recorded.
+pub struct Rerun<'a> {
+    pub watcher: Watcher<'a>,
+    /// The files that a branch has changed. Of the closed plans, only those among them are run.
+    pub changed: Option<Vec<String>>,
+    pub known: RefCell<BTreeMap<String, Ran>>,
+}
+
 /// The journal, up to the event that is being judged.
 #[derive(Default)]
 struct Past<'e> {
@@ -35,8 +42,7 @@ struct Past<'e> {
 }
 
 impl Plan<'_> {
-    /// With a watcher, the gates of finished tasks are run too. Those runs are not recorded.
-    pub fn validate(mut self, rerun: Option<Watcher>) -> Result<Vec<Finding>> {
+    pub fn validate(mut self, rerun: Option<&Rerun>) -> Result<Vec<Finding>> {
         let (events, damaged) = self.history()?;
         let mut problems: Vec<_> = (damaged.iter())
             .map(|it| {
@@ -140,16 +146,12 @@ impl Plan<'_> {
                     && past.state.tasks.get(&closing.task).is_none_or(|it| !it.logged),
                 "it has no log entry",
             ),
-            (
-                !closing.answers.get("reviewed").is_some_and(|it| is_in_words(it)),
-                "its review is not answered",
-            ),
         ];
         flaws.into_iter().find_map(|(is_so, flaw)| is_so.then_some(flaw))
     }
 
     /// What was backed once, and is not now.
-    fn unsettled_now(&self, rerun: Option<Watcher>) -> Result<Vec<(String, String)>> {
+    fn unsettled_now(&self, rerun: Option<&Rerun>) -> Result<Vec<(String, String)>> {
         let (id, board, mut problems) = (&self.id, self.board(), Vec::new());
         if self.state().life.is_over() {
             let open: Vec<_> = self.open_tasks().map(|task| &task.id).collect();
@@ -158,6 +160,19 @@ impl Plan<'_> {
                     format!("it is closed with open tasks: {}", words::some_of(&open, 5)),
                     format!("piton plan reopen {id} execute"),
                 ));
+            }
+            let is_touched =
+                |files: &Vec<String>| files.iter().any(|it| archive::belongs_to(it, id));
+            let is_due = |it: &&Rerun| {
+                self.state().life == Life::Closed && it.changed.as_ref().is_none_or(is_touched)
+            };
+            if let Some(rerun) = rerun.filter(is_due) {
+                let help = format!("mend the code, or piton plan reopen {id} execute");
+                problems.extend(
+                    self.failing(&self.binding_gates(), rerun)?
+                        .into_iter()
+                        .map(|(_, problem)| (problem, help.clone())),
+                );
             }
             return Ok(problems);
         }
@@ -192,19 +207,31 @@ impl Plan<'_> {
             );
             problems.push((problem, self.how_to_refresh(task)));
         }
-        if let Some(watcher) = rerun {
-            for group in self.by_command(&gates)? {
-                let ran =
-                    self.try_gate(&group[0], executor::Place::Live(&self.space.root), watcher)?;
-                if ran.outcome() != Outcome::Green {
-                    problems.push((
-                        format!("a finished task's gate fails\n{ran}"),
-                        format!("piton gate run {id} {}", group[0]),
-                    ));
-                }
-            }
+        if let Some(rerun) = rerun {
+            let failing = self.failing(&gates, rerun)?.into_iter();
+            problems.extend(
+                failing.map(|(gate, problem)| (problem, format!("piton gate run {id} {gate}"))),
+            );
         }
         Ok(problems)
+    }
+
+    /// Those of `gates` that are not green now, each with its run in words.
+    fn failing(&self, gates: &[GateId], rerun: &Rerun) -> Result<Vec<(GateId, String)>> {
+        let mut failing = Vec::new();
+        for gate in self.by_command(gates)?.into_iter().flat_map(|group| group.into_iter().next()) {
+            let line = &self.gate(&gate)?.run;
+            let known = rerun.known.borrow().get(line).cloned();
+            let run =
+                || self.try_gate(&gate, executor::Place::Live(&self.space.root), rerun.watcher);
+            let ran = Ran { gates: vec![gate.clone()], ..known.map_or_else(run, Ok)? };
+            failing.extend(
+                (ran.outcome() != Outcome::Green)
+                    .then(|| (gate, format!("a finished task's gate fails\n{ran}"))),
+            );
+            rerun.known.borrow_mut().insert(line.clone(), ran);
+        }
+        Ok(failing)
     }
 }
 

@@ -101,7 +101,7 @@ impl Shelf<'_> {
 
 impl Plan<'_> {
     /// A reminder, if a task is in progress and files were edited after the last entry. The second
-    /// value is the same until something is logged.
+    /// value is the same for the whole plan.
     pub fn unlogged(&self, edits: &[(Timestamp, RelPath)]) -> Option<(String, String)> {
         let (state, id) = (self.state(), &self.id);
         let (task, _) = state
@@ -121,7 +121,7 @@ impl Plan<'_> {
              run:\npiton log {id} --task {task} --what \"...\" --next \"...\"",
             words::some_of(&files, 3)
         );
-        (!files.is_empty()).then(|| (reminder, format!("unlogged {id} {:?}", state.logged_at)))
+        (!files.is_empty()).then(|| (reminder, format!("unlogged {id}")))
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Work {
 /// A moment of which the project's files are noted.
 #[derive(Clone, Copy)]
 pub(super) enum Moment<'t> {
+    /// The last one before any work.
+    Approval,
     Start(&'t TaskId),
     /// The latest red run of the task's gate.
     Red(&'t TaskId),
@@ -80,6 +82,7 @@ impl Plan<'_> {
 
     fn file_of(&self, moment: Moment) -> String {
         match moment {
+            Moment::Approval => format!("{}/.approval.json", self.starts_folder()),
             Moment::Start(task) => format!("{}/{task}.json", self.starts_folder()),
             Moment::Red(task) => format!("{}/{task}.red.json", self.starts_folder()),
             Moment::LastClosing => format!("{}/.closing.json", self.starts_folder()),

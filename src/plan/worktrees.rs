@@ -9,7 +9,7 @@ use super::{
     Plan, archive,
     fact::{Fact, Needs},
     fold::Progress,
-    gate::{Ran, Watcher},
+    gate::{Ran, Reuse, Watcher},
     home,
     id::TaskId,
     intent::Task,
@@ -173,7 +173,7 @@ impl Plan<'_> {
     fn rerun_if_stale(&mut self, id: &TaskId, watcher: Watcher) -> Result<Vec<Ran>> {
         let stale = self.task(id).ok().filter(|task| self.status(task) == Status::Stale);
         let Some(gate) = stale.and_then(|task| task.gate.clone()) else { return Ok(Vec::new()) };
-        let mut runs = self.run_gates(&[gate], watcher)?;
+        let mut runs = self.run_gates(&[gate], Reuse::Green, watcher)?;
         runs.retain(|ran| ran.outcome() != Outcome::Green);
         Ok(runs)
     }

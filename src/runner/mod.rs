@@ -153,7 +153,7 @@ impl Runner<'_> {
             plan.assignment(task).join("\n\n"),
             plan.closing_terms(task),
             plan.next_in(task),
-            plan.done_command(task)
+            plan.done_command(task, &[])
         );
         let name = self.file(&format!("{id}.log"));
         let _ = std::fs::remove_file(local::prepare(&self.space.root, &name)?);

@@ -29,6 +29,7 @@ const ACTS: &str = "acts.jsonl";
 const NOTES: &str = "notes.json";
 const POST: &str = "post";
 pub const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
+const TYPED: &str = "typed.json";
 
 /// What a process in the background has to tell.
 #[derive(Debug, Serialize, Deserialize)]
@@ -197,6 +198,21 @@ impl Session {
         if !notes.is_empty() {
             log::ok("keep notes", self.save(NOTES, &[self.take_notes(), notes].concat()));
         }
+    }
+
+    /// Keeps the start of what the person has just typed, for a record that quotes them.
+    pub fn note_typed(&self, text: &str) -> Result<()> {
+        self.save(
+            TYPED,
+            &(
+                SystemTime::now(),
+                crate::base::words::clip(&crate::base::redact::secrets(text), 600),
+            ),
+        )
+    }
+
+    pub fn last_typed(&self) -> Option<(SystemTime, String)> {
+        self.load(TYPED)
     }
 
     pub fn take_notes(&self) -> Vec<String> {

@@ -8,9 +8,9 @@ use crate::{
     plan::{
         Closed, Plan,
         checklist::Report,
-        gate::{Ran, Watcher},
+        ending::Ending,
+        gate::{Ran, Reuse, Watcher},
         id::{GateId, TaskId},
-        lifecycle::Ending,
         scrutiny::Answers,
         status::Status,
     },
@@ -30,7 +30,7 @@ impl Finisher<'_> {
         let tasks = board.with(Status::Doing).chain(board.with(Status::Stale));
         let tasks = tasks.filter(|task| task.gate.as_ref().is_some_and(|it| gates.contains(it)));
         self.format(plan, tasks.map(|task| &task.id))?;
-        plan.run_gates(gates, self.watcher)
+        plan.run_gates(gates, Reuse::Never, self.watcher)
     }
 
     pub fn task(&self, plan: &mut Plan, id: &TaskId, report: &Report) -> Result<Closed> {
@@ -38,7 +38,7 @@ impl Finisher<'_> {
         plan.finish(id, report, self.watcher)
     }
 
-    pub fn plan(&self, plan: &mut Plan, answers: &Answers) -> Result<(Vec<Ran>, Ending)> {
+    pub fn plan(&self, plan: &mut Plan, answers: &Answers) -> Result<Ending> {
         self.format(plan, plan.board().with(Status::Stale).map(|task| &task.id))?;
         plan.close(answers, self.watcher)
     }

@@ -127,10 +127,7 @@ pub fn run(space: &Workspace, args: Run) -> Result<Exit> {
         cost(tally.dollars, tally.tokens)
     ));
     let mut plan = Plan::open(space, &args.plan)?;
-    if !plan.state().life.is_over() {
-        watching(|watcher| plan.close_if_agreed(watcher))?;
-    }
-    say(plan.next(&plan.board()));
+    super::plan::close_if_agreed(&mut plan)?;
     let is_through = plan.open_tasks().next().is_none();
     Ok(Exit::fine_if(is_through || tally.done >= most_tasks))
 }

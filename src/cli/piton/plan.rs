@@ -6,20 +6,21 @@ use serde_json::json;
 use super::{
     Format,
     consent::{Approve, approve},
-    progress::finishing,
+    progress::{finishing, watching},
     text,
 };
 use crate::{
-    base::{Error, RelPath, Result},
+    base::{RelPath, Result},
     cli::output::{Exit, say, warn},
     plan::{
         Plan,
         checklist::JUDGMENT,
+        concerns::Kind,
         consent::Answer,
+        ending::Ending,
         fact::Phase,
         id::{PlanId, TaskId},
         intent::{Proof, Track},
-        lifecycle::Ending,
         prose::Section,
         scaffold, shelf,
     },
@@ -44,13 +45,14 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Record that the owner agreed to one section of PLAN.md. The full track needs all three.
+    /// Record that the owner agreed to sections of PLAN.md. The full track needs all three.
     Confirm {
         plan: PlanId,
-        section: Section,
-        /// Their answer, as they gave it.
+        #[arg(required = true)]
+        section: Vec<Section>,
+        /// Your words, at your own terminal. In a session, what the owner last typed is recorded.
         #[arg(long, value_parser = text)]
-        said: String,
+        said: Option<String>,
     },
     /// Show the owner whatever they have not approved, commands included.
     Propose { plan: PlanId },
@@ -76,7 +78,7 @@ pub enum Command {
         #[arg(long)]
         why: Option<String>,
     },
-    /// Rerun every gate, and archive the plan on the owner's word.
+    /// Run every gate and the whole suite, and archive the plan on the owner's word.
     Close {
         plan: PlanId,
         /// Why a finding is meant, by its test, function or file. May be repeated.
@@ -125,6 +127,46 @@ pub fn answered(plan: &Plan, answer: Answer) -> Exit {
     }
 }
 
+/// For a plan that has just been made.
+pub fn mention_others(new: &Plan) -> Result<()> {
+    let others = shelf::Shelf::load(new.space)?.plans.into_iter().filter(|it| it.id != new.id);
+    for other in others.take(3) {
+        say(format!("Still under way: {}", other.headline(&other.board())));
+    }
+    Ok(())
+}
+
+/// Closes the plan if its approval covered that, and says what to do next.
+pub fn close_if_agreed(plan: &mut Plan) -> Result<()> {
+    let is_live = !plan.state().life.is_over();
+    match is_live.then(|| watching(|watcher| plan.close_if_agreed(watcher))).transpose()?.flatten()
+    {
+        Some(Ending::Answered(Answer::Granted(_))) => {
+            let concerns = plan.concerns(None)?.into_iter().filter(|it| it.kind == Kind::Unplanned);
+            concerns.for_each(say);
+            and_next(plan, format!("Plan {} is closed, as was approved.", plan.id));
+        }
+        Some(ending) => _ = ended(plan, ending),
+        None => say(plan.next(&plan.board())),
+    }
+    Ok(())
+}
+
+fn ended(plan: &Plan, ending: Ending) -> Exit {
+    let id = &plan.id;
+    say(match ending {
+        Ending::Answered(answer) => return answered(plan, answer),
+        Ending::Unanswered(findings) => {
+            format!("Plan {id} stays open. {findings}\nThen: piton plan close {id}")
+        }
+        Ending::GatesFailed(runs) => {
+            let runs: String = runs.iter().map(|run| format!("{run}\n")).collect();
+            format!("{runs}Plan {id} stays open: a gate is not green. {JUDGMENT}")
+        }
+    });
+    Exit::Findings
+}
+
 fn propose(mut plan: Plan) -> Result<Exit> {
     let answer = plan.propose()?;
     answered(&plan, answer);
@@ -139,10 +181,11 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         Ok(and_next(&plan, done))
     };
     match command {
-        Command::New { plan, title, track } => Ok(and_next(
-            &scaffold::new(space, &plan, title.as_deref(), track)?,
-            format!("Made .piton/plans/{plan}/."),
-        )),
+        Command::New { plan, title, track } => {
+            let made = scaffold::new(space, &plan, title.as_deref(), track)?;
+            mention_others(&made)?;
+            Ok(and_next(&made, format!("Made .piton/plans/{plan}/.")))
+        }
         Command::List { all, format } => {
             let (mut plans, mut exit) = (Vec::new(), Exit::Fine);
             for id in if all { shelf::all_ids(space) } else { shelf::live_ids(space) }? {
@@ -158,7 +201,16 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             Ok(exit)
         }
         Command::Confirm { plan, section, said } => {
-            step(&plan, "Confirmed.", &|plan| plan.confirm(section, &said))
+            let mut plan = open(&plan)?;
+            let has_words = plan.confirm(&section, said.as_deref())?;
+            Ok(and_next(
+                &plan,
+                if has_words {
+                    "Confirmed."
+                } else {
+                    "Confirmed, with no words of the owner's on record."
+                },
+            ))
         }
         Command::Propose { plan } => propose(open(&plan)?),
         Command::Approve(args) => approve(space, &args),
@@ -177,20 +229,8 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         )),
         Command::Close { plan, answer } => {
             let mut plan = open(&plan)?;
-            let (runs, ending) =
-                finishing(|it| it.plan(&mut plan, &answer.iter().cloned().collect()))?;
-            runs.iter().for_each(say);
-            match ending {
-                Ending::Answered(answer) => Ok(answered(&plan, answer)),
-                Ending::Unanswered(findings) => {
-                    say(format!("Plan {} stays open. {findings}", plan.id));
-                    Ok(Exit::Findings)
-                }
-                Ending::GatesFailed => {
-                    Err(Error::refused(format!("plan {} stays open: a gate is not green", plan.id))
-                        .help(JUDGMENT))
-                }
-            }
+            let ending = finishing(|it| it.plan(&mut plan, &answer.iter().cloned().collect()))?;
+            Ok(ended(&plan, ending))
         }
         Command::Abandon { plan, why } => {
             let mut plan = open(&plan)?;
@@ -224,8 +264,10 @@ fn list(plans: &[Plan], format: &Format) {
 }
 
 pub fn quick(space: &Workspace, Quick { title, gate, files, proof }: Quick) -> Result<Exit> {
-    propose(scaffold::quick(
+    let plan = scaffold::quick(
         space,
         scaffold::Quick { title, command: gate, files, proof: proof.unwrap_or_default() },
-    )?)
+    )?;
+    mention_others(&plan)?;
+    propose(plan)
 }

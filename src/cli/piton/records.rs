@@ -5,13 +5,14 @@ use serde_json::json;
 
 use super::{Format, progress::watching, task::Which, text};
 use crate::{
-    base::{Result, words},
+    base::{Result, git::Git, words},
     cli::output::{Exit, say, warn},
     plan::{
         Plan,
         id::{PlanId, TaskId},
         search,
         shelf::{self, Shelf},
+        validate::Rerun,
     },
     state::Workspace,
 };
@@ -81,9 +82,12 @@ pub enum Command {
     /// Fail if any plan's state is not backed by its records.
     Validate {
         plan: Option<PlanId>,
-        /// Also run the gates of finished tasks.
+        /// Also run the gates of finished tasks, in closed plans too.
         #[arg(long)]
         rerun: bool,
+        /// Of the closed plans, run only those whose records changed since this branch.
+        #[arg(long, value_name = "REF", requires = "rerun")]
+        base: Option<String>,
         #[command(flatten)]
         format: Format,
     },
@@ -144,17 +148,19 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         Command::Review { plan, base, format } => {
             as_text(&format, Plan::open(space, &plan)?.review(base.as_deref())?)
         }
-        Command::Validate { plan, rerun, format } => {
+        Command::Validate { plan, rerun, base, format } => {
             let ids = match plan {
                 Some(id) => vec![Plan::open(space, &id).map(|_| id)?],
                 None => shelf::all_ids(space)?,
             };
-            let mut findings = Vec::new();
-            for id in &ids {
-                let found =
-                    watching(|watcher| Plan::open(space, id)?.validate(rerun.then_some(watcher)));
-                findings.extend(found.unwrap_or_else(|error| vec![*error.finding]));
-            }
+            let git = Git { root: space.root.dir().to_owned() };
+            let changed =
+                base.map(|it| git.changed_since(Some(&git.merge_base(&it)?))).transpose()?;
+            let findings: Vec<_> = watching(|watcher| {
+                let rerun = rerun.then(|| Rerun { watcher, changed, known: Default::default() });
+                let found = ids.iter().map(|id| Plan::open(space, id)?.validate(rerun.as_ref()));
+                found.flat_map(|it| it.unwrap_or_else(|error| vec![*error.finding])).collect()
+            });
             let lines = || {
                 let verdict = format!(
                     "{}, {}.",

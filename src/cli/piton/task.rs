@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{
     Format,
-    plan::{and_next, answered},
+    plan::{and_next, answered, close_if_agreed},
     progress::{finishing, watching},
     text,
 };
@@ -22,7 +22,7 @@ use crate::{
         status::Status,
         worktrees::Merged,
     },
-    state::Workspace,
+    state::{Workspace, session::Session},
 };
 
 #[derive(Debug, Subcommand)]
@@ -42,7 +42,7 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Run the gate, and close the task if the evidence holds.
+    /// Run the gate, close the task if the evidence holds, and start the next.
     Done {
         #[command(flatten)]
         which: Which,
@@ -131,14 +131,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         Command::Start(which) => {
             let mut plan = Plan::open(space, &which.plan)?;
             let context = watching(|watcher| plan.start(&which.task, watcher))?;
-            let task = plan.task(&which.task)?;
-            let parts = [
-                plan.task_card(task),
-                context,
-                plan.closing_terms(task),
-                plan.next_in(task).to_string(),
-            ];
-            say(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"));
+            say(introduction(&plan, plan.task(&which.task)?, context));
             Ok(Exit::Fine)
         }
         Command::Check { which, format } => {
@@ -152,7 +145,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
                         "Task {} is {}.\n{list}\nTo close it:\n  {}",
                         task.id,
                         plan.status(task),
-                        plan.done_command(task)
+                        plan.done_command(task, &list.asked)
                     )
                 },
             ))
@@ -200,14 +193,31 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
     }
 }
 
+/// For a task that has started. Its card is shown once in each of a session's contexts.
+fn introduction(plan: &Plan, task: &Task, context: String) -> String {
+    let card = [plan.task_card(task), context, plan.closing_terms(task)];
+    let is_new = |session: &Session| session.first_in_context(&card.concat());
+    let is_shown = plan.space.caller.session().map(Session::open).as_ref().is_none_or(is_new);
+    let parts = card.into_iter().filter(|part| is_shown && !part.is_empty());
+    parts.chain([plan.next_in(task).to_string()]).collect::<Vec<_>>().join("\n")
+}
+
+/// Starts the next task and introduces it, or says what else is to do.
+pub(super) fn go_on(plan: &mut Plan) -> Result<()> {
+    match watching(|watcher| plan.start_next(watcher)) {
+        Some((id, context)) => {
+            say(format!("Started {}", introduction(plan, plan.task(&id)?, context)))
+        }
+        None => close_if_agreed(plan)?,
+    }
+    Ok(())
+}
+
 fn done(mut plan: Plan, id: &TaskId, report: &Report) -> Result<Exit> {
     Ok(match finishing(|it| it.task(&mut plan, id, report))? {
-        Closed::OnEvidence(list) => {
-            say(format!("Task {id} is done.\n{list}"));
-            if watching(|watcher| plan.close_if_agreed(watcher))? {
-                say(format!("Plan {} is closed, as was approved.", plan.id));
-            }
-            say(plan.next(&plan.board()));
+        Closed::OnEvidence(account) => {
+            say(format!("Task {id} is done. {account}"));
+            go_on(&mut plan)?;
             Exit::Fine
         }
         Closed::Already => and_next(&plan, format!("Task {id} is already done.")),
@@ -221,8 +231,9 @@ fn done(mut plan: Plan, id: &TaskId, report: &Report) -> Result<Exit> {
         }
         Closed::Refused(list) => {
             say(format!(
-                "Task {id} stays open.\n{list}\nWhen every box can be ticked:\n  {}",
-                plan.done_command(plan.task(id)?)
+                "Task {id} stays open.\n{}\nThen:\n  {}",
+                list.obstacles(),
+                plan.done_command(plan.task(id)?, &list.asked)
             ));
             Exit::Findings
         }

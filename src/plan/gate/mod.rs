@@ -6,7 +6,7 @@ mod verify;
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 pub use verify::Verified;
@@ -31,14 +31,23 @@ use crate::{
     checks::{
         self,
         executor::{self, Job},
+        results::Results,
     },
     ecosystem::{files, outcome::Outcome},
     host,
-    state::{event::Stamp, local, trust::Trusted},
+    state::{acts::Effect, event::Stamp, local, session::Session, trust::Trusted},
 };
 
 /// Told now and then which gate runs, for how long, and its last line of output.
 pub type Watcher<'w> = &'w dyn Fn(&str, Duration, &str);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reuse {
+    /// Someone has asked for just this run.
+    Never,
+    /// A green run on the project as it is now stands.
+    Green,
+}
 
 /// One run of one command.
 #[derive(Debug, Clone)]
@@ -54,7 +63,7 @@ pub struct Ran {
 
 impl Plan<'_> {
     pub(super) fn require_trust(&self, command: &str) -> Result<Trusted> {
-        if let Some(trusted) = self.space.trust()?.vouch_for(command) {
+        if let Some(trusted) = self.trust()?.vouch_for(command) {
             return Ok(trusted);
         }
         let (id, command) = (&self.id, words::printable(command));
@@ -133,15 +142,26 @@ impl Plan<'_> {
     }
 
     /// Runs each distinct command once in the live tree, and records it for each of its gates.
-    pub fn run_gates(&mut self, ids: &[GateId], watcher: Watcher) -> Result<Vec<Ran>> {
+    pub fn run_gates(
+        &mut self,
+        ids: &[GateId],
+        reuse: Reuse,
+        watcher: Watcher,
+    ) -> Result<Vec<Ran>> {
         self.refuse_if_over()?;
         let mut runs = Vec::new();
         for gates in self.by_command(ids)? {
             // Taken first, so that an edit during the run is not vouched for.
             let drafts =
                 gates.iter().map(|id| self.draft(id, Place::Live)).collect::<Result<Vec<_>>>()?;
-            let mut ran =
-                self.try_gate(&gates[0], executor::Place::Live(&self.space.root), watcher)?;
+            let line = &self.gate(&gates[0])?.run;
+            let mut ran = match (reuse == Reuse::Green).then(|| self.green_already(line)).flatten()
+            {
+                Some(run) => Ran { gates: Vec::new(), run, log: String::new(), id: None },
+                None => {
+                    self.try_gate(&gates[0], executor::Place::Live(&self.space.root), watcher)?
+                }
+            };
             for draft in drafts {
                 ran.id = Some(self.record(Fact::Ran(self.completed(draft, &ran)?))?);
             }
@@ -154,6 +174,18 @@ impl Plan<'_> {
             runs.push(Ran { gates, ..ran });
         }
         Ok(runs)
+    }
+
+    /// A run can depend on more than files, such as a server. So it stands only for a while, and
+    /// only until the session runs a command that could change such things.
+    pub(super) fn green_already(&self, command: &str) -> Option<checks::run::Run> {
+        const A_WHILE: Duration = Duration::from_secs(30 * 60);
+        let (root, session) = (&self.space.root, self.space.caller.session());
+        let last_command = session.and_then(|id| Session::open(id).acts().last_with(Effect::Any));
+        let since = last_command.into_iter().fold(SystemTime::now() - A_WHILE, SystemTime::max);
+        Results::load(root)
+            .still_true(root, command, since, &[])
+            .filter(|run| run.outcome() == Outcome::Green)
     }
 
     fn tasks_of<'p>(&'p self, gate: &'p GateId) -> impl Iterator<Item = &'p Task> {
@@ -186,6 +218,7 @@ impl Plan<'_> {
             tests: None,
             milliseconds: 0,
             failed: Vec::new(),
+            failure: None,
             probe: probe::take(root, &gate.run, &touched),
             code,
             refreshed: self.refreshable(id, gate),
@@ -218,6 +251,14 @@ impl Plan<'_> {
         run.refreshed.retain(|_, _| run.outcome == Outcome::Green);
         if run.outcome.is_red() {
             run.failed = Red::names(self.space, &ran.run);
+            let mut messages = ran
+                .run
+                .tests
+                .failures
+                .values()
+                .map(|it| &it.message)
+                .filter(|it| !it.trim().is_empty());
+            run.failure = messages.next().map(|it| words::clip(&self.space.for_record(it), 160));
             probe::narrow(
                 &mut run.probe,
                 self.space.root.dir(),

@@ -57,24 +57,12 @@ impl Shelf<'_> {
 impl Plan<'_> {
     /// Where the plan stands, in one line.
     pub fn headline(&self, board: &Board) -> String {
-        let (done, all) = board.score();
         let stage = if self.state().life == Life::Active {
             self.phase().to_string()
         } else {
             self.state().life.to_string()
         };
-        let others =
-            [Status::Stale, Status::Blocked].map(|status| (board.with(status).count(), status));
-        let others: String = others
-            .iter()
-            .filter(|(n, _)| *n > 0)
-            .map(|(n, status)| format!(", {n} {status}"))
-            .collect();
-        format!(
-            "{}: {} ({stage}; {done}/{all} done{others})",
-            self.id,
-            clip(&self.intent.title, 80)
-        )
+        format!("{}: {} ({stage}; {})", self.id, clip(&self.intent.title, 80), board.tally())
     }
 
     fn essentials(&self) -> Vec<String> {

@@ -28,7 +28,7 @@ impl Plan<'_> {
     pub(super) fn changes_since(&self, fork: Option<(&str, String)>) -> Result<String> {
         let git = Git { root: self.space.root.dir().to_owned() };
         let Some((name, commit)) = fork else {
-            return Ok("No base branch was found to compare gates and tests with.".to_owned());
+            return Ok("- No base branch was found to compare gates and tests with.".to_owned());
         };
         let then = git
             .show(&commit, &self.file(INTENT_FILE))
@@ -39,9 +39,9 @@ impl Plan<'_> {
         let mut lines = Vec::new();
         for (id, gate) in &self.intent.gates {
             lines.extend(match then.get(id) {
-                None => Some(format!("- Gate `{id}` is new: {}", code(&gate.run))),
+                None => Some(format!("gate `{id}` is new: {}", code(&gate.run))),
                 Some(old) if old.run != gate.run => Some(format!(
-                    "- Gate `{id}` **changed** from {} to {}",
+                    "gate `{id}` **changed** from {} to {}",
                     code(&old.run),
                     code(&gate.run)
                 )),
@@ -51,7 +51,7 @@ impl Plan<'_> {
         lines.extend(
             then.keys()
                 .filter(|id| !self.intent.gates.contains_key(*id))
-                .map(|id| format!("- Gate `{id}` was **removed**")),
+                .map(|id| format!("gate `{id}` was **removed**")),
         );
         let root = self.space.root.dir();
         let scripts: Vec<_> =
@@ -66,9 +66,9 @@ impl Plan<'_> {
                 (_, true) => "**changed**",
                 (_, false) => "was **deleted**",
             };
-            lines.push(format!("- {} {how}", code(path)));
+            lines.push(format!("{} {how}", code(path)));
         }
-        let body = if lines.is_empty() { "None.".to_owned() } else { lines.join("\n") };
-        Ok(format!("## Gates and tests changed since {}\n\n{body}", plain(name)))
+        let body = if lines.is_empty() { "none".to_owned() } else { lines.join(" · ") };
+        Ok(format!("- Gates and tests changed since {}: {body}", plain(name)))
     }
 }

@@ -1,9 +1,9 @@
 //! Plans as text, for people and for models.
 
+mod amendment;
 pub mod brief;
 mod graph;
 mod judges;
-mod look_here;
 pub mod next;
 pub mod review;
 pub mod sheet;

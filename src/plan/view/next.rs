@@ -1,6 +1,6 @@
 //! The one thing to do now.
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt};
 
 use serde::Serialize;
 
@@ -74,7 +74,7 @@ impl Plan<'_> {
                     actor: Actor::Nobody,
                     say: format!(
                         "Commit the work with .piton/, if the person wants that. The plan is {}, \
-                         and is now one file in .piton/archive/.",
+                         and its record is in .piton/archive/.",
                         state.life
                     ),
                     command: None,
@@ -115,25 +115,15 @@ impl Plan<'_> {
                 };
             }
         }
-        if let Some(task) = board.with(Status::Stale).find(|task| task.proof != Proof::Owner) {
-            let has_gate = |task: &&Task| self.progress(&task.id).rests_on_gate();
-            return match board.with(Status::Stale).filter(has_gate).count() {
-                ..=1 => agent(
-                    format!(
-                        "Task {} is stale: its files changed after it was done. Show that it \
-                         still holds:",
-                        task.id
-                    ),
-                    self.how_to_refresh(task),
-                ),
-                n => agent(
-                    format!(
-                        "{n} tasks are stale: their files changed after they were done. Show that \
-                         they still hold:"
-                    ),
-                    format!("piton gate run {id} --all"),
-                ),
-            };
+        // Closing the plan rechecks the others.
+        let lacks_gate =
+            |task: &&Task| task.proof != Proof::Owner && !self.progress(&task.id).rests_on_gate();
+        if let Some(task) = board.with(Status::Stale).find(lacks_gate) {
+            let say = format!(
+                "Task {}'s files changed after the owner accepted it. Show that it holds:",
+                task.id
+            );
+            return agent(say, self.how_to_refresh(task));
         }
         if state.held == Some(Phase::Execute) {
             return agent(
@@ -145,7 +135,7 @@ impl Plan<'_> {
             );
         }
         agent(
-            "Every task is closed. Check the result against what was asked, show the owner, then:",
+            "Every task is done. Have the verifier check the result against what was asked, then:",
             format!("piton plan close {id}"),
         )
     }
@@ -179,11 +169,11 @@ impl Plan<'_> {
             "{how}, write it under \"## {}\" in {prose}, and have them confirm it:",
             section.heading()
         );
-        agent(say, format!("piton plan confirm {id} {section} --said \"<their answer>\""))
+        agent(say, self.confirm_command(section))
     }
 
     pub fn next_in(&self, task: &Task) -> Next {
-        let done = self.done_command(task);
+        let done = self.done_command(task, &[]);
         let Some((gate, _)) = self.intent.gate_of(task).filter(|_| task.proof == Proof::Red) else {
             return agent(format!("Do task {}, then:", task.id), done);
         };
@@ -214,12 +204,12 @@ impl Plan<'_> {
         }
     }
 
-    pub fn done_command(&self, task: &Task) -> String {
-        let answers = self
-            .intent
-            .conditions_of(task)
-            .into_iter()
-            .map(|(name, _)| format!(" --answer {}=\"...\"", words::quote(name)));
+    /// `asked` are the questions that its change has given cause for, where those are known.
+    pub fn done_command(&self, task: &Task, asked: &[String]) -> String {
+        let own = self.intent.conditions_of(task).into_iter().map(|(name, _)| name);
+        let names: BTreeSet<_> = own.chain(asked.iter().map(String::as_str)).collect();
+        let answers =
+            names.into_iter().map(|name| format!(" --answer {}=\"...\"", words::quote(name)));
         format!(
             "piton task done {} {} --what \"...\"{}",
             self.id,
@@ -234,7 +224,7 @@ impl Plan<'_> {
             (Progress::Done { command: Some(_), .. }, Some(gate)) => {
                 format!("piton gate run {} {gate}", self.id)
             }
-            _ => self.done_command(task),
+            _ => self.done_command(task, &[]),
         }
     }
 }

@@ -1,177 +1,188 @@
-//! A plan as Markdown for a pull request.
+//! A plan as Markdown: for a pull request, and as the record of a closed one.
 
 use super::graph::graph;
 use crate::{
     base::{
         Result,
-        markdown::{self, code, plain},
+        markdown::{self, code, plain, prose},
         redact, words,
     },
-    ecosystem::outcome::Outcome,
+    ecosystem::outcome::{self, Outcome},
     plan::{
         Plan,
-        fact::{Basis, Closing, Fact, Place, Run, Word},
+        concerns::{Concern, Kind},
+        evidence::Evidence,
+        fact::{Basis, Run},
         fold::Progress,
-        intent::{Proof, Task, Track},
+        intent::{Proof, Track},
         prose::Section,
         status::Status,
     },
-    state::event::Event,
 };
 
-/// The most runs listed for one task.
-const MOST_RUNS: usize = 12;
+const MOST_CONCERNS: usize = 40;
 
 impl Plan<'_> {
     /// `base` is the branch that the work will be merged into.
     pub fn review(&self, base: Option<&str>) -> Result<String> {
-        let (board, (events, _)) = (self.board(), self.history()?);
-        let (done, all) = board.score();
-        let mut parts = vec![format!(
-            "# {}\n\nPlan `{}` is {}: {done} of {all} tasks done.",
-            plain(&self.intent.title),
-            self.id,
-            self.state().life
-        )];
         let fork = self.fork(base)?;
-        parts.extend(self.look_here(fork.as_ref().map(|it| &*it.1))?);
-        parts.extend(Section::ALL.iter().filter_map(|&it| {
-            Some(format!("## {}\n\n{}", it.heading(), words::printable(self.prose.get(it)?)))
-        }));
-        parts.push(format!("## Tasks\n\n{}", graph(&board)));
-        parts
-            .extend(board.0.iter().map(|&(task, status)| self.task_section(task, status, &events)));
-        let notes: Vec<_> = events
-            .iter()
-            .filter_map(|event| event.fact.words())
-            .filter(|(kind, _)| ["decided", "learned"].contains(kind))
-            .collect();
-        if !notes.is_empty() {
-            let lines: Vec<_> =
-                notes.iter().map(|(kind, text)| format!("- {kind}: {}", plain(text))).collect();
-            parts.push(format!("## Decisions and learnings\n\n{}", lines.join("\n")));
+        self.markdown(fork.as_ref().map(|it| &*it.1), Some(self.changes_since(fork.clone())?))
+    }
+
+    /// What stays true of it on any branch.
+    pub(in crate::plan) fn record_text(&self) -> Result<String> {
+        self.markdown(None, None).map(|text| text + "\n")
+    }
+
+    fn markdown(&self, fork: Option<&str>, judges: Option<String>) -> Result<String> {
+        let (board, (events, _)) = (self.board(), self.history()?);
+        let evidence = self.evidence(&events);
+        let mut parts =
+            vec![format!("# {}", plain(&self.intent.title)), look_here(&self.concerns(fork)?)];
+        let (id, life) = (&self.id, self.state().life);
+        parts.push(format!("Plan `{id}` is {life}: {}.", board.tally()));
+        let head = ["Task", "Red test", "Its failure", "How that red was obtained", "Green"]
+            .map(str::to_owned);
+        let rows = evidence.iter().zip(&board.0).map(|(it, (_, status))| row(it, *status));
+        parts.push(
+            markdown::table(&[head.to_vec()].into_iter().chain(rows).collect::<Vec<_>>())
+                .trim_end()
+                .to_owned(),
+        );
+        parts.push(self.checks()?);
+
+        parts.push("<details><summary>The plan and its notes</summary>".to_owned());
+        for section in Section::ALL {
+            let text = self.prose.get(section).filter(|text| *text != self.intent.title);
+            parts.extend(
+                text.map(|text| format!("### {}\n\n{}", section.heading(), without_html(text))),
+            );
         }
-        parts.push(self.changes_since(fork)?);
+        if self.intent.tasks.iter().any(|task| !task.after.is_empty()) {
+            parts.push(graph(&board));
+        }
+        let notes = events.iter().filter_map(|event| event.fact.words());
+        let notes = notes.filter(|(kind, _)| ["decided", "learned"].contains(kind));
+        let notes = notes.map(|(kind, text)| format!("- {kind}: {}", plain(&text)));
+        let lines = evidence.iter().map(|it| self.task_notes(it)).chain(notes).chain(judges);
+        parts.push(lines.collect::<Vec<_>>().join("\n"));
+        parts.push("</details>".to_owned());
+        parts.retain(|part| !part.is_empty());
         Ok(redact::secrets(&parts.join("\n\n")))
     }
 
-    fn task_section(&self, task: &Task, status: Status, events: &[Event<Fact>]) -> String {
-        let mut lines =
-            vec![format!("### {}: {} ({status})\n", plain(&task.id), plain(&task.title))];
-        let closed = events.iter().rev().find_map(|event| match &event.fact {
-            Fact::Done { closing, by }
-                if closing.task == task.id && !self.progress(&task.id).is_open() =>
-            {
-                Some((closing, *by))
-            }
-            _ => None,
-        });
-        let runs = runs_of(task, closed.map(|(closing, _)| closing), events);
+    fn checks(&self) -> Result<String> {
+        let runs = self.last_examination()?.map(|it| it.suites).unwrap_or_default();
+        let runs: Vec<_> = runs
+            .iter()
+            .map(|it| {
+                format!(
+                    "{} was {}",
+                    code(&it.command),
+                    outcome::describe(it.outcome, it.tests, None)
+                )
+            })
+            .collect();
+        let suite = if runs.is_empty() { "not run".to_owned() } else { runs.join(", ") };
+        Ok(format!("The whole suite: {suite}. Verdicts: {}.", self.verdicts_line()?))
+    }
+
+    fn task_notes(&self, it: &Evidence) -> String {
+        let (task, mut notes) = (it.task, Vec::new());
+        notes.extend(it.told.iter().map(|text| plain(text)));
         if let Some((_, gate)) = self.intent.gate_of(task) {
-            lines.push(format!("- Gate: {}", code(&gate.run)));
-            lines.extend(gate.blind.iter().map(|text| format!("- Blind to: {}", plain(text))));
+            notes.push(format!("Gate: {}", code(&gate.run)));
+            notes.extend(gate.blind.iter().map(|text| format!("Blind to: {}", plain(text))));
         }
-        lines.extend(task.acceptance.iter().map(|text| format!("- Acceptance: {}", plain(text))));
+        notes.extend(task.acceptance.iter().map(|text| format!("Acceptance: {}", plain(text))));
         if self.intent.track == Track::Tdd && task.proof == Proof::Red {
-            lines.push(format!("- TDD: {}", tdd_compliance(task, &runs)));
+            notes.push(format!("TDD: {}", it.tdd_compliance()));
         }
-        if let Progress::Blocked { why, .. } | Progress::Dropped { why } = self.progress(&task.id) {
-            lines.push(format!("- Why: {}", plain(why)));
+        if let Progress::Blocked { why, .. } = self.progress(&task.id) {
+            notes.push(format!("Blocked: {}", plain(why)));
         }
-        if let Some((closing, by)) = closed {
-            match (&closing.basis, by) {
-                (Basis::Override { why }, _) => {
-                    lines.push(format!("- **Closed without evidence**: {}", plain(why)))
-                }
-                (Basis::Owner, Some(Word::Typed | Word::Terminal)) => {
-                    lines.push("- Accepted by the owner".into())
-                }
-                _ => {}
-            }
-            lines.extend(closing.held.iter().map(|text| format!("- Probes: {}", plain(text))));
-            lines.extend(closing.waived.then(|| "- Closed with approvals off".to_owned()));
-            // A task that was reopened has been closed more than once.
-            let what = |event: &Event<Fact>| match &event.fact {
-                Fact::Done { closing, .. } if closing.task == task.id => {
-                    closing.what.as_deref().map(plain)
-                }
-                _ => None,
-            };
-            lines.extend(events.iter().filter_map(what).map(|text| format!("- What: {text}")));
-            lines.extend(
+        if let Some(closing) = it.closing {
+            notes.extend(closing.held.iter().map(|text| format!("Probes: {}", plain(text))));
+            notes.extend(closing.waived.then(|| "Closed with approvals off".to_owned()));
+            notes.extend(
                 closing
                     .answers
                     .iter()
-                    .map(|(name, text)| format!("- {}: {}", plain(name), plain(text))),
+                    .map(|(name, text)| format!("{}: {}", plain(name), plain(text))),
             );
         }
-        if !runs.is_empty() {
-            let row = |(n, run): (usize, &&Run)| {
-                let place = if run.place == Place::Live {
-                    "the project"
-                } else {
-                    "scratch copy, work undone"
-                };
-                let tests = run.tests.map_or_else(String::new, |tests| tests.to_string());
-                vec![
-                    (n + 1).to_string(),
-                    run.outcome.to_string(),
-                    place.into(),
-                    tests,
-                    format!("{:.1} s", run.milliseconds as f64 / 1e3),
-                ]
-            };
-            // The first runs show the red, and the last the green.
-            let shown = runs
-                .iter()
-                .enumerate()
-                .filter(|(n, _)| *n < MOST_RUNS / 2 || n + MOST_RUNS / 2 >= runs.len());
-            let head = ["Run", "Result", "Ran in", "Tests", "Time"].map(str::to_owned).to_vec();
-            lines.push(format!(
-                "\n{}",
-                markdown::table(&[head].into_iter().chain(shown.map(row)).collect::<Vec<_>>())
-                    .trim_end()
-            ));
-        }
-        lines.join("\n")
+        format!("- **{}**: {}", plain(&task.id), notes.join(" · "))
     }
 }
 
-/// The runs made while the task was in progress, and those that its closing rests on.
-fn runs_of<'e>(task: &Task, closing: Option<&Closing>, events: &'e [Event<Fact>]) -> Vec<&'e Run> {
-    let cited = match closing.map(|closing| &closing.basis) {
-        Some(Basis::Gate { green, red, .. }) => [Some(green), red.as_ref()],
-        _ => [None, None],
-    };
-    let run = |event: &'e Event<Fact>| match &event.fact {
-        Fact::Ran(run)
-            if run.code.contains_key(&task.id)
-                || run.refreshed.contains_key(&task.id)
-                || cited.contains(&Some(&event.id)) =>
-        {
-            Some(run)
+/// The author's Markdown, which must not end the fold that it stands in or hide what follows.
+fn without_html(text: &str) -> String {
+    let mut fence = None;
+    let mut line = |line: &str| {
+        let marks = ["```", "~~~"].into_iter().find(|it| line.trim_start().starts_with(it));
+        let was_code = fence.is_some();
+        if marks.is_some() && (!was_code || marks == fence) {
+            fence = marks.filter(|_| !was_code);
         }
-        _ => None,
+        let outside_code = |(n, piece): (usize, &str)| {
+            if n % 2 == 0 || line.matches('`').count() % 2 == 1 {
+                piece.replace('<', "&lt;")
+            } else {
+                piece.to_owned()
+            }
+        };
+        if was_code {
+            line.to_owned()
+        } else {
+            line.split('`').enumerate().map(outside_code).collect::<Vec<_>>().join("`")
+        }
     };
-    events.iter().filter_map(run).collect()
+    let lines: Vec<_> = words::printable(text).lines().map(&mut line).collect();
+    lines.into_iter().chain(fence.map(str::to_owned)).collect::<Vec<_>>().join("\n")
 }
 
-/// From the recorded runs alone.
-fn tdd_compliance(task: &Task, runs: &[&Run]) -> &'static str {
-    let live: Vec<_> = runs.iter().filter(|run| run.place == Place::Live).collect();
-    let red = live.iter().position(|run| run.outcome.is_red());
-    let greens: Vec<_> = live[red.unwrap_or(0)..]
-        .iter()
-        .filter(|run| run.outcome == Outcome::Green)
-        .filter_map(|run| run.code.get(&task.id))
-        .collect();
-    match (red, &greens[..]) {
-        (None, _) if live.is_empty() => "not begun",
-        (None, _) => "**not followed**: no red run came before the code",
-        (Some(_), []) => "red, not yet green",
-        (Some(_), [first, rest @ ..]) if rest.iter().any(|code| code != first) => {
-            "followed: red, green, refactor"
-        }
-        (Some(_), _) => "followed: red, green; no refactor was recorded",
+fn look_here(concerns: &[Concern]) -> String {
+    let line = |Concern { kind, text, place, answer }: &Concern| {
+        let place = place.as_ref().map(|it| format!(" ({})", code(it))).unwrap_or_default();
+        let answer = match answer {
+            Some(answer) => format!(". **The agent's answer:** {}", plain(answer)),
+            None if *kind == Kind::Unanswered => ". **Not answered.**".to_owned(),
+            None => String::new(),
+        };
+        format!("- {}{place}{answer}", prose(text))
+    };
+    let mut lines = Vec::new();
+    // Many of one kind do not push another kind out of sight.
+    for same in concerns.chunk_by(|a, b| a.kind == b.kind) {
+        lines.extend(same.iter().take(MOST_CONCERNS).map(line));
+        lines.extend(
+            same.len()
+                .checked_sub(MOST_CONCERNS + 1)
+                .map(|more| format!("- and {} more", more + 1)),
+        );
     }
+    format!(
+        "## Look here\n\n{}",
+        if lines.is_empty() { "Nothing.".to_owned() } else { lines.join("\n") }
+    )
+}
+
+fn row(it: &Evidence, status: Status) -> Vec<String> {
+    let mark = if status == Status::Done { String::new() } else { format!(" ({status})") };
+    let test = it.red.and_then(|run| {
+        let more = run.failed.len().checked_sub(2).map(|n| format!(" and {} more", n + 1));
+        Some(code(&words::clip(run.failed.first()?, 100)) + &more.unwrap_or_default())
+    });
+    let describe = |run: &Run| outcome::describe(Outcome::Green, run.tests, None);
+    let by_word = it
+        .closing
+        .filter(|it| !matches!(it.basis, Basis::Gate { .. }))
+        .map(|_| "the owner's word".to_owned());
+    vec![
+        format!("{}: {}{mark}", plain(&it.task.id), plain(&it.task.title)),
+        test.unwrap_or_default(),
+        it.red.and_then(|run| run.failure.as_deref()).map(code).unwrap_or_default(),
+        it.how_red_was_obtained().to_owned(),
+        it.green.map(describe).or(by_word).unwrap_or_default(),
+    ]
 }

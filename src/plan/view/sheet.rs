@@ -1,19 +1,24 @@
 //! What the owner is shown: before they give their word, and again as what it covered.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use super::amendment::{self, Parts};
 use crate::{
     base::words::{self, clip, indent, printable},
+    ecosystem::outcome,
     plan::{
         Plan,
-        checklist::JUDGMENT,
-        fact::{Basis, Closing, Looked, Request, Terms},
+        concerns::{Concern, Kind},
+        fact::{Basis, Closing, Request, Terms},
         fold::Progress,
         intent::{Gate, Proof, Task},
         prose::Section,
         status::Status,
     },
 };
+
+/// Before the further lines of a card's entry.
+pub(super) const MARGIN: &str = "         ";
 
 /// Commands that succeed whatever the code does.
 const CANNOT_FAIL: [&str; 4] = ["true", ":", "exit 0", "/bin/true"];
@@ -22,7 +27,7 @@ pub fn request(plan: &Plan, request: &Request) -> String {
     match request {
         Request::Approval { terms: shown } => terms(plan, shown),
         Request::Task { closing } => task_closing(plan, closing),
-        Request::Close { looked, .. } => plan_closing(plan, looked),
+        Request::Close { .. } => plan_closing(plan),
         Request::Abandon { why } => format!(
             "Abandon plan {}: {}\nWhy: {}",
             plan.id,
@@ -32,62 +37,70 @@ pub fn request(plan: &Plan, request: &Request) -> String {
     }
 }
 
-/// Commands are shown whole, with nothing that a terminal could hide.
+/// Commands are shown whole, with nothing that a terminal could hide. Of a part that the owner has
+/// seen before, only what changed is shown.
 pub fn terms(plan: &Plan, terms: &Terms) -> String {
-    let intent = &plan.intent;
-    let mut parts = vec![format!("Plan {}: {}", plan.id, clip(&intent.title, 200))];
-    if terms.aim.is_some() {
-        let written =
-            Section::ALL.iter().filter_map(|&section| Some((section, plan.prose.get(section)?)));
-        let new = written.filter(|(_, text)| *text != intent.title);
-        parts.extend(
-            new.map(|(section, text)| format!("{}\n{}", section.heading(), indent(text, "  "))),
-        );
-        let asks: Vec<_> =
-            intent.conditions.values().map(|question| format!(" {question}")).collect();
-        let asks = if asks.is_empty() {
-            String::new()
-        } else {
-            format!(" Every task also answers:{}", asks.concat())
-        };
-        let closing =
-            if intent.closes_itself { " It closes itself once every task is done." } else { "" };
-        parts.push(format!(
-            "Track: {}.{closing}{asks}",
-            format!("{:?}", intent.track).to_lowercase()
-        ));
+    let (intent, seen) = (&plan.intent, plan.seen_before());
+    let mut shown = vec![format!("Plan {}: {}", plan.id, clip(&intent.title, 200))];
+    for (name, text) in parts(plan, terms) {
+        let is_of_aim = !name.contains(' ');
+        shown.extend(match seen.get(&name) {
+            Some(old) if *old == text && is_of_aim => None,
+            Some(old) => Some(amendment::difference(old, &text)),
+            None => Some(text).filter(|text| !is_of_aim || text.contains(['\n', ':'])),
+        });
     }
-    parts.extend(intent.tasks.iter().filter(|it| terms.tasks.contains_key(&it.id)).map(task));
-    parts.extend(
-        intent
-            .gates
-            .iter()
-            .filter(|(id, _)| terms.gates.contains_key(*id))
-            .map(|(id, it)| gate(id, it)),
-    );
     if !terms.removed.is_empty() {
-        parts
+        shown
             .push(format!("Removed from the plan: {}", words::some_of(&terms.removed, usize::MAX)));
     }
-    if !terms.gates.is_empty()
-        || intent
-            .tasks
-            .iter()
-            .any(|it| terms.tasks.contains_key(&it.id) && it.commands().next().is_some())
+    if !terms.suites.is_empty() {
+        shown.push(card(
+            "The whole suite, before the plan closes".into(),
+            terms.suites.iter().map(|it| ("runs", it.clone())),
+        ));
+    }
+    let runs_commands =
+        |it: &Task| terms.tasks.contains_key(&it.id) && it.commands().next().is_some();
+    if !terms.gates.is_empty() || !terms.suites.is_empty() || intent.tasks.iter().any(runs_commands)
     {
-        parts.push(
+        shown.push(
             "Approval lets Piton run the commands above in this repository, without asking again."
                 .into(),
         );
     }
-    printable(&parts.join("\n\n"))
+    printable(&shown.join("\n\n"))
+}
+
+pub(in crate::plan) fn parts(plan: &Plan, terms: &Terms) -> Parts {
+    let (intent, mut parts) = (&plan.intent, Parts::new());
+    if terms.aim.is_some() {
+        for section in Section::ALL {
+            let text = plan.prose.get(section).filter(|text| *text != intent.title);
+            let text = text.map(|text| format!("\n{}", indent(text, "  "))).unwrap_or_default();
+            parts.push((section.to_string(), format!("{}{text}", section.heading())));
+        }
+        let mut track = format!("Track: {}.", format!("{:?}", intent.track).to_lowercase());
+        if intent.closes_itself {
+            track += " It closes itself once every task is done.";
+        }
+        parts.push((
+            "track".into(),
+            card(track, intent.conditions.values().map(|it| ("answer", it.clone()))),
+        ));
+    }
+    let tasks = intent.tasks.iter().filter(|it| terms.tasks.contains_key(&it.id));
+    let gates = intent.gates.iter().filter(|(id, _)| terms.gates.contains_key(*id));
+    parts.extend(tasks.map(|it| (format!("task {}", it.id), task(it))));
+    parts.extend(gates.map(|(id, it)| (format!("gate {id}"), gate(id, it))));
+    parts
 }
 
 /// A head line, and labelled lines under it. Those with no text are left out.
 pub fn card(head: String, lines: impl IntoIterator<Item = (&'static str, String)>) -> String {
     let lines = lines.into_iter().filter(|(_, text)| !text.is_empty());
     lines.fold(head, |card, (label, text)| {
-        format!("{card}\n  {label:<7}{}", indent(&text, "         ").trim_start())
+        format!("{card}\n  {label:<7}{}", indent(&text, MARGIN).trim_start())
     })
 }
 
@@ -100,6 +113,7 @@ pub fn task(task: &Task) -> String {
     };
     let reads = task.context.iter().flat_map(|step| &step.read).collect::<Vec<_>>();
     let lines = [
+        ("about", task.description.as_deref().unwrap_or_default().trim().to_owned()),
         ("files", words::some_of(&task.files, usize::MAX)),
         ("after", words::some_of(&task.after, usize::MAX)),
         ("proof", proof),
@@ -126,8 +140,18 @@ pub fn gate(id: &str, gate: &Gate) -> String {
     card(format!("Gate {id}"), lines.map(|(label, text)| (label, text.unwrap_or_default())))
 }
 
-fn look_here(looked: &[Looked]) -> impl Iterator<Item = (&'static str, String)> {
-    looked.iter().map(|it| ("look", it.to_string()))
+fn look_here(concerns: &[Concern]) -> impl Iterator<Item = (&'static str, String)> + use<> {
+    const MOST_OF_A_KIND: usize = 12;
+    let mut lines = Vec::new();
+    for same in concerns.chunk_by(|a, b| a.kind == b.kind) {
+        lines.extend(same.iter().take(MOST_OF_A_KIND).map(Concern::to_string));
+        lines.extend(
+            (same.len() > MOST_OF_A_KIND).then(|| {
+                format!("and {} more; `piton review` has them", same.len() - MOST_OF_A_KIND)
+            }),
+        );
+    }
+    lines.into_iter().map(|line| ("look", line))
 }
 
 fn task_closing(plan: &Plan, closing: &Closing) -> String {
@@ -157,13 +181,31 @@ fn task_closing(plan: &Plan, closing: &Closing) -> String {
         plan.id,
         task.map_or("", |task| &task.title)
     );
-    printable(&card(head, look_here(&closing.looked).chain(lines).chain(answers)))
+    printable(&card(
+        head,
+        look_here(&Vec::from_iter(closing.looked.iter().cloned().map(Concern::from)))
+            .chain(lines)
+            .chain(answers),
+    ))
 }
 
-fn plan_closing(plan: &Plan, looked: &[Looked]) -> String {
-    let board = plan.board();
+fn plan_closing(plan: &Plan) -> String {
+    let (board, head) =
+        (plan.board(), format!("Close plan {}: {}", plan.id, clip(&plan.intent.title, 200)));
+    let facts = plan
+        .concerns(None)
+        .and_then(|it| Ok((it, plan.last_examination()?, plan.verdicts_line()?)));
+    let (mut concerns, examination, verdicts) = match facts {
+        Ok(facts) => facts,
+        Err(error) => {
+            return printable(&card(
+                head,
+                [("look", format!("its records cannot be read: {}", error.brief()))],
+            ));
+        }
+    };
+    concerns.retain(|it| it.kind != Kind::NotVerified);
     let exception = |(task, status): &(&Task, Status)| match plan.progress(&task.id) {
-        Progress::Dropped { why } => Some(("task", format!("{} was dropped: {why}", task.id))),
         _ if *status == Status::Stale => {
             Some(("stale", format!("{} changed after you accepted it", task.id)))
         }
@@ -172,17 +214,16 @@ fn plan_closing(plan: &Plan, looked: &[Looked]) -> String {
         }
         _ => None,
     };
-    let (done, all) = board.score();
-    let changed = |task: &Task| match plan.progress(&task.id) {
-        Progress::Done { files, .. } => files.keys().cloned().collect(),
-        _ => Vec::new(),
-    };
-    let files: BTreeSet<_> = plan.intent.tasks.iter().flat_map(changed).collect();
+    let suites = examination.into_iter().flat_map(|it| it.suites);
+    let suites: Vec<_> = suites
+        .map(|it| format!("`{}` is {}", it.command, outcome::describe(it.outcome, it.tests, None)))
+        .collect();
     let lines = [
-        ("tasks", format!("{done} of {all} done")),
+        ("tasks", board.tally()),
+        ("suite", if suites.is_empty() { "not run".to_owned() } else { suites.join("\n") }),
+        ("agents", verdicts),
         ("wanted", plan.prose.get(Section::Results).unwrap_or_default().to_owned()),
-        ("files", words::some_of(&Vec::from_iter(files), 12)),
-        ("gone", words::some_of(&plan.removed_tasks(), 12)),
+        ("files", words::some_of(&Vec::from_iter(plan.recorded_files()), 12)),
     ];
     let mut spots = BTreeMap::<&str, Vec<&str>>::new();
     for (id, gate) in &plan.intent.gates {
@@ -191,12 +232,13 @@ fn plan_closing(plan: &Plan, looked: &[Looked]) -> String {
     let blind = spots
         .into_iter()
         .map(|(text, gates)| ("blind", format!("{}: {text}", words::some_of(&gates, 4))));
-    let head = format!("Close plan {}: {}", plan.id, clip(&plan.intent.title, 200));
-    printable(&format!(
-        "{}\n{JUDGMENT}",
-        card(
-            head,
-            look_here(looked).chain(lines).chain(board.0.iter().filter_map(exception)).chain(blind)
-        )
-    ))
+    let sheet = card(
+        head,
+        look_here(&concerns).chain(lines).chain(board.0.iter().filter_map(exception)).chain(blind),
+    );
+    let accepts = concerns
+        .iter()
+        .any(|it| it.kind == Kind::Verdict)
+        .then_some("\nApproving accepts each failed or stale verdict above.");
+    printable(&(sheet + accepts.unwrap_or_default()))
 }

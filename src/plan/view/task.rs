@@ -18,17 +18,17 @@ impl Plan<'_> {
         redact::secrets(&words::printable(&(sheet::task(task) + &gate.unwrap_or_default())))
     }
 
-    /// What closing the task will ask, while there is still time to act on it.
+    /// What the plan will ask when the task closes, while there is still time to act on it.
     pub fn closing_terms(&self, task: &Task) -> String {
         let questions = self
             .intent
             .conditions_of(task)
             .into_iter()
             .map(|(name, question)| format!("\n  {name}: {question}"));
-        words::printable(&format!(
-            "To close it, you will say what you did, and answer in words:{}",
-            questions.collect::<String>()
-        ))
+        match questions.collect::<String>() {
+            none if none.is_empty() => none,
+            list => words::printable(&format!("To close it, you will answer in words:{list}")),
+        }
     }
 
     /// The task, its purpose and what done means, for an agent that knows nothing else.
@@ -82,7 +82,7 @@ impl Plan<'_> {
             "Keep to the task's files, and say so if you had to leave them. Do not commit, and do \
              not close the task.\nRecord your progress with `piton log {plan} --task {id} --what \
              \"...\"`.\nEnd with a report to the session that started you: what changed, the \
-             gate's last result, and: {}",
+             gate's last result, and what you saw when you read the whole change. {}",
             questions.join(" ")
         ));
         redact::secrets(&parts.join("\n\n"))

@@ -1,0 +1,58 @@
+//! A second approval shows only what changed. For that, what the owner approved is kept as they saw it.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    base::{Result, log},
+    plan::{Plan, home},
+    state::local,
+};
+
+/// The text of each part of a proposal, by a name for it.
+pub type Parts = Vec<(String, String)>;
+
+impl Plan<'_> {
+    fn seen_file(&self) -> String {
+        format!("{}/approved.json", home(&self.id))
+    }
+
+    /// Empty in a clone, where the owner then sees each changed part whole.
+    pub(super) fn seen_before(&self) -> BTreeMap<String, String> {
+        let is_approved = self.state().approved.aim.is_some();
+        local::load(&self.space.root, &self.seen_file()).filter(|_| is_approved).unwrap_or_default()
+    }
+
+    pub(in crate::plan) fn note_seen(&self, parts: Parts) {
+        let mut seen = self.seen_before();
+        seen.extend(parts);
+        let saved: Result<()> = local::save(&self.space.root, &self.seen_file(), &seen);
+        log::ok("keep what was approved", saved);
+    }
+}
+
+/// The first line of `new`, then the lines that only one of them has. A command of several lines is
+/// shown whole.
+pub fn difference(old: &str, new: &str) -> String {
+    let (old, new) = (entries(old), entries(new));
+    let only = |these: &[String], those: &[String], label: &str| -> Vec<String> {
+        let own = these.iter().filter(|it| !those.contains(it));
+        own.map(|it| format!("  {label}  {}", it.trim_start())).collect()
+    };
+    let changes = [only(&old, &new, "was"), only(&new, &old, "now")].concat();
+    match changes.is_empty() {
+        true => new.join("\n"),
+        false => [&new[..1], &changes].concat().join("\n"),
+    }
+}
+
+/// A card's lines, each with those that continue it.
+fn entries(card: &str) -> Vec<String> {
+    let mut all: Vec<String> = Vec::new();
+    for line in card.lines().filter(|line| !line.trim().is_empty()) {
+        match all.last_mut().filter(|_| line.starts_with(super::sheet::MARGIN)) {
+            Some(last) => *last += &format!("\n{line}"),
+            None => all.push(line.to_owned()),
+        }
+    }
+    all
+}
