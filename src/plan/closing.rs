@@ -88,6 +88,7 @@ impl Plan<'_> {
         let mut findings = self.findings_of_task(&task, &work, Some(&ran), watcher)?;
         // A red that this green does not answer is not passed over for a kinder one.
         let is_answered = reds.iter().all(|red| red.unanswered_by(self.space, &ran.run).is_empty());
+        let mut in_copy = None;
         let red = match reds.into_iter().next().filter(|_| is_answered) {
             _ if task.proof == Proof::Green => None,
             Some(red) => {
@@ -103,6 +104,7 @@ impl Plan<'_> {
                     if red.is_some() { Mark::Met } else { Mark::Open },
                     verified.to_string(),
                 );
+                in_copy = Some(format!(" In a copy: {verified}"));
                 red
             }
         };
@@ -110,8 +112,10 @@ impl Plan<'_> {
         let Some(green) = ran.id.filter(|_| !list.is_open()) else {
             return Ok(Closed::Refused(list));
         };
-        let seen = if red.is_some() { "was red, and is" } else { "is" };
-        let account = format!("Gate {gate} {seen} {}.\n{}", ran.run.describe(), scrutiny.account());
+        let seen = if red.is_some() && in_copy.is_none() { "was red, and is" } else { "is" };
+        let in_copy = in_copy.unwrap_or_default();
+        let account =
+            format!("Gate {gate} {seen} {}.{in_copy}\n{}", ran.run.describe(), scrutiny.account());
         let basis = Basis::Gate { command: Stamp::of(&self.gate(gate)?.run), green, red };
         let closing = self.closing(&task, basis, report, files).after(scrutiny);
         self.record(Fact::Done { closing, by: None })?;

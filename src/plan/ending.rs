@@ -209,14 +209,8 @@ impl Plan<'_> {
     /// For right after a task has closed. `None` unless the plan was to close with it.
     pub fn close_if_agreed(&mut self, watcher: Watcher) -> Result<Option<Ending>> {
         // A worktree's copy of the plan is not the one to close.
-        let is_due = self.may_close_itself() && !self.is_one_of_many();
+        let is_due = self.may_close_itself() && !host::in_engine_session();
         is_due.then(|| self.close(&Answers::new(), watcher)).transpose()
-    }
-
-    /// Whether others work on the plan beside this caller: in a task's worktree, or under `piton run`.
-    pub(super) fn is_one_of_many(&self) -> bool {
-        host::in_engine_session()
-            || crate::snapshot::routes::Routes::into_worktree(&self.space.root).is_some()
     }
 
     /// Every gate, except those whose tasks were all dropped or closed over its head.

@@ -11,10 +11,10 @@ use super::{
     work::Work,
 };
 use crate::{
-    base::{Result, words},
+    base::{Result, git::Git, words},
     checks::change::{Change, Edit, Side},
     ecosystem::{
-        files, listing,
+        files,
         roles::Role,
         syntax::{Source, TokenKind},
     },
@@ -52,7 +52,8 @@ impl Plan<'_> {
             .collect())
     }
 
-    /// A function went, or takes other parameters, and a doc that names it did not change.
+    /// A function went, or takes other parameters, and a doc that names it did not change. A changelog
+    /// speaks of the past.
     fn on_docs(&self, code: &[&Edit], work: &Work) -> Option<String> {
         let signatures = |source: Option<&Source>| -> BTreeSet<(String, String)> {
             let functions =
@@ -65,15 +66,14 @@ impl Plan<'_> {
         let old = code.iter().flat_map(|it| signatures(it.old()));
         let names: Vec<_> =
             old.filter(|it| !now.contains(it) && it.0.len() > 3).map(|it| it.0).take(20).collect();
-        let lines = if names.is_empty() {
-            Vec::new()
-        } else {
-            listing::search(self.space.root.dir(), &names)
-        };
-        let mut in_docs =
-            lines.iter().filter(|(file, _)| files::is_inert(file) && !work.changed.contains(file));
-        in_docs.find_map(|(file, line)| {
-            let name = names.iter().find(|name| line.contains(['`', '(']) && words::has_word(line, name))?;
+        let git = Git::within(self.space.root.dir())?;
+        names.iter().find_map(|name| {
+            // As code, since it may be a plain word too.
+            let (quoted, called) = (format!("`{name}`"), format!("{name}("));
+            let search = ["--no-literal-pathspecs", "grep", "-lzF", "-e", &quoted, "-e", &called, "--", "*.md", "*.rst", ":(exclude).piton"];
+            let docs = git.paths(&search).ok()?;
+            let is_behind = |file: &&String| !work.changed.contains(file.as_str()) && !file.to_lowercase().contains("change");
+            let file = docs.iter().find(is_behind)?;
             Some(format!("{file} names `{name}`, which changed. Which docs changed with it, or why did none need to?"))
         })
     }

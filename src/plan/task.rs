@@ -10,6 +10,7 @@ use super::{
 use crate::{
     base::{Error, Result, log},
     host,
+    snapshot::routes::Routes,
 };
 
 impl Plan<'_> {
@@ -49,7 +50,9 @@ impl Plan<'_> {
     /// Returns it with its context.
     pub fn start_next(&mut self, watcher: Watcher) -> Option<(TaskId, String)> {
         let is_busy = self.state().tasks.values().any(|task| task.progress == Progress::Doing);
-        let id = self.ready().next().filter(|_| !is_busy && !self.is_one_of_many())?.id.clone();
+        let is_shared =
+            host::in_engine_session() || Routes::into_worktree(&self.space.root).is_some();
+        let id = self.ready().next().filter(|_| !is_busy && !is_shared)?.id.clone();
         // `task start` tells why it cannot, and is the next step then.
         let context = log::ok("start the next task", self.start(&id, watcher))?;
         Some((id, context))

@@ -179,7 +179,7 @@ fn owner_tasks_and_overrides_wait_for_it() {
     project.at_terminal("approve p").ok();
     assert_eq!(project.statuses(), "done done");
     project.piton("validate").ok();
-    project.piton("review p").ok().says("**Closed without evidence**: The gate is flaky");
+    project.piton("review p").ok().says("Task two was closed without evidence: The gate is flaky");
 }
 
 #[test]

@@ -160,7 +160,7 @@ fn a_hand_written_done_does_not_validate() {
     let mut forged = project.complete("one").json(&event_of(&project, "\"kind\": \"done\""));
     forged["closing"]["task"] = "two".into();
     project.file(&format!("{JOURNAL}/000099-forged.json"), forged.to_string());
-    assert_eq!(project.statuses(), "done todo");
+    assert_eq!(project.statuses(), "done doing");
     project.piton("validate").exits(1).says("000099-forged.json is not a valid event");
 
     // With the right name, and even borrowing another task's runs, it is still not backed.

@@ -26,38 +26,35 @@ fn red_then_green_closes_a_task() {
         .write_code("one")
         .done("one")
         .ok()
-        .says("[x] red: seen red")
-        .says("blind to: Letter case")
-        .says("piton task start p two");
-    assert_eq!(project.statuses(), "done todo");
+        .says("Gate one was red, and is green")
+        .says("Started Task two");
+    assert_eq!(project.statuses(), "done doing");
     project.piton("validate").ok();
 }
 
 #[test]
-fn a_refusal_prints_the_whole_checklist() {
+fn a_refusal_prints_what_is_open_and_check_the_whole_list() {
     let project = started(&TWO_TASKS.replace(
         "title = \"Two words\"",
         "title = \"t\"\ntrack = \"tdd\"\nconditions = { risk = \"What could break?\" }",
     ));
-    let refusal = project.piton("task done p one --answer reviewed=yes").exits(1);
-    let boxes = [
-        "[x] approved",
-        "[?] green",
-        "[?] red",
-        "[ ] log",
-        "[ ] files: missing: tests/one.sh",
-        "Answer in a sentence",
-    ];
-    let questions = [
-        "[ ] answer docs",
-        "[ ] answer numbers",
-        "[ ] answer learned",
-        "[ ] answer risk: What could break?",
-    ];
-    boxes.iter().chain(&questions).for_each(|line| _ = refusal.clone().says(line));
-    project.piton("task done p one --answer reviewd=x").exits(2).says("did you mean `reviewed`?");
+    let wanted = "\
+Task one stays open.
+  [ ] log: say what was done, with --what \"...\"
+  [ ] files: missing: tests/one.sh
+  [ ] answer risk: What could break? Answer in a sentence.
+Then:
+  piton task done p one --what \"...\" --answer risk=\"...\"
+";
+    assert_eq!(project.piton("task done p one --answer risk=").exits(1).stdout, wanted);
+    project.piton("task done p one --answer rsik=x").exits(2).says("did you mean `risk`?");
     project.piton("task done p one --force").exits(2);
-    project.piton("task check p one").ok().says("Letter case.");
+    project
+        .piton("task check p one")
+        .ok()
+        .says("[x] approved")
+        .says("[?] red")
+        .says("Letter case.");
     assert_eq!(project.statuses(), "doing todo");
 }
 
@@ -175,13 +172,12 @@ fn a_change_makes_it_stale_until_the_gate_is_green_again() {
     let project = started(TWO_TASKS);
     project.file("lib/undeclared.txt", "a\n").complete("one");
     project.file("lib/one.txt", "one\r\n").file("README.md", "Unrelated.");
-    assert_eq!(project.statuses(), "done todo");
+    assert_eq!(project.statuses(), "done doing");
 
     project.sh("cp -p lib/undeclared.txt ../then; echo b > lib/undeclared.txt; touch -r ../then lib/undeclared.txt").ok();
-    assert_eq!(project.statuses(), "stale todo");
+    assert_eq!(project.statuses(), "stale doing");
     project.piton("validate").exits(1).says("task one is stale").says("piton gate run p one");
     project.piton("validate --rerun").ok();
-    project.piton("task start p two").ok();
 
     project.file("lib/one.txt", "wrong\n").piton("gate run p one").exits(1);
     project.piton("validate --rerun").exits(1).says("gate fails");
@@ -195,7 +191,7 @@ fn a_changed_gate_makes_it_stale_and_cannot_vouch_until_approved() {
     let project = approved(TWO_TASKS);
     project.complete("one").write_test("two").write_code("two");
     project.replace(PLAN, "sh tests/one.sh", "sh tests/two.sh").piton("gate run p one").ok();
-    assert_eq!(project.statuses(), "stale todo");
+    assert_eq!(project.statuses(), "stale doing");
     project.approve().done("one").ok().says("done again");
 }
 
@@ -205,9 +201,9 @@ fn what_a_gate_writes_is_not_evidence_and_a_deleted_file_can_be() {
     project.write_test("one").piton("gate run p one").exits(1);
     project.remove("lib/one.txt").done("one").ok();
     project.file("coverage.txt", "later");
-    assert_eq!(project.statuses(), "done todo");
+    assert_eq!(project.statuses(), "done doing");
     project.write_code("one");
-    assert_eq!(project.statuses(), "stale todo");
+    assert_eq!(project.statuses(), "stale doing");
 }
 
 #[test]

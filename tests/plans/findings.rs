@@ -39,7 +39,7 @@ fn a_finding_keeps_a_task_open_until_it_is_answered_and_the_answer_heads_the_rev
         .says("no condition or finding `test_other`");
     done(&project, "--answer tests/test_add.sh='The <b>owner</b> wants a difference'").ok();
     let review = project.piton("review p").ok().stdout;
-    let top = review.split("\n## ").nth(1).unwrap();
+    let top = review.split("\n## ").nth(1).unwrap().split("- Not verified").next().unwrap();
     assert_eq!(
         top,
         "Look here\n\n- Changed to pass: with tests/test\\_add.sh as it was, ` test_adds ` fails on the new \

@@ -124,7 +124,7 @@ fn tasks_can_be_blocked_and_dropped_and_plans_paused() {
 }
 
 #[test]
-fn closing_reruns_each_command_once_waits_for_the_owner_and_leaves_one_file() {
+fn closing_reruns_each_command_once_waits_for_the_owner_and_archives() {
     let counted = "echo >> ../runs; sh tests/one.sh";
     let project = approved(&format!(
         "{TWO_TASKS}\n[gates.a]\nrun = \"{counted}\"\n[gates.b]\nrun = \"{counted}\"\n"
@@ -150,7 +150,7 @@ fn closing_reruns_each_command_once_waits_for_the_owner_and_leaves_one_file() {
         .says("changed since it was shown");
     project.write_code("two").at_terminal("approve").ok().says("Plan p is closed");
 
-    assert!(!project.has(".piton/plans/p") && project.snapshot(".piton/archive").len() == 1);
+    assert!(!project.has(".piton/plans/p") && project.snapshot(".piton/archive").len() == 3);
     project.file("lib/one.txt", "moved on\n");
     assert_eq!((project.statuses().as_str(), project.entries_with("zebras")), ("done done", 1));
     project.piton("validate").ok();
@@ -160,7 +160,7 @@ fn closing_reruns_each_command_once_waits_for_the_owner_and_leaves_one_file() {
 
     project.piton("plan reopen p execute --task two").ok().says("piton task start p two");
     assert_eq!((project.statuses().as_str(), project.entries_with("zebras")), ("stale todo", 1));
-    assert!(project.snapshot(".piton/archive").is_empty());
+    assert!(project.snapshot(".piton/archive").keys().eq([".gitattributes"]));
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! Plans, through the command line and the hooks.
 
+mod ceremony;
 mod consent;
 mod durability;
+mod ending;
 mod evidence;
 mod findings;
 mod gates;

@@ -59,13 +59,13 @@ fn status_is_a_table() {
     let project = approved(TWO_TASKS);
     project.complete("one").file("lib/one.txt", "one more\n");
     let wanted = "\
-p: Two words (execute; 0/2 done, 1 stale)
+p: Two words (execute; 1/2 done, 1 to recheck)
 
   stale  one  Say one  one green  changed: lib/one.txt
-  todo   two  Say two  two
+  doing  two  Say two  two
 
-Next: Start task two: Say two
-  piton task start p two
+Next: Write the test for task two first, and see it fail:
+  piton gate run p two
 ";
     assert_eq!(project.piton("status").ok().stdout, wanted);
 }
@@ -82,11 +82,11 @@ fn review_shows_the_graph_the_runs_and_what_judges_differently() {
     project.write_code("one").done("one").ok();
     project.piton("decide p --what 'Lower case' --why Simpler").ok();
     (project.replace(PLAN, "sh tests/two.sh", "true").piton("review p").ok())
-        .says("t0[\"one: Say #34;#60;b#62;one#60;#47;b#62;#34; #124; #93;\"]:::done\n  t1[\"two: Say two\"]:::todo\n  t0 --> t1")
-        .says("| 1 | red (it did not build or import) | the project |")
-        .says("- reviewed: Only that line changed")
+        .says("t0[\"one: Say #34;#60;b#62;one#60;#47;b#62;#34; #124; #93;\"]:::done\n  t1[\"two: Say two\"]:::doing\n  t0 --> t1")
+        .says("| run before the code existed | green |")
+        .says("reviewed: Only that line changed")
         .says("- decided: Lower case (why: Simpler)")
-        .says("Gate `two` **changed** from ` sh tests/two.sh ` to ` true `")
+        .says("gate `two` **changed** from ` sh tests/two.sh ` to ` true `")
         .says("` tests/old.sh ` was **deleted**")
         .never_says("<b>");
     project.piton("review p --base nowhere").exits(2);

@@ -142,11 +142,12 @@ impl Listing for Claude {
         catalogue.head.clone().into()
     }
 
-    fn local(&self, entry: &Entry, _: &Plugin, folder: String) -> Value {
+    fn local(&self, entry: &Entry, plugin: &Plugin, folder: String) -> Value {
         let mut fields = Value::from(entry.fields.clone());
         fields["source"] = folder.into();
         // The bundle's manifest names them now, which `strict: false` would forbid.
-        if COMPONENT_KEYS.iter().any(|key| entry.fields.contains_key(*key)) {
+        let has_parts = plugin.components().next().is_some() || !plugin.servers.all.is_empty();
+        if has_parts || COMPONENT_KEYS.iter().any(|key| entry.fields.contains_key(*key)) {
             COMPONENT_KEYS.iter().chain(&["strict"]).for_each(|key| fields[*key] = Value::Null);
         }
         fields

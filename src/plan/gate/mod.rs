@@ -251,14 +251,7 @@ impl Plan<'_> {
         run.refreshed.retain(|_, _| run.outcome == Outcome::Green);
         if run.outcome.is_red() {
             run.failed = Red::names(self.space, &ran.run);
-            let mut messages = ran
-                .run
-                .tests
-                .failures
-                .values()
-                .map(|it| &it.message)
-                .filter(|it| !it.trim().is_empty());
-            run.failure = messages.next().map(|it| words::clip(&self.space.for_record(it), 160));
+            run.failure = ran.failure_line().map(|it| words::clip(&self.space.for_record(it), 160));
             probe::narrow(
                 &mut run.probe,
                 self.space.root.dir(),
@@ -281,6 +274,15 @@ impl Plan<'_> {
 impl Ran {
     pub fn outcome(&self) -> Outcome {
         self.run.outcome()
+    }
+
+    /// The runner's first message, or else the first line of the output that tells of a failure.
+    fn failure_line(&self) -> Option<&str> {
+        let messages = self.run.tests.failures.values().map(|it| it.message.trim());
+        let tells = |line: &&str| {
+            ["fail", "error", "assert", "expect"].iter().any(|it| line.to_lowercase().contains(it))
+        };
+        messages.filter(|it| !it.is_empty()).chain(self.run.tail.lines().filter(tells)).next()
     }
 
     /// One line: the gates, the outcome and the figures.
