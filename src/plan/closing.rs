@@ -54,13 +54,14 @@ impl Plan<'_> {
         }
         let work = self.work(&task)?;
         let mut files = blob::hash_all(self.space.root.dir(), work.files());
+        let before = self.keep_for_diff(&task, &work);
         let Some(gate) = task.gate.as_ref().filter(|_| task.proof != Proof::Owner) else {
             let findings = self.findings_of_task(&task, &work, None, watcher)?;
             let scrutiny = self.look(&task, findings, report, &mut list)?;
             if list.is_open() {
                 return Ok(Closed::Refused(list));
             }
-            let closing = self.closing(&task, Basis::Owner, report, files).after(scrutiny);
+            let closing = self.closing(&task, Basis::Owner, report, files, before).after(scrutiny);
             return self.ask(Request::Task { closing }).map(Closed::Owner);
         };
 
@@ -117,7 +118,7 @@ impl Plan<'_> {
         let account =
             format!("Gate {gate} {seen} {}.{in_copy}\n{}", ran.run.describe(), scrutiny.account());
         let basis = Basis::Gate { command: Stamp::of(&self.gate(gate)?.run), green, red };
-        let closing = self.closing(&task, basis, report, files).after(scrutiny);
+        let closing = self.closing(&task, basis, report, files, before).after(scrutiny);
         self.record(Fact::Done { closing, by: None })?;
         self.note_moment(Moment::LastClosing)?;
         Ok(Closed::OnEvidence(account.trim_end().to_owned()))
@@ -161,17 +162,29 @@ impl Plan<'_> {
             self.refuse_if_closed(id)?;
         }
         self.take_up()?;
-        let files = blob::hash_all(self.space.root.dir(), self.work(&task)?.files());
+        let work = self.work(&task)?;
+        let files = blob::hash_all(self.space.root.dir(), work.files());
         let closing = self.closing(
             &task,
             Basis::Override { why: self.space.for_record(why) },
             &Report::default(),
             files,
+            self.keep_for_diff(&task, &work),
         );
         self.ask(Request::Task { closing })
     }
 
-    fn closing(&self, task: &Task, basis: Basis, report: &Report, files: Hashes) -> Closing {
+    fn closing(
+        &self,
+        task: &Task,
+        basis: Basis,
+        report: &Report,
+        files: Hashes,
+        mut before: Option<Hashes>,
+    ) -> Closing {
+        if let Some(before) = &mut before {
+            before.retain(|file, _| files.contains_key(file));
+        }
         let clean = |text: &String| self.space.for_record(text);
         Closing {
             task: task.id.clone(),
@@ -188,6 +201,7 @@ impl Plan<'_> {
                 .map(|(name, answer)| (name.clone(), clean(answer)))
                 .collect(),
             files,
+            before,
             looked: Vec::new(),
             held: None,
         }

@@ -182,6 +182,10 @@ pub struct Closing {
     pub what: Option<String>,
     pub answers: BTreeMap<String, String>,
     pub files: Hashes,
+    /// Those of `files` that the task changed, as they were at its start. `None` if that is not
+    /// known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before: Option<Hashes>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub looked: Vec<Looked>,
     /// What the probes came to.

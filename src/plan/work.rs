@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, time::SystemTime};
 
 use super::{Plan, fold::Progress, home, id::TaskId, intent::Task, status::Status};
 use crate::{
-    base::{RelPath, Result, fs, git::Git, pattern, root::Root},
+    base::{RelPath, Result, blob::Hashes, fs, git::Git, pattern, root::Root},
     ecosystem::listing,
     snapshot::{
         baseline::Start,
@@ -18,6 +18,7 @@ pub struct Work {
     /// The project when the task started. Failing a note of that, the commit that it started from,
     /// or else the checked-out one. `None` without git either.
     start: Option<Tree>,
+    now: Tree,
     changes: Changes,
     pub declared: BTreeSet<RelPath>,
     pub changed: BTreeSet<RelPath>,
@@ -62,6 +63,10 @@ impl Work {
             None => Before::Unknown,
         }
     }
+}
+
+fn originals(changes: &Changes) -> Hashes {
+    changes.iter().map(|(file, it)| (file.clone(), it.before.clone().map(|it| it.id))).collect()
 }
 
 fn start_of(tree: Tree, changes: Changes, chosen: &dyn Fn(&RelPath) -> bool) -> Start {
@@ -179,7 +184,33 @@ impl Plan<'_> {
             Progress::Done { files, .. } => files.keys().cloned().collect(),
             _ => changes.keys().cloned().collect(),
         };
-        Ok(Work { start, changes, declared, changed })
+        Ok(Work { start, now, changes, declared, changed })
+    }
+
+    /// Keeps the files as they are now, and returns the changed ones as they were when the work
+    /// began. For a task that was never started, that is when the last one closed.
+    pub(super) fn keep_for_diff(&self, task: &Task, work: &Work) -> Option<Hashes> {
+        let root = &self.space.root;
+        store::keep(root, &work.now);
+        if *self.progress(&task.id) == Progress::Todo
+            && let Some(then) = local::load::<Tree>(root, &self.file_of(Moment::LastClosing))
+        {
+            return Some(originals(&then.changes_to(&work.now, root.dir())));
+        }
+        work.start.is_some().then(|| originals(&work.changes))
+    }
+
+    /// The files that have changed between an open task's start and `now`, as they were at that
+    /// start. `None` if it was not noted in this clone.
+    pub fn changed_so_far(&self, task: &Task, now: &Tree) -> Option<Hashes> {
+        let (root, base) = (&self.space.root, &self.state().tasks.get(&task.id)?.base);
+        let start = local::load::<Tree>(root, &self.file_of(Moment::Start(&task.id)))?;
+        if start.head != *base {
+            return None;
+        }
+        let mut now = now.clone();
+        now.include(root, start.dirty.keys().chain(&task.files));
+        Some(originals(&start.changes_to(&now, root.dir())))
     }
 
     /// The files that closing the task would vouch for anew, each as it was at the task's start.
