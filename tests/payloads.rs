@@ -8,14 +8,13 @@ use serde_json::Value;
 use crate::support::{Project, repository};
 
 /// Parts of the names of those that Piton has no use for.
-const IGNORED: [&str; 10] = [
+const IGNORED: [&str; 9] = [
     "InstructionsLoaded",
     "MessageDisplay",
     "Notification",
     "PermissionRequest",
     "PostCompact",
     "Setup",
-    "SubagentStop",
     "UserPromptExpansion",
     "PreCompress",
     "statusLine",
@@ -122,6 +121,14 @@ fn answers_to_codex_have_only_the_keys_that_it_knows() {
     }
     assert_eq!(
         Vec::from_iter(events),
-        ["PostToolUse", "PreToolUse", "SessionStart", "Stop", "SubagentStart", "UserPromptSubmit"]
+        [
+            "PostToolUse",
+            "PreToolUse",
+            "SessionStart",
+            "Stop",
+            "SubagentStart",
+            "SubagentStop",
+            "UserPromptSubmit"
+        ]
     );
 }

@@ -9,7 +9,7 @@ use crate::{
     snapshot::store::Before,
     state::{Workspace, acts::Act},
     stop::witness,
-    workflow::{checkpoints, secrets},
+    workflow::{checkpoints, onward, secrets},
 };
 
 /// Masking comes first, so that nothing broken further on lets a secret through.
@@ -46,7 +46,8 @@ pub fn handle(
     if !event.host.hears_before_tool() {
         scene.give_rules(&space, &scene.lookout(&space, verdict)?, &action, verdict);
     }
-    Ok(())
+    let changed = action.changes.iter().filter_map(|(path, _)| space.root.relative(path));
+    onward::recall_decisions(event, &space, session, changed, verdict)
 }
 
 fn tidy(

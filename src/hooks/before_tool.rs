@@ -7,7 +7,7 @@ use crate::{
     host::{Decision, Tool, Verdict},
     knowledge::map,
     plan::watch,
-    workflow::{checkpoints, secrets},
+    workflow::{bookkeeping, checkpoints, plan_mode, secrets},
 };
 
 pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
@@ -38,6 +38,7 @@ pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
     {
         verdict.deny(objection);
     }
+    plan_mode::keep_for_session(event, &space, &action, verdict)?;
 
     let lookout = scene.lookout(&space, verdict)?;
     if lookout.bars_edits && !action.changes.is_empty() {
@@ -68,6 +69,12 @@ pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
             .and_then(|it| space.config.models.override_for(it))
     {
         verdict.run_agent_on(call, &model);
+    }
+    if let (Tool::Shell(script), [call]) = (tool, &action.calls[..])
+        && call.is_piton(&[])
+        && bookkeeping::needs_no_prompt(event, &space, script)
+    {
+        verdict.spare_prompt();
     }
     if !matches!(verdict.decision, Decision::Deny(_)) {
         scene.announce(&space, tool, Some(&action));

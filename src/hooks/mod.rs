@@ -5,6 +5,7 @@ mod after_tool;
 mod approval;
 mod before_tool;
 mod compaction;
+mod heard;
 mod prompt;
 mod scene;
 mod session_end;
@@ -83,10 +84,14 @@ fn dispatch(scene: &Scene, output: Option<Output>, verdict: &mut Verdict) -> Res
         Moment::SessionStart(start) => session_start::handle(scene, *start, verdict),
         Moment::SessionEnd(end) => session_end::handle(scene, *end),
         Moment::SubagentStart => subagent_start::handle(scene, verdict),
+        Moment::SubagentStop => heard::handle(scene, verdict),
         Moment::Prompt(text) => prompt::handle(scene, text, verdict),
         Moment::Approval { words, audience } => approval::handle(scene, words, *audience, verdict),
         Moment::BeforeTool(tool) => before_tool::handle(scene, tool, verdict),
-        Moment::AfterTool(tool) => after_tool::handle(scene, tool, output, verdict),
+        Moment::AfterTool(tool) => {
+            after_tool::handle(scene, tool, output, verdict)?;
+            heard::handle(scene, verdict)
+        }
         Moment::AfterBatch => after_batch::handle(scene, verdict),
         Moment::BeforeCompaction => compaction::handle(scene),
         Moment::Stop(stop) => stop::handle(scene, *stop, verdict),

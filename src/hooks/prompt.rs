@@ -7,7 +7,7 @@ use crate::{
     host::Verdict,
     knowledge::{memory, servers},
     plan::watch::Trigger,
-    workflow::checkpoints,
+    workflow::{checkpoints, plan_mode},
 };
 
 pub fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
@@ -26,6 +26,7 @@ pub fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
     for lesson in memory::lessons_for(&space, text, 2, 2).unwrap_or_default() {
         scene.remind(verdict, format!("A lesson from an earlier mistake:\n{}", lesson.line()));
     }
+    plan_mode::teach(scene.event, &scene.session, &space, verdict);
     let lookout = scene.lookout(&space, verdict)?;
     // A host's own notices come this way too, in tags.
     if lookout.has_plans() && !text.trim_start().starts_with('<') {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{
-    AgentCall, Audience, Decision, Event, Glance, Hold, Moment, Place, Printed, SessionId, Tool,
-    Verdict, Wire,
+    AcceptedPlan, AgentCall, Audience, Decision, Event, Glance, Heard, Hold, Moment, Permissions,
+    Place, Printed, SessionId, Tool, Verdict, Wire,
     payload::{self, paths, search, text},
 };
 use crate::base::json::compact;
@@ -22,16 +22,14 @@ impl Wire for Claude {
             "SessionStart" => payload::session_start(payload),
             "SessionEnd" => payload::session_end(payload),
             "SubagentStart" => Moment::SubagentStart,
+            "SubagentStop" => Moment::SubagentStop,
             // The model can schedule a prompt that looks typed, so no phrase counts here.
             "UserPromptSubmit" => Moment::Prompt(text(payload, &["prompt"])),
             "UserPromptExpansion"
                 if payload["command_name"] == "piton:approve"
                     && payload["command_source"] == "plugin" =>
             {
-                let is_attended =
-                    std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|it| it == "1");
-                let audience = if is_attended { Audience::Attended } else { Audience::Unattended };
-                Moment::Approval { words: text(payload, &["command_args"]), audience }
+                Moment::Approval { words: text(payload, &["command_args"]), audience: audience() }
             }
             "PreToolUse" => Moment::BeforeTool(tool(payload)),
             "PostToolUse" => Moment::AfterTool(tool(payload)),
@@ -41,6 +39,36 @@ impl Wire for Claude {
             "Stop" => payload::stop(payload),
             _ => return None,
         })
+    }
+
+    fn permissions(&self, payload: &Value) -> Permissions {
+        match payload["permission_mode"].as_str() {
+            _ if payload["tool_input"]["dangerouslyDisableSandbox"] == true => Permissions::NotOurs,
+            Some("default" | "acceptEdits" | "auto") => Permissions::Usual,
+            Some("plan") => Permissions::Planning,
+            _ => Permissions::NotOurs,
+        }
+    }
+
+    fn heard(&self, name: &str, payload: &Value) -> Option<Heard> {
+        let response = &payload["tool_response"];
+        match (name, payload["tool_name"].as_str()) {
+            // It fires for agents in the background too, whose tool result has no report.
+            ("SubagentStop", _) => payload::report(payload),
+            ("PostToolUse", Some("AskUserQuestion")) => {
+                let answers = response["answers"].as_object()?.values().filter_map(Value::as_str);
+                Some(Heard::Answer(answers.collect::<Vec<_>>().join("; ")))
+            }
+            // An agent's plan goes to whoever leads it, and not to the person.
+            ("PostToolUse", Some("ExitPlanMode")) if response["isAgent"] == false => {
+                Some(Heard::Plan(AcceptedPlan {
+                    text: response["plan"].as_str()?.to_owned(),
+                    file: response["filePath"].as_str()?.into(),
+                    audience: audience(),
+                }))
+            }
+            _ => None,
+        }
     }
 
     fn printed<'p>(&self, payload: &'p Value) -> Option<Printed<'p>> {
@@ -88,6 +116,7 @@ fi
         let (permission, reason) = match &verdict.decision {
             Decision::Ask(reason) if name == "PreToolUse" => (Some("ask"), Some(reason)),
             Decision::Deny(reason) if name == "PreToolUse" => (Some("deny"), Some(reason)),
+            Decision::Proceed if verdict.spares_prompt => (Some("allow"), None),
             _ => (None, None),
         };
         let mut specific = compact(json!({
@@ -114,6 +143,11 @@ fi
         }
         answer.into()
     }
+}
+
+fn audience() -> Audience {
+    let is_attended = std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|it| it == "1");
+    if is_attended { Audience::Attended } else { Audience::Unattended }
 }
 
 fn tool(payload: &Value) -> Tool {

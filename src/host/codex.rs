@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{
-    Decision, Event, Hold, Moment, Place, Printed, Reach, Tool, Verdict, Wire, claude::Claude,
-    payload,
+    Decision, Event, Heard, Hold, Moment, Place, Printed, Reach, Tool, Verdict, Wire,
+    claude::Claude, payload,
 };
 use crate::base::{fs, words::quote};
 
@@ -24,6 +24,10 @@ impl Wire for Codex {
             ("UserPromptSubmit", _) => Some(payload::prompt_or_approval(payload)),
             _ => Claude.moment(name, payload),
         }
+    }
+
+    fn heard(&self, name: &str, payload: &Value) -> Option<Heard> {
+        if name == "SubagentStop" { payload::report(payload) } else { None }
     }
 
     fn printed<'p>(&self, payload: &'p Value) -> Option<Printed<'p>> {

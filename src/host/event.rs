@@ -16,6 +16,40 @@ pub struct Event {
     /// Set when a subagent, and not the session itself, is acting.
     pub subagent: Option<String>,
     pub moment: Moment,
+    pub permissions: Permissions,
+    pub heard: Option<Heard>,
+}
+
+/// How the host treats what the agent does now.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Permissions {
+    /// It asks where it has to, and a hook can spare the person that.
+    Usual,
+    /// The same, and the agent is to change nothing.
+    Planning,
+    /// It asks nobody, or what it asks is not for a hook to answer.
+    NotOurs,
+}
+
+/// What the person or an agent said, other than in a prompt.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Heard {
+    Plan(AcceptedPlan),
+    /// The person's, in a dialog.
+    Answer(String),
+    /// An agent's last message.
+    Report {
+        agent: String,
+        message: String,
+    },
+}
+
+/// A plan as it read when the host's dialog closed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct AcceptedPlan {
+    pub text: String,
+    pub file: PathBuf,
+    pub audience: Audience,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,6 +64,7 @@ pub enum Moment {
     SessionStart(Start),
     SessionEnd(End),
     SubagentStart,
+    SubagentStop,
     Prompt(String),
     /// Someone typed the approval, with these words after it.
     Approval {
@@ -187,6 +222,8 @@ impl Event {
             )?,
             subagent: first(&["/agent_id"]).map(str::to_owned),
             moment,
+            permissions: host.wire().permissions(payload),
+            heard: host.wire().heard(name, payload),
         })
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    Hold, Moment, Place, Printed, Tool, Verdict, Wire,
+    Heard, Hold, Moment, Place, Printed, Tool, Verdict, Wire,
     payload::{self, paths, search, text},
 };
 use crate::base::{json::compact, words::quote};
@@ -32,6 +32,19 @@ impl Wire for Gemini {
             // Not PreCompress, which fires before nearly every request with nothing to compress.
             _ => return None,
         })
+    }
+
+    /// An agent that ran out of turns or time has given no report.
+    fn heard(&self, name: &str, payload: &Value) -> Option<Heard> {
+        let run = &payload["tool_response"]["returnDisplay"];
+        if name != "AfterTool"
+            || payload["tool_name"] != "invoke_agent"
+            || run["terminateReason"] != "GOAL"
+        {
+            return None;
+        }
+        let agent = text(&payload["tool_input"], &["agent_name"]);
+        Some(Heard::Report { agent, message: run["result"].as_str()?.to_owned() })
     }
 
     /// A line for the exit status is there only if it is not 0.

@@ -22,7 +22,8 @@ pub use engine::{
     Access, Engine, Errand, Registrar, Reply, engine_objection, in_read_only_session, is_hooks_turn,
 };
 pub use event::{
-    AgentCall, Audience, End, Event, Glance, Moment, Printed, Reach, SessionId, Start, Stop, Tool,
+    AcceptedPlan, AgentCall, Audience, End, Event, Glance, Heard, Moment, Permissions, Printed,
+    Reach, SessionId, Start, Stop, Tool,
 };
 use output::Place;
 pub use output::{Hold, Output};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Audience, End, Moment, Reach, Start, Stop, Tool};
+use super::{Audience, End, Heard, Moment, Reach, Start, Stop, Tool};
 
 /// For hosts that have no event for a typed command: there the approval is a phrase.
 pub fn prompt_or_approval(payload: &Value) -> Moment {
@@ -41,6 +41,13 @@ pub fn stop(payload: &Value) -> Moment {
     } else {
         Stop::First
     })
+}
+
+/// At a subagent's stop.
+pub fn report(payload: &Value) -> Option<Heard> {
+    let [agent, message] =
+        ["agent_type", "last_assistant_message"].map(|key| payload[key].as_str());
+    Some(Heard::Report { agent: agent?.to_owned(), message: message?.to_owned() })
 }
 
 /// The paths that a tool's input holds under any of `keys`.

@@ -14,6 +14,8 @@ pub struct Verdict {
     pub(super) output: Option<super::Output>,
     /// The project that is owed a checkpoint, which can start once the answer is out.
     pub owes_checkpoint: Option<std::path::PathBuf>,
+    /// The tool needs no permission prompt, unless something objects to it.
+    pub(super) spares_prompt: bool,
     /// Why the turn ends here, for the person.
     pub(super) halt: Option<String>,
 }
@@ -43,6 +45,10 @@ impl Verdict {
 
     pub fn deny(&mut self, reason: impl Into<String>) {
         self.decide(Decision::Deny(reason.into()));
+    }
+
+    pub fn spare_prompt(&mut self) {
+        self.spares_prompt = true;
     }
 
     pub fn tell_model(&mut self, text: impl Into<String>) {
@@ -87,6 +93,7 @@ impl Verdict {
     pub fn outline(&self) -> String {
         let start = |text: &str| words::cut(text.lines().next().unwrap_or_default(), 160);
         let decision = match &self.decision {
+            Decision::Proceed if self.spares_prompt => "allow".to_owned(),
             Decision::Proceed => "go on".to_owned(),
             Decision::Ask(reason) => format!("ask: {}", start(reason)),
             Decision::Deny(reason) => format!("deny: {}", start(reason)),

@@ -4,12 +4,20 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Event, Moment, Place, Printed, Verdict};
+use super::{Event, Heard, Moment, Permissions, Place, Printed, Verdict};
 
 /// One host's hook format.
 pub trait Wire: Sync {
     /// What the payload of the event `name` tells. `None` for events that Piton has no use for.
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment>;
+
+    fn permissions(&self, _payload: &Value) -> Permissions {
+        Permissions::NotOurs
+    }
+
+    fn heard(&self, _name: &str, _payload: &Value) -> Option<Heard> {
+        None
+    }
 
     /// What the payload after a shell command says of its result.
     fn printed<'p>(&self, _payload: &'p Value) -> Option<Printed<'p>> {

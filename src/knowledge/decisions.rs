@@ -17,7 +17,9 @@ use crate::{
 };
 
 const STRUCTURAL: &str = "Dockerfile docker-compose.yml compose.yaml tsconfig.json schema.prisma";
-const MOST_SHOWN: usize = 5;
+const AGAINST: &str = "no not never don't doesn't won't cannot without avoid reject \
+                       rejected drop dropped remove removed forbidden banned";
+pub const MOST_SHOWN: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Decision {
@@ -106,11 +108,46 @@ impl Decision {
 
     /// Whether it names something that `text`, which is in lower case, holds.
     pub fn bears_on(&self, text: &str) -> bool {
-        let stands_alone = |(at, token): (usize, &str)| {
-            !text[..at].ends_with(char::is_alphanumeric)
-                && !text[at + token.len()..].starts_with(char::is_alphanumeric)
+        self.tokens().iter().any(|token| holds(text, token))
+    }
+
+    /// Whether it names `file` or a folder above it. Any decision may bear on a manifest or a config.
+    pub fn is_about(&self, file: &RelPath) -> bool {
+        let path = file.to_lowercase();
+        let names = |token: &String| {
+            let token = token.trim_start_matches("./").trim_end_matches(['/', '*']);
+            path == token
+                || path.ends_with(&format!("/{token}"))
+                || path.starts_with(&format!("{token}/"))
         };
-        self.tokens().iter().any(|token| text.match_indices(token.as_str()).any(stands_alone))
+        is_structural(file) || self.tokens().iter().any(names)
+    }
+
+    /// Whether a change takes away something that it names, or brings in something that it rules out.
+    /// The texts are in lower case.
+    fn is_at_stake(&self, before: &str, now: &str) -> bool {
+        self.tokens().iter().any(|token| match (holds(before, token), holds(now, token)) {
+            (true, false) => true,
+            (false, true) => self.rules_out(token),
+            _ => false,
+        })
+    }
+
+    fn rules_out(&self, token: &str) -> bool {
+        let mut text = words::one_line(&self.text).to_lowercase();
+        for (joint, opening) in [
+            (", ", ""),
+            (". ", ""),
+            ("; ", ""),
+            (" but ", ""),
+            (" instead of ", "not "),
+            (" rather than ", "not "),
+            (" over ", "not "),
+        ] {
+            text = text.replace(joint, &format!("\n{opening}"));
+        }
+        let mut clauses = text.lines().filter(|clause| holds(clause, token));
+        clauses.any(|clause| clause.split([' ', '.']).any(|word| is_listed(AGAINST, word)))
     }
 
     pub fn line(&self) -> String {
@@ -122,6 +159,14 @@ impl Decision {
     }
 }
 
+/// Whether `token` stands alone in `text`.
+fn holds(text: &str, token: &str) -> bool {
+    text.match_indices(token).any(|(at, _)| {
+        !text[..at].ends_with(char::is_alphanumeric)
+            && !text[at + token.len()..].starts_with(char::is_alphanumeric)
+    })
+}
+
 fn is_structural(file: &RelPath) -> bool {
     let (stem, ending) = stem_and_ending(file);
     files::manifest_of(file).is_some()
@@ -131,43 +176,28 @@ fn is_structural(file: &RelPath) -> bool {
         || is_listed("config settings", stem) && is_listed("json toml yaml yml ini", ending)
 }
 
-/// What to show an agent whose change to `files` touches on `decisions`.
-pub fn touched(
+/// What to show an agent whose change to `files` may reverse one of `decisions`.
+pub fn at_stake(
     space: &Workspace,
     baseline: &Baseline,
     files: &[RelPath],
     decisions: &[Decision],
 ) -> Option<String> {
     decisions.first()?;
-    let mut change = String::new();
+    let (mut before, mut now) = (String::new(), String::new());
     for file in files.iter().take(50) {
-        let before = baseline.original(&space.root, file);
-        let (before, now) = (
-            String::from_utf8_lossy(before.bytes().unwrap_or_default()),
-            docs::read(space.root.dir(), file).unwrap_or_default(),
-        );
-        let (before, now) = (BTreeSet::from_iter(before.lines()), BTreeSet::from_iter(now.lines()));
-        change.extend(
-            [&&**file]
-                .into_iter()
-                .chain(before.symmetric_difference(&now))
-                .map(|line| line.to_lowercase() + "\n"),
-        );
+        let with_name = |text: &str| format!("{file}\n{text}\n").to_lowercase();
+        let original = baseline.original(&space.root, file);
+        before.extend(original.bytes().map(|it| with_name(&String::from_utf8_lossy(it))));
+        now.extend(docs::read(space.root.dir(), file).map(|it| with_name(&it)));
     }
-    let mut shown: Vec<_> =
-        decisions.iter().rev().filter(|decision| decision.bears_on(&change)).collect();
-    let subject = match (files.iter().find(|file| is_structural(file)), shown.is_empty()) {
-        (_, false) => "what these decisions name".to_owned(),
-        (Some(file), true) => {
-            shown = decisions.iter().rev().collect();
-            format!("{file}, so hold it against the recorded decisions")
-        }
-        (None, true) => return None,
-    };
-    let lines: Vec<_> = shown.iter().take(MOST_SHOWN).map(|it| it.line()).collect();
-    Some(format!(
-        "Piton: your change touches {subject}:\n{}\nIf it agrees with them, say so in a line and \
-         stop. If it reverses one, that is for the owner: ask them.",
-        lines.join("\n")
-    ))
+    let shown = decisions.iter().rev().filter(|it| it.is_at_stake(&before, &now));
+    let lines: Vec<_> = shown.take(MOST_SHOWN).map(Decision::line).collect();
+    (!lines.is_empty()).then(|| {
+        format!(
+            "Piton: your change may go against these decisions:\n{}\nIf it agrees with them, say so \
+             in a line and stop. If it reverses one, that is for the owner: ask them.",
+            lines.join("\n")
+        )
+    })
 }

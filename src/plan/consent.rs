@@ -12,7 +12,7 @@ use super::{
     work::Moment,
 };
 use crate::{
-    base::{Error, Result, spelling},
+    base::{Error, Result, Text, log, spelling},
     host,
     state::{Workspace, caller::Caller, session::Session},
 };
@@ -105,6 +105,19 @@ impl Plan<'_> {
         self.submit(Request::Approval { terms }, word)
     }
 
+    /// For a plan that has just been made from `text`. Approves it if the owner accepted that very
+    /// text in the host's dialog, and returns whether they did.
+    pub fn approve_if_accepted(&mut self, text: &Text) -> Result<bool> {
+        let Some(session) = self.space.caller.session() else { return Ok(false) };
+        let trust = self.trust()?;
+        if !self.space.config.plans.plan_mode || !trust.take_accepted(session, text)? {
+            return Ok(false);
+        }
+        // They were shown no command but those in the text.
+        let terms = Terms { suites: Vec::new(), ..self.unsettled(&trust) };
+        self.submit(Request::Approval { terms }, Some(Word::PlanMode)).map(|_| true)
+    }
+
     /// Puts `request` before the owner, or grants it if this call is itself their word.
     pub(super) fn ask(&mut self, request: Request) -> Result<Answer> {
         let in_person = (self.space.caller == Caller::Person).then_some(Word::Terminal);
@@ -151,6 +164,7 @@ impl Plan<'_> {
         self.record(fact)?;
         if self.state().life.is_over() {
             self.claims().release();
+            log::ok("end the plan's trust", self.space.trust().and_then(|it| it.end_loans(&id)));
             self.freeze()?;
         }
         Ok(if by == Word::InAdvance { shown } else { format!("{sheet}\n\n{shown}") })
@@ -164,7 +178,10 @@ impl Plan<'_> {
             )
             .help(again));
         }
-        if by != Word::Waived {
+        if by == Word::PlanMode {
+            let trust = self.space.trust()?;
+            self.intent.gates.values().try_for_each(|gate| trust.lend(&self.id, &gate.run))?;
+        } else if by != Word::Waived {
             let trust = self.space.trust()?;
             let tasks = self.intent.tasks.iter().filter(|task| terms.tasks.contains_key(&task.id));
             let gates = self.intent.gates.iter().filter(|(id, _)| terms.gates.contains_key(*id));

@@ -114,6 +114,8 @@ pub enum Request {
 pub enum Word {
     Typed,
     Terminal,
+    /// In the host's own dialog, for the text that was then imported.
+    PlanMode,
     /// With the approval of a plan that closes itself.
     InAdvance,
     /// Nobody was asked, because the user's config has `approvals = "off"`.

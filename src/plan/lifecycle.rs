@@ -57,6 +57,10 @@ impl Plan<'_> {
             ))
             .help(format!("piton next {}", self.id)));
         }
+        if self.state().life.is_over() {
+            // It may have been closed in another clone.
+            self.space.trust()?.end_loans(&self.id)?;
+        }
         archive::thaw(self.space, &self.id, Fact::Reopened { phase, tasks, why: self.noted(why) })?;
         shelf::focus_on(self.space, &self.id)?;
         Self::open(self.space, &self.id)

@@ -12,6 +12,7 @@ pub mod fact;
 pub mod fold;
 pub mod gate;
 pub mod id;
+pub mod import;
 pub mod intent;
 pub mod lifecycle;
 pub mod lookout;
@@ -150,9 +151,12 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// For this plan's commands.
+    /// For this plan's commands. What was trusted for it alone counts only as a gate, and only while
+    /// it is under way.
     pub fn trust(&self) -> Result<Trust> {
-        self.space.trust()
+        let is_live = !self.state().life.is_over();
+        let gates = self.intent.gates.values().filter(|_| is_live).map(|gate| gate.run.as_str());
+        Ok(self.space.trust()?.with_lent(&self.id, gates))
     }
 
     /// Text that a program or an agent gave, made fit to be committed.

@@ -45,21 +45,7 @@ pub struct Quick {
 /// A plan of one task, named after its title.
 pub fn quick(space: &Workspace, quick: Quick) -> Result<Plan<'_>> {
     let title = space.for_record(&quick.title);
-    let words = title.to_lowercase();
-    let words: Vec<_> = words
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| {
-            !word.is_empty() && !is_listed("a an the and or as of to in on for with", word)
-        })
-        .take(3)
-        .collect();
-    let stem: String =
-        if words.is_empty() { "quick".into() } else { words.join("-").chars().take(50).collect() };
-    let taken = shelf::all_ids(space)?;
-    let names = (1..).map(|n| if n == 1 { stem.clone() } else { format!("{stem}-{n}") });
-    let free = names.into_iter().find(|name| taken.iter().all(|id| !id.eq_ignore_ascii_case(name)));
-    let id = free.unwrap_or_default().parse().map_err(Error::unusable)?;
-
+    let id = free_name(space, &title, "quick")?;
     let gate_id: GateId = "g1".parse().map_err(Error::unusable)?;
     let gate = quick.command.map(|run| Gate {
         run,
@@ -95,7 +81,33 @@ pub fn quick(space: &Workspace, quick: Quick) -> Result<Plan<'_>> {
     create(space, &id, &toml_file::print(&json!(intent)), &prose)
 }
 
-fn create<'a>(space: &'a Workspace, id: &PlanId, intent: &str, prose: &str) -> Result<Plan<'a>> {
+/// A name that no plan has, from the first words of `title`.
+pub(super) fn free_name(space: &Workspace, title: &str, otherwise: &str) -> Result<PlanId> {
+    let words = title.to_lowercase();
+    let words: Vec<_> = words
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| {
+            !word.is_empty() && !is_listed("a an the and or as of to in on for with", word)
+        })
+        .take(3)
+        .collect();
+    let stem: String = if words.is_empty() {
+        otherwise.into()
+    } else {
+        words.join("-").chars().take(50).collect()
+    };
+    let taken = shelf::all_ids(space)?;
+    let names = (1..).map(|n| if n == 1 { stem.clone() } else { format!("{stem}-{n}") });
+    let free = names.into_iter().find(|name| taken.iter().all(|id| !id.eq_ignore_ascii_case(name)));
+    free.unwrap_or_default().parse().map_err(Error::unusable)
+}
+
+pub(super) fn create<'a>(
+    space: &'a Workspace,
+    id: &PlanId,
+    intent: &str,
+    prose: &str,
+) -> Result<Plan<'a>> {
     mistakes::parse(&Text::new(INTENT_FILE, intent))?;
     let lock = local::open(&space.root, "new.lock")?;
     lock.lock().map_err(Error::io("lock", &space.root.piton()))?;
@@ -105,6 +117,8 @@ fn create<'a>(space: &'a Workspace, id: &PlanId, intent: &str, prose: &str) -> R
         return Err(Error::refused(format!("there is already a plan `{other}`"))
             .help(format!("pick another name, or look at it: piton status {other}")));
     }
+    // A plan of this name may have been deleted, or be on another branch.
+    space.trust()?.end_loans(id)?;
     for (name, text) in [(PROSE_FILE, prose), (INTENT_FILE, intent)] {
         let name = spelling::first(&folder(space, id), name)?;
         let file = space.root.writable(&format!("{}/{name}", home(id)))?;

@@ -136,7 +136,7 @@ section!(Stop {
     regression: bool = true,
     /// Demand a test for every changed source file.
     ratchet: bool = false,
-    /// Stop once to show the recorded decisions that a change touches on.
+    /// Show a recorded decision when its file is first edited, and stop once if a change may reverse it.
     align: bool = true,
     /// Report import cycles through changed files, with the project's madge.
     cycles: bool = true,
@@ -155,6 +155,8 @@ section!(Plans {
     context_characters: usize = 12_000,
     /// Remind the agent once, at stop, when it edited files and logged nothing.
     remind_to_log: bool = true,
+    /// A plan that you accept in Claude Code's plan mode is imported, and counts as approved.
+    plan_mode: bool = true,
 });
 
 section!(Autopilot {

@@ -1,6 +1,7 @@
 //! The commands that the person lets Piton run in one repository.
 //!
-//! Trust lives in the user's own folder, one file per command, so a clone never arrives with it.
+//! Trust lives in the user's own folder, one file per command, so a clone never arrives with it. A
+//! command that the person saw only in the host's plan dialog is lent to that one plan.
 
 use std::{
     collections::BTreeSet,
@@ -17,14 +18,14 @@ use super::{
 };
 use crate::{
     base::{
-        Digest, Error, Result,
+        Digest, Error, Result, Text,
         fs::{self, Mode},
         git::Git,
         root::{self, Root},
         words,
     },
     ecosystem::{pick::Pick, suites::Suite},
-    host,
+    host::{self, SessionId},
 };
 
 /// What the person names, in place of a plan, to approve the commands that wait.
@@ -34,6 +35,8 @@ pub const SUBJECT: &str = "checks";
 pub struct Trust {
     dir: PathBuf,
     approvals: Approvals,
+    /// To the plan that this is for.
+    lent: BTreeSet<String>,
 }
 
 /// A command that may be run. The executor takes nothing else.
@@ -73,7 +76,7 @@ impl Trust {
             created.as_nanos()
         );
         let dir = root::config_dir()?.join("trust").join(Digest::of(identity).to_string());
-        Ok(Self { dir, approvals: config.approvals })
+        Ok(Self { dir, approvals: config.approvals, lent: BTreeSet::new() })
     }
 
     fn file(&self, command: &str) -> PathBuf {
@@ -81,7 +84,9 @@ impl Trust {
     }
 
     pub fn allows(&self, command: &str) -> bool {
-        self.approvals == Approvals::Off || self.file(command).is_file()
+        self.approvals == Approvals::Off
+            || self.lent.contains(command)
+            || self.file(command).is_file()
     }
 
     pub fn vouch_for(&self, command: &str) -> Option<Trusted> {
@@ -91,6 +96,60 @@ impl Trust {
     /// Only on the person's word.
     pub fn grant(&self, command: &str) -> Result<()> {
         fs::write(&self.file(command), command.as_bytes(), Mode::Plain)
+    }
+
+    fn loans(&self, plan: &str) -> PathBuf {
+        self.dir.with_extension("lent").join(plan)
+    }
+
+    /// Only on the person's word.
+    pub fn lend(&self, plan: &str, command: &str) -> Result<()> {
+        let file = self.loans(plan).join(Digest::of(command).to_string());
+        fs::write(&file, command.as_bytes(), Mode::Plain)
+    }
+
+    /// Also allows those of `commands` that were lent to `plan`.
+    pub fn with_lent<'c>(self, plan: &str, commands: impl Iterator<Item = &'c str>) -> Self {
+        let names = fs::names_in(&self.loans(plan)).unwrap_or_default();
+        let is_lent = |it: &&str| !names.is_empty() && names.contains(&Digest::of(it).to_string());
+        Self { lent: commands.filter(is_lent).map(str::to_owned).collect(), ..self }
+    }
+
+    pub fn lent(&self) -> &BTreeSet<String> {
+        &self.lent
+    }
+
+    pub fn end_loans(&self, plan: &str) -> Result<()> {
+        remove_folder(&self.loans(plan))
+    }
+
+    fn acceptance(&self, session: &SessionId) -> PathBuf {
+        self.dir.with_extension("accepted").join(session.to_string())
+    }
+
+    /// Only when the person has accepted `text` in the host's dialog.
+    pub fn note_accepted(&self, session: &SessionId, text: &Text) -> Result<()> {
+        fs::write(&self.acceptance(session), digest(text).as_bytes(), Mode::Plain)
+    }
+
+    pub fn has_accepted(&self, session: &SessionId) -> bool {
+        self.acceptance(session).exists()
+    }
+
+    pub fn forget_accepted(&self, session: &SessionId) -> Result<()> {
+        fs::remove(&self.acceptance(session))
+    }
+
+    /// Whether `text` is what the person last accepted in `session`. It is true only once.
+    pub fn take_accepted(&self, session: &SessionId, text: &Text) -> Result<bool> {
+        let note = self.acceptance(session);
+        if fs::read_if_exists(&note)? != Some(digest(text).into_bytes()) {
+            return Ok(false);
+        }
+        match disk::remove_file(&note) {
+            Err(error) if fs::is_absent(&error) => Ok(false),
+            other => other.map(|()| true).map_err(Error::io("remove", &note)),
+        }
     }
 
     /// Puts `commands` before the person, with any that already wait, and returns what to show
@@ -138,14 +197,20 @@ impl Trust {
     }
 
     pub fn revoke_all(&self) -> Result<()> {
-        match disk::remove_dir_all(&self.dir) {
-            Err(error) if fs::is_absent(&error) => Ok(()),
-            other => other.map_err(Error::io("remove", &self.dir)),
-        }
+        let beside = ["lent", "accepted"].map(|ending| self.dir.with_extension(ending));
+        beside.iter().chain([&self.dir]).try_for_each(|dir| remove_folder(dir))
     }
 }
 
-fn listed(commands: &BTreeSet<String>) -> String {
+fn remove_folder(dir: &Path) -> Result<()> {
+    if dir.exists() { disk::remove_dir_all(dir).map_err(Error::io("remove", dir)) } else { Ok(()) }
+}
+
+fn digest(text: &Text) -> String {
+    Digest::of(text.content.trim()).to_string()
+}
+
+pub fn listed(commands: &BTreeSet<String>) -> String {
     commands
         .iter()
         .map(|command| format!("`{}`", words::printable(command)))

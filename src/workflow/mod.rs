@@ -1,8 +1,10 @@
 //! Steps of the work that take several features.
 
+pub mod bookkeeping;
 pub mod checkpoints;
 pub mod commit;
 pub mod export;
 pub mod finish;
 pub mod onward;
+pub mod plan_mode;
 pub mod secrets;

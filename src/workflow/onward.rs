@@ -1,11 +1,12 @@
-//! What a stop does besides checking the code: the recorded decisions, the log, and autopilot.
+//! What keeps a session on course, besides checking the code: the recorded decisions, the log, and
+//! autopilot.
 
 use std::time::SystemTime;
 
 use crate::{
-    base::Result,
+    base::{RelPath, Result, root::PITON},
     ecosystem::files,
-    host::Verdict,
+    host::{Event, Verdict},
     knowledge::decisions,
     overview::brief,
     plan::{fact::Phase, shelf::Shelf, view::next::Actor},
@@ -27,7 +28,36 @@ use crate::{
 const ALIGNED: &str = "aligned.json";
 const MOST_ALIGNMENTS: u8 = 2;
 
-/// Stops the agent once to show it the decisions that its latest changes touch on.
+/// Shows the decisions about those of `edited` that this context changes for the first time.
+pub fn recall_decisions(
+    event: &Event,
+    space: &Workspace,
+    session: &Session,
+    edited: impl Iterator<Item = RelPath>,
+    verdict: &mut Verdict,
+) -> Result<()> {
+    const MOST_FILES: usize = 20;
+    let is_new =
+        |what: &str| session.first_in_context(&format!("{:?} decided {what}", event.subagent));
+    let files =
+        edited.take(MOST_FILES).filter(|file| space.config.stop.align && !file.is_within(PITON));
+    let files: Vec<_> = files.filter(|file| is_new(file)).collect();
+    if files.is_empty() {
+        return Ok(());
+    }
+    let all = brief::decisions(space)?;
+    for file in &files {
+        let about = all.iter().rev().filter(|it| it.is_about(file)).map(|it| it.line());
+        let lines: Vec<_> = about.filter(|line| is_new(line)).take(decisions::MOST_SHOWN).collect();
+        if !lines.is_empty() {
+            verdict
+                .tell_model(format!("Piton: decisions that bear on {file}:\n{}", lines.join("\n")));
+        }
+    }
+    Ok(())
+}
+
+/// Stops the agent once to show it the decisions that its latest changes may reverse.
 pub fn align(session: &Session, work: &Work, verdict: &mut Verdict) -> Result<()> {
     let (space, now) = (work.space, &work.baseline.seen);
     let times: u8 = session.load(ALIGNED).unwrap_or(0);
@@ -39,7 +69,8 @@ pub fn align(session: &Session, work: &Work, verdict: &mut Verdict) -> Result<()
     if !space.config.stop.align || files.is_empty() || times >= MOST_ALIGNMENTS || was_shown() {
         return Ok(());
     }
-    if let Some(text) = decisions::touched(space, &work.baseline, &files, &brief::decisions(space)?)
+    if let Some(text) =
+        decisions::at_stake(space, &work.baseline, &files, &brief::decisions(space)?)
     {
         session.save(ALIGNED, &(times + 1))?;
         cache::save(&space.root, ALIGNED, now);

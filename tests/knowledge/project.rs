@@ -62,7 +62,16 @@ fn a_package_ranks_files_with_their_tests_dependents_and_decisions() {
 }
 
 #[test]
-fn a_change_that_touches_a_decision_stops_once_and_twice_a_session_at_most() {
+fn a_decision_is_shown_at_its_files_first_edit_and_blocks_no_stop() {
+    let project = shop();
+    project.begin().edit("lib/login.js", "2\n").never_says("cents");
+    project.edit("lib/invoice.js", "exports.total = () => 2;\n").says("cents").never_says("euros");
+    project.edit("lib/invoice.js", "exports.total = () => 3;\n").never_says("cents");
+    project.stop().never_says("cents");
+}
+
+#[test]
+fn a_change_that_may_reverse_a_decision_stops_once_and_twice_a_session_at_most() {
     let project = shop();
     project.piton("plan new p").ok();
     project.piton("decide p --what 'We stay on Postgres, and add no Redis'").ok();
@@ -75,13 +84,9 @@ fn a_change_that_touches_a_decision_stops_once_and_twice_a_session_at_most() {
         .says("for the owner")
         .never_says("cents");
     project.stop().lets_go();
-    project
-        .replace("package.json", "8", "9")
-        .stop()
-        .blocks()
-        .says("touches package.json")
-        .says("cents");
-    project.append("lib/invoice.js", "2\n").stop().lets_go();
+    project.append("web/page.js", "// Postgres\n").stop().lets_go();
+    project.remove("lib/invoice.js").stop().blocks().says("cents");
+    project.append("lib/cart.js", "require('redis');\n").stop().lets_go();
     project.hook("claude", &start("startup", "one"));
     project.file("ROADMAP.md", "- Refunds\n").piton("queue add 'Add a cache'").ok();
     project.piton("align").ok().says("Add a cache").says("no Redis (plan p)").says("Refunds");

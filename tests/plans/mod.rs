@@ -7,8 +7,12 @@ mod ending;
 mod evidence;
 mod findings;
 mod gates;
+mod heard;
 mod hooks;
+mod importing;
 mod lifecycle;
+mod plan_mode;
+mod prompts;
 mod reading;
 mod stored;
 

@@ -1,5 +1,7 @@
 //! `piton approve` and `piton trust`.
 
+use std::collections::BTreeMap;
+
 use clap::Args;
 use serde_json::json;
 
@@ -8,7 +10,7 @@ use crate::{
     base::{Error, Result},
     cli::output::{Exit, say},
     host,
-    plan::{Plan, consent::Answer, fact::Word, id::PlanId, word},
+    plan::{Plan, consent::Answer, fact::Word, id::PlanId, shelf::Shelf, word},
     state::{Workspace, caller::Caller},
 };
 
@@ -48,8 +50,18 @@ pub fn trust(space: &Workspace, args: &Trust) -> Result<Exit> {
         trust.revoke_all()?;
     }
     let commands = trust.commands()?;
-    let lines = || {
-        if commands.is_empty() { "No command is trusted here.".into() } else { commands.join("\n") }
-    };
-    Ok(args.format.show(|| json!({ "commands": commands }), lines))
+    let mut for_plans = BTreeMap::new();
+    let mut lines = commands.clone();
+    for plan in Shelf::load(space)?.plans {
+        let lent = plan.trust()?.lent().clone();
+        lines.extend(
+            lent.iter().map(|it| format!("{it}  (as a gate of plan {}, until it closes)", plan.id)),
+        );
+        if !lent.is_empty() {
+            for_plans.insert(plan.id, lent);
+        }
+    }
+    let text =
+        || if lines.is_empty() { "No command is trusted here.".into() } else { lines.join("\n") };
+    Ok(args.format.show(|| json!({ "commands": commands, "plans": for_plans }), text))
 }

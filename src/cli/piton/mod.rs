@@ -6,6 +6,7 @@ mod consent;
 mod doctor;
 mod engines;
 mod gate;
+mod import;
 mod knowledge;
 #[cfg(unix)]
 mod mask;

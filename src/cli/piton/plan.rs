@@ -37,6 +37,8 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t)]
         track: Track,
     },
+    /// Make a plan from Markdown, keeping all of its prose.
+    Import(super::import::Import),
     /// List the plans that are under way.
     List {
         /// Closed and abandoned ones too.
@@ -186,6 +188,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             mention_others(&made)?;
             Ok(and_next(&made, format!("Made .piton/plans/{plan}/.")))
         }
+        Command::Import(args) => super::import::run(space, args),
         Command::List { all, format } => {
             let (mut plans, mut exit) = (Vec::new(), Exit::Fine);
             for id in if all { shelf::all_ids(space) } else { shelf::live_ids(space) }? {

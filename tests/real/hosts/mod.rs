@@ -10,6 +10,7 @@ mod exported;
 mod kit;
 mod model;
 mod others;
+mod plan_mode;
 mod plans;
 mod release;
 mod safety;

@@ -9,6 +9,11 @@ use std::{
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
 
+/// In a call, it stands for the name that Claude gave the file of its plan mode.
+pub const PLAN_NAME: &str = "NAME-OF-THE-PLAN";
+/// A call that holds it reports a full context, so that Claude compacts by itself.
+pub const FILLS_CONTEXT: &str = "FILLS-THE-CONTEXT";
+
 #[derive(Debug, Clone)]
 pub enum Turn {
     Say(String),
@@ -114,7 +119,7 @@ impl State {
                 route
                     .map_or(&mut self.turns, |it| &mut it.1)
                     .pop_front()
-                    .unwrap_or_else(|| Turn::Say("done".into()))
+                    .map_or_else(|| Turn::Say("done".into()), |turn| with_plan_name(turn, &text))
             } else {
                 Turn::Say("ok".into())
             };
@@ -127,7 +132,18 @@ impl State {
     }
 }
 
+fn with_plan_name(turn: Turn, request: &str) -> Turn {
+    let name = request.split_once("/.claude/plans/").and_then(|it| it.1.split_once(".md"));
+    match (turn, name) {
+        (Turn::Call(tool, input), Some((name, _))) => {
+            Turn::Call(tool, input.to_string().replace(PLAN_NAME, name).parse().unwrap())
+        }
+        (turn, _) => turn,
+    }
+}
+
 fn anthropic(n: usize, turn: Turn) -> Vec<Value> {
+    let tokens = if format!("{turn:?}").contains(FILLS_CONTEXT) { 990_000 } else { 100 };
     let (block, delta, stop) = match turn {
         Turn::Call(name, input) => (
             json!({ "type": "tool_use", "id": format!("toolu_{n}"), "name": name, "input": {} }),
@@ -140,7 +156,7 @@ fn anthropic(n: usize, turn: Turn) -> Vec<Value> {
             "end_turn",
         ),
     };
-    let usage = json!({ "input_tokens": 100, "output_tokens": 1 });
+    let usage = json!({ "input_tokens": tokens, "output_tokens": 1 });
     let message = json!({ "id": format!("msg_{n}"), "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": usage });
     vec![
         json!({ "type": "message_start", "message": message }),

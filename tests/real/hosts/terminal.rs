@@ -20,6 +20,11 @@ pub struct Terminal<'c>(&'c Client);
 
 impl<'c> Terminal<'c> {
     pub fn open(claude: &'c Client) -> Self {
+        let flags = ["--permission-mode=default", "--allowedTools=Read,Write,Edit,Bash,Agent"];
+        Self::with_flags(claude, &flags)
+    }
+
+    pub fn with_flags(claude: &'c Client, flags: &[&str]) -> Self {
         let project = &claude.project;
         let file = project.home.join(".claude.json");
         let mut settings = project.json(file.to_str().unwrap());
@@ -34,11 +39,7 @@ impl<'c> Terminal<'c> {
         tmux.envs(client.get_envs().filter_map(|(name, value)| Some((name, value?))));
         // Or an agent and its session would take each other's turns.
         tmux.env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-        tmux.arg(client.get_program()).args([
-            "--permission-mode",
-            "default",
-            "--allowedTools=Read,Write,Edit,Bash,Agent",
-        ]);
+        tmux.arg(client.get_program()).args(flags);
         Output::of(&mut tmux, b"").ok();
         terminal.wait_for("❯");
         terminal
@@ -73,6 +74,17 @@ impl<'c> Terminal<'c> {
         // An Enter that follows at once is taken for part of a paste.
         sleep(Duration::from_millis(500));
         Output::of(&mut self.tmux(&["send-keys", "Enter"]), b"").ok();
+    }
+
+    /// Picks `option` in a dialog, by its number.
+    pub fn choose(&self, option: &str) {
+        self.wait_for(option);
+        let screen = self.screen().stdout;
+        let line = screen.lines().rfind(|it| it.contains(option)).unwrap();
+        let number = line.matches(char::is_numeric).next().unwrap();
+        // A dialog ignores keys in its first moment.
+        sleep(Duration::from_secs(1));
+        Output::of(&mut self.tmux(&["send-keys", number]), b"").ok();
     }
 
     /// Types `line`, lets the model play `turns`, and waits until it has said `last_words`.

@@ -1,0 +1,68 @@
+//! `piton plan import`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{
+    plan::{and_next, mention_others},
+    task::go_on,
+};
+use crate::{
+    base::{Error, Result, Text, words},
+    cli::output::{Exit, say, warn},
+    plan::{Plan, id::PlanId, import::Document},
+    state::{Workspace, trust},
+};
+
+#[derive(Debug, Args)]
+pub struct Import {
+    /// Markdown with a list of tasks.
+    file: PathBuf,
+    /// [default: from its title]
+    #[arg(long)]
+    name: Option<PlanId>,
+}
+
+pub fn run(space: &Workspace, Import { file, name }: Import) -> Result<Exit> {
+    let text = Text::read(&file)?.ok_or_else(|| {
+        Error::unusable(format!("there is no file {}", file.display())).help("name a Markdown file")
+    })?;
+    let document = Document::read(space, &text)?;
+    let mut plan = document.create(space, name)?;
+    // In a sandbox the user's folder may be closed. The draft is of use all the same.
+    let is_approved = plan.approve_if_accepted(&text).unwrap_or_else(|error| {
+        warn(error);
+        false
+    });
+    let (id, tasks) = (&plan.id, words::count(plan.intent.tasks.len(), "task"));
+    say(match is_approved {
+        true => format!("Made plan {id} with {tasks}, approved in plan mode."),
+        false => format!("Made .piton/plans/{id}/, a draft with {tasks}."),
+    });
+    if is_approved && !document.commands().is_empty() {
+        say(format!("Until it closes, Piton may run {}.", trust::listed(&document.commands())));
+    }
+    if document.ticked > 0 {
+        say(format!("Kept as text in PLAN.md: {}.", words::count(document.ticked, "ticked task")));
+    }
+    mention_others(&plan)?;
+    if !document.unchecked.is_empty() {
+        say(how_to_fill_in(&plan, &document));
+    } else if is_approved {
+        go_on(&mut plan)?;
+    } else {
+        and_next(&plan, "Each task has its check.");
+    }
+    Ok(Exit::Fine)
+}
+
+fn how_to_fill_in(plan: &Plan, document: &Document) -> String {
+    let (id, tasks) = (&plan.id, words::some_of(&document.unchecked, 6));
+    format!(
+        "No check came with {tasks}.\nNext: In .piton/plans/{id}/plan.toml, add `[gates.<name>]` \
+         with `run = \"<command>\"`, and give each of those tasks its `gate` and `files` in place \
+         of `proof = \"owner\"`. Keep that only where no command can judge. Then:\n  piton plan \
+         propose {id}"
+    )
+}

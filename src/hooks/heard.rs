@@ -1,0 +1,31 @@
+//! Words that come by way of a tool or an agent, and that a plan records.
+
+use super::Scene;
+use crate::{
+    base::{Result, log},
+    host::{Heard, Host, Verdict},
+    plan::verdict::{self, Checker},
+    workflow::plan_mode,
+};
+
+pub fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
+    let Some(heard) = &scene.event.heard else { return Ok(()) };
+    let space = scene.workspace(verdict)?;
+    match heard {
+        Heard::Plan(plan) => plan_mode::accepted(scene.event, &space, plan, verdict)?,
+        Heard::Answer(text) if scene.lookout(&space, verdict)?.has_plans() => {
+            scene.session.note_typed(text)?;
+        }
+        Heard::Answer(_) => {}
+        Heard::Report { agent, message } => {
+            // Claude names a plugin's agents with its prefix, so a bare name there is the user's own.
+            let may_be_ours = scene.event.host != Host::Claude || agent.starts_with("piton");
+            if let Some(checker) = Checker::named(agent).filter(|_| may_be_ours)
+                && !verdict::record(&space, checker, message)?
+            {
+                log::debug(|| format!("{agent} gave no verdict, or no plan is under way"));
+            }
+        }
+    }
+    Ok(())
+}
