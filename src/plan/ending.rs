@@ -225,10 +225,8 @@ impl Plan<'_> {
 
     /// Changes with the plan, with any task's progress, with a verdict, and with the work.
     pub(super) fn work_stamp(&self) -> Stamp {
-        let (state, recorded) = (
-            self.state(),
-            blob::hash_all(self.space.root.dir(), self.recorded_files().into_iter()),
-        );
+        let (state, recorded) =
+            (self.state(), blob::hash_all(self.space.root.dir(), self.recorded_files()));
         Stamp::of(&(&self.intent, &state.tasks, &state.verdicts, recorded, self.code_stamp().ok()))
     }
 }
