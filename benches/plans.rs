@@ -50,18 +50,20 @@ pub fn run() {
         command.args(line.split(' '));
         command
     };
-    let [shell, status, brief, write, new_write] = compare(
+    let [shell, status, brief, board, write, new_write] = compare(
         101,
         [
             &|| call(&large, "/bin/sh", "-c :"),
             &|| call(&large, &shipped(), "status p"),
             &|| call(&large, &shipped(), "brief"),
+            &|| call(&large, &shipped(), "board"),
             &|| call(&large, &shipped(), "log p --what entry"),
             &|| call(&new, &shipped(), "log p --what entry"),
         ],
     );
     status.print("status", shell, "sh -c :");
     brief.print("brief", shell, "sh -c :");
+    board.print("board", status, "status");
     write.print("log", new_write, "log in a new plan");
     println!("  the brief has {} characters", large.piton("brief").ok().stdout.chars().count());
 }

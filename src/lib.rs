@@ -1,6 +1,7 @@
 //! The library behind `piton` and `build-targets`. `docs/architecture.md` is the map.
 
 pub mod base;
+pub mod board;
 #[cfg(feature = "generator")]
 pub mod bundle;
 pub mod checks;

@@ -12,7 +12,7 @@ const LAYERS: [&[&str]; 13] = [
     &["hooks"],
     &["workflow"],
     &["overview"],
-    &["bundle", "runner"],
+    &["board", "bundle", "runner"],
     &["edits", "guard", "knowledge", "plan", "queue", "setup", "statusline", "stop"],
     &["checks"],
     &["mask"],

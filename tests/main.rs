@@ -2,6 +2,7 @@
 //! once. `real/` has the others.
 
 mod architecture;
+mod board;
 mod branches;
 mod checkpoints;
 mod copies;

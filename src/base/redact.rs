@@ -9,7 +9,7 @@ use super::{
     setting::Setting,
 };
 
-const MASK: &str = "[redacted]";
+pub const MASK: &str = "[redacted]";
 
 /// Places where a value may be a secret. The first group stays, and the second is the value.
 static SETTINGS: LazyLock<[Regex; 3]> = LazyLock::new(|| {

@@ -19,9 +19,13 @@ pub enum Section {
     Results,
 }
 
-/// Each section's text, without comments.
+/// Without comments.
 #[derive(Debug, Clone, Default)]
-pub struct Prose([String; 3]);
+pub struct Prose {
+    sections: [String; 3],
+    /// With the text under other headings.
+    pub whole: String,
+}
 
 impl Section {
     pub const ALL: [Self; 3] = [Self::Requirement, Self::Approach, Self::Results];
@@ -52,6 +56,7 @@ impl Prose {
             .into_iter()
             .chain(pieces.map(|it| it.split_once("-->").map_or(it, |(_, rest)| rest)))
             .collect();
+        self.whole += &format!("{plain}\n\n");
         let (mut current, mut in_code) = (None, false);
         for line in plain.lines() {
             in_code ^= line.trim_start().starts_with("```");
@@ -65,7 +70,7 @@ impl Prose {
                         .into_iter()
                         .find(|section| bare(section.heading()) == bare(&name));
                 }
-                (None, Some(section)) => self.0[section as usize] += &format!("{line}\n"),
+                (None, Some(section)) => self.sections[section as usize] += &format!("{line}\n"),
                 (None, None) => {}
             }
         }
@@ -73,11 +78,11 @@ impl Prose {
     }
 
     pub fn get(&self, section: Section) -> Option<&str> {
-        Some(self.0[section as usize].trim()).filter(|text| !text.is_empty())
+        Some(self.sections[section as usize].trim()).filter(|text| !text.is_empty())
     }
 
     /// Rewrapping a paragraph does not change it.
     pub fn stamp(&self, section: Section) -> Stamp {
-        Stamp::of(&words::one_line(&self.0[section as usize]))
+        Stamp::of(&words::one_line(&self.sections[section as usize]))
     }
 }

@@ -1,6 +1,9 @@
 //! The contents of a tree's files, by their ids. What a commit holds is left to git.
 
-use std::cell::LazyCell;
+use std::{
+    cell::LazyCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use super::{
     blobs::{self, Writer},
@@ -111,21 +114,47 @@ fn put_as(
 /// What `file` held in that version, as a checkout would write it.
 pub fn get(root: &Root, file: &RelPath, version: Option<&Version>) -> Before {
     let Some(Version { id, form }) = version else { return Before::Absent };
-    let kept = || {
-        blobs::read(id)
-            .or_else(|| fs::read_bounded(&local::path(root, LOCAL).join(id.as_str())).ok())
-    };
-    let id = id.as_str();
     let committed = || {
         // The nearest repository, which may be a submodule.
         let place = file.under(root.dir());
         let git = Git::enclosing(place.parent()?)?;
         let path = format!("--path={}", RelPath::between(&git.root, &place)?);
         let how: &[&str] = if *form == Form::Link { &["blob"] } else { &["--filters", &path] };
-        git.bytes(&[&["cat-file"], how, &[id]].concat()).ok()
+        git.bytes(&[&["cat-file"], how, &[id.as_str()]].concat()).ok()
     };
-    // An id can come from a file that a repository brought along.
-    let is_an_id = id.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let bytes = is_an_id.then(|| kept().or_else(committed)).flatten();
+    let bytes = is_an_id(id).then(|| kept(root, id).or_else(committed)).flatten();
     bytes.map_or(Before::Unknown, |bytes| Before::Known(Content { bytes, form: *form }))
+}
+
+/// Those of these contents that are kept or that git has, up to `most_bytes` each. However many
+/// they are, it takes two processes at most.
+pub fn get_all(
+    root: &Root,
+    ids: BTreeSet<&BlobId>,
+    most_bytes: usize,
+) -> BTreeMap<BlobId, Vec<u8>> {
+    let (mut found, mut missing) = (BTreeMap::new(), Vec::new());
+    for id in ids.into_iter().filter(|id| is_an_id(id)) {
+        match kept(root, id) {
+            Some(bytes) if bytes.len() > most_bytes => {}
+            Some(bytes) if [BlobId::of, BlobId::exact].iter().any(|sum| sum(&bytes) == *id) => {
+                found.insert(id.clone(), bytes);
+            }
+            _ => missing.push(id.as_str()),
+        }
+    }
+    if let Some(git) = Git::within(root.dir()).filter(|_| !missing.is_empty()) {
+        let committed = log::ok("read contents from git", git.blobs(&missing, most_bytes));
+        found.extend(committed.into_iter().flatten());
+    }
+    found
+}
+
+/// An id can come from a file that a repository brought along.
+fn is_an_id(id: &BlobId) -> bool {
+    id.as_str().bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn kept(root: &Root, id: &BlobId) -> Option<Vec<u8>> {
+    blobs::read(id).or_else(|| fs::read_bounded(&local::path(root, LOCAL).join(id.as_str())).ok())
 }

@@ -1,5 +1,6 @@
 //! The `piton` command line.
 
+mod board;
 mod check;
 mod config;
 mod consent;
@@ -65,6 +66,8 @@ enum Command {
     /// List, run and verify gates.
     #[command(subcommand)]
     Gate(gate::Command),
+    /// Write one HTML page of every plan and the queue. At your terminal, open it.
+    Board(board::Command),
     /// Run the project's quality scripts and tests, and say what is wrong with a change.
     Check(check::Command),
     /// List the kept copies of uncommitted work, or bring files back from them.
@@ -160,6 +163,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Plan(command) => plan::run(&workspace()?, command),
         Command::Task(command) => task::run(&workspace()?, command),
         Command::Gate(command) => gate::run(&workspace()?, command),
+        Command::Board(args) => board::run(&workspace()?, &args),
         Command::Check(args) => check::run(&args),
         Command::Restore(args) => restore::run(&args),
         Command::Prune(args) => prune::run(&workspace()?, &args),

@@ -8,7 +8,8 @@ use crate::{
 };
 
 impl Plan<'_> {
-    fn note(&self, task: &Task, status: Status) -> String {
+    /// Why the task has its status, where that needs saying.
+    pub fn note(&self, task: &Task, status: Status) -> String {
         match self.progress(&task.id) {
             Progress::Blocked { needs, why, .. } => format!("needs {needs}: {why}"),
             Progress::Dropped { why } => why.clone(),

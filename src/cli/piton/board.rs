@@ -1,0 +1,30 @@
+//! `piton board`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::{
+    base::Result,
+    board,
+    cli::output::{Exit, say, warn},
+    state::{Workspace, caller::Caller},
+};
+
+#[derive(Debug, Args)]
+pub struct Command {
+    /// Where to write it, in place of .piton/local/board.html. Only a board is overwritten.
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+pub fn run(space: &Workspace, args: &Command) -> Result<Exit> {
+    let file = board::write(space, args.out.as_deref())?;
+    say(file.display());
+    if space.caller == Caller::Person
+        && let Err(cause) = open::that_detached(&file)
+    {
+        warn(format!("cannot start a browser: {cause}. Open the file yourself."));
+    }
+    Ok(Exit::Fine)
+}
