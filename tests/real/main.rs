@@ -2,6 +2,7 @@
 
 mod adapter;
 mod advice;
+mod board;
 mod branches;
 mod copies;
 mod edits;
