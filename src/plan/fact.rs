@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     id::{GateId, TaskId},
     prose::Section,
+    spent::Spent,
     verdict::Judgment,
 };
 use crate::{
@@ -65,6 +66,12 @@ pub enum Fact {
     Dropped {
         task: TaskId,
         why: String,
+    },
+    /// A session of `piton run` has ended.
+    Worked {
+        task: TaskId,
+        engine: String,
+        spent: Spent,
     },
     Ran(Run),
     Judged(Judgment),

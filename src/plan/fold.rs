@@ -9,6 +9,7 @@ use super::{
     fact::{Basis, Closing, Fact, Needs, Phase, Place, Request, Run, Terms},
     id::{GateId, TaskId},
     prose::Section,
+    spent::Spent,
     verdict::{Checker, Judgment},
 };
 use crate::{
@@ -33,6 +34,8 @@ pub struct State {
     pub pending: Option<Request>,
     pub tasks: BTreeMap<TaskId, TaskState>,
     pub gates: BTreeMap<GateId, GateState>,
+    /// Apart from `tasks`, since reopening a task does not give the money back.
+    pub spent: BTreeMap<TaskId, Spent>,
     pub first_started: Option<TaskId>,
     /// The latest of each.
     pub verdicts: BTreeMap<Checker, Judgment>,
@@ -191,6 +194,10 @@ impl Fold for State {
                 self.task(task).progress = Progress::Dropped { why: why.clone() };
             }
             Fact::Dropped { .. } => {}
+            Fact::Worked { task, spent, .. } => {
+                let sum = self.spent.entry(task.clone()).or_default();
+                *sum = *sum + *spent;
+            }
             Fact::Judged(it) => _ = self.verdicts.insert(it.by, it.clone()),
             Fact::Examined(_) => self.was_examined = true,
             Fact::Ran(run) => self.ran(run, &event.id),

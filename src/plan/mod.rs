@@ -24,6 +24,7 @@ pub mod scrutiny;
 pub mod search;
 pub mod shelf;
 mod span;
+pub mod spent;
 pub mod status;
 mod task;
 mod terms;

@@ -91,6 +91,8 @@ impl Runner<'_> {
                 let (reply, took): (Reply, _) =
                     (reply?, running.remove(&id).map(|it| it.1.elapsed()).unwrap_or_default());
                 tally.sessions += 1;
+                let spent = crate::plan::spent::Spent::new(took, reply.dollars, reply.tokens);
+                self.open()?.note_session(&id, self.client.engine.name(), spent)?;
                 tally.dollars =
                     reply.dollars.map(|it| it + tally.dollars.unwrap_or(0.0)).or(tally.dollars);
                 tally.tokens =

@@ -50,6 +50,7 @@ impl Plan<'_> {
                 .to_owned(),
         );
         parts.push(self.checks()?);
+        parts.extend(self.spent_line());
 
         parts.push("<details><summary>The plan and its notes</summary>".to_owned());
         for section in Section::ALL {
@@ -98,6 +99,7 @@ impl Plan<'_> {
         if self.intent.track == Track::Tdd && task.proof == Proof::Red {
             notes.push(format!("TDD: {}", it.tdd_compliance()));
         }
+        notes.extend(self.spent_on(&task.id).map(|spent| format!("Took: {spent}")));
         if let Progress::Blocked { why, .. } = self.progress(&task.id) {
             notes.push(format!("Blocked: {}", plain(why)));
         }

@@ -36,12 +36,17 @@ impl Plan<'_> {
                 Some(outcome) => format!("{id} {}", outcome.word()),
                 None => id.to_string(),
             });
+            let note = clip(&self.note(task, status), 60);
             [
                 format!("  {status}"),
                 task.id.to_string(),
                 clip(&task.title, 48),
                 gate.unwrap_or_default(),
-                clip(&self.note(task, status), 60),
+                [self.spent_on(&task.id).map(|it| it.to_string()), Some(note)]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join("  "),
             ]
         };
         let rows: Vec<_> = board.0.iter().map(row).collect();
@@ -56,6 +61,7 @@ impl Plan<'_> {
         let parts = [
             Some(self.headline(&board)),
             Some(words::columns(&rows)),
+            self.spent_line(),
             damage,
             holder,
             Some(self.next(&board).to_string()),
@@ -72,6 +78,7 @@ impl Plan<'_> {
                 "title": task.title,
                 "gate": task.gate,
                 "note": self.note(task, status),
+                "spent": self.spent_on(&task.id),
             })
         };
         json!({
