@@ -64,7 +64,11 @@ impl Work<'_> {
             let (line, purpose) = (suite.line(), suite.purpose);
             let (line, state) = match trust.vouch_for(&line) {
                 Some(command) => trial.of(&suite, command),
-                None => (line, State::Untrusted(self.own_run_of(&suite))),
+                // A plan may have just run it, on a trust that is the plan's alone.
+                None => match trial.known(&line).filter(|run| run.outcome() == Outcome::Green) {
+                    Some(run) => (line, State::Green(run)),
+                    None => (line, State::Untrusted(self.own_run_of(&suite))),
+                },
             };
             let ends_the_trial =
                 purpose == Purpose::Quality && matches!(state, State::NotGreen(_, Age::New(_)));
@@ -81,14 +85,14 @@ impl Trial<'_> {
     /// The line that was run, which for a slow suite is only a part of it, and what it showed.
     fn of(&mut self, suite: &Suite, whole: Trusted) -> (String, State) {
         let root = &self.work.space.root;
-        let mut known = self.known(&whole);
+        let mut known = self.known(whole.line());
         let mut command = whole.clone();
         if known.is_none() && self.is_slow(&whole) {
             let picks = Pick::for_change(root.dir(), self.changed);
             let Some(part) = whole.narrowed(suite, root.dir(), &picks) else {
                 return (suite.line(), State::TooSlow);
             };
-            (known, command) = (self.known(&part), part);
+            (known, command) = (self.known(part.line()), part);
         }
         if known.is_none() && (self.is_slow(&command) || self.spent >= self.budget) {
             return (suite.line(), State::TooSlow);
@@ -113,12 +117,12 @@ impl Trial<'_> {
     }
 
     /// An install or a started server changes a result and no file, so a command ends its use.
-    fn known(&self, command: &Trusted) -> Option<Run> {
+    fn known(&self, line: &str) -> Option<Run> {
         let turn = self.work.turn;
         let last_command = turn.acts.last_with(Effect::Any);
         let since =
             last_command.max(turn.session.turn_began()).unwrap_or(self.work.baseline.start.time);
-        self.results.still_true(&self.work.space.root, command.line(), since, self.changed)
+        self.results.still_true(&self.work.space.root, line, since, self.changed)
     }
 
     fn is_slow(&self, command: &Trusted) -> bool {

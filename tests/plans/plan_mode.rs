@@ -106,3 +106,19 @@ fn a_plan_with_no_check_is_left_to_the_host() {
     project.file(FILE, "## Steps\n1. Read the logs\n2. Write up the cause\n");
     project.hook("claude", &acceptance(&project)).says_nothing();
 }
+
+#[test]
+fn a_stop_takes_the_plans_green_run_of_the_suite_and_never_runs_it() {
+    let project = planned();
+    project.replace(FILE, "sh tests/all.sh", "./scripts/test").begin();
+    project.hook("claude", &acceptance(&project));
+    project.piton(&format!("{IMPORT} p")).ok();
+    project.edit("lib/add.sh", "add() { echo $(($2 + $1)); }\n");
+    // A file from the tick of the clock in which a run began counts as changed since.
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    project.piton("gate run p all").ok();
+    project.stop().never_says("Before you stop").says("Piton ✓");
+    project.edit("lib/add.sh", "add() { echo $(($1 + $2 + 0)); }\n");
+    project.stop().says("Before you stop");
+    assert_eq!(project.runs(), 1);
+}

@@ -132,6 +132,7 @@ fn four_tasks_take_three_inputs_twelve_commands_and_twelve_thousand_characters()
     assert!(requests[4].contains("has been denied"), "the user's deny rule lost");
     let last = requests.last().unwrap();
     assert!(last.contains("A summary that mentions nothing") && !last.contains("plan import"));
+    terminal.wait_for("Piton ✓");
     terminal.turn("/piton:approve", [], "CLOSED").sent(0, "Plan stats is closed");
 
     project
