@@ -25,6 +25,7 @@ fn it_shows_everything_and_gives_way_on_a_narrow_terminal() {
     let project = approved(TWO_TASKS);
     project.complete("one").piton("plan pause p").ok();
     project.queue("--question 'Which?'");
+    project.queue("Later");
     project.piton("autopilot start --agents").ok();
     project.commit("Work").git("branch base HEAD~");
     project.git("branch -q --set-upstream-to base");
@@ -34,7 +35,7 @@ fn it_shows_everything_and_gives_way_on_a_narrow_terminal() {
         line(&project.with_env("NO_COLOR", "1").with_env("COLUMNS", columns), &payload)
     };
     let all = concat!(
-        "● piton · p 1/2 · paused · autopilot · agents · 1 question · ctx 86% · $1.23 · main ±1 ↑1 · Opus\\u{1b}[2J · v",
+        "● piton · p 1/2 · paused · autopilot · agents · 1 question · 1 queued · ctx 86% · $1.23 · main ±1 ↑1 · Opus\\u{1b}[2J · v",
         env!("CARGO_PKG_VERSION")
     );
     assert_eq!(at("200"), all);

@@ -50,7 +50,9 @@ jobs:
       - name: The tag is the plugin's version
         run: test "v$(jq -r .version plugin-src/.claude-plugin/plugin.json)" = "$GITHUB_REF_NAME"
       - run: cargo run --locked --bin build-targets -- release --executable target/executables --out target/release-files
-      - run: git push origin 'refs/heads/release*'
+      - name: Tag each release branch, so that a version can be pinned
+        run: git for-each-ref --format='%(refname:short)' 'refs/heads/release*' | xargs -I % git tag "%-$GITHUB_REF_NAME" %
+      - run: git push origin 'refs/heads/release*' "refs/tags/release*-$GITHUB_REF_NAME"
       - run: gh release create "$GITHUB_REF_NAME" --notes-file CHANGELOG.md target/release-files/*
         env:
           GH_TOKEN: ${{ github.token }}

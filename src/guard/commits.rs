@@ -5,8 +5,8 @@ use crate::{
     state::{Workspace, caller::Caller},
 };
 
-/// On a line that only looks as if it held a key.
-const EXEMPTION: &str = "piton:allow";
+/// On a line that only looks as if it held a key, or in a file that only looks broken.
+pub(super) const EXEMPTION: &str = "piton:allow";
 
 /// What is wrong with the staged change. No line quotes the secret.
 pub fn staged(space: &Workspace) -> Result<Vec<String>> {
@@ -49,6 +49,7 @@ pub fn staged(space: &Workspace) -> Result<Vec<String>> {
         );
         faults.extend(names_in(file).then(|| format!("the path {file} holds a private name")));
     }
+    faults.extend(super::malformed::among(&git, &ask(&["--raw", "-z", "--no-abbrev", "-M"])?)?);
     let diff = ask(&["--unified=0"])?;
     for section in diff.split("\ndiff --git ") {
         let mut hunks = section.split("\n@@ ");

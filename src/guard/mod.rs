@@ -2,6 +2,7 @@
 
 pub mod commits;
 mod loss;
+mod malformed;
 mod own;
 mod printed;
 mod search;

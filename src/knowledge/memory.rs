@@ -18,6 +18,8 @@ pub enum Book {
     Project,
     /// What this project's mistakes have taught, with dates.
     Lessons,
+    /// The same, for every project of this person's.
+    UserLessons,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -37,11 +39,19 @@ pub enum Remembered {
 }
 
 impl Book {
-    pub const ALL: [Self; 3] = [Self::User, Self::Project, Self::Lessons];
+    pub const ALL: [Self; 4] = [Self::User, Self::Project, Self::UserLessons, Self::Lessons];
+
+    pub fn is_users(self) -> bool {
+        matches!(self, Self::User | Self::UserLessons)
+    }
+
+    fn has_lessons(self) -> bool {
+        matches!(self, Self::Lessons | Self::UserLessons)
+    }
 
     pub fn file(self, space: &Workspace) -> Result<SharedFile<'_>> {
-        let name = if self == Self::Lessons { "lessons.md" } else { "memory.md" };
-        if self == Self::User {
+        let name = if self.has_lessons() { "lessons.md" } else { "memory.md" };
+        if self.is_users() {
             return SharedFile::of_user(&spelling::first(&root::config_dir()?, name)?);
         }
         SharedFile::of_project(&space.root, &spelling::first(&space.root.piton(), name)?)
@@ -49,7 +59,7 @@ impl Book {
 
     /// In the file's order, so oldest first.
     pub fn entries(self, space: &Workspace) -> Result<Vec<Entry>> {
-        if self != Self::User && !space.root.piton().is_dir() {
+        if !self.is_users() && !space.root.piton().is_dir() {
             return Ok(Vec::new());
         }
         Ok(self.read(&fs::read_verbatim(&self.file(space)?.path)?.unwrap_or_default()))
@@ -91,17 +101,17 @@ impl Book {
     }
 
     fn edit<T>(self, space: &Workspace, change: impl FnMut(&mut String) -> Result<T>) -> Result<T> {
-        let title = if self == Self::Lessons { "# Lessons\n\n" } else { "# Memory\n\n" };
+        let title = if self.has_lessons() { "# Lessons\n\n" } else { "# Memory\n\n" };
         self.file(space)?.edit(title, change)
     }
 
     pub fn remember(self, space: &Workspace, text: &str) -> Result<Remembered> {
-        let text = words::one_line(&if self == Self::User {
+        let text = words::one_line(&if self.is_users() {
             redact::secrets(text)
         } else {
             space.for_record(text)
         });
-        let date = if self == Self::Lessons {
+        let date = if self.has_lessons() {
             jiff::Timestamp::now().strftime("%F: ").to_string()
         } else {
             String::new()
@@ -195,15 +205,15 @@ pub fn forget(space: &Workspace, books: &[Book], words: &str) -> Result<Entry> {
     }
 }
 
-/// The `most` lessons that share most with `topic`, and at least `least` words. Newer ones win
-/// ties.
+/// The `most` lessons that share most with `topic`, and at least `least` words. The project's own
+/// win ties, and then the newer.
 pub fn lessons_for(
     space: &Workspace,
     topic: &str,
     least: usize,
     most: usize,
 ) -> Result<Vec<Entry>> {
-    let lessons = Book::Lessons.entries(space)?;
+    let lessons = [Book::UserLessons.entries(space)?, Book::Lessons.entries(space)?].concat();
     let topic = lessons.first().map(|_| terms::of(&words::cut(topic, 4000))).unwrap_or_default();
     let mut scored: Vec<_> = lessons
         .into_iter()

@@ -56,6 +56,7 @@ fn stored(space: &Workspace) -> Facts {
     ];
     let is_damaged = plan.is_some_and(|plan| plan.damaged() > 0)
         || queue.as_ref().is_none_or(|it| !it.damaged().is_empty());
+    let questions = queue.as_ref().map_or(0, |queue| queue.questions().len());
     Facts {
         trouble: (!shelf.broken.is_empty())
             .then_some("bad plan")
@@ -64,7 +65,8 @@ fn stored(space: &Workspace) -> Facts {
             .map(|plan| (plan, plan.board().score()))
             .map(|(plan, (done, all))| (plan.id.to_string(), done, all)),
         modes: modes.into_iter().filter(|it| it.0).map(|it| it.1).collect(),
-        questions: queue.map_or(0, |queue| queue.questions().len()),
+        questions,
+        queued: queue.map_or(0, |queue| queue.open_items().len()) - questions,
         is_coupling_rising: advice::is_coupling_rising(space),
         version: space.config.statusline.version.then_some(env!("CARGO_PKG_VERSION")),
         ..Facts::default()

@@ -58,7 +58,7 @@ impl Hook {
     pub fn install(self, changes: &mut Changes, root: &Root) -> Result<()> {
         let file = self.file(root)?;
         let what = [
-            "check plans, secrets and private names before a commit",
+            "check plans, secrets, private names and syntax before a commit",
             "guard shared branches before a push",
         ][self as usize];
         let is_ours_alone =

@@ -64,15 +64,19 @@ pub fn gemini_ignore(changes: &mut Changes, root: &Root) -> Result<()> {
     )
 }
 
+/// The marketplace that the person got Piton from, as Claude Code noted it. Null if there is none.
+pub fn own_source() -> Result<serde_json::Value> {
+    let known = Changes::json(&Host::Claude.home().join("plugins/known_marketplaces.json"))?;
+    Ok(known["piton"]["source"].clone())
+}
+
 /// `source` is a GitHub `owner/name` or a git URL, with an optional `#ref`. Empty: where the person
 /// got Piton.
 pub fn offer_to_team(changes: &mut Changes, root: &Root, source: &str) -> Result<()> {
     // The default branch holds no executable, so its hooks would do nothing.
     let (place, reference) = source.split_once('#').unwrap_or((source, "release"));
     let source = match place {
-        "" => Changes::json(&Host::Claude.home().join("plugins/known_marketplaces.json"))?["piton"]
-            ["source"]
-            .clone(),
+        "" => own_source()?,
         url if url.contains(':') => json!({ "source": "git", "url": url, "ref": reference }),
         name => json!({ "source": "github", "repo": name, "ref": reference }),
     };

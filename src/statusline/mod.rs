@@ -26,6 +26,8 @@ pub struct Facts {
     pub modes: Vec<&'static str>,
     pub tests: Option<Standing>,
     pub questions: usize,
+    /// The queue's other open items.
+    pub queued: usize,
     pub is_coupling_rising: bool,
     pub git: Option<Status>,
     pub version: Option<&'static str>,
@@ -84,6 +86,7 @@ fn segments(facts: &Facts, glance: &Glance) -> Vec<(u8, Tone, String)> {
         tests,
         (facts.questions > 0)
             .then(|| (4, Tone::Warning, words::count(facts.questions, "question"))),
+        (facts.queued > 0).then(|| (7, Tone::Dim, format!("{} queued", facts.queued))),
         facts.is_coupling_rising.then(|| (7, Tone::Warning, "coupling ↑".to_owned())),
         context,
         glance

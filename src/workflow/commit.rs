@@ -1,4 +1,4 @@
-//! What keeps a commit from being made: secrets, private names, and plans that are not sound.
+//! What keeps a commit from being made: secrets, private names, broken files, and plans that are not sound.
 
 use crate::{
     base::Result,

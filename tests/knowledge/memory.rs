@@ -173,3 +173,15 @@ fn any_line_end_letter_case_or_comment_keeps_the_entries_apart() {
     let told = project.told_at_start();
     assert!(told.contains("- Four\n") && told.contains("- #3 is flaky\n- One"), "{told}");
 }
+
+#[test]
+fn a_lesson_can_follow_the_user_into_other_projects() {
+    let project = Project::new();
+    project.piton("remember --user --lesson 'Slow webpack builds: clear its cache'").ok();
+    assert!(!project.has(".piton"));
+    let other = project.sibling("other");
+    assert!(other.told_at_start().contains("mistakes:\n- 20"));
+    other.piton("context webpack").ok().says("clear its cache");
+    other.piton("forget --user webpack").ok();
+    assert!(!project.told_at_start().contains("webpack"));
+}

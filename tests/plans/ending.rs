@@ -1,7 +1,9 @@
 //! Closing a plan, its review, and what is kept of it.
 
+use serde_json::json;
+
 use crate::support::{
-    Project,
+    Project, payload,
     session::{SUBTRACTS, sums},
 };
 
@@ -125,4 +127,37 @@ fn validate_reruns_closed_plans_and_with_a_base_only_the_branchs() {
     project.piton("validate --rerun --base main").exits(1);
     project.piton("validate --rerun --base work").ok();
     project.piton("validate --rerun --base nowhere").exits(2);
+}
+
+/// As Claude Code tells it.
+pub fn judge(project: &Project, agent: &str, message: &str) {
+    let report = json!({ "agent_id": "a1", "agent_type": format!("piton:{agent}"), "last_assistant_message": message });
+    project.hook("claude", &payload::event("SubagentStop", report)).ok();
+}
+
+#[test]
+fn a_failed_verdict_keeps_open_a_plan_that_closes_itself_even_with_approvals_off() {
+    let project = fixing();
+    judge(&project, "verifier", "VERDICT: fail\nIt greets nobody.");
+    project.user_config("approvals = \"off\"\n");
+    finish(&project).says("verdict is a fail").says("Approving accepts").never_says("is closed");
+    project.piton("plan close say-hello").exits(1);
+    project.at_terminal("approve").ok().says("is closed");
+    project
+        .piton("review say-hello")
+        .ok()
+        .says("## Look here\n\n- The verifier's verdict is a fail")
+        .says("It greets nobody")
+        .says("The owner accepted that");
+    project.piton("validate").ok();
+}
+
+#[test]
+fn a_pass_goes_stale_with_the_code_and_a_new_one_lets_the_plan_close() {
+    let project = fixing();
+    judge(&project, "reviewer", "VERDICT: ready");
+    finish(project.file("word.txt", "hello there\n")).says("reviewer's verdict is stale");
+    judge(&project, "reviewer", "VERDICT: ready");
+    project.piton("plan close say-hello").ok().says("is closed");
+    project.piton("review say-hello").ok().says("reviewer passed").never_says("stale");
 }

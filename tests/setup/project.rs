@@ -136,3 +136,29 @@ fn a_hook_does_not_repeat_the_rules_that_the_host_reads_from_an_export() {
     project.file("CLAUDE.md", "\u{feff}@AGENTS.md\r\n");
     start("claude").never_says("Done means checked");
 }
+
+#[test]
+fn the_commit_hook_catches_json_and_frontmatter_that_the_commit_breaks() {
+    let project = with_piton_on_path();
+    project.file("lines.json", "{}\n{}\n").file("café.json", "{}").commit("Before");
+    project.piton("init --git-hooks --yes").ok();
+    let sound = [
+        ("lines.json", "{}\n{}\n{}\n"),
+        ("saved.json", "\u{feff}{\r\n\"a\": 1e999\r\n}\r\n"),
+        ("web/tsconfig.base.json", "{ // Why.\n\"a\": 1, }"),
+        ("tests/fixtures/bad.json", "{"),
+        ("rule.md", "---\n\nA line above, and no frontmatter.\n"),
+        ("skill.md", "---\r\nname: a\r\n---\r\nText."),
+    ];
+    sound.iter().for_each(|(file, text)| _ = project.file(file, text));
+    project.sh("git add -A && git mv lines.json moved.json && git commit -m Sound").ok();
+    let broken = [
+        ("café.json", "{\n\"a\": 1,\n}", ":3: not valid JSON: trailing comma"),
+        ("web/tsconfig.base.json", "{\n\"a\": 1\n\"b\": 2 }", ":2: not valid JSON"),
+        ("skill.md", "---\nname: a: b\n---\n", ":2: in the frontmatter, `name` is not valid YAML"),
+        ("rule.md", "---\nname: a\nText.", ":1: the frontmatter is never closed"),
+    ];
+    broken.iter().for_each(|(file, text, _)| _ = project.file(file, text));
+    let refusal = project.sh("git commit -am Broken").exits(1);
+    broken.iter().fold(refusal, |it, (file, _, fault)| it.says(&format!("{file}{fault}")));
+}

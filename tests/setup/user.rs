@@ -139,3 +139,16 @@ fn completions_load_in_a_real_shell() {
     project.file("completions", project.piton("completions bash").ok().stdout);
     project.run("bash", &["-c", ". ./completions; COMP_WORDS=(piton doc); COMP_CWORD=1; _piton piton doc piton; echo $COMPREPLY"]).says("doctor");
 }
+
+#[test]
+fn a_report_goes_to_gh_only_with_pitons_own_repository() {
+    let project = Project::new();
+    project.script("gh", "#!/bin/sh\nprintf '%s\\n' \"$@\"\n");
+    project.link_tool("gh", &project.path("gh"));
+    project.piton("issue bug --gh").exits(2).says("--gh <owner/name>");
+    let known = r#"{ "piton": { "source": { "source": "github", "repo": "some/piton" } } }"#;
+    project.file("../home dir/.claude/plugins/known_marketplaces.json", known);
+    let form = "issue\ncreate\n--web\n--repo\nsome/piton\n--title\nBug: \n--body\n## What I did";
+    project.piton("issue bug --gh").ok().says(form);
+    project.piton("issue wish --gh my/fork").ok().says("--repo\nmy/fork\n");
+}

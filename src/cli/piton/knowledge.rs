@@ -31,7 +31,7 @@ pub enum Command {
         #[arg(long)]
         user: bool,
         /// It is a lesson from a mistake: dated, and shown when it is relevant.
-        #[arg(long, conflicts_with = "user")]
+        #[arg(long)]
         lesson: bool,
     },
     /// Remove the one remembered entry or lesson that holds these words.
@@ -66,19 +66,18 @@ pub enum Command {
 pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
     match command {
         Command::Remember { text, user, lesson } => {
-            let book = if user {
-                Book::User
-            } else if lesson {
-                Book::Lessons
-            } else {
-                Book::Project
+            let book = match (user, lesson) {
+                (true, true) => Book::UserLessons,
+                (true, false) => Book::User,
+                (false, true) => Book::Lessons,
+                (false, false) => Book::Project,
             };
             say(remember(space, book, &text)?);
         }
-        Command::Forget { words, user } => say(format!(
-            "Forgot:\n{}",
-            memory::forget(space, &Book::ALL[..if user { 1 } else { 3 }], &words)?.line()
-        )),
+        Command::Forget { words, user } => {
+            let books: Vec<_> = Book::ALL.into_iter().filter(|it| !user || it.is_users()).collect();
+            say(format!("Forgot:\n{}", memory::forget(space, &books, &words)?.line()));
+        }
         Command::Context { task, format } if task.is_empty() => return loaded(space, &format),
         Command::Context { task, format } => {
             let package = package_for(space, &task)?;
@@ -99,7 +98,7 @@ fn remember(space: &Workspace, book: Book, text: &str) -> Result<String> {
     let Remembered::Added { rivals } = book.remember(space, text)? else {
         return Ok(format!("That is already in {file}."));
     };
-    let sharing = if book == Book::User { "" } else { " Commit it to share it." };
+    let sharing = if book.is_users() { "" } else { " Commit it to share it." };
     let mut lines = vec![format!("Remembered in {file}.{sharing}")];
     if !rivals.is_empty() {
         lines.push("It may conflict with:".into());

@@ -93,7 +93,7 @@ enum Command {
     /// Check the install, the hooks and the guards.
     Doctor(Format),
     /// Print a report to fill in. It holds nothing of your project.
-    Issue { kind: doctor::Issue },
+    Issue(doctor::Report),
     /// Print completions for a shell.
     Completions { shell: clap_complete::Shell },
     /// Draw the status line for the payload on standard input. Claude Code calls this.
@@ -175,7 +175,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Setup(command) => setup::run(&workspace()?, command),
         Command::Config(args) => config::run(&root()?, &args),
         Command::Doctor(format) => doctor::run(root()?, &format),
-        Command::Issue { kind } => doctor::issue(root()?, kind),
+        Command::Issue(report) => doctor::issue(root()?, &report),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "piton", &mut script);

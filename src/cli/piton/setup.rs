@@ -35,7 +35,7 @@ pub enum Command {
         /// Add `piton validate` to the project's check script.
         #[arg(long)]
         check_script: bool,
-        /// Before each commit, check plans, secrets and private names.
+        /// Before each commit, check plans, secrets, private names, JSON and frontmatter.
         #[arg(long)]
         git_hooks: bool,
         /// Before each push, guard the shared branches.

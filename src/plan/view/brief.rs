@@ -47,9 +47,9 @@ impl Shelf<'_> {
     pub fn subagent_note(&self) -> Option<String> {
         let id = &self.plans.first().filter(|plan| plan.state().life == Life::Active)?.id;
         Some(format!(
-            "Piton plan {id} is under way. If you were given one of its tasks, `piton agent-brief \
-             {id} <task>` tells you all about it. You report; the session that started you closes \
-             tasks."
+            "Piton plan {id} is under way: PLAN.md and plan.toml in .piton/plans/{id}/ say what was \
+             asked. If you were given one of its tasks, `piton agent-brief {id} <task>` tells you \
+             all about it. You report; the session that started you closes tasks."
         ))
     }
 }

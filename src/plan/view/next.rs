@@ -135,7 +135,7 @@ impl Plan<'_> {
             );
         }
         agent(
-            "Every task is done. Have the verifier check the result against what was asked, then:",
+            "Every task is done. Have it checked as `piton guide verify` says, then:",
             format!("piton plan close {id}"),
         )
     }
@@ -150,7 +150,10 @@ impl Plan<'_> {
         let Some(section) = self.unconfirmed().or(held) else {
             let say = match self.intent.tasks.is_empty() || self.state().held.is_some() {
                 true if self.prose.get(Section::Requirement).is_some() => {
-                    format!("Write the gates and tasks in {}. Then:", self.file(INTENT_FILE))
+                    format!(
+                        "Write the gates and tasks in {}, as `piton guide tasks` says. Then:",
+                        self.file(INTENT_FILE)
+                    )
                 }
                 true => format!(
                     "Write what is wanted in {prose}, and the gates and tasks in {}. Then:",

@@ -44,9 +44,7 @@ pub fn test_of(project: &Project, name: &str, result: u8) -> Turn {
 }
 
 fn done(task: &str) -> Turn {
-    bash(&format!(
-        "piton task done p {task} --what 'Wrote it' --answer reviewed='One pure function'"
-    ))
+    bash(&format!("piton task done p {task} --what 'Wrote it'"))
 }
 
 #[test]
@@ -85,7 +83,6 @@ fn from_proposal_through_a_compaction_to_close() {
             "module.exports = (list) => list.reduce((a, b) => a + b, 0);\n",
         ),
         done("sum"),
-        bash("piton task start p mean"),
         test_of(&project, "mean", 3),
         write(
             &project,
@@ -100,8 +97,9 @@ fn from_proposal_through_a_compaction_to_close() {
         .sent(0, "piton task done p sum")
         .sent(0, ".piton/local/notes/")
         .sent(2, "Task sum is done")
-        .sent(6, "in a scratch copy it was green, then red")
-        .sent(7, "needs the owner's word")
+        .sent(2, "Started Task mean")
+        .sent(5, "Task mean is done")
+        .sent(6, "needs the owner's word")
         .never_sent("Plan it.");
 
     terminal.turn("/piton:approve", [], "CLOSED").sent(0, "Plan p is closed");

@@ -14,7 +14,7 @@ use crate::support::Project;
 
 const SUM: &str = "module.exports = (list) => list.reduce((a, b) => a + b, 0);\n";
 const GATE: &str = "node --test test/sum.test.js";
-const ANSWERS: &str = "--what 'Wrote it' --answer reviewed='One function' --answer docs='None exist' --answer numbers='None used' --answer learned='Nothing new'";
+const DONE: &str = "piton task done p sum --what 'Wrote it'";
 
 fn installed() -> (Project, Client) {
     let project = Project::new();
@@ -26,7 +26,7 @@ fn installed() -> (Project, Client) {
 
 fn agent(name: &str) -> [Turn; 2] {
     let call = json!({ "subagent_type": format!("piton:{name}"), "description": name, "prompt": "Do your job.", "run_in_background": false });
-    [Turn::Call("Agent", call), Turn::Say(format!("REPORT-OF-{name}"))]
+    [Turn::Call("Agent", call), Turn::Say(format!("VERDICT: pass\nREPORT-OF-{name}"))]
 }
 
 /// The start of a text, as it stands in a request.
@@ -138,7 +138,7 @@ fn the_quick_road_takes_two_typed_commands_and_four_calls() {
         test_of(&project, "sum", 6),
         bash("piton gate run sum g1"),
         write(&project, "lib/sum.js", SUM),
-        bash("piton task done sum t1 --what 'Wrote it' --answer reviewed='One function'"),
+        bash("piton task done sum t1 --what 'Wrote it'"),
     ];
     terminal.turn("/piton:approve", work, "FINISHED").sent(5, "Plan sum is closed");
     project.piton("validate").ok();
@@ -146,7 +146,7 @@ fn the_quick_road_takes_two_typed_commands_and_four_calls() {
 }
 
 #[test]
-fn the_full_road() {
+fn the_full_road_takes_five_inputs() {
     let (project, claude) = installed();
     let terminal = Terminal::open(&claude);
     let prose = bash(
@@ -158,24 +158,20 @@ fn the_full_road() {
         .sent(1, "Keep the owner in the loop")
         .sent(2, "one question at a time")
         .sent(3, "has not confirmed");
-    let confirm = |section: &str| bash(&format!("piton plan confirm p {section} --said Yes"));
-    let rest = [confirm("requirement"), bash("piton guide design")]
-        .into_iter()
-        .chain(agent("code-researcher"))
-        .chain([confirm("approach"), confirm("results")]);
+    let rest = [bash("piton plan confirm p requirement approach results")].into_iter();
     terminal
         .turn(
             "Yes to all.",
             rest.chain(agent("challenger")).chain([bash("piton plan propose p")]),
             "PROPOSED",
         )
-        .sent(9, "they type: /piton:approve p");
+        .sent(4, "they type: /piton:approve p");
     let work = [
         bash("piton task start p sum"),
         test_of(&project, "sum", 6),
         bash("piton gate run p sum"),
         write(&project, "lib/sum.js", SUM),
-        bash(&format!("piton task done p sum {ANSWERS}")),
+        bash(DONE),
     ];
     terminal.turn("/piton:approve p", work, "BUILT").sent(5, "Task sum is done");
     let verify = [bash("piton next; piton guide verify")]
@@ -185,7 +181,8 @@ fn the_full_road() {
     terminal
         .turn("/piton:next", verify, "SHOWN")
         .sent(1, "(verify; 1/1 done)")
-        .sent(3, "REPORT-OF-verifier");
+        .sent(2, "PLAN.md and plan.toml in .piton/plans/p/")
+        .sent(4, "challenger passed, verifier passed");
     terminal
         .turn("/piton:approve", [bash("git add -A && git commit -qm 'Add sums'")], "COMMITTED")
         .sent(0, "Plan p is closed");
@@ -203,12 +200,12 @@ fn the_tdd_road() {
         test_of(&project, "sum", 6),
         bash("piton gate run p sum"),
         bash(&format!("echo '{SUM}' > lib/sum.js; piton gate run p sum")),
-        bash(&format!("piton task done p sum {ANSWERS}; piton plan close p")),
+        bash(&format!("{DONE}; piton plan close p")),
     ];
     terminal
         .turn("/piton:approve", work, "GREEN")
         .sent(3, "Write the least code")
         .sent(4, "Refactor while it stays green");
     terminal.turn("/piton:approve p", [], "CLOSED").sent(0, "Plan p is closed");
-    project.piton("review p").ok().says("1 of 1");
+    project.piton("review p").ok().says("1/1 done");
 }
