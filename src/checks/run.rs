@@ -95,8 +95,13 @@ impl Run {
         format!("`{}` is {}", words::clip(line, 160), self.describe())
     }
 
-    /// The first few of the failed tests that are `chosen`, one to a line, and then the tail.
+    /// The `failed_tests`, and then the tail.
     pub fn account(&self, chosen: impl Fn(&str) -> bool) -> String {
+        [self.failed_tests(chosen), vec![self.tail.clone()]].concat().join("\n")
+    }
+
+    /// The first few of those that are `chosen`, each in a line with its message.
+    pub fn failed_tests(&self, chosen: impl Fn(&str) -> bool) -> Vec<String> {
         let is_named =
             |(id, failure): &(&String, &Failure)| failure.source != Source::Output && chosen(id);
         let named: Vec<_> = self.tests.failures.iter().filter(is_named).collect();
@@ -105,6 +110,6 @@ impl Run {
         });
         let more =
             named.len().checked_sub(MOST_NAMED + 1).map(|more| format!("✗ and {} more", more + 1));
-        lines.chain(more).chain([self.tail.clone()]).collect::<Vec<_>>().join("\n")
+        lines.chain(more).collect()
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     ecosystem::outcome::Outcome,
     plan::{
         Plan,
-        gate::Verified,
+        gate::{Ran, Verified},
         id::{GateId, PlanId},
     },
     state::Workspace,
@@ -87,8 +87,13 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         }
         Command::Run(which) => {
             let (mut plan, gates) = which.open(space)?;
+            let show = if gates.iter().all(|it| plan.wants_red(it)) {
+                Ran::in_short
+            } else {
+                Ran::to_string
+            };
             let runs = finishing(|it| it.run_gates(&mut plan, &gates))?;
-            and_next(&plan, runs.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"));
+            and_next(&plan, runs.iter().map(show).collect::<Vec<_>>().join("\n"));
             Ok(Exit::fine_if(runs.iter().all(|run| run.outcome() == Outcome::Green)))
         }
         Command::Verify(which) => {

@@ -17,7 +17,7 @@ use super::{
     fold::{Progress, Red},
     home,
     id::{GateId, TaskId},
-    intent::{Gate, Task},
+    intent::{Gate, Proof, Task},
     work::Moment,
 };
 use crate::{
@@ -188,6 +188,13 @@ impl Plan<'_> {
             .filter(|run| run.outcome() == Outcome::Green)
     }
 
+    /// Whether a task in progress has yet to see the gate `id` red.
+    pub fn wants_red(&self, id: &GateId) -> bool {
+        let proven_by_red = self.tasks_of(id).filter(|task| task.proof == Proof::Red);
+        let mut states = proven_by_red.filter_map(|task| self.state().tasks.get(&task.id));
+        states.any(|it| it.progress == Progress::Doing && !it.seen_red)
+    }
+
     fn tasks_of<'p>(&'p self, gate: &'p GateId) -> impl Iterator<Item = &'p Task> {
         self.intent.tasks.iter().filter(move |task| task.gate.as_ref() == Some(gate))
     }
@@ -283,6 +290,16 @@ impl Ran {
             ["fail", "error", "assert", "expect"].iter().any(|it| line.to_lowercase().contains(it))
         };
         messages.filter(|it| !it.is_empty()).chain(self.run.tail.lines().filter(tells)).next()
+    }
+
+    /// For a red that was wanted: why each test failed is enough, where the runner says that.
+    pub fn in_short(&self) -> String {
+        let failed = self.run.failed_tests(|_| true);
+        let lacks_cause = self.run.tests.failures.values().any(|it| it.message.is_empty());
+        if failed.is_empty() || lacks_cause || !self.outcome().is_red() {
+            return self.to_string();
+        }
+        format!("  | {}\n{} Full output: {}", failed.join("\n  | "), self.summary(), self.log)
     }
 
     /// One line: the gates, the outcome and the figures.

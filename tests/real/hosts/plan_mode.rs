@@ -145,8 +145,9 @@ fn four_tasks_take_three_inputs_twelve_commands_and_twelve_thousand_characters()
     for part in ["piton:verifier", "piton:debug", "list its work so", "Task t4 is done"] {
         assert!(text.contains(part), "no {part:?} was counted in:\n{text}");
     }
+    assert!(text.contains("✗ ") && text.contains("Cannot find module"), "{text}");
     assert!(text.matches("Done means checked").count() >= 2, "{text}");
     let characters = text.chars().count();
-    println!("{text}\n{commands} commands, {characters} characters");
-    assert!(commands <= 12 && characters <= 12_000);
+    println!("{commands} commands, {characters} characters");
+    assert!(commands <= 12 && characters <= 12_000, "{text}");
 }
