@@ -10,9 +10,9 @@ use crate::support::{
 };
 
 /// `before` runs ahead of the work, with the task in `$t` and the project in `$top`.
-fn with_engine(project: &Project, before: &str) {
+pub fn with_engine(project: &Project, before: &str) {
     let script = format!(
-        "#!/bin/sh\nt=$(sed -n 's/^Task \\(.*\\): Say.*/\\1/p'); top='{}'; echo \"$t $*\" >> \"$HOME/calls\"\n{before}\n{WORK}\n\
+        "#!/bin/sh\nt=$(tee ~/prompt | sed -n 's/^Task \\(.*\\): Say.*/\\1/p'); top='{}'; echo \"$t $*\" >> \"$HOME/calls\"\n{before}\n{WORK}\n\
          echo '{{\"type\":\"result\",\"result\":\"ok\",\"total_cost_usd\":0.25}}'\n",
         project.root.display()
     );

@@ -28,6 +28,7 @@ mod stop;
 mod support;
 mod syntax;
 mod text;
+mod unattended;
 
 /// These tests get no programs but git and the system's own.
 const MORE_PROGRAMS: &str = "";

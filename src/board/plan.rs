@@ -88,6 +88,7 @@ fn standing(pen: &Pen, plan: &Plan, board: &Board) -> String {
         "<p class=\"standing\">{stage}{id}<span>{tally}</span>{}</p>",
         touched.unwrap_or_default()
     );
+    html.extend(plan.spent_line().map(|line| format!("<p class=\"quiet\">{line}</p>")));
     if !plan.state().life.is_over() {
         let next = plan.next(board);
         let command = next.command.map(|it| pen.code(&it)).unwrap_or_default();

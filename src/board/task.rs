@@ -173,6 +173,7 @@ impl Card<'_> {
             }
         };
         add("status", pen.text(&self.plan.note(task, self.status)));
+        add("took", self.plan.spent_on(&task.id).map(|it| it.to_string()).unwrap_or_default());
         it.told.iter().for_each(|text| add("what was done", pen.text(text)));
         for (name, answer) in it.closing.iter().flat_map(|it| &it.answers) {
             add(name, pen.text(answer));

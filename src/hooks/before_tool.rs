@@ -7,7 +7,7 @@ use crate::{
     host::{Decision, Tool, Verdict},
     knowledge::map,
     plan::watch,
-    workflow::{bookkeeping, checkpoints, plan_mode, secrets},
+    workflow::{agent_model, bookkeeping, checkpoints, plan_mode, secrets},
 };
 
 pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
@@ -62,11 +62,7 @@ pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
             .for_each(|rule| verdict.tell_model(rule));
     }
     if let Tool::Agent(call) = tool
-        && let Some(model) = call
-            .name
-            .strip_prefix("piton:")
-            .filter(|_| !call.names_model)
-            .and_then(|it| space.config.models.override_for(it))
+        && let Some(model) = agent_model::choose(&space, call)
     {
         verdict.run_agent_on(call, &model);
     }

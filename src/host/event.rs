@@ -166,6 +166,12 @@ pub struct AgentCall {
     pub(super) input: Value,
 }
 
+impl AgentCall {
+    pub fn prompt(&self) -> &str {
+        self.input["prompt"].as_str().unwrap_or_default()
+    }
+}
+
 /// What a host tells its status line.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Glance {

@@ -19,7 +19,8 @@ use std::{env, path::PathBuf};
 
 pub use capability::Target;
 pub use engine::{
-    Access, Engine, Errand, Registrar, Reply, engine_objection, in_read_only_session, is_hooks_turn,
+    Access, Engine, Errand, Registrar, Reply, Trouble, engine_objection, in_read_only_session,
+    is_hooks_turn,
 };
 pub use event::{
     AcceptedPlan, AgentCall, Audience, End, Event, Glance, Heard, Moment, Permissions, Printed,

@@ -4,7 +4,11 @@ use std::{collections::BTreeSet, fmt};
 
 use serde::Serialize;
 
-use super::{decisions::Decision, docs, memory, terms};
+use super::{
+    decisions::Decision,
+    docs::{self, Docs, Kind},
+    memory, terms,
+};
 use crate::{
     base::{RelPath, Result, pattern, words},
     ecosystem::{files, listing, relations::Relations},
@@ -17,6 +21,8 @@ const MOST_BYTES: u64 = 256 << 10;
 #[derive(Debug, Serialize)]
 pub struct Package {
     pub stack: Vec<String>,
+    /// The documents that say how work is done here.
+    pub conventions: Vec<RelPath>,
     /// The most relevant first.
     pub files: Vec<Relevant>,
     pub decisions: Vec<Decision>,
@@ -118,7 +124,18 @@ pub fn assemble(
         .filter_map(|file| stack_of(space, file))
         .take(6)
         .collect();
-    Ok(Package { stack, files, decisions, lessons: memory::lessons_for(space, topic, 1, 3)? })
+    let lessons = memory::lessons_for(space, topic, 1, 3)?;
+    Ok(Package { stack, conventions: conventions(space), files, decisions, lessons })
+}
+
+/// With each host's instructions, since a host may load only its own.
+fn conventions(space: &Workspace) -> Vec<RelPath> {
+    let root = space.root.dir();
+    let instructions = ["AGENTS.md", "GEMINI.md"].into_iter().chain(docs::CLAUDE_FILES);
+    let instructions = instructions.map(RelPath::known).filter(|it| it.under(root).is_file());
+    let found = Docs::of(root).found.into_iter();
+    let found = found.filter(|it| matches!(it.0, Kind::Conventions | Kind::Stack | Kind::Quality));
+    instructions.chain(found.map(|it| it.1)).collect()
 }
 
 fn stack_of(space: &Workspace, file: &RelPath) -> Option<String> {
@@ -133,8 +150,9 @@ fn stack_of(space: &Workspace, file: &RelPath) -> Option<String> {
     Some(format!("{name} ({file}){used}"))
 }
 
-impl fmt::Display for Package {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Package {
+    /// Those that have anything in them, each under its heading.
+    pub fn sections(&self) -> Vec<String> {
         let file = |it: &Relevant| {
             let list = |label: &str, files: &[RelPath]| {
                 files
@@ -154,21 +172,26 @@ impl fmt::Display for Package {
                 list("used by", &it.dependents)
             )
         };
-        let sections: [(&str, Vec<String>); 4] = [
+        let sections: [(&str, Vec<String>); 5] = [
             ("Stack", self.stack.iter().map(|it| format!("- {it}")).collect()),
+            ("Conventions to read", self.conventions.iter().map(|it| format!("- {it}")).collect()),
             ("Files, most relevant first", self.files.iter().map(file).collect()),
             ("Decisions", self.decisions.iter().map(Decision::line).collect()),
             ("Lessons", self.lessons.iter().map(memory::Entry::line).collect()),
         ];
-        let shown: Vec<_> = sections
+        sections
             .iter()
             .filter(|it| !it.1.is_empty())
-            .map(|(title, lines)| format!("{title}:\n{}", lines.join("\n")))
-            .collect();
-        f.write_str(&if shown.is_empty() {
-            "Nothing in the project matches.".to_owned()
-        } else {
-            words::printable(&shown.join("\n\n"))
-        })
+            .map(|(title, lines)| words::printable(&format!("{title}:\n{}", lines.join("\n"))))
+            .collect()
+    }
+}
+
+impl fmt::Display for Package {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.sections()[..] {
+            [] => f.write_str("Nothing in the project matches."),
+            sections => f.write_str(&sections.join("\n\n")),
+        }
     }
 }

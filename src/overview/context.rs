@@ -2,11 +2,16 @@
 
 use super::brief;
 use crate::{
-    base::{RelPath, Result},
-    knowledge::package::{self, Package},
-    plan::shelf::Shelf,
+    base::Result,
+    knowledge::{
+        memory::{Book, Entry},
+        package::{self, Package},
+    },
+    plan::{Plan, intent::Task, shelf::Shelf},
     state::Workspace,
 };
+
+const MOST_REMEMBERED: usize = 30;
 
 /// `words` name a task, with or without its plan, or else describe the work.
 pub fn package_for(space: &Workspace, words: &[String]) -> Result<Package> {
@@ -16,14 +21,25 @@ pub fn package_for(space: &Workspace, words: &[String]) -> Result<Package> {
         [name, task] if *name == *plan.id => plan.task(&task.parse().ok()?).ok(),
         _ => None,
     });
-    let topic = task.map_or_else(
-        || words.join(" "),
-        |task| format!("{} {}", task.title, task.acceptance.join(" ")),
-    );
-    package::assemble(
-        space,
-        &topic,
-        task.map_or(&[] as &[RelPath], |task| &task.files),
-        brief::decisions(space)?,
-    )
+    match task {
+        Some(task) => package::assemble(space, &topic(task), &task.files, brief::decisions(space)?),
+        None => package::assemble(space, &words.join(" "), &[], brief::decisions(space)?),
+    }
+}
+
+/// The task's package and the project's memory, for an agent that gets the plan as well.
+pub fn for_worker(plan: &Plan, task: &Task) -> Result<String> {
+    let (space, own) = (plan.space, format!("plan {}", plan.id));
+    let mut decisions = brief::decisions(space)?;
+    decisions.retain(|it| it.source != own);
+    let package = package::assemble(space, &topic(task), &task.files, decisions)?;
+    let mut parts = package.sections();
+    let memory = Book::Project.entries(space)?;
+    let lines: Vec<_> = memory.iter().rev().take(MOST_REMEMBERED).map(Entry::line).collect();
+    parts.extend((!lines.is_empty()).then(|| format!("Remember:\n{}", lines.join("\n"))));
+    Ok(parts.join("\n\n"))
+}
+
+fn topic(task: &Task) -> String {
+    format!("{} {}", task.title, task.acceptance.join(" "))
 }

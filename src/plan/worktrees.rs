@@ -97,6 +97,16 @@ impl Plan<'_> {
 
     /// Safe to repeat after an interruption at any point.
     pub fn merge_back(&mut self, id: &TaskId, watcher: Watcher) -> Result<Merged> {
+        self.merge_back_noting(id, watcher, &|_| Ok(()))
+    }
+
+    /// `note` sees the merge just before it is made.
+    pub fn merge_back_noting(
+        &mut self,
+        id: &TaskId,
+        watcher: Watcher,
+        note: &dyn Fn(&Merge) -> Result<()>,
+    ) -> Result<Merged> {
         let root = &self.space.root;
         let lock = local::open(root, "merge.lock")?;
         lock.lock().map_err(Error::io("lock", root.dir()))?;
@@ -111,6 +121,7 @@ impl Plan<'_> {
             let shared_files = shared_file::lock_projects(root)?;
             let tried = std::mem::replace(&mut merge, work_out()?);
             if obstacle(&merge).is_none() && merge.has_the_code_of(&tried) {
+                note(&merge)?;
                 let mut notes = self.take_in(&merge, id)?;
                 drop(shared_files);
                 notes.extend(self.rerun_if_stale(id, watcher)?.iter().map(Ran::summary));

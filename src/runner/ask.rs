@@ -2,11 +2,16 @@
 
 use std::time::Duration;
 
-use super::session::{Client, Job};
+use super::{
+    conversation::Conversation,
+    limit,
+    session::{Client, Job, clean},
+};
 use crate::{
-    base::{Error, Result, git::Git, process, secret, words},
+    base::{Error, Result, git::Git, log, process, secret, words},
     ecosystem::listing,
-    host::{Access, Reply},
+    host::{Access, Reply, Trouble},
+    mask::Masker,
     state::{Workspace, config::Role},
 };
 
@@ -42,14 +47,20 @@ fn terms(role: Role) -> (&'static str, u64) {
     }
 }
 
-/// `context` is the context package.
+pub struct Question<'a> {
+    pub role: Role,
+    pub text: &'a str,
+    /// The context package.
+    pub context: &'a str,
+    pub seconds: Option<u64>,
+}
+
+/// The question and its answer join `conversation`, which becomes the project's last.
 pub fn ask(
     space: &Workspace,
     client: &Client,
-    role: Role,
-    question: &str,
-    context: &str,
-    seconds: Option<u64>,
+    Question { role, text: question, context, seconds }: Question,
+    mut conversation: Conversation,
     progress: process::Progress,
 ) -> Result<Reply> {
     let (instruction, base) = terms(role);
@@ -59,25 +70,41 @@ pub fn ask(
         (Access::ReadOnly, " Change nothing.")
     };
     let diff = (role == Role::Review).then(|| uncommitted(space)).flatten().unwrap_or_default();
+    let earlier = conversation.so_far();
     let prompt = format!(
-        "{instruction}{limit}\n\n# The request\n\n{question}\n\n# What may matter in this \
+        "{instruction}{limit}\n\n{earlier}# The request\n\n{question}\n\n# What may matter in this \
          project\n\n{context}\n{diff}"
     );
     // A second more for every hundred characters, up to three times as long.
     let timeout =
         Duration::from_secs(seconds.unwrap_or((base + prompt.len() as u64 / 100).min(3 * base)));
     let log = process::scratch_log().map_err(Error::io("write in", &std::env::temp_dir()))?;
-    let reply = client.work(
-        &Job { prompt: &prompt, dir: space.root.dir(), access, timeout, log: &log },
-        progress,
-    )?;
-    match &reply.error {
-        Some(why) => Err(Error::refused(format!("{} gave no answer: {why}", client.engine))),
-        None if reply.text.trim().is_empty() => {
-            Err(Error::refused(format!("{} ended without an answer", client.engine)))
-        }
-        None => Ok(reply),
+    let dir = space.root.dir();
+    let job =
+        Job { prompt: &prompt, dir, access, model: None, allowance: None, timeout, log: &log };
+    let reply = client.work(&job, progress)?;
+    if let Some(failure) = failure(client, &reply) {
+        return Err(failure);
     }
+    conversation.engine = client.engine;
+    let question = clean(&Masker::of(&space.root), question);
+    // An agent's sandbox may forbid it, and the answer is paid for.
+    log::ok("keep the conversation", conversation.add(&space.root, &question, &reply.text));
+    Ok(reply)
+}
+
+fn failure(client: &Client, reply: &Reply) -> Option<Error> {
+    let engine = client.engine;
+    let Some(why) = &reply.error else {
+        let is_empty = reply.text.trim().is_empty();
+        return is_empty.then(|| Error::refused(format!("{engine} ended without an answer")));
+    };
+    if let Some(Trouble::Limit(end)) = reply.trouble {
+        let until = end.map(|it| format!(" {}", limit::until_words(it))).unwrap_or_default();
+        let error = Error::refused(format!("{engine} is at a limit{until}: {why}"));
+        return Some(error.help("ask again later, or choose another engine with --tool"));
+    }
+    client.fault(reply).or_else(|| Some(Error::refused(format!("{engine} gave no answer: {why}"))))
 }
 
 /// A read-only engine cannot run git.

@@ -18,7 +18,7 @@ use crate::{
         scratch::Scratch,
         words,
     },
-    host::{Access, Engine, Errand, Reply},
+    host::{Access, Engine, Errand, Reply, Trouble},
     mask::Masker,
     snapshot::routes::Routes,
     state::{Workspace, config::Role},
@@ -39,6 +39,9 @@ pub struct Job<'a> {
     pub prompt: &'a str,
     pub dir: &'a Path,
     pub access: Access,
+    pub model: Option<&'a str>,
+    /// In dollars.
+    pub allowance: Option<f64>,
     pub timeout: Duration,
     pub log: &'a File,
 }
@@ -81,30 +84,44 @@ impl Client {
         })
     }
 
-    /// A session that fails or runs out of time is a reply with an error. Not being signed in is an
-    /// error here.
+    /// Whether the person's arguments choose one.
+    pub(super) fn has_own_model(&self) -> bool {
+        self.arguments.iter().any(|it| matches!(it.split('=').next(), Some("-m" | "--model")))
+    }
+
+    /// A session that fails or runs out of time is a reply with an error.
     pub fn work(&self, job: &Job, progress: Progress) -> Result<Reply> {
-        let engine = self.engine;
         let masker = Masker::of(&Root::find(job.dir)?);
-        let clean = |text: &str| {
-            let mut text = text.to_owned();
-            masker.mask_in_place(&mut text);
-            redact::secrets(&text)
-        };
-        let finished = self.run_guarded(job, &clean(job.prompt), progress)?;
-        let mut reply = engine.read(&finished.output);
-        reply.error = match finished.end {
-            End::TimedOut => Some(format!("it did not finish in {} s", job.timeout.as_secs())),
-            End::Exited(0) => reply.error,
-            _ => reply.error.or_else(|| Some(finished.tail(4))),
-        };
+        let finished = self.run_guarded(job, &clean(&masker, job.prompt), progress)?;
+        let mut reply = self.engine.read(&finished.output);
+        match finished.end {
+            End::TimedOut => {
+                reply.error = Some(format!("it did not finish in {}", words::span(job.timeout)));
+            }
+            End::Exited(0) if reply.error.is_none() => {}
+            _ => reply.note_failure(&finished.output),
+        }
         // It may have read a secret, and its answer goes to another model.
-        reply.text = clean(&reply.text);
-        reply.error = reply.error.map(|it| words::clip(&clean(&it), 500));
-        match reply.error.as_ref().filter(|it| Engine::sounds_signed_out(it)) {
-            Some(why) => Err(Error::unusable(format!("{engine} is not signed in: {why}"))
-                .help(format!("run `{engine}` at your own terminal, and sign in"))),
-            None => Ok(reply),
+        reply.text = clean(&masker, &reply.text);
+        reply.error = reply.error.map(|it| words::clip(&clean(&masker, &it), 500));
+        Ok(reply)
+    }
+
+    /// What the person has to mend before any session can succeed.
+    pub(super) fn fault(&self, reply: &Reply) -> Option<Error> {
+        let (engine, why) = (self.engine, reply.error.as_ref()?);
+        match reply.trouble? {
+            Trouble::SignedOut => Some(
+                Error::unusable(format!("{engine} is not signed in: {why}"))
+                    .help(format!("run `{engine}` at your own terminal, and sign in")),
+            ),
+            Trouble::Unpaid => Some(
+                Error::unusable(format!(
+                    "{engine} is at a limit that waiting will not lift: {why}"
+                ))
+                .help("see to that account, or choose another engine with --tool"),
+            ),
+            Trouble::Limit(_) | Trouble::AllowanceSpent => None,
         }
     }
 
@@ -115,6 +132,8 @@ impl Client {
             arguments: &self.arguments,
             dir: job.dir,
             access: job.access,
+            model: job.model,
+            allowance: job.allowance,
             scratch: scratch.dir(),
             piton: &env::current_exe().map_err(Error::io("find", Path::new("piton")))?,
         };
@@ -153,8 +172,8 @@ impl Client {
     }
 }
 
-/// As far as the client tells it.
-pub fn cost(dollars: Option<f64>, tokens: Option<u64>) -> String {
-    let dollars = dollars.map(|it| format!(", ${it:.2}"));
-    dollars.or(tokens.map(|it| format!(", {it} tokens"))).unwrap_or_default()
+pub(super) fn clean(masker: &Masker, text: &str) -> String {
+    let mut text = text.to_owned();
+    masker.mask_in_place(&mut text);
+    redact::secrets(&text)
 }

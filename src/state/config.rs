@@ -39,6 +39,7 @@ pub const SAFETY: &[(&str, &str)] = &[
     ("checkpoints.total_megabytes", "2048"),
     ("engines.enabled", "[]"),
     ("engines.arguments", "{}"),
+    ("engines.notify", "\"\""),
 ];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -175,6 +176,8 @@ section!(Engines {
     attempts: u32 = 2,
     /// Minutes that one such session may take.
     task_minutes: u64 = 30,
+    /// A shell command for when `piton run` ends. It gets the summary on standard input and in `$PITON_SUMMARY`.
+    notify: String = String::new(),
 });
 
 #[derive(
@@ -214,6 +217,8 @@ section!(Models {
     profile: Profile = Profile::Balanced,
     /// A tier for single agents, such as `{ verifier = "opus" }`.
     agents: BTreeMap<String, Tier> = BTreeMap::new(),
+    /// The model for a task's `effort`, by engine, such as `{ claude = { small = "haiku", large = "opus" } }`.
+    efforts: BTreeMap<Engine, BTreeMap<String, String>> = BTreeMap::new(),
 });
 
 section!(Language {
@@ -254,6 +259,12 @@ pub enum Tier {
 }
 
 impl Models {
+    pub fn for_effort(&self, engine: Engine, effort: Option<&str>) -> Option<&str> {
+        let effort = effort?.trim().to_lowercase();
+        let mut models = self.efforts.get(&engine)?.iter();
+        models.find(|(name, _)| name.to_lowercase() == effort).map(|(_, model)| model.as_str())
+    }
+
     /// The model for one of Piton's agents, where that is not the one that its own file names.
     pub fn override_for(&self, agent: &str) -> Option<String> {
         const TIERS: [&str; 3] = ["haiku", "sonnet", "opus"];

@@ -1,5 +1,6 @@
 //! Steps of the work that take several features.
 
+pub mod agent_model;
 pub mod bookkeeping;
 pub mod checkpoints;
 pub mod commit;

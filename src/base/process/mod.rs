@@ -2,6 +2,7 @@
 
 mod find;
 mod group;
+pub mod interrupt;
 mod output;
 
 use std::{
@@ -117,7 +118,9 @@ fn supervise(
         match status.recv_timeout(TICK.min(timeout.saturating_sub(start.elapsed()))) {
             Ok(status) => break status?.code().map_or(End::Killed, End::Exited),
             Err(RecvTimeoutError::Timeout) if start.elapsed() >= timeout => break End::TimedOut,
-            Err(RecvTimeoutError::Timeout) if must_end() => break End::Killed,
+            Err(RecvTimeoutError::Timeout) if must_end() || interrupt::is_pending() => {
+                break End::Killed;
+            }
             Err(RecvTimeoutError::Timeout) if log.metadata()?.len() <= MOST_BYTES => {
                 let recent = tail_of(log, 400)?;
                 progress(
@@ -132,6 +135,9 @@ fn supervise(
     let took = start.elapsed();
     group.end(end);
     super::log::debug(|| format!("ran {shown}: {end:?} after {took:.1?}"));
+    if end == End::Killed && interrupt::is_pending() {
+        return Err(io::ErrorKind::Interrupted.into());
+    }
     Ok(Finished { end, output: tail_of(log, KEPT_BYTES)?, took })
 }
 

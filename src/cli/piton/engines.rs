@@ -1,20 +1,25 @@
 //! `piton ask` and `piton run`.
 
-use std::{io, num::NonZeroUsize};
+use std::{io, num::NonZeroUsize, time::Duration};
 
 use clap::Args;
 use serde_json::json;
 
-use super::{Format, progress::watching};
+use super::{Format, progress::watching, screen::Console};
 use crate::{
-    base::{Error, Result, words},
+    base::{Error, Result, log, process::interrupt},
     cli::output::{Exit, say, warn},
     host::Engine,
-    overview::context::package_for,
-    plan::{Plan, id::PlanId},
+    overview::context::{for_worker, package_for},
+    plan::{Plan, id::PlanId, spent::Spent},
     runner::{
-        Runner, ask, order,
-        session::{Client, cost},
+        Runner,
+        ask::{self, Question},
+        caps::Caps,
+        conversation::Conversation,
+        order,
+        session::Client,
+        summary::{self, Stop, Summary},
     },
     setup::path,
     state::{Workspace, caller::Caller, config::Role},
@@ -30,6 +35,9 @@ pub struct Ask {
     /// Only `execute` may change files.
     #[arg(long, default_value = "analyse")]
     mode: Role,
+    /// Go on from this project's last question and answer, with the same engine.
+    #[arg(long = "continue")]
+    continues: bool,
     /// [default: by the mode and the prompt's size]
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<u64>,
@@ -49,6 +57,18 @@ pub struct Run {
     /// Stop after this many tasks.
     #[arg(long)]
     max_tasks: Option<usize>,
+    /// Stop when this much is spent. Only Claude Code reports money.
+    #[arg(long, value_name = "AMOUNT", value_parser = dollars)]
+    max_dollars: Option<f64>,
+    /// Start no session once this many tokens are used.
+    #[arg(long, value_name = "COUNT")]
+    max_tokens: Option<u64>,
+    /// Stop after this long, such as `90m` or `8h`.
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    max_time: Option<Duration>,
+    /// Commit each finished task, and nothing else.
+    #[arg(long)]
+    commit: bool,
     /// Only show the order of the tasks.
     #[arg(long)]
     dry_run: bool,
@@ -57,8 +77,20 @@ pub struct Run {
     arguments: Vec<String>,
 }
 
+fn dollars(text: &str) -> std::result::Result<f64, &'static str> {
+    let amount = text.parse().ok().filter(|it: &f64| it.is_finite() && *it > 0.0);
+    amount.ok_or("give an amount above zero, such as 20 or 2.50")
+}
+
+fn time(text: &str) -> std::result::Result<Duration, &'static str> {
+    let time = text.parse::<jiff::SignedDuration>().ok().filter(|it| it.is_positive());
+    time.map(|it| it.unsigned_abs()).ok_or("give hours, minutes or seconds, such as 8h or 90m")
+}
+
 pub fn ask(space: &Workspace, args: Ask) -> Result<Exit> {
-    let client = Client::choose(space, args.tool, args.mode, &path::program()?)?;
+    let last = args.continues.then(|| Conversation::last(&space.root)).transpose()?;
+    let named = args.tool.or(last.as_ref().map(|it| it.engine));
+    let client = Client::choose(space, named, args.mode, &path::program()?)?;
     let question = match &*args.question {
         "-" => {
             io::read_to_string(io::stdin()).map_err(Error::io("read", "standard input".as_ref()))?
@@ -76,12 +108,14 @@ pub fn ask(space: &Workspace, args: Ask) -> Result<Exit> {
     };
     let context = package_for(&reader, std::slice::from_ref(&question))?.to_string();
     let name = client.engine.name();
+    let question =
+        Question { role: args.mode, text: &question, context: &context, seconds: args.timeout };
+    let conversation = last.unwrap_or_else(|| Conversation::new(client.engine));
     let reply = watching(|watcher| {
-        ask::ask(space, &client, args.mode, &question, &context, args.timeout, &|took, _| {
-            watcher(name, took, "at work")
-        })
+        ask::ask(space, &client, question, conversation, &|took, _| watcher(name, took, "at work"))
     })?;
-    warn(format!("Answered by {name}{}.", cost(reply.dollars, reply.tokens)));
+    let cost = Spent::new(Duration::ZERO, reply.dollars, reply.tokens).cost();
+    warn(format!("Answered by {name}{}.", cost.map(|it| format!(", {it}")).unwrap_or_default()));
     let data = || {
         json!({
             "tool": client.engine,
@@ -117,17 +151,45 @@ pub fn run(space: &Workspace, args: Run) -> Result<Exit> {
         args.arguments,
     ]
     .concat();
-    let tally =
-        Runner { space, plan: args.plan.clone(), client, jobs, most_tasks, tell: &say }.run()?;
-    say(format!(
-        "{} done, {} parked, in {}{}.",
-        words::count(tally.done, "task"),
-        tally.parked,
-        words::count(tally.sessions, "session"),
-        cost(tally.dollars, tally.tokens)
-    ));
-    let mut plan = Plan::open(space, &args.plan)?;
-    super::plan::close_if_agreed(&mut plan)?;
-    let is_through = plan.open_tasks().next().is_none();
-    Ok(Exit::fine_if(is_through || tally.done >= most_tasks))
+    let runner = Runner {
+        space,
+        plan: args.plan.clone(),
+        client,
+        jobs,
+        caps: Caps {
+            tasks: args.max_tasks,
+            dollars: args.max_dollars,
+            tokens: args.max_tokens,
+            time: args.max_time,
+        },
+        commits: args.commit,
+        knowledge: &for_worker,
+        screen: &Console::new(),
+    };
+    log::ok("catch Ctrl-C", interrupt::catch());
+    let exit = runner.run().and_then(|summary| conclude(&runner, summary));
+    interrupt::obey();
+    exit
+}
+
+fn conclude(runner: &Runner, summary: Summary) -> Result<Exit> {
+    let plan = Plan::open(runner.space, &runner.plan);
+    let text = summary.text(plan.as_ref().ok());
+    say(&text);
+    let exit = match summary.stop {
+        Some(Stop::Fault(error)) => Err(error),
+        Some(Stop::Interrupted | Stop::Cap(_)) => Ok(Exit::Findings),
+        None => plan.and_then(|mut plan| {
+            super::plan::close_if_agreed(&mut plan)?;
+            let has_enough = runner.caps.tasks.is_some_and(|most| summary.done.len() >= most);
+            let is_through = plan.open_tasks().next().is_none() || has_enough;
+            Ok(Exit::fine_if(is_through && summary.uncommitted.is_empty()))
+        }),
+    };
+    interrupt::acknowledge();
+    let command = runner.space.config.engines.notify.trim();
+    if !command.is_empty() {
+        summary::notify(command, &runner.plan, &text).unwrap_or_else(warn);
+    }
+    exit
 }

@@ -17,6 +17,7 @@ mod prune;
 mod queue;
 mod records;
 mod restore;
+mod screen;
 mod setup;
 mod task;
 

@@ -7,6 +7,7 @@ use super::{Format, progress::watching, task::Which, text};
 use crate::{
     base::{Result, git::Git, words},
     cli::output::{Exit, say, warn},
+    overview::context::for_worker,
     plan::{
         Plan,
         id::{PlanId, TaskId},
@@ -175,7 +176,8 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         }
         Command::AgentBrief { which, format } => {
             let plan = Plan::open(space, &which.plan)?;
-            as_text(&format, plan.agent_brief(plan.task(&which.task)?))
+            let task = plan.task(&which.task)?;
+            as_text(&format, plan.agent_brief(task, &for_worker(&plan, task)?)?)
         }
     }
 }

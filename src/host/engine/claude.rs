@@ -3,9 +3,14 @@
 
 use std::process::Command;
 
-use serde_json::json;
+use jiff::Timestamp;
+use serde_json::{Value, json};
 
-use super::{Access, Engine, Errand, settings};
+use super::{
+    Access, Engine, Errand, Reply, Trouble,
+    reply::{text, tokens},
+    settings,
+};
 use crate::{
     base::{Result, fs, git::Git},
     host::Host,
@@ -20,7 +25,8 @@ pub fn command(errand: &Errand) -> Result<Command> {
     settings::write(&plugin.join(".claude-plugin/plugin.json"), &manifest)?;
 
     let mut command = errand.client();
-    command.args(["-p", "--output-format", "stream-json", "--verbose"]).args(errand.arguments);
+    command.args(["-p", "--output-format", "stream-json", "--verbose"]).args(errand.options());
+    command.args(errand.allowance.map(|it| format!("--max-budget-usd={:.4}", it.max(0.0001))));
     command.arg("--plugin-dir").arg(plugin);
     let mut loaded = vec![SHARED, LOCAL];
     match errand.access {
@@ -74,4 +80,64 @@ fn refuse_without_hooks(errand: &Errand, loaded: &[&str]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+pub fn read(event: &Value, reply: &mut Reply) {
+    read_messages(event, reply);
+    let is_own = event["parent_tool_use_id"].is_null();
+    match event["type"].as_str().unwrap_or_default() {
+        "rate_limit_event" if event["rate_limit_info"]["status"] == "rejected" => {
+            reply.trouble = Some(Trouble::Limit(reset_of(&event["rate_limit_info"])));
+        }
+        // The model's own message has no `error`, and shows that the trouble is over.
+        "assistant" if is_own => reply.trouble = trouble(event, reply.trouble),
+        "system" if event["subtype"] == "api_retry" => reply.trouble = trouble(event, None),
+        "result" => {
+            let cached = ["cache_creation_input_tokens", "cache_read_input_tokens"];
+            let cached = cached.iter().filter_map(|key| event["usage"][key].as_u64());
+            reply.tokens = reply.tokens.map(|it| cached.fold(it, u64::saturating_add));
+            if event["subtype"] == "error_max_budget_usd" {
+                reply.trouble = Some(Trouble::AllowanceSpent);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The events that Qwen Code prints too.
+pub fn read_messages(event: &Value, reply: &mut Reply) {
+    if event["type"] == "assistant" {
+        let blocks = event["message"]["content"].as_array().into_iter().flatten();
+        for call in blocks.filter(|block| block["type"] == "tool_use") {
+            reply.note_call(&call["name"], &call["input"]);
+        }
+    } else if event["type"] == "result" {
+        reply.text = text(&event["result"]).unwrap_or_default();
+        let causes =
+            [&event["error"]["message"], &event["errors"][0], &event["result"], &event["subtype"]];
+        reply.error = (event["is_error"] == true)
+            .then(|| causes.into_iter().find_map(text).unwrap_or_default());
+        (reply.dollars, reply.tokens) = (event["total_cost_usd"].as_f64(), tokens(&event["usage"]));
+        reply.was_denied = event["permission_denials"].as_array().is_some_and(|it| !it.is_empty());
+    }
+}
+
+/// By the class that the client gives a failed request. `known` is from the event before it.
+fn trouble(event: &Value, known: Option<Trouble>) -> Option<Trouble> {
+    let limit = &event["api_error_params"]["rate_limit_info"];
+    let status = event["api_error_status"].as_u64().or(event["error_status"].as_u64());
+    match event["error"].as_str()? {
+        "billing_error" => Some(Trouble::Unpaid),
+        "authentication_failed" => Some(Trouble::SignedOut),
+        "rate_limit" if limit["errorCode"] == "credits_required" => Some(Trouble::Unpaid),
+        "rate_limit" => match (reset_of(limit), known) {
+            (None, Some(Trouble::Limit(end))) | (end, _) => Some(Trouble::Limit(end)),
+        },
+        _ if status.is_some_and(|it| it >= 500) => Some(Trouble::Limit(None)),
+        _ => None,
+    }
+}
+
+fn reset_of(limit: &Value) -> Option<Timestamp> {
+    Timestamp::from_second(limit["resetsAt"].as_i64()?).ok()
 }

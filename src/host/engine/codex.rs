@@ -9,9 +9,13 @@ use std::{
     time::Duration,
 };
 
+use jiff::{SignedDuration, Timestamp, ZonedDateTime, civil::DateTime};
 use serde_json::{Value, json};
 
-use super::{Access, Engine, Errand, reply::events};
+use super::{
+    Access, Engine, Errand, Reply, Trouble,
+    reply::{after_delay, events, has_any, text, tokens},
+};
 use crate::{
     base::{
         Error, Result, fs,
@@ -32,7 +36,7 @@ pub fn command(errand: &Errand) -> Result<Command> {
     overrides.push(setting("hooks.state", &trust));
 
     let mut command = errand.client();
-    command.args(["exec", "--json", "--skip-git-repo-check"]).args(errand.arguments);
+    command.args(["exec", "--json", "--skip-git-repo-check"]).args(errand.options());
     match errand.access {
         Access::ReadOnly => limit_to_reading(errand, &mut command)?,
         Access::Edits => _ = command.args(["--sandbox", "workspace-write"]),
@@ -159,4 +163,48 @@ fn rule_files(cwd: &Path) -> Vec<PathBuf> {
         files.extend(names.iter().filter(|it| it.ends_with(".rules")).map(|it| folder.join(it)));
     }
     files
+}
+
+pub fn read(event: &Value, reply: &mut Reply) {
+    let item = &event["item"];
+    match (event["type"].as_str().unwrap_or_default(), item["type"].as_str()) {
+        ("item.completed", Some("agent_message")) => {
+            reply.text = text(&item["text"]).unwrap_or_default();
+        }
+        (_, Some("command_execution")) => reply.note_call(&json!("shell"), item),
+        (_, Some("file_change")) => reply.note_call(&json!("edit"), &item["changes"][0]),
+        (_, Some("mcp_tool_call")) => reply.note_call(&item["tool"], &item["arguments"]),
+        ("turn.completed", _) => reply.tokens = tokens(&event["usage"]),
+        ("turn.failed", _) => {
+            reply.error = text(&event["error"]["message"]);
+            reply.trouble = reply.error.as_deref().and_then(trouble);
+        }
+        _ => {}
+    }
+}
+
+/// By the messages of `CodexErr`, since `exec` prints no class of error.
+fn trouble(error: &str) -> Option<Trouble> {
+    const UNPAID: [&str; 4] =
+        ["out of credits", "spend cap", "check your plan and billing", "with your chatgpt plan"];
+    const LIMITS: [&str; 6] =
+        ["usage limit", "rate limit", "status: 429", "high demand", "capacity", "status 503"];
+    if has_any(error, &UNPAID) {
+        return Some(Trouble::Unpaid);
+    }
+    let end = || named_reset(error).or_else(|| after_delay(error, &["try again in"]));
+    has_any(error, &LIMITS).then(|| Trouble::Limit(end()))
+}
+
+/// "Try again at 3:21 PM." or "… at Jan 4th, 2027 3:21 PM.", in local time, with the seconds cut.
+fn named_reset(error: &str) -> Option<Timestamp> {
+    let (named, now) =
+        (error.split_once("ry again at ")?.1.split('.').next()?, ZonedDateTime::now());
+    let (day, time) = match named.split_once(", ") {
+        Some((day, rest)) => (day.trim_end_matches(char::is_alphabetic).to_owned(), rest),
+        None => (now.strftime("%b %d %Y").to_string(), named),
+    };
+    let moment = DateTime::strptime("%b %d %Y %I:%M %p", format!("{day} {time}")).ok()?;
+    let start = moment.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp();
+    start.checked_add(SignedDuration::from_mins(1)).ok()
 }

@@ -9,7 +9,11 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Access, Engine, Errand, read_only, settings};
+use super::{
+    Access, Engine, Errand, Reply, Trouble, read_only,
+    reply::{after_delay, has_any, text, tokens},
+    settings,
+};
 use crate::{
     base::{Error, Result, Text, fs},
     host::ENGINE_MARKER,
@@ -42,7 +46,7 @@ pub fn command(errand: &Errand) -> Result<Command> {
     let mut hooks = Engine::Gemini.hooks(errand);
 
     let mut command = errand.client();
-    command.args(["--output-format", "stream-json"]).args(errand.arguments).env(HOME, &home);
+    command.args(["--output-format", "stream-json"]).args(errand.options()).env(HOME, &home);
     match errand.access {
         Access::ReadOnly => {
             // Not its plan mode, which a model can leave.
@@ -107,4 +111,36 @@ fn link_the_rest(own: &Path, home: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+pub fn read(event: &Value, reply: &mut Reply) {
+    match event["type"].as_str().unwrap_or_default() {
+        "message" if event["role"] == "assistant" => {
+            reply.text += event["content"].as_str().unwrap_or_default();
+        }
+        "tool_use" => {
+            reply.text.clear();
+            reply.note_call(&event["tool_name"], &event["parameters"]);
+        }
+        "result" => {
+            (reply.error, reply.tokens) =
+                (text(&event["error"]["message"]), tokens(&event["stats"]));
+            reply.trouble = reply.error.as_deref().and_then(trouble);
+        }
+        _ => {}
+    }
+}
+
+/// By what its `classifyGoogleError` looks for, and the advice that it adds to any status 429.
+fn trouble(error: &str) -> Option<Trouble> {
+    // Not "billing", which a limit of one minute mentions too.
+    const UNPAID: [&str; 5] =
+        ["spending cap", "spend cap", "limit: 0,", "credits are depleted", "insufficient credits"];
+    const LIMITS: [&str; 6] =
+        ["quota", "try again later", "resource_exhausted", "capacity", "overloaded", "high demand"];
+    if has_any(error, &UNPAID) {
+        return Some(Trouble::Unpaid);
+    }
+    let end = || after_delay(error, &["reset after", "retry after", "retry in"]);
+    has_any(error, &LIMITS).then(|| Trouble::Limit(end()))
 }

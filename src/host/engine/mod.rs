@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use hooks::{Registrar, engine_objection, is_hooks_turn};
 pub use read_only::in_read_only_session;
-pub use reply::Reply;
+pub use reply::{Reply, Trouble};
 
 use super::{AGENT_MARKERS, ENGINE_MARKER, Host, SESSION_VARIABLES, is_set};
 use crate::base::{Error, Result};
@@ -58,6 +58,10 @@ pub struct Errand<'a> {
     pub arguments: &'a [String],
     pub dir: &'a Path,
     pub access: Access,
+    /// In place of the client's usual one.
+    pub model: Option<&'a str>,
+    /// The dollars that it may spend, for a client that counts them.
+    pub allowance: Option<f64>,
     /// A private folder that outlasts the session.
     pub scratch: &'a Path,
     /// The executable that answers its hooks.
@@ -65,6 +69,11 @@ pub struct Errand<'a> {
 }
 
 impl Errand<'_> {
+    /// The person's arguments, and the model as every client takes it.
+    fn options(&self) -> Vec<String> {
+        self.arguments.iter().cloned().chain(self.model.map(|it| format!("--model={it}"))).collect()
+    }
+
     /// The client, as a session of its own that nobody attends.
     fn client(&self) -> Command {
         let mut command = Command::new(self.program);
@@ -99,6 +108,11 @@ impl Engine {
     pub fn package(self) -> &'static str {
         ["@anthropic-ai/claude-code", "@openai/codex", "@google/gemini-cli", "@qwen-code/qwen-code"]
             [self as usize]
+    }
+
+    /// The others report only tokens.
+    pub fn counts_money(self) -> bool {
+        self == Self::Claude
     }
 
     /// It reads its prompt from standard input.

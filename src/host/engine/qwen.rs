@@ -2,9 +2,14 @@
 
 use std::{env, path::PathBuf, process::Command};
 
+use jiff::{Timestamp, tz::Offset};
 use serde_json::{Value, json};
 
-use super::{Access, Engine, Errand, settings};
+use super::{
+    Access, Engine, Errand, Reply, Trouble, claude,
+    reply::{after_delay, has_any},
+    settings,
+};
 use crate::{
     base::{
         Error, Result,
@@ -50,7 +55,7 @@ pub fn command(errand: &Errand) -> Result<Command> {
     }
 
     let mut command = errand.client();
-    command.args(["--output-format", "stream-json"]).args(errand.arguments).env(SYSTEM, &copy);
+    command.args(["--output-format", "stream-json"]).args(errand.options()).env(SYSTEM, &copy);
     if env::var_os(DEFAULTS).is_none() {
         // It would look beside the copy.
         command.env(DEFAULTS, original.with_file_name("system-defaults.json"));
@@ -137,4 +142,45 @@ fn distrust_project(errand: &Errand, user: &Value, command: &mut Command) -> Res
         "security": { "folderTrust": { "enabled": true } },
         "permissions": { "deny": refused.concat() },
     }))
+}
+
+pub fn read(event: &Value, reply: &mut Reply) {
+    claude::read_messages(event, reply);
+    match event["type"].as_str().unwrap_or_default() {
+        // It sits out a rate limit by itself, for longer than a session may last.
+        "system" if event["subtype"] == "retry" && event["data"]["delayMs"].is_number() => {
+            reply.trouble = Some(Trouble::Limit(None));
+        }
+        "assistant" => reply.trouble = None,
+        "result" => reply.trouble = reply.error.as_deref().and_then(trouble),
+        _ => {}
+    }
+}
+
+/// By its own messages, and the advice that it adds to any status 429.
+fn trouble(error: &str) -> Option<Trouble> {
+    const UNPAID: [&str; 6] = [
+        "free tier has been discontinued",
+        "free allocated quota exceeded",
+        "check your plan and billing",
+        "insufficient balance",
+        "arrearage",
+        "api error: 402",
+    ];
+    const LIMITS: [&str; 5] =
+        ["quota", "try again later", "rate limit", "api error: 429", "api error: 503"];
+    if has_any(error, &UNPAID) && !has_any(error, &["quota exhausted: "]) {
+        return Some(Trouble::Unpaid);
+    }
+    let end = || named_reset(error).or_else(|| after_delay(error, &["try again in", "retry in"]));
+    has_any(error, &LIMITS).then(|| Trouble::Limit(end()))
+}
+
+/// "The quota will reset at 07-27 09:25:00 UTC."
+fn named_reset(error: &str) -> Option<Timestamp> {
+    let named = error.split_once("reset at ")?.1.split_once(" UTC")?.0;
+    let now = Timestamp::now();
+    let year = Offset::UTC.to_datetime(now).year();
+    let in_year = |year| Timestamp::strptime("%F %T %z", format!("{year}-{named} +0000")).ok();
+    [year, year + 1].into_iter().filter_map(in_year).min_by_key(|it| it.duration_since(now).abs())
 }

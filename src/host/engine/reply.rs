@@ -1,9 +1,9 @@
-//! What a headless client prints.
+//! What a headless client prints. Each client's own file reads its events.
 
-use serde::Serialize;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::Engine;
+use super::{Engine, claude, codex, gemini, qwen};
 
 const SIGNED_OUT: [&str; 10] = [
     "not logged in",
@@ -18,57 +18,44 @@ const SIGNED_OUT: [&str; 10] = [
     "missing environment variable",
 ];
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reply {
     pub text: String,
+    /// In the client's words, never the model's or a tool's.
     pub error: Option<String>,
+    pub trouble: Option<Trouble>,
     pub dollars: Option<f64>,
     pub tokens: Option<u64>,
     /// The client refused the model a tool.
     pub was_denied: bool,
+    /// The latest tool that the model called, with what it was called on.
+    pub last_call: Option<String>,
+}
+
+/// A cause of failure that lies outside the work.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trouble {
+    /// A usage or rate limit, or a busy service. With its end, if the client names that.
+    Limit(Option<Timestamp>),
+    /// A limit that only money lifts.
+    Unpaid,
+    SignedOut,
+    /// The session has spent what it was allowed.
+    AllowanceSpent,
 }
 
 impl Engine {
-    /// All four print one JSON event a line, among other things.
+    /// All print one JSON event a line, among other things. `output` may be a part.
     pub fn read(self, output: &str) -> Reply {
-        let mut reply = Reply::default();
-        let text = |value: &Value| value.as_str().map(str::to_owned);
-        let sum = |usage: &Value| {
-            Some(usage["input_tokens"].as_u64()? + usage["output_tokens"].as_u64()?)
+        let read = match self {
+            Self::Claude => claude::read,
+            Self::Codex => codex::read,
+            Self::Gemini => gemini::read,
+            Self::Qwen => qwen::read,
         };
-        for event in events(output) {
-            match (self, event["type"].as_str().unwrap_or_default()) {
-                (Self::Claude | Self::Qwen, "result") => {
-                    reply.text = text(&event["result"]).unwrap_or_default();
-                    reply.error = (event["is_error"] == true).then(|| {
-                        text(&event["error"]["message"]).unwrap_or_else(|| reply.text.clone())
-                    });
-                    (reply.dollars, reply.tokens) =
-                        (event["total_cost_usd"].as_f64(), sum(&event["usage"]));
-                    reply.was_denied =
-                        event["permission_denials"].as_array().is_some_and(|it| !it.is_empty());
-                }
-                (Self::Codex, "item.completed") if event["item"]["type"] == "agent_message" => {
-                    reply.text = text(&event["item"]["text"]).unwrap_or_default();
-                }
-                (Self::Codex, "turn.completed") => reply.tokens = sum(&event["usage"]),
-                (Self::Gemini, "message") if event["role"] == "assistant" => {
-                    reply.text += event["content"].as_str().unwrap_or_default()
-                }
-                (Self::Gemini, "tool_use") => reply.text.clear(),
-                (Self::Codex, "turn.failed") | (Self::Gemini, "result") => {
-                    (reply.error, reply.tokens) =
-                        (text(&event["error"]["message"]), sum(&event["stats"]));
-                }
-                _ => {}
-            }
-        }
+        let mut reply = Reply::default();
+        events(output).for_each(|event| read(&event, &mut reply));
         reply
-    }
-
-    pub fn sounds_signed_out(failure: &str) -> bool {
-        let failure = failure.to_lowercase();
-        SIGNED_OUT.iter().any(|sign| failure.contains(sign))
     }
 
     /// Whether the client is past the point at which it runs the hooks for a session's start.
@@ -82,6 +69,53 @@ impl Engine {
     }
 }
 
+impl Reply {
+    /// For a client that has exited with an error. `output` is all that it printed.
+    pub fn note_failure(&mut self, output: &str) {
+        let is_plain = |line: &&str| !line.trim().is_empty() && !line.starts_with('{');
+        let plain: Vec<_> = output.lines().filter(is_plain).collect();
+        let error = self.error.get_or_insert_with(|| match plain.len() {
+            0 => "it failed without a word".to_owned(),
+            lines => plain[lines.saturating_sub(4)..].join("\n"),
+        });
+        // Once a tool has run, these lines may be that tool's.
+        if self.last_call.is_none() && self.trouble.is_none() && has_any(error, &SIGNED_OUT) {
+            self.trouble = Some(Trouble::SignedOut);
+        }
+    }
+
+    pub(super) fn note_call(&mut self, tool: &Value, input: &Value) {
+        let keys = ["command", "file_path", "path", "pattern", "query", "description"];
+        let subject = keys.iter().find_map(|key| input[key].as_str()).unwrap_or_default();
+        self.last_call = Some(format!("{} {subject}", tool.as_str().unwrap_or("a tool")));
+    }
+}
+
 pub fn events(output: &str) -> impl Iterator<Item = Value> {
     output.lines().filter_map(|line| serde_json::from_str(line).ok())
+}
+
+pub fn text(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
+}
+
+pub fn tokens(usage: &Value) -> Option<u64> {
+    Some(usage["input_tokens"].as_u64()?.saturating_add(usage["output_tokens"].as_u64()?))
+}
+
+/// `signs` are in lower case.
+pub fn has_any(error: &str, signs: &[&str]) -> bool {
+    let error = error.to_lowercase();
+    signs.iter().any(|sign| error.contains(sign))
+}
+
+/// The moment that `error` names by a delay after one of `leads`, as in "retry in 1m4.5s".
+pub fn after_delay(error: &str, leads: &[&str]) -> Option<Timestamp> {
+    let error = error.to_lowercase();
+    leads.iter().find_map(|lead| {
+        let rest = error.split_once(lead)?.1.trim_start();
+        let word = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').next()?;
+        let delay: SignedDuration = word.trim_end_matches('.').parse().ok()?;
+        Timestamp::now().checked_add(delay).ok()
+    })
 }

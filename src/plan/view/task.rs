@@ -2,13 +2,15 @@
 
 use super::sheet;
 use crate::{
-    base::{redact, words},
+    base::{Result, redact, words},
     plan::{
         Plan,
+        fact::Fact,
         intent::{Proof, Task},
-        prose::Section,
     },
 };
+
+const LOG_ENTRIES: usize = 8;
 
 impl Plan<'_> {
     /// The task and its gate.
@@ -31,20 +33,16 @@ impl Plan<'_> {
         }
     }
 
-    /// The task, its purpose and what done means, for an agent that knows nothing else.
-    pub fn assignment(&self, task: &Task) -> Vec<String> {
-        let plan = &self.id;
-        let mut parts = vec![format!(
-            "You are doing one task of plan {plan}: {}",
-            words::clip(&self.intent.title, 200)
-        )];
-        for section in [Section::Requirement, Section::Approach] {
-            parts.extend(
-                self.prose
-                    .get(section)
-                    .map(|text| format!("{}: {}", section.heading(), words::clip(text, 1000))),
-            );
-        }
+    /// The whole plan, what has happened in it, the task and what done means, for an agent that
+    /// knows nothing else. `knowledge` is what the project knows that bears on the task.
+    pub fn assignment(&self, task: &Task, knowledge: &str) -> Result<Vec<String>> {
+        let (plan, title) = (&self.id, words::clip(&self.intent.title, 200));
+        let mut parts = vec![
+            format!("You are doing one task of plan {plan}: {title}"),
+            format!("<plan>\n{}\n</plan>", words::printable(self.prose.whole.trim())),
+        ];
+        parts.extend(self.background(task)?);
+        parts.extend((!knowledge.is_empty()).then(|| knowledge.to_owned()));
         parts.push(self.task_card(task));
         let rules = self
             .intent
@@ -63,15 +61,59 @@ impl Plan<'_> {
                 "Done means: the owner can look at the result and judge it. Say how.".to_owned()
             }
         });
-        parts.extend(
-            self.state().decisions.iter().rev().take(8).map(|text| format!("Decided: {text}")),
-        );
-        parts
+        Ok(parts)
+    }
+
+    /// The other tasks, and what the journal holds for whoever comes next. Each is a list.
+    fn background(&self, task: &Task) -> Result<Vec<String>> {
+        let (events, _) = self.history()?;
+        let outcome = |other: &Task| {
+            events.iter().rev().find_map(|event| match &event.fact {
+                Fact::Done { closing, .. } if closing.task == other.id => closing.what.as_ref(),
+                _ => None,
+            })
+        };
+        let board = self.board();
+        let others = board.0.iter().filter(|it| it.0.id != task.id).map(|(other, status)| {
+            let files =
+                other.files.first().map(|_| format!(" [{}]", words::some_of(&other.files, 4)));
+            let outcome = outcome(other).map(|it| format!(" Done: {}", words::clip(it, 300)));
+            let [files, outcome] = [files, outcome].map(Option::unwrap_or_default);
+            format!("{} ({status}): {}{files}{outcome}", other.id, words::clip(&other.title, 120))
+        });
+        let said = |kind: &str| {
+            let all = events.iter().filter_map(|event| event.fact.words());
+            all.filter(|it| it.0 == kind).map(|it| it.1).collect::<Vec<_>>()
+        };
+        let log = said("log");
+        let lists = [
+            ("The other tasks, which are not yours", others.collect()),
+            ("Decided", said("decided")),
+            ("Learned so far", said("learned")),
+            ("The latest log entries", log[log.len().saturating_sub(LOG_ENTRIES)..].to_vec()),
+        ];
+        let list = |(heading, items): &(&str, Vec<String>)| {
+            words::printable(&format!("{heading}:\n- {}", items.join("\n- ")))
+        };
+        Ok(lists.iter().filter(|it| !it.1.is_empty()).map(list).collect())
+    }
+
+    /// The open task that a subagent's prompt gives it: by its brief, or else as the only one named.
+    pub fn task_named_in(&self, prompt: &str) -> Option<&Task> {
+        let is_briefed =
+            |task: &&Task| prompt.contains(&format!("`piton log {} --task {} ", self.id, task.id));
+        let names: Vec<_> =
+            prompt.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).collect();
+        let named: Vec<_> = self.open_tasks().filter(|task| names.contains(&&*task.id)).collect();
+        match named[..] {
+            [task] if names.contains(&&*self.id) => Some(task),
+            _ => self.open_tasks().find(is_briefed),
+        }
     }
 
     /// All that a subagent needs, since it sees nothing of the session.
-    pub fn agent_brief(&self, task: &Task) -> String {
-        let (plan, id, mut parts) = (&self.id, &task.id, self.assignment(task));
+    pub fn agent_brief(&self, task: &Task, knowledge: &str) -> Result<String> {
+        let (plan, id, mut parts) = (&self.id, &task.id, self.assignment(task, knowledge)?);
         parts.extend(
             self.worktree(id)
                 .map(|apart| format!("Work, and run every command, in {}", apart.dir.display())),
@@ -85,6 +127,6 @@ impl Plan<'_> {
              gate's last result, and what you saw when you read the whole change. {}",
             questions.join(" ")
         ));
-        redact::secrets(&parts.join("\n\n"))
+        Ok(redact::secrets(&parts.join("\n\n")))
     }
 }

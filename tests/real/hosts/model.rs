@@ -22,8 +22,16 @@ pub enum Turn {
     Custom(&'static str, String),
 }
 
+/// An error in the place of a turn.
+pub struct Refusal {
+    pub status: u16,
+    pub headers: Vec<(&'static str, String)>,
+    pub body: Value,
+}
+
 #[derive(Default)]
 struct State {
+    refusal: Option<Refusal>,
     turns: VecDeque<Turn>,
     /// Turns for the requests that hold a text, for sessions that run side by side.
     routes: Vec<(String, VecDeque<Turn>)>,
@@ -45,7 +53,17 @@ impl Model {
         let (server, state) = (model.server.clone(), model.state.clone());
         thread::spawn(move || {
             for mut request in server.incoming_requests() {
-                let body = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+                let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+                let has_tools = body["tools"].as_array().is_some_and(|it| !it.is_empty());
+                if let Some(refusal) = state.lock().unwrap().refusal.take_if(|_| has_tools) {
+                    let mut response = Response::from_data(refusal.body.to_string());
+                    let json = ("content-type", "application/json".to_owned());
+                    for (name, value) in refusal.headers.into_iter().chain([json]) {
+                        response.add_header(Header::from_bytes(name, value).unwrap());
+                    }
+                    let _ = request.respond(response.with_status_code(refusal.status));
+                    continue;
+                }
                 let (status, kind, text) = state.lock().unwrap().answer(request.url(), body);
                 let header = Header::from_bytes("content-type", kind).unwrap();
                 let _ = request.respond(
@@ -69,6 +87,11 @@ impl Model {
             .unwrap()
             .routes
             .insert(0, (needle.to_owned(), turns.into_iter().collect()));
+    }
+
+    /// For the next request that offers tools.
+    pub fn refuse_once(&self, refusal: Refusal) {
+        self.state.lock().unwrap().refusal = Some(refusal);
     }
 
     pub fn is_through(&self) -> bool {
