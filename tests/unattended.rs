@@ -216,7 +216,7 @@ fn a_commit_takes_one_task_and_none_of_the_persons_work() {
     );
     project.git("status --short").says("M  lib/one.txt\n M lib/two.txt").says("?? a.meanwhile");
     project.git("clone -q . ../clone");
-    assert!(project.sibling("clone").statuses().starts_with("done done"));
+    assert_eq!(project.sibling("clone").statuses(), "stale done todo");
 }
 
 #[test]

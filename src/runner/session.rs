@@ -29,6 +29,7 @@ use crate::{
 pub struct Client {
     pub engine: Engine,
     program: PathBuf,
+    project: PathBuf,
     /// The person's own arguments for it.
     pub arguments: Vec<String>,
     /// The folder in which its agent finds `piton`.
@@ -79,6 +80,7 @@ impl Client {
         Ok(Self {
             engine,
             program,
+            project: space.root.dir().to_owned(),
             arguments: Vec::new(),
             piton: piton.parent().unwrap_or(piton).to_owned(),
         })
@@ -131,6 +133,7 @@ impl Client {
             program: &self.program,
             arguments: &self.arguments,
             dir: job.dir,
+            project: &self.project,
             access: job.access,
             model: job.model,
             allowance: job.allowance,

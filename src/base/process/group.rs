@@ -12,15 +12,33 @@ use super::End;
 #[cfg(unix)]
 pub struct Group(Child);
 
+/// A command that is cut short cannot end what it has put into other groups, as Gemini CLI does with
+/// each shell. So those are looked up while their parents still live.
+#[cfg(unix)]
+const LEADER: &str = r#"trap '' TERM; read -r how
+[ "$how" ] || {
+    strays=$({ ps -A -o pid= -o ppid= -o pgid= || sed 's/ (.*) . / /' /proc/[0-9]*/stat; } | awk -v top=$$ '
+        { parent[$1] = $2; group[$1] = $3 }
+        END {
+            ours[top]
+            do {
+                more = 0
+                for (p in parent) if (!(p in ours) && (parent[p] in ours || group[p] in ours)) {
+                    ours[p]; more = 1
+                    if (group[p] != top) print p
+                }
+            } while (more)
+        }')
+    kill -TERM 0 $strays; sleep 1; [ -z "$strays" ] || kill -KILL $strays
+}
+kill -KILL 0"#;
+
 #[cfg(unix)]
 impl Group {
     pub fn spawn(mut command: Command) -> io::Result<(Self, Child)> {
         use std::os::unix::process::CommandExt;
         let mut leader = Command::new("/bin/sh");
-        leader.args([
-            "-c",
-            "trap '' TERM; read -r how; [ \"$how\" ] || { kill -TERM 0; sleep 1; }; kill -KILL 0",
-        ]);
+        leader.args(["-c", LEADER]);
         leader
             .current_dir("/")
             .stdin(std::process::Stdio::piped())

@@ -21,6 +21,7 @@ use crate::{
 
 const HOME: &str = "GEMINI_CLI_HOME";
 const SETTINGS: &str = ".gemini/settings.json";
+const TRUSTED: &str = "GEMINI_CLI_TRUSTED_FOLDERS_PATH";
 const EXTENSIONS: &str = ".gemini/extensions";
 
 /// Not offered to a read-only session's model. An allow-list, `tools.core`, would outrank the
@@ -59,7 +60,7 @@ pub fn command(errand: &Errand) -> Result<Command> {
             command.envs(unset_variables(&own.join(".gemini/.env"))?);
         }
         Access::Edits => _ = command.args(["--approval-mode", "auto_edit"]),
-        Access::AsConfigured => {}
+        Access::AsConfigured => trust_like_project(errand, &own, &mut command)?,
     }
 
     // In CI it hands a hook only the variables that are listed.
@@ -72,6 +73,27 @@ pub fn command(errand: &Errand) -> Result<Command> {
     settings::write(&extension.join("hooks/hooks.json"), &json!({ "hooks": hooks }))?;
     link_the_rest(&own, &home)?;
     Ok(command)
+}
+
+/// It does not start in a folder that it has not been told to trust, and a worktree is a new one.
+fn trust_like_project(errand: &Errand, own: &Path, command: &mut Command) -> Result<()> {
+    if errand.dir == errand.project {
+        return Ok(());
+    }
+    let named = env::var_os(TRUSTED).filter(|file| !file.is_empty()).map(PathBuf::from);
+    let rules = settings::read(&named.unwrap_or_else(|| own.join(".gemini/trustedFolders.json")))?;
+    let covers = |(path, level): &(&String, &Value)| {
+        let folder = Path::new(path).ancestors().nth(usize::from(*level == "TRUST_PARENT"));
+        folder.and_then(|it| fs::resolve(it).ok()).is_some_and(|it| errand.project.starts_with(it))
+    };
+    let longest =
+        rules.as_object().into_iter().flatten().filter(covers).max_by_key(|it| it.0.len());
+    if longest.is_some_and(|(_, level)| level == "TRUST_FOLDER" || level == "TRUST_PARENT") {
+        let file = errand.scratch.join("trusted-folders.json");
+        settings::write(&file, &json!({ errand.dir.to_string_lossy(): "TRUST_FOLDER" }))?;
+        command.env(TRUSTED, file);
+    }
+    Ok(())
 }
 
 /// A trusted project's settings and `.env` can run commands. The tools that they exclude stay out.

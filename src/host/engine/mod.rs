@@ -56,7 +56,9 @@ pub struct Errand<'a> {
     pub program: &'a Path,
     /// The person's own.
     pub arguments: &'a [String],
+    /// The project's root, or else a worktree of it.
     pub dir: &'a Path,
+    pub project: &'a Path,
     pub access: Access,
     /// In place of the client's usual one.
     pub model: Option<&'a str>,

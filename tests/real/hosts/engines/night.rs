@@ -99,6 +99,12 @@ fn six_tasks_outlast_a_limit_ctrl_c_and_a_kill(kind: Kind) {
             .with_env("ANTHROPIC_API_KEY", "")
             .with_env("CLAUDE_CODE_OAUTH_TOKEN", "made-up");
     }
+    if kind == Kind::Gemini {
+        // As it comes, it works only in the folders that the person has trusted.
+        client.set(HOME, json!({ "security": { "folderTrust": { "enabled": true } } }));
+        let trusted = json!({ project.root.to_str().unwrap(): "TRUST_FOLDER" });
+        project.file(&format!("{HOME}/.gemini/trustedFolders.json"), trusted.to_string());
+    }
     project.append(&format!("{HOME}/.config/piton/config.toml"), "attempts = 1\n");
     let steps = format!(
         "#!/bin/sh\nt=$1; shift; for step; do case $step in\nbegin) echo $t >> lib/$t.half;;\n\
