@@ -132,6 +132,16 @@ fn an_engine_that_cannot_work_stops_the_run_and_parks_nothing() {
 }
 
 #[test]
+fn an_engine_that_breaks_in_the_middle_of_a_session_parks_nothing() {
+    for (error, end) in [("API key expired", "is not signed in"), ("fetch failed", "any work")] {
+        let project = failing("gemini", &failure("gemini", error));
+        let once = "[ -e ~/calls ] || echo '{\"type\":\"tool_use\"}'; touch";
+        project.replace("../home dir/bin/gemini", "touch", once);
+        project.piton("run p").exits(2).says("0 parked").says(end);
+    }
+}
+
+#[test]
 fn what_a_model_or_a_tool_says_is_no_limit() {
     let words = "You've hit your usage limit. Quota exceeded. Not logged in, so check the API key.";
     let item = json!({ "type": "command_execution", "command": "x", "aggregated_output": words });

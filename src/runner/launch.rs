@@ -21,6 +21,7 @@ use crate::{
 pub struct Live {
     pub task: Task,
     pub began: Instant,
+    pub timeout: Duration,
     /// The dollars that it may spend.
     pub allowance: Option<f64>,
     log: File,
@@ -101,7 +102,7 @@ impl Runner<'_> {
             client.work(&job, &|_, _| {})
         };
         let (began, doing) = (Instant::now(), "starting".to_owned());
-        Ok((Live { task, began, allowance, log: reader, seen: 0, doing }, session))
+        Ok((Live { task, began, timeout, allowance, log: reader, seen: 0, doing }, session))
     }
 
     /// `context` is what the task's own steps gave.

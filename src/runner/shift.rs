@@ -32,6 +32,8 @@ pub struct Shift<'a> {
     began: Instant,
     running: BTreeMap<TaskId, Live>,
     taken: BTreeSet<TaskId>,
+    /// Those whose client has failed once in the middle of a session.
+    forgiven: BTreeSet<TaskId>,
     pause: Pause,
     /// The allowances of the sessions that ended without saying what they had cost.
     unaccounted: f64,
@@ -48,6 +50,7 @@ impl<'a> Shift<'a> {
             began: Instant::now(),
             running: BTreeMap::new(),
             taken: BTreeSet::new(),
+            forgiven: BTreeSet::new(),
             pause: Pause::default(),
             unaccounted: 0.0,
             summary: Summary::default(),
@@ -207,12 +210,24 @@ impl<'a> Shift<'a> {
             _ if runner.caps.time.is_some_and(|most| self.began.elapsed() >= most) => return true,
             _ => match runner.client.fault(reply) {
                 Some(fault) => fault,
-                None if reply.last_call.is_some() => return false,
+                None if reply.last_call.is_some() => return self.forgive(live, error),
                 None => Error::unusable(format!("{engine} failed before it did any work: {error}"))
                     .help(format!("see .piton/local/{}", runner.log_of(&live.task.id))),
             },
         };
         self.stop(Stop::Fault(fault));
         true
+    }
+
+    /// The next session tells whether it is the task or the engine that is at fault.
+    fn forgive(&mut self, live: &Live, error: &str) -> bool {
+        let id = &live.task.id;
+        let is_forgiven = live.began.elapsed() < live.timeout && self.forgiven.insert(id.clone());
+        if is_forgiven {
+            self.runner
+                .screen
+                .tell(format!("{id}: the client failed, which costs no attempt: {error}"));
+        }
+        is_forgiven
     }
 }

@@ -13,13 +13,15 @@ use super::End;
 pub struct Group(Child);
 
 /// A command that is cut short cannot end what it has put into other groups, as Gemini CLI does with
-/// each shell. So those are looked up while their parents still live.
+/// each shell. So those are looked up while their parents still live. They get only a TERM, which
+/// our own leaders and sweepers outlast to finish their work.
 #[cfg(unix)]
 const LEADER: &str = r#"trap '' TERM; read -r how
 [ "$how" ] || {
     strays=$({ ps -A -o pid= -o ppid= -o pgid= || sed 's/ (.*) . / /' /proc/[0-9]*/stat; } | awk -v top=$$ '
         { parent[$1] = $2; group[$1] = $3 }
         END {
+            if (group[top] != top) exit
             ours[top]
             do {
                 more = 0
@@ -29,7 +31,7 @@ const LEADER: &str = r#"trap '' TERM; read -r how
                 }
             } while (more)
         }')
-    kill -TERM 0 $strays; sleep 1; [ -z "$strays" ] || kill -KILL $strays
+    kill -TERM 0 $strays; sleep 1
 }
 kill -KILL 0"#;
 

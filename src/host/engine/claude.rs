@@ -84,10 +84,11 @@ fn refuse_without_hooks(errand: &Errand, loaded: &[&str]) -> Result<()> {
 
 pub fn read(event: &Value, reply: &mut Reply) {
     read_messages(event, reply);
+    let limit = &event["rate_limit_info"];
     let is_own = event["parent_tool_use_id"].is_null();
     match event["type"].as_str().unwrap_or_default() {
-        "rate_limit_event" if event["rate_limit_info"]["status"] == "rejected" => {
-            reply.trouble = Some(Trouble::Limit(reset_of(&event["rate_limit_info"])));
+        "rate_limit_event" if limit["status"] == "rejected" && limit["isUsingOverage"] != true => {
+            reply.trouble = Some(Trouble::Limit(reset_of(limit)));
         }
         // The model's own message has no `error`, and shows that the trouble is over.
         "assistant" if is_own => reply.trouble = trouble(event, reply.trouble),

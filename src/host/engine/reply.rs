@@ -74,12 +74,13 @@ impl Reply {
     pub fn note_failure(&mut self, output: &str) {
         let is_plain = |line: &&str| !line.trim().is_empty() && !line.starts_with('{');
         let plain: Vec<_> = output.lines().filter(is_plain).collect();
+        // Once a tool has run, the plain lines may be that tool's.
+        let is_clients = self.error.is_some() || self.last_call.is_none();
         let error = self.error.get_or_insert_with(|| match plain.len() {
             0 => "it failed without a word".to_owned(),
             lines => plain[lines.saturating_sub(4)..].join("\n"),
         });
-        // Once a tool has run, these lines may be that tool's.
-        if self.last_call.is_none() && self.trouble.is_none() && has_any(error, &SIGNED_OUT) {
+        if is_clients && self.trouble.is_none() && has_any(error, &SIGNED_OUT) {
             self.trouble = Some(Trouble::SignedOut);
         }
     }

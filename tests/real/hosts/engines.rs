@@ -102,9 +102,9 @@ fn claude_keeps_to_its_share_of_the_money_on_the_model_for_the_effort() {
         approved(&TWO_TASKS.replace("gate = \"one\"", "gate = \"one\"\neffort = \"small\""));
     let claude = Client::new(Kind::Claude, &project);
     let project = claude.allow_everything().as_engine();
-    project.piton("config models.efforts.claude.small haiku").ok();
+    project.piton("config models.efforts.claude.small sonnet").ok();
     claude.model.script(vec![claude.shell("true"); 9]);
     project.piton("run p --max-dollars 0.000001").exits(1).says("has spent its share");
-    assert!(claude.has_sent(r#""model":"claude-haiku"#) && !claude.model.is_through());
+    assert!(claude.has_sent(r#""model":"claude-sonnet"#) && !claude.model.is_through());
     assert_eq!(project.statuses(), "doing todo");
 }
