@@ -128,7 +128,8 @@ fn a_language_is_one_module_and_one_line() {
 #[test]
 fn a_projects_commands_have_one_executor() {
     assert_only_in(&["checks/executor.rs"], &["Launch::new("]);
-    assert_only_in(&["ecosystem/launch.rs"], &["process::shell("]);
+    // The notification command is no project's: only the user's own config can set it.
+    assert_only_in(&["ecosystem/launch.rs", "runner/summary.rs"], &["process::shell("]);
 }
 
 #[test]
