@@ -76,6 +76,8 @@ pub struct Judged {
     /// Empty if the runner names only what fails. Too many to keep with the rest.
     #[serde(skip)]
     pub passed: BTreeSet<String>,
+    #[serde(default)]
+    pub skipped: BTreeSet<String>,
 }
 
 /// `top` is the folder whose path identities must not hold, so that a copy gives the same ones.
@@ -91,6 +93,7 @@ pub fn judge(end: End, evidence: &Evidence, top: &Path) -> Judged {
         reach: reading.as_ref().map_or(Reach::Unknown, |it| reach(end, it, &evidence)),
         failures: BTreeMap::new(),
         passed: BTreeSet::new(),
+        skipped: BTreeSet::new(),
     };
     let (inside, top) = (format!("{}/", top.display()), top.to_string_lossy());
     let plain = |text: &str| words::cut(&text.replace(&inside, "").replace(&*top, "."), 300);
@@ -104,7 +107,7 @@ pub fn judge(end: End, evidence: &Evidence, top: &Path) -> Judged {
     for (id, status) in reading.into_iter().flat_map(|it| it.cases) {
         match status {
             Status::Passed => _ = judged.passed.insert(redact::secrets(&plain(&id))),
-            Status::Skipped => {}
+            Status::Skipped => _ = judged.skipped.insert(redact::secrets(&plain(&id))),
             Status::Failed(message) => {
                 fail(&mut judged.failures, &plain(&id), Source::Test, &message)
             }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     base::{Error, RelPath, Result, words},
-    checks::findings::{self, Depth, Finding, Findings, Inquiry, Kind, Tried},
+    checks::findings::{self, Depth, Finding, Findings, Inquiry, Kind, Skips, Tried},
     ecosystem::{
         roles::{self, Role},
         suites::{Purpose, Suite},
@@ -119,6 +119,8 @@ impl Plan<'_> {
             red_runs: &[],
             tried,
             depth: if tried.is_empty() { Depth::Unprobed } else { depth },
+            // A task has only its narrow gate, and the plan's closing has the whole suite.
+            skips: if depth == Depth::Unprobed { Skips::Compared } else { Skips::Unasked },
             deadline: Instant::now() + Duration::from_secs(seconds.min(DAY)),
             progress: watcher,
         });

@@ -22,7 +22,7 @@ use crate::{
     base::{Error, RelPath, Result, log, root::Root},
     checks::{
         change::Change,
-        findings::{self, Depth, Inquiry},
+        findings::{self, Depth, Inquiry, Skips},
         results::Results,
         suites,
     },
@@ -233,6 +233,7 @@ impl Work<'_> {
                 red_runs: &self.red_runs(),
                 tried: &tried.unwrap_or_default(),
                 depth: Depth::Unprobed,
+                skips: Skips::Unasked,
                 deadline: deadline.min(Instant::now() + self.budget() * COPY_FACTOR),
                 progress: &|_, _, _| {},
             };

@@ -201,3 +201,16 @@ fn a_test_that_went_with_its_function_is_a_note_and_hides_nothing_in_its_package
     project.replace("shop.go", "a + b", "a * b").replace("shop_test.go", "!= 5", "!= 6");
     project.stop().blocks().says("`TestTotal` wanted 5, and the new code gives 6");
 }
+
+#[test]
+fn tests_that_the_new_code_makes_skip_themselves_keep_a_plan_open() {
+    let project = python();
+    let tests = "import pytest, shop\n\n@pytest.mark.skipif(not hasattr(shop, 'TAX'), reason='')\n\
+        def test_tax():\n    assert shop.TAX == 21\n\n@pytest.mark.skip\ndef test_later():\n    pass\n";
+    project.file("test_tax.py", tests).append("shop.py", "\nTAX = 21\n").commit("Start");
+    project.piton("quick Rename --gate 'pytest test_shop.py' --files shop.py --proof green").ok();
+    project.piton("task start rename t1").ok();
+    let done = project.replace("shop.py", "TAX", "VAT").piton("task done rename t1 --what Renamed");
+    done.says("stays open").says("skip 1 test that passed").never_says("test_later");
+    project.append("shop.py", "TAX = VAT\n").piton("plan close rename").ok().says("is closed");
+}

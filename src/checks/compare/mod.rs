@@ -117,6 +117,18 @@ impl<'a> Comparison<'a> {
         Age::Old
     }
 
+    /// Those of the tests that the live run `now` skipped which passed before the change.
+    pub fn newly_skipped(&mut self, command: &Trusted, now: &Run) -> Result<BTreeSet<String>> {
+        let before = self.run_before(command, now, &mut Past::default())?;
+        let suspects = &before.tests.passed & &now.tests.skipped;
+        if suspects.is_empty() {
+            return Ok(suspects);
+        }
+        // A test may also skip itself for something that only the live project has.
+        let control = self.run_with(&Contents::new(), now.began()..now.began(), command, now)?;
+        Ok(&(&suspects & &control.tests.skipped) - &control.tests.passed)
+    }
+
     /// `None` if both are red, and each failure of `now` is one of `before`.
     fn unlike(&self, before: &Run, now: &Run) -> Option<Age> {
         let is_void = |run: &Run| !run.outcome().is_red() && run.outcome() != Outcome::Green;

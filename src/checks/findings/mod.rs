@@ -7,6 +7,7 @@ pub(super) mod old_tests;
 mod page;
 mod phrase;
 mod silenced;
+mod skipped;
 mod untested;
 mod words;
 
@@ -16,6 +17,7 @@ use std::{
 };
 
 pub use finding::{Finding, Findings, Kind};
+pub use skipped::Skips;
 
 use super::{change::Change, probes, run::Run};
 use crate::{
@@ -58,6 +60,7 @@ pub struct Inquiry<'a> {
     /// With none, nothing is run, and only the text is read.
     pub tried: &'a [Tried],
     pub depth: Depth,
+    pub skips: Skips,
     /// For all runs together.
     pub deadline: Instant,
     /// Told what is running, for how long, and its last line.
@@ -74,6 +77,9 @@ pub fn in_change(inquiry: &Inquiry, change: &Change) -> Findings {
     let (space, mut findings) = (inquiry.space, Findings::default());
     if space.config.stop.weakened {
         findings.add(old_tests::of(inquiry, change));
+        if inquiry.skips == Skips::Compared && findings.open().all(|it| it.kind != Kind::Gone) {
+            findings.add(skipped::of(inquiry, change));
+        }
         findings.list.extend(written(change));
     }
     findings.list.extend(untested::of(space, change));

@@ -19,7 +19,7 @@ use super::{
     change::Change,
     compare::Comparison,
     executor::{Job, Place},
-    findings::{self, Depth, Findings, Inquiry, Tried},
+    findings::{self, Depth, Findings, Inquiry, Skips, Tried},
     suites,
 };
 use crate::{
@@ -146,6 +146,7 @@ impl Request<'_> {
             red_runs: &[],
             tried,
             depth: self.depth,
+            skips: if self.depth == Depth::Deep { Skips::Compared } else { Skips::Unasked },
             deadline: self.deadline(1),
             progress: self.progress,
         }
