@@ -26,6 +26,8 @@ pub const USUAL: [&str; 4] = ["reviewed", "docs", "numbers", "learned"];
 /// More than is taken in at a glance.
 const MANY_LINES: usize = 150;
 const MANY_REDS: usize = 4;
+/// In the paths of changelogs.
+const PAST: [&str; 4] = ["change", "history", "news", "release"];
 
 impl Plan<'_> {
     /// By name.
@@ -72,7 +74,7 @@ impl Plan<'_> {
             let (quoted, called) = (format!("`{name}`"), format!("{name}("));
             let search = ["--no-literal-pathspecs", "grep", "-lzF", "-e", &quoted, "-e", &called, "--", "*.md", "*.rst", ":(exclude).piton"];
             let docs = git.paths(&search).ok()?;
-            let is_behind = |file: &&String| !work.changed.contains(file.as_str()) && !file.to_lowercase().contains("change");
+            let is_behind = |file: &&String| !work.changed.contains(file.as_str()) && !PAST.iter().any(|it| file.to_lowercase().contains(it));
             let file = docs.iter().find(is_behind)?;
             Some(format!("{file} names `{name}`, which changed. Which docs changed with it, or why did none need to?"))
         })

@@ -2,7 +2,7 @@
 
 use super::{INTENT_FILE, Plan, archive, fold::Life, folder, id::PlanId};
 use crate::{
-    base::{Error, Result, fs, words},
+    base::{Error, Result, fs, git::Git, words},
     state::{Workspace, local},
 };
 
@@ -23,6 +23,16 @@ pub fn all_ids(space: &Workspace) -> Result<Vec<PlanId>> {
     ids.sort();
     ids.dedup();
     Ok(ids)
+}
+
+/// The plan that closed last, if git does not know its record yet.
+pub fn uncommitted(space: &Workspace) -> Option<PlanId> {
+    let git = Git::within(space.root.dir())?;
+    let new = git.paths(&["ls-files", "-z", "--others", "--exclude-standard", ".piton/archive"]);
+    let written = |file: &&String| git.root.join(file).metadata().and_then(|it| it.modified()).ok();
+    let new = new.ok()?;
+    let last = new.iter().filter(|file| file.ends_with(".json")).max_by_key(written)?;
+    last.rsplit('/').next()?.split('.').next()?.parse().ok()
 }
 
 pub fn unknown(space: &Workspace, id: &PlanId) -> Error {

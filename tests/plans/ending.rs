@@ -33,7 +33,10 @@ pub fn finish(project: &Project) -> crate::support::Output {
 #[test]
 fn a_quick_fix_leaves_a_short_record_beside_compact_events() {
     let project = fixing();
-    finish(&project).says("Plan say-hello is closed");
+    finish(&project)
+        .says("Plan say-hello is closed")
+        .says("The whole suite: `./scripts/test` was green");
+    project.piton("next").ok().says("Plan say-hello is over, and not committed");
     let archive = project.snapshot(".piton/archive");
     let text = |ending: &str| {
         String::from_utf8(archive.iter().find(|it| it.0.ends_with(ending)).unwrap().1.0.clone())

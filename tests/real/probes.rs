@@ -279,3 +279,13 @@ fn what_there_is_no_time_for_is_counted() {
     let told = project.piton("check --deep").never_says("Not held");
     told.says("0 of 1 changed place is held, and there was no time for 1");
 }
+
+#[test]
+fn old_code_is_probed_where_it_is_named() {
+    let code = "def add(a, b):\n    return a + b\n\ndef half(a):\n    return a / 2\n";
+    let project =
+        python(code, "def test_it():\n    assert calc.add(2, 3) == 5\n    calc.half(4)\n");
+    project.commit("All").ready();
+    project.piton("check --deep .").ok().says("Not held: `half`").never_says("`add`");
+    project.piton("check --deep tests").exits(2).says("no code to probe at `tests`");
+}

@@ -20,11 +20,11 @@ use super::{
     compare::Comparison,
     executor::{Job, Place},
     findings::{self, Depth, Findings, Inquiry, Skips, Tried},
-    suites,
+    probes, suites,
 };
 use crate::{
     base::{Error, RelPath, Result},
-    ecosystem::suites::Suite,
+    ecosystem::{files, listing, suites::Suite},
     snapshot::{
         baseline::{Baseline, Start},
         copy::Copy,
@@ -62,6 +62,32 @@ impl Request<'_> {
         };
         checked.standing().save(root, &now.with_leavings(root));
         Ok(checked)
+    }
+
+    /// Probes all the code at `paths`, as if it were new.
+    pub fn of_code(&self, paths: &[RelPath]) -> Result<Checked> {
+        let (space, root) = (self.space, &self.space.root);
+        let mut code = listing::own(root.dir())?;
+        code.retain(|file| files::is_behaviour(file) && paths.iter().any(|it| file.is_within(it)));
+        if let Some(path) = paths.iter().find(|it| !code.iter().any(|file| file.is_within(it))) {
+            return Err(Error::unusable(format!("there is no code to probe at `{path}`"))
+                .help("name a source file or its folder, and not a test"));
+        }
+        let now = Tree::take(root)?;
+        let suites = commands::present(space, &code, &now)?;
+        if suites.is_empty() {
+            return Err(commands::none());
+        }
+        let start = Start {
+            originals: code.into_iter().map(|file| (file, None)).collect(),
+            ..Baseline::new(now, SystemTime::now()).start
+        };
+        let tried = self.run(suites, Place::Live(root))?;
+        Ok(Checked {
+            suites: tried.iter().map(Line::of).collect(),
+            findings: probes::of(&self.inquiry(&start, &tried), &Change::of(root, &start)),
+            ..Checked::default()
+        })
     }
 
     /// Judges all since the base. Every command runs in a copy, so the project stays as it is.

@@ -146,7 +146,10 @@ pub fn close_if_agreed(plan: &mut Plan) -> Result<()> {
         Some(Ending::Answered(Answer::Granted(_))) => {
             let concerns = plan.concerns(None)?.into_iter().filter(|it| it.kind == Kind::Unplanned);
             concerns.for_each(say);
-            and_next(plan, format!("Plan {} is closed, as was approved.", plan.id));
+            and_next(
+                plan,
+                format!("Plan {} is closed, as was approved. {}", plan.id, plan.suite_line()?),
+            );
         }
         Some(ending) => _ = ended(plan, ending),
         None => say(plan.next(&plan.board())),
@@ -211,7 +214,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
                 if has_words {
                     "Confirmed."
                 } else {
-                    "Confirmed, with no words of the owner's on record."
+                    "Confirmed. No hook saw the answer, so no words of the owner's are on record."
                 },
             ))
         }

@@ -126,10 +126,15 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
                 };
                 format.show(data, || format!("{}\n{next}", plan.headline(&board)))
             }
-            None => format.show(
-                || json!({ "plan": null, "actor": "nobody", "say": NO_PLAN, "command": null }),
-                || NO_PLAN.into(),
-            ),
+            None => {
+                let last = shelf::uncommitted(space)
+                    .map(|id| format!("Plan {id} is over, and not committed: piton guide ship\n"));
+                let text = last.unwrap_or_default() + NO_PLAN;
+                format.show(
+                    || json!({ "plan": null, "actor": "nobody", "say": text, "command": null }),
+                    || text.clone(),
+                )
+            }
         }),
         Command::Status { plan, format } => Ok(match shelf::pick(space, plan.as_ref())? {
             Some(plan) => format.show(|| plan.to_json(), || plan.table()),

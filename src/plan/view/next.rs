@@ -169,7 +169,7 @@ impl Plan<'_> {
             Section::Results => "Agree what the owner will be able to check",
         };
         let say = format!(
-            "{how}, write it under \"## {}\" in {prose}, and have them confirm it:",
+            "{how}, write it under \"## {}\" in {prose}, and have them confirm it. One answer can cover all three sections:",
             section.heading()
         );
         agent(say, self.confirm_command(section))

@@ -49,7 +49,7 @@ impl Plan<'_> {
                 .trim_end()
                 .to_owned(),
         );
-        parts.push(self.checks()?);
+        parts.push(format!("{} Verdicts: {}.", self.suite_line_with(code)?, self.verdicts_line()?));
         parts.extend(self.spent_line());
 
         parts.push("<details><summary>The plan and its notes</summary>".to_owned());
@@ -72,7 +72,12 @@ impl Plan<'_> {
         Ok(redact::secrets(&parts.join("\n\n")))
     }
 
-    fn checks(&self) -> Result<String> {
+    /// How the whole suite last ran.
+    pub fn suite_line(&self) -> Result<String> {
+        self.suite_line_with(|command| format!("`{command}`"))
+    }
+
+    fn suite_line_with(&self, code: fn(&str) -> String) -> Result<String> {
         let runs = self.last_examination()?.map(|it| it.suites).unwrap_or_default();
         let runs: Vec<_> = runs
             .iter()
@@ -85,7 +90,7 @@ impl Plan<'_> {
             })
             .collect();
         let suite = if runs.is_empty() { "not run".to_owned() } else { runs.join(", ") };
-        Ok(format!("The whole suite: {suite}. Verdicts: {}.", self.verdicts_line()?))
+        Ok(format!("The whole suite: {suite}."))
     }
 
     fn task_notes(&self, it: &Evidence) -> String {
@@ -136,7 +141,9 @@ fn without_html(text: &str) -> String {
         if was_code {
             line.to_owned()
         } else {
-            line.split('`').enumerate().map(outside_code).collect::<Vec<_>>().join("`")
+            let deeper = if line.starts_with("### ") { "#" } else { "" };
+            deeper.to_owned()
+                + &line.split('`').enumerate().map(outside_code).collect::<Vec<_>>().join("`")
         }
     };
     let lines: Vec<_> = words::printable(text).lines().map(&mut line).collect();

@@ -4,12 +4,14 @@ mod github;
 mod markdown;
 mod text;
 
+use std::path::{self, PathBuf};
+
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
 use super::{progress::watching, root, workspace, workspace_with};
 use crate::{
-    base::Result,
+    base::{Error, Result},
     checks::{
         findings::{Depth, Kind},
         request::{Branch, Checked, NewTest, Request},
@@ -23,7 +25,10 @@ pub struct Command {
     /// Also break each changed function in a copy, to see whether the tests notice.
     #[arg(long)]
     deep: bool,
-    /// Judge everything since the merge base with this branch or commit, as deeply.
+    /// With --deep, break all the code in these files or folders, changed or not.
+    #[arg(requires = "deep", conflicts_with = "base")]
+    paths: Vec<PathBuf>,
+    /// Judge everything since the merge base with this branch or commit. It includes --deep.
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     /// `github` prints annotations, and adds the Markdown to the job's summary.
@@ -60,7 +65,18 @@ pub fn run(args: &Command) -> Result<Exit> {
 fn check(args: &Command, progress: Watcher) -> Result<Checked> {
     let Some(base) = &args.base else {
         let depth = if args.deep { Depth::Deep } else { Depth::Unprobed };
-        return Request { space: &workspace()?, depth, progress }.of_session();
+        let space = workspace()?;
+        let request = Request { space: &space, depth, progress };
+        if args.paths.is_empty() {
+            return request.of_session();
+        }
+        let inside = |given: &PathBuf| {
+            let path = path::absolute(given).ok().and_then(|it| space.root.relative(&it));
+            path.ok_or_else(|| {
+                Error::unusable(format!("{} is outside the project", given.display()))
+            })
+        };
+        return request.of_code(&args.paths.iter().map(inside).collect::<Result<Vec<_>>>()?);
     };
     let root = root()?.read_only();
     let branch = Branch::from(&root, base)?;
