@@ -66,7 +66,7 @@ fn skipped_tests_a_failed_verdict_and_an_unplanned_edit_head_their_plan() {
         read(&html, "<section><h3>", "</section>"),
         "Look here verdict The verifier's verdict is a fail: &quot;fail, the note is empty&quot;. \
          not answered Gone: test_total is now skipped tests/test_shop.py:2 \
-         unplanned Unplanned: no task named lib/other.sh , tests/test_shop.py \
+         unplanned Unplanned, as no task lists it: lib/other.sh , tests/test_shop.py \
          not verified Not verified by: challenger, reviewer, security"
     );
     holds(&read(&html, "<nav", "</nav>"), &["3 to look at"]);

@@ -10,6 +10,7 @@ mod docs;
 mod engines;
 mod formatting;
 mod generator;
+mod git;
 mod guard;
 mod hooks;
 mod knowledge;

@@ -1,11 +1,32 @@
 //! The `git` program.
 
 use std::{
+    fs::File,
+    io,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
+use tempfile::TempDir;
+
 use super::{Error, Result, blob::BlobId, odd_names, process, words::quote};
+
+/// Git's defaults for the settings that would change what these verbs print.
+const PINNED: [(&str, &str); 4] = [
+    (
+        "diff",
+        "color.diff=never diff.relative=false diff.autoRefreshIndex=true core.splitIndex=false",
+    ),
+    (
+        "log",
+        "color.diff=never diff.relative=false log.showSignature=false log.showRoot=true log.follow=false",
+    ),
+    ("log", "log.mailmap=false log.diffMerges=separate i18n.logOutputEncoding=UTF-8"),
+    (
+        "grep",
+        "color.grep=never grep.fullName=false grep.lineNumber=false grep.column=false submodule.recurse=false",
+    ),
+];
 
 /// A work tree, or a folder in one.
 #[derive(Debug, Clone)]
@@ -93,7 +114,7 @@ impl Git {
         let is_shallow = self.run(&["rev-parse", "--is-shallow-repository"])?.trim() == "true";
         let Some(other) = self.commit(name) else {
             let (remote, branch) = (format!("origin/{name}"), name.trim_start_matches("origin/"));
-            let refs = quote(&format!("{branch}:refs/remotes/origin/{branch}"));
+            let refs = quote(&format!("refs/heads/{branch}:refs/remotes/origin/{branch}"));
             let help = match self.commit(&remote) {
                 Some(_) => format!("did you mean `{remote}`?"),
                 None if is_shallow => {
@@ -180,13 +201,35 @@ impl Git {
     /// The same, for output that need not be text.
     pub fn bytes(&self, args: &[&str]) -> Result<Vec<u8>> {
         super::log::debug(|| format!("git {}", super::words::cut(&args.join(" "), 120)));
-        let output =
-            self.command().args(args).output().map_err(Error::io("run git in", &self.root))?;
+        let mut command = self.command();
+        let verb = args.iter().find(|it| !it.starts_with("--")).copied().unwrap_or_default();
+        let pinned = PINNED.iter().filter(|(reader, _)| *reader == verb);
+        command.args(pinned.flat_map(|it| it.1.split(' ')).flat_map(|setting| ["-c", setting]));
+        let stand_in = (verb == "diff").then(|| self.copy_of_index()).transpose()?;
+        command.envs(stand_in.iter().map(|dir| ("GIT_INDEX_FILE", dir.path().join("index"))));
+        let output = command.args(args).output().map_err(Error::io("run git in", &self.root))?;
         if output.status.success() {
             return Ok(output.stdout);
         }
         let cause = String::from_utf8_lossy(&output.stderr);
         Err(Error::unusable(format!("`git {}` failed: {}", args.join(" "), cause.trim())))
+    }
+
+    /// `git diff` rewrites the index that it reads, whatever `--no-optional-locks` says.
+    fn copy_of_index(&self) -> Result<TempDir> {
+        let index =
+            Self::enclosing(&self.root).unwrap_or_else(|| self.clone()).own_dir().join("index");
+        let copy = || {
+            let dir = tempfile::tempdir()?;
+            if let Ok(mut from) = File::open(&index) {
+                let mut to = File::create(dir.path().join("index"))?;
+                io::copy(&mut from, &mut to)?;
+                // By this time git knows which files may have changed unseen.
+                to.set_modified(from.metadata()?.modified()?)?;
+            }
+            Ok(dir)
+        };
+        copy().map_err(Error::io("copy", &index))
     }
 
     /// The paths that a command with `-z` printed.

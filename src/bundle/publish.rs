@@ -48,10 +48,8 @@ pub fn publish(market: &Market, site: &Site, executables: &Executables) -> Resul
     }
     let version = market.version().unwrap_or("0.0.0");
     let name = format!("{}-{}", slug::slugify(market.owner()), version.replace(['/', '\\'], "-"));
-    let (source, subject) = (
-        git.run(&["log", "-1", "--no-show-signature", "--format=%cn <%ce> %ct +0000"])?,
-        format!("Release {name}"),
-    );
+    let (source, subject) =
+        (git.run(&["log", "-1", "--format=%cn <%ce> %ct +0000"])?, format!("Release {name}"));
     let publisher =
         Publisher { stamp: format!("committer {source}data {}\n{subject}\n", subject.len()), git };
 

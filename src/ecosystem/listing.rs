@@ -75,9 +75,7 @@ pub fn search(root: &Path, texts: &[String]) -> Vec<(RelPath, String)> {
             .flat_map(lines_of)
             .collect();
     };
-    let mut search =
-        vec!["--no-literal-pathspecs", "grep", "--untracked", "--no-recurse-submodules"];
-    search.extend(["--no-color", "--no-line-number", "--no-column", "-zIF"]);
+    let mut search = vec!["--no-literal-pathspecs", "grep", "--untracked", "-zIF"];
     search.extend(texts.iter().flat_map(|text| ["-e", text]));
     let sources = files::listed(|it| it.endings).map(|ending| format!("*.{ending}"));
     let kinds: Vec<_> =

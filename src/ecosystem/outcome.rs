@@ -298,7 +298,7 @@ impl fmt::Display for Outcome {
         f.pad(match self {
             Self::Green => "green",
             Self::Red => "red",
-            Self::WeakRed => "red (it did not build or import)",
+            Self::WeakRed => "red (on missing or unbuilt code)",
             Self::NoTests => "void: zero tests ran",
             Self::TimedOut => "void: it timed out",
             Self::Broken => "void: its program is missing or did not reach its end",

@@ -24,6 +24,7 @@ pub fn staged(space: &Workspace) -> Result<Vec<String>> {
             "--no-ext-diff",
             "--no-textconv",
             "--no-prefix",
+            "--no-relative",
         ];
         let output = command
             .args(options)

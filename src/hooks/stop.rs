@@ -73,7 +73,7 @@ fn check(
         work.look_again();
     }
 
-    let report = if shelf.expects_red(&work.baseline.start.files()) { None } else { work.check()? };
+    let report = if shelf.expects_red() { None } else { work.check()? };
     report.iter().try_for_each(|report| work.reply(report, verdict))?;
     let is_red = report.as_ref().and_then(|it| it.standing()) == Some(Standing::Red);
     let sent_back = verdict.decision != before;

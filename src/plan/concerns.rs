@@ -85,7 +85,7 @@ impl Plan<'_> {
             let names: Vec<_> = unplanned.iter().map(|it| format!("`{it}`")).collect();
             all.push(concern(
                 Kind::Unplanned,
-                format!("Unplanned: no task named {}", words::some_of(&names, 20)),
+                format!("Unplanned, as no task lists it: {}", words::some_of(&names, 20)),
             ));
         }
         all.extend(self.on_tasks(&events));

@@ -104,8 +104,7 @@ fn committed_here(git: &Git, base: &str) -> Vec<RelPath> {
     let identity = git.run(&["var", "GIT_AUTHOR_IDENT"]).unwrap_or_default();
     let address = identity.split(['<', '>']).nth(1).map(|it| format!("<{it}>")).unwrap_or_default();
     let (author, range) = (format!("--author={address}"), format!("{base}..HEAD"));
-    let own =
-        ["log", "--first-parent", "--no-merges", "--no-show-signature", "--fixed-strings", &author];
+    let own = ["log", "--first-parent", "--no-merges", "--fixed-strings", &author];
     let names = ["--format=", "--name-only", "--no-renames", "--relative", "-z", &range, "--"];
     let paths = git.paths(&[&own[..], &names].concat()).unwrap_or_default();
     paths.iter().filter_map(|path| RelPath::listed(path.trim_start_matches('\n'))).collect()

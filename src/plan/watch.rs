@@ -57,7 +57,7 @@ impl Rule {
 
 impl Shelf<'_> {
     /// Whether a task in progress is at the step where its test is meant to fail.
-    pub fn expects_red(&self, changed: &[RelPath]) -> bool {
+    pub fn expects_red(&self) -> bool {
         let expects = |plan: &Plan, task: &Task| {
             let is_red = task
                 .gate
@@ -68,9 +68,12 @@ impl Shelf<'_> {
                 plan.progress(&task.id),
                 Progress::Doing | Progress::Blocked { started: true, .. }
             );
-            is_underway
-                && task.proof == Proof::Red
-                && (is_red || changed.iter().all(|file| files::is_test(file)))
+            let has_only_tests = || {
+                let changed = plan.work(task).map(|it| it.changed).unwrap_or_default();
+                changed.iter().any(|file| files::is_test(file))
+                    && changed.iter().all(|file| files::is_test(file) || files::is_inert(file))
+            };
+            is_underway && task.proof == Proof::Red && (is_red || has_only_tests())
         };
         let mut active = self.plans.iter().filter(|plan| plan.state().life == Life::Active);
         active.any(|plan| plan.intent.tasks.iter().any(|task| expects(plan, task)))

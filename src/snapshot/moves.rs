@@ -45,8 +45,7 @@ impl Moves {
         let git = Git::within(root.dir()).filter(|_| seen.head != now.head)?;
         let (from, to) = (seen.head.as_deref()?, now.head.as_deref()?);
         let log = |arguments: &[&str]| {
-            let listed = git
-                .run(&[&["log", "--no-show-signature", MOST_COMMITS], arguments, &["--"]].concat());
+            let listed = git.run(&[&["log", MOST_COMMITS], arguments, &["--"]].concat());
             log::ok("read git's log", listed).unwrap_or_default()
         };
         // A commit keeps its author's time and its subject through a rebase.

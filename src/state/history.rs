@@ -35,8 +35,7 @@ pub fn most_fixed(root: &Root, head: Option<&str>) -> Vec<Fixed> {
     {
         return fixed;
     }
-    let options =
-        ["--no-merges", "--no-renames", "--no-show-signature", "--name-only", "--relative", "-z"];
+    let options = ["--no-merges", "--no-renames", "--name-only", "--relative", "-z"];
     let log =
         git.run(&[&["log", COMMITS, "--format=%x01%s"], &options[..], &[head, "--"]].concat());
     let mut counts = BTreeMap::<&str, (u32, u32)>::new();

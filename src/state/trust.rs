@@ -164,7 +164,7 @@ impl Trust {
             Mode::Plain,
         );
         format!(
-            "To let Piton run {} in this repository, type: {}",
+            "To let Piton run {} at each stop in this repository, type: {}",
             listed(&waiting),
             host::how_to_approve(SUBJECT)
         )

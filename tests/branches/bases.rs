@@ -16,9 +16,9 @@ fn a_base_that_cannot_be_used_is_named_with_the_way_out() {
     let clone = project.sibling("clone");
     let source = format!("file://{}", project.root.display());
     clone.run("git", &["clone", "-q", "--depth=1", "--branch=work", &source, "."]).ok();
-    let fetch = "git fetch --unshallow origin main:refs/remotes/origin/main";
+    let fetch = "git fetch --unshallow origin refs/heads/main:refs/remotes/origin/main";
     clone.piton("check --base origin/main").exits(2).says(fetch);
-    clone.git("fetch -q --depth=1 origin main:refs/remotes/origin/main");
+    clone.git("fetch -q --depth=1 origin refs/heads/main:refs/remotes/origin/main");
     check(&clone).exits(2).says("did you mean `origin/main`?");
     clone.piton("check --base origin/main").exits(2).says("shallow: git fetch --unshallow");
     clone.sh(fetch).ok();

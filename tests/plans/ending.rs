@@ -110,13 +110,13 @@ fn tests_that_were_switched_off_keep_it_open_and_an_unplanned_edit_does_not() {
     let review = project.piton("review say-hello").ok().stdout;
     let top: Vec<_> = review.lines().skip(4).take(2).collect();
     assert!(top[0].contains("test_adds") && top[0].ends_with("**Not answered.**"), "{review}");
-    assert!(top[1].starts_with("- Unplanned: no task named ` notes.sh `"), "{review}");
+    assert!(top[1].starts_with("- Unplanned, as no task lists it: ` notes.sh `"), "{review}");
 
     project.file(TESTS, tests).at_terminal("plan close say-hello").ok().says("is closed");
     project
         .piton("review say-hello")
         .ok()
-        .says("## Look here\n\n- Unplanned: no task named ` notes.sh `\n");
+        .says("## Look here\n\n- Unplanned, as no task lists it: ` notes.sh `\n");
 }
 
 #[test]

@@ -181,3 +181,12 @@ fn no_hook_writes_into_a_project_without_piton() {
     }
     assert!(project.snapshot(".") == before);
 }
+
+#[test]
+fn a_stop_lets_a_later_tasks_new_test_fail() {
+    let project = approved(TWO_TASKS);
+    project.file(".piton/config.toml", "[stop]\ntest = \"sh tests/two.sh\"\n").begin();
+    project.complete("one").piton("log p --what 'On to the second'").ok();
+    project.write_test("two").stop().lets_go();
+    project.write_code("two").stop().says("✓ `sh tests/two.sh`");
+}

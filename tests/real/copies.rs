@@ -161,7 +161,7 @@ fn a_red_from_a_missing_name_is_answered_by_its_own_file() {
                 format!("from calc import {name}\n\ndef test_it():\n    assert {name}(0) == 0\n"),
             );
         }
-        project.piton("gate run fix g1").exits(1).says("did not build or import");
+        project.piton("gate run fix g1").exits(1).says("missing or unbuilt code");
         match closes {
             true => project.append("calc.py", "double = triple = lambda n: n\n"),
             false => project.file("pytest.ini", "[pytest]\npython_files = test_add.py\n"),

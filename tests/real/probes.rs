@@ -277,7 +277,7 @@ fn what_there_is_no_time_for_is_counted() {
         "approvals = 'off'\n[plans]\ngate_timeout = 2\n[stop]\ntest = {command}\n"
     ));
     let told = project.piton("check --deep").never_says("Not held");
-    told.says("0 of 1 changed place is held, and there was no time for 1");
+    told.says("0 of 1 changed place is held by a test, and there was no time for 1");
 }
 
 #[test]

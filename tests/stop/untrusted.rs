@@ -108,6 +108,10 @@ fn a_repository_that_git_refuses_is_said_once() {
     let project = sums().trusting();
     project.commit("Start");
     let project = project.with_env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
+    // Git has refused them since 2.35.2.
+    if project.run("git", &["status"]).code == Some(0) {
+        return;
+    }
     project
         .file("lib/add.sh", SUBTRACTS)
         .stop()

@@ -18,6 +18,11 @@ use serde_json::Value;
 use super::{BUILD_TARGETS, Output, PITON, repository, which};
 use crate::MORE_PROGRAMS;
 
+/// Settings that people really have, and that change what git prints.
+const USERS_GIT: &str = "[color]\ndiff = always\ngrep = always\n[log]\nfollow\nshowRoot = false\ndate = relative\n\
+    abbrevCommit\n[diff]\nrelative\nmnemonicPrefix\nrenames = copies\nautoRefreshIndex = false\n\
+    [grep]\nlineNumber\ncolumn\nfullName\npatternType = extended\n[status]\nshowStash\n[fetch]\nprune\n";
+
 /// A folder whose path has a space and an accent, so that every test covers both.
 #[derive(Clone)]
 pub struct Project {
@@ -67,7 +72,7 @@ impl Project {
             fs::create_dir_all(dir).unwrap();
         }
         let git = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n";
-        fs::write(project.home.join(".gitconfig"), git).unwrap();
+        fs::write(project.home.join(".gitconfig"), [git, USERS_GIT].concat()).unwrap();
         project.link_tool("git", &which("git"));
         project
     }

@@ -77,7 +77,7 @@ mod tests {
         assert_eq!(
             findings.look_here(),
             "Look here:\n  ✗ Faked: `b` is a stub (b.py:3)\n  - Note: `a` is gone\n  \
-             ? Not checked: there was no time\n1 of 1 changed place is held"
+             ? Not checked: there was no time\n1 of 1 changed place is held by a test"
         );
         assert_eq!(Findings::default().look_here(), "");
     }

@@ -86,7 +86,12 @@ impl Held {
 impl fmt::Display for Held {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = if self.places == 1 { "is" } else { "are" };
-        write!(f, "{} of {} {verb} held", self.held, words::count(self.places, "changed place"))?;
+        write!(
+            f,
+            "{} of {} {verb} held by a test",
+            self.held,
+            words::count(self.places, "changed place")
+        )?;
         if self.not_probed > 0 {
             write!(f, ", {} could not be probed", self.not_probed)?;
         }

@@ -55,7 +55,7 @@ impl Branch {
     /// Those of its own commits, the latest first.
     pub(super) fn messages(&self) -> Result<Vec<String>> {
         let range = format!("{}..HEAD", self.commit);
-        let log = ["log", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=%B"];
+        let log = ["log", "-z", "--encoding=UTF-8", "--format=%B"];
         let all = self.git.run(&[&log[..], &[&range, "--"]].concat())?;
         Ok(all.split_terminator('\0').map(str::to_owned).collect())
     }

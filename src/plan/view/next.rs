@@ -164,8 +164,8 @@ impl Plan<'_> {
             return agent(say, format!("piton plan propose {id}"));
         };
         let how = match section {
-            Section::Requirement => "Clarify what the owner wants",
-            Section::Approach => "Research the code and the options",
+            Section::Requirement => "Find out what the owner wants (`piton guide clarify`)",
+            Section::Approach => "Research the code and the options (`piton guide design`)",
             Section::Results => "Agree what the owner will be able to check",
         };
         let say = format!(

@@ -218,11 +218,13 @@ fn plan_closing(plan: &Plan) -> String {
     let suites: Vec<_> = suites
         .map(|it| format!("`{}` is {}", it.command, outcome::describe(it.outcome, it.tests, None)))
         .collect();
+    let results = plan.prose.get(Section::Results).unwrap_or_default();
+    let wanted = results.lines().filter(|line| !line.is_empty() && !line.starts_with("###"));
     let lines = [
         ("tasks", board.tally()),
         ("suite", if suites.is_empty() { "not run".to_owned() } else { suites.join("\n") }),
         ("agents", verdicts),
-        ("wanted", plan.prose.get(Section::Results).unwrap_or_default().to_owned()),
+        ("wanted", wanted.collect::<Vec<_>>().join("\n")),
         ("files", words::some_of(&Vec::from_iter(plan.recorded_files()), 12)),
     ];
     let mut spots = BTreeMap::<&str, Vec<&str>>::new();

@@ -268,6 +268,10 @@ impl Merge {
         }
         let mut diff = Git { root: scratch.dir().to_owned() }.command();
         diff.args(["diff", "--no-index", "--no-prefix", "--no-color", "--no-ext-diff", "--binary"]);
-        Ok(diff.args(["a", "b"]).output().map_err(Error::io("run git in", scratch.dir()))?.stdout)
+        Ok(diff
+            .args(["--unified=3", "--no-textconv", "a", "b"])
+            .output()
+            .map_err(Error::io("run git in", scratch.dir()))?
+            .stdout)
     }
 }
