@@ -136,7 +136,7 @@ impl<'a> Shift<'a> {
         let (sender, id) = (self.sender.clone(), live.task.id.clone());
         self.running.insert(id.clone(), live);
         // If this process ends first, the session's process group ends with it.
-        thread::spawn(move || sender.send((id, session())));
+        thread::spawn(move || _ = sender.send((id, session())));
         Ok(())
     }
 
