@@ -1,5 +1,5 @@
 //! Compiles the plugin's texts into `piton`, so that it has them wherever it was installed from,
-//! and lists the languages.
+//! and lists the languages and the hosts.
 
 use std::{env, fs, io, path::Path};
 
@@ -22,9 +22,18 @@ fn main() -> io::Result<()> {
         fs::write(Path::new(&out).join(format!("{kind}.rs")), format!("&{texts:?}"))?;
     }
     let languages = "src/ecosystem/languages/mod.rs";
-    println!("cargo::rerun-if-changed={languages}");
-    let entry =
-        |line: &str| Some(format!("{}::LANGUAGE,", line.strip_prefix("mod ")?.strip_suffix(';')?));
-    let entries: String = fs::read_to_string(languages)?.lines().filter_map(entry).collect();
-    fs::write(Path::new(&out).join("languages.rs"), format!("&[{entries}]"))
+    let entries = entries_of(languages, |module| format!("{module}::LANGUAGE"))?;
+    fs::write(Path::new(&out).join("languages.rs"), format!("&[{entries}]"))?;
+
+    let client = |module: &str| format!("{module}::{}{}", module[..1].to_uppercase(), &module[1..]);
+    let entries = entries_of("src/host/clients/mod.rs", client)?;
+    fs::write(Path::new(&out).join("hosts.rs"), format!("hosts! {{ {entries} }}"))
+}
+
+/// An entry for each `mod` line of `file`, with commas between.
+fn entries_of(file: &str, entry: impl Fn(&str) -> String) -> io::Result<String> {
+    println!("cargo::rerun-if-changed={file}");
+    let text = fs::read_to_string(file)?;
+    let modules = text.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';'));
+    Ok(modules.map(entry).collect::<Vec<_>>().join(","))
 }

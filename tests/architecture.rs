@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use piton::{base::json::pretty, bundle::config::Config};
+use piton::{base::json::pretty, bundle::config::Config, host::Host};
 
 use crate::support::{assert_generated, repository};
 
@@ -123,6 +123,37 @@ fn a_language_is_one_module_and_one_line() {
     let dir = repository().join("src/ecosystem/languages");
     assert_eq!(fs::read_dir(&dir).unwrap().count(), piton::ecosystem::all().count() + 1);
     assert_only_in(&["ecosystem/mod.rs"], &["languages::"]);
+}
+
+#[test]
+fn a_host_is_one_module_and_one_line() {
+    let dir = repository().join("src/host/clients");
+    assert_eq!(fs::read_dir(&dir).unwrap().count(), Host::ALL.len() + 1);
+    assert_only_in(&["host/mod.rs", "host/clients/"], &["clients::"]);
+}
+
+/// So nothing matches on `Host` or `Engine`, and no list runs beside them.
+#[test]
+fn only_a_hosts_module_knows_it() {
+    let marks = ["CLAUDE_", "CODEX_", "GEMINI_", "CURSOR_", "ANTIGRAVITY_", "QWEN_"];
+    assert_only_in(
+        &["host/clients/"],
+        &marks.map(|it| format!("\"{it}")).each_ref().map(|it| &**it),
+    );
+    for (path, code) in sources() {
+        let path = path.replace('\\', "/");
+        let is_shared = path.starts_with("host/") && !path.starts_with("host/clients/");
+        assert!(!is_shared || !code.contains("as usize]"), "{path} has a list by position");
+        for host in Host::ALL {
+            if path.starts_with(&format!("host/clients/{}", host.name())) {
+                continue;
+            }
+            assert!(!code.contains(&format!("Host::{host:?}")), "{path} names {host:?}");
+            // The generator's targets are listed there.
+            let may_name = !is_shared || path == "host/capability.rs";
+            assert!(may_name || !code.contains(&format!("{host:?}")), "{path} names {host:?}");
+        }
+    }
 }
 
 #[test]

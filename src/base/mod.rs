@@ -4,6 +4,7 @@ pub mod blob;
 pub mod block;
 pub mod digest;
 pub mod error;
+pub mod file_edit;
 pub mod finding;
 pub mod frontmatter;
 pub mod fs;

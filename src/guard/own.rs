@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Action;
 use crate::{
     base::{fs, root, shell::Call},
-    host::Tool,
+    host::{Host, Tool},
     state::settings,
 };
 
@@ -54,7 +54,7 @@ fn is_setting(path: &Path) -> bool {
 
 fn reconfigures(call: &Call) -> bool {
     let has = |wanted: &str| call.args().iter().any(|word| word.text.starts_with(wanted));
-    let is_host = ["claude", "codex", "gemini"].contains(&call.program());
+    let is_host = Host::ALL.iter().any(|host| host.name() == call.program());
     let sets = call.is_piton(&["config"]) && call.operands(&[]).len() > 2;
     (sets || call.is_piton(&["setup"]) || call.is_piton(&["uninstall"]))
         && !call.has(&["--dry-run", "--help"])

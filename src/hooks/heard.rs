@@ -3,7 +3,7 @@
 use super::Scene;
 use crate::{
     base::{Result, log},
-    host::{Heard, Host, Verdict},
+    host::{Heard, Verdict},
     plan::verdict::{self, Checker},
     workflow::plan_mode,
 };
@@ -18,8 +18,7 @@ pub fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
         }
         Heard::Answer(_) => {}
         Heard::Report { agent, message } => {
-            // Claude names a plugin's agents with its prefix, so a bare name there is the user's own.
-            let may_be_ours = scene.event.host != Host::Claude || agent.starts_with("piton");
+            let may_be_ours = agent.starts_with(scene.event.host.profile().agent_prefix);
             if let Some(checker) = Checker::named(agent).filter(|_| may_be_ours)
                 && !verdict::record(&space, checker, message)?
             {

@@ -47,7 +47,7 @@ pub fn answer(host: Host, name: Option<&str>, payload: Vec<u8>, say: impl FnOnce
     log::debug(|| format!("{name} on {host:?}: {}", verdict.outline()));
     let owed = verdict.owes_checkpoint.take();
     if verdict != Verdict::default() {
-        say(host.wire().answer(&name, &verdict));
+        say(host.client().answer(&name, &verdict));
     }
     if let Some(top) = owed {
         checkpoints::leave_to_taker(&top);

@@ -28,7 +28,7 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
         verdict.tell_model(rules);
     }
     let program = path::program()?;
-    if host.shell_profile().is_none_or(|file| path::add(&program, &file).is_err()) {
+    if host.client().shell_profile().is_none_or(|file| path::add(&program, &file).is_err()) {
         verdict.tell_model(path::hint(&program));
     }
     path::note_start(host);

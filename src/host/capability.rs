@@ -1,11 +1,13 @@
 //! What each target can take from a plugin.
 //!
-//! This table decides how the generator renders a component, what it reports as lost, which rules
+//! The columns decide how the generator renders a component, what it reports as lost, which rules
 //! the hooks inject, and what the docs say.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+use super::Host;
 
 #[derive(
     Debug,
@@ -64,20 +66,84 @@ pub enum Support {
 
 use Support::{Adapted, AsCommand, AsSkill, ByHand, ByHook, InContextFile, Native, No};
 
-/// Columns are in the order of [`Target::ALL`].
-#[rustfmt::skip]
-pub const TABLE: [(Feature, &str, [Support; Target::ALL.len()]); 10] = [
-    (Feature::Skills,          "Skills",                         [Native,  Native,  Native,  Native,        Native,  Native,        Native,  Native,        Native]),
-    (Feature::HiddenSkills,    "Hiding a skill from the model",  [Native,  Native,  Native,  No,            No,      No,            Native,  AsCommand,     No]),
-    (Feature::Commands,        "Commands",                       [Native,  AsSkill, Native,  Native,        AsSkill, AsSkill,       Native,  Native,        AsSkill]),
-    (Feature::Agents,          "Agents",                         [Native,  ByHand,  Native,  Native,        Native,  No,            Native,  Native,        No]),
-    (Feature::AlwaysRules,     "Always-on rules",                [ByHook,  ByHook,  Native,  InContextFile, Native,  InContextFile, ByHook,  InContextFile, AsSkill]),
-    (Feature::OtherRules,      "Scoped and on-request rules",    [AsSkill, AsSkill, Native,  AsSkill,       Native,  InContextFile, AsSkill, AsSkill,       AsSkill]),
-    (Feature::ClaudeHooks,     "Hooks in Claude's format",       [Native,  Adapted, Adapted, Adapted,       Adapted, No,            Adapted, Adapted,       No]),
-    (Feature::ExecutableHooks, "Hooks that call the executable", [Native,  Native,  Native,  Native,        Native,  No,            No,      No,            No]),
-    (Feature::Mcp,             "MCP servers",                    [Native,  Native,  Native,  Native,        Native,  No,            Native,  Native,        Native]),
-    (Feature::Icon,            "Icon",                           [Native,  Native,  Native,  No,            No,      No,            No,      No,            No]),
-];
+/// What one target takes.
+pub struct Column {
+    pub target: Target,
+    pub name: &'static str,
+    pub skills: Support,
+    pub hidden_skills: Support,
+    pub commands: Support,
+    pub agents: Support,
+    pub always_rules: Support,
+    pub other_rules: Support,
+    pub claude_hooks: Support,
+    pub executable_hooks: Support,
+    pub mcp: Support,
+    pub icon: Support,
+}
+
+pub(super) const AGENTS_MD: Column = Column {
+    target: Target::AgentsMd,
+    name: "agents-md",
+    skills: Native,
+    hidden_skills: No,
+    commands: AsSkill,
+    agents: No,
+    always_rules: InContextFile,
+    other_rules: InContextFile,
+    claude_hooks: No,
+    executable_hooks: No,
+    mcp: No,
+    icon: No,
+};
+
+const AGENT_PLUGINS: Column = Column {
+    target: Target::AgentPlugins,
+    name: "agent-plugins",
+    skills: Native,
+    hidden_skills: No,
+    commands: AsSkill,
+    agents: No,
+    always_rules: AsSkill,
+    other_rules: AsSkill,
+    claude_hooks: No,
+    executable_hooks: No,
+    mcp: Native,
+    icon: No,
+};
+
+const COPILOT: Column = Column {
+    target: Target::Copilot,
+    name: "copilot",
+    skills: Native,
+    hidden_skills: Native,
+    commands: Native,
+    agents: Native,
+    always_rules: ByHook,
+    other_rules: AsSkill,
+    claude_hooks: Adapted,
+    executable_hooks: No,
+    mcp: Native,
+    icon: No,
+};
+
+const OPENCODE: Column = Column {
+    target: Target::Opencode,
+    name: "opencode",
+    skills: Native,
+    hidden_skills: AsCommand,
+    commands: Native,
+    agents: Native,
+    always_rules: InContextFile,
+    other_rules: AsSkill,
+    claude_hooks: Adapted,
+    executable_hooks: No,
+    mcp: Native,
+    icon: No,
+};
+
+/// The targets that are no one host's. Every other column is in its host's profile.
+const FORMATS: &[Column] = &[AGENTS_MD, AGENT_PLUGINS, COPILOT, OPENCODE];
 
 impl Target {
     pub const ALL: [Self; 9] = [
@@ -92,28 +158,59 @@ impl Target {
         Self::AgentPlugins,
     ];
 
+    fn column(self) -> &'static Column {
+        let mut all = Host::ALL.iter().map(|host| &host.profile().bundle).chain(FORMATS);
+        all.find(|column| column.target == self).expect("each target has a column")
+    }
+
     pub fn name(self) -> &'static str {
-        [
-            "claude",
-            "codex",
-            "cursor",
-            "gemini",
-            "antigravity",
-            "agents-md",
-            "copilot",
-            "opencode",
-            "agent-plugins",
-        ][self as usize]
+        self.column().name
     }
 
     pub fn support(self, feature: Feature) -> Support {
-        TABLE.iter().find(|row| row.0 == feature).map_or(No, |row| row.2[self as usize])
+        let column = self.column();
+        match feature {
+            Feature::Skills => column.skills,
+            Feature::HiddenSkills => column.hidden_skills,
+            Feature::Commands => column.commands,
+            Feature::Agents => column.agents,
+            Feature::AlwaysRules => column.always_rules,
+            Feature::OtherRules => column.other_rules,
+            Feature::ClaudeHooks => column.claude_hooks,
+            Feature::ExecutableHooks => column.executable_hooks,
+            Feature::Mcp => column.mcp,
+            Feature::Icon => column.icon,
+        }
     }
 }
 
 impl Feature {
+    pub const ALL: [Self; 10] = [
+        Self::Skills,
+        Self::HiddenSkills,
+        Self::Commands,
+        Self::Agents,
+        Self::AlwaysRules,
+        Self::OtherRules,
+        Self::ClaudeHooks,
+        Self::ExecutableHooks,
+        Self::Mcp,
+        Self::Icon,
+    ];
+
     pub fn label(self) -> &'static str {
-        TABLE.iter().find(|row| row.0 == self).map_or("", |row| row.1)
+        match self {
+            Self::Skills => "Skills",
+            Self::HiddenSkills => "Hiding a skill from the model",
+            Self::Commands => "Commands",
+            Self::Agents => "Agents",
+            Self::AlwaysRules => "Always-on rules",
+            Self::OtherRules => "Scoped and on-request rules",
+            Self::ClaudeHooks => "Hooks in Claude's format",
+            Self::ExecutableHooks => "Hooks that call the executable",
+            Self::Mcp => "MCP servers",
+            Self::Icon => "Icon",
+        }
     }
 }
 

@@ -211,25 +211,15 @@ impl Event {
     }
 
     pub fn decode(host: Host, name: &str, payload: &Value) -> Option<Self> {
-        let first = |pointers: &[&str]| {
-            pointers
-                .iter()
-                .find_map(|pointer| payload.pointer(pointer)?.as_str().filter(|it| !it.is_empty()))
-        };
-        let moment = host.wire().moment(name, payload)?;
+        let client = host.client();
         Some(Self {
             host,
-            cwd: std::path::absolute(
-                first(&["/cwd", "/workspace_roots/0", "/workspacePaths/0"]).unwrap_or("."),
-            )
-            .ok()?,
-            session: SessionId::new(
-                first(&["/session_id", "/conversation_id", "/conversationId"]).unwrap_or("unnamed"),
-            )?,
-            subagent: first(&["/agent_id"]).map(str::to_owned),
-            moment,
-            permissions: host.wire().permissions(payload),
-            heard: host.wire().heard(name, payload),
+            moment: client.moment(name, payload)?,
+            cwd: std::path::absolute(client.cwd(payload).unwrap_or(".")).ok()?,
+            session: SessionId::new(client.session(payload).unwrap_or("unnamed"))?,
+            subagent: client.subagent(payload).map(str::to_owned),
+            permissions: client.permissions(payload),
+            heard: client.heard(name, payload),
         })
     }
 }

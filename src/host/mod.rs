@@ -1,23 +1,21 @@
 //! The hosts: what each can do, and how its hooks speak. No other layer knows a wire format.
 
-mod antigravity;
 pub mod capability;
-mod claude;
-mod codex;
-mod cursor;
+mod client;
+mod clients;
 mod engine;
 mod event;
-mod gemini;
 mod output;
 mod payload;
-mod qwen;
 mod servers;
+mod settings;
 mod verdict;
-mod wire;
 
 use std::{env, path::PathBuf};
 
 pub use capability::Target;
+pub use client::{Client, Fitting, Fittings, Profile, Setup, StatusLine};
+pub use clients::{Host, marketplace_source, team_offer};
 pub use engine::{
     Access, Engine, Errand, Registrar, Reply, Trouble, engine_objection, in_read_only_session,
     is_hooks_turn,
@@ -30,15 +28,6 @@ use output::Place;
 pub use output::{Hold, Output};
 pub use servers::Server;
 pub use verdict::{Decision, Verdict};
-pub use wire::Wire;
-
-/// Variables that a host sets in its agent's shell, with the session's id.
-pub const SESSION_VARIABLES: [&str; 3] =
-    ["CODEX_SESSION_ID", "CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID"];
-
-/// Further variables that mark an agent's shell.
-const AGENT_MARKERS: [&str; 6] =
-    ["CLAUDECODE", "CODEX_CI", "GEMINI_CLI", "CURSOR_AGENT", "ANTIGRAVITY_AGENT", "QWEN_CODE"];
 
 /// Set for the sessions that Piton itself starts, to the folder that each one has.
 const ENGINE_MARKER: &str = "PITON_ENGINE";
@@ -52,87 +41,63 @@ fn is_set(variable: &str) -> bool {
     env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
 
+/// A variable that names a file or a folder.
+fn path_in(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|path| !path.is_empty()).map(Into::into)
+}
+
 /// Whether an agent started this process, however indirectly.
 pub fn in_agent_shell() -> bool {
-    AGENT_MARKERS.into_iter().chain(SESSION_VARIABLES).chain([ENGINE_MARKER]).any(is_set)
+    in_engine_session() || Host::around().next().is_some()
+}
+
+/// The session of the agent that started this process, on a host that tells.
+pub fn session_around() -> Option<(Host, SessionId)> {
+    Host::around().find_map(|host| {
+        let mut variables = host.profile().session_variables.iter();
+        Some((host, variables.find_map(|name| SessionId::new(&env::var(name).ok()?))?))
+    })
 }
 
 /// What the person types to give their word on `subject`, on the host that this process runs under.
 pub fn how_to_approve(subject: &str) -> String {
-    let on_claude =
-        (is_set("CLAUDECODE") || is_set("CLAUDE_PROJECT_DIR")) && !is_set("GEMINI_PROJECT_DIR");
-    format!("{} {subject}", if on_claude { "/piton:approve" } else { "piton approve" })
-        .trim_end()
-        .to_owned()
-}
-
-/// A client that calls hooks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Host {
-    Claude,
-    Codex,
-    Cursor,
-    Gemini,
-    Antigravity,
-    // Only as an engine, so it has no bundle.
-    #[value(hide = true)]
-    Qwen,
+    let of_hook =
+        Host::ALL.iter().rev().find(|it| it.profile().hook_markers.iter().any(|it| is_set(it)));
+    let host = of_hook.copied().or_else(|| Host::around().next());
+    let words = host.map_or(Profile::PLAIN.approval, |host| host.profile().approval);
+    format!("{words} {subject}").trim_end().to_owned()
 }
 
 impl Host {
-    pub fn wire(self) -> &'static dyn Wire {
-        self.parts().0
+    pub fn profile(self) -> &'static Profile {
+        self.client().profile()
     }
 
     pub fn target(self) -> Target {
-        self.parts().1
+        self.profile().bundle.target
     }
 
-    fn parts(self) -> (&'static dyn Wire, Target) {
-        match self {
-            Self::Claude => (&claude::Claude, Target::Claude),
-            Self::Codex => (&codex::Codex, Target::Codex),
-            Self::Cursor => (&cursor::Cursor, Target::Cursor),
-            Self::Gemini => (&gemini::Gemini, Target::Gemini),
-            Self::Antigravity => (&antigravity::Antigravity, Target::Antigravity),
-            Self::Qwen => (&qwen::Qwen, Target::AgentsMd),
-        }
+    /// Each one whose agent's shell this process runs in. Claude comes after the hosts that copy
+    /// its variables.
+    fn around() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().rev().copied().filter(|host| host.profile().agent_variables().any(is_set))
     }
 
     /// The host's folder in the person's home.
     pub fn home(self) -> PathBuf {
-        let (variable, name) = match self {
-            Self::Claude => ("CLAUDE_CONFIG_DIR", ".claude"),
-            Self::Codex => ("CODEX_HOME", ".codex"),
-            Self::Gemini | Self::Antigravity => ("", ".gemini"),
-            Self::Cursor => ("", ".cursor"),
-            Self::Qwen => ("QWEN_HOME", ".qwen"),
-        };
-        let set = env::var_os(variable).filter(|dir| !dir.is_empty());
-        set.map_or_else(|| env::home_dir().unwrap_or_default().join(name), Into::into)
+        self.client().home()
     }
 
     /// Whether context that a hook gives before a tool reaches the model.
     pub fn hears_before_tool(self) -> bool {
-        matches!(self, Self::Claude | Self::Codex)
+        self.reaches_model(&Moment::BeforeTool(Tool::Other))
     }
 
-    /// Whether the model gets what a hook says at this moment.
     pub fn reaches_model(self, moment: &Moment) -> bool {
-        match moment {
-            Moment::BeforeTool(_) => self.hears_before_tool(),
-            Moment::Prompt(_) => self != Self::Cursor,
-            _ => true,
-        }
+        self.client().reaches_model(moment)
     }
 
     pub fn reaches_person(self, moment: &Moment) -> bool {
-        self != Self::Cursor || matches!(moment, Moment::BeforeTool(_) | Moment::Prompt(_))
-    }
-
-    /// A shell script that the host runs before each of the agent's commands, if it offers one.
-    pub fn shell_profile(self) -> Option<PathBuf> {
-        let file = env::var_os(claude::ENV_FILE).filter(|file| !file.is_empty());
-        file.filter(|_| self == Self::Claude).map(Into::into)
+        self.client().reaches_person(moment)
     }
 }

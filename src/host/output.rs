@@ -38,7 +38,7 @@ pub enum Hold {
 impl Output {
     /// From the payload of the event `name`.
     pub fn decode(host: Host, name: &str, payload: Value) -> Option<Self> {
-        Some(Self { place: host.wire().output(name, &payload)?, host, payload })
+        Some(Self { place: host.client().output(name, &payload)?, host, payload })
     }
 
     pub fn hold(&self) -> Hold {
@@ -47,7 +47,7 @@ impl Output {
 
     /// The result of a shell command that ran to its end, on a host that tells.
     pub fn printed(&self) -> Option<Printed<'_>> {
-        self.host.wire().printed(&self.payload)
+        self.host.client().printed(&self.payload)
     }
 
     pub(super) fn value(&self) -> &Value {

@@ -55,6 +55,11 @@ pub fn paths(input: &Value, keys: &[&str]) -> Vec<PathBuf> {
     keys.iter().filter_map(|key| input[key].as_str()).map(PathBuf::from).collect()
 }
 
+/// The first text at one of `pointers` that is not empty.
+pub fn first<'p>(payload: &'p Value, pointers: &[&str]) -> Option<&'p str> {
+    pointers.iter().find_map(|it| payload.pointer(it)?.as_str().filter(|it| !it.is_empty()))
+}
+
 /// The first text that `input` holds under one of `keys`, or nothing.
 pub fn text(input: &Value, keys: &[&str]) -> String {
     keys.iter().find_map(|key| input[key].as_str()).unwrap_or_default().to_owned()

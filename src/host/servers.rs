@@ -8,10 +8,9 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::Host;
-use crate::base::{Text, git::Git, toml_file};
+use super::{Host, settings::entries};
 
 /// What a server cannot be up without.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,118 +21,26 @@ pub enum Server {
     Local { addresses: Vec<SocketAddr> },
 }
 
-fn json(file: &Path) -> Value {
-    let text = Text::read(file).ok().flatten().map(|text| text.content).unwrap_or_default();
-    let parsed = jsonc_parser::cst::CstRootNode::parse(&text, &Default::default());
-    serde_json::from_str(&text).ok().or_else(|| parsed.ok()?.to_serde_value()).unwrap_or_default()
-}
-
-fn toml(file: &Path) -> Value {
-    Text::read(file).ok().flatten().map(|it| toml_file::loosely(&it.content)).unwrap_or_default()
-}
-
-fn lists(list: &Value, name: &str) -> bool {
-    let mut names = list.as_array().into_iter().flatten().filter_map(Value::as_str);
-    names.any(|it| it.trim().eq_ignore_ascii_case(name))
-}
-
-fn entries(servers: &Value) -> Map<String, Value> {
-    servers.as_object().cloned().unwrap_or_default()
-}
-
 impl Host {
     /// The person's own file that lists servers or approves them, on hosts where Piton knows it.
     pub fn server_file(self) -> Option<PathBuf> {
-        let home = self.home();
-        let file = match self {
-            Self::Claude if env::var_os("CLAUDE_CONFIG_DIR").is_some() => home.join(".claude.json"),
-            Self::Claude => home.with_extension("json"),
-            Self::Codex => home.join("config.toml"),
-            Self::Gemini => home.join("settings.json"),
-            Self::Cursor | Self::Antigravity | Self::Qwen => return None,
-        };
-        Some(file).filter(|file| file.is_file())
+        self.client().server_file().filter(|file| file.is_file())
     }
 
     /// Those of which Piton can know the program or the port. `cwd` is where the host was started.
     pub fn approved_servers(self, project: &Path, cwd: &Path) -> BTreeMap<String, Server> {
         let Some(file) = self.server_file() else { return BTreeMap::new() };
-        let places = cwd.ancestors().filter(|dir| dir.starts_with(project));
-        let mut all = match self {
-            Self::Claude => self.in_claude(&json(&file), project, cwd),
-            Self::Codex => in_codex(&file, places),
-            _ => in_gemini(&file, places),
-        };
+        let mut all = self.client().servers(&file, project, cwd);
         all.retain(|_, config| config["enabled"] != false && config["disabled"] != true);
         all.into_iter()
             .filter_map(|(name, config)| Some((name, Server::of(&config, [project, cwd])?)))
             .collect()
     }
-
-    fn in_claude(self, user: &Value, project: &Path, cwd: &Path) -> Map<String, Value> {
-        let own = &user["projects"][&*project.to_string_lossy()];
-        let here = &user["projects"][&*cwd.to_string_lossy()];
-        let approvals = self.approvals(project, own);
-        let is_approved = |name: &str| {
-            let is_on = |it: &Value| {
-                it["enableAllProjectMcpServers"] == true
-                    || lists(&it["enabledMcpjsonServers"], name)
-            };
-            approvals.iter().any(is_on)
-                && !approvals.iter().any(|it| lists(&it["disabledMcpjsonServers"], name))
-        };
-        let mut all = entries(&user["mcpServers"]);
-        let shared = entries(&json(&project.join(".mcp.json"))["mcpServers"]);
-        all.retain(|name, _| !shared.contains_key(name));
-        all.extend(shared.into_iter().filter(|(name, _)| is_approved(name)));
-        for settings in [own, here] {
-            all.extend(entries(&settings["mcpServers"]));
-        }
-        all.retain(|name, _| ![own, here].iter().any(|it| lists(&it["disabledMcpServers"], name)));
-        all
-    }
-
-    /// Where Claude notes which of a project's servers may run. A repository cannot approve its
-    /// own.
-    fn approvals(self, project: &Path, own: &Value) -> Vec<Value> {
-        const LOCAL: &str = ".claude/settings.local.json";
-        let is_committed = || {
-            Git::within(project).is_some_and(|git| {
-                git.run(&["ls-files", "--", LOCAL]).is_ok_and(|it| !it.is_empty())
-            })
-        };
-        let local = (own["hasTrustDialogAccepted"] == true && !is_committed())
-            .then(|| json(&project.join(LOCAL)));
-        [own.clone(), json(&self.home().join("settings.json"))].into_iter().chain(local).collect()
-    }
 }
 
-/// A project's own entry may outrank the user's, so a name that it has is left out.
-fn in_codex<'a>(file: &Path, places: impl Iterator<Item = &'a Path>) -> Map<String, Value> {
-    let mut all = entries(&toml(file)["mcp_servers"]);
-    for own in places.map(|dir| dir.join(".codex/config.toml")).filter(|it| it != file) {
-        let own = entries(&toml(&own)["mcp_servers"]);
-        all.retain(|name, _| !own.contains_key(name));
-    }
-    all
-}
-
-/// The same holds here. `gemini mcp disable` writes to a file of its own.
-fn in_gemini<'a>(file: &Path, places: impl Iterator<Item = &'a Path>) -> Map<String, Value> {
-    let allows = |settings: &Value, name: &str| {
-        let (allowed, excluded) = (&settings["mcp"]["allowed"], &settings["mcp"]["excluded"]);
-        !lists(excluded, name) && (allowed.is_null() || lists(allowed, name))
-    };
-    let (user, switches) = (json(file), json(&file.with_file_name("mcp-server-enablement.json")));
-    let mut all = entries(&user["mcpServers"]);
-    all.retain(|name, _| {
-        allows(&user, name) && switches[name.trim().to_lowercase()]["enabled"] != false
-    });
-    for own in places.map(|dir| dir.join(".gemini/settings.json")).filter(|it| it != file) {
-        let own = json(&own);
-        all.retain(|name, _| allows(&own, name) && own["mcpServers"][name].is_null());
-    }
-    all
+/// Where a host that was started in `cwd` may find the project's own settings, named `file`.
+pub fn project_files(project: &Path, cwd: &Path, file: &str) -> Vec<PathBuf> {
+    cwd.ancestors().filter(|dir| dir.starts_with(project)).map(|dir| dir.join(file)).collect()
 }
 
 impl Server {

@@ -21,7 +21,7 @@ const DOWN: &str = "servers-down.json";
 pub fn start_probe(host: Host, session: &SessionId, cwd: &Path) {
     if let (Some(_), Ok(program)) = (host.server_file(), env::current_exe()) {
         let mut command = Command::new(program);
-        command.args(["probe", host.target().name(), "--", &session.to_string()]).current_dir(cwd);
+        command.args(["probe", host.name(), "--", &session.to_string()]).current_dir(cwd);
         // The host waits for whoever holds the hook's pipes. The probe ends by itself.
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         log::ok("start the MCP probe", command.spawn());

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// From the user's home.
-const CREDENTIALS: [&str; 21] = [
+const CREDENTIALS: [&str; 19] = [
     ".env",
     ".netrc",
     ".pgpass",
@@ -32,15 +32,6 @@ const CREDENTIALS: [&str; 21] = [
     ".config/gcloud/application_default_credentials.json",
     ".streamlit/secrets.toml",
     ".claude.json",
-    ".qwen/settings.json",
-    ".qwen/oauth_creds.json",
-];
-/// From each host's folder.
-const OF_HOSTS: [(Host, &[&str]); 4] = [
-    (Host::Claude, &[".credentials.json", "settings.json", ".claude.json"]),
-    (Host::Codex, &["auth.json", "config.toml"]),
-    (Host::Gemini, &["oauth_creds.json", "settings.json", ".env"]),
-    (Host::Cursor, &["mcp.json"]),
 ];
 
 /// `named` are the files that the call itself named.
@@ -56,10 +47,10 @@ pub fn values(corner: &Corner, cwd: &Path, named: &[PathBuf]) -> Vec<Value> {
         values.extend(in_file(&file, &file.to_string_lossy()));
     }
     // A host's folder may have another name.
-    for (host, names) in OF_HOSTS.iter().map(|(host, names)| (host, *names)) {
-        let dir = host.home();
-        for name in names.iter().take_while(|_| dir.is_dir()) {
-            values.extend(in_file(&dir.join(name), &format!(".{}/{name}", host.target())));
+    for host in Host::ALL {
+        let (dir, profile) = (host.home(), host.profile());
+        for name in profile.credentials.iter().take_while(|_| dir.is_dir()) {
+            values.extend(in_file(&dir.join(name), &format!("{}/{name}", profile.home)));
         }
     }
     for (name, text) in env::vars_os() {

@@ -53,11 +53,8 @@ pub fn at_start(space: &Workspace) -> Result<Vec<Part>> {
     let (shelf, docs) = (Shelf::load(space)?, Docs::of(space.root.dir()));
     let mut brief = of_plans(space, &shelf, None);
     add_project(&mut brief, space, &shelf, &docs, Tree::take(&space.root).ok().as_ref())?;
-    let rules = rules::to_inject(Host::Claude, &docs)?.map(|text| Part {
-        name: "rules",
-        text,
-        left_out: 0,
-    });
+    let rules =
+        rules::to_inject(Host::USUAL, &docs)?.map(|text| Part { name: "rules", text, left_out: 0 });
     Ok(rules.into_iter().chain(brief.parts).collect())
 }
 

@@ -58,7 +58,7 @@ impl Client {
         let (set, own) = (&space.config.engines, Engine::around());
         let other = set.enabled.iter().copied().find(|it| Some(*it) != own);
         let usual = if role == Role::Run { own.or(other) } else { other.or(own) };
-        let engine = named.or(set.roles.get(&role).copied()).or(usual).unwrap_or(Engine::Claude);
+        let engine = named.or(set.roles.get(&role).copied()).or(usual).unwrap_or(Engine::USUAL);
         if !set.enabled.contains(&engine) && Some(engine) != own {
             let all: Vec<_> = set.enabled.iter().chain([&engine]).map(|it| it.name()).collect();
             return Err(Error::refused(format!(

@@ -7,7 +7,6 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-pub use crate::base::json_edit::Addition;
 use crate::base::{
     Digest, Error, Result,
     block::Block,
@@ -15,27 +14,9 @@ use crate::base::{
     json_edit, root,
     text::with_line_ends_of,
 };
+pub use crate::base::{file_edit::Edit, json_edit::Addition};
 
 const RECEIPTS: &str = "receipts.json";
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Edit {
-    /// The whole file.
-    Text(String),
-    /// The whole file, executable.
-    Script(String),
-    /// These lines, after the first line that starts with the anchor, or else at the end.
-    Lines {
-        text: String,
-        anchor: Option<String>,
-    },
-    /// A marked block in Markdown.
-    Block {
-        id: String,
-        text: String,
-    },
-    Json(Vec<Addition>),
-}
 
 /// What was done to one file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -65,32 +46,6 @@ pub struct Changes {
     receipts: BTreeMap<PathBuf, Receipt>,
     /// The files whose receipts go, once they are taken back.
     settled: Vec<PathBuf>,
-}
-
-impl Edit {
-    fn applied(&self, file: &str, text: Option<&str>) -> Result<String> {
-        let old = text.unwrap_or_default();
-        match self {
-            Self::Text(text) | Self::Script(text) => Ok(text.clone()),
-            Self::Block { id, text } => Block::named(id).put(file, old, text),
-            Self::Json(additions) => json_edit::add(file, text.unwrap_or("{}\n"), additions),
-            Self::Lines { text, anchor } => {
-                let text = with_line_ends_of(old, text);
-                let lines: Vec<_> = old.split_inclusive('\n').collect();
-                let at = anchor
-                    .as_ref()
-                    .and_then(|anchor| lines.iter().position(|line| line.starts_with(anchor)));
-                let (head, tail) = lines.split_at(at.map_or(lines.len(), |at| at + 1));
-                let gap =
-                    if head.last().is_none_or(|line| line.ends_with('\n')) { "" } else { "\n" };
-                Ok(if old.contains(&text) {
-                    old.to_owned()
-                } else {
-                    [&head.concat(), gap, &text, &tail.concat()].concat()
-                })
-            }
-        }
-    }
 }
 
 impl Receipt {

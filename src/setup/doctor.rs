@@ -2,18 +2,16 @@
 
 use std::{
     io::Write,
-    path::{Path, PathBuf},
     process::{Command, Stdio},
-    time::SystemTime,
 };
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{change::Changes, git_hooks::Hook, path};
+use super::{git_hooks::Hook, path};
 use crate::{
-    base::{fs, git::Git, process},
-    host::Host,
+    base::{git::Git, process},
+    host::{self, Host, Profile},
     state::{Workspace, session::Session},
 };
 
@@ -52,21 +50,7 @@ pub fn examine(space: &Workspace) -> Vec<Check> {
             check("command", Health::Note, "`piton` is not installed for your shell: piton setup")
         }
     });
-    let installed = Changes::json(&Host::Claude.home().join("plugins/installed_plugins.json"))
-        .unwrap_or_default();
-    checks.extend(installed["plugins"]["piton@piton"][0]["version"].as_str().map(|version| {
-        match version {
-            VERSION => check("plugin", Health::Fine, format!("{version} in Claude Code")),
-            _ => check(
-                "plugin",
-                Health::Fault,
-                format!(
-                    "Claude Code has {version}, and this is {VERSION}; update the older, then \
-                     start a session"
-                ),
-            ),
-        }
-    }));
+    checks.extend(Host::ALL.iter().filter_map(|&host| plugin(host)));
     checks.extend(hooks(space));
     for hook in Hook::ALL {
         let flag = if hook == Hook::PrePush { "--protect" } else { "--git-hooks" };
@@ -83,15 +67,23 @@ pub fn examine(space: &Workspace) -> Vec<Check> {
     checks
 }
 
+fn plugin(host: Host) -> Option<Check> {
+    let (version, title) = (host.client().installed_version()?, host.profile().title);
+    Some(if version == VERSION {
+        check("plugin", Health::Fine, format!("{version} in {title}"))
+    } else {
+        let remedy = "update the older, then start a session";
+        check(
+            "plugin",
+            Health::Fault,
+            format!("{title} has {version}, and this is {VERSION}; {remedy}"),
+        )
+    })
+}
+
 fn hooks(space: &Workspace) -> Vec<Check> {
-    const DISTRUST: &str =
-        "Codex skips a plugin's hooks once its files change: start `codex`, and trust them again";
     if let Some(session) = space.caller.session() {
-        let remedy = if std::env::var_os("CODEX_SESSION_ID").is_some() {
-            DISTRUST
-        } else {
-            "enable the plugin and its hooks, then start a new session"
-        };
+        let remedy = host::session_around().map_or(Host::USUAL, |it| it.0).profile().remedy;
         return vec![match Session::open(session).is_known() {
             true => check("hooks", Health::Fine, "they fire in this session"),
             false => {
@@ -100,24 +92,18 @@ fn hooks(space: &Workspace) -> Vec<Check> {
         }];
     }
     let last = |host: Host| {
-        let (name, fired) = (host.target(), path::last_start(host));
-        let is_in_codex = host == Host::Codex
-            && std::fs::read_to_string(host.home().join("config.toml"))
-                .is_ok_and(|it| it.contains("piton@"));
-        if is_in_codex && newest_under(&host.home().join("sessions")) > fired {
-            return Some(check(
-                "hooks",
-                Health::Fault,
-                format!("none fired in the last Codex session. {DISTRUST}"),
-            ));
+        let (name, fired) = (host.name(), path::last_start(host));
+        if host.client().last_session() > fired {
+            let Profile { title, remedy, .. } = host.profile();
+            let text = format!("none fired in the last {title} session. {remedy}");
+            return Some(check("hooks", Health::Fault, text));
         }
         let minutes = fired?.elapsed().unwrap_or_default().as_secs() / 60;
         let age =
             if minutes < 120 { format!("{minutes} min") } else { format!("{} h", minutes / 60) };
         Some(check("hooks", Health::Fine, format!("last fired in {name}, {age} ago")))
     };
-    let checks: Vec<_> =
-        <Host as clap::ValueEnum>::value_variants().iter().copied().filter_map(last).collect();
+    let checks: Vec<_> = Host::ALL.iter().copied().filter_map(last).collect();
     if checks.is_empty() {
         vec![check(
             "hooks",
@@ -127,12 +113,6 @@ fn hooks(space: &Workspace) -> Vec<Check> {
     } else {
         checks
     }
-}
-
-/// When the last file was made, in a tree whose names sort by date.
-fn newest_under(dir: &Path) -> Option<SystemTime> {
-    let last: PathBuf = dir.join(fs::names_in(dir).ok()?.pop()?);
-    if last.is_dir() { newest_under(&last) } else { last.metadata().ok()?.created().ok() }
 }
 
 /// Hands payloads to the real hook, in a scratch folder. No command in them is run.

@@ -7,26 +7,13 @@ use serde_json::json;
 use super::change::{Addition, Changes, Edit};
 use crate::{
     base::{Error, RelPath, Result, fs, redact, root::Root},
-    host::Host,
+    host::{self, Host},
 };
 
 const CONFIG: &str = "# This project's settings for Piton. `piton config` lists them all.\n";
 const ATTRIBUTES: &str = "memory.md merge=union\nlessons.md merge=union\n";
 const POINTER: &str = "This project uses Piton. Plans, the queue and memory are in `.piton/`. \
                        `piton next` says what to do now.";
-const SECRET_FILES: &str = "\
-# Added by Piton
-.env
-.env.*
-*.env
-!*.example
-!*.sample
-!*.template
-*.key
-*.p12
-id_rsa
-id_ed25519
-";
 const VALIDATE: &str = "piton validate";
 
 fn inside(root: &Root, path: &str) -> Result<std::path::PathBuf> {
@@ -41,7 +28,9 @@ pub fn basics(changes: &mut Changes, root: &Root) -> Result<()> {
     let files = match (claude.exists() && !imports && claude != agents, agents.exists()) {
         (true, true) => vec![claude, agents],
         (false, true) => vec![agents],
-        (false, false) if !Host::Claude.home().exists() && Host::Codex.home().exists() => {
+        (false, false)
+            if !Host::USUAL.home().exists() && Host::ALL.iter().any(|it| it.home().exists()) =>
+        {
             vec![agents]
         }
         _ => vec![claude],
@@ -55,28 +44,13 @@ pub fn basics(changes: &mut Changes, root: &Root) -> Result<()> {
     })
 }
 
-/// Gemini attaches files in ways that no hook sees.
-pub fn gemini_ignore(changes: &mut Changes, root: &Root) -> Result<()> {
-    changes.edit(
-        &inside(root, ".geminiignore")?,
-        "keep secret files from Gemini",
-        Edit::Lines { text: SECRET_FILES.into(), anchor: None },
-    )
-}
-
-/// The marketplace that the person got Piton from, as Claude Code noted it. Null if there is none.
-pub fn own_source() -> Result<serde_json::Value> {
-    let known = Changes::json(&Host::Claude.home().join("plugins/known_marketplaces.json"))?;
-    Ok(known["piton"]["source"].clone())
-}
-
 /// `source` is a GitHub `owner/name` or a git URL, with an optional `#ref`. Empty: where the person
 /// got Piton.
 pub fn offer_to_team(changes: &mut Changes, root: &Root, source: &str) -> Result<()> {
     // The default branch holds no executable, so its hooks would do nothing.
     let (place, reference) = source.split_once('#').unwrap_or((source, "release"));
     let source = match place {
-        "" => own_source()?,
+        "" => host::marketplace_source()?,
         url if url.contains(':') => json!({ "source": "git", "url": url, "ref": reference }),
         name => json!({ "source": "github", "repo": name, "ref": reference }),
     };
@@ -89,15 +63,8 @@ pub fn offer_to_team(changes: &mut Changes, root: &Root, source: &str) -> Result
         )
         .help("piton init --team <owner/name>"));
     }
-    let additions = vec![
-        Addition::set(&["extraKnownMarketplaces", "piton", "source"], source),
-        Addition::set(&["enabledPlugins", "piton@piton"], true),
-    ];
-    changes.edit(
-        &inside(root, ".claude/settings.json")?,
-        "offer teammates the plugin",
-        Edit::Json(additions),
-    )
+    let offer = host::team_offer(root.dir(), source)?;
+    changes.edit(&offer.file, offer.what, offer.edit)
 }
 
 pub fn validate_in_check_script(changes: &mut Changes, root: &Root) -> Result<()> {

@@ -68,7 +68,7 @@ pub fn point_here() {
 }
 
 fn start_mark(host: Host) -> PathBuf {
-    root::state_dir().join(format!("started-in-{}", host.target()))
+    root::state_dir().join(format!("started-in-{}", host.name()))
 }
 
 /// A plugin update moves the executable, and the next session start is the first to know.

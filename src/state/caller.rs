@@ -1,9 +1,6 @@
 //! Who is running this command, as far as the environment tells.
 
-use std::{
-    env,
-    io::{self, IsTerminal},
-};
+use std::io::{self, IsTerminal};
 
 use crate::host::{self, SessionId};
 
@@ -19,11 +16,7 @@ pub enum Caller {
 impl Caller {
     pub fn detect() -> Self {
         if host::in_agent_shell() {
-            Self::Agent(
-                host::SESSION_VARIABLES
-                    .iter()
-                    .find_map(|name| SessionId::new(&env::var(name).ok()?)),
-            )
+            Self::Agent(host::session_around().map(|(_, session)| session))
         } else if io::stdin().is_terminal() {
             Self::Person
         } else {

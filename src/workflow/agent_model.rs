@@ -13,7 +13,7 @@ const ALIASES: &str = "haiku sonnet opus";
 pub fn choose(space: &Workspace, call: &AgentCall) -> Option<String> {
     let agent = call.name.strip_prefix("piton:").filter(|_| !call.names_model)?;
     let models = &space.config.models;
-    let goes_by_effort = agent == "implementer" && models.efforts.contains_key(&Engine::Claude);
+    let goes_by_effort = agent == "implementer" && models.efforts.contains_key(&Engine::USUAL);
     let chosen = goes_by_effort.then(|| by_effort(space, call.prompt())).flatten();
     chosen.or_else(|| models.override_for(agent))
 }
@@ -21,6 +21,6 @@ pub fn choose(space: &Workspace, call: &AgentCall) -> Option<String> {
 fn by_effort(space: &Workspace, prompt: &str) -> Option<String> {
     let shelf = log::ok("read the plans", Shelf::load(space))?;
     let task = shelf.plans.iter().find_map(|plan| plan.task_named_in(prompt))?;
-    let model = space.config.models.for_effort(Engine::Claude, task.effort.as_deref())?;
+    let model = space.config.models.for_effort(Engine::USUAL, task.effort.as_deref())?;
     words::is_listed(ALIASES, model).then(|| model.to_lowercase())
 }

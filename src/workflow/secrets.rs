@@ -84,7 +84,7 @@ pub fn filter_shell(event: &Event, space: &Workspace) {
     }
     let Some(program) = log::ok("find the executable", std::env::current_exe()) else { return };
     let piton = words::quote(&program.to_string_lossy());
-    for (file, lines) in event.host.wire().shell_filter(event, &piton) {
+    for (file, lines) in event.host.client().shell_filter(event, &piton) {
         log::ok("filter the shell's output", path::add_lines(&file, &lines));
     }
 }

@@ -4,7 +4,7 @@ use super::Edit;
 use crate::{
     base::{Result, markdown},
     bundle::{Build, config::Table, load::Plugin},
-    host::{Target, capability},
+    host::{Target, capability::Feature},
     knowledge::rules::Tier,
 };
 
@@ -26,14 +26,12 @@ fn rows(table: Table, plugin: &Plugin) -> (&'static str, Vec<Vec<String>>) {
     let prefix = &plugin.manifest.name;
     let (id, head, body): (_, Vec<&str>, Vec<Vec<String>>) = match table {
         Table::Capabilities => {
-            let row = |(_, label, cells): &(_, &str, [capability::Support; Target::ALL.len()])| {
-                [(*label).to_owned()]
-                    .into_iter()
-                    .chain(cells.map(|cell| cell.to_string()))
-                    .collect()
+            let row = |feature: Feature| {
+                let cells = Target::ALL.map(|target| target.support(feature).to_string());
+                [feature.label().to_owned()].into_iter().chain(cells).collect()
             };
             let head = [""].into_iter().chain(Target::ALL.map(Target::name)).collect();
-            ("capabilities", head, capability::TABLE.iter().map(row).collect())
+            ("capabilities", head, Feature::ALL.map(row).into())
         }
         Table::Skills => {
             let rows = plugin.skills.iter().chain(&plugin.commands).map(|it| {

@@ -12,10 +12,7 @@ use crate::{
     base::{Error, Result, process, root::Root, words},
     cli::output::{Exit, say},
     overview::doctor::{Examination, examine},
-    setup::{
-        doctor::{Check, Health},
-        init,
-    },
+    setup::doctor::{Check, Health},
 };
 
 #[derive(Debug, clap::Args)]
@@ -78,7 +75,7 @@ pub fn issue(root: Root, Report { kind, gh }: &Report) -> Result<Exit> {
 
 /// Left to itself, `gh` would take the user's own project.
 fn open_form(repository: &str, title: &str, body: &str) -> Result<()> {
-    let source = init::own_source()?;
+    let source = crate::host::marketplace_source()?;
     let known = [Some(repository), source["repo"].as_str(), source["url"].as_str()];
     let repository = known.into_iter().flatten().find(|it| !it.is_empty()).ok_or_else(|| {
         Error::unusable("it is not known which repository Piton came from")

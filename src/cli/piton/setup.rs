@@ -11,14 +11,8 @@ use crate::{
     base::{Error, Result, fs},
     cli::output::{Exit, say, warn},
     guard::commits,
-    host::{Host, Target},
-    setup::{
-        change::Changes,
-        git_hooks::Hook,
-        init,
-        install::{self, StatusLine},
-        path,
-    },
+    host::{Host, StatusLine, Target},
+    setup::{change::Changes, git_hooks::Hook, init, install, path},
     snapshot::sweep,
     state::{Workspace, caller::Caller},
     workflow::{commit, export},
@@ -106,11 +100,8 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             let status_line =
                 if replace_statusline { StatusLine::Replace } else { StatusLine::KeepTheirs };
             install::shim(&mut changes)?;
-            for &host in if host.is_empty() { &[Host::Claude] } else { &host[..] } {
-                install::host(&mut changes, host, status_line)?;
-                if host == Host::Gemini && root.dir().join(".git").exists() {
-                    init::gemini_ignore(&mut changes, root)?;
-                }
+            for &host in if host.is_empty() { &[Host::USUAL] } else { &host[..] } {
+                install::host(&mut changes, host, root.dir(), status_line)?;
             }
             (!consent.dry_run).then(path::point_here);
             consent

@@ -1,46 +1,50 @@
-//! The clients that Piton can start headless. Each has a file that gives one session Piton's hooks
+//! The clients that Piton can start headless. Each host's module gives one session Piton's hooks
 //! and its limits, and leaves the person's settings as they are.
 
-mod claude;
-mod codex;
-mod gemini;
-mod hooks;
-mod qwen;
-mod read_only;
-mod reply;
-mod settings;
+pub(super) mod hooks;
+pub(super) mod read_only;
+pub(super) mod reply;
 
-use std::{fmt, path::Path, process::Command};
+use std::{borrow::Cow, fmt, path::Path, process::Command, sync::LazyLock};
 
-use serde::{Deserialize, Serialize};
+use clap::{ValueEnum, builder::PossibleValue};
+use serde::{Deserialize, Serialize, de};
+use serde_json::Value;
 
 pub use hooks::{Registrar, engine_objection, is_hooks_turn};
 pub use read_only::in_read_only_session;
 pub use reply::{Reply, Trouble};
 
-use super::{AGENT_MARKERS, ENGINE_MARKER, Host, SESSION_VARIABLES, is_set};
+use super::{ENGINE_MARKER, Host};
 use crate::base::{Error, Result};
 
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    schemars::JsonSchema,
-    clap::ValueEnum,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Engine {
-    Claude,
-    Codex,
-    Gemini,
-    Qwen,
+/// How a host is started headless, and guarded.
+pub struct Headless {
+    /// On npm.
+    pub package: &'static str,
+    /// Whether it reports dollars, and not only tokens.
+    pub counts_money: bool,
+    /// The client reads its prompt from standard input.
+    pub command: fn(&Errand) -> Result<Command>,
+    /// Takes in one of the JSON events that it prints.
+    pub read: fn(&Value, &mut Reply),
+    /// Whether this event comes after the point at which it runs the hooks for a session's start.
+    pub has_begun: fn(&Value) -> bool,
+    /// The events that `command` gives Piton's hooks. The first is the session's start.
+    pub events: &'static [&'static str],
+    /// The one of them that announces a tool.
+    pub before_tool: &'static str,
+    /// Whether the guards act at a session's start. If not, that hook only shows that hooks fire.
+    pub needs_start: bool,
+    /// All that a read-only session may use, by the names that hooks are told.
+    pub reading_tools: &'static [&'static str],
+    /// Why the tool that a payload announces must not run, for a reason of this client's own.
+    pub objection: fn(&Value) -> Option<String>,
 }
+
+/// A host that has a [`Headless`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Engine(pub(super) Host);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -72,17 +76,19 @@ pub struct Errand<'a> {
 
 impl Errand<'_> {
     /// The person's arguments, and the model as every client takes it.
-    fn options(&self) -> Vec<String> {
+    pub(super) fn options(&self) -> Vec<String> {
         self.arguments.iter().cloned().chain(self.model.map(|it| format!("--model={it}"))).collect()
     }
 
     /// The client, as a session of its own that nobody attends.
-    fn client(&self) -> Command {
+    pub(super) fn client(&self) -> Command {
         let mut command = Command::new(self.program);
-        let inherited = ["CLAUDE_PROJECT_DIR", read_only::MARKER];
-        for name in AGENT_MARKERS.into_iter().chain(SESSION_VARIABLES).chain(inherited) {
-            command.env_remove(name);
+        for profile in Host::ALL.iter().map(|host| host.profile()) {
+            for name in profile.agent_variables().chain(profile.hook_markers.iter().copied()) {
+                command.env_remove(name);
+            }
         }
+        command.env_remove(read_only::MARKER);
         if self.access == Access::ReadOnly {
             command.env(read_only::MARKER, "1");
         }
@@ -92,39 +98,36 @@ impl Errand<'_> {
 }
 
 impl Engine {
+    pub const USUAL: Self = Self(Host::USUAL);
+
+    pub fn of(host: Host) -> Option<Self> {
+        host.profile().headless.map(|_| Self(host))
+    }
+
+    fn headless(self) -> &'static Headless {
+        self.0.profile().headless.expect("an engine's host has one")
+    }
+
     pub fn name(self) -> &'static str {
-        ["claude", "codex", "gemini", "qwen"][self as usize]
+        self.0.name()
     }
 
     /// The one whose agent is running this process. Its vendor sees the project already.
     pub fn around() -> Option<Self> {
-        let markers = [
-            ("QWEN_CODE", Self::Qwen),
-            ("GEMINI_CLI", Self::Gemini),
-            ("CODEX_SESSION_ID", Self::Codex),
-            ("CLAUDECODE", Self::Claude),
-        ];
-        markers.into_iter().find(|(variable, _)| is_set(variable)).map(|(_, engine)| engine)
+        Host::around().find_map(Self::of)
     }
 
     pub fn package(self) -> &'static str {
-        ["@anthropic-ai/claude-code", "@openai/codex", "@google/gemini-cli", "@qwen-code/qwen-code"]
-            [self as usize]
+        self.headless().package
     }
 
-    /// The others report only tokens.
     pub fn counts_money(self) -> bool {
-        self == Self::Claude
+        self.headless().counts_money
     }
 
     /// It reads its prompt from standard input.
     pub fn command(self, errand: &Errand) -> Result<Command> {
-        match self {
-            Self::Claude => claude::command(errand),
-            Self::Codex => codex::command(errand),
-            Self::Gemini => gemini::command(errand),
-            Self::Qwen => qwen::command(errand),
-        }
+        (self.headless().command)(errand)
     }
 
     /// Whether the session that has printed `output` so far is under way without Piton's hooks.
@@ -136,19 +139,55 @@ impl Engine {
             && !hooks::have_fired(errand.scratch)
     }
 
-    fn cannot_be_guarded(self, cause: impl fmt::Display) -> Error {
+    pub(super) fn cannot_be_guarded(self, cause: impl fmt::Display) -> Error {
         Error::refused(format!("{self} was not started, as Piton cannot guard it: {cause}"))
             .help(format!("switch hooks on in {self}, or choose another engine with --tool"))
     }
+}
 
-    fn of(host: Host) -> Option<Self> {
-        match host {
-            Host::Claude => Some(Self::Claude),
-            Host::Codex => Some(Self::Codex),
-            Host::Gemini => Some(Self::Gemini),
-            Host::Qwen => Some(Self::Qwen),
-            Host::Cursor | Host::Antigravity => None,
-        }
+impl ValueEnum for Engine {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Engine>> =
+            LazyLock::new(|| Host::ALL.iter().copied().filter_map(Engine::of).collect());
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(self.name().into())
+    }
+}
+
+fn names() -> &'static [&'static str] {
+    static ALL: LazyLock<Vec<&str>> =
+        LazyLock::new(|| Engine::value_variants().iter().map(|it| it.name()).collect());
+    &ALL
+}
+
+impl Serialize for Engine {
+    fn serialize<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for Engine {
+    fn deserialize<D: de::Deserializer<'de>>(
+        deserializer: D,
+    ) -> std::result::Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Self::from_str(&name, false).map_err(|_| de::Error::unknown_variant(&name, names()))
+    }
+}
+
+impl schemars::JsonSchema for Engine {
+    fn schema_name() -> Cow<'static, str> {
+        "Engine".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": "string", "enum": names() })
     }
 }
 

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::{Engine, claude, codex, gemini, qwen};
+use super::Engine;
 
 const SIGNED_OUT: [&str; 10] = [
     "not logged in",
@@ -47,12 +47,7 @@ pub enum Trouble {
 impl Engine {
     /// All print one JSON event a line, among other things. `output` may be a part.
     pub fn read(self, output: &str) -> Reply {
-        let read = match self {
-            Self::Claude => claude::read,
-            Self::Codex => codex::read,
-            Self::Gemini => gemini::read,
-            Self::Qwen => qwen::read,
-        };
+        let read = self.headless().read;
         let mut reply = Reply::default();
         events(output).for_each(|event| read(&event, &mut reply));
         reply
@@ -60,12 +55,7 @@ impl Engine {
 
     /// Whether the client is past the point at which it runs the hooks for a session's start.
     pub(super) fn has_begun(self, output: &str) -> bool {
-        events(output).any(|event| match self {
-            Self::Claude | Self::Qwen => event["type"] == "system" && event["subtype"] == "init",
-            Self::Gemini => event["type"] == "init",
-            // It announces the turn before it runs them, and its warnings are items too.
-            Self::Codex => event["item"]["type"].as_str().is_some_and(|kind| kind != "error"),
-        })
+        events(output).any(|event| (self.headless().has_begun)(&event))
     }
 }
 
@@ -85,7 +75,7 @@ impl Reply {
         }
     }
 
-    pub(super) fn note_call(&mut self, tool: &Value, input: &Value) {
+    pub(in crate::host) fn note_call(&mut self, tool: &Value, input: &Value) {
         let keys = ["command", "file_path", "path", "pattern", "query", "description"];
         let subject = keys.iter().find_map(|key| input[key].as_str()).unwrap_or_default();
         self.last_call = Some(format!("{} {subject}", tool.as_str().unwrap_or("a tool")));

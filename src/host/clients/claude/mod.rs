@@ -1,22 +1,59 @@
-//! Claude Code's hook format.
+//! Claude Code, whose hook format several other hosts follow.
 
-use std::path::PathBuf;
+pub(super) mod engine;
+pub(super) mod settings;
 
-use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 
-use super::{
-    AcceptedPlan, AgentCall, Audience, Decision, Event, Glance, Heard, Hold, Moment, Permissions,
-    Place, Printed, SessionId, Tool, Verdict, Wire,
+use serde_json::{Map, Value, json};
+
+use crate::base::{Result, json::compact};
+use crate::host::{
+    AcceptedPlan, AgentCall, Audience, Client, Decision, Event, Fittings, Glance, Heard, Hold,
+    Moment, Permissions, Place, Printed, Profile, SessionId, Setup, Target, Tool, Verdict,
+    capability::{Column, Support},
+    path_in,
     payload::{self, paths, search, text},
 };
-use crate::base::json::compact;
 
 /// Set for SessionStart hooks. What they append to it runs before every Bash command.
-pub const ENV_FILE: &str = "CLAUDE_ENV_FILE";
+const ENV_FILE: &str = "CLAUDE_ENV_FILE";
+
+const PROFILE: Profile = Profile {
+    title: "Claude Code",
+    bundle: Column {
+        target: Target::Claude,
+        name: "claude",
+        skills: Support::Native,
+        hidden_skills: Support::Native,
+        commands: Support::Native,
+        agents: Support::Native,
+        always_rules: Support::ByHook,
+        other_rules: Support::AsSkill,
+        claude_hooks: Support::Native,
+        executable_hooks: Support::Native,
+        mcp: Support::Native,
+        icon: Support::Native,
+    },
+    home: ".claude",
+    home_variable: Some("CLAUDE_CONFIG_DIR"),
+    credentials: &[".credentials.json", "settings.json", ".claude.json"],
+    session_variables: &["CLAUDE_CODE_SESSION_ID"],
+    agent_markers: &["CLAUDECODE"],
+    hook_markers: &["CLAUDE_PROJECT_DIR"],
+    approval: "/piton:approve",
+    agent_prefix: "piton",
+    headless: Some(&engine::HEADLESS),
+    ..Profile::PLAIN
+};
 
 pub struct Claude;
 
-impl Wire for Claude {
+impl Client for Claude {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
         Some(match name {
             "SessionStart" => payload::session_start(payload),
@@ -107,8 +144,7 @@ elif [ -n "${{BASH_EXECUTION_STRING-}}${{ZSH_EXECUTION_STRING-}}" ] && [ -x {pit
 fi
 "#
         );
-        let file =
-            event.host.shell_profile().filter(|_| matches!(event.moment, Moment::SessionStart(_)));
+        let file = self.shell_profile().filter(|_| matches!(event.moment, Moment::SessionStart(_)));
         Vec::from_iter(file.map(|file| (file, lines)))
     }
 
@@ -142,6 +178,30 @@ fi
             answer.insert("hookSpecificOutput".into(), specific.into());
         }
         answer.into()
+    }
+
+    fn reaches_model(&self, _moment: &Moment) -> bool {
+        true
+    }
+
+    fn shell_profile(&self) -> Option<PathBuf> {
+        path_in(ENV_FILE)
+    }
+
+    fn server_file(&self) -> Option<PathBuf> {
+        Some(settings::server_file())
+    }
+
+    fn servers(&self, file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
+        settings::servers(file, project, cwd)
+    }
+
+    fn setup(&self, asked: &Setup) -> Result<Fittings> {
+        Ok(settings::setup(asked))
+    }
+
+    fn installed_version(&self) -> Option<String> {
+        settings::installed_version()
     }
 }
 

@@ -1,16 +1,43 @@
-//! Cursor's hook format, from its documentation.
+//! Cursor, from its documentation.
 
 use serde_json::{Value, json};
 
-use super::{
-    Hold, Moment, Place, Printed, Tool, Verdict, Wire,
+use crate::base::json::compact;
+use crate::host::{
+    Client, Hold, Moment, Place, Printed, Profile, Target, Tool, Verdict,
+    capability::{Column, Support},
     payload::{self, paths, search, text},
 };
-use crate::base::json::compact;
+
+const PROFILE: Profile = Profile {
+    title: "Cursor",
+    bundle: Column {
+        target: Target::Cursor,
+        name: "cursor",
+        skills: Support::Native,
+        hidden_skills: Support::Native,
+        commands: Support::Native,
+        agents: Support::Native,
+        always_rules: Support::Native,
+        other_rules: Support::Native,
+        claude_hooks: Support::Adapted,
+        executable_hooks: Support::Native,
+        mcp: Support::Native,
+        icon: Support::Native,
+    },
+    home: ".cursor",
+    credentials: &["mcp.json"],
+    agent_markers: &["CURSOR_AGENT"],
+    ..Profile::PLAIN
+};
 
 pub struct Cursor;
 
-impl Wire for Cursor {
+impl Client for Cursor {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
         Some(match name {
             "sessionStart" => payload::session_start(payload),
@@ -67,6 +94,22 @@ impl Wire for Cursor {
             }),
         })
         .into()
+    }
+
+    fn cwd<'p>(&self, payload: &'p Value) -> Option<&'p str> {
+        payload::first(payload, &["/cwd", "/workspace_roots/0"])
+    }
+
+    fn session<'p>(&self, payload: &'p Value) -> Option<&'p str> {
+        payload::first(payload, &["/session_id", "/conversation_id"])
+    }
+
+    fn reaches_model(&self, moment: &Moment) -> bool {
+        !self.reaches_person(moment)
+    }
+
+    fn reaches_person(&self, moment: &Moment) -> bool {
+        matches!(moment, Moment::BeforeTool(_) | Moment::Prompt(_))
     }
 }
 

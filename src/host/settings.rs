@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::base::{
     Error, Result, Text,
     fs::{self, Mode},
     json::pretty,
+    toml_file,
 };
 
 /// Empty if there is no such file. One that cannot be read is an error, since it may hold a rule.
@@ -46,4 +47,24 @@ pub fn add(settings: &mut Value, more: Value) {
 pub fn list<'a>(settings: &'a Value, pointer: &str) -> Vec<&'a str> {
     let list = settings.pointer(pointer).and_then(Value::as_array);
     list.into_iter().flatten().filter_map(Value::as_str).collect()
+}
+
+/// Null if it cannot be read.
+pub fn json(file: &Path) -> Value {
+    let text = Text::read(file).ok().flatten().map(|text| text.content).unwrap_or_default();
+    let parsed = jsonc_parser::cst::CstRootNode::parse(&text, &Default::default());
+    serde_json::from_str(&text).ok().or_else(|| parsed.ok()?.to_serde_value()).unwrap_or_default()
+}
+
+pub fn toml(file: &Path) -> Value {
+    Text::read(file).ok().flatten().map(|it| toml_file::loosely(&it.content)).unwrap_or_default()
+}
+
+pub fn lists(list: &Value, name: &str) -> bool {
+    let mut names = list.as_array().into_iter().flatten().filter_map(Value::as_str);
+    names.any(|it| it.trim().eq_ignore_ascii_case(name))
+}
+
+pub fn entries(servers: &Value) -> Map<String, Value> {
+    servers.as_object().cloned().unwrap_or_default()
 }

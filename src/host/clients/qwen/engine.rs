@@ -5,18 +5,23 @@ use std::{env, path::PathBuf, process::Command};
 use jiff::{Timestamp, tz::Offset};
 use serde_json::{Value, json};
 
-use super::{
-    Access, Engine, Errand, Reply, Trouble, claude,
-    reply::{after_delay, has_any},
-    settings,
-};
+use super::SHELL_PROFILE;
 use crate::{
     base::{
         Error, Result,
         fs::{self, Mode},
         words::quote,
     },
-    host::{Host, qwen::SHELL_PROFILE},
+    host::{
+        Host,
+        clients::claude::engine as claude,
+        engine::{
+            Access, Engine, Errand, Headless, Reply, Trouble,
+            hooks::SECONDS,
+            reply::{after_delay, has_any},
+        },
+        settings,
+    },
 };
 
 const SYSTEM: &str = "QWEN_CODE_SYSTEM_SETTINGS_PATH";
@@ -42,16 +47,38 @@ const REFUSED: [&str; 12] = [
     "workflow",
 ];
 
-pub fn command(errand: &Errand) -> Result<Command> {
+const ENGINE: Engine = Engine(Host::Qwen);
+
+pub const HEADLESS: Headless = Headless {
+    package: "@qwen-code/qwen-code",
+    counts_money: false,
+    command,
+    read,
+    has_begun: claude::HEADLESS.has_begun,
+    events: &[
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "PostToolBatch",
+    ],
+    before_tool: "PreToolUse",
+    needs_start: false,
+    reading_tools: &["read_file", "grep_search", "glob", "list_directory"],
+    objection: subagent_objection,
+};
+
+fn command(errand: &Errand) -> Result<Command> {
     let original = system_file();
     let mut system = settings::read(&original)?;
-    settings::add(&mut system, json!({ "hooks": Engine::Qwen.hooks(errand) }));
+    settings::add(&mut system, json!({ "hooks": ENGINE.shell_hooks(errand, SECONDS) }));
     let (user_file, copy) =
         (Host::Qwen.home().join("settings.json"), errand.scratch.join("system.json"));
     let user = settings::read(&user_file)?;
     if user["disableAllHooks"] == true {
         let cause = format!("{} sets disableAllHooks", fs::shown(&user_file));
-        return Err(Engine::Qwen.cannot_be_guarded(cause));
+        return Err(ENGINE.cannot_be_guarded(cause));
     }
 
     let mut command = errand.client();
@@ -86,7 +113,7 @@ fn shell_profile(errand: &Errand) -> Result<PathBuf> {
 }
 
 /// A subagent calls several tools at once, and a hook can replace only the last one's error.
-pub fn subagent_objection(payload: &Value) -> Option<String> {
+fn subagent_objection(payload: &Value) -> Option<String> {
     let tool = payload["tool_name"].as_str()?;
     (payload["agent_id"].is_string() && tool.starts_with("mcp_")).then(|| {
         format!(
@@ -108,7 +135,7 @@ fn system_file() -> PathBuf {
 /// The model is shown only the eager tools. Its memory is written, and committed, by no tool at all.
 fn only_reading() -> Value {
     json!({
-        "tools": { "eager": Engine::Qwen.reading_tools(), "toolSearch": { "enabled": false } },
+        "tools": { "eager": HEADLESS.reading_tools, "toolSearch": { "enabled": false } },
         "permissions": { "deny": REFUSED },
         "memory": {
             "enableManagedAutoMemory": false,
@@ -144,7 +171,7 @@ fn distrust_project(errand: &Errand, user: &Value, command: &mut Command) -> Res
     }))
 }
 
-pub fn read(event: &Value, reply: &mut Reply) {
+fn read(event: &Value, reply: &mut Reply) {
     claude::read_messages(event, reply);
     match event["type"].as_str().unwrap_or_default() {
         // It sits out a rate limit by itself, for longer than a session may last.

@@ -9,14 +9,18 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{
-    Access, Engine, Errand, Reply, Trouble, read_only,
-    reply::{after_delay, has_any, text, tokens},
-    settings,
-};
 use crate::{
     base::{Error, Result, Text, fs},
-    host::ENGINE_MARKER,
+    host::{
+        ENGINE_MARKER, Host,
+        engine::{
+            Access, Engine, Errand, Headless, Reply, Trouble,
+            hooks::SECONDS,
+            read_only,
+            reply::{after_delay, has_any, text, tokens},
+        },
+        settings,
+    },
 };
 
 const HOME: &str = "GEMINI_CLI_HOME";
@@ -36,15 +40,38 @@ const NOT_OFFERED: [&str; 7] = [
     "web_fetch",
 ];
 
-pub fn command(errand: &Errand) -> Result<Command> {
+const ENGINE: Engine = Engine(Host::Gemini);
+
+pub const HEADLESS: Headless = Headless {
+    package: "@google/gemini-cli",
+    counts_money: false,
+    command,
+    read,
+    has_begun: |event| event["type"] == "init",
+    events: &["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"],
+    before_tool: "BeforeTool",
+    needs_start: false,
+    reading_tools: &[
+        "read_file",
+        "grep_search",
+        "glob",
+        "list_directory",
+        "google_web_search",
+        "update_topic",
+        "write_todos",
+    ],
+    objection: |_| None,
+};
+
+fn command(errand: &Errand) -> Result<Command> {
     let own = env::var_os(HOME).filter(|dir| !dir.is_empty()).map(PathBuf::from);
     let (own, home) = (own.or_else(env::home_dir).unwrap_or_default(), errand.scratch.join("home"));
     let mut user = settings::read(&own.join(SETTINGS))?;
     if user["hooksConfig"]["enabled"] == false {
         let cause = format!("{} sets hooksConfig.enabled to false", fs::shown(&own.join(SETTINGS)));
-        return Err(Engine::Gemini.cannot_be_guarded(cause));
+        return Err(ENGINE.cannot_be_guarded(cause));
     }
-    let mut hooks = Engine::Gemini.hooks(errand);
+    let mut hooks = ENGINE.shell_hooks(errand, SECONDS * 1000);
 
     let mut command = errand.client();
     command.args(["--output-format", "stream-json"]).args(errand.options()).env(HOME, &home);
@@ -135,7 +162,7 @@ fn link_the_rest(own: &Path, home: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn read(event: &Value, reply: &mut Reply) {
+fn read(event: &Value, reply: &mut Reply) {
     match event["type"].as_str().unwrap_or_default() {
         "message" if event["role"] == "assistant" => {
             reply.text += event["content"].as_str().unwrap_or_default();

@@ -12,24 +12,45 @@ use std::{
 use jiff::{SignedDuration, Timestamp, ZonedDateTime, civil::DateTime};
 use serde_json::{Value, json};
 
-use super::{
-    Access, Engine, Errand, Reply, Trouble,
-    reply::{after_delay, events, has_any, text, tokens},
-};
 use crate::{
     base::{
         Error, Result, fs,
         process::{self, End},
         shell, words,
     },
-    host::Host,
+    host::{
+        Host,
+        engine::{
+            Access, Engine, Errand, Headless, Reply, Trouble,
+            hooks::SECONDS,
+            in_read_only_session,
+            reply::{after_delay, events, has_any, text, tokens},
+        },
+    },
 };
 
 const PATIENCE: Duration = Duration::from_secs(45);
 
-pub fn command(errand: &Errand) -> Result<Command> {
+const ENGINE: Engine = Engine(Host::Codex);
+
+pub const HEADLESS: Headless = Headless {
+    package: "@openai/codex",
+    counts_money: false,
+    command,
+    read,
+    // It announces the turn before it runs the hooks, and its warnings are items too.
+    has_begun: |event| event["item"]["type"].as_str().is_some_and(|kind| kind != "error"),
+    events: &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"],
+    before_tool: "PreToolUse",
+    needs_start: false,
+    // It reads through its shell, which is sandboxed.
+    reading_tools: &["Bash", "view_image", "update_plan"],
+    objection: rule_objection,
+};
+
+fn command(errand: &Errand) -> Result<Command> {
     let mut overrides = Vec::new();
-    for (event, groups) in Engine::Codex.hooks(errand).as_object().into_iter().flatten() {
+    for (event, groups) in ENGINE.shell_hooks(errand, SECONDS).as_object().into_iter().flatten() {
         overrides.push(setting(&format!("hooks.{event}"), groups));
     }
     let trust = trust_for(errand, &overrides)?;
@@ -56,7 +77,7 @@ fn setting(key: &str, value: &Value) -> String {
 fn trust_for(errand: &Errand, overrides: &[String]) -> Result<Value> {
     let answer = list_hooks(errand, overrides).map_err(Error::io("run", errand.program))?;
     let Some(listed) = answer["result"]["data"][0]["hooks"].as_array() else {
-        return Err(Engine::Codex
+        return Err(ENGINE
             .cannot_be_guarded("`codex app-server` did not list its hooks")
             .help("check that `codex` starts at your own terminal, and update it"));
     };
@@ -68,7 +89,7 @@ fn trust_for(errand: &Errand, overrides: &[String]) -> Result<Value> {
     let trust: serde_json::Map<_, _> = ours.iter().filter_map(entry).collect();
     if trust.len() < overrides.len() {
         let cause = "its settings switch hooks off, or allow only managed ones";
-        return Err(Engine::Codex.cannot_be_guarded(cause));
+        return Err(ENGINE.cannot_be_guarded(cause));
     }
     Ok(trust.into())
 }
@@ -117,7 +138,7 @@ fn servers_off(errand: &Errand, distrust: &str) -> Result<Value> {
         process::filter(list, "", PATIENCE).map_err(Error::io("run", errand.program))?;
     let Ok(servers) = serde_json::from_str::<Vec<Value>>(&printed) else {
         let cause = format!("it did not list its MCP servers: {}", finished.tail(2));
-        return Err(Engine::Codex.cannot_be_guarded(cause).help("codex mcp list"));
+        return Err(ENGINE.cannot_be_guarded(cause).help("codex mcp list"));
     };
     // A plugin's server has no entry to add to, and an entry needs a transport.
     let off = |server: &Value| {
@@ -129,7 +150,10 @@ fn servers_off(errand: &Errand, distrust: &str) -> Result<Value> {
 
 /// Why the saved rules, which a read-only session does not load, refuse the shell command in
 /// `payload`. Codex itself judges them.
-pub fn rule_objection(payload: &Value) -> Option<String> {
+fn rule_objection(payload: &Value) -> Option<String> {
+    if !in_read_only_session() || payload["tool_name"] != "Bash" {
+        return None;
+    }
     let cwd = Path::new(payload["cwd"].as_str().unwrap_or("."));
     let files = rule_files(cwd);
     files.first()?;
@@ -165,7 +189,7 @@ fn rule_files(cwd: &Path) -> Vec<PathBuf> {
     files
 }
 
-pub fn read(event: &Value, reply: &mut Reply) {
+fn read(event: &Value, reply: &mut Reply) {
     let item = &event["item"];
     match (event["type"].as_str().unwrap_or_default(), item["type"].as_str()) {
         ("item.completed", Some("agent_message")) => {

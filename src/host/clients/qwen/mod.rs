@@ -1,4 +1,6 @@
-//! Qwen Code's hook format, as far as the guards need it: Claude's, with other names for the tools.
+//! Qwen Code. Its hook format is Claude's, with other names for the tools.
+
+mod engine;
 
 use std::{
     env,
@@ -7,19 +9,33 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{
-    ENGINE_MARKER, Event, Hold, Moment, Place, Tool, Verdict, Wire,
-    codex::Codex,
+use crate::base::words::quote;
+use crate::host::{
+    Client, ENGINE_MARKER, Event, Hold, Moment, Place, Profile, Tool, Verdict,
+    clients::codex::Codex,
     payload::{self, paths, search, text},
 };
-use crate::base::words::quote;
 
 /// In the folder of a session that Piton started. Each of Qwen's shells reads it first.
-pub const SHELL_PROFILE: &str = "profile.sh";
+const SHELL_PROFILE: &str = "profile.sh";
+
+const PROFILE: Profile = Profile {
+    title: "Qwen Code",
+    home: ".qwen",
+    home_variable: Some("QWEN_HOME"),
+    credentials: &["settings.json", "oauth_creds.json"],
+    agent_markers: &["QWEN_CODE"],
+    headless: Some(&engine::HEADLESS),
+    ..Profile::PLAIN
+};
 
 pub struct Qwen;
 
-impl Wire for Qwen {
+impl Client for Qwen {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
         Some(match name {
             // It fires again after each tool, with no prompt.

@@ -1,16 +1,42 @@
-//! Antigravity's hook format, from its users' reports. Its payloads do not name their event.
+//! Antigravity, from its users' reports. Its payloads do not name their event.
 
 use serde_json::{Value, json};
 
-use super::{
-    Moment, Tool, Verdict, Wire,
+use crate::base::json::compact;
+use crate::host::{
+    Client, Moment, Profile, Target, Tool, Verdict,
+    capability::{Column, Support},
     payload::{self, paths, search, text},
 };
-use crate::base::json::compact;
+
+const PROFILE: Profile = Profile {
+    title: "Antigravity",
+    bundle: Column {
+        target: Target::Antigravity,
+        name: "antigravity",
+        skills: Support::Native,
+        hidden_skills: Support::No,
+        commands: Support::AsSkill,
+        agents: Support::Native,
+        always_rules: Support::Native,
+        other_rules: Support::Native,
+        claude_hooks: Support::Adapted,
+        executable_hooks: Support::Native,
+        mcp: Support::Native,
+        icon: Support::No,
+    },
+    home: ".gemini",
+    agent_markers: &["ANTIGRAVITY_AGENT"],
+    ..Profile::PLAIN
+};
 
 pub struct Antigravity;
 
-impl Wire for Antigravity {
+impl Client for Antigravity {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
         Some(match name {
             "SessionStart" => payload::session_start(payload),
@@ -29,6 +55,14 @@ impl Wire for Antigravity {
             "injectSteps": verdict.context().map(|text| json!([{ "ephemeralMessage": text }])),
         }))
         .into()
+    }
+
+    fn cwd<'p>(&self, payload: &'p Value) -> Option<&'p str> {
+        payload::first(payload, &["/cwd", "/workspacePaths/0"])
+    }
+
+    fn session<'p>(&self, payload: &'p Value) -> Option<&'p str> {
+        payload::first(payload, &["/session_id", "/conversationId"])
     }
 }
 

@@ -1,16 +1,50 @@
-//! Gemini CLI's hook format. It ignores Claude's way to deny.
+//! Gemini CLI. It ignores Claude's way to deny.
 
-use serde_json::{Value, json};
+mod engine;
+mod settings;
 
-use super::{
-    Heard, Hold, Moment, Place, Printed, Tool, Verdict, Wire,
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use crate::base::{Result, json::compact, words::quote};
+use crate::host::{
+    Client, Fittings, Heard, Hold, Moment, Place, Printed, Profile, Setup, Target, Tool, Verdict,
+    capability::{Column, Support},
     payload::{self, paths, search, text},
 };
-use crate::base::{json::compact, words::quote};
+
+const PROFILE: Profile = Profile {
+    title: "Gemini CLI",
+    bundle: Column {
+        target: Target::Gemini,
+        name: "gemini",
+        skills: Support::Native,
+        hidden_skills: Support::No,
+        commands: Support::Native,
+        agents: Support::Native,
+        always_rules: Support::InContextFile,
+        other_rules: Support::AsSkill,
+        claude_hooks: Support::Adapted,
+        executable_hooks: Support::Native,
+        mcp: Support::Native,
+        icon: Support::No,
+    },
+    home: ".gemini",
+    credentials: &["oauth_creds.json", "settings.json", ".env"],
+    agent_markers: &["GEMINI_CLI"],
+    hook_markers: &["GEMINI_PROJECT_DIR"],
+    headless: Some(&engine::HEADLESS),
+    ..Profile::PLAIN
+};
 
 pub struct Gemini;
 
-impl Wire for Gemini {
+impl Client for Gemini {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
         Some(match name {
             "SessionStart" => payload::session_start(payload),
@@ -82,6 +116,18 @@ impl Wire for Gemini {
             "hookSpecificOutput": verdict.context().map(context),
         }))
         .into()
+    }
+
+    fn server_file(&self) -> Option<PathBuf> {
+        Some(settings::file())
+    }
+
+    fn servers(&self, file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
+        settings::servers(file, project, cwd)
+    }
+
+    fn setup(&self, asked: &Setup) -> Result<Fittings> {
+        settings::setup(asked)
     }
 }
 

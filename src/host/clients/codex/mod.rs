@@ -1,19 +1,58 @@
-//! Codex's hook format: Claude's, except that edits arrive as one patch over many files, and that
-//! an "ask" would let the tool run.
+//! Codex. Its hook format is Claude's, except that edits arrive as one patch over many files, and
+//! that an "ask" would let the tool run.
 
-use std::path::PathBuf;
+mod engine;
+mod settings;
 
-use serde_json::Value;
-
-use super::{
-    Decision, Event, Heard, Hold, Moment, Place, Printed, Reach, Tool, Verdict, Wire,
-    claude::Claude, payload,
+use std::{
+    path::{Path, PathBuf},
+    time::SystemTime,
 };
-use crate::base::{fs, words::quote};
+
+use serde_json::{Map, Value};
+
+use crate::base::{Result, fs, words::quote};
+use crate::host::{
+    Client, Decision, Event, Fittings, Heard, Hold, Moment, Place, Printed, Profile, Reach, Setup,
+    Target, Tool, Verdict,
+    capability::{Column, Support},
+    clients::claude::Claude,
+    payload,
+};
+
+const PROFILE: Profile = Profile {
+    title: "Codex",
+    bundle: Column {
+        target: Target::Codex,
+        name: "codex",
+        skills: Support::Native,
+        hidden_skills: Support::Native,
+        commands: Support::AsSkill,
+        agents: Support::ByHand,
+        always_rules: Support::ByHook,
+        other_rules: Support::AsSkill,
+        claude_hooks: Support::Adapted,
+        executable_hooks: Support::Native,
+        mcp: Support::Native,
+        icon: Support::Native,
+    },
+    home: ".codex",
+    home_variable: Some("CODEX_HOME"),
+    credentials: &["auth.json", "config.toml"],
+    session_variables: &["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
+    agent_markers: &["CODEX_CI"],
+    remedy: "Codex skips a plugin's hooks once its files change: start `codex`, and trust them again",
+    headless: Some(&engine::HEADLESS),
+    ..Profile::PLAIN
+};
 
 pub struct Codex;
 
-impl Wire for Codex {
+impl Client for Codex {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
         let patch = payload["tool_input"]["command"]
             .as_str()
@@ -51,7 +90,7 @@ impl Wire for Codex {
             "case ${{BASH_VERSION+b}}${{ZSH_VERSION+z}}:${{SHELLOPTS-}} in :* | *posix*) ;; *) eval {} ;; esac\n",
             quote(&function)
         );
-        let (dir, thread) = (event.host.home().join("shell_snapshots"), event.subagent.clone());
+        let (dir, thread) = (self.home().join("shell_snapshots"), event.subagent.clone());
         let start = thread.unwrap_or_else(|| event.session.to_string()) + ".";
         let names = fs::names_in(&dir).unwrap_or_default().into_iter();
         let own = names.filter(|name| name.starts_with(&start) && name.ends_with(".sh"));
@@ -63,6 +102,26 @@ impl Wire for Codex {
         let reason = verdict.output.take().map(|it| it.flat()).or_else(|| verdict.denial());
         verdict.decision = reason.map_or(Decision::Proceed, Decision::Deny);
         Claude.answer(name, &verdict)
+    }
+
+    fn reaches_model(&self, _moment: &Moment) -> bool {
+        true
+    }
+
+    fn server_file(&self) -> Option<PathBuf> {
+        Some(settings::file())
+    }
+
+    fn servers(&self, file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
+        settings::servers(file, project, cwd)
+    }
+
+    fn setup(&self, _asked: &Setup) -> Result<Fittings> {
+        settings::setup()
+    }
+
+    fn last_session(&self) -> Option<SystemTime> {
+        settings::last_session()
     }
 }
 

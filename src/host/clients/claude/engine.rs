@@ -6,22 +6,49 @@ use std::process::Command;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{
-    Access, Engine, Errand, Reply, Trouble,
-    reply::{text, tokens},
-    settings,
-};
+use super::settings::{LOCAL, SHARED};
 use crate::{
     base::{Result, fs, git::Git},
-    host::Host,
+    host::{
+        Host,
+        engine::{
+            Access, Engine, Errand, Headless, Reply, Trouble,
+            hooks::SECONDS,
+            reply::{text, tokens},
+        },
+        settings,
+    },
 };
 
-const SHARED: &str = ".claude/settings.json";
-const LOCAL: &str = ".claude/settings.local.json";
+const ENGINE: Engine = Engine(Host::Claude);
 
-pub fn command(errand: &Errand) -> Result<Command> {
+pub const HEADLESS: Headless = Headless {
+    package: "@anthropic-ai/claude-code",
+    counts_money: true,
+    command,
+    read,
+    has_begun: |event| event["type"] == "system" && event["subtype"] == "init",
+    events: &[
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "PostToolBatch",
+    ],
+    before_tool: "PreToolUse",
+    needs_start: true,
+    reading_tools: &["Read", "Grep", "Glob"],
+    objection: |_| None,
+};
+
+fn command(errand: &Errand) -> Result<Command> {
+    let handler = |event: &str| {
+        let (piton, args) = (errand.piton.to_string_lossy(), ["hook", "claude", event]);
+        json!({ "type": "command", "command": piton, "args": args, "timeout": SECONDS })
+    };
     let plugin = errand.scratch.join("piton-guards");
-    let manifest = json!({ "name": "piton-guards", "hooks": Engine::Claude.hooks(errand) });
+    let manifest = json!({ "name": "piton-guards", "hooks": ENGINE.hooks(handler) });
     settings::write(&plugin.join(".claude-plugin/plugin.json"), &manifest)?;
 
     let mut command = errand.client();
@@ -53,7 +80,7 @@ fn limit_to_reading(errand: &Errand, command: &mut Command) -> Result<Vec<&'stat
     }
     let file = errand.scratch.join("settings.json");
     settings::write(&file, &json!({ "permissions": { "deny": refused } }))?;
-    command.arg(format!("--tools={}", Engine::Claude.reading_tools().join(",")));
+    command.arg(format!("--tools={}", HEADLESS.reading_tools.join(",")));
     command.args(["--strict-mcp-config", "--setting-sources", sources, "--settings"]).arg(file);
     Ok(loaded)
 }
@@ -73,7 +100,7 @@ fn refuse_without_hooks(errand: &Errand, loaded: &[&str]) -> Result<()> {
         match settings::read(&file)?["disableAllHooks"].as_bool() {
             Some(true) => {
                 let cause = format!("{} sets disableAllHooks", fs::shown(&file));
-                return Err(Engine::Claude.cannot_be_guarded(cause));
+                return Err(ENGINE.cannot_be_guarded(cause));
             }
             Some(false) => break,
             None => {}
@@ -82,7 +109,7 @@ fn refuse_without_hooks(errand: &Errand, loaded: &[&str]) -> Result<()> {
     Ok(())
 }
 
-pub fn read(event: &Value, reply: &mut Reply) {
+fn read(event: &Value, reply: &mut Reply) {
     read_messages(event, reply);
     let limit = &event["rate_limit_info"];
     let is_own = event["parent_tool_use_id"].is_null();
