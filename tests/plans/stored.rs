@@ -1,10 +1,10 @@
-//! `tests/samples/format-1/` is a project as the first stored format left it. It is never
-//! regenerated: every later version must open it whole.
+//! Each `tests/samples/format-*/` is a project as that stored format left it. None is ever
+//! regenerated: every later version must open them whole.
 
 use crate::support::Project;
 
-fn sample() -> Project {
-    let project = Project::from_repository(&["tests/samples/format-1/."]);
+fn sample(format: u8) -> Project {
+    let project = Project::from_repository(&[&format!("tests/samples/format-{format}/.")]);
     std::fs::rename(project.path("piton"), project.path(".piton")).unwrap();
     project
 }
@@ -24,7 +24,7 @@ fn the_queue_and_memory_of_format_1_open_whole() {
 
 #[test]
 fn its_live_plan_opens_and_goes_on() {
-    let project = sample();
+    let project = sample(1);
     assert_eq!(project.statuses(), "done done done dropped blocked");
     project.piton("validate").ok().says("3 plans, 0 problems");
     project
@@ -39,9 +39,27 @@ fn its_live_plan_opens_and_goes_on() {
 
 #[test]
 fn its_archives_open() {
-    let project = sample();
+    let project = sample(1);
     project.piton("plan list --all").ok().says("(closed; 1/1 done)").says("(abandoned; 0/0 done)");
     project.piton("search not worth").ok().says("abandoned");
+    project.piton("plan reopen say-zero execute").ok();
+    project.piton("validate").ok();
+}
+
+#[test]
+fn format_2_opens_whole_with_its_verdicts_costs_and_lessons() {
+    let project = sample(2);
+    project.piton("validate").ok().says("2 plans, 0 problems");
+    assert_eq!(project.statuses(), "done todo");
+    project.piton("review p").ok().says("challenger passed").says("$0.25");
+    project
+        .piton("review say-zero")
+        .ok()
+        .says("It is not in capitals")
+        .says("` lib/extra.sh `")
+        .says("FAIL: no zero");
+    project.file("../home dir/.config/piton/lessons.md", project.read("user-lessons.md"));
+    project.piton("context").ok().says("Words run together");
     project.piton("plan reopen say-zero execute").ok();
     project.piton("validate").ok();
 }

@@ -1,0 +1,1 @@
+grep -q one lib/one.txt
