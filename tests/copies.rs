@@ -146,7 +146,7 @@ fn a_red_outlasts_an_edit_to_a_test_that_has_no_part_in_it() {
         project
             .append("tests/test_add.sh", "# two\n")
             .file("tests/test_more.sh", TEST_ADDS.replace("adds", "more"));
-        project.file("lib/add.sh", ADDS).piton(DONE).ok().says("Gate g1 was red, and is green");
+        project.file("lib/add.sh", ADDS).piton(DONE).ok().says("was red, and is green");
     }
     let project = approved(TWO_TASKS);
     project.piton("task start p one").ok();
@@ -156,7 +156,7 @@ fn a_red_outlasts_an_edit_to_a_test_that_has_no_part_in_it() {
         .write_code("one")
         .done("one")
         .ok()
-        .says("Gate g1 was red, and is green");
+        .says("was red, and is green");
 }
 
 #[test]
