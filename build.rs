@@ -4,6 +4,10 @@
 use std::{env, fs, io, path::Path};
 
 fn main() -> io::Result<()> {
+    // Windows gives a program an eighth of the stack that the limits on nesting were set for.
+    if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|it| it == "msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    }
     let out = env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR");
     for kind in ["rules", "guides", "agents", "skills"] {
         let folder = Path::new("plugin-src").join(kind);

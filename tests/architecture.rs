@@ -77,7 +77,7 @@ fn sources() -> Vec<(String, String)> {
     let src = repository().join("src");
     let read = |entry: ignore::DirEntry| {
         let (path, text) = (
-            entry.path().strip_prefix(&src).ok()?.to_str()?.to_owned(),
+            piton::base::fs::slashed(entry.path().strip_prefix(&src).ok()?),
             fs::read_to_string(entry.path()).ok()?,
         );
         let code = text
@@ -141,7 +141,6 @@ fn only_a_hosts_module_knows_it() {
         &marks.map(|it| format!("\"{it}")).each_ref().map(|it| &**it),
     );
     for (path, code) in sources() {
-        let path = path.replace('\\', "/");
         let is_shared = path.starts_with("host/") && !path.starts_with("host/clients/");
         assert!(!is_shared || !code.contains("as usize]"), "{path} has a list by position");
         for host in Host::ALL {

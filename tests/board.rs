@@ -167,7 +167,9 @@ fn the_projects_text_stays_text() {
     project.file(".piton/plans/p/PLAN.md", prose).approve().queue(&format!("'{MARKUP}'"));
     project.piton("task start p one").ok();
     project.piton(&format!("learn p --what '{MARKUP}'")).ok();
-    project.file(&format!("lib/{MARKUP}"), format!("{MARKUP}\u{202e}\n"));
+    // Windows allows no such name.
+    let name = if cfg!(windows) { "plain" } else { MARKUP };
+    project.file(&format!("lib/{name}"), format!("{MARKUP}\u{202e}\n"));
 
     let html = page(&project);
     for markup in ["<img", "<script", "href=\"javascript", "\u{202e}"] {
@@ -175,7 +177,8 @@ fn the_projects_text_stays_text() {
     }
     let text = "&quot;&gt;&lt;img src=x onerror=go()&gt;";
     holds(&html, &["<h4>Requirement</h4><p><strong>Bold</strong> &quot;&gt;&lt;img"]);
-    holds(&card(&html, "one"), &[&format!("lib/{text} +1 −0 1 + {text}\\u{{202e}}")]);
+    let name = name.replace(MARKUP, text);
+    holds(&card(&html, "one"), &[&format!("lib/{name} +1 −0 1 + {text}\\u{{202e}}")]);
     holds(&read(&html, "id=\"queue\"", "</article>"), &[text]);
 }
 

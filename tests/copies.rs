@@ -1,10 +1,7 @@
 //! The copies of `gate verify` and `task worktree`, and what counts as a task's red.
 
-use std::{os::unix::fs::PermissionsExt, path::Path, process::Stdio};
-
 use crate::support::{
-    PITON, Project,
-    lifeline::eventually,
+    PITON, Project, assert_mode,
     plans::{TWO_TASKS, approved},
     session::{ADDS, SUBTRACTS, TEST_ADDS, sums},
 };
@@ -22,10 +19,6 @@ fn fixing(gate: &str) -> Project {
     project.piton("task start fix t1").ok();
     project.file("tests/test_sum.sh", TEST_ADDS);
     project
-}
-
-fn mode(path: impl AsRef<Path>) -> u32 {
-    path.as_ref().metadata().unwrap().permissions().mode() & 0o777
 }
 
 fn worktree_of(project: &Project, line: &str) -> Project {
@@ -73,13 +66,15 @@ fn the_kept_copy_is_private_holds_no_secret_and_goes_with_its_project() {
     let copies = project.home.join(".local/state/piton/copies");
     project.sh("grep -rl test_adds ~/.local/state/piton/copies").ok();
     project.sh("grep -r made-up-value ~").exits(1);
-    assert_eq!(mode(&copies), 0o700);
+    assert_mode(&copies, 0o700);
     project.remove("../my café").sibling("other").begin();
     assert!(project.snapshot(copies.to_str().unwrap()).keys().all(|it| it.ends_with(".lock")));
 }
 
 #[test]
+#[cfg(unix)]
 fn an_interrupted_verify_leaves_nothing_behind() {
+    use std::process::Stdio;
     let project = fixing("sleep 600 9> ~/life");
     let life = project.file("lib/add.sh", ADDS).lifeline();
     let piton =
@@ -91,7 +86,7 @@ fn an_interrupted_verify_leaves_nothing_behind() {
     life.ends();
     let left =
         || project.sh("find ~/tmp ~/.local/state/piton/copies -mindepth 1 ! -name '*.lock'").stdout;
-    eventually("the copy has gone", || left().is_empty());
+    crate::support::lifeline::eventually("the copy has gone", || left().is_empty());
 }
 
 #[test]
@@ -104,7 +99,9 @@ fn a_worktree_is_private_keeps_modes_and_puts_nothing_into_git() {
     project.file("keys/a", "").chmod("keys", 0o700);
     let objects = project.snapshot(".git/objects");
     let worktree = worktree_of(&project, "task worktree p one");
-    assert_eq!(["", ".env", "keys"].map(|it| mode(worktree.path(it))), [0o700, 0o600, 0o700]);
+    for (path, mode) in [("", 0o700), (".env", 0o600), ("keys", 0o700)] {
+        assert_mode(worktree.path(path), mode);
+    }
     assert_eq!(worktree.path("big.bin").metadata().unwrap().len(), 25 << 20);
     worktree.write_test("one").write_code("one").done("one").ok();
     project.piton("task merge p one").ok();

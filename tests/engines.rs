@@ -35,7 +35,7 @@ fn a_dry_run_shows_the_order_and_max_tasks_stops_early() {
         calls.starts_with("a -p --output-format stream-json --verbose --plugin-dir "),
         "{calls}"
     );
-    assert!(calls.ends_with("/piton-guards\n") && calls.lines().count() == 1, "{calls}");
+    assert!(calls.ends_with("piton-guards\n") && calls.lines().count() == 1, "{calls}");
 }
 
 #[test]
@@ -118,6 +118,7 @@ fn a_session_can_do_the_same_with_subagents() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_interrupt_ends_the_session_and_the_run_can_go_on() {
     let project = plan_of(&[("a", "")]);
     let interrupts = "test -e ~/child || { sleep 600 9> ~/life & touch ~/child; until [ -e ~/alive ]; do sleep 0.1; done; kill -INT $PPID; wait; }";

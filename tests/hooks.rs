@@ -102,7 +102,7 @@ fn rules_are_injected_only_where_the_bundle_cannot_carry_them() {
     project
         .hook("gemini", &json!({ "hook_event_name": "SessionStart" }))
         .never_says("Done means")
-        .says(PITON);
+        .says(json!(PITON).to_string().trim_matches('"'));
     assert!(project.snapshot(".").is_empty(), "a hook wrote into the project");
 }
 
@@ -117,7 +117,7 @@ fn session_start_extends_the_path_once_and_keeps_what_others_wrote() {
     }
     assert_eq!(
         ["export PATH=", " mask "].map(|it| project.read("env.sh").matches(it).count()),
-        [1, 1]
+        [1, usize::from(cfg!(unix))]
     );
     project.sh(". ./env.sh; echo $OTHER; piton --version").ok().says("1\npiton ");
 }

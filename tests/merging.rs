@@ -1,12 +1,9 @@
 //! `task merge` loses nothing: not the person's edits, and not what was made in the worktree.
 
-use std::{
-    os::unix::fs::PermissionsExt,
-    process::{Child, Stdio},
-};
+use std::process::{Child, Stdio};
 
 use crate::support::{
-    Output, PITON, Project,
+    Output, PITON, Project, assert_mode,
     plans::{PLAN, plan_of},
 };
 
@@ -83,6 +80,7 @@ fn a_clashing_edit_during_a_green_gate_is_a_conflict() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_interrupted_merge_has_changed_nothing_and_can_be_repeated() {
     for signal in ["-INT", "-KILL"] {
         let project = project();
@@ -201,7 +199,7 @@ fn new_ignored_files_arrive_and_those_of_the_project_are_never_replaced() {
 
     assert_eq!([project.read("data/app.db"), project.read("data/keep.csv")], ["real"; 2]);
     assert_eq!(project.read("data/notes.txt"), format!("See {}/lib\n", project.root.display()));
-    assert_eq!(project.path(".env.local").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_mode(project.path(".env.local"), 0o600);
     assert!(!project.has("node_modules"));
     let aside = said.split_whitespace().find(|word| word.starts_with(".piton/local/")).unwrap();
     assert_eq!(project.read(&format!("{aside}/data/app.db")), "tried");
@@ -238,6 +236,7 @@ fn what_no_merge_can_carry_is_refused() {
         ("git init -q clone", "clone"),
         ("git init -q data/clone", "data/clone"),
         ("git worktree add -q data/side", "data/side"),
+        #[cfg(unix)]
         (r"touch 'back\slash'", r"back\slash"),
     ] {
         let project = project();
@@ -266,5 +265,5 @@ fn work_that_gits_status_hides_or_that_is_beside_the_project_arrives() {
     assert_eq!(top.read("common/x.txt"), "task\n2\n3\n4\nmine\n");
     let arrived = ["node_modules/fix.js", "local.ini", "ends.txt"].map(|it| project.read(it));
     assert_eq!(arrived, ["new\n", "new\n", "a\r\n"]);
-    assert_eq!(project.snapshot(".")["run"], (b"task\n2\n3\n4\n".into(), true));
+    assert_eq!(project.snapshot(".")["run"], (b"task\n2\n3\n4\n".into(), cfg!(unix)));
 }

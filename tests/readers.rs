@@ -85,7 +85,7 @@ fn samples(dir: &str, part: &str) -> Vec<String> {
         .build()
         .map(|entry| entry.unwrap().into_path());
     files
-        .filter(|path| path.is_file() && path.to_str().unwrap().contains(part))
+        .filter(|path| path.is_file() && piton::base::fs::slashed(path).contains(part))
         .map(|path| std::fs::read_to_string(path).unwrap())
         .collect()
 }
@@ -180,7 +180,7 @@ proptest! {
     ]))) {
         let calls = shell::read(&format!("cat .env\n{text}"), Path::new("/nowhere"));
         let calls = calls.unwrap();
-        prop_assert!(calls.iter().flat_map(shell::Call::changes).all(|(path, _)| path.is_absolute()));
+        prop_assert!(calls.iter().flat_map(shell::Call::changes).all(|(path, _)| path.has_root()));
         prop_assert_eq!(calls[0].line(), "cat .env");
     }
 
@@ -190,7 +190,7 @@ proptest! {
         "$p = @{ Path = 'a' }; gci @p | ? { $_.Name -like '*.é' } | % { cmd /c del $_ }\n@'\na\n'@ | iex",
     ]))) {
         let calls = shell::read_powershell(&format!("gc .env\n{text}"), Path::new("/nowhere")).unwrap();
-        prop_assert!(calls.iter().flat_map(shell::Call::changes).all(|(path, _)| path.is_absolute()));
+        prop_assert!(calls.iter().flat_map(shell::Call::changes).all(|(path, _)| path.has_root()));
         prop_assert_eq!(calls[0].line(), "cat .env");
     }
 
@@ -209,7 +209,11 @@ proptest! {
 fn a_file_that_is_endless_huge_deep_or_secret_is_refused_at_once() {
     let project = Project::new();
     project.file(".env", "KEY=s3cret\n");
-    for (target, why) in [("/dev/zero", "not a plain file"), ("../.env", "a secret")] {
+    for (target, why) in [
+        #[cfg(unix)]
+        ("/dev/zero", "not a plain file"),
+        ("../.env", "a secret"),
+    ] {
         project
             .link(".piton/config.toml", target)
             .piton("next")

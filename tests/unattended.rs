@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{
     engines::with_engine,
     support::{
-        PITON, Project,
+        Project,
         payload::tool,
         plans::{TWO_TASKS, approved, drafted, plan_of},
     },
@@ -214,15 +214,15 @@ fn a_commit_takes_one_task_and_none_of_the_persons_work() {
         .file("lib/one.txt", "staged\n")
         .file("lib/two.txt", "1\n2\n3\n4\n")
         .git("add lib/one.txt");
-    let work = "echo mine > \"$top/$t.meanwhile\"; case $t in a) echo x > 'odd *name';; \
-        b) rm 'odd *name';; c) sed -i s/4/c/ lib/two.txt;; esac";
+    let work = "echo mine > \"$top/$t.meanwhile\"; case $t in a) echo x > 'odd [n]ame';; \
+        b) rm 'odd [n]ame';; c) sed -i s/4/c/ lib/two.txt;; esac";
     with_engine(&project, work);
     let run = project.piton("run p --commit").exits(1).says("3 tasks done");
     run.says("c: not committed: there was other uncommitted work in lib/two.txt");
     let log = project.run("git", &["log", "-2", "--format=%s", "--name-status", "--", ":!.piton"]);
     assert_eq!(
         log.stdout,
-        "Say b\n\nA\tlib/b.txt\nD\todd *name\nA\ttests/b.sh\nSay a\n\nA\tlib/a.txt\nA\todd *name\nA\ttests/a.sh\n"
+        "Say b\n\nA\tlib/b.txt\nD\todd [n]ame\nA\ttests/b.sh\nSay a\n\nA\tlib/a.txt\nA\todd [n]ame\nA\ttests/a.sh\n"
     );
     project.git("status --short").says("M  lib/one.txt\n M lib/two.txt").says("?? a.meanwhile");
     project.git("clone -q . ../clone");
@@ -230,6 +230,7 @@ fn a_commit_takes_one_task_and_none_of_the_persons_work() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_commit_that_a_hook_refuses_leaves_the_index_and_one_that_is_cut_short_is_made_later() {
     let project = plan_of(&[("a", ""), ("b", "a")]);
     with_engine(&project, "echo $PPID > ~/runner");
@@ -264,7 +265,9 @@ fn only_the_persons_command_is_notified_and_gets_the_summary_as_data() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_terminal_shows_what_a_session_is_doing_and_ctrl_c_still_notifies() {
+    use crate::support::PITON;
     let project = plan_of(&[("a", "")]);
     let call = json!({ "type": "tool_use", "name": "Bash", "input": { "command": "npm test" } });
     let event = json!({ "type": "assistant", "message": { "content": [call] } });
@@ -330,7 +333,7 @@ fn a_question_can_continue_the_last_conversation() {
     let project = plan_of(&[("a", "")]);
     with_engine(
         &project,
-        r#"echo '{"type":"result","result":"ANSWER-'$(wc -l < ~/calls)'"}'; exit"#,
+        r#"echo '{"type":"result","result":"ANSWER-'$(grep -c '' ~/calls)'"}'; exit"#,
     );
     project.piton("ask More --continue").exits(1).says("no conversation");
     for line in

@@ -22,6 +22,22 @@ jobs:
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
+  platforms:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v7
+      - run: cargo test --locked --no-fail-fast
+      - run: scripts/smoke target/debug/piton
+        if: ${{ !cancelled() }}
+
   secrets:
     runs-on: ubuntu-latest
     steps:

@@ -55,7 +55,9 @@ impl BlobId {
 pub fn content(path: &Path) -> Option<Vec<u8>> {
     let kind = fs::symlink_metadata(path).ok()?.file_type();
     if kind.is_symlink() {
-        return Some(fs::read_link(path).ok()?.into_os_string().into_encoded_bytes());
+        let target = fs::read_link(path).ok()?;
+        let target = if cfg!(windows) { super::fs::slashed(&target).into() } else { target };
+        return Some(target.into_os_string().into_encoded_bytes());
     }
     kind.is_file().then(|| fs::read(path).ok())?
 }

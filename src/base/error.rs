@@ -31,7 +31,7 @@ impl Error {
 
     /// For `map_err`: `fs::read(path).map_err(Error::io("read", path))`.
     pub fn io(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::unusable(format!("cannot {verb} {}: {cause}", path.display()))
+        move |cause| Self::unusable(format!("cannot {verb} {}: {cause}", super::fs::slashed(path)))
     }
 
     pub fn at(mut self, location: Location) -> Self {

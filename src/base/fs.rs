@@ -2,8 +2,8 @@
 
 use std::{
     env, fs,
-    io::{self, Write},
-    path::{Component, Path, PathBuf},
+    io::{self, Read, Write},
+    path::{Component, MAIN_SEPARATOR, MAIN_SEPARATOR_STR, Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
@@ -20,6 +20,17 @@ impl Mode {
     pub fn of(metadata: &fs::Metadata) -> Option<Self> {
         let bits = permission_bits(metadata);
         bits.map(|bits| if bits & 0o100 == 0 { Self::Plain } else { Self::Executable })
+    }
+
+    /// On those systems a shell goes by the first line.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let by_content = || {
+            let mut start = [0; 2];
+            let is_script =
+                fs::File::open(path).ok()?.read_exact(&mut start).is_ok() && start == *b"#!";
+            Some(if is_script { Self::Executable } else { Self::Plain })
+        };
+        Self::of(&path.metadata().ok()?).or_else(by_content)
     }
 }
 
@@ -75,7 +86,7 @@ pub fn read_verbatim(path: &Path) -> Result<Option<String>> {
 /// Creates or replaces `path` in one step, making its folders.
 pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
     stage(folder_of(path), bytes, mode)
-        .and_then(|file| Ok(file.persist(path).map(drop)?))
+        .and_then(|file| put_in_place(file, path))
         .map_err(Error::io("write", path))
 }
 
@@ -87,7 +98,7 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
             file.as_file().set_permissions(old.permissions())?;
         }
         file.as_file().sync_data()?;
-        Ok(file.persist(path).map(drop)?)
+        put_in_place(file, path)
     };
     stage(folder_of(path), bytes, Mode::Plain).and_then(replace).map_err(Error::io("write", path))
 }
@@ -98,7 +109,7 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut file =
             tempfile::Builder::new().prefix(STAGED_PREFIX).tempfile_in(folder_of(path))?;
         file.write_all(bytes)?;
-        Ok(file.persist(path).map(drop)?)
+        put_in_place(file, path)
     };
     write().map_err(Error::io("write", path))
 }
@@ -110,7 +121,7 @@ pub fn write_durably(path: &Path, bytes: &[u8], workshop: &Path) -> Result<()> {
         let file = stage(workshop, bytes, Mode::Plain)?;
         file.as_file().sync_data()?;
         fs::create_dir_all(folder_of(path))?;
-        file.persist(path)?;
+        put_in_place(file, path)?;
         // Windows cannot open a folder, and needs no such step.
         fs::File::open(folder_of(path)).map_or(Ok(()), |folder| folder.sync_all())
     };
@@ -119,9 +130,17 @@ pub fn write_durably(path: &Path, bytes: &[u8], workshop: &Path) -> Result<()> {
 
 /// A file that is not there is no fault.
 pub fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
+    match unlink(path) {
         Err(error) if is_absent(&error) => Ok(()),
         other => other.map_err(Error::io("remove", path)),
+    }
+}
+
+/// Removes a file or a link. On Windows a link to a folder counts as a folder.
+pub(super) fn unlink(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(_) if cfg!(windows) && path.is_symlink() => fs::remove_dir(path),
+        other => other,
     }
 }
 
@@ -131,7 +150,25 @@ pub fn link(target: &Path, at: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(target, at);
     #[cfg(windows)]
-    return std::os::windows::fs::symlink_dir(target, at);
+    {
+        use std::os::windows::fs::{symlink_dir, symlink_file};
+        // A link is for one kind of thing, and is not followed through a `/`. A target that a copy
+        // has yet to make is most often a package's folder, unless its name has an ending.
+        let (target, place) = (native(target), folder_of(at).join(target));
+        let is_folder = place.metadata().map_or(place.extension().is_none(), |it| it.is_dir());
+        if is_folder { symlink_dir(target, at) } else { symlink_file(target, at) }
+    }
+}
+
+/// It needs no right to write to the file.
+pub fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
+    let mut options = fs::File::options();
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::access_mode(
+        &mut options,
+        windows_sys::Win32::Storage::FileSystem::FILE_WRITE_ATTRIBUTES,
+    );
+    options.read(true).open(path)?.set_modified(time)
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -175,7 +212,7 @@ pub fn changed_at(metadata: &fs::Metadata) -> SystemTime {
 /// A file that changed more recently than this can change again without its time showing it.
 pub const SETTLES_IN: Duration = Duration::from_secs(2);
 /// The clock that files get their times from can be this far behind the true one.
-pub const TICK: Duration = Duration::from_millis(10);
+pub const TICK: Duration = Duration::from_millis(if cfg!(windows) { 16 } else { 10 });
 
 pub fn is_older(path: &Path, age: Duration) -> bool {
     path.metadata()
@@ -207,6 +244,12 @@ pub(super) fn stage(dir: &Path, bytes: &[u8], mode: Mode) -> io::Result<tempfile
     let mut file = builder.prefix(STAGED_PREFIX).tempfile_in(dir)?;
     file.as_file_mut().write_all(bytes)?;
     Ok(file)
+}
+
+/// Unlike the library's own way, this also replaces a file that is open on Windows.
+pub(super) fn put_in_place(staged: tempfile::NamedTempFile, path: &Path) -> io::Result<()> {
+    let (_, name) = staged.keep()?;
+    fs::rename(&name, path).inspect_err(|_| _ = fs::remove_file(&name))
 }
 
 /// Starts the name of a file that is still being written.
@@ -254,7 +297,17 @@ pub fn shown(path: &Path) -> String {
     let here = env::current_dir().unwrap_or_default();
     match path.strip_prefix(here) {
         Ok(rest) if rest.as_os_str().is_empty() => ".".to_owned(),
-        Ok(rest) => rest.display().to_string(),
-        Err(_) => path.display().to_string(),
+        Ok(rest) => slashed(rest),
+        Err(_) => slashed(path),
     }
+}
+
+/// `path` with `/` between its names, as git, globs and shells have it on every system.
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+/// `path` with the system's own separator.
+pub fn native(path: &Path) -> PathBuf {
+    path.to_str().map_or_else(|| path.into(), |it| it.replace('/', MAIN_SEPARATOR_STR).into())
 }

@@ -69,7 +69,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
             disk::read_dir(path)?.try_for_each(|entry| remove(&entry?.path()))?;
             disk::remove_dir(path)
         }),
-        _ => disk::remove_file(path),
+        _ => fs::unlink(path),
     }
 }
 

@@ -39,7 +39,7 @@ pub fn text(path: &Path, old: Option<&str>, new: &str) -> Result<Swap> {
     if fs::read_if_exists(path)?.as_deref() != old.map(str::as_bytes) {
         return Ok(Swap::Overtaken);
     }
-    staged.persist(path).map_err(|cause| Error::io("write", path)(cause.error))?;
+    fs::put_in_place(staged, path).map_err(Error::io("write", path))?;
     // A write that began before the rename goes to the file that was replaced.
     let (Some(replaced), Some(old)) = (replaced, old) else { return Ok(Swap::Done) };
     thread::sleep(WRITES_WITHIN);

@@ -162,12 +162,12 @@ impl<'a> Job<'a> {
             };
             let log = self.log.map_or_else(own, File::try_clone)?;
             if log.metadata()?.len() > 0 {
-                log.set_len(0)?;
+                process::writer(&log)?.set_len(0)?;
             }
             let mut finished =
                 process::run_unless(launch.command(), &log, self.timeout, self.progress, must_end)?;
             if !masker.mask_in_place(&mut finished.output).is_empty() {
-                log.set_len(0)?;
+                process::writer(&log)?.set_len(0)?;
                 (&log).write_all(finished.output.as_bytes())?;
             }
             Ok(finished)

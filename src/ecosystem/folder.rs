@@ -48,7 +48,12 @@ impl<'r> Folder<'r> {
 
     /// The first of the names in `list` that is there.
     pub fn first_of<'l>(&self, list: &'l str) -> Option<&'l str> {
-        list.split(' ').find(|name| self.has(name))
+        let first = list.split(' ').find(|name| self.has(name))?;
+        // On macOS and Windows, a `Makefile` answers to `makefile` too.
+        let is_twin = |name: &&str| *name != first && name.eq_ignore_ascii_case(first);
+        let is_spelt = |name: &str| self.names().iter().any(|it| it == name);
+        let mut twins = list.split(' ').filter(is_twin);
+        Some(twins.find(|name| is_spelt(name) && !is_spelt(first)).unwrap_or(first))
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -78,19 +83,29 @@ impl<'r> Folder<'r> {
 
     /// A program that the project has installed for itself, here or above.
     pub fn installed(&self, program: &str) -> Option<RelPath> {
+        self.in_bins(|bin| process::in_folder(bin, program))
+    }
+
+    /// The same for a shell, which also starts a script on Windows.
+    fn installed_for_shell(&self, program: &str) -> Option<RelPath> {
+        let script = |bin: &Path| Some(bin.join(program)).filter(|it| it.is_file());
+        self.in_bins(|bin| script(bin).or_else(|| process::in_folder(bin, program)))
+    }
+
+    fn in_bins(&self, find: impl Fn(&Path) -> Option<PathBuf>) -> Option<RelPath> {
         let bins: Vec<_> = files::listed(|profile| profile.bins).collect();
         let mut places =
             self.upwards().flat_map(|it| bins.iter().map(move |bin| it.path().join(bin)));
-        RelPath::between(self.root, &places.find_map(|bin| process::in_folder(&bin, program))?)
+        RelPath::between(self.root, &places.find_map(|bin| find(&bin))?)
     }
 
     pub fn can_run(&self, program: &str) -> bool {
-        process::which(program).is_some() || self.installed(program).is_some()
+        process::which(program).is_some() || self.installed_for_shell(program).is_some()
     }
 
     /// The project's own `program`, as it is typed in this folder.
     pub fn typed(&self, program: &str) -> Option<String> {
-        let program = self.installed(program)?;
+        let program = self.installed_for_shell(program)?;
         let base = self.upwards().position(|above| program.is_within(&above.dir))?;
         let rest = program.inside(&self.upwards().nth(base)?.dir)?;
         Some(quote_path(&format!("{}{rest}", "../".repeat(base))))

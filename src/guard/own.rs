@@ -41,12 +41,9 @@ pub fn change(tool: &Tool, action: &Action) -> Option<String> {
 
 fn is_setting(path: &Path) -> bool {
     let is_within = |path: &Path| {
-        path.to_string_lossy().to_lowercase().ends_with(&format!(
-            "{}/{}",
-            root::PITON,
-            settings::FILE
-        )) || root::config_dir()
-            .is_ok_and(|dir| path.starts_with(dir) && !path.ends_with("memory.md"))
+        fs::slashed(path).to_lowercase().ends_with(&format!("{}/{}", root::PITON, settings::FILE))
+            || root::config_dir()
+                .is_ok_and(|dir| path.starts_with(dir) && !path.ends_with("memory.md"))
             || path.starts_with(root::state_dir())
     };
     is_within(path) || fs::resolve(path).is_ok_and(|real| is_within(&real))

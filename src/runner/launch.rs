@@ -81,8 +81,11 @@ impl Runner<'_> {
         let path = local::prepare(root, &self.log_of(id))?;
         fs::remove(&path)?;
         let log = local::open(root, &self.log_of(id))?;
-        // The client inherits the lock, so it lasts as long as the client does.
-        log::ok("lock a log", log.try_lock());
+        // The client inherits the lock, so it lasts as long as the client does. On Windows it would
+        // keep the client from writing, and there a client never outlasts its run.
+        if cfg!(unix) {
+            log::ok("lock a log", log.try_lock());
+        }
         let reader = File::open(&path).map_err(Error::io("read", &path))?;
         let note = Unrecorded { engine: client.engine, began: SystemTime::now() };
         local::save(root, &self.note_of(id), &note)?;

@@ -132,7 +132,10 @@ fn self_test() -> Check {
             "tool_name": "Bash",
             "tool_input": { "command": command },
         });
-        let mut hook = Command::new(path::program().ok()?);
+        // The launcher is a script, which Windows does not start.
+        let program =
+            if cfg!(windows) { std::env::current_exe().ok() } else { path::program().ok() };
+        let mut hook = Command::new(program?);
         hook.args(["hook", "claude"])
             .env("XDG_STATE_HOME", scratch.path())
             .stdin(Stdio::piped())

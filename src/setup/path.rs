@@ -26,7 +26,11 @@ pub fn program() -> Result<PathBuf> {
 
 /// Makes the shell script `profile` put `program`'s folder first on PATH.
 pub fn add(program: &Path, profile: &Path) -> io::Result<()> {
-    let dir = program.parent().unwrap_or(program).to_string_lossy();
+    let mut dir = fs::slashed(program.parent().unwrap_or(program));
+    // A drive's colon would end the entry. Git's shell has `C:/` as `/C/`.
+    if let Some((drive, rest)) = dir.split_once(':').filter(|_| cfg!(windows)) {
+        dir = format!("/{drive}{rest}");
+    }
     add_lines(profile, &format!("export PATH={}:\"$PATH\"\n", quote(&dir)))
 }
 

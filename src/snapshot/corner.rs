@@ -95,7 +95,13 @@ impl Corner {
     /// Opens `name` for appending, or for its lock.
     pub(super) fn open(&self, name: &str) -> Result<File> {
         let file = self.prepare(name)?;
-        File::options().append(true).create(true).open(&file).map_err(Error::io("write", &file))
+        // Windows locks no file that is open only for appending.
+        File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(&file)
+            .map_err(Error::io("write", &file))
     }
 
     /// Keeps these contents in the store for as long as sessions are remembered.

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    fs::{self as disk, File, Metadata},
+    fs::{self as disk, Metadata},
     hash::{DefaultHasher, Hash, Hasher},
     io,
     path::{Path, PathBuf},
@@ -149,7 +149,7 @@ impl Mirror {
             } else {
                 entry.metadata.modified()?
             };
-            File::options().read(true).write(cfg!(windows)).open(place)?.set_modified(time)?;
+            fs::set_modified(place, time)?;
         }
         stamp()
     }

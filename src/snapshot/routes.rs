@@ -10,7 +10,7 @@ use std::{
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Error, Result, git::Git, root::Root, words::quote};
+use crate::base::{Error, Result, fs, git::Git, root::Root, words::quote};
 
 /// In a task's worktree's own folder inside git, where no clone can put one.
 pub(super) const FILE: &str = "piton-routes.json";
@@ -76,7 +76,10 @@ impl Routes {
         }
         done = self.shebang(&done).unwrap_or(done);
         for (from, to) in &self.0 {
-            let [from, to] = [from, to].map(|it| it.to_string_lossy());
+            if cfg!(windows) && from.is_absolute() {
+                done = replace_path(&done, &from.to_string_lossy(), &to.to_string_lossy());
+            }
+            let [from, to] = [from, to].map(|it| fs::slashed(it));
             done = replace_path(&done, &url(&from), &url(&to));
             done = replace_path(&done, &from, &to);
         }
@@ -88,7 +91,7 @@ impl Routes {
         let rest = text.strip_prefix(b"#!")?;
         let (program, rest) = rest.split_at(rest.iter().position(u8::is_ascii_whitespace)?);
         let program = self.path(Path::new(str::from_utf8(program).ok()?))?;
-        let line = format!("#!/usr/bin/env -S \"{}\"", program.display());
+        let line = format!("#!/usr/bin/env -S \"{}\"", fs::slashed(&program));
         program.to_string_lossy().contains(' ').then(|| [line.as_bytes(), rest].concat())
     }
 }

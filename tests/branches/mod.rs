@@ -1,5 +1,6 @@
 //! `piton check --base`, and the action that runs it.
 
+#[cfg(unix)] // It runs on Linux and macOS.
 mod action;
 mod answers;
 mod bases;

@@ -1,11 +1,7 @@
-use std::{
-    fs::File,
-    os::unix::fs::PermissionsExt,
-    time::{Duration, SystemTime},
-};
+use std::time::{Duration, SystemTime};
 
 use super::{NOTES, project};
-use crate::support::{Project, payload::start};
+use crate::support::{Project, assert_mode, payload::start};
 
 fn begin(project: &Project) {
     project.hook("claude", &start("startup", "later"));
@@ -21,15 +17,7 @@ fn copies_are_private_and_stand_once() {
         project.stored().iter().all(|it| !String::from_utf8_lossy(it).contains("made-up-1234"))
     );
     for dir in ["blobs", "checkpoints"] {
-        let mode = project
-            .home
-            .join(".local/state/piton")
-            .join(dir)
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode();
-        assert_eq!(mode & 0o077, 0);
+        assert_mode(project.home.join(".local/state/piton").join(dir), 0o700);
     }
     assert_eq!(project.git("status --short --ignored").stdout.lines().count(), 5);
 }
@@ -96,7 +84,7 @@ fn versions_go_after_a_week() {
 
     // Nobody has worked here for a week.
     project.user_config("[checkpoints]\ndays = 0\n");
-    File::open(state.join("swept")).unwrap().set_modified(SystemTime::now() - days(2)).unwrap();
+    piton::base::fs::set_modified(&state.join("swept"), SystemTime::now() - days(2)).unwrap();
     begin(&project.sibling("other"));
     assert_eq!(project.copies_of("second\n"), 0);
     project.piton("restore").says("Nothing is kept");

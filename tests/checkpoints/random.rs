@@ -64,7 +64,8 @@ fn take(project: &Project, step: &Step) {
     }
 }
 
-/// Kills the processes that are taking this project's checkpoints.
+/// Kills the processes that are taking this project's checkpoints. Only Linux lists them.
+#[cfg(target_os = "linux")]
 fn kill_takers(project: &Project) {
     let home = format!("HOME={}\0", project.home.display());
     for process in fs::read_dir("/proc").into_iter().flatten().flatten() {
@@ -101,6 +102,7 @@ proptest! {
             project.hook("claude", &if matches!(end, End::Prompt) { prompt("Go.") } else { ran("./script", 0, "") });
             if let End::Killed(tenths) = end {
                 sleep(Duration::from_micros(tenths * 100));
+                #[cfg(target_os = "linux")]
                 kill_takers(&project);
             }
         }

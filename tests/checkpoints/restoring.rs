@@ -1,7 +1,5 @@
-use std::os::unix::fs::PermissionsExt;
-
 use super::{NOTES, project};
-use crate::support::{Project, payload::bash};
+use crate::support::{Project, assert_mode};
 
 #[test]
 fn a_folder_comes_back_with_its_committed_files_links_and_modes() {
@@ -23,19 +21,19 @@ fn a_folder_comes_back_with_its_committed_files_links_and_modes() {
     project.call("rm -r src");
     project.piton("restore src").ok();
     assert_eq!(project.snapshot("."), before);
-    assert_eq!(
-        project.path("src/private.txt").metadata().unwrap().permissions().mode() & 0o777,
-        0o600
-    );
+    assert_mode(project.path("src/private.txt"), 0o600);
     assert!(project.path("src/link").is_symlink());
     assert_eq!(project.git("diff --cached --name-only").stdout, "");
 }
 
 #[test]
+#[cfg(unix)]
 fn odd_names_and_edits_that_git_overlooks_are_kept() {
     use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
     let project = project();
-    let odd = [&b"line\nbreak"[..], b"back\\slash", b"latin \xe9", b"tab\t"]
+    // macOS refuses a name that is not UTF-8.
+    let latin: &[u8] = if cfg!(target_os = "macos") { b"latin" } else { b"latin \xe9" };
+    let odd = [&b"line\nbreak"[..], b"back\\slash", latin, b"tab\t"]
         .map(|it| project.path("src").join(OsStr::from_bytes(it)));
     std::fs::write(&odd[3], "Committed.").unwrap();
     project.git("add src");
@@ -157,6 +155,7 @@ fn submodules_nested_checkouts_and_plans_are_kept() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_checkpoint_whose_taker_was_killed_is_taken_before_the_next_write() {
     let project = project();
     let git = project.home.join("bin/git");
@@ -167,7 +166,7 @@ fn a_checkpoint_whose_taker_was_killed_is_taken_before_the_next_write() {
     project
         .file("late.txt", "Written before the kill.\n")
         .hook("claude", &crate::support::payload::prompt("Go."));
-    project.hook("claude", &bash("./anything"));
+    project.hook("claude", &crate::support::payload::bash("./anything"));
     assert!(project.home.join("killed").exists());
     project.remove("late.txt").piton("restore late.txt").ok();
     assert_eq!(project.read("late.txt"), "Written before the kill.\n");

@@ -37,7 +37,7 @@ fn their_text_stays_byte_for_byte_around_one_block() {
             text.matches("\r\n").count() == text.matches('\n').count(),
             theirs.contains('\r')
         );
-        assert!(project.snapshot("app")["AGENTS.md"].1, "the file lost its permissions");
+        crate::support::assert_mode(project.path("app/AGENTS.md"), 0o755);
     }
 }
 

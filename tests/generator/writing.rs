@@ -26,10 +26,11 @@ pub fn repair(project: &Project, failure: &Output) {
 #[test]
 fn each_kind_of_drift_is_named_and_its_command_repairs_it() {
     type Change = fn(&Project) -> &Project;
-    let cases: [(Change, &str); 7] = [
+    let cases: [(Change, &str); _] = [
         (|it| it.append("plugin-src/skills/greet/SKILL.md", "Smile.\n"), "+Smile."),
         (|it| it.remove(SKILL), "SKILL.md: missing"),
         (|it| it.remove("plugin-src/skills"), "SKILL.md: orphaned"),
+        #[cfg(unix)]
         (|it| it.chmod("generated/gemini/scripts/run.sh", 0o644), "run.sh: wrong mode"),
         (|it| it.append(SKILL, "Mine.\n"), "SKILL.md: changed by hand"),
         (|it| it.file("generated/claude/agents/ghost.md", "boo"), "ghost.md: orphaned"),

@@ -228,10 +228,12 @@ fn what_ordinary_commands_make_of_a_value_is_masked() {
         for filter in [
             "base64",
             "base64 | tr +/ -_",
+            #[cfg(not(target_os = "macos"))]
             "base32",
             "od -An -tx1",
             "od -tx1",
             "od -x",
+            #[cfg(unix)]
             "rev",
             "fold -w 56",
             "tr a-z A-Z",
@@ -329,6 +331,8 @@ fn no_text_around_a_value_hides_it_or_upsets_a_reader() {
         }
         assert!(!piton::base::redact::secrets(&format!("{text} ghp_{KEY}")).ends_with(KEY));
     }
-    let output = Output::of(project().command(PITON).arg("mask"), texts.concat().as_bytes());
-    assert!(!output.ok().says(MARK).stdout.contains(KEY));
+    if cfg!(unix) {
+        let output = Output::of(project().command(PITON).arg("mask"), texts.concat().as_bytes());
+        assert!(!output.ok().says(MARK).stdout.contains(KEY));
+    }
 }

@@ -196,6 +196,7 @@ fn a_damaged_event_costs_that_event_alone() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_full_disk_or_a_read_only_folder_is_a_clear_error() {
     let project = approved(TWO_TASKS);
     let before = project.complete("one").snapshot(".piton/plans");

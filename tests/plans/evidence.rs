@@ -174,7 +174,10 @@ fn a_change_makes_it_stale_until_the_gate_is_green_again() {
     project.file("lib/one.txt", "one\r\n").file("README.md", "Unrelated.");
     assert_eq!(project.statuses(), "done doing");
 
-    project.sh("cp -p lib/undeclared.txt ../then; echo b > lib/undeclared.txt; touch -r ../then lib/undeclared.txt").ok();
+    project.sh("cp -p lib/undeclared.txt ../then; echo b > lib/undeclared.txt").ok();
+    // Windows shows no time that a program cannot set.
+    #[cfg(unix)]
+    project.sh("touch -r ../then lib/undeclared.txt").ok();
     assert_eq!(project.statuses(), "stale doing");
     project.piton("validate").exits(1).says("task one is stale").says("piton gate run p one");
     project.piton("validate --rerun").ok();

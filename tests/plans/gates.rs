@@ -1,12 +1,10 @@
 //! Running a gate's command.
 
-use std::process::Stdio;
-
 use super::{TWO_TASKS, approved};
-use crate::support::{PITON, Project};
 
 /// A gate whose grandchild ignores SIGTERM, and holds the lifeline.
-fn stubborn(more: &str) -> Project {
+#[cfg(unix)]
+fn stubborn(more: &str) -> crate::support::Project {
     let project = approved(&TWO_TASKS.replace("blind =", &format!("{more}\nblind =")));
     project
         .file("tests/one.sh", "(trap '' TERM; exec sleep 600 9> ~/life) &\necho waiting\nwait\n");
@@ -14,6 +12,7 @@ fn stubborn(more: &str) -> Project {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_timeout_ends_the_whole_process_group() {
     let project = stubborn("timeout = 1");
     let life = project.lifeline();
@@ -22,13 +21,14 @@ fn a_timeout_ends_the_whole_process_group() {
 }
 
 #[test]
+#[cfg(unix)]
 fn so_does_killing_piton() {
     let project = stubborn("");
     let life = project.lifeline();
     let mut piton = project
-        .command(PITON)
+        .command(crate::support::PITON)
         .args(["gate", "run", "p", "one"])
-        .stdin(Stdio::null())
+        .stdin(std::process::Stdio::null())
         .spawn()
         .unwrap();
     project.wait_for("alive");

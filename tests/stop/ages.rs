@@ -178,6 +178,7 @@ fn without_a_copy_every_failure_is_new_and_the_cause_is_told() {
 }
 
 #[test]
+#[cfg(target_os = "linux")] // Windows has no such limit, and a copy on macOS takes no room.
 fn with_no_room_for_the_copy_too() {
     let project = sums().trusting();
     project.file("big.bin", vec![0; 1 << 20]).begin().file("lib/add.sh", SUBTRACTS);

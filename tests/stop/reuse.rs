@@ -31,6 +31,7 @@ fn any_change_to_an_input_means_another_run() {
         "echo no > local.txt",
         "echo no > library/a",
         "cd library && echo no > a && git commit -qam No",
+        #[cfg(unix)]
         "chmod -x bin/tool",
         "echo no > node_modules/a/a",
         "rm node_modules/a/a",

@@ -6,10 +6,14 @@ pub mod payload;
 pub mod plans;
 mod project;
 pub mod session;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
 use std::path::Path;
 
 pub use output::Output;
+use piton::base::{fs, process};
 pub use project::Project;
 
 pub const PITON: &str = env!("CARGO_BIN_EXE_piton");
@@ -26,8 +30,15 @@ pub fn markdown(header: &str, body: &str) -> String {
 /// The first `name` on the PATH that the tests were started with.
 pub fn which(name: &str) -> std::path::PathBuf {
     let path = std::env::var_os("PATH").unwrap();
-    let found = std::env::split_paths(&path).map(|dir| dir.join(name)).find(|file| file.is_file());
+    let found = std::env::split_paths(&path).find_map(|dir| process::in_folder(&dir, name));
     found.unwrap_or_else(|| panic!("the tests need `{name}` on PATH"))
+}
+
+/// It holds on Windows, which has no such bits.
+#[track_caller]
+pub fn assert_mode(path: impl AsRef<Path>, wanted: u32) {
+    let (path, bits) = (path.as_ref(), fs::permission_bits(&path.as_ref().metadata().unwrap()));
+    assert_eq!(bits, cfg!(unix).then_some(wanted), "{path:?}");
 }
 
 /// Holds a committed file against what the code gives. `UPDATE=1` rewrites the file instead.

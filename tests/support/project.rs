@@ -2,20 +2,20 @@ use std::{
     collections::BTreeMap,
     ffi::OsStr,
     fs,
-    os::{
-        fd::{FromRawFd, OwnedFd},
-        unix::fs::{PermissionsExt, symlink},
-    },
     path::{Path, PathBuf},
     process::Command,
-    ptr::null_mut,
     sync::Arc,
 };
 
-use piton::base::{Text, frontmatter::Document};
+use piton::base::{
+    Text,
+    frontmatter::Document,
+    fs::{link, native, permission_bits, resolve, set_permission_bits, slashed},
+    process,
+};
 use serde_json::Value;
 
-use super::{BUILD_TARGETS, Output, PITON, repository, which};
+use super::{BUILD_TARGETS, Output, PITON, repository, system, which};
 use crate::MORE_PROGRAMS;
 
 /// Settings that people really have, and that change what git prints.
@@ -61,7 +61,7 @@ impl Drop for Scratch {
 impl Project {
     pub fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let base = scratch.path().canonicalize().unwrap();
+        let base = resolve(scratch.path()).unwrap();
         let project = Self {
             root: base.join("my café"),
             home: base.join("home dir"),
@@ -74,6 +74,7 @@ impl Project {
         let git = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n";
         fs::write(project.home.join(".gitconfig"), [git, USERS_GIT].concat()).unwrap();
         project.link_tool("git", &which("git"));
+        system::furnish(&project.home.join("bin"));
         project
     }
 
@@ -87,14 +88,14 @@ impl Project {
     pub fn from_repository(parts: &[&str]) -> Self {
         let project = Self::new();
         for part in parts {
-            project.run("cp", &["-R", repository().join(part).to_str().unwrap(), "."]).ok();
+            project.run("cp", &["-R", &slashed(&repository().join(part)), "."]).ok();
         }
         project
     }
 
     /// Another folder, with the same home.
     pub fn sibling(&self, name: &str) -> Self {
-        let root = self.root.with_file_name(name);
+        let root = native(&self.root.with_file_name(name));
         fs::create_dir_all(&root).unwrap();
         Self { root, ..self.clone() }
     }
@@ -117,11 +118,11 @@ impl Project {
 
     /// Puts a program on the PATH of everything that this project runs.
     pub fn link_tool(&self, name: &str, program: &Path) {
-        symlink(program, self.home.join("bin").join(name)).unwrap();
+        system::link_program(program, &self.home.join("bin").join(name));
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
-        self.root.join(path)
+        native(&self.root.join(path))
     }
 
     pub fn file(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
@@ -130,18 +131,21 @@ impl Project {
         self
     }
 
+    /// In the home's `bin/`, it stands in for the program of its name.
     pub fn script(&self, path: &str, content: &str) -> &Self {
-        self.file(path, content).chmod(path, 0o755)
+        if self.file(path, content).path(path).parent().unwrap().ends_with("home dir/bin") {
+            system::make_startable(&self.path(path));
+        }
+        self.chmod(path, 0o755)
     }
 
     pub fn chmod(&self, path: &str, mode: u32) -> &Self {
-        fs::set_permissions(self.path(path), fs::Permissions::from_mode(mode)).unwrap();
+        set_permission_bits(&self.path(path), mode).unwrap();
         self
     }
 
     pub fn link(&self, path: &str, target: impl AsRef<Path>) -> &Self {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        symlink(target, self.path(path)).unwrap();
+        link(target.as_ref(), &self.path(path)).unwrap();
         self
     }
 
@@ -191,7 +195,7 @@ impl Project {
         (serde_yaml::from_str(header).unwrap(), body)
     }
 
-    /// Every file under `dir` but git's own, with its bytes and whether it is executable.
+    /// Every file under `dir` but git's own, with its bytes and whether it has the executable bit.
     pub fn snapshot(&self, dir: &str) -> BTreeMap<String, (Vec<u8>, bool)> {
         let base = self.path(dir);
         let mut walk = ignore::WalkBuilder::new(&base);
@@ -199,19 +203,25 @@ impl Project {
         let files =
             walk.build().flatten().map(|entry| entry.into_path()).filter(|path| path.is_file());
         let describe = |path: PathBuf| {
-            let is_executable = path.metadata().unwrap().permissions().mode() & 0o100 != 0;
-            let name = path.strip_prefix(&base).unwrap().to_str().unwrap().to_owned();
+            let is_executable =
+                permission_bits(&path.metadata().unwrap()).unwrap_or(0) & 0o100 != 0;
+            let name = slashed(path.strip_prefix(&base).unwrap());
             (name, (fs::read(&path).unwrap(), is_executable))
         };
         files.map(describe).collect()
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
+        self.around(Command::new(program))
+    }
+
+    /// `command`, in this project and with nothing of the tests' own surroundings.
+    fn around(&self, mut command: Command) -> Command {
         command.current_dir(&self.root).env_clear();
-        let path = [&self.home.join("bin").display().to_string(), MORE_PROGRAMS, "/usr/bin:/bin"];
-        command.env("PATH", path.join(":").replace("::", ":"));
-        command.env("HOME", &self.home).env("TMPDIR", self.home.join("tmp"));
+        let more = Some(MORE_PROGRAMS).filter(|it| !it.is_empty()).map(PathBuf::from);
+        let path = [self.home.join("bin")].into_iter().chain(more).chain(system::system_programs());
+        command.env("PATH", std::env::join_paths(path).unwrap());
+        system::set_home(&mut command, &self.home);
         command.env("LANG", "C.UTF-8").env("GIT_CONFIG_NOSYSTEM", "1");
         command.envs(self.variables.iter().cloned());
         command
@@ -222,7 +232,7 @@ impl Project {
     }
 
     pub fn sh(&self, script: &str) -> Output {
-        self.run("sh", &["-c", script])
+        Output::of(&mut self.around(process::shell(script)), b"")
     }
 
     /// `line` is split as a shell would.
@@ -237,15 +247,7 @@ impl Project {
 
     /// The same, typed by a person at a terminal.
     pub fn at_terminal(&self, line: &str) -> Output {
-        let (mut keyboard, mut terminal) = (0, 0);
-        // SAFETY: `openpty` fills both descriptors, and each then gets one owner.
-        let (_keyboard, terminal) = unsafe {
-            assert_eq!(
-                libc::openpty(&mut keyboard, &mut terminal, null_mut(), null_mut(), null_mut()),
-                0
-            );
-            (OwnedFd::from_raw_fd(keyboard), OwnedFd::from_raw_fd(terminal))
-        };
+        let (_keyboard, terminal) = system::terminal();
         self.command(PITON)
             .args(shlex::split(line).unwrap())
             .stdin(terminal)

@@ -1,22 +1,25 @@
 //! Runs a command to its end or its deadline, and leaves no process behind.
 
 mod find;
-mod group;
 pub mod interrupt;
 mod output;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
 use std::{
     fs::File,
     io::{self, Read, Seek, SeekFrom},
-    process::{Command, ExitStatus, Stdio},
+    process::{Command, ExitStatus},
     sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::{Duration, Instant},
 };
 
 pub use find::{could_start, in_folder, which};
-use group::Group;
 pub use output::without_colours;
+use system::Group;
+pub use system::{scratch_log, shell, writer};
 
 /// How much of the end of the output is read back.
 pub const KEPT_BYTES: u64 = 8 << 20;
@@ -45,15 +48,6 @@ pub struct Finished {
 /// Told now and then how long a command has run, and the last line that it printed.
 pub type Progress<'a> = &'a dyn Fn(Duration, &str);
 
-pub fn shell(line: &str) -> Command {
-    // Git for Windows has a shell, which is often not on PATH.
-    let gits =
-        cfg!(windows).then(|| Some(which("git")?.parent()?.parent()?.join("bin/sh.exe"))).flatten();
-    let mut command = Command::new(gits.filter(|it| it.is_file()).unwrap_or_else(|| "sh".into()));
-    command.arg("-c").arg(line).stdin(Stdio::null());
-    command
-}
-
 /// Output goes to the file `log`, open for appending, and not to a pipe, which a background child
 /// would hold open.
 pub fn run(
@@ -73,7 +67,8 @@ pub fn run_unless(
     progress: Progress,
     must_end: &dyn Fn() -> bool,
 ) -> io::Result<Finished> {
-    command.stdout(log.try_clone()?).stderr(log.try_clone()?);
+    let output = writer(log)?;
+    command.stdout(output.try_clone()?).stderr(output);
     supervise(command, log, timeout, progress, must_end)
 }
 
@@ -85,7 +80,7 @@ pub fn filter(
     timeout: Duration,
 ) -> io::Result<(String, Finished)> {
     let (mut stdout, log) = (tempfile::tempfile()?, scratch_log()?);
-    command.stdin(self::input(input)?).stdout(stdout.try_clone()?).stderr(log.try_clone()?);
+    command.stdin(self::input(input)?).stdout(stdout.try_clone()?).stderr(writer(&log)?);
     let finished = supervise(command, &log, timeout, &|_, _| {}, &|| false)?;
     stdout.rewind()?;
     Ok((io::read_to_string(stdout)?, finished))
@@ -96,10 +91,6 @@ pub fn input(text: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
     io::Write::write_all(&mut file, text.as_ref())?;
     file.rewind().map(|()| file)
-}
-
-pub fn scratch_log() -> io::Result<File> {
-    Ok(tempfile::Builder::new().append(true).tempfile()?.into_file())
 }
 
 fn supervise(

@@ -23,7 +23,7 @@ pub use heeding::{Fate, steps};
 pub use options::Options;
 pub use plain::plain_call;
 use walk::Walk;
-pub use word::{Form, List, Word};
+pub use word::{Form, List, Word, place};
 use wrappers::Dialect;
 
 /// Limits beyond which a script is not read. The parser recurses, and backtracks.

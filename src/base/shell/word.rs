@@ -94,7 +94,7 @@ impl Word {
 
     /// Whether it would name `path` or a folder above it, were there such a file.
     pub fn covers(&self, cwd: &Path, path: &Path) -> bool {
-        let own = tidy(&cwd.join(&self.text));
+        let own = place(cwd, &self.text);
         let fits = |glob: &std::ffi::OsStr, name: &std::ffi::OsStr| {
             glob == name || pattern::matches(&glob.to_string_lossy(), &name.to_string_lossy())
         };
@@ -113,7 +113,7 @@ impl Word {
 
     /// The absolute paths that it names from `cwd`.
     pub fn paths(&self, cwd: &Path) -> Vec<PathBuf> {
-        let path = tidy(&cwd.join(&self.text));
+        let path = place(cwd, &self.text);
         match &self.form {
             _ if self.text.is_empty() => Vec::new(),
             Form::Glob => expand(&path),
@@ -121,6 +121,21 @@ impl Word {
             _ => vec![path],
         }
     }
+}
+
+/// The path that a shell in `cwd` means by `text`.
+pub fn place(cwd: &Path, text: &str) -> PathBuf {
+    tidy(&match text.as_bytes() {
+        _ if !cfg!(windows) => cwd.join(text),
+        // Git's shell has `C:/` as `/c/`, and takes `c:name` for a name.
+        [b'/', drive, rest @ ..]
+            if drive.is_ascii_alphabetic() && rest.first().is_none_or(|it| *it == b'/') =>
+        {
+            format!("{}:/{}", &text[1..2], &text[2..]).into()
+        }
+        [_, b':', ..] if !Path::new(text).has_root() => cwd.join(format!("./{text}")),
+        _ => cwd.join(text),
+    })
 }
 
 fn expand(glob: &Path) -> Vec<PathBuf> {

@@ -113,7 +113,7 @@ impl<'a> Cell<'a> {
 
     /// The folder that a switch reads when it is told of no other.
     pub fn board_name(&self) -> String {
-        self.common_board().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        fs::slashed(&self.common_board())
     }
 
     fn common_board(&self) -> PathBuf {

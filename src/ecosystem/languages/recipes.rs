@@ -34,7 +34,7 @@ impl Ecosystem for Recipes {
         recipe.or_else(|| {
             let path = |script: &str| folder.path().join(script);
             let script = TEST_SCRIPTS.split(' ').find(|it| name == "test" && path(it).is_file())?;
-            let is_executable = Mode::of(&path(script).metadata().ok()?) == Some(Mode::Executable);
+            let is_executable = Mode::of_file(&path(script))? == Mode::Executable;
             Some(format!("{}{script}", if is_executable { "./" } else { "sh " }))
         })
     }

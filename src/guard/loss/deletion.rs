@@ -14,7 +14,7 @@ use super::{
 use crate::{
     base::{
         fs, pattern,
-        shell::{Call, Change, Form, RSYNC, Word},
+        shell::{self, Call, Change, Form, RSYNC, Word},
         words::is_listed,
     },
     guard::Action,
@@ -129,7 +129,7 @@ impl Step<'_> {
         let is_spared = |inner: &Path| {
             let names = |glob: &Word| {
                 let glob = glob.text.trim_matches('/');
-                pattern::covers(glob, &inner.to_string_lossy())
+                pattern::covers(glob, &fs::slashed(inner))
                     || inner.iter().any(|name| pattern::matches(glob, &name.to_string_lossy()))
             };
             !options.has("delete-excluded")
@@ -164,13 +164,13 @@ impl Step<'_> {
             _ if word.text.is_empty() => return None,
             _ => &word.text,
         };
-        let path = fs::tidy(&self.call.cwd.join(text));
+        let path = shell::place(&self.call.cwd, text);
         let path = if text.ends_with('/') { fs::resolve(&path).ok()? } else { real_place(&path) };
         let holds = |inner: Option<PathBuf>| inner.is_some_and(|inner| inner.starts_with(&path));
         let is_vital = holds(env::home_dir())
             || holds(Some(self.root().to_owned()))
             || path == self.root().join(".git")
-            || path.components().count() <= 2 && path.exists();
+            || path.ancestors().count() <= 2 && path.exists();
         is_vital.then_some(path)
     }
 }

@@ -177,8 +177,8 @@ fn lines(text: &str) -> Vec<String> {
 /// The names that the shell makes of `word`.
 pub(super) fn as_typed(word: &Word, cwd: &Path) -> Vec<String> {
     let shown = |path: PathBuf| match path.strip_prefix(cwd) {
-        Ok(rest) if !word.text.starts_with('/') => rest.to_string_lossy().into_owned(),
-        _ => path.to_string_lossy().into_owned(),
+        Ok(rest) if !word.text.starts_with('/') => fs::slashed(rest),
+        _ => fs::slashed(&path),
     };
     let matches = if word.form == Form::Glob { word.paths(cwd) } else { Vec::new() };
     if matches.is_empty() {

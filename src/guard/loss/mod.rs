@@ -22,7 +22,7 @@ use launched::Place;
 
 use super::{Action, Guard};
 use crate::{
-    base::{shell::Call, words},
+    base::{fs, shell::Call, words},
     host::Tool,
     snapshot::{checkpoint::Authorship, corner::Corner},
 };
@@ -62,9 +62,8 @@ impl Guard<'_> {
     }
 
     fn loss_of(&self, lost: &[PathBuf]) -> Option<String> {
-        let shown = |path: &PathBuf| {
-            path.strip_prefix(self.space.root.dir()).unwrap_or(path).display().to_string()
-        };
+        let shown =
+            |path: &PathBuf| fs::slashed(path.strip_prefix(self.space.root.dir()).unwrap_or(path));
         let names: Vec<_> = lost.iter().map(shown).collect();
         (!names.is_empty()).then(|| {
             format!(

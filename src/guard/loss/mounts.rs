@@ -7,7 +7,7 @@ use std::{
 
 use crate::base::{
     fs,
-    shell::{Call, Form, Word},
+    shell::{self, Call, Form, Word},
     words::is_listed,
 };
 
@@ -21,13 +21,18 @@ pub(super) struct Mounts {
 
 impl Mounts {
     pub fn of(call: &Call) -> Option<Self> {
-        let pair = |word: Word| match word.text.split(':').collect::<Vec<_>>()[..] {
-            [here, inside] | [here, inside, "rw" | "z" | "Z" | "cached" | "delegated"]
-                if word.form == Form::Literal && here.starts_with(['/', '.']) =>
-            {
-                Some((inside.into(), fs::tidy(&call.cwd.join(here))))
+        let pair = |word: Word| {
+            // The folder here may have a drive's colon.
+            let (here, rest) = word.text.split_at(word.text.rfind(":/")?);
+            let is_path = here.starts_with(['/', '.']) || Path::new(here).is_absolute();
+            match rest[1..].split(':').collect::<Vec<_>>()[..] {
+                [inside] | [inside, "rw" | "z" | "Z" | "cached" | "delegated"]
+                    if word.form == Form::Literal && is_path =>
+                {
+                    Some((inside.into(), shell::place(&call.cwd, here)))
+                }
+                _ => None,
             }
-            _ => None,
         };
         let pairs: Vec<_> = call.values(&["-v", "--volume"]).into_iter().filter_map(pair).collect();
         let workdir =

@@ -103,7 +103,7 @@ pub(super) fn is_disposable_place(path: &Path) -> bool {
         path.starts_with(&dir) && (dir.starts_with(&home) || !path.starts_with(&home))
     };
     [env::temp_dir(), "/tmp".into()].into_iter().any(is_temporary)
-        || SYSTEM_CACHES.iter().any(|dir| path.starts_with(dir))
+        || SYSTEM_CACHES.iter().any(|dir| path.starts_with(real_place(dir.as_ref())))
         || path.starts_with("/dev")
         || path.iter().any(|name| name == "Caches")
         || path.strip_prefix(&home).is_ok_and(remade::is_in_store)

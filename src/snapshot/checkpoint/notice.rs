@@ -8,7 +8,7 @@ use super::{
     requests::{Cause, Request},
 };
 use crate::{
-    base::{RelPath, odd_names, words},
+    base::{RelPath, fs, odd_names, words},
     snapshot::disk,
     state::session::{News, Session},
 };
@@ -107,11 +107,7 @@ pub fn line(top: &Path, cwd: &Path, at: u64, files: &[&RelPath]) -> String {
     }
     // The person's terminal need not be in the agent's folder.
     let shown = |path: String| {
-        words::quote_path(&if cwd == top {
-            path
-        } else {
-            top.join(path).to_string_lossy().into_owned()
-        })
+        words::quote_path(&if cwd == top { path } else { fs::slashed(&top.join(path)) })
     };
     format!(
         "piton restore --at {at} {}",

@@ -8,7 +8,7 @@ use super::{
     subcommand,
 };
 use crate::{
-    base::{git::Git, shell::Call, words::is_listed},
+    base::{fs, git::Git, shell::Call, words::is_listed},
     guard::loss::unsaved::{Standing, uncommitted},
 };
 
@@ -118,8 +118,7 @@ impl Command<'_> {
     /// A stash that was applied, and is still as it was, holds nothing of its own.
     fn differs_from_files(self, stash: &str) -> bool {
         stashed(self.git, stash).into_iter().flatten().any(|work| {
-            let name =
-                work.path.strip_prefix(&self.git.root).unwrap_or(&work.path).to_string_lossy();
+            let name = fs::slashed(work.path.strip_prefix(&self.git.root).unwrap_or(&work.path));
             let holder = if work.standing == Standing::Untracked { "^3" } else { "" };
             self.git.show(&format!("{stash}{holder}"), &name) != std::fs::read(&work.path).ok()
         })

@@ -1,21 +1,36 @@
-//! Ending a command with all that it has started.
+//! Running a command on Linux and macOS. `windows.rs` has the same items.
 
 use std::{
+    fs::File,
     io,
-    process::{Child, Command},
+    os::unix::process::CommandExt,
+    process::{Child, Command, Stdio},
 };
 
 use super::End;
 
+pub fn shell(line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.arg("-c").arg(line).stdin(Stdio::null());
+    command
+}
+
+/// A handle through which a command writes to `log`, or through which that is emptied.
+pub fn writer(log: &File) -> io::Result<File> {
+    log.try_clone()
+}
+
+pub fn scratch_log() -> io::Result<File> {
+    Ok(tempfile::Builder::new().append(true).tempfile()?.into_file())
+}
+
 /// The group's leader is a shell that waits for a pipe from us to close and then ends the group. So
 /// the group also ends when this process is interrupted or killed outright.
-#[cfg(unix)]
 pub struct Group(Child);
 
 /// A command that is cut short cannot end what it has put into other groups, as Gemini CLI does with
 /// each shell. So those are looked up while their parents still live. They get only a TERM, which
 /// our own leaders and sweepers outlast to finish their work.
-#[cfg(unix)]
 const LEADER: &str = r#"trap '' TERM; read -r how
 [ "$how" ] || {
     strays=$({ ps -A -o pid= -o ppid= -o pgid= || sed 's/ (.*) . / /' /proc/[0-9]*/stat; } | awk -v top=$$ '
@@ -35,17 +50,11 @@ const LEADER: &str = r#"trap '' TERM; read -r how
 }
 kill -KILL 0"#;
 
-#[cfg(unix)]
 impl Group {
     pub fn spawn(mut command: Command) -> io::Result<(Self, Child)> {
-        use std::os::unix::process::CommandExt;
         let mut leader = Command::new("/bin/sh");
         leader.args(["-c", LEADER]);
-        leader
-            .current_dir("/")
-            .stdin(std::process::Stdio::piped())
-            .stdout(std::process::Stdio::null())
-            .stderr(std::process::Stdio::null());
+        leader.current_dir("/").stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         let leader = leader.process_group(0).spawn()?;
         let child = command.process_group(leader.id().cast_signed()).spawn()?;
         Ok((Self(leader), child))
@@ -57,22 +66,5 @@ impl Group {
             let _ = io::Write::write_all(pipe, b"at once\n");
         }
         let _ = self.0.wait();
-    }
-}
-
-#[cfg(not(unix))]
-pub struct Group(u32);
-
-#[cfg(not(unix))]
-impl Group {
-    pub fn spawn(mut command: Command) -> io::Result<(Self, Child)> {
-        command.spawn().map(|child| (Self(child.id()), child))
-    }
-
-    pub fn end(self, how: End) {
-        if !matches!(how, End::Exited(_)) {
-            let _ =
-                Command::new("taskkill").args(["/T", "/F", "/PID", &self.0.to_string()]).output();
-        }
     }
 }
