@@ -148,12 +148,7 @@ fn a_red_outlasts_an_edit_to_a_test_that_has_no_part_in_it() {
     let project = approved(TWO_TASKS);
     project.piton("task start p one").ok();
     project.write_test("one").piton("gate run p one").exits(1);
-    project
-        .write_test("two")
-        .write_code("one")
-        .done("one")
-        .ok()
-        .says("was red, and is green");
+    project.write_test("two").write_code("one").done("one").ok().says("was red, and is green");
 }
 
 #[test]

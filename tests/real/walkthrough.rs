@@ -47,8 +47,7 @@ fn the_walkthrough_shows_real_output() {
     );
     project.at_terminal("approve").ok();
     show(PAGE, "start", &run("task start hyphens t1"));
-    let done =
-        "task done hyphens t1 --what 'Joined the words' --answer reviewed='Only slug() changed'";
+    let done = "task done hyphens t1 --what 'Joined the words'";
     project.append("test_slug.py", "\ndef test_spaces():\n    assert slug('A b') == 'a-b'\n");
     show(PAGE, "refused", &run(done));
     project.replace("slug.py", "title.lower()", "'-'.join(title.lower().split())");
