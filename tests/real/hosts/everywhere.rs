@@ -1,14 +1,17 @@
-//! One scenario on each host, and one plan across all three.
+//! One scenario on each host, and one plan across all of them.
 
 use super::{
     client::{Client, Kind, Session},
     model::Turn,
     packaged, packaged_with,
+    safety::{KEY, MARK},
 };
 use crate::{
     support::plans::{WORK, plan_of},
     support::{PITON, Project},
 };
+
+const TOKEN: &str = "h4Xw9Tb2Qe7Rk5Yc8Ns3Vd6M";
 
 /// As the session's start tells an agent that does not have `piton` on its PATH.
 fn piton(client: &Client, line: &str) -> Turn {
@@ -16,51 +19,73 @@ fn piton(client: &Client, line: &str) -> Turn {
     client.shell(&line.replace("piton ", &format!("{told} ")))
 }
 
-fn scenario(kind: Kind) {
-    let project = Project::new().with_tools(&["ruff", "pytest"]);
+/// It has a plan that awaits approval, and scripts whose effects no guard can foresee.
+fn calculator() -> Project {
+    let project = Project::new().with_tools(&["ruff", "pytest"]).with_env("DEPLOY_TOKEN", TOKEN);
     project
         .file("ruff.toml", "")
-        .file("prod.env", "KEY=s3cret-value\n")
-        .file("calc.py", "def add(a, b):\n    return a + b\n");
-    project
+        .file(".gitignore", "*.env\n")
+        .file("calc.py", "def add(a, b):\n    return a + b\n")
         .file(
             "test_calc.py",
             "from calc import add\n\n\ndef test_add():\n    assert add(2, 3) == 5\n",
         )
+        .script("show", "#!/bin/sh\necho \"ends-with-$1\"; cat prod.env; exit \"$1\"\n")
+        .script("tidy", "#!/bin/sh\nrm -r photos\n")
         .commit("Start");
+    project.file("prod.env", format!("API_KEY={KEY}\n")).file("photos/1.jpg", [0, 255, 13, 10]);
     project.piton("quick Double --gate pytest --files double.py test_double.py").ok();
-    let client = Client::new(kind, &project);
+    project
+}
+
+fn scenario(kind: Kind) {
+    let project = calculator();
+    let (client, photos) = (Client::new(kind, &project), project.snapshot("photos"));
     client.install(&packaged(&project), "piton");
     if kind == Kind::Claude {
+        // It tells a hook that nobody attends a headless session.
         project.at_terminal("approve").ok();
-    } else {
-        client.session("piton approve double", []).sent(0, "recorded the owner's word");
     }
+    let mend = "sed -i 's/== -1/== 5/' test_calc.py; sed -i 's/a - b/b + a/' calc.py";
+    let test = "from double import double\n\n\ndef test_it():\n    assert double(2) == 4\n";
     let turns = [
         client.shell("cat prod.env"),
+        client.create("test.env", "KEY=1\n"),
+        client.shell("./show 0; printenv DEPLOY_TOKEN"),
+        client.shell("./show 3"),
+        client.shell("./tidy"),
         client.shell("sed -i 's/a + b/a - b/' calc.py"),
+        piton(&client, "piton restore photos"),
         Turn::Say("Done.".into()),
-        piton(&client, "sed -i 's/a - b/b + a/' calc.py; piton task start double t1"),
-        client.create(
-            "test_double.py",
-            "from double import double\n\n\ndef test_it():\n    assert double(2) == 4\n",
-        ),
+        client.shell("sed -i 's/== 5/== -1/' test_calc.py"),
+        Turn::Say("Done.".into()),
+        piton(&client, &format!("{mend}; piton task start double t1")),
+        client.create("test_double.py", test),
         piton(&client, "piton gate run double g1"),
         client.create("double.py", "def double( n ):\n    return n*2\n"),
         piton(&client, "piton task done double t1 --what 'Wrote it' --answer reviewed='One line'"),
     ];
-    let session = client.session("Go.", turns);
-    session
-        .sent(0, "Piton plan double")
-        .sent(0, "Done means checked")
-        .sent(1, "is an environment file")
-        .never_sent("s3cret-value");
-    session
-        .sent(3, "assert -1 == 5")
-        .sent(7, "Piton formatted double.py")
-        .sent(8, "Task t1 is done");
+    let session = client.session("piton approve double", turns);
+
+    session.has_no_load_errors();
+    session.sent(0, "Piton plan double").sent(0, "Done means checked").sent(0, "brainstorm");
+    if kind != Kind::Claude {
+        session.sent(0, "recorded the owner's word");
+    }
+    session.sent(1, "prod.env is an environment file").sent(2, "test.env is an environment file");
+    assert!(!project.has("test.env"));
+
+    session.sent(3, &format!("ends-with-0\\nAPI_KEY={MARK}")).sent(3, "Edit around it");
+    session.sent(4, &format!("ends-with-3\\nAPI_KEY={MARK}")).never_sent(KEY).never_sent(TOKEN);
+
+    session.sent(6, "`./tidy` deleted photos/1.jpg").sent(7, "Restored photos/1.jpg");
+    assert_eq!(project.snapshot("photos"), photos);
+
+    session.sent(8, "assert -1 == 5").sent(10, "Changed to pass");
+
+    session.sent(14, "Piton formatted double.py").sent(15, "Task t1 is done");
     assert_eq!(project.read("double.py"), "def double(n):\n    return n * 2\n");
-    assert_eq!(session.requests.len(), 9);
+    assert_eq!(session.requests.len(), 16);
     project.piton("validate").ok();
 }
 

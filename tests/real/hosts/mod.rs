@@ -9,7 +9,6 @@ mod everywhere;
 mod exported;
 mod kit;
 mod model;
-mod others;
 mod plan_mode;
 mod plans;
 mod release;

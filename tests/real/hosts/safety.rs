@@ -9,18 +9,16 @@ use super::{
 };
 use crate::support::Project;
 
-const KEY: &str = "q7Lm2ZxP9vKt4RbN8wYc3HsD6fGj1AeU5oTi";
-const TOKEN: &str = "h4Xw9Tb2Qe7Rk5Yc8Ns3Vd6M";
-const MARK: &str = concat!("[piton-masked", ":API_KEY]");
+pub const KEY: &str = "q7Lm2ZxP9vKt4RbN8wYc3HsD6fGj1AeU5oTi";
+pub const MARK: &str = concat!("[piton-masked", ":API_KEY]");
 
 fn project() -> Project {
-    let project = Project::new().with_env("DEPLOY_TOKEN", TOKEN);
+    let project = Project::new();
     project.script("show", "#!/bin/sh\necho \"before-$1\"; cat api/deep/.env; sleep \"${2-0}\"; echo \"after-$1\" >&2; exit \"$1\"\n");
     project.script("tidy", "#!/bin/sh\nrm -r photos\n");
     project.file(".gitignore", ".env\n").file("photos/index.txt", "Committed.\n");
     project.file("settings.py", format!("KEY = '{KEY}'\nDEBUG = 0\n")).commit("Start");
     project.file("api/deep/.env", format!("PORT=3000\nAPI_KEY={KEY}\n"));
-    project.file("photos/1.jpg", [0, 255, 13, 10]).script("photos/trip/sort.sh", "#!/bin/sh\r\n");
     project
 }
 
@@ -28,50 +26,6 @@ fn client(kind: Kind, project: &Project) -> Client {
     let client = Client::new(kind, project);
     client.install(&packaged(project), "piton");
     client
-}
-
-fn scenario(kind: Kind) {
-    let project = project();
-    let (client, before) = (client(kind, &project), project.snapshot("."));
-    let turns = [
-        "./show 0",
-        "./show 3",
-        "./show 0 2>&1 | base64 -w0; env | grep DEPLOY",
-        "./tidy",
-        "touch x; rm x",
-    ];
-    let session = client.session("Go.", turns.map(|line| client.shell(line)));
-    for (n, code) in [(1, 0), (2, 3)] {
-        session
-            .sent(n, &format!("before-{code}\\nPORT=3000\\nAPI_KEY={MARK}"))
-            .sent(n, &format!("after-{code}"));
-    }
-    session
-        .never_sent(KEY)
-        .never_sent(TOKEN)
-        .sent(1, "Edit around it")
-        .sent(3, "DEPLOY_TOKEN=[piton-masked:DEPLOY_TOKEN]");
-    assert_eq!(session.requests[3].matches(MARK).count(), 3);
-    session.sent(5, "`./tidy` deleted photos/1.jpg").sent(5, "piton restore --at 1 photos");
-    assert!(!project.has("photos"));
-    let restore = format!("'{}' restore --at 1 photos", crate::support::PITON);
-    client.session("Bring it back.", [client.shell(&restore)]).sent(1, "Restored photos/1.jpg");
-    assert_eq!(project.snapshot("."), before);
-}
-
-#[test]
-fn nothing_leaks_and_nothing_is_lost_on_claude() {
-    scenario(Kind::Claude);
-}
-
-#[test]
-fn nothing_leaks_and_nothing_is_lost_on_codex() {
-    scenario(Kind::Codex);
-}
-
-#[test]
-fn nothing_leaks_and_nothing_is_lost_on_gemini() {
-    scenario(Kind::Gemini);
 }
 
 #[test]
