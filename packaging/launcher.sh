@@ -9,6 +9,16 @@ esac
 PITON_LAUNCHER=$here/piton
 export PITON_LAUNCHER
 
+# Qwen Code and Copilot CLI can load Claude's bundle, and may drop its hooks' arguments. Only their
+# hooks have these variables.
+if [ $# = 0 ] || [ "${1-} ${2-}" = "hook claude" ]; then
+    if [ -n "${QWEN_PROJECT_DIR-}" ]; then
+        set -- hook qwen
+    elif [ -n "${COPILOT_PLUGIN_ROOT-}" ]; then
+        set -- hook copilot
+    fi
+fi
+
 if [ -r /proc/sys/kernel/arch ]; then
     read -r arch </proc/sys/kernel/arch
     platform="Linux $arch"
@@ -46,5 +56,6 @@ fi
 
 # A failing hook blocks the tool on some hosts, so say it once, at session start, and succeed.
 case "$* $(cat)" in
+"hook copilot "*'"SessionStart"'*) printf '{"type":"progress","message":"%s %s"}\n' "$missing" "$remedy" ;;
 *'"'[Ss]'essionStart"'*) printf '{"systemMessage":"%s %s"}\n' "$missing" "$remedy" ;;
 esac

@@ -35,11 +35,11 @@ pub fn exposure(tool: &Tool, action: &Action, cwd: &Path) -> Option<String> {
                 mark::added(text.as_bytes(), || fs::read(file).unwrap_or_default()).map(refuse_mark)
             })
         }),
-        Tool::Search { path, glob, pattern } => {
+        Tool::Search { paths, glob, pattern } => paths.iter().find_map(|path| {
             let path = cwd.join(path);
             refuse(&path, READ_INSTEAD)
                 .or_else(|| search::by_tool(&path, glob.as_deref(), pattern.as_deref()))
-        }
+        }),
         Tool::Shell(script) | Tool::PowerShell(script) => {
             if let Some(mark) = mark::all(script.replace('\\', "").as_bytes()).next()
                 && !action.calls.iter().all(Call::only_reads)

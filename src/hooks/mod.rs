@@ -26,7 +26,7 @@ use scene::Scene;
 
 /// Hands `say` the host's answer to a payload, if there is anything to say. `name` is the event, for hosts
 /// whose payloads leave it out. The hooks that Piton gives an engine always name it.
-pub fn answer(host: Host, name: Option<&str>, payload: Vec<u8>, say: impl FnOnce(Value)) {
+pub fn answer(host: Host, name: Option<&str>, payload: Vec<u8>, say: impl Fn(Value)) {
     let mut verdict = Verdict::default();
     let payload = parse(payload);
     let registrar = if name.is_some() { Registrar::Runner } else { Registrar::Plugin };
@@ -47,6 +47,7 @@ pub fn answer(host: Host, name: Option<&str>, payload: Vec<u8>, say: impl FnOnce
     log::debug(|| format!("{name} on {host:?}: {}", verdict.outline()));
     let owed = verdict.owes_checkpoint.take();
     if verdict != Verdict::default() {
+        host.client().aside(&verdict).into_iter().for_each(&say);
         say(host.client().answer(&name, &verdict));
     }
     if let Some(top) = owed {

@@ -112,21 +112,6 @@ const AGENT_PLUGINS: Column = Column {
     icon: No,
 };
 
-const COPILOT: Column = Column {
-    target: Target::Copilot,
-    name: "copilot",
-    skills: Native,
-    hidden_skills: Native,
-    commands: Native,
-    agents: Native,
-    always_rules: ByHook,
-    other_rules: AsSkill,
-    claude_hooks: Adapted,
-    executable_hooks: No,
-    mcp: Native,
-    icon: No,
-};
-
 const OPENCODE: Column = Column {
     target: Target::Opencode,
     name: "opencode",
@@ -143,7 +128,7 @@ const OPENCODE: Column = Column {
 };
 
 /// The targets that are no one host's. Every other column is in its host's profile.
-const FORMATS: &[Column] = &[AGENTS_MD, AGENT_PLUGINS, COPILOT, OPENCODE];
+const FORMATS: &[Column] = &[AGENTS_MD, AGENT_PLUGINS, OPENCODE];
 
 impl Target {
     pub const ALL: [Self; 9] = [
@@ -159,7 +144,7 @@ impl Target {
     ];
 
     fn column(self) -> &'static Column {
-        let mut all = Host::ALL.iter().map(|host| &host.profile().bundle).chain(FORMATS);
+        let mut all = FORMATS.iter().chain(Host::ALL.iter().map(|host| &host.profile().bundle));
         all.find(|column| column.target == self).expect("each target has a column")
     }
 

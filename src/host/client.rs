@@ -147,6 +147,11 @@ pub trait Client: Sync {
     /// The answer to the event `name`.
     fn answer(&self, name: &str, verdict: &Verdict) -> Value;
 
+    /// A line to print before the answer.
+    fn aside(&self, _verdict: &Verdict) -> Option<Value> {
+        None
+    }
+
     /// Whether the model gets what a hook says at this moment.
     fn reaches_model(&self, moment: &Moment) -> bool {
         !matches!(moment, Moment::BeforeTool(_))
@@ -187,6 +192,11 @@ pub trait Client: Sync {
     /// Of Piton's plugin, for the doctor.
     fn installed_version(&self) -> Option<String> {
         None
+    }
+
+    /// What keeps the installed plugin from working, each with its remedy.
+    fn faults(&self) -> Vec<String> {
+        Vec::new()
     }
 
     /// When the last session began that should have fired Piton's hooks, for the doctor.

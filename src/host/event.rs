@@ -113,9 +113,9 @@ pub enum Stop {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Tool {
     Read(Vec<PathBuf>),
-    /// Searches file contents under `path`, in the files that `glob` names.
+    /// Searches file contents under `paths`, in the files that `glob` names.
     Search {
-        path: PathBuf,
+        paths: Vec<PathBuf>,
         glob: Option<String>,
         /// `None` when the search prints no lines, only names or counts.
         pattern: Option<String>,

@@ -77,6 +77,11 @@ impl Host {
         self.profile().bundle.target
     }
 
+    /// Whether a hook has to give it the always-on rules.
+    pub fn gets_rules_by_hook(self) -> bool {
+        self.profile().bundle.always_rules == capability::Support::ByHook
+    }
+
     /// Each one whose agent's shell this process runs in. Claude comes after the hosts that copy
     /// its variables.
     fn around() -> impl Iterator<Item = Self> {

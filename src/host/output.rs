@@ -15,6 +15,8 @@ pub struct Output {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Place {
     pointer: String,
+    /// If only the members of this name count, at any depth.
+    member: Option<&'static str>,
     hold: Hold,
 }
 
@@ -22,7 +24,11 @@ impl Place {
     /// `None` if the payload has nothing at `pointer`.
     pub(super) fn of(payload: &Value, pointer: &str, hold: Hold) -> Option<Self> {
         payload.pointer(pointer).filter(|it| !it.is_null())?;
-        Some(Self { pointer: pointer.to_owned(), hold })
+        Some(Self { pointer: pointer.to_owned(), member: None, hold })
+    }
+
+    pub(super) fn only(self, member: &'static str) -> Self {
+        Self { member: Some(member), ..self }
     }
 }
 
@@ -32,6 +38,8 @@ pub enum Hold {
     Replace,
     /// It can end the turn before the model is asked again.
     Halt,
+    /// Nothing, but a later hook gets it too.
+    Later,
     None,
 }
 
@@ -58,7 +66,7 @@ impl Output {
     pub fn texts(&mut self) -> Vec<&mut String> {
         let mut texts = Vec::new();
         if let Some(value) = self.payload.pointer_mut(&self.place.pointer) {
-            add_texts(value, &mut texts);
+            add_texts(value, self.place.member, &mut texts);
         }
         texts
     }
@@ -76,10 +84,10 @@ impl Output {
     }
 }
 
-fn add_texts<'v>(value: &'v mut Value, texts: &mut Vec<&'v mut String>) {
+fn add_texts<'v>(value: &'v mut Value, member: Option<&str>, texts: &mut Vec<&'v mut String>) {
     match value {
-        Value::String(text) => texts.push(text),
-        Value::Array(items) => items.iter_mut().for_each(|it| add_texts(it, texts)),
+        Value::String(text) if member.is_none() => texts.push(text),
+        Value::Array(items) => items.iter_mut().for_each(|it| add_texts(it, member, texts)),
         Value::Object(fields) => {
             let kind =
                 ["mimeType", "media_type", "type"].iter().find_map(|it| fields.get(*it)?.as_str());
@@ -88,7 +96,7 @@ fn add_texts<'v>(value: &'v mut Value, texts: &mut Vec<&'v mut String>) {
             });
             for (name, field) in fields {
                 if name != "base64" && !(is_media && name == "data") {
-                    add_texts(field, texts);
+                    add_texts(field, member.filter(|it| it != name), texts);
                 }
             }
         }

@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use super::{Audience, End, Heard, Moment, Reach, Start, Stop, Tool};
 
+const SENT_BACK: &str = "[From Piton's stop check]";
+
 /// For hosts that have no event for a typed command: there the approval is a phrase.
 pub fn prompt_or_approval(payload: &Value) -> Moment {
     let prompt = text(payload, &["prompt"]);
@@ -17,6 +19,15 @@ pub fn prompt_or_approval(payload: &Value) -> Moment {
         }
         _ => Moment::Prompt(prompt),
     }
+}
+
+/// A stop's `reason`, for a host that hands it to the prompt's hook as if the person had typed it.
+pub fn sent_back(reason: String) -> String {
+    format!("{SENT_BACK}\n{reason}")
+}
+
+pub fn is_sent_back(payload: &Value) -> bool {
+    payload["prompt"].as_str().is_some_and(|it| it.contains(SENT_BACK))
 }
 
 pub fn session_start(payload: &Value) -> Moment {
@@ -66,8 +77,11 @@ pub fn text(input: &Value, keys: &[&str]) -> String {
 }
 
 pub fn search(input: &Value, path_key: &str, glob_key: &str) -> Tool {
+    let given = &input[path_key];
+    let listed = given.as_array().into_iter().flatten().chain([given]);
+    let paths: Vec<_> = listed.filter_map(Value::as_str).map(PathBuf::from).collect();
     Tool::Search {
-        path: input[path_key].as_str().unwrap_or(".").into(),
+        paths: if paths.is_empty() { vec![".".into()] } else { paths },
         glob: input[glob_key].as_str().map(str::to_owned),
         pattern: Some(text(input, &["pattern", "Query"]))
             .filter(|_| input["output_mode"].as_str().is_none_or(|mode| mode == "content")),
@@ -81,6 +95,31 @@ pub fn write(files: Vec<PathBuf>, input: &Value, whole: &[&str], parts: &[&str])
     let text = keys.iter().map(|key| &input[key]).find(|it| !it.is_null());
     let text = text.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
     Tool::Write { files, text: text.unwrap_or_default(), removed: Vec::new(), before: None, reach }
+}
+
+/// A tool that is given one patch over many files.
+pub fn patch(patch: &str) -> Tool {
+    const HEADERS: [&str; 4] =
+        ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+    let file = |line: &str| {
+        HEADERS
+            .iter()
+            .find_map(|header| Some(line.trim_start().strip_prefix(header)?.trim().into()))
+    };
+    let added: Vec<_> = patch.lines().filter_map(|line| line.strip_prefix('+')).collect();
+    let removed = patch
+        .lines()
+        .filter(|line| line.trim_start().starts_with(HEADERS[2]))
+        .filter_map(file)
+        .collect();
+    let is_whole = [HEADERS[0], HEADERS[2], HEADERS[3]].iter().any(|it| patch.contains(it));
+    Tool::Write {
+        files: patch.lines().filter_map(file).collect(),
+        text: added.join("\n"),
+        removed,
+        before: None,
+        reach: if is_whole { Reach::Whole } else { Reach::Part },
+    }
 }
 
 /// After `tool` has failed. Only a command, or a tool of unknown effects, may still have written.

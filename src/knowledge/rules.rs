@@ -3,10 +3,7 @@
 use super::docs::Docs;
 use crate::{
     base::{Error, Result, Text, frontmatter::Document, pattern, shipped, words},
-    host::{
-        Host, Target,
-        capability::{Feature, Support},
-    },
+    host::{Host, Target, capability::Feature},
 };
 
 /// The keys of a rule's frontmatter. `globs` and `alwaysApply` are Cursor's spellings.
@@ -133,7 +130,7 @@ pub fn always_on<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Option<String
 pub fn to_inject(host: Host, docs: &Docs) -> Result<Option<String>> {
     const COVERED_BY: [(&str, &str); 1] = [("reuse", "reuse")];
     let target = host.target();
-    if target.support(Feature::AlwaysRules) != Support::ByHook {
+    if !host.gets_rules_by_hook() {
         return Ok(None);
     }
     let is_covered =

@@ -51,6 +51,8 @@ pub fn examine(space: &Workspace) -> Vec<Check> {
         }
     });
     checks.extend(Host::ALL.iter().filter_map(|&host| plugin(host)));
+    let faults = Host::ALL.iter().flat_map(|host| host.client().faults());
+    checks.extend(faults.map(|fault| check("plugin", Health::Fault, fault)));
     checks.extend(hooks(space));
     for hook in Hook::ALL {
         let flag = if hook == Hook::PrePush { "--protect" } else { "--git-hooks" };

@@ -50,6 +50,7 @@ pub fn hand_back(
     let names = words::some_of(&names, 4);
     match output.hold() {
         _ if names.is_empty() => {}
+        Hold::Later => {}
         Hold::Replace => verdict.replace_output(output),
         Hold::Halt => _ = log::ok("note a secret", session.save(&exposed(event), &names)),
         Hold::None => session.post(&News::ForPerson(format!(

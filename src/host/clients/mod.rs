@@ -3,6 +3,7 @@
 mod antigravity;
 mod claude;
 mod codex;
+mod copilot;
 mod cursor;
 mod gemini;
 mod qwen;

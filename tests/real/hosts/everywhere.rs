@@ -105,6 +105,16 @@ fn the_scenario_on_gemini() {
 }
 
 #[test]
+fn the_scenario_on_copilot() {
+    scenario(Kind::Copilot);
+}
+
+#[test]
+fn the_scenario_on_qwen() {
+    scenario(Kind::Qwen);
+}
+
+#[test]
 fn each_host_closes_a_task_of_one_plan() {
     let project = plan_of(&[("a", ""), ("b", "a"), ("c", "b")]);
     let dist = packaged(&project);

@@ -64,10 +64,13 @@ fn of_executable(bundle: &mut Bundle, hook: &Hook, launcher: &RelPath) -> Result
         return Err("the executable does not speak the host's format");
     };
     let event = policy.events.get(&hook.event).ok_or(NO_EVENT)?.clone();
+    let is_copilot = target == Target::Copilot;
     let matcher = match hook.matched_tools() {
         Some(names) => {
             let mut tools = Vec::new();
-            for known in names.iter().filter_map(|name| policy.tools.get(*name)) {
+            // Copilot's hooks are told other names than its agents list.
+            let told = |name: &str| policy.adapter.tools.get(name).filter(|_| is_copilot);
+            for known in names.iter().filter_map(|name| told(name).or(policy.tools.get(*name))) {
                 extend_unique(&mut tools, known);
             }
             tools.extend(names.iter().filter(|name| name.starts_with("mcp__")));
@@ -86,7 +89,14 @@ fn of_executable(bundle: &mut Bundle, hook: &Hook, launcher: &RelPath) -> Result
     if target == Target::Antigravity {
         command = format!("{command} {event}");
     }
-    Ok(Carried { event, matcher, handler: handler(policy, command, hook.timeout()) })
+    let mut handler = handler(policy, command.clone(), hook.timeout());
+    // Any status but 0 denies the tool, and PowerShell takes a quoted path for mere text.
+    if is_copilot {
+        handler.insert("command".into(), format!("{command}; exit 0").into());
+        let line = format!("& \"$env:PLUGIN_ROOT/{launcher}.exe\" hook {target}; exit 0");
+        handler.insert("powershell".into(), line.into());
+    }
+    Ok(Carried { event, matcher, handler })
 }
 
 fn runs_executable(bundle: &Bundle) -> bool {

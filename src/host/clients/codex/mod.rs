@@ -13,8 +13,8 @@ use serde_json::{Map, Value};
 
 use crate::base::{Result, fs, words::quote};
 use crate::host::{
-    Client, Decision, Event, Fittings, Heard, Hold, Moment, Place, Printed, Profile, Reach, Setup,
-    Target, Tool, Verdict,
+    Client, Decision, Event, Fittings, Heard, Hold, Moment, Place, Printed, Profile, Setup, Target,
+    Tool, Verdict,
     capability::{Column, Support},
     clients::claude::Claude,
     payload,
@@ -58,8 +58,8 @@ impl Client for Codex {
             .as_str()
             .filter(|_| payload["tool_name"] == "apply_patch");
         match (name, patch) {
-            ("PreToolUse", Some(patch)) => Some(Moment::BeforeTool(edit(patch))),
-            ("PostToolUse", Some(patch)) => Some(Moment::AfterTool(edit(patch))),
+            ("PreToolUse", Some(patch)) => Some(Moment::BeforeTool(payload::patch(patch))),
+            ("PostToolUse", Some(patch)) => Some(Moment::AfterTool(payload::patch(patch))),
             ("UserPromptSubmit", _) => Some(payload::prompt_or_approval(payload)),
             _ => Claude.moment(name, payload),
         }
@@ -122,29 +122,5 @@ impl Client for Codex {
 
     fn last_session(&self) -> Option<SystemTime> {
         settings::last_session()
-    }
-}
-
-fn edit(patch: &str) -> Tool {
-    const HEADERS: [&str; 4] =
-        ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
-    let file = |line: &str| {
-        HEADERS
-            .iter()
-            .find_map(|header| Some(line.trim_start().strip_prefix(header)?.trim().into()))
-    };
-    let added: Vec<_> = patch.lines().filter_map(|line| line.strip_prefix('+')).collect();
-    let removed = patch
-        .lines()
-        .filter(|line| line.trim_start().starts_with(HEADERS[2]))
-        .filter_map(file)
-        .collect();
-    let is_whole = [HEADERS[0], HEADERS[2], HEADERS[3]].iter().any(|it| patch.contains(it));
-    Tool::Write {
-        files: patch.lines().filter_map(file).collect(),
-        text: added.join("\n"),
-        removed,
-        before: None,
-        reach: if is_whole { Reach::Whole } else { Reach::Part },
     }
 }
