@@ -135,7 +135,7 @@ fn a_host_is_one_module_and_one_line() {
 /// So nothing matches on `Host` or `Engine`, and no list runs beside them.
 #[test]
 fn only_a_hosts_module_knows_it() {
-    let marks = ["CLAUDE_", "CODEX_", "GEMINI_", "CURSOR_", "ANTIGRAVITY_", "QWEN_"];
+    let marks = ["CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_", "CURSOR_", "ANTIGRAVITY_", "QWEN_"];
     assert_only_in(
         &["host/clients/"],
         &marks.map(|it| format!("\"{it}")).each_ref().map(|it| &**it),

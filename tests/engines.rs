@@ -183,6 +183,7 @@ fn a_read_only_session_may_use_only_the_tools_that_read() {
         ("claude PreToolUse", "Read", "CronCreate"),
         ("codex PreToolUse", "Bash", "mcp__files__save"),
         ("gemini BeforeTool", "glob", "a_tool_of_next_year"),
+        ("copilot PreToolUse", "Glob", "sql"),
         ("qwen PreToolUse", "read_file", "enter_worktree"),
     ] {
         session.hook(hook, &tool(reading, json!({ "command": "ls" }))).says_nothing();

@@ -6,6 +6,7 @@ mod board;
 mod branches;
 mod checkpoints;
 mod copies;
+mod copilot_and_qwen;
 mod docs;
 mod engines;
 mod formatting;

@@ -40,6 +40,11 @@ fn claude_error(class: &str, status: u16, limit: Value) -> Vec<Value> {
     ]
 }
 
+fn copilot_error(kind: &str, status: u16, message: &str) -> Vec<Value> {
+    let data = json!({ "errorType": kind, "statusCode": status, "message": message });
+    vec![json!({ "type": "session.error", "data": data })]
+}
+
 fn failure(engine: &str, message: &str) -> Vec<Value> {
     let kind = if engine == "codex" { "turn.failed" } else { "result" };
     vec![json!({ "type": kind, "is_error": true, "error": { "message": message } })]
@@ -82,6 +87,16 @@ fn each_clients_limit_is_waited_for_until_the_end_that_it_names() {
             "in 5 min",
         ),
         (
+            "copilot",
+            copilot_error(
+                "rate_limit",
+                429,
+                "Please wait for your limit to reset in 50 hours 30 minutes or switch to auto model to continue.",
+            ),
+            "in 50 h",
+        ),
+        ("copilot", copilot_error("query", 429, "429 Slow down"), "in 59 s"),
+        (
             "qwen",
             failure(
                 "qwen",
@@ -108,6 +123,8 @@ fn an_engine_that_cannot_work_stops_the_run_and_parks_nothing() {
     for (engine, events, cause) in [
         ("claude", claude_error("billing_error", 400, json!({})), "waiting will not lift"),
         ("claude", claude_error("authentication_failed", 401, json!({})), "is not signed in"),
+        ("copilot", copilot_error("quota", 402, "No credits are left"), "waiting will not lift"),
+        ("copilot", copilot_error("authentication", 401, "It says no"), "is not signed in"),
         ("claude", vec![json!("Cannot find module")], "before it did any work: \"Cannot find"),
         (
             "codex",
@@ -346,4 +363,11 @@ fn a_question_can_continue_the_last_conversation() {
         ["FIRST", "ANSWER-2", "SECOND", "ANSWER-3", "THIRD"].map(|it| prompt.find(it).unwrap());
     assert!(places.is_sorted() && !prompt.contains("OLD"), "{prompt}");
     project.sh("grep -r hunter2 ~/.local/state").exits(1);
+}
+
+#[test]
+fn a_cap_on_tokens_is_refused_for_an_engine_that_counts_none() {
+    let project = failing("copilot", &[]);
+    project.piton("run p --max-tokens 1000").exits(2).says("neither tokens nor money");
+    assert!(!project.has("../home dir/calls"));
 }

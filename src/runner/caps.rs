@@ -19,6 +19,12 @@ pub struct Caps {
 impl Caps {
     /// A cap that could never be reached is not accepted.
     pub(super) fn check(&self, engine: Engine) -> Result<()> {
+        if (self.dollars.is_some() || self.tokens.is_some()) && !engine.counts_tokens() {
+            return Err(Error::unusable(format!(
+                "{engine} reports neither tokens nor money, so that cap could not hold"
+            ))
+            .help("use --max-time"));
+        }
         if self.dollars.is_some() && !engine.counts_money() {
             return Err(Error::unusable(format!(
                 "{engine} reports tokens and no money, so --max-dollars could not hold"

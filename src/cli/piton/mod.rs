@@ -81,7 +81,7 @@ enum Command {
     /// Have the agent go on by itself with whatever is ready.
     #[command(subcommand)]
     Autopilot(queue::Pilot),
-    /// Put a question to Claude, Codex, Gemini or Qwen, with the context package.
+    /// Put a question to another engine, such as Codex, with the context package.
     Ask(engines::Ask),
     /// Carry out a plan, with a fresh headless session for each task.
     Run(engines::Run),

@@ -24,6 +24,7 @@ pub struct Headless {
     pub package: &'static str,
     /// Whether it reports dollars, and not only tokens.
     pub counts_money: bool,
+    pub counts_tokens: bool,
     /// The client reads its prompt from standard input.
     pub command: fn(&Errand) -> Result<Command>,
     /// Takes in one of the JSON events that it prints.
@@ -123,6 +124,10 @@ impl Engine {
 
     pub fn counts_money(self) -> bool {
         self.headless().counts_money
+    }
+
+    pub fn counts_tokens(self) -> bool {
+        self.headless().counts_tokens
     }
 
     /// It reads its prompt from standard input.

@@ -1,6 +1,6 @@
 //! One real client in a scratch home, pointed at the scripted model.
 
-use std::{fs, process::Command};
+use std::{fs, path::PathBuf, process::Command};
 
 use serde_json::{Value, json};
 
@@ -143,8 +143,16 @@ impl Client {
         };
         let mut command = self.project.command(tools::installed("node_modules/.bin").join(name));
         command.envs(variables).env("SHELL", "/bin/bash").env("NO_COLOR", "1");
+        if self.kind == Kind::Qwen && self.qwen_home().exists() {
+            command.env("QWEN_HOME", self.qwen_home());
+        }
         network::dead_end_proxy(&mut command, url);
         command
+    }
+
+    /// A way to its folder with no space in it, for it does not quote a plugin's path.
+    fn qwen_home(&self) -> PathBuf {
+        self.project.home.with_file_name("qwen-home")
     }
 
     /// The project, with this client on its PATH and pointed at the model, and enabled as an
@@ -231,6 +239,9 @@ impl Client {
                 _ = self.run(&["extensions", "install", &bundle("gemini"), "--consent"])
             }
             Kind::Qwen => {
+                if !self.qwen_home().exists() {
+                    self.project.link("../qwen-home", self.project.home.join(".qwen"));
+                }
                 self.run(&["extensions", "install", &format!("{folder}:{name}"), "--consent"]);
             }
             Kind::Opencode => _ = self.run(&["plugin", "--global", &bundle("opencode")]),

@@ -1,5 +1,6 @@
 //! `piton ask` and `piton run` through the real clients.
 
+mod copilot;
 mod guards;
 mod masking;
 mod night;

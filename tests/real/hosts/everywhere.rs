@@ -1,5 +1,7 @@
 //! One scenario on each host, and one plan across all of them.
 
+use serde_json::json;
+
 use super::{
     client::{Client, Kind, Session},
     model::Turn,
@@ -68,7 +70,10 @@ fn scenario(kind: Kind) {
     let session = client.session("piton approve double", turns);
 
     session.has_no_load_errors();
-    session.sent(0, "Piton plan double").sent(0, "Done means checked").sent(0, "brainstorm");
+    session
+        .sent(0, "Piton plan double")
+        .sent(0, "Done means checked")
+        .sent(0, "Use when something fails");
     if kind != Kind::Claude {
         session.sent(0, "recorded the owner's word");
     }
@@ -116,9 +121,15 @@ fn the_scenario_on_qwen() {
 
 #[test]
 fn each_host_closes_a_task_of_one_plan() {
-    let project = plan_of(&[("a", ""), ("b", "a"), ("c", "b")]);
+    let project = plan_of(&[("a", ""), ("b", "a"), ("c", "b"), ("d", "c"), ("e", "d")]);
     let dist = packaged(&project);
-    for (kind, task) in [(Kind::Claude, "a"), (Kind::Codex, "b"), (Kind::Gemini, "c")] {
+    for (kind, task) in [
+        (Kind::Claude, "a"),
+        (Kind::Codex, "b"),
+        (Kind::Gemini, "c"),
+        (Kind::Copilot, "d"),
+        (Kind::Qwen, "e"),
+    ] {
         let client = Client::new(kind, &project);
         client.install(&dist, "piton");
         let work = piton(&client, &format!("t={task}; piton task start p $t; {WORK}"));
@@ -128,6 +139,37 @@ fn each_host_closes_a_task_of_one_plan() {
             .sent(1, &format!("Task {task} is done"));
     }
     project.piton("validate").ok();
+}
+
+#[test]
+fn a_verifier_gets_the_rules_and_gives_its_verdict_on_copilot_and_qwen() {
+    for kind in [Kind::Copilot, Kind::Qwen] {
+        let project = plan_of(&[("a", "")]);
+        project.file("prod.env", format!("API_KEY={KEY}\n"));
+        let client = Client::new(kind, &project);
+        client.install(&packaged(&project), "piton");
+        let (tool, mut input) = if kind == Kind::Qwen {
+            project.piton("setup --host qwen --yes").ok();
+            ("agent", json!({ "subagent_type": "verifier", "run_in_background": false }))
+        } else {
+            ("task", json!({ "agent_type": "piton:verifier", "name": "judge" }))
+        };
+        (input["prompt"], input["description"]) = ("Judge it.".into(), "Judge".into());
+        let turns = [
+            piton(&client, "piton task start p a"),
+            Turn::Call(tool, input),
+            client.shell("cat prod.env"),
+            Turn::Say("VERDICT: fail\nCRITERIA: it says too little".into()),
+            piton(&client, "piton doctor"),
+        ];
+        let session = client.session("Go.", turns);
+        session.sent(2, "You check finished work").sent(2, "Done means checked");
+        assert!(!session.requests[2].contains(r#""model":"sonnet""#));
+        assert!(session.tools(2).iter().all(|tool| !tool.contains("edit")));
+        session.sent(3, "is an environment file").never_sent(KEY);
+        session.sent(5, "they fire in this session");
+        project.piton("review p").says("verifier failed");
+    }
 }
 
 /// The path that a skill gives for `piton`.
@@ -163,8 +205,7 @@ fn skills_get_their_arguments_and_find_piton_on_codex_and_gemini() {
     // Headless, it expands no command once a hook has spoken at the session's start.
     gemini.install(&packaged_with(&project, "--no-hooks"), "piton");
     gemini.session("/piton:todo buy bread", []).sent(0, "Adding is not doing").sent(0, "buy bread");
-    let session = gemini
-        .session("Go.", [Turn::Call("activate_skill", serde_json::json!({ "name": "todo" }))]);
+    let session = gemini.session("Go.", [Turn::Call("activate_skill", json!({ "name": "todo" }))]);
     project.run(way_to_piton(&session), &["queue", "list"]).ok().says("buy milk");
 }
 

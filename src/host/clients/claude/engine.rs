@@ -25,6 +25,7 @@ const ENGINE: Engine = Engine(Host::Claude);
 pub const HEADLESS: Headless = Headless {
     package: "@anthropic-ai/claude-code",
     counts_money: true,
+    counts_tokens: true,
     command,
     read,
     has_begun: |event| event["type"] == "system" && event["subtype"] == "init",

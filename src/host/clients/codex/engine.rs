@@ -36,6 +36,7 @@ const ENGINE: Engine = Engine(Host::Codex);
 pub const HEADLESS: Headless = Headless {
     package: "@openai/codex",
     counts_money: false,
+    counts_tokens: true,
     command,
     read,
     // It announces the turn before it runs the hooks, and its warnings are items too.

@@ -31,6 +31,7 @@ const ENGINE: Engine = Engine(Host::Copilot);
 pub const HEADLESS: Headless = Headless {
     package: "@github/copilot",
     counts_money: false,
+    counts_tokens: false,
     command,
     read,
     has_begun: |event| event["type"] == "assistant.turn_start",

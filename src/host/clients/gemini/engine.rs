@@ -45,6 +45,7 @@ const ENGINE: Engine = Engine(Host::Gemini);
 pub const HEADLESS: Headless = Headless {
     package: "@google/gemini-cli",
     counts_money: false,
+    counts_tokens: true,
     command,
     read,
     has_begun: |event| event["type"] == "init",

@@ -52,6 +52,7 @@ const ENGINE: Engine = Engine(Host::Qwen);
 pub const HEADLESS: Headless = Headless {
     package: "@qwen-code/qwen-code",
     counts_money: false,
+    counts_tokens: true,
     command,
     read,
     has_begun: claude::HEADLESS.has_begun,

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Qwen;
 use crate::{
-    base::{Result, file_edit::Edit, fs, json::pretty, shipped},
+    base::{Result, file_edit::Edit, frontmatter, fs, json::compact, shipped},
     host::{Client, Fittings, settings},
 };
 
@@ -40,8 +40,8 @@ pub fn setup() -> Result<Fittings> {
             "description": document.description(),
             "tools": tools.map(|(_, own)| *own).collect::<Value>(),
         });
-        let body = document.body().trim();
-        let text = format!("---\n{}---\n{body}\n\n${{hook_context}}\n", pretty(&fields));
+        let body = format!("{}\n\n${{hook_context}}\n", document.body().trim());
+        let text = frontmatter::compose(&compact(fields), &body);
         fittings.add(folder.join(format!("piton-{name}.md")), "an agent", Edit::Text(text));
     }
     Ok(fittings)
