@@ -90,7 +90,7 @@ fn a_stop_goes_by_the_agents_own_run_and_its_reason_is_no_prompt() {
         let before = tool(shell, json!({ "command": "scripts/test" }));
         project.hook(host, &before);
         project.hook(host, &with(before, after));
-        let answer = project.hook(host, &stop()).says("your last run of `scripts/test` is red");
+        let answer = project.hook(host, &stop()).says("your last run of `./scripts/test` is red");
         let answer: Value = answer.stdout.lines().last().unwrap().parse().unwrap();
         // As a prompt, this would be refused.
         project.file(".env", format!("API_KEY={KEY}\n"));
@@ -159,7 +159,6 @@ fn the_launcher_of_claudes_bundle_knows_which_host_started_it() {
 #[test]
 fn setup_gives_qwen_agents_that_run_and_the_doctor_says_what_is_amiss() {
     let project = Project::new();
-    project.link_tool("piton", PITON.as_ref());
     let (manifest, own) = (json!({ "version": "0.0.1" }), "../home dir/.qwen/agents/reviewer.md");
     project.file("../home dir/.qwen/extensions/piton/qwen-extension.json", manifest.to_string());
     let before = project.file(own, "Mine\n").snapshot("../home dir/.qwen");
@@ -170,4 +169,12 @@ fn setup_gives_qwen_agents_that_run_and_the_doctor_says_what_is_amiss() {
     doctor().never_says("piton setup --host qwen");
     project.piton("uninstall --yes").ok();
     assert!(project.snapshot("../home dir/.qwen") == before);
+}
+
+#[test]
+fn copilot_is_told_where_piton_is_only_if_it_would_not_find_it() {
+    let project = Project::new();
+    project.hook("copilot", &start("new", "one")).says("run it as");
+    project.link_tool("piton", PITON.as_ref());
+    project.hook("copilot", &start("new", "two")).says("Done means").never_says("run it as");
 }

@@ -5,6 +5,7 @@ use crate::{
     base::{Error, Result},
     host::{Audience, Verdict},
     plan::{Plan, fact::Word, id::PlanId, word},
+    workflow::checkpoints,
 };
 
 /// Whatever goes wrong stops the prompt, so that the model never takes it for an approval.
@@ -24,6 +25,9 @@ fn approve(scene: &Scene, words: &str, audience: Audience, verdict: &mut Verdict
         ));
     }
     let space = scene.workspace(verdict)?;
+    // On most hosts no other hook sees this prompt.
+    checkpoints::at_prompt(scene.event, &space, verdict);
+    scene.session.begin_turn();
     let id: Option<PlanId> =
         words.split_whitespace().next().map(str::parse).transpose().map_err(Error::unusable)?;
     let (id, shown) = word::give(&space, id.as_ref(), Word::Typed)?;

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use super::{Scene, compaction};
 use crate::{
-    base::{Result, log},
+    base::{Result, log, process},
     host::{Start, Verdict},
     knowledge::{brief, docs::Docs, rules, servers, warnings},
     overview,
@@ -28,7 +28,11 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
         verdict.tell_model(rules);
     }
     let program = path::program()?;
-    if host.client().shell_profile().is_none_or(|file| path::add(&program, &file).is_err()) {
+    // There, the whole path would cost the person a prompt.
+    let is_found = host.profile().guards_paths && process::which("piton").is_some();
+    if !is_found
+        && host.client().shell_profile().is_none_or(|file| path::add(&program, &file).is_err())
+    {
         verdict.tell_model(path::hint(&program));
     }
     path::note_start(host);

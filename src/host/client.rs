@@ -38,6 +38,8 @@ pub struct Profile {
     pub(super) approval: &'static str,
     /// How the names of Piton's agents start, if a bare name is the person's own agent.
     pub agent_prefix: &'static str,
+    /// Whether it asks before a command that names a path outside the project.
+    pub guards_paths: bool,
     /// What to do when no hook fires.
     pub remedy: &'static str,
     /// For a host that is an engine too.
@@ -56,6 +58,7 @@ impl Profile {
         hook_markers: &[],
         approval: "piton approve",
         agent_prefix: "",
+        guards_paths: false,
         remedy: "enable the plugin and its hooks, then start a new session",
         headless: None,
     };

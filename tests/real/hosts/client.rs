@@ -45,7 +45,14 @@ impl Client {
 
     fn configure(&self) {
         let (path, settings) = match self.kind {
-            Kind::Claude | Kind::Copilot => return,
+            Kind::Claude => return,
+            Kind::Copilot => {
+                // As after `piton setup`. It asks before it runs a program by its whole path.
+                if !self.project.home.join("bin/piton").exists() {
+                    self.project.link_tool("piton", crate::support::PITON.as_ref());
+                }
+                return;
+            }
             Kind::Codex => {
                 let provider = json!({ "name": "scripted", "base_url": format!("{}/v1", self.model.url), "wire_api": "responses", "env_key": "SCRIPTED_KEY" });
                 let config = json!({

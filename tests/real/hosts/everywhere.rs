@@ -17,7 +17,11 @@ const TOKEN: &str = "h4Xw9Tb2Qe7Rk5Yc8Ns3Vd6M";
 
 /// As the session's start tells an agent that does not have `piton` on its PATH.
 fn piton(client: &Client, line: &str) -> Turn {
-    let told = if client.kind == Kind::Claude { "piton".to_owned() } else { format!("'{PITON}'") };
+    let told = if matches!(client.kind, Kind::Claude | Kind::Copilot) {
+        "piton".to_owned()
+    } else {
+        format!("'{PITON}'")
+    };
     client.shell(&line.replace("piton ", &format!("{told} ")))
 }
 
@@ -48,6 +52,7 @@ fn scenario(kind: Kind) {
         // It tells a hook that nobody attends a headless session.
         project.at_terminal("approve").ok();
     }
+    // Qwen takes a lone `sed -i` for an edit, and refuses it for a file that was not read.
     let mend = "sed -i 's/== -1/== 5/' test_calc.py; sed -i 's/a - b/b + a/' calc.py";
     let test = "from double import double\n\n\ndef test_it():\n    assert double(2) == 4\n";
     let turns = [
@@ -56,10 +61,10 @@ fn scenario(kind: Kind) {
         client.shell("./show 0; printenv DEPLOY_TOKEN"),
         client.shell("./show 3"),
         client.shell("./tidy"),
-        client.shell("sed -i 's/a + b/a - b/' calc.py"),
+        client.shell("sed -i 's/a + b/a - b/' calc.py; cat calc.py"),
         piton(&client, "piton restore photos"),
         Turn::Say("Done.".into()),
-        client.shell("sed -i 's/== 5/== -1/' test_calc.py"),
+        client.shell("sed -i 's/== 5/== -1/' test_calc.py; cat test_calc.py"),
         Turn::Say("Done.".into()),
         piton(&client, &format!("{mend}; piton task start double t1")),
         client.create("test_double.py", test),

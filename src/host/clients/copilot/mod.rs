@@ -39,6 +39,7 @@ const PROFILE: Profile = Profile {
     session_variables: &["COPILOT_AGENT_SESSION_ID"],
     hook_markers: &["COPILOT_PROJECT_DIR"],
     agent_prefix: "piton",
+    guards_paths: true,
     headless: Some(&engine::HEADLESS),
     ..Profile::PLAIN
 };
