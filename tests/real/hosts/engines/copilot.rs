@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{
     super::{
-        client::{Client, Kind},
+        client::{Client, Kind, Session},
         model::Turn,
         packaged,
         safety::{KEY, MARK},
@@ -48,7 +48,9 @@ fn a_question_writes_and_runs_nothing_where_everything_is_trusted() {
     assert!(project.snapshot(".") == before);
     assert_eq!(ran(), [".keep", "own-hook"]);
     assert!(copilot.has_sent("is an environment file") && copilot.has_sent(MARK));
-    assert!(!copilot.has_sent(KEY) && !copilot.has_sent("this session is read-only"));
+    assert!(!copilot.has_sent(KEY) && copilot.has_sent("this session is read-only"));
+    let session = Session { output: asked, requests: copilot.model.requests() };
+    assert_eq!(session.tools(0), [r#""view""#, r#""grep""#, r#""glob""#]);
 
     // The same settings do run where the session may write.
     copilot.model.script([write]);
