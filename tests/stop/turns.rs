@@ -112,7 +112,8 @@ fn without_trust_the_agent_is_asked_once_and_nothing_runs() {
         .with_env("CLAUDE_CODE_SESSION_ATTENDED", "1")
         .hook("claude", &approval("checks"))
         .says("may now run `./scripts/test`");
-    project.append("lib/add.sh", "# and again\n").stop().blocks().says("is red");
+    project.edit("lib/add.sh", &format!("{SUBTRACTS}# and again\n"));
+    project.stop().blocks().says("is red");
     project.git("clone -q . ../clone");
     project.sibling("clone").piton("check").exits(1).says("not trusted");
 }
