@@ -31,6 +31,10 @@ Darwin*) bundled=piton-macos-${platform##* } ;;
 Linux*) bundled=piton-linux-${platform##* } ;;
 *) bundled=piton.exe ;;
 esac
+# Some archives and installers drop the exec bits.
+if [ -f "$here/$bundled" ] && ! { [ -x "$here/$bundled" ] && [ -x "$here/piton" ]; }; then
+    chmod +x "$here/$bundled" "$here/piton" 2>/dev/null
+fi
 if [ -x "$here/$bundled" ]; then
     exec "$here/$bundled" "$@"
 fi
@@ -49,6 +53,10 @@ done
 
 missing="Piton is switched off: this copy has no executable for $platform, and there is no piton on PATH."
 remedy="Install the plugin from the marketplace <url>#release, or run 'cargo install --git <url> --locked --no-default-features'. Then start a new session."
+if [ -f "$here/$bundled" ]; then
+    missing="Piton is switched off: libexec/$bundled in its plugin folder is not executable, and cannot be made so."
+    remedy="Run chmod +x on the files there, or install it on a disk that is not mounted noexec. Then start a new session."
+fi
 if [ "${1-}" != hook ]; then
     echo "$missing $remedy" >&2
     exit 127

@@ -41,6 +41,29 @@ fn with_no_executable_hooks_pass_and_say_so_once() {
 }
 
 #[test]
+fn a_bundle_that_lost_its_exec_bits_gets_them_back_or_says_so() {
+    let project = Project::new();
+    let bundled = format!("libexec/piton-{}-{}", consts::OS, consts::ARCH);
+    let launcher = std::fs::read(repository().join("packaging/launcher.sh")).unwrap();
+    project.file("libexec/piton", launcher).file(&bundled, "#!/bin/sh\necho \"ran $*\"\n");
+    for (host, event, root) in
+        [("gemini", "BeforeTool", "extensionPath"), ("codex", "PreToolUse", "PLUGIN_ROOT")]
+    {
+        project.chmod("libexec/piton", 0o644).chmod(&bundled, 0o644);
+        let file = repository().join(format!("generated/{host}/hooks/hooks.json"));
+        let hooks: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+        let command = hooks["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap();
+        project.with_env(root, ".").sh(command).ok().says(&format!("ran hook {host}"));
+        project.sh("libexec/piton status").ok().says("ran status");
+    }
+    project.chmod(&bundled, 0o644).script("stuck/chmod", "#!/bin/sh\nexit 1\n");
+    let start = r#"echo '"SessionStart"' | PATH="$PWD/stuck:$PATH" libexec/piton hook claude"#;
+    let answer = project.sh(start).ok().never_says("has no executable").json();
+    assert!(answer["systemMessage"].as_str().unwrap().contains("is not executable"));
+}
+
+#[test]
 fn with_no_executable_a_command_fails() {
     let project = with_launcher();
     project.script("piton", ECHO);

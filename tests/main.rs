@@ -1,6 +1,7 @@
 //! The tests that need only Rust, git and a shell. They are one program, so the library is linked
 //! once. `real/` has the others.
 
+mod abilities;
 mod architecture;
 mod board;
 mod branches;
@@ -14,6 +15,7 @@ mod generator;
 mod git;
 mod guard;
 mod hooks;
+mod hosts;
 mod knowledge;
 mod launcher;
 mod masking;

@@ -1,23 +1,73 @@
 //! Before a compaction: a local note of what the session did, for afterwards.
 
-use super::Scene;
+use std::{
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    path::Path,
+};
+
+use super::{Scene, session_start};
 use crate::{
     base::{
         Result,
         fs::{self, Mode},
-        redact, words,
+        log, redact, words,
     },
-    host::Verdict,
+    host::{Compaction, Decision, Start, Verdict},
     state::{Workspace, acts::Act, local},
 };
 
 const MOST_LINES: usize = 40;
+/// There from a compaction until the brief has been given again.
+const BRIEF_OWED: &str = "compacted";
+/// How many bytes of the transcript have been searched.
+const SEARCHED: &str = "transcript";
 
 fn name(scene: &Scene) -> String {
     format!("notes/{}.md", scene.event.session)
 }
 
 pub fn handle(scene: &Scene) -> Result<()> {
+    if scene.event.host.profile().compaction != Compaction::StartsAnew {
+        scene.session.save(BRIEF_OWED, &())?;
+    }
+    write_note(scene)
+}
+
+/// Stands in for the new start, on a host that has none after a compaction.
+pub fn brief_again(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
+    let (event, way) = (scene.event, scene.event.host.profile().compaction);
+    if way == Compaction::StartsAnew
+        || !event.host.reaches_model(&event.moment)
+        || verdict.decision != Decision::Proceed
+    {
+        return Ok(());
+    }
+    if let (Compaction::Recorded(sign), Some(file)) = (way, &event.transcript)
+        && log::ok("read the transcript", has_gained(scene, file, sign)) == Some(true)
+    {
+        handle(scene)?;
+    }
+    match scene.session.take(BRIEF_OWED) {
+        Some(()) => session_start::handle(scene, Start::Compacted, verdict),
+        None => Ok(()),
+    }
+}
+
+/// Whether `sign` is in the whole lines that `file` has gained since the last look.
+fn has_gained(scene: &Scene, file: &Path, sign: &str) -> io::Result<bool> {
+    let (mut file, mut gained) = (File::open(file)?, Vec::new());
+    let searched = scene.session.text(SEARCHED).and_then(|it| it.parse().ok()).unwrap_or(0);
+    // A shorter file has been written anew.
+    let start = if searched > file.metadata()?.len() { 0 } else { searched };
+    file.seek(SeekFrom::Start(start))?;
+    file.read_to_end(&mut gained)?;
+    gained.truncate(gained.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1));
+    scene.session.put_text(SEARCHED, &(start + gained.len() as u64).to_string())?;
+    Ok(String::from_utf8_lossy(&gained).contains(sign))
+}
+
+fn write_note(scene: &Scene) -> Result<()> {
     let space = scene.workspace(&mut Verdict::default())?;
     let (mut files, mut commands) = (Vec::new(), Vec::new());
     for (_, act) in scene.session.acts().iter().rev() {

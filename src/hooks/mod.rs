@@ -3,6 +3,7 @@
 mod after_batch;
 mod after_tool;
 mod approval;
+mod before_model;
 mod before_tool;
 mod compaction;
 mod heard;
@@ -48,7 +49,10 @@ pub fn answer(host: Host, name: Option<&str>, payload: Vec<u8>, say: impl Fn(Val
     let owed = verdict.owes_checkpoint.take();
     if verdict != Verdict::default() {
         host.client().aside(&verdict).into_iter().for_each(&say);
-        say(host.client().answer(&name, &verdict));
+        let answer = host.client().answer(&name, &verdict);
+        if !answer.is_null() {
+            say(answer);
+        }
     }
     if let Some(top) = owed {
         checkpoints::leave_to_taker(&top);
@@ -78,6 +82,9 @@ fn handle(event: &Event, output: Option<Output>, verdict: &mut Verdict) {
     {
         secrets::mask_verdict(&space, verdict);
     }
+    if matches!(event.moment, Moment::AfterTool(_)) && !event.host.reaches_model(&event.moment) {
+        scene.session.keep_for_next_prompt(verdict.take_context());
+    }
 }
 
 fn dispatch(scene: &Scene, output: Option<Output>, verdict: &mut Verdict) -> Result<()> {
@@ -86,14 +93,19 @@ fn dispatch(scene: &Scene, output: Option<Output>, verdict: &mut Verdict) -> Res
         Moment::SessionEnd(end) => session_end::handle(scene, *end),
         Moment::SubagentStart => subagent_start::handle(scene, verdict),
         Moment::SubagentStop => heard::handle(scene, verdict),
-        Moment::Prompt(text) => prompt::handle(scene, text, verdict),
+        Moment::Prompt(text) => {
+            prompt::handle(scene, text, verdict)?;
+            compaction::brief_again(scene, verdict)
+        }
         Moment::Approval { words, audience } => approval::handle(scene, words, *audience, verdict),
         Moment::BeforeTool(tool) => before_tool::handle(scene, tool, verdict),
         Moment::AfterTool(tool) => {
             after_tool::handle(scene, tool, output, verdict)?;
-            heard::handle(scene, verdict)
+            heard::handle(scene, verdict)?;
+            compaction::brief_again(scene, verdict)
         }
         Moment::AfterBatch => after_batch::handle(scene, verdict),
+        Moment::BeforeModel => before_model::handle(scene, verdict),
         Moment::BeforeCompaction => compaction::handle(scene),
         Moment::Stop(stop) => stop::handle(scene, *stop, verdict),
     }

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use super::{
     Event, Heard, Moment, Permissions, Place, Printed, Verdict,
+    ability::Abilities,
     capability::{self, Column},
     engine::Headless,
     path_in,
@@ -34,6 +35,8 @@ pub struct Profile {
     pub(super) agent_markers: &'static [&'static str],
     /// Variables that mark its hooks.
     pub(super) hook_markers: &'static [&'static str],
+    pub compaction: Compaction,
+    pub abilities: Abilities,
     /// What the person types to approve.
     pub(super) approval: &'static str,
     /// How the names of Piton's agents start, if a bare name is the person's own agent.
@@ -56,6 +59,8 @@ impl Profile {
         session_variables: &[],
         agent_markers: &[],
         hook_markers: &[],
+        compaction: Compaction::StartsAnew,
+        abilities: &[],
         approval: "piton approve",
         agent_prefix: "",
         guards_paths: false,
@@ -66,6 +71,17 @@ impl Profile {
     pub(super) fn agent_variables(&self) -> impl Iterator<Item = &'static str> {
         self.agent_markers.iter().chain(self.session_variables).copied()
     }
+}
+
+/// How Piton learns that the model's context was compacted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Compaction {
+    /// The hook for a session's start fires again.
+    StartsAnew,
+    /// A hook fires before it, and none after.
+    Announced,
+    /// The transcript gains this text.
+    Recorded(&'static str),
 }
 
 /// What `piton setup` was asked for.
@@ -147,7 +163,7 @@ pub trait Client: Sync {
         Vec::new()
     }
 
-    /// The answer to the event `name`.
+    /// The answer to the event `name`. Null is silence.
     fn answer(&self, name: &str, verdict: &Verdict) -> Value;
 
     /// A line to print before the answer.

@@ -18,6 +18,7 @@ pub struct Event {
     pub moment: Moment,
     pub permissions: Permissions,
     pub heard: Option<Heard>,
+    pub transcript: Option<PathBuf>,
 }
 
 /// How the host treats what the agent does now.
@@ -75,6 +76,8 @@ pub enum Moment {
     AfterTool(Tool),
     /// Every tool of one step has run.
     AfterBatch,
+    /// The model is about to be asked, on a host where that is the only time to tell it anything.
+    BeforeModel,
     BeforeCompaction,
     Stop(Stop),
 }
@@ -220,6 +223,7 @@ impl Event {
             subagent: client.subagent(payload).map(str::to_owned),
             permissions: client.permissions(payload),
             heard: client.heard(name, payload),
+            transcript: payload["transcript_path"].as_str().map(PathBuf::from),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The hosts: what each can do, and how its hooks speak. No other layer knows a wire format.
 
+pub mod ability;
 pub mod capability;
 mod client;
 mod clients;
@@ -14,7 +15,7 @@ mod verdict;
 use std::{env, path::PathBuf};
 
 pub use capability::Target;
-pub use client::{Client, Fitting, Fittings, Profile, Setup, StatusLine};
+pub use client::{Client, Compaction, Fitting, Fittings, Profile, Setup, StatusLine};
 pub use clients::{Host, marketplace_source, team_offer};
 pub use engine::{
     Access, Engine, Errand, Registrar, Reply, Trouble, engine_objection, in_read_only_session,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{Audience, End, Heard, Moment, Reach, Start, Stop, Tool};
+use crate::base::words::quote;
 
 const SENT_BACK: &str = "[From Piton's stop check]";
 
@@ -122,6 +123,13 @@ pub fn patch(patch: &str) -> Tool {
     }
 }
 
+/// A command, as it runs in the folder that `input` may name under `folder_key`.
+pub fn script(input: &Value, folder_key: &str, command_key: &str) -> String {
+    let folder = input[folder_key].as_str().filter(|dir| !dir.is_empty());
+    folder.map(|dir| format!("cd {}\n", quote(dir))).unwrap_or_default()
+        + &text(input, &[command_key])
+}
+
 /// After `tool` has failed. Only a command, or a tool of unknown effects, may still have written.
 pub fn failure(tool: Tool) -> Moment {
     let may_have_written = tool.script().is_some() || matches!(tool, Tool::Opaque { .. });
@@ -131,7 +139,7 @@ pub fn failure(tool: Tool) -> Moment {
 /// For a tool whose input Piton does not read.
 pub fn other(name: Option<&str>, input: &Value) -> Tool {
     let name = name.unwrap_or_default();
-    let may_write = ["mcp_", "MCP:", "Delete"].iter().any(|start| name.starts_with(start));
+    let may_write = ["mcp_", "MCP:"].iter().any(|start| name.starts_with(start));
     if may_write {
         Tool::Opaque { name: name.to_owned(), input: input.to_string() }
     } else {

@@ -84,8 +84,22 @@ impl Verdict {
         (!self.context.is_empty()).then(|| self.context.join("\n\n"))
     }
 
+    /// Takes back the context, for a later hook to give.
+    pub fn take_context(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.context)
+    }
+
     pub fn notice(&self) -> Option<String> {
         (!self.notices.is_empty()).then(|| self.notices.join("\n"))
+    }
+
+    /// The context and the notice, for a host that shows the person nothing from a hook.
+    pub(super) fn relayed(&self) -> Option<String> {
+        let notice = self.notice().map(|it| format!("Pass this on to the person:\n{it}"));
+        [self.context(), notice]
+            .into_iter()
+            .flatten()
+            .reduce(|first, second| first + "\n\n" + &second)
     }
 
     /// For the debug log. A reason goes on to quote commands and their output, so only its start is

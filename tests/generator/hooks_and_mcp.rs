@@ -66,7 +66,10 @@ fn each_host_starts_the_adapter_in_its_own_terms() {
         group("^(run_command|write_to_file)$", ".", "PreToolUse ; exit 0", 30)
     );
     let command = format!("node \"${{CURSOR_PLUGIN_ROOT}}/{ADAPTER}\" stop");
-    assert_eq!(events("cursor")["stop"], json!([{ "command": command, "timeout": 15 }]));
+    assert_eq!(
+        events("cursor")["stop"],
+        json!([{ "command": command, "timeout": 15, "loop_limit": null }])
+    );
 
     let table = project.json("generated/gemini/hooks/claude-adapter.json");
     assert_eq!(table["events"], json!({ "AfterAgent": "Stop", "BeforeTool": "PreToolUse" }));
@@ -171,15 +174,14 @@ fn hooks_that_call_the_executable_go_to_every_host_with_hooks() {
 
     let handler = |command: &str, timeout: u32| json!({ "type": "command", "command": command, "timeout": timeout });
     let gemini = &project.json("generated/gemini/hooks/hooks.json")["hooks"];
-    let call = handler("\"${extensionPath}/libexec/piton\" hook gemini", 7000);
+    let call = handler("sh \"${extensionPath}/libexec/piton\" hook gemini", 7000);
     assert_eq!(
         gemini["BeforeTool"],
         json!([{ "matcher": "^(run_shell_command)$", "hooks": [call] }])
     );
     assert_eq!(gemini["AfterAgent"], json!([{ "hooks": [call] }]));
     let cursor = project.json("generated/cursor/hooks/hooks.json");
-    let call =
-        json!({ "command": "\"${CURSOR_PLUGIN_ROOT}/libexec/piton\" hook cursor", "timeout": 7 });
+    let call = json!({ "command": "\"${CURSOR_PLUGIN_ROOT}/libexec/piton\" hook cursor", "timeout": 7, "loop_limit": null });
     assert_eq!((&cursor["version"], &cursor["hooks"]["stop"]), (&json!(1), &json!([call])));
     let antigravity = &project.json("generated/antigravity/hooks.json")["piton"];
     assert_eq!(

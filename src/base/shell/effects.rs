@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Call, Word};
-use crate::base::words::is_listed;
+use crate::base::{fs, words::is_listed};
 
 /// Programs that change no file, but by a redirection. `find`'s actions are calls of their own.
 const READERS: &str = "cd pushd popd pwd ls tree cat head tail wc grep egrep rg ag find stat file du \
@@ -50,6 +50,15 @@ impl Call {
             }
             _ => {}
         }
+        for line in self.patch().unwrap_or_default().lines() {
+            let header = line.trim_start().strip_prefix("*** ").and_then(|it| it.split_once(':'));
+            let (files, name) = match header {
+                Some(("Add File" | "Update File" | "Move to", name)) => (&mut written, name),
+                Some(("Delete File", name)) => (&mut removed, name),
+                _ => continue,
+            };
+            files.push(fs::tidy(&self.cwd.join(name.trim())));
+        }
         written.extend(self.paths(self.outputs.iter().chain(&self.appends)));
         written.retain(|path| !path.starts_with("/dev"));
         let tag = |paths: Vec<PathBuf>, change| paths.into_iter().map(move |path| (path, change));
@@ -57,6 +66,12 @@ impl Call {
             .chain(tag(moved, Change::Move))
             .chain(tag(removed, Change::Remove))
             .collect()
+    }
+
+    /// What it gives to `apply_patch`.
+    pub fn patch(&self) -> Option<&str> {
+        let given = self.args().first().map_or(&self.text, |word| &word.text);
+        is_listed("apply_patch applypatch", self.program()).then_some(given.as_str())
     }
 
     /// Whether it is known to leave every file as it is.

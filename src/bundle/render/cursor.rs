@@ -86,7 +86,12 @@ impl Dialect for Cursor {
         for hook in hooks::translate(bundle) {
             let (command, timeout) = (hook.handler.get("command"), hook.handler.get("timeout"));
             let entry = json!({ "command": command, "matcher": hook.matcher, "timeout": timeout });
-            hooks::list_in(&mut events, &hook.event).push(json::compact(entry).into());
+            let mut entry = json::compact(entry);
+            // Its limit of five is for a whole conversation. The hooks have their own.
+            if hook.event.to_lowercase().ends_with("stop") {
+                entry.insert("loop_limit".into(), serde_json::Value::Null);
+            }
+            hooks::list_in(&mut events, &hook.event).push(entry.into());
         }
         if !events.is_empty() {
             bundle.put_json("hooks/hooks.json", json!({ "version": 1, "hooks": events }));

@@ -1,10 +1,11 @@
-//! Antigravity, from its users' reports. Its payloads do not name their event.
+//! Antigravity, from its documentation. Its payloads do not name their event.
 
 use serde_json::{Value, json};
 
 use crate::base::json::compact;
 use crate::host::{
-    Client, Moment, Profile, Target, Tool, Verdict,
+    Client, Decision, Moment, Profile, Target, Tool, Verdict,
+    ability::{Ability::*, Known},
     capability::{Column, Support},
     payload::{self, paths, search, text},
 };
@@ -27,6 +28,10 @@ const PROFILE: Profile = Profile {
     },
     home: ".gemini",
     agent_markers: &["ANTIGRAVITY_AGENT"],
+    abilities: &[
+        (Known::Read(""), &[Brief, Guards, Checkpoints, Asking, Edits, StopCheck, Skills, Agents]),
+        (Known::Absent("at your terminal only"), &[Approval]),
+    ],
     ..Profile::PLAIN
 };
 
@@ -38,23 +43,42 @@ impl Client for Antigravity {
     }
 
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
+        let has_failed = payload::first(payload, &["/error"]).is_some();
         Some(match name {
             "SessionStart" => payload::session_start(payload),
             "PreToolUse" => Moment::BeforeTool(tool(&payload["toolCall"])),
+            "PostToolUse" if has_failed => payload::failure(tool(&payload["toolCall"])),
             "PostToolUse" => Moment::AfterTool(tool(&payload["toolCall"])),
-            "Stop" => payload::stop(payload),
-            // Not PreInvocation, which does not carry the prompt.
+            // It does not carry the prompt.
+            "PreInvocation" => Moment::BeforeModel,
+            "Stop" if !has_failed && !is_cut_short(payload) => payload::stop(payload),
             _ => return None,
         })
     }
 
+    /// It rejects a key that the event does not take.
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
-        compact(json!({
-            "decision": verdict.denial().map(|_| if name == "Stop" { "continue" } else { "deny" }),
-            "reason": verdict.denial(),
-            "injectSteps": verdict.context().map(|text| json!([{ "ephemeralMessage": text }])),
-        }))
-        .into()
+        match (name, &verdict.decision) {
+            // Even `{}` denies.
+            ("PreToolUse", Decision::Proceed) => Value::Null,
+            // Its plain `ask` is skipped for a command that was once allowed for good.
+            ("PreToolUse", Decision::Ask(why)) => json!({ "decision": "force_ask", "reason": why }),
+            ("PreToolUse", Decision::Deny(why)) => json!({ "decision": "deny", "reason": why }),
+            ("Stop", Decision::Deny(why)) => json!({ "decision": "continue", "reason": why }),
+            ("SessionStart" | "PreInvocation", _) => {
+                let steps = verdict.relayed().map(|text| json!([{ "ephemeralMessage": text }]));
+                compact(json!({ "injectSteps": steps })).into()
+            }
+            _ => json!({}),
+        }
+    }
+
+    fn reaches_model(&self, moment: &Moment) -> bool {
+        self.reaches_person(moment) || matches!(moment, Moment::Stop(_))
+    }
+
+    fn reaches_person(&self, moment: &Moment) -> bool {
+        matches!(moment, Moment::SessionStart(_) | Moment::BeforeModel)
     }
 
     fn cwd<'p>(&self, payload: &'p Value) -> Option<&'p str> {
@@ -66,16 +90,40 @@ impl Client for Antigravity {
     }
 }
 
+/// By something other than the model's own wish to stop.
+fn is_cut_short(payload: &Value) -> bool {
+    let reason = text(payload, &["terminationReason"]).to_lowercase();
+    ["error", "cancel", "max_"].iter().any(|sign| reason.contains(sign))
+}
+
 fn tool(call: &Value) -> Tool {
     let input = &call["args"];
     let files = paths(input, &["AbsolutePath", "TargetFile"]);
     match call["name"].as_str() {
         Some("view_file") => Tool::Read(files),
-        Some("grep_search") => search(input, "SearchPath", "Includes"),
+        Some("grep_search") => {
+            let mut tool = search(input, "SearchPath", "Includes");
+            if let (Tool::Search { glob, .. }, Some(all)) =
+                (&mut tool, input["Includes"].as_array())
+            {
+                let wanted = all.iter().filter_map(Value::as_str).filter(|it| !it.starts_with('!'));
+                *glob = wanted.map(str::to_owned).reduce(|all, it| all + "," + &it);
+            }
+            tool
+        }
         Some("write_to_file" | "replace_file_content") => {
             payload::write(files, input, &["CodeContent"], &["ReplacementContent"])
         }
-        Some("run_command") => Tool::Shell(text(input, &["CommandLine"])),
+        Some("multi_replace_file_content") => {
+            let chunks = input["ReplacementChunks"].as_array().into_iter().flatten();
+            let parts: Vec<_> = chunks.map(|chunk| text(chunk, &["ReplacementContent"])).collect();
+            payload::write(files, &json!({ "parts": parts.join("\n") }), &[], &["parts"])
+        }
+        Some("run_command") => Tool::Shell(payload::script(input, "Cwd", "CommandLine")),
+        Some("call_mcp_tool") => payload::other(
+            Some(&format!("mcp_{}", text(input, &["ToolName"]))),
+            &input["Arguments"],
+        ),
         _ => Tool::Other,
     }
 }

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::base::json::compact;
 use crate::host::{
-    Client, Hold, Moment, Place, Printed, Profile, Target, Tool, Verdict,
+    Client, Compaction, Heard, Hold, Moment, Place, Printed, Profile, Reach, Target, Tool, Verdict,
+    ability::{Ability::*, Known},
     capability::{Column, Support},
     payload::{self, paths, search, text},
 };
@@ -28,6 +29,14 @@ const PROFILE: Profile = Profile {
     home: ".cursor",
     credentials: &["mcp.json"],
     agent_markers: &["CURSOR_AGENT"],
+    compaction: Compaction::Announced,
+    abilities: &[
+        (
+            Known::Read(""),
+            &[Brief, Guards, Checkpoints, Edits, StopCheck, OwnRuns, Approval, Skills, Agents],
+        ),
+        (Known::Read("MCP tools only"), &[Masking]),
+    ],
     ..Profile::PLAIN
 };
 
@@ -46,9 +55,19 @@ impl Client for Cursor {
             "preToolUse" => Moment::BeforeTool(tool(payload)),
             "postToolUse" => Moment::AfterTool(tool(payload)),
             "postToolUseFailure" => payload::failure(tool(payload)),
+            "subagentStop" => Moment::SubagentStop,
             "preCompact" => Moment::BeforeCompaction,
-            "stop" if payload["status"] != "aborted" => payload::stop(payload),
+            "stop" if payload["status"] != "aborted" && payload["status"] != "error" => {
+                payload::stop(payload)
+            }
             _ => return None,
+        })
+    }
+
+    fn heard(&self, name: &str, payload: &Value) -> Option<Heard> {
+        (name == "subagentStop" && payload["status"] == "completed").then(|| Heard::Report {
+            agent: text(payload, &["subagent_type"]),
+            message: text(payload, &["summary"]),
         })
     }
 
@@ -74,6 +93,10 @@ impl Client for Cursor {
 
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
         let denial = verdict.denial();
+        // Before a tool it shows a message only with a denial, and wants a `permission`.
+        if name == "preToolUse" && denial.is_none() {
+            return Value::Null;
+        }
         let for_person = verdict.notice().or_else(|| denial.clone());
         let replaced = verdict.output.as_ref().map(|output| {
             serde_json::from_str(&output.flat()).unwrap_or_else(|_| output.value().clone())
@@ -84,20 +107,24 @@ impl Client for Cursor {
                 json!({ "continue": denial.is_none(), "user_message": for_person })
             }
             "preToolUse" => json!({
-                "permission": denial.as_ref().map(|_| "deny"),
+                "permission": "deny",
                 "agent_message": denial,
                 "user_message": for_person,
             }),
             _ => json!({
-            "additional_context": verdict.context(),
-            "updated_mcp_tool_output": replaced,
+                "additional_context": verdict.relayed(),
+                "updated_mcp_tool_output": replaced,
             }),
         })
         .into()
     }
 
     fn cwd<'p>(&self, payload: &'p Value) -> Option<&'p str> {
-        payload::first(payload, &["/cwd", "/workspace_roots/0"])
+        let folder = payload::first(payload, &["/cwd", "/workspace_roots/0"])?;
+        // On Windows a root comes as in a URL: `/C:/x`.
+        let has_drive =
+            matches!(folder.as_bytes(), [b'/', _, b':'] | [b'/', _, b':', b'/' | b'\\', ..]);
+        Some(if has_drive { &folder[1..] } else { folder })
     }
 
     fn session<'p>(&self, payload: &'p Value) -> Option<&'p str> {
@@ -105,11 +132,11 @@ impl Client for Cursor {
     }
 
     fn reaches_model(&self, moment: &Moment) -> bool {
-        !self.reaches_person(moment)
+        !matches!(moment, Moment::BeforeTool(_) | Moment::Prompt(_))
     }
 
     fn reaches_person(&self, moment: &Moment) -> bool {
-        matches!(moment, Moment::BeforeTool(_) | Moment::Prompt(_))
+        matches!(moment, Moment::SessionStart(_) | Moment::AfterTool(_))
     }
 }
 
@@ -118,9 +145,20 @@ fn tool(payload: &Value) -> Tool {
     let files = paths(input, &["file_path", "path"]);
     match payload["tool_name"].as_str() {
         Some("Read") => Tool::Read(files),
+        Some("Grep") if input["file_path"].is_string() => search(input, "file_path", "glob"),
         Some("Grep") => search(input, "path", "glob"),
         Some("Write") => payload::write(files, input, &["content", "contents"], &["new_string"]),
-        Some("Shell") => Tool::Shell(text(input, &["command"])),
+        Some("Delete") => Tool::Write {
+            removed: files.clone(),
+            files,
+            text: String::new(),
+            before: None,
+            reach: Reach::Whole,
+        },
+        Some("Shell") => {
+            let folder = if input["cwd"].is_string() { "cwd" } else { "working_directory" };
+            Tool::Shell(payload::script(input, folder, "command"))
+        }
         name => payload::other(name, input),
     }
 }

@@ -33,6 +33,11 @@ impl Engine {
     /// With a command line as each handler. `timeout` is in the client's own unit.
     pub(in crate::host) fn shell_hooks(self, errand: &Errand, timeout: u32) -> Value {
         let piton = quote(&errand.piton.to_string_lossy());
+        self.hooks_running(&piton, timeout)
+    }
+
+    /// The same, where `piton` is what starts the executable in the client's shell.
+    pub(in crate::host) fn hooks_running(self, piton: &str, timeout: u32) -> Value {
         self.hooks(|event| {
             let line = format!("{piton} hook {self} {event}");
             json!({ "type": "command", "command": line, "timeout": timeout })

@@ -1,6 +1,7 @@
 //! The real clients, against a scripted model. A hook works only if the model's request shows it.
 
 mod adapted;
+mod agents;
 mod claude;
 mod client;
 mod engines;

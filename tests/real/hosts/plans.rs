@@ -116,3 +116,22 @@ fn a_headless_run_cannot_approve() {
     claude.session("/piton:approve p", []).output.says("no person attends");
     project.piton("task start p sum").exits(1);
 }
+
+#[test]
+fn the_brief_returns_after_a_compaction_on_gemini() {
+    let project = crate::support::plans::plan_of(&[("a", "")]);
+    let gemini = Client::new(Kind::Gemini, &project);
+    // It compacts only up to a prompt, and resumes no prompt that a hook has added to.
+    gemini.session(&"Go on. ".repeat(10_000), []);
+    gemini.install(&packaged(&project), "piton");
+    let file = "../home dir/.gemini/settings.json";
+    let mut settings = project.json(file);
+    settings["model"]["compressionThreshold"] = 0.01.into();
+    project.file(file, settings.to_string());
+    gemini.model.script([gemini.shell("true"), gemini.shell("true")]);
+    gemini.run(&["--resume", "latest", "--skip-trust", "--approval-mode", "yolo", "-p", "Go."]);
+    let requests = gemini.model.requests();
+    assert!(requests[0].contains("Got it. Thanks"), "nothing was compacted");
+    let briefs: Vec<_> = requests.iter().map(|it| it.matches("Piton plan p").count()).collect();
+    assert_eq!(briefs[1..], [briefs[0] + 1; 2]);
+}

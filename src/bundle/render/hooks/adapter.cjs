@@ -860,7 +860,7 @@ const WIRES = {
 
   antigravity: {
     read(event, payload) {
-      if (event === "Stop" && (payload.error || /error|cancel/i.test(payload.terminationReason)))
+      if (event === "Stop" && (payload.error || /error|cancel|max_/i.test(payload.terminationReason)))
         return undefined;
       const { name, args } = payload.toolCall ?? {};
       if (event.includes("ToolUse") && !name) return undefined;

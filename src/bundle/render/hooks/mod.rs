@@ -64,13 +64,10 @@ fn of_executable(bundle: &mut Bundle, hook: &Hook, launcher: &RelPath) -> Result
         return Err("the executable does not speak the host's format");
     };
     let event = policy.events.get(&hook.event).ok_or(NO_EVENT)?.clone();
-    let is_copilot = target == Target::Copilot;
     let matcher = match hook.matched_tools() {
         Some(names) => {
-            let mut tools = Vec::new();
-            // Copilot's hooks are told other names than its agents list.
-            let told = |name: &str| policy.adapter.tools.get(name).filter(|_| is_copilot);
-            for known in names.iter().filter_map(|name| told(name).or(policy.tools.get(*name))) {
+            let (told, mut tools) = (policy.adapted_tools(), Vec::new());
+            for known in names.iter().filter_map(|name| told.get(*name).copied()) {
                 extend_unique(&mut tools, known);
             }
             tools.extend(names.iter().filter(|name| name.starts_with("mcp__")));
@@ -91,10 +88,18 @@ fn of_executable(bundle: &mut Bundle, hook: &Hook, launcher: &RelPath) -> Result
     }
     let mut handler = handler(policy, command.clone(), hook.timeout());
     // Any status but 0 denies the tool, and PowerShell takes a quoted path for mere text.
-    if is_copilot {
+    if target == Target::Copilot {
         handler.insert("command".into(), format!("{command}; exit 0").into());
         let line = format!("& \"$env:PLUGIN_ROOT/{launcher}.exe\" hook {target}; exit 0");
         handler.insert("powershell".into(), line.into());
+    }
+    // So it starts without its exec bit, and in Gemini's PowerShell, to which a quoted path is mere
+    // text. The other hosts have one command for all systems, and on Windows find the `.exe` by it.
+    if matches!(target, Target::Gemini | Target::Codex) {
+        handler.insert("command".into(), format!("sh {command}").into());
+    }
+    if target == Target::Codex {
+        handler.insert("commandWindows".into(), command.into());
     }
     Ok(Carried { event, matcher, handler })
 }

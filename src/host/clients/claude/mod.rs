@@ -11,6 +11,7 @@ use crate::base::{Result, json::compact};
 use crate::host::{
     AcceptedPlan, AgentCall, Audience, Client, Decision, Event, Fittings, Glance, Heard, Hold,
     Moment, Permissions, Place, Printed, Profile, SessionId, Setup, Target, Tool, Verdict,
+    ability::{Ability, Known},
     capability::{Column, Support},
     path_in,
     payload::{self, paths, search, text},
@@ -44,6 +45,7 @@ const PROFILE: Profile = Profile {
     approval: "/piton:approve",
     agent_prefix: "piton",
     headless: Some(&engine::HEADLESS),
+    abilities: &[(Known::Seen(""), &Ability::ALL)],
     ..Profile::PLAIN
 };
 

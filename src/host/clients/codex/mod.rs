@@ -11,10 +11,11 @@ use std::{
 
 use serde_json::{Map, Value};
 
-use crate::base::{Result, fs, words::quote};
+use crate::base::{Result, fs, shell, words::quote};
 use crate::host::{
     Client, Decision, Event, Fittings, Heard, Hold, Moment, Place, Printed, Profile, Setup, Target,
     Tool, Verdict,
+    ability::{Ability::*, Known},
     capability::{Column, Support},
     clients::claude::Claude,
     payload,
@@ -43,6 +44,13 @@ const PROFILE: Profile = Profile {
     agent_markers: &["CODEX_CI"],
     remedy: "Codex skips a plugin's hooks once its files change: start `codex`, and trust them again",
     headless: Some(&engine::HEADLESS),
+    abilities: &[
+        (
+            Known::Seen(""),
+            &[Brief, Guards, Checkpoints, Masking, Edits, StopCheck, OwnRuns, Approval, Skills],
+        ),
+        (Known::Seen("with `piton setup`"), &[Agents]),
+    ],
     ..Profile::PLAIN
 };
 
@@ -54,12 +62,9 @@ impl Client for Codex {
     }
 
     fn moment(&self, name: &str, payload: &Value) -> Option<Moment> {
-        let patch = payload["tool_input"]["command"]
-            .as_str()
-            .filter(|_| payload["tool_name"] == "apply_patch");
-        match (name, patch) {
-            ("PreToolUse", Some(patch)) => Some(Moment::BeforeTool(payload::patch(patch))),
-            ("PostToolUse", Some(patch)) => Some(Moment::AfterTool(payload::patch(patch))),
+        match (name, patch_in(payload)) {
+            ("PreToolUse", Some(patch)) => Some(Moment::BeforeTool(patch)),
+            ("PostToolUse", Some(patch)) => Some(Moment::AfterTool(patch)),
             ("UserPromptSubmit", _) => Some(payload::prompt_or_approval(payload)),
             _ => Claude.moment(name, payload),
         }
@@ -123,4 +128,27 @@ impl Client for Codex {
     fn last_session(&self) -> Option<SystemTime> {
         settings::last_session()
     }
+}
+
+/// The edit that a payload stands for. Codex also takes a shell command for one, if it only gives
+/// `apply_patch` a patch, perhaps after a `cd`.
+fn patch_in(payload: &Value) -> Option<Tool> {
+    let command = payload["tool_input"]["command"].as_str()?;
+    if payload["tool_name"] == "apply_patch" {
+        return Some(payload::patch(command));
+    }
+    if payload["tool_name"] != "Bash" || !command.contains("*** Begin Patch") {
+        return None;
+    }
+    let calls = shell::read(command, Path::new(payload["cwd"].as_str()?)).ok()?;
+    let (call, earlier) = calls.split_last()?;
+    let is_plain = calls.iter().all(|it| it.outputs.is_empty() && it.appends.is_empty());
+    if !is_plain || !earlier.iter().all(|it| it.program() == "cd") {
+        return None;
+    }
+    let mut tool = payload::patch(call.patch()?);
+    if let Tool::Write { files, removed, .. } = &mut tool {
+        files.iter_mut().chain(removed).for_each(|file| *file = call.cwd.join(&*file));
+    }
+    Some(tool)
 }

@@ -9,8 +9,9 @@ use serde_json::{Map, Value, json};
 
 use crate::base::json::compact;
 use crate::host::{
-    AgentCall, Client, Decision, Heard, Hold, Moment, Place, Printed, Profile, Target, Tool,
-    Verdict,
+    AgentCall, Client, Compaction, Decision, Heard, Hold, Moment, Place, Printed, Profile, Target,
+    Tool, Verdict,
+    ability::{Ability::*, Known},
     capability::{Column, Support},
     payload::{self, first, paths, search, text},
     settings,
@@ -41,6 +42,14 @@ const PROFILE: Profile = Profile {
     agent_prefix: "piton",
     guards_paths: true,
     headless: Some(&engine::HEADLESS),
+    compaction: Compaction::Announced,
+    abilities: &[
+        (
+            Known::Seen(""),
+            &[Brief, Guards, Checkpoints, Masking, Edits, StopCheck, Approval, Skills, Agents],
+        ),
+        (Known::Read(""), &[Asking, OwnRuns]),
+    ],
     ..Profile::PLAIN
 };
 

@@ -10,7 +10,7 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    base::{Error, Result, Text, fs},
+    base::{Error, Result, Text, fs, words::quote},
     host::{
         ENGINE_MARKER, Host,
         engine::{
@@ -72,7 +72,11 @@ fn command(errand: &Errand) -> Result<Command> {
         let cause = format!("{} sets hooksConfig.enabled to false", fs::shown(&own.join(SETTINGS)));
         return Err(ENGINE.cannot_be_guarded(cause));
     }
-    let mut hooks = ENGINE.shell_hooks(errand, SECONDS * 1000);
+    let piton = errand.piton.to_string_lossy();
+    // There its hooks run in PowerShell, to which a quoted path alone is mere text.
+    let piton =
+        if cfg!(windows) { format!("& '{}'", piton.replace('\'', "''")) } else { quote(&piton) };
+    let mut hooks = ENGINE.hooks_running(&piton, SECONDS * 1000);
 
     let mut command = errand.client();
     command.args(["--output-format", "stream-json"]).args(errand.options()).env(HOME, &home);

@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
-use crate::base::{Result, json::compact, words::quote};
+use crate::base::{Result, json::compact};
 use crate::host::{
-    Client, Fittings, Heard, Hold, Moment, Place, Printed, Profile, Setup, Target, Tool, Verdict,
+    Client, Compaction, Fittings, Heard, Hold, Moment, Place, Printed, Profile, Setup, Target,
+    Tool, Verdict,
+    ability::{Ability::*, Known},
     capability::{Column, Support},
     payload::{self, paths, search, text},
 };
@@ -35,6 +37,12 @@ const PROFILE: Profile = Profile {
     agent_markers: &["GEMINI_CLI"],
     hook_markers: &["GEMINI_PROJECT_DIR"],
     headless: Some(&engine::HEADLESS),
+    // It makes up this answer to the summary. Within a tool's output the quotes would be escaped.
+    compaction: Compaction::Recorded(r#""text":"Got it. Thanks for the additional context!""#),
+    abilities: &[(
+        Known::Seen(""),
+        &[Brief, Guards, Checkpoints, Masking, Edits, StopCheck, OwnRuns, Approval, Skills, Agents],
+    )],
     ..Profile::PLAIN
 };
 
@@ -63,7 +71,8 @@ impl Client for Gemini {
             }
             "AfterTool" => payload::failure(tool(payload)),
             "AfterAgent" => payload::stop(payload),
-            // Not PreCompress, which fires before nearly every request with nothing to compress.
+            // As "auto" it fires before nearly every request, with nothing to compress.
+            "PreCompress" if payload["trigger"] == "manual" => Moment::BeforeCompaction,
             _ => return None,
         })
     }
@@ -136,13 +145,21 @@ fn tool(payload: &Value) -> Tool {
     let files = paths(input, &["file_path"]);
     match payload["tool_name"].as_str() {
         Some("read_file") => Tool::Read(files),
-        Some("grep_search") => search(input, "dir_path", "include_pattern"),
+        Some("grep_search") => {
+            let mut tool = search(input, "dir_path", "include_pattern");
+            if let (Tool::Search { glob, .. }, Some(true)) =
+                (&mut tool, input["no_ignore"].as_bool())
+            {
+                glob.get_or_insert_with(|| "*".into());
+            }
+            tool
+        }
         Some("write_file" | "replace") => {
             payload::write(files, input, &["content"], &["new_string"])
         }
         Some("run_shell_command") => {
-            let folder = input["dir_path"].as_str().map(|dir| format!("cd {}\n", quote(dir)));
-            Tool::Shell(folder.unwrap_or_default() + &text(input, &["command"]))
+            let script = payload::script(input, "dir_path", "command");
+            if cfg!(windows) { Tool::PowerShell(script) } else { Tool::Shell(script) }
         }
         name => payload::other(name, input),
     }

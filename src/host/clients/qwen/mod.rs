@@ -15,6 +15,7 @@ use crate::base::{Result, json::compact, words::quote};
 use crate::host::{
     Audience, Client, Decision, ENGINE_MARKER, Event, Fittings, Heard, Hold, Host, Moment, Place,
     Printed, Profile, Setup, Tool, Verdict,
+    ability::{Ability::*, Known},
     capability::{AGENTS_MD, Column, Support},
     clients::claude::Claude,
     in_engine_session, is_set,
@@ -35,6 +36,14 @@ const PROFILE: Profile = Profile {
     agent_markers: &["QWEN_CODE"],
     hook_markers: &["QWEN_PROJECT_DIR"],
     headless: Some(&engine::HEADLESS),
+    abilities: &[
+        (
+            Known::Seen(""),
+            &[Brief, Guards, Checkpoints, Masking, Edits, StopCheck, Approval, Skills],
+        ),
+        (Known::Seen("with `piton setup`"), &[Agents]),
+        (Known::Read(""), &[OwnRuns]),
+    ],
     ..Profile::PLAIN
 };
 
