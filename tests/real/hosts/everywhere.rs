@@ -75,10 +75,9 @@ fn scenario(kind: Kind) {
     let session = client.session("piton approve double", turns);
 
     session.has_no_load_errors();
-    session
-        .sent(0, "Piton plan double")
-        .sent(0, "Done means checked")
-        .sent(0, "Use when something fails");
+    // Codex lists skills without their descriptions.
+    let skill = if kind == Kind::Codex { "piton:debug" } else { "Use when something fails" };
+    session.sent(0, "Piton plan double").sent(0, "Done means checked").sent(0, skill);
     if kind != Kind::Claude {
         session.sent(0, "recorded the owner's word");
     }
