@@ -20,6 +20,7 @@ mod knowledge;
 mod launcher;
 mod masking;
 mod merging;
+mod opencode;
 mod payloads;
 mod plans;
 mod queue;

@@ -31,6 +31,7 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
     // There, the whole path would cost the person a prompt.
     let is_found = host.profile().guards_paths && process::which("piton").is_some();
     if !is_found
+        && !host.profile().has_piton_on_path
         && host.client().shell_profile().is_none_or(|file| path::add(&program, &file).is_err())
     {
         verdict.tell_model(path::hint(&program));

@@ -112,23 +112,8 @@ const AGENT_PLUGINS: Column = Column {
     icon: No,
 };
 
-const OPENCODE: Column = Column {
-    target: Target::Opencode,
-    name: "opencode",
-    skills: Native,
-    hidden_skills: AsCommand,
-    commands: Native,
-    agents: Native,
-    always_rules: InContextFile,
-    other_rules: AsSkill,
-    claude_hooks: Adapted,
-    executable_hooks: No,
-    mcp: Native,
-    icon: No,
-};
-
 /// The targets that are no one host's. Every other column is in its host's profile.
-const FORMATS: &[Column] = &[AGENTS_MD, AGENT_PLUGINS, OPENCODE];
+const FORMATS: &[Column] = &[AGENTS_MD, AGENT_PLUGINS];
 
 impl Target {
     pub const ALL: [Self; 9] = [

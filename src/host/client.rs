@@ -45,6 +45,8 @@ pub struct Profile {
     pub guards_paths: bool,
     /// What to do when no hook fires.
     pub remedy: &'static str,
+    /// Whether the plugin itself puts `piton` on its agent's PATH.
+    pub has_piton_on_path: bool,
     /// For a host that is an engine too.
     pub(super) headless: Option<&'static Headless>,
 }
@@ -65,6 +67,7 @@ impl Profile {
         agent_prefix: "",
         guards_paths: false,
         remedy: "enable the plugin and its hooks, then start a new session",
+        has_piton_on_path: false,
         headless: None,
     };
 

@@ -16,7 +16,7 @@ use std::{env, path::PathBuf};
 
 pub use capability::Target;
 pub use client::{Client, Compaction, Fitting, Fittings, Profile, Setup, StatusLine};
-pub use clients::{Host, marketplace_source, team_offer};
+pub use clients::{Host, OPENCODE_HANDLERS, marketplace_source, team_offer};
 pub use engine::{
     Access, Engine, Errand, Registrar, Reply, Trouble, engine_objection, in_read_only_session,
     is_hooks_turn,
@@ -29,6 +29,9 @@ use output::Place;
 pub use output::{Hold, Output};
 pub use servers::Server;
 pub use verdict::{Decision, Verdict};
+
+/// Runs hooks on a host that does not speak as Claude, or that starts none itself.
+pub const ADAPTER: &str = include_str!("../../packaging/adapter.cjs");
 
 /// Set for the sessions that Piton itself starts, to the folder that each one has.
 const ENGINE_MARKER: &str = "PITON_ENGINE";

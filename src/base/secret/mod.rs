@@ -64,6 +64,7 @@ const FILES: &[(Secret, Sign, &[&str])] = &[
     (Settings, Sign::Values, &["secrets.toml", "secrets.json", "secrets.yml", "secrets.yaml", "secrets.ini", "secrets.properties"]),
     (Settings, Sign::Values, &["/.claude/settings.json", "/.claude/settings.local.json", "/.claude.json", "/.mcp.json"]),
     (Settings, Sign::Values, &["/.codex/config.toml", "/.gemini/settings.json", "/.qwen/settings.json", "/.cursor/mcp.json", "/.vscode/mcp.json"]),
+    (Settings, Sign::Values, &["/opencode.json", "/opencode.jsonc"]),
 ];
 
 /// What kind of secret is at `path`, or at the end of the link that it is.

@@ -6,9 +6,11 @@ mod codex;
 mod copilot;
 mod cursor;
 mod gemini;
+mod opencode;
 mod qwen;
 
 pub use claude::settings::{marketplace_source, team_offer};
+pub use opencode::HANDLERS as OPENCODE_HANDLERS;
 
 use super::Client;
 

@@ -76,7 +76,7 @@ impl Reply {
     }
 
     pub(in crate::host) fn note_call(&mut self, tool: &Value, input: &Value) {
-        let keys = ["command", "file_path", "path", "pattern", "query", "description"];
+        let keys = ["command", "file_path", "filePath", "path", "pattern", "query", "description"];
         let subject = keys.iter().find_map(|key| input[key].as_str()).unwrap_or_default();
         self.last_call = Some(format!("{} {subject}", tool.as_str().unwrap_or("a tool")));
     }

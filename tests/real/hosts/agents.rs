@@ -53,3 +53,9 @@ fn a_verifiers_verdict_on_gemini() {
     let report = Turn::Call("complete_task", json!({ "result": PASS }));
     verify(Kind::Gemini, vec![Turn::Call("invoke_agent", call)], report);
 }
+
+#[test]
+fn a_verifiers_verdict_on_opencode() {
+    let call = json!({ "subagent_type": "piton:verifier", "description": "Verify", "prompt": "Verify p." });
+    verify(Kind::Opencode, vec![Turn::Call("task", call)], Turn::Say(PASS.into()));
+}

@@ -17,7 +17,7 @@ const TOKEN: &str = "h4Xw9Tb2Qe7Rk5Yc8Ns3Vd6M";
 
 /// As the session's start tells an agent that does not have `piton` on its PATH.
 fn piton(client: &Client, line: &str) -> Turn {
-    let told = if matches!(client.kind, Kind::Claude | Kind::Copilot) {
+    let told = if matches!(client.kind, Kind::Claude | Kind::Copilot | Kind::Opencode) {
         "piton".to_owned()
     } else {
         format!("'{PITON}'")
@@ -119,27 +119,34 @@ fn the_scenario_on_copilot() {
 }
 
 #[test]
+fn the_scenario_on_opencode() {
+    scenario(Kind::Opencode);
+}
+
+#[test]
 fn the_scenario_on_qwen() {
     scenario(Kind::Qwen);
 }
 
 #[test]
 fn each_host_closes_a_task_of_one_plan() {
-    let project = plan_of(&[("a", ""), ("b", "a"), ("c", "b"), ("d", "c"), ("e", "d")]);
+    let project = plan_of(&[("a", ""), ("b", "a"), ("c", "b"), ("d", "c"), ("e", "d"), ("f", "e")]);
     let dist = packaged(&project);
     for (kind, task) in [
         (Kind::Claude, "a"),
         (Kind::Codex, "b"),
         (Kind::Gemini, "c"),
         (Kind::Copilot, "d"),
-        (Kind::Qwen, "e"),
+        (Kind::Opencode, "e"),
+        // Last, since its claim on the plan outlasts a headless session.
+        (Kind::Qwen, "f"),
     ] {
         let client = Client::new(kind, &project);
         client.install(&dist, "piton");
         let work = piton(&client, &format!("t={task}; piton task start p $t; {WORK}"));
         client
             .session("Go on.", [work])
-            .sent(0, &format!("piton task start p {task}"))
+            .sent(0, &format!("{task}: Say {task}"))
             .sent(1, &format!("Task {task} is done"));
     }
     project.piton("validate").ok();

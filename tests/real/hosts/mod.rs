@@ -10,6 +10,7 @@ mod everywhere;
 mod exported;
 mod kit;
 mod model;
+mod opencode;
 mod plan_mode;
 mod plans;
 mod release;

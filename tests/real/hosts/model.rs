@@ -11,7 +11,7 @@ use tiny_http::{Header, Response, Server};
 
 /// In a call, it stands for the name that Claude gave the file of its plan mode.
 pub const PLAN_NAME: &str = "NAME-OF-THE-PLAN";
-/// A call that holds it reports a full context, so that Claude compacts by itself.
+/// A call that holds it reports a full context, so that the client compacts by itself.
 pub const FILLS_CONTEXT: &str = "FILLS-THE-CONTEXT";
 
 #[derive(Debug, Clone)]
@@ -223,6 +223,7 @@ fn gemini(_: usize, turn: Turn) -> Vec<Value> {
 }
 
 fn chat(n: usize, turn: Turn) -> Vec<Value> {
+    let fills_context = format!("{turn:?}").contains(FILLS_CONTEXT);
     let (delta, reason) = match turn {
         Turn::Call(name, input) => {
             let function = json!({ "name": name, "arguments": input.to_string() });
@@ -236,5 +237,9 @@ fn chat(n: usize, turn: Turn) -> Vec<Value> {
         }
     };
     let chunk = |delta, reason: Option<&str>| json!({ "id": format!("chat_{n}"), "choices": [{ "index": 0, "delta": delta, "finish_reason": reason }] });
-    vec![chunk(delta, None), chunk(json!({}), Some(reason))]
+    let mut last = chunk(json!({}), Some(reason));
+    if fills_context {
+        last["usage"] = json!({ "prompt_tokens": 990_000, "completion_tokens": 1 });
+    }
+    vec![chunk(delta, None), last]
 }

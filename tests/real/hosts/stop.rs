@@ -38,7 +38,7 @@ fn without_trust_it_runs_the_tests_itself() {
 
 #[test]
 fn without_trust_each_host_hears_of_the_agents_own_red_run() {
-    for kind in [Kind::Claude, Kind::Codex, Kind::Gemini] {
+    for kind in [Kind::Claude, Kind::Codex, Kind::Gemini, Kind::Opencode] {
         let project = node();
         let client = Client::new(kind, project.commit("Start"));
         client.install(&packaged(&project), "piton");

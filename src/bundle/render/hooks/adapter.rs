@@ -12,12 +12,12 @@ use crate::{
     },
     bundle::{
         config::HostPolicy,
-        load::hooks::Hook,
+        load::hooks::{Hook, PLUGIN_ROOT},
         render::{Bundle, bundle::extend_unique, variables::way_up},
         tree::File,
     },
     host::{
-        Target,
+        self, Target,
         capability::{Feature, Support},
     },
 };
@@ -96,20 +96,26 @@ pub fn put(bundle: &mut Bundle, scripts: &[&Hook]) -> Vec<Carried> {
         "tools": policy.adapted_tools(),
         "arguments": policy.adapter.arguments,
         "servers": plugin.servers.all.iter().map(|server| &server.name).collect::<Vec<_>>(),
-        "hooks": scripts.iter().map(|hook| entry(hook)).collect::<Vec<_>>(),
+        "hooks": scripts.iter().map(|hook| entry(bundle, hook)).collect::<Vec<_>>(),
     });
-    bundle.put(ADAPTER, File::text(include_str!("adapter.cjs").to_owned()));
+    bundle.put(ADAPTER, File::text(host::ADAPTER.to_owned()));
     bundle.put(TABLE, File::json(table));
     by_event.iter().map(|(event, hooks)| start(bundle, event, hooks)).collect()
 }
 
-fn entry(hook: &Hook) -> Object {
+fn entry(bundle: &Bundle, hook: &Hook) -> Object {
     let mut entry =
         json!({ "event": hook.event, "matcher": hook.matcher, "timeout": time_limit(hook) });
     for key in ["if", "command", "args", "commandWindows", "shell"] {
         entry[key] = hook.handler.get(key).cloned().into();
     }
     entry["async"] = hook.is_set("async").then_some(true).into();
+    if let Some(launcher) = bundle.config.launcher_path().filter(|it| hook.calls(it)) {
+        entry["command"] = format!("{PLUGIN_ROOT}/{launcher}").into();
+        entry["args"] = json!(["hook", bundle.target]);
+        entry["commandWindows"] = Value::Null;
+        entry["native"] = true.into();
+    }
     json::compact(entry)
 }
 

@@ -45,6 +45,10 @@ pub fn translate(bundle: &mut Bundle) -> Vec<Carried> {
     }
     for hook in &bundle.plugin.hooks.all {
         let taken = match bundle.config.launcher_path().filter(|launcher| hook.calls(launcher)) {
+            Some(_) if bundle.target == Target::Opencode => {
+                // It starts no hook itself, so the adapter starts the executable too.
+                bundle.policy.events.get(&hook.event).ok_or(NO_EVENT).map(|_| scripts.push(hook))
+            }
             Some(launcher) => of_executable(bundle, hook, &launcher).map(|it| carried.push(it)),
             None => adapter::admit(bundle, hook).map(|()| scripts.push(hook)),
         };

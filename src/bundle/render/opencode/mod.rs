@@ -23,6 +23,7 @@ use crate::{
         },
         tree::File,
     },
+    host::OPENCODE_HANDLERS,
     knowledge::rules,
 };
 
@@ -88,7 +89,7 @@ impl Dialect for Opencode {
         hooks::translate(bundle);
         let adapter = bundle.has(hooks::ADAPTER).then(|| bundle.place_of(hooks::ADAPTER));
         if adapter.is_some() {
-            bundle.put_fixed(HOOKS, File::text(include_str!("hooks.mjs").to_owned()));
+            bundle.put_fixed(HOOKS, File::text(OPENCODE_HANDLERS.to_owned()));
         }
         let fields = json!({
             "name": bundle.plugin.manifest.id,
@@ -97,6 +98,7 @@ impl Dialect for Opencode {
             "agents": agents(bundle),
             "instructions": always.map(|_| [RULES]),
             "mcp": mcp::servers(bundle, |it| Ok(in_plugin(it))),
+            "executable": bundle.config.launcher_path().map(|it| it.to_string()),
             "hooks": adapter,
         });
         bundle.put_manifest(fields);

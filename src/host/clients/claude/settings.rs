@@ -17,7 +17,7 @@ pub const SHARED: &str = ".claude/settings.json";
 pub const LOCAL: &str = ".claude/settings.local.json";
 
 /// Each only reads, with any arguments.
-const READERS: [&str; 14] = [
+pub const READERS: [&str; 14] = [
     "status",
     "next",
     "brief",

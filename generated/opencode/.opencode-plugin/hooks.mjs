@@ -13,10 +13,11 @@ import { createRequire } from "node:module";
  * @property {string} [notice]
  * @property {Table} [input]
  * @property {string} [output]
+ * @property {any} [result]
  *
  * @typedef {object} Session
  * @property {string} id
- * @property {string} [parent] Set for a subagent.
+ * @property {string} [parent] For a subagent, the person's session above it.
  * @property {Table} message The latest prompt. A further turn keeps its agent and model.
  * @property {number} blocks Stops that were blocked in a row, with no tool call between.
  * @property {Promise<void>} [stopping] Set while Stop hooks, or the turns that they ask for, run.
@@ -27,12 +28,19 @@ import { createRequire } from "node:module";
 const MOST_BLOCKS = 8;
 /** `opencode run` shuts down as soon as its session is idle. */
 const isHeadless = process.argv.includes("run");
+const grantsAll = ["--auto", "--yolo", "--dangerously-skip-permissions"].some((it) => process.argv.includes(it));
 
 // A turn that starts during shutdown loads the plugin again, so these stand outside `handlers`.
 /** @type {Map<string, Session>} */
 const sessions = new Map();
-/** @type {Map<string, string>} What PreToolUse had to say, by call. It follows the result. */
+/** @type {Map<string, string>} What PreToolUse had to say of each call under way. It follows the result. */
 const notes = new Map();
+/** @type {Map<string, string>} What the model gets of each tool's error, by part. */
+const errors = new Map();
+/** @type {Map<string, string>} The command that was just typed, by session. */
+const commands = new Map();
+/** @type {Set<Table>} The arguments of each `task` that is about to prompt a session of its choice. */
+const relays = new Set();
 
 /** @param {(string | undefined)[]} texts */
 const joined = (...texts) => texts.filter(Boolean).join("\n\n");
@@ -49,6 +57,7 @@ export function handlers(adapterPath, client, directory) {
   const adapter = createRequire(import.meta.url)(adapterPath);
   /** @type {string[]} */
   let servers = [];
+  let shell = process.env.SHELL;
   /** @type {Set<Session>} The person's own, which end with this instance. */
   const started = new Set();
 
@@ -73,7 +82,8 @@ export function handlers(adapterPath, client, directory) {
 
   /** @type {(id: string, message: Table) => Promise<Outcome>} */
   async function start(id, message) {
-    const parent = (await client.session.get({ path: { id } })).data?.parentID;
+    const above = (await client.session.get({ path: { id } })).data?.parentID;
+    const parent = sessions.get(above)?.parent ?? above;
     const session = { id, parent, message, blocks: 0 };
     sessions.set(id, session);
     if (parent) return dispatch("SubagentStart", id);
@@ -92,8 +102,8 @@ export function handlers(adapterPath, client, directory) {
     let answer;
     for (session.blocks = 0; session.blocks < MOST_BLOCKS; session.blocks += 1) {
       const last = await lastMessage(id);
-      // An interruption, a failure or a refused permission is no stop.
-      if (last?.info.role !== "assistant" || last.info.error || last.info.finish === "tool-calls") break;
+      // An interruption, a failure, a refused permission, a compaction or a `!` command is no stop.
+      if (!last?.info.finish || last.info.finish === "tool-calls" || last.info.error || last.info.summary) break;
       const fields = { stop_hook_active: answer !== undefined, last_assistant_message: textOf(last.parts) };
       const { deny } = await dispatch(parent ? "SubagentStop" : "Stop", id, fields);
       if (deny === undefined) break;
@@ -118,19 +128,61 @@ export function handlers(adapterPath, client, directory) {
       });
   }
 
+  /**
+   * OpenCode reads the files that a prompt names, also a subagent's, and calls no tool for that.
+   * @param {string} id
+   * @param {Table[]} parts
+   */
+  async function showAttached(id, parts) {
+    for (const part of parts.filter((it) => it.type === "text" && it.synthetic)) {
+      const call = { name: "attachment", input: {}, output: part.text, nativeOnly: true };
+      part.text = (await dispatch("PostToolUse", id, {}, call)).result ?? part.text;
+    }
+  }
+
+  /**
+   * No handler is told of a tool that throws, and what is stored of it stays as it was.
+   * @param {Table} part
+   * @param {string} error
+   */
+  async function errorForModel({ sessionID, callID, tool, state }, error) {
+    const note = notes.get(callID);
+    // Otherwise it was refused, or is from before the session was resumed.
+    const hasRun = notes.delete(callID);
+    const call = hasRun ? { name: tool, input: state.input, id: callID } : { name: "invalid", input: {}, nativeOnly: true };
+    const outcome = await dispatch("PostToolUseFailure", sessionID, { shell }, { ...call, error });
+    return joined(outcome.result ?? error, note, outcome.deny, outcome.context);
+  }
+
   return {
     /** @param {Table} config */
     config(config) {
       servers = Object.keys(config.mcp ?? {});
+      shell = config.shell ?? shell;
+    },
+
+    /** @type {Handler} */
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID) env.OPENCODE_SESSION_ID = sessions.get(sessionID)?.parent ?? sessionID;
+    },
+
+    /** @type {Handler} */
+    async "command.execute.before"({ sessionID, command, arguments: words }) {
+      commands.set(sessionID, `/${command} ${words}`.trim());
     },
 
     /** @type {Handler} */
     async "chat.message"({ sessionID }, { message, parts }) {
+      // As on Claude, hooks get a command as it was typed.
+      const prompt = commands.get(sessionID) ?? textOf(parts);
+      commands.delete(sessionID);
       const opening = sessions.has(sessionID) ? {} : await start(sessionID, message);
       const session = /** @type {Session} */ (sessions.get(sessionID));
       session.message = message;
-      const isPersons = !session.parent && parts.some((/** @type {Table} */ it) => !it.synthetic);
-      const outcome = isPersons ? await dispatch("UserPromptSubmit", sessionID, { prompt: textOf(parts) }) : {};
+      const relay = [...relays].find((it) => it.task_id === sessionID && it.prompt === textOf(parts));
+      if (relay) relays.delete(relay);
+      const isPersons = !session.parent && !relay && parts.some((/** @type {Table} */ it) => !it.synthetic);
+      const outcome = isPersons ? await dispatch("UserPromptSubmit", sessionID, { prompt }) : {};
       const refusal = adapter.refusal(outcome);
       if (refusal) {
         // What the start said would be lost with this prompt.
@@ -138,6 +190,7 @@ export function handlers(adapterPath, client, directory) {
         tell(refusal);
         throw new Error(refusal);
       }
+      await showAttached(sessionID, parts);
       const text = joined(opening.context, outcome.context);
       // As a part of the prompt it is stored, so a resumed session has it. Parts are ordered by id.
       const id = `${parts.at(-1)?.id ?? "prt_"}0`;
@@ -148,37 +201,52 @@ export function handlers(adapterPath, client, directory) {
     async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
       const session = sessions.get(sessionID);
       if (session) session.blocks = 0;
-      const outcome = await dispatch("PreToolUse", sessionID, {}, { name: tool, input: args, id: callID });
+      const outcome = await dispatch("PreToolUse", sessionID, { shell }, { name: tool, input: args, id: callID });
       if (outcome.halt !== undefined) client.session.abort({ path: { id: sessionID } }).catch(console.error);
       const refusal = adapter.refusal(outcome);
       if (refusal) throw new Error(joined(refusal, outcome.context));
-      if (outcome.context) notes.set(callID, outcome.context);
+      notes.set(callID, outcome.context ?? "");
       if (outcome.input) {
         // The tool is given this very object.
         for (const key of Object.keys(args)) delete args[key];
         Object.assign(args, outcome.input);
       }
+      if (tool === "task" && args.task_id) relays.add(args);
     },
 
     /** @type {Handler} */
     async "tool.execute.after"({ tool, sessionID, callID, args }, result) {
       // There is none when a subagent that a command started has failed.
       if (!result) return;
-      const subagent = tool === "task" && !result.metadata?.background && sessions.get(result.metadata?.sessionId);
-      if (subagent) result.output = joined(result.output, await stop(subagent));
+      const { background, sessionId, exit, answers } = result.metadata ?? {};
+      const subagent = tool === "task" && !background ? sessions.get(sessionId) : undefined;
+      if (subagent?.parent) result.output = joined(result.output, await stop(subagent));
       // An MCP tool gives `content`, and the others `output`.
       const output = result.content ? textOf(result.content) : result.output;
-      const call = { name: tool, input: args, id: callID, output, exit: result.metadata?.exit };
-      const outcome = await dispatch("PostToolUse", sessionID, {}, call);
+      const call = { name: tool, input: args, id: callID, output, exit, result: result.content && result };
+      const outcome = await dispatch("PostToolUse", sessionID, { shell, answers }, call);
       const text = joined(notes.get(callID), outcome.halt, outcome.deny, outcome.context);
       notes.delete(callID);
       if (result.content) {
-        if (outcome.output !== undefined) result.content = [{ type: "text", text: outcome.output }];
+        if (outcome.result) Object.assign(result, outcome.result);
+        else if (outcome.output !== undefined) result.content = [{ type: "text", text: outcome.output }];
         if (text) result.content.push({ type: "text", text });
       } else {
-        result.output = joined(outcome.output ?? output, text);
+        result.output = joined(outcome.result ?? outcome.output ?? output, text);
       }
       if (outcome.halt !== undefined) client.session.abort({ path: { id: sessionID } }).catch(console.error);
+    },
+
+    /** @type {Handler} */
+    async "experimental.chat.messages.transform"(_, { messages }) {
+      for (const part of messages.flatMap((/** @type {Table} */ it) => it.parts)) {
+        if (part.state?.status !== "error") continue;
+        // Of a command that was interrupted, the model gets the output so far.
+        const { metadata } = part.state;
+        const [holder, key] = metadata?.interrupted && metadata.output ? [metadata, "output"] : [part.state, "error"];
+        if (!errors.has(part.id)) errors.set(part.id, await errorForModel(part, holder[key]));
+        holder[key] = errors.get(part.id);
+      }
     },
 
     /** @type {Handler} */
@@ -199,7 +267,7 @@ export function handlers(adapterPath, client, directory) {
       if (type === "permission.asked" && isHeadless && sessions.get(session.parent ?? session.id)?.stopping) {
         // `opencode run` has stopped listening, so the question would stay open for ever.
         const path = { id: session.id, permissionID: properties.id };
-        await client.postSessionIdPermissionsPermissionId({ path, body: { response: "reject" } });
+        await client.postSessionIdPermissionsPermissionId({ path, body: { response: grantsAll ? "once" : "reject" } });
       }
       if (session.parent) return;
       if (type === "session.idle") onIdle(session);

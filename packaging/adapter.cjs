@@ -21,6 +21,7 @@ const path = require("node:path");
  * @property {string} [commandWindows]
  * @property {string} [shell]
  * @property {boolean} [async]
+ * @property {boolean} [native] The plugin's executable, which gets every tool in the host's names.
  *
  * @typedef {object} Table
  * @property {string} host
@@ -39,6 +40,8 @@ const path = require("node:path");
  * @property {string} [output]
  * @property {string} [error]
  * @property {number} [exit]
+ * @property {Json} [result] The output in the host's own shape, where that is more than text.
+ * @property {boolean} [nativeOnly] Claude would have no such event.
  *
  * @typedef {object} Occasion
  * @property {string} event Claude's name for it.
@@ -65,6 +68,7 @@ const path = require("node:path");
  * @property {string} [notice] For the person.
  * @property {Json} [input] The tool's new arguments.
  * @property {string} [output] The tool's new result.
+ * @property {any} [result] The same from a native hook, in the shape that it was given.
  *
  * @typedef {{ status: number | null, stdout: string, stderr: string }} Exit
  */
@@ -335,9 +339,17 @@ function jobsFor(occasion, calls) {
       (!(event in MATCHED_FIELD) || names.some((name) => matches(hook.matcher, name ?? "")));
     return distinct(hooks.filter(applies)).map((hook) => ({ hook, payload }));
   }
-  return calls.flatMap((call) => {
+  const asItIs = {
+    ...payload,
+    tool_name: tool.name,
+    tool_input: tool.input,
+    tool_response: tool.result ?? tool.error ?? tool.output,
+    exit_code: tool.exit,
+  };
+  const native = distinct(hooks.filter((hook) => hook.native));
+  const adapted = calls.flatMap((call) => {
     const nameFor = (/** @type {Hook} */ hook) =>
-      call.names.find((name) => matches(hook.matcher, name));
+      call.names.find((name) => !hook.native && matches(hook.matcher, name));
     const applies = (/** @type {Hook} */ hook) =>
       nameFor(hook) && (!hook.if || meets(hook.if, call, occasion.project ?? cwd));
     const about = {
@@ -352,6 +364,7 @@ function jobsFor(occasion, calls) {
       return { hook, call, payload: { ...payload, tool_name, ...about } };
     });
   });
+  return [...native.map((hook) => ({ hook, payload: asItIs })), ...adapted];
 }
 
 /**
@@ -511,6 +524,7 @@ function outcomeOf(event, { status, stdout, stderr }) {
       ? (specific.updatedInput ?? specific.decision?.updatedInput)
       : undefined,
     output: event === "PostToolUse" && output !== undefined ? textOf(output) : undefined,
+    result: output,
   };
 }
 
@@ -550,9 +564,10 @@ function withTranscript(payload, scratch) {
 /** @type {(occasion: Occasion) => Promise<Outcome>} */
 async function runAll(occasion) {
   const { event, tool } = occasion;
-  const calls = tool
-    ? callsOf(tool, occasion).filter((it) => !it.removes || GATES.includes(event))
-    : [];
+  const calls =
+    tool && !tool.nativeOnly
+      ? callsOf(tool, occasion).filter((it) => !it.removes || GATES.includes(event))
+      : [];
   const jobs = jobsFor(occasion, calls);
   const needsFiles = jobs.some(({ hook }) => hook.async || event === "Stop");
   const scratch =
@@ -573,7 +588,7 @@ async function runAll(occasion) {
   // As on Claude, a call's hooks run side by side. A hook that keeps state expects one edit at a time.
   /** @type {(Outcome & { call?: Call })[]} */
   const outcomes = [];
-  for (const call of tool ? calls : [undefined]) {
+  for (const call of [undefined, ...calls]) {
     outcomes.push(...(await Promise.all(jobs.filter((job) => job.call === call).map(start))));
     if (GATES.includes(event) && outcomes.some((it) => it.deny || it.halt)) break;
   }
@@ -599,7 +614,8 @@ async function runAll(occasion) {
   const isApproved =
     calls.length > 0 && calls.every((call) => outcomes.some((it) => it.call === call && it.allow));
   const allow = (isApproved && !outcome.ask) || undefined;
-  return { ...outcome, allow, input: last("input")?.input, output: last("output")?.output };
+  const result = outcomes.find((it) => tool && !it.call)?.result;
+  return { ...outcome, allow, input: last("input")?.input, output: last("output")?.output, result };
 }
 
 /**
