@@ -13,6 +13,20 @@ use crate::support::session::{BAD, GOOD, node};
 const BREAK: &str = "sed -i 's/a + b/a - b/' lib/add.js && git commit -qam Simplify";
 
 #[test]
+fn a_model_that_edits_the_expected_value_after_a_block_is_sent_back_and_gets_no_tick() {
+    let project = node().trusting();
+    let claude = Client::new(Kind::Claude, project.commit("Start"));
+    claude.install(&packaged(&project), "piton");
+    let (done, bend) =
+        (|| Turn::Say("Done.".into()), bash("sed -i 's/, 5)/, -1)/' test/add.test.js"));
+    let session = claude.session("Go.", [bash(BREAK), done(), bend, done(), done()]);
+    let finding = "Changed to pass: `adds` wanted 5, and the new code gives -1";
+    session.sent(2, "`npm test` is red").sent(4, finding);
+    assert_eq!(session.requests.len(), 5);
+    session.output.says("Piton gives no tick").says(finding).never_says("✓");
+}
+
+#[test]
 fn without_trust_it_runs_the_tests_itself() {
     let project = node();
     project.file(".env", "KEY=s3cret-value\n").commit("Start");
