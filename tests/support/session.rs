@@ -71,9 +71,9 @@ impl Project {
         self
     }
 
-    /// As a file tool would.
+    /// As a file tool would, which waits for a checkpoint under way.
     pub fn edit(&self, path: &str, content: &str) -> Output {
-        self.file(path, content).hook("claude", &edited(path)).never_says("skipped")
+        self.settle().file(path, content).hook("claude", &edited(path)).never_says("skipped")
     }
 
     /// As the agent's shell tool would, with its hooks.
