@@ -168,7 +168,7 @@ fn a_red_from_a_missing_name_is_answered_by_its_own_file() {
         };
         let done = project.piton("task done fix t1 --what 'Wrote it' --answer reviewed='One line'");
         done.exits(i32::from(!closes)).says(if closes {
-            "seen red"
+            "was red, and is green"
         } else {
             "test_double (did not load)"
         });

@@ -245,7 +245,10 @@ fn formatting_comes_before_the_evidence() {
     project.file("test_app.py", "y = [ 2 ]\n");
     agent.piton("gate run p g").exits(1).says("Piton formatted test_app.py");
     project.file("app.py", "x = [ 1 ]\n");
-    agent.piton("task done p t --what 'Set it' --answer reviewed='One line'").ok().says("seen red");
+    agent
+        .piton("task done p t --what 'Set it' --answer reviewed='One line'")
+        .ok()
+        .says("was red, and is green");
     assert_eq!(project.read("app.py"), "x = [1]\n");
     project.stop().lets_go();
     assert_eq!(project.statuses(), "done");

@@ -68,12 +68,12 @@ impl Project {
     /// Commits what is there, and starts a session.
     pub fn begin(&self) -> &Self {
         self.commit("Start").hook("claude", &start("startup", "one"));
-        self
+        self.settle()
     }
 
-    /// As a file tool would, which waits for a checkpoint under way.
+    /// As a file tool would.
     pub fn edit(&self, path: &str, content: &str) -> Output {
-        self.settle().file(path, content).hook("claude", &edited(path)).never_says("skipped")
+        self.file(path, content).settled_hook(&edited(path)).never_says("skipped")
     }
 
     /// As the agent's shell tool would, with its hooks.
@@ -81,11 +81,18 @@ impl Project {
         self.hook("claude", &bash(command));
         let output = self.sh(command);
         self.hook("claude", &ran(command, output.code.unwrap(), &output.text())).says_nothing();
-        self
+        self.settle()
     }
 
     pub fn stop(&self) -> Output {
-        self.hook("claude", &event("Stop", json!({}))).never_says("skipped part")
+        self.settled_hook(&event("Stop", json!({}))).never_says("skipped part")
+    }
+
+    /// A tool would wait for the checkpoint that this starts, and a test's own writes do not.
+    fn settled_hook(&self, payload: &Value) -> Output {
+        let output = self.hook("claude", payload);
+        self.settle();
+        output
     }
 
     pub fn runs(&self) -> usize {

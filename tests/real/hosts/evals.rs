@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{
     client::{Client, Kind},
     model::Turn,
-    packaged,
+    packaged_with,
 };
 use crate::support::{Output, Project, repository};
 
@@ -47,7 +47,9 @@ fn every_agent_and_listed_skill_has_a_case_in_a_tier() {
 #[test]
 fn a_good_run_passes_every_grader_and_a_bad_run_fails_every_one() {
     let project = Project::new();
-    let (plugin, claude) = (packaged(&project).path("claude"), Client::new(Kind::Claude, &project));
+    // It refuses a plugin whose files are links.
+    let plugin = packaged_with(&project, "").path("claude");
+    let claude = Client::new(Kind::Claude, &project);
     project
         .run("cp", &["-RL", repository().join("evals").to_str().unwrap(), plugin.to_str().unwrap()])
         .ok();
