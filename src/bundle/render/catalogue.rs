@@ -24,8 +24,11 @@ use crate::{
 pub trait Listing: Sync {
     fn path(&self) -> &'static str;
 
-    /// Every key but `plugins`.
-    fn head(&self, catalogue: &Catalogue) -> Value;
+    /// Every key but `plugins`. Most hosts want a name and an owner's name.
+    fn head(&self, catalogue: &Catalogue) -> Value {
+        let owner = catalogue.head.get("owner").and_then(|owner| owner["name"].as_str());
+        json!({ "name": catalogue.name, "owner": { "name": owner.unwrap_or(&catalogue.name) } })
+    }
 
     /// The entry for a plugin in `folder`, which starts with `./`.
     fn local(&self, entry: &Entry, plugin: &Plugin, folder: String) -> Value;

@@ -10,7 +10,7 @@ use crate::{
     base::{Result, json::Object},
     bundle::load::{
         self, Plugin,
-        catalogue::{Catalogue, Entry},
+        catalogue::Entry,
         component::{Component, Kind},
         hooks::PLUGIN_ROOT,
         mcp::{Server, Transport},
@@ -110,11 +110,6 @@ impl Dialect for Copilot {
 impl Listing for Copilot {
     fn path(&self) -> &'static str {
         ".github/plugin/marketplace.json"
-    }
-
-    fn head(&self, catalogue: &Catalogue) -> Value {
-        let owner = catalogue.head.get("owner").and_then(|owner| owner["name"].as_str());
-        json!({ "name": catalogue.name, "owner": { "name": owner.unwrap_or(&catalogue.name) } })
     }
 
     fn local(&self, entry: &Entry, plugin: &Plugin, folder: String) -> Value {

@@ -16,7 +16,7 @@ use crate::{
     bundle::{
         load::{
             Plugin,
-            catalogue::{Catalogue, Entry},
+            catalogue::Entry,
             component::{Component, Kind},
             hooks::PLUGIN_ROOT,
             manifest::Manifest,
@@ -137,11 +137,6 @@ impl Dialect for Cursor {
 impl Listing for Cursor {
     fn path(&self) -> &'static str {
         ".cursor-plugin/marketplace.json"
-    }
-
-    fn head(&self, catalogue: &Catalogue) -> Value {
-        let owner = catalogue.head.get("owner").and_then(|owner| owner["name"].as_str());
-        json!({ "name": catalogue.name, "owner": { "name": owner.unwrap_or(&catalogue.name) } })
     }
 
     fn local(&self, entry: &Entry, plugin: &Plugin, folder: String) -> Value {
