@@ -13,7 +13,7 @@ const RULER: &str = "apply --agents claude,codex,cursor,gemini-cli --subagents -
 
 const FOUR: &str = "--target claude,codex,cursor,antigravity";
 
-pub fn run() {
+pub(crate) fn run() {
     marketplace();
     for (scale, rounds) in [(1, 7), (10, 7), (100, 5)] {
         let project = corpus(scale);

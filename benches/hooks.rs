@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// 2,500 files and 2,000 commits, times `scale`.
-pub fn repository_of(scale: usize) -> Project {
+pub(crate) fn repository_of(scale: usize) -> Project {
     let (project, mut stream) = (Project::new(), String::new());
     let files = 2500 * scale;
     for commit in 0..2000 * scale {
@@ -41,7 +41,7 @@ pub fn repository_of(scale: usize) -> Project {
     project
 }
 
-pub fn run() {
+pub(crate) fn run() {
     for (name, scale, has_plan) in [
         ("no plan", 1, false),
         ("a 500-task plan", 1, true),
@@ -62,7 +62,7 @@ pub fn run() {
 }
 
 /// A folder with the launcher, and the executable to measure.
-pub fn plugin_beside(project: &Project) -> Project {
+pub(crate) fn plugin_beside(project: &Project) -> Project {
     let plugin = project.sibling("plugin");
     plugin.script("piton", include_str!("../packaging/launcher.sh"));
     plugin.link(&format!("piton-{}-{}", std::env::consts::OS, std::env::consts::ARCH), shipped());
@@ -70,7 +70,7 @@ pub fn plugin_beside(project: &Project) -> Project {
 }
 
 /// `piton` with `args`, through the launcher, and with `payload` from the file `name`.
-pub fn caller<'p>(
+pub(crate) fn caller<'p>(
     project: &'p Project,
     plugin: &'p Project,
     name: &'static str,
@@ -87,7 +87,7 @@ pub fn caller<'p>(
 }
 
 /// Like every command here, it starts once the checkpoints of those before it are done.
-pub fn plain<'p>(
+pub(crate) fn plain<'p>(
     project: &'p Project,
     program: &'static str,
     args: &'static [&str],

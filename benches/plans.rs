@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use piton::{plan::fact::Fact, state::event::Event};
+use piton::testing::{plan::Fact, state::Event};
 
 use crate::{
     support::Project,
@@ -13,7 +13,7 @@ const TASKS: usize = 500;
 const EVENTS: usize = 10_000;
 
 /// Adds the plan `p`, approved and with half of its tasks done by the real commands.
-pub fn add_large_plan(project: &Project) {
+pub(crate) fn add_large_plan(project: &Project) {
     let mut intent = "title = \"Large\"\n[gates.g]\nrun = \"test -d src\"\n[[rules]]\npaths = [\"docs/**\"]\ntext = \"Be brief.\"\n".to_owned();
     for n in 0..TASKS {
         let after = if n == 0 { String::new() } else { format!("\"t{}\"", n - 1) };
@@ -41,7 +41,7 @@ pub fn add_large_plan(project: &Project) {
     project.commit("Events");
 }
 
-pub fn run() {
+pub(crate) fn run() {
     let (large, new) = (Project::new(), Project::new());
     add_large_plan(&large);
     new.piton("plan new p").ok();

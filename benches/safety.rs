@@ -1,6 +1,6 @@
 //! Masking and checkpoints, with 50 known secrets.
 
-use piton::base::Digest;
+use piton::testing::base::Digest;
 use serde_json::json;
 
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     timing::{compare, shipped},
 };
 
-pub fn measure(project: &Project, plugin: &Project) {
+pub(crate) fn measure(project: &Project, plugin: &Project) {
     let value = |n: usize| Digest::of(n.to_string()).to_string()[..40].to_owned();
     let secrets: String = (0..50).map(|n| format!("SERVICE_{n}_KEY={}\n", value(n))).collect();
     project.file(".git/info/exclude", ".env\n").file(".env", secrets);

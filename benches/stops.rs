@@ -11,7 +11,7 @@ use crate::{
     timing::compare,
 };
 
-pub fn run() {
+pub(crate) fn run() {
     let comment = |file: &'static str| {
         let mark = if file.ends_with(".js") { "//" } else { "#" };
         move |project: &Project, n: usize| _ = project.append(file, &format!("{mark} {n}\n"))
@@ -68,7 +68,7 @@ fn jest() -> Project {
 /// `change` makes the edit with that number.
 fn measure(name: &str, project: &Project, command: &str, change: &dyn Fn(&Project, usize)) {
     let (project, plugin, edits) =
-        (project.clone().trusting(), plugin_beside(project), Cell::new(0));
+        (project.clone().approvals_off(), plugin_beside(project), Cell::new(0));
     let mut stop = payload::stop();
     stop["cwd"] = project.root.to_str().into();
     plugin.file("stop", stop.to_string());

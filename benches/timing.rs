@@ -6,18 +6,21 @@ use std::{
 };
 
 #[derive(Debug, Clone, Copy)]
-pub struct Cost {
+pub(crate) struct Cost {
     pub milliseconds: f64,
     pub megabytes: f64,
 }
 
 /// The `piton` to measure.
-pub fn shipped() -> String {
+pub(crate) fn shipped() -> String {
     std::env::var("PITON_SHIPPED").unwrap_or_else(|_| crate::support::PITON.to_owned())
 }
 
 /// The median cost of each command. They take turns, so that noise falls on all alike.
-pub fn compare<const N: usize>(rounds: usize, commands: [&dyn Fn() -> Command; N]) -> [Cost; N] {
+pub(crate) fn compare<const N: usize>(
+    rounds: usize,
+    commands: [&dyn Fn() -> Command; N],
+) -> [Cost; N] {
     let mut samples = commands.map(|command| {
         once(&mut command());
         Vec::new()
@@ -40,7 +43,7 @@ fn once(command: &mut Command) -> Cost {
     // SAFETY: `rusage` is plain data, and both pointers outlive the call.
     let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
-        libc::wait4(id.cast_signed(), &mut status, 0, &mut usage);
+        libc::wait4(id.cast_signed(), &raw mut status, 0, &raw mut usage);
         usage
     };
     assert_eq!(status, 0, "{command:?} failed");
@@ -52,7 +55,7 @@ fn once(command: &mut Command) -> Cost {
 }
 
 impl Cost {
-    pub fn print(self, name: &str, other: Self, other_name: &str) {
+    pub(crate) fn print(self, name: &str, other: Self, other_name: &str) {
         let Self { milliseconds, megabytes } = self;
         let ratio = milliseconds / other.milliseconds;
         println!(

@@ -75,7 +75,7 @@ history() {
 check() {
     local without=() name entry
     enter_project
-    # Trust is granted in a folder that goes with the job. Other tools still find their settings.
+    # Approvals are kept in a folder that goes with the job. Other tools still find their settings.
     mkdir -p "$home/config/piton"
     echo 'approvals = "off"' >"$home/config/piton/config.toml"
     shopt -s nullglob dotglob nocasematch

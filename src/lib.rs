@@ -1,25 +1,31 @@
 //! The library behind `piton` and `build-targets`. `docs/architecture.md` is the map.
 
-pub mod base;
-pub mod board;
+mod base;
+mod board;
 #[cfg(feature = "generator")]
-pub mod bundle;
-pub mod checks;
-pub mod cli;
-pub mod ecosystem;
-pub mod edits;
-pub mod guard;
-pub mod hooks;
-pub mod host;
-pub mod knowledge;
-pub mod mask;
-pub mod overview;
-pub mod plan;
-pub mod queue;
-pub mod runner;
-pub mod setup;
-pub mod snapshot;
-pub mod state;
-pub mod statusline;
-pub mod stop;
-pub mod workflow;
+mod bundle;
+mod checks;
+mod cli;
+mod ecosystem;
+mod edits;
+mod guard;
+mod hooks;
+mod host;
+mod knowledge;
+mod mask;
+mod overview;
+mod plan;
+mod queue;
+mod runner;
+mod setup;
+mod snapshot;
+mod state;
+mod statusline;
+mod stop;
+#[doc(hidden)]
+pub mod testing;
+mod workflow;
+
+#[cfg(feature = "generator")]
+pub use cli::build_targets::main as build_targets;
+pub use cli::piton::main as piton;

@@ -2,12 +2,9 @@
 
 use std::fs;
 
-use piton::{
-    base::{block::Block, markdown},
-    host::{
-        Host,
-        ability::{Ability, Known},
-    },
+use piton::testing::{
+    base::{Block, markdown},
+    host::{Ability, Host, Known},
 };
 
 use crate::support::{assert_generated, repository};
@@ -24,12 +21,12 @@ fn witness(ability: Ability, host: Host) -> (&'static str, &'static str, &'stati
         Ability::Asking => ("status", "the_status_line_", "this would destroy"),
         Ability::Edits => scenario("Piton formatted"),
         Ability::StopCheck => scenario("assert -1 == 5"),
-        Ability::OwnRuns => ("stop", "without_trust_each_host_", "your last run of"),
+        Ability::OwnRuns => ("stop", "without_approval_each_host_", "your last run of"),
         // Its approval counts only at a terminal.
         Ability::Approval if host == Host::Claude => {
-            ("plans", "from_proposal_", "recorded the owner's word")
+            ("plans", "from_proposal_", "recorded the user's approval")
         }
-        Ability::Approval => scenario("recorded the owner's word"),
+        Ability::Approval => scenario("recorded the user's approval"),
         Ability::Skills => scenario("when something fails"),
         Ability::Agents if [Host::Copilot, Host::Qwen].contains(&host) => {
             ("everywhere", "a_verifier_gets_", "verifier failed")

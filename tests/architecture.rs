@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use piton::{base::json::pretty, bundle::config::Config, host::Host};
+use piton::testing::{base::json::pretty, bundle::Config, host::Host};
 
 use crate::support::{assert_generated, repository};
 
@@ -62,7 +62,7 @@ fn imports_point_down() {
     for entry in ignore::Walk::new(&src).flatten().filter(|entry| entry.path().is_file()) {
         let path = entry.path().strip_prefix(&src).unwrap();
         let module = path.iter().next().unwrap().to_str().unwrap();
-        if ["bin", "lib.rs"].contains(&module) {
+        if ["bin", "lib.rs", "testing.rs"].contains(&module) {
             continue;
         }
         let own = layer(module).unwrap_or_else(|| panic!("give `{module}` a place in LAYERS"));
@@ -77,7 +77,7 @@ fn sources() -> Vec<(String, String)> {
     let src = repository().join("src");
     let read = |entry: ignore::DirEntry| {
         let (path, text) = (
-            piton::base::fs::slashed(entry.path().strip_prefix(&src).ok()?),
+            piton::testing::base::fs::slashed(entry.path().strip_prefix(&src).ok()?),
             fs::read_to_string(entry.path()).ok()?,
         );
         let code = text
@@ -97,7 +97,7 @@ fn assert_only_in(places: &[&str], texts: &[&str]) {
             sources.iter().filter(|(_, code)| code.contains(text)).map(|(path, _)| path).peekable();
         assert!(users.peek().is_some(), "nothing has {text}");
         users.for_each(|path| {
-            assert!(places.iter().any(|it| path.starts_with(it)), "{path} has {text}")
+            assert!(places.iter().any(|it| path.starts_with(it)), "{path} has {text}");
         });
     }
 }
@@ -121,7 +121,7 @@ fn only_a_languages_module_knows_it() {
 #[test]
 fn a_language_is_one_module_and_one_line() {
     let dir = repository().join("src/ecosystem/languages");
-    assert_eq!(fs::read_dir(&dir).unwrap().count(), piton::ecosystem::all().count() + 1);
+    assert_eq!(fs::read_dir(&dir).unwrap().count(), piton::testing::ecosystem::all().count() + 1);
     assert_only_in(&["ecosystem/mod.rs"], &["languages::"]);
 }
 
@@ -188,9 +188,9 @@ fn the_map_names_every_room() {
 
 #[test]
 fn the_published_schemas_are_the_ones_in_use() {
-    let plan = schemars::schema_for!(piton::plan::intent::Intent).to_value();
+    let plan = schemars::schema_for!(piton::testing::plan::Intent).to_value();
     assert_generated("packaging/schemas/plan.schema.json", &pretty(&plan));
-    let config = schemars::schema_for!(piton::state::config::Config).to_value();
+    let config = schemars::schema_for!(piton::testing::state::Config).to_value();
     assert_generated("packaging/schemas/config.schema.json", &pretty(&config));
     assert_generated("packaging/schemas/targets.schema.json", &pretty(&Config::schema()));
 }

@@ -1,11 +1,8 @@
 //! `piton board`, as the text of its page. `real/board.rs` opens one in a browser.
 
-use piton::{
-    plan::{
-        fact::Fact,
-        verdict::{Checker, Judgment},
-    },
-    state::event::{Event, Stamp},
+use piton::testing::{
+    plan::{Checker, Fact, Judgment},
+    state::{Event, Stamp},
 };
 use regex_lite::Regex;
 
@@ -222,7 +219,7 @@ fn only_a_board_is_overwritten() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn it_is_opened_only_for_a_person_at_a_terminal() {
+fn it_is_opened_only_for_a_user_at_a_terminal() {
     let project = Project::new();
     project.script("../home dir/bin/xdg-open", "#!/bin/sh\necho \"$1\" >> opened\n");
     project.piton("board --out piped.html").ok();

@@ -10,7 +10,7 @@ const DONE: &str = "task done fix t1 --what 'Mended it' --answer reviewed='One s
 
 /// `add` is wrong, and a task to mend it has started.
 fn fixing(gate: &str) -> Project {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.file("lib/add.sh", SUBTRACTS).file(".gitignore", "node_modules\n.env\n");
     project
         .file("tests/test_add.sh", TEST_ADDS.replace("adds", "zero").replace("2 3", "5 0"))

@@ -57,10 +57,10 @@ fn copilot_shows_a_secret_that_it_cannot_mask_in_a_line_of_its_own() {
 }
 
 #[test]
-fn only_the_persons_own_prompt_approves() {
+fn only_the_users_own_prompt_approves() {
     let project = sums();
     project.commit("Start").piton("quick Mend --gate scripts/test --files lib/add.sh").ok();
-    let (phrase, recorded) = (prompt("piton approve"), "recorded the owner's word");
+    let (phrase, recorded) = (prompt("piton approve"), "recorded the user's approval");
     let of_subagent = json!({ "agent_id": "two", "parent_agent_id": "one" });
     project.hook("copilot", &with(phrase.clone(), of_subagent)).says_nothing();
     let nested = project.clone().with_env("COPILOT_AGENT_SESSION_ID", "outer");

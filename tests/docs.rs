@@ -3,13 +3,10 @@
 use std::fs;
 
 use clap::{Command, CommandFactory, Parser};
-use piton::{
-    base::{block::Block, markdown},
-    cli::piton::Cli,
-    state::{
-        config::{Config, SAFETY},
-        settings,
-    },
+use piton::testing::{
+    base::{Block, markdown},
+    cli::Cli,
+    state::{Config, SAFETY, settings},
 };
 
 use crate::support::{assert_generated, repository};

@@ -10,7 +10,7 @@ use crate::support::{
 };
 
 /// `before` runs ahead of the work, with the task in `$t` and the project in `$top`.
-pub fn with_engine(project: &Project, before: &str) {
+pub(crate) fn with_engine(project: &Project, before: &str) {
     let script = format!(
         "#!/bin/sh\nt=$(tee ~/prompt | sed -n 's/^Task \\(.*\\): Say.*/\\1/p'); top='{}'; echo \"$t $*\" >> \"$HOME/calls\"\n{before}\n{WORK}\n\
          echo '{{\"type\":\"result\",\"result\":\"ok\",\"total_cost_usd\":0.25}}'\n",
@@ -39,7 +39,7 @@ fn a_dry_run_shows_the_order_and_max_tasks_stops_early() {
 }
 
 #[test]
-fn nothing_goes_to_an_engine_that_the_person_has_not_enabled() {
+fn nothing_goes_to_an_engine_that_the_user_has_not_enabled() {
     let project = plan_of(&[("a", "")]);
     with_engine(&project, "");
     project.user_config("").file(".piton/config.toml", "[engines]\nenabled = [\"claude\"]\n");
@@ -84,7 +84,7 @@ fn worktrees_start_from_uncommitted_work_and_merge_line_by_line() {
 #[test]
 fn a_conflict_or_a_red_merge_is_parked_with_the_work_kept() {
     let project = plan_of(&[("a", ""), ("b", ""), ("c", "")]);
-    // The person changes the project while the sessions are at work.
+    // The user changes the project while the sessions are at work.
     let meanwhile = "case $t in a) echo mine > \"$top/lib/a.txt\";; \
         b) touch \"$top/veto\"; mkdir -p tests; echo '! test -e veto && grep -q b lib/b.txt' > tests/b.sh; piton gate run p b; echo b > lib/b.txt; \
         piton task done p b --what 'Wrote it' --answer reviewed='One word'; exit;; esac";

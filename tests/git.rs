@@ -38,7 +38,7 @@ fn goes_through_a_day(project: &Project) {
 
 #[test]
 fn the_index_is_never_touched() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.git("config --global submodule.recurse true");
     project.git("config --global status.showUntrackedFiles no");
     goes_through_a_day(&project);
@@ -47,7 +47,7 @@ fn the_index_is_never_touched() {
 #[test]
 fn other_formats_are_like_any_repository() {
     for format in ["--object-format=sha256", "--ref-format=reftable"] {
-        let project = sums().trusting();
+        let project = sums().approvals_off();
         // Git has had reftables since 2.45.
         if project.run("git", &["init", "-q", format]).code == Some(0) {
             goes_through_a_day(&project);

@@ -1,6 +1,6 @@
 //! Where a host's format departs from Claude's. Each payload has the shape that its host documents.
 
-use piton::host::Host;
+use piton::testing::host::Host;
 use serde_json::{Value, json};
 
 use crate::support::{
@@ -159,7 +159,7 @@ fn cursors_roots_on_windows_lose_their_first_slash() {
 
 #[test]
 fn a_stop_that_the_model_did_not_choose_starts_no_further_turn() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     antigravity(project.commit("Start"), "SessionStart", json!({}));
     let edit = call("run_command", json!({ "CommandLine": "./rewrite" }));
     antigravity(&project, "PreToolUse", edit.clone());
@@ -172,7 +172,7 @@ fn a_stop_that_the_model_did_not_choose_starts_no_further_turn() {
     stop("max_steps_exceeded", "").says_nothing();
     assert_eq!(stop("model_stop", "").json()["decision"], "continue");
 
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.commit("Start").hook("cursor", &event("sessionStart", json!({})));
     let edit = json!({ "tool_name": "Write", "tool_input": { "file_path": "lib/add.sh" } });
     project.file("lib/add.sh", SUBTRACTS).hook("cursor", &event("postToolUse", edit));

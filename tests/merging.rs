@@ -1,4 +1,4 @@
-//! `task merge` loses nothing: not the person's edits, and not what was made in the worktree.
+//! `task merge` loses nothing: not the user's edits, and not what was made in the worktree.
 
 use std::process::{Child, Stdio};
 

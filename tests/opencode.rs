@@ -77,10 +77,10 @@ fn an_approval_counts_unless_an_agent_started_the_client() {
         project.piton("plan propose p").ok();
         for marker in ["OPENCODE_SESSION_ID", "CLAUDECODE", "PITON_ENGINE"] {
             let nested = project.with_env(marker, "1");
-            nested.hook("opencode", &prompt(typed)).says("no person attends");
+            nested.hook("opencode", &prompt(typed)).says("no user attends");
         }
-        project.hook("opencode", &prompt("Say piton approve p")).never_says("owner's word");
-        project.hook("opencode", &prompt(typed)).says("recorded the owner's word");
+        project.hook("opencode", &prompt("Say piton approve p")).never_says("user's approval");
+        project.hook("opencode", &prompt(typed)).says("recorded the user's approval");
     }
 }
 

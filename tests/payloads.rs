@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use piton::host::{Event, Host, Moment, Tool};
+use piton::testing::host::{Event, Host, Moment, Tool};
 use serde_json::Value;
 
 use crate::support::{Project, repository};
@@ -37,7 +37,7 @@ fn captured(host: &str) -> Vec<(String, Value)> {
     let read = |name: String| {
         (name.clone(), serde_json::from_slice(&fs::read(dir.join(name)).unwrap()).unwrap())
     };
-    piton::base::fs::names_in(&dir).unwrap().into_iter().map(read).collect()
+    piton::testing::base::fs::names_in(&dir).unwrap().into_iter().map(read).collect()
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn answers_to_codex_have_only_the_keys_that_it_knows() {
     ];
     let mut events = std::collections::BTreeSet::new();
     for (file, mut payload) in captured("codex") {
-        // A broken config, an untrusted check and a secret make every event say something.
+        // A broken config, an unapproved check and a secret make every event say something.
         let project = crate::support::session::node();
         project
             .file(".piton/config.toml", "[")

@@ -48,7 +48,7 @@ fn adding_leaves_the_running_plan_alone_and_branches_merge() {
 }
 
 #[test]
-fn autopilot_goes_from_task_to_item_and_parks_what_needs_the_owner() {
+fn autopilot_goes_from_task_to_item_and_parks_what_needs_the_user() {
     let project = approved(TWO_TASKS);
     let (item, other) = (project.queue("'Rename it'"), project.queue("'Tidy up'"));
     project.stop().says_nothing();
@@ -64,7 +64,7 @@ fn autopilot_goes_from_task_to_item_and_parks_what_needs_the_owner() {
     let question = question.trim().trim_end_matches('.').rsplit(' ').next().unwrap();
     project.piton(&format!("queue done {question}")).exits(1).says("owner's answer");
     project.piton(&format!("queue done {question} --what 'To Basket'")).ok();
-    project.piton("queue next").ok().says("Rename it").says("The owner: To Basket");
+    project.piton("queue next").ok().says("Rename it").says("The user: To Basket");
 }
 
 #[test]

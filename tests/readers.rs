@@ -4,18 +4,18 @@
 
 use std::{path::Path, time::Duration};
 
-use piton::{
+use piton::testing::{
     base::{
         Text,
         frontmatter::{self, Document},
         process::{End, Finished},
         redact, shell,
     },
-    checks::run::Run,
-    ecosystem::{outcome::Outcome, report::Evidence, syntax::Source},
+    checks::Run,
+    ecosystem::{Evidence, Outcome, Source},
     host::{Event, Host},
-    plan::{fact::Fact, fold::State},
-    state::{event, journal::Folded},
+    plan::{Fact, State},
+    state::{Event as Stored, Folded, Stamp},
 };
 use proptest::{
     prelude::*,
@@ -85,7 +85,7 @@ fn samples(dir: &str, part: &str) -> Vec<String> {
         .build()
         .map(|entry| entry.unwrap().into_path());
     files
-        .filter(|path| path.is_file() && piton::base::fs::slashed(path).contains(part))
+        .filter(|path| path.is_file() && piton::testing::base::fs::slashed(path).contains(part))
         .map(|path| std::fs::read_to_string(path).unwrap())
         .collect()
 }
@@ -166,8 +166,8 @@ proptest! {
 
     #[test]
     fn any_event_folds_or_counts_as_damaged(raw in altered(samples("tests/samples/format-1", "journal/")), text in mangled(samples("tests/samples/format-1", "journal/"))) {
-        prop_assert!(event::Event::<Fact>::from_file("000001-0.json", text.as_bytes()).is_err());
-        if let Ok(event) = event::Event::<Fact>::from_value(&event::Stamp::of(&raw).to_string(), raw) {
+        prop_assert!(Stored::<Fact>::from_file("000001-0.json", text.as_bytes()).is_err());
+        if let Ok(event) = Stored::<Fact>::from_value(&Stamp::of(&raw).to_string(), raw) {
             let n = event.n;
             prop_assert_eq!(Folded::<State>::of((vec![event], Vec::new())).counter, n);
         }

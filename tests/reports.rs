@@ -2,13 +2,9 @@
 
 use std::{fs, path::Path, time::SystemTime};
 
-use piton::{
+use piton::testing::{
     base::process::{End, without_colours},
-    ecosystem::{
-        outcome::{Counts, Judged, Outcome, Reach, judge},
-        report::{Evidence, Files},
-        steps,
-    },
+    ecosystem::{Counts, Evidence, Files, Judged, Outcome, Reach, judge, steps},
 };
 
 use crate::support::{Project, repository};

@@ -56,7 +56,7 @@ fn context_turns_yellow_then_red_and_no_cost_is_no_segment() {
 
 #[test]
 fn the_tick_goes_when_the_code_changes() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.begin().append("lib/add.sh", "# one\n").stop();
     assert!(plain(project.file("notes.md", "prose").commit("Keep")).contains("✓ tests"));
     assert!(!plain(project.file("lib/add.sh", SUBTRACTS)).contains("tests"));

@@ -225,7 +225,7 @@ fn a_cap_on_time_ends_the_session_and_costs_no_attempt() {
 }
 
 #[test]
-fn a_commit_takes_one_task_and_none_of_the_persons_work() {
+fn a_commit_takes_one_task_and_none_of_the_users_work() {
     let project = plan_of(&[("a", ""), ("b", "a"), ("c", "b")]);
     project
         .file("lib/one.txt", "staged\n")
@@ -269,7 +269,7 @@ fn a_commit_that_a_hook_refuses_leaves_the_index_and_one_that_is_cut_short_is_ma
 }
 
 #[test]
-fn only_the_persons_command_is_notified_and_gets_the_summary_as_data() {
+fn only_the_users_command_is_notified_and_gets_the_summary_as_data() {
     let project = failing("qwen", &failure("qwen", "$(touch ~/run) '; touch ~/run"));
     project.file(".piton/config.toml", "[engines]\nnotify = \"touch ~/run\"\n");
     project.piton("run p").exits(2);

@@ -11,7 +11,7 @@ use super::RelPath;
 pub struct BlobId(String);
 
 /// Files and their content. `None` stands for a file that does not exist.
-pub type Hashes = BTreeMap<RelPath, Option<BlobId>>;
+pub(crate) type Hashes = BTreeMap<RelPath, Option<BlobId>>;
 
 impl BlobId {
     pub fn of(bytes: &[u8]) -> Self {
@@ -52,7 +52,7 @@ impl BlobId {
 }
 
 /// What git would store for `path`: a file's bytes, or a link's target.
-pub fn content(path: &Path) -> Option<Vec<u8>> {
+pub(crate) fn content(path: &Path) -> Option<Vec<u8>> {
     let kind = fs::symlink_metadata(path).ok()?.file_type();
     if kind.is_symlink() {
         let target = fs::read_link(path).ok()?;
@@ -62,7 +62,7 @@ pub fn content(path: &Path) -> Option<Vec<u8>> {
     kind.is_file().then(|| fs::read(path).ok())?
 }
 
-pub fn hash_all<'a>(root: &Path, files: impl IntoIterator<Item = &'a RelPath>) -> Hashes {
+pub(crate) fn hash_all<'a>(root: &Path, files: impl IntoIterator<Item = &'a RelPath>) -> Hashes {
     files.into_iter().map(|file| (file.clone(), BlobId::of_file(&file.under(root)))).collect()
 }
 

@@ -25,19 +25,16 @@ impl Block {
                 .help(format!("put `{}` and its twin in backticks there", self.begin)));
         }
         let block = format!("{}\n{}\n{}", self.begin, content.trim_end(), self.end);
-        Ok(match self.find(file, document)? {
-            Some(old) => {
-                let block = with_line_ends_of(document, &block);
-                [&document[..old.start], &block, &document[old.end..]].concat()
-            }
-            None => {
-                let gap = match document.chars().last() {
-                    None => "",
-                    Some('\n') => "\n",
-                    Some(_) => "\n\n",
-                };
-                document.to_owned() + &with_line_ends_of(document, &format!("{gap}{block}\n"))
-            }
+        Ok(if let Some(old) = self.find(file, document)? {
+            let block = with_line_ends_of(document, &block);
+            [&document[..old.start], &block, &document[old.end..]].concat()
+        } else {
+            let gap = match document.chars().last() {
+                None => "",
+                Some('\n') => "\n",
+                Some(_) => "\n\n",
+            };
+            document.to_owned() + &with_line_ends_of(document, &format!("{gap}{block}\n"))
         })
     }
 

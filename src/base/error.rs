@@ -4,7 +4,7 @@ use std::{fmt, io, path::Path};
 
 use super::{Finding, Location};
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

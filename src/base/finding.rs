@@ -1,4 +1,4 @@
-//! A fault in a file that a person wrote, and the ways to show it.
+//! A fault in a file that a user wrote, and the ways to show it.
 
 use std::fmt;
 

@@ -10,20 +10,20 @@ use std::{
 use super::{Error, RelPath, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub(crate) enum Mode {
     Plain,
     Executable,
 }
 
 impl Mode {
     /// `None` on systems that keep no executable bit.
-    pub fn of(metadata: &fs::Metadata) -> Option<Self> {
+    pub(crate) fn of(metadata: &fs::Metadata) -> Option<Self> {
         let bits = permission_bits(metadata);
         bits.map(|bits| if bits & 0o100 == 0 { Self::Plain } else { Self::Executable })
     }
 
     /// On those systems a shell goes by the first line.
-    pub fn of_file(path: &Path) -> Option<Self> {
+    pub(crate) fn of_file(path: &Path) -> Option<Self> {
         let by_content = || {
             let mut start = [0; 2];
             let is_script =
@@ -50,11 +50,11 @@ pub fn set_permission_bits(path: &Path, bits: u32) -> Result<()> {
     done.map_err(Error::io("set the mode of", path))
 }
 
-pub fn is_absent(error: &io::Error) -> bool {
+pub(crate) fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
-pub fn read_if_exists(path: &Path) -> Result<Option<Vec<u8>>> {
+pub(crate) fn read_if_exists(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
         Err(error) if is_absent(&error) => Ok(None),
         other => other.map(Some).map_err(Error::io("read", path)),
@@ -62,7 +62,7 @@ pub fn read_if_exists(path: &Path) -> Result<Option<Vec<u8>>> {
 }
 
 /// A file that Piton parses. A repository could make it endless, or a link to a secret.
-pub fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     const MOST_BYTES: u64 = 32 << 20;
     let own = fs::symlink_metadata(path)?;
     let metadata = if own.is_symlink() { fs::metadata(path)? } else { own.clone() };
@@ -76,7 +76,7 @@ pub fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// A file that is about to be edited, with its own line ends and byte-order mark.
-pub fn read_verbatim(path: &Path) -> Result<Option<String>> {
+pub(crate) fn read_verbatim(path: &Path) -> Result<Option<String>> {
     match read_bounded(path).and_then(|bytes| io::read_to_string(&bytes[..])) {
         Err(error) if is_absent(&error) => Ok(None),
         other => other.map(Some).map_err(Error::io("read", path)),
@@ -84,7 +84,7 @@ pub fn read_verbatim(path: &Path) -> Result<Option<String>> {
 }
 
 /// Creates or replaces `path` in one step, making its folders.
-pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
+pub(crate) fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
     stage(folder_of(path), bytes, mode)
         .and_then(|file| put_in_place(file, path))
         .map_err(Error::io("write", path))
@@ -92,7 +92,7 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
 
 /// Like [`write`], for a file that is not ours: it keeps its permissions and reaches the disk
 /// before it takes the old one's place.
-pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(crate) fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
     let replace = |file: tempfile::NamedTempFile| {
         if let Ok(old) = fs::metadata(path) {
             file.as_file().set_permissions(old.permissions())?;
@@ -104,7 +104,7 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Like [`write`], for a file that only this user may read.
-pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let mut file =
             tempfile::Builder::new().prefix(STAGED_PREFIX).tempfile_in(folder_of(path))?;
@@ -116,7 +116,7 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Like [`write`], for a record: when this returns, it is on the disk. It is made in `workshop`, a
 /// folder on the same file system, so that a killed process leaves nothing beside `path`.
-pub fn write_durably(path: &Path, bytes: &[u8], workshop: &Path) -> Result<()> {
+pub(crate) fn write_durably(path: &Path, bytes: &[u8], workshop: &Path) -> Result<()> {
     let write = || {
         let file = stage(workshop, bytes, Mode::Plain)?;
         file.as_file().sync_data()?;
@@ -129,7 +129,7 @@ pub fn write_durably(path: &Path, bytes: &[u8], workshop: &Path) -> Result<()> {
 }
 
 /// A file that is not there is no fault.
-pub fn remove(path: &Path) -> Result<()> {
+pub(crate) fn remove(path: &Path) -> Result<()> {
     match unlink(path) {
         Err(error) if is_absent(&error) => Ok(()),
         other => other.map_err(Error::io("remove", path)),
@@ -190,7 +190,7 @@ pub fn names_in(dir: &Path) -> Result<Vec<String>> {
 }
 
 /// Makes a folder, and those above it, that only this user can open.
-pub fn make_private(dir: &Path) -> io::Result<()> {
+pub(crate) fn make_private(dir: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -198,7 +198,7 @@ pub fn make_private(dir: &Path) -> io::Result<()> {
 }
 
 /// When the file last changed. Where the system keeps a time that programs cannot set, that one.
-pub fn changed_at(metadata: &fs::Metadata) -> SystemTime {
+pub(crate) fn changed_at(metadata: &fs::Metadata) -> SystemTime {
     #[cfg(unix)]
     {
         use std::os::unix::fs::MetadataExt;
@@ -210,18 +210,18 @@ pub fn changed_at(metadata: &fs::Metadata) -> SystemTime {
 }
 
 /// A file that changed more recently than this can change again without its time showing it.
-pub const SETTLES_IN: Duration = Duration::from_secs(2);
+pub(crate) const SETTLES_IN: Duration = Duration::from_secs(2);
 /// The clock that files get their times from can be this far behind the true one.
-pub const TICK: Duration = Duration::from_millis(if cfg!(windows) { 16 } else { 10 });
+pub(crate) const TICK: Duration = Duration::from_millis(if cfg!(windows) { 16 } else { 10 });
 
-pub fn is_older(path: &Path, age: Duration) -> bool {
+pub(crate) fn is_older(path: &Path, age: Duration) -> bool {
     path.metadata()
         .and_then(|it| it.modified())
         .is_ok_and(|time| time.elapsed().is_ok_and(|it| it > age))
 }
 
 /// `path` without its `.` and `..`, whatever is on the disk.
-pub fn tidy(path: &Path) -> PathBuf {
+pub(crate) fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for component in path.components() {
         match component {
@@ -253,7 +253,7 @@ pub(super) fn put_in_place(staged: tempfile::NamedTempFile, path: &Path) -> io::
 }
 
 /// Starts the name of a file that is still being written.
-pub const STAGED_PREFIX: &str = ".piton-tmp";
+pub(crate) const STAGED_PREFIX: &str = ".piton-tmp";
 
 /// The absolute form of `path` with every link followed, whether or not its last names exist.
 pub fn resolve(path: &Path) -> Result<PathBuf> {
@@ -277,13 +277,13 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
 }
 
 /// Whether `path` leads to `place`, which is free of links.
-pub fn is_same_place(path: &Path, place: &Path) -> bool {
+pub(crate) fn is_same_place(path: &Path, place: &Path) -> bool {
     path.file_name() == place.file_name()
         && (path == place || resolve(path).is_ok_and(|it| it == place))
 }
 
 /// Where `path` really is, unless a link takes it out of the resolved folder `root`.
-pub fn confine(root: &Path, path: &RelPath) -> Result<PathBuf> {
+pub(crate) fn confine(root: &Path, path: &RelPath) -> Result<PathBuf> {
     let real = resolve(&path.under(root))?;
     if real.starts_with(root) {
         return Ok(real);
@@ -293,7 +293,7 @@ pub fn confine(root: &Path, path: &RelPath) -> Result<PathBuf> {
 }
 
 /// `path` for a message: relative to the working folder when it is inside.
-pub fn shown(path: &Path) -> String {
+pub(crate) fn shown(path: &Path) -> String {
     let here = env::current_dir().unwrap_or_default();
     match path.strip_prefix(here) {
         Ok(rest) if rest.as_os_str().is_empty() => ".".to_owned(),

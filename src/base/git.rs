@@ -30,50 +30,46 @@ const PINNED: [(&str, &str); 4] = [
 
 /// A work tree, or a folder in one.
 #[derive(Debug, Clone)]
-pub struct Git {
+pub(crate) struct Git {
     pub root: PathBuf,
 }
 
 impl Git {
     /// The work tree that holds the absolute path `dir`. Starts no process.
-    pub fn enclosing(dir: &Path) -> Option<Self> {
+    pub(crate) fn enclosing(dir: &Path) -> Option<Self> {
         let root = dir.ancestors().find(|dir| Self::starts_at(dir))?;
         Some(Self { root: root.to_owned() })
     }
 
     /// Codex's sandbox shows an empty `.git` in folders that have none.
-    pub fn starts_at(dir: &Path) -> bool {
+    pub(crate) fn starts_at(dir: &Path) -> bool {
         dir.join(".git").metadata().is_ok_and(|it| it.is_file() || dir.join(".git/HEAD").exists())
     }
 
     /// For commands that run in `dir`, and name paths from there. `None` outside a work tree.
-    pub fn within(dir: &Path) -> Option<Self> {
+    pub(crate) fn within(dir: &Path) -> Option<Self> {
         Self::enclosing(dir).map(|_| Self { root: dir.to_owned() })
     }
 
     /// This work tree's own folder inside git. Like the next, it starts no process.
-    pub fn own_dir(&self) -> PathBuf {
+    pub(crate) fn own_dir(&self) -> PathBuf {
         pointer(&self.root, ".git").unwrap_or_else(|| self.root.join(".git"))
     }
 
     /// The folder that all of a repository's worktrees share.
-    pub fn common_dir(&self) -> PathBuf {
+    pub(crate) fn common_dir(&self) -> PathBuf {
         let own = self.own_dir();
         pointer(&own, "commondir").unwrap_or(own)
     }
 
     /// The checked-out branch.
-    pub fn branch(&self) -> Option<String> {
+    pub(crate) fn branch(&self) -> Option<String> {
         self.symbolic(&self.own_dir(), "HEAD", "refs/heads/")
     }
 
     /// The branch that origin starts new clones on.
-    pub fn default_branch(&self) -> Option<String> {
+    pub(crate) fn default_branch(&self) -> Option<String> {
         self.symbolic(&self.common_dir(), "refs/remotes/origin/HEAD", "refs/remotes/origin/")
-    }
-
-    pub fn has_branch(&self, name: &str) -> bool {
-        self.commit(&format!("refs/heads/{name}")).is_some()
     }
 
     /// It starts a process only where refs are kept in a table.
@@ -87,30 +83,30 @@ impl Git {
     }
 
     /// What stands for the commit before the first.
-    pub fn empty_tree(&self) -> Option<String> {
+    pub(crate) fn empty_tree(&self) -> Option<String> {
         self.run(&["hash-object", "-t", "tree", "--stdin"]).ok().map(|id| id.trim().to_owned())
     }
 
-    pub fn ignores(&self, path: &str) -> bool {
+    pub(crate) fn ignores(&self, path: &str) -> bool {
         let listed =
             self.run(&["ls-files", "--others", "--ignored", "--exclude-standard", "--", path]);
         listed.is_ok_and(|it| !it.is_empty())
     }
 
     /// The checked-out commit. `None` before the first one.
-    pub fn head(&self) -> Option<String> {
+    pub(crate) fn head(&self) -> Option<String> {
         self.commit("HEAD")
     }
 
     /// The commit that `name` stands for, if it is in this repository.
-    pub fn commit(&self, name: &str) -> Option<String> {
+    pub(crate) fn commit(&self, name: &str) -> Option<String> {
         let name = format!("{name}^{{commit}}");
         let found = self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &name]);
         found.ok().map(|id| id.trim().to_owned())
     }
 
     /// The last commit that the checked-out one shares with `name`.
-    pub fn merge_base(&self, name: &str) -> Result<String> {
+    pub(crate) fn merge_base(&self, name: &str) -> Result<String> {
         let is_shallow = self.run(&["rev-parse", "--is-shallow-repository"])?.trim() == "true";
         let Some(other) = self.commit(name) else {
             let (remote, branch) = (format!("origin/{name}"), name.trim_start_matches("origin/"));
@@ -133,12 +129,12 @@ impl Git {
     }
 
     /// Every file that is tracked or could be.
-    pub fn files(&self) -> Result<Vec<String>> {
+    pub(crate) fn files(&self) -> Result<Vec<String>> {
         self.paths(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])
     }
 
     /// The files that differ from the commit `base`, committed or not, new ones included.
-    pub fn changed_since(&self, base: Option<&str>) -> Result<Vec<String>> {
+    pub(crate) fn changed_since(&self, base: Option<&str>) -> Result<Vec<String>> {
         let Some(base) = base else { return self.files() };
         let mut changed =
             self.paths(&["diff", "--name-only", "--no-renames", "--relative", "-z", base, "--"])?;
@@ -147,12 +143,12 @@ impl Git {
     }
 
     /// A file's bytes at a commit. `None` if it was not there.
-    pub fn show(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
+    pub(crate) fn show(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
         self.bytes(&["cat-file", "blob", &format!("{commit}:./{path}")]).ok()
     }
 
     /// Those of the blobs `ids` that are in this clone, and of at most `most_bytes`.
-    pub fn blobs(&self, ids: &[&str], most_bytes: usize) -> Result<Vec<(BlobId, Vec<u8>)>> {
+    pub(crate) fn blobs(&self, ids: &[&str], most_bytes: usize) -> Result<Vec<(BlobId, Vec<u8>)>> {
         let ask = |option: &str, ids: &[&str]| {
             super::log::debug(|| format!("git cat-file {option}"));
             let mut command = self.command();
@@ -182,7 +178,7 @@ impl Git {
         Ok(wanted.into_iter().zip(heads).map_while(content).collect())
     }
 
-    pub fn command(&self) -> Command {
+    pub(crate) fn command(&self) -> Command {
         let mut command = Command::new("git");
         command.args(["--no-optional-locks", "--literal-pathspecs"]).current_dir(&self.root);
         // Git sets these for its own hooks, and they would outrank the folder.
@@ -194,12 +190,12 @@ impl Git {
     }
 
     /// What the command printed. An error quotes git's own message.
-    pub fn run(&self, args: &[&str]) -> Result<String> {
+    pub(crate) fn run(&self, args: &[&str]) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes(args)?).into_owned())
     }
 
     /// The same, for output that need not be text.
-    pub fn bytes(&self, args: &[&str]) -> Result<Vec<u8>> {
+    pub(crate) fn bytes(&self, args: &[&str]) -> Result<Vec<u8>> {
         super::log::debug(|| format!("git {}", super::words::cut(&args.join(" "), 120)));
         let mut command = self.command();
         let verb = args.iter().find(|it| !it.starts_with("--")).copied().unwrap_or_default();
@@ -233,7 +229,7 @@ impl Git {
     }
 
     /// The paths that a command with `-z` printed.
-    pub fn paths(&self, args: &[&str]) -> Result<Vec<String>> {
+    pub(crate) fn paths(&self, args: &[&str]) -> Result<Vec<String>> {
         Ok(odd_names::text(&self.bytes(args)?).split_terminator('\0').map(str::to_owned).collect())
     }
 }

@@ -3,7 +3,7 @@
 use super::{Result, git::Git};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Status {
+pub(crate) struct Status {
     /// `None` before the first commit.
     pub head: Option<String>,
     /// `None` on a detached head.
@@ -16,7 +16,7 @@ pub struct Status {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
+pub(crate) struct Entry {
     /// From the folder that git ran in.
     pub path: String,
     pub kind: Kind,
@@ -25,7 +25,7 @@ pub struct Entry {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Changed,
     Deleted,
     Untracked,
@@ -53,7 +53,7 @@ impl Object {
 
 impl Git {
     /// Of everything under this folder. A submodule is one entry, and so is an ignored folder.
-    pub fn status(&self) -> Result<Status> {
+    pub(crate) fn status(&self) -> Result<Status> {
         self.status_with(&[
             "--ignore-submodules=none",
             "--untracked-files=all",
@@ -63,7 +63,7 @@ impl Git {
         ])
     }
 
-    pub fn status_with(&self, more: &[&str]) -> Result<Status> {
+    pub(crate) fn status_with(&self, more: &[&str]) -> Result<Status> {
         let options =
             ["status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--ignore-submodules"];
         let top = Self::enclosing(&self.root).map(|git| git.root).unwrap_or_default();

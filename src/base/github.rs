@@ -3,17 +3,17 @@
 use super::words;
 
 /// The variable that names the file of the job's summary.
-pub const SUMMARY: &str = "GITHUB_STEP_SUMMARY";
+pub(crate) const SUMMARY: &str = "GITHUB_STEP_SUMMARY";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Level {
+pub(crate) enum Level {
     Notice,
     Warning,
     Error,
 }
 
 /// The workflow command that becomes an annotation.
-pub fn annotation(level: Level, properties: &[(&str, String)], message: &str) -> String {
+pub(crate) fn annotation(level: Level, properties: &[(&str, String)], message: &str) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |(name, value): &(&str, String)| {
         format!("{name}={}", data(value).replace(':', "%3A").replace(',', "%2C"))
@@ -29,6 +29,6 @@ pub fn annotation(level: Level, properties: &[(&str, String)], message: &str) ->
 
 /// `text` for the log, where no line of it is a command. One starts with `::`, or in the older
 /// form has `##[` anywhere.
-pub fn inert(text: &str) -> String {
+pub(crate) fn inert(text: &str) -> String {
     words::indent(&words::printable(text).replace("##[", "## ["), "| ")
 }

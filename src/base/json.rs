@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Error, Location, Result, Text};
 
-pub type Object = serde_json::Map<String, Value>;
+pub(crate) type Object = serde_json::Map<String, Value>;
 
 #[derive(Debug, Clone)]
 pub struct Json {
@@ -58,7 +58,7 @@ impl Json {
 }
 
 /// `pointer` taken one step further.
-pub fn step(pointer: &str, key: &str) -> String {
+pub(crate) fn step(pointer: &str, key: &str) -> String {
     format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
@@ -68,14 +68,14 @@ pub fn pretty(value: &Value) -> String {
 }
 
 /// An object without its `null` members.
-pub fn compact(value: Value) -> Object {
+pub(crate) fn compact(value: Value) -> Object {
     let Value::Object(mut object) = value else { return Object::new() };
     object.retain(|_, member| !member.is_null());
     object
 }
 
 /// RFC 7386.
-pub fn merge(base: &mut Value, patch: &Value) {
+pub(crate) fn merge(base: &mut Value, patch: &Value) {
     let Some(changes) = patch.as_object() else { return base.clone_from(patch) };
     if !base.is_object() {
         *base = Object::new().into();

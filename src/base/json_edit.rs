@@ -48,11 +48,11 @@ fn print(root: &CstRootNode, original: &str) -> String {
     format!("{}{root}", if original.starts_with('\u{feff}') { "\u{feff}" } else { "" })
 }
 
-pub fn read(file: &str, text: &str) -> Result<Value> {
+pub(crate) fn read(file: &str, text: &str) -> Result<Value> {
     Ok(parse(file, text)?.to_serde_value().unwrap_or_default())
 }
 
-pub fn add(file: &str, text: &str, additions: &[Addition]) -> Result<String> {
+pub(crate) fn add(file: &str, text: &str, additions: &[Addition]) -> Result<String> {
     let root = parse(file, text)?;
     for addition in additions {
         let (Addition::Set(path, value) | Addition::Append(path, value)) = addition;
@@ -86,7 +86,7 @@ pub fn add(file: &str, text: &str, additions: &[Addition]) -> Result<String> {
 
 /// `text` without `additions`. What `original` already had stays, and so does what was changed
 /// since.
-pub fn take_back(
+pub(crate) fn take_back(
     file: &str,
     text: &str,
     additions: &[Addition],

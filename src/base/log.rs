@@ -11,7 +11,7 @@ use std::{
 
 use super::{fs, redact, root, words};
 
-pub fn debug(message: impl FnOnce() -> String) {
+pub(crate) fn debug(message: impl FnOnce() -> String) {
     let Some(wish) = env::var_os("PITON_LOG").filter(|it| !it.is_empty() && it != "0") else {
         return;
     };
@@ -34,6 +34,6 @@ pub fn debug(message: impl FnOnce() -> String) {
 }
 
 /// For an error that the work goes on without. `what` completes "cannot …".
-pub fn ok<T, E: Display>(what: &str, result: Result<T, E>) -> Option<T> {
+pub(crate) fn ok<T, E: Display>(what: &str, result: Result<T, E>) -> Option<T> {
     result.inspect_err(|cause| debug(|| format!("cannot {what}: {cause}"))).ok()
 }

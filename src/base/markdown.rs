@@ -3,7 +3,7 @@
 use super::words::{one_line, printable};
 
 /// Text that stays text in Markdown.
-pub fn plain(text: &str) -> String {
+pub(crate) fn plain(text: &str) -> String {
     let mut safe = String::new();
     for c in printable(&one_line(text)).chars() {
         safe.extend("\\`*_~[]<>|#&@".contains(c).then_some('\\').into_iter().chain([c]));
@@ -11,13 +11,13 @@ pub fn plain(text: &str) -> String {
     safe
 }
 
-pub fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     let fence = fence(text, 1);
     format!("{fence} {} {fence}", printable(&one_line(text)))
 }
 
 /// A sentence in which backticks set off names. Nothing else in it is markup.
-pub fn prose(text: &str) -> String {
+pub(crate) fn prose(text: &str) -> String {
     let parts: Vec<_> = text.split('`').collect();
     if parts.len() % 2 == 0 || text.split_whitespace().collect::<String>().contains("``") {
         return plain(text);
@@ -33,7 +33,7 @@ pub fn prose(text: &str) -> String {
 }
 
 /// Lines that are shown as they are.
-pub fn block(text: &str) -> String {
+pub(crate) fn block(text: &str) -> String {
     let fence = fence(text, 3);
     format!("{fence}text\n{}\n{fence}", printable(text.trim_end()))
 }

@@ -14,7 +14,7 @@ fn stand_ins(bytes: &[u8]) -> impl Iterator<Item = char> {
 }
 
 /// With stand-ins only for what is not UTF-8.
-pub fn text(bytes: &[u8]) -> String {
+pub(crate) fn text(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text += chunk.valid();
@@ -24,7 +24,7 @@ pub fn text(bytes: &[u8]) -> String {
 }
 
 /// With stand-ins for the other odd characters.
-pub fn tamed(text: &str) -> Cow<'_, str> {
+pub(crate) fn tamed(text: &str) -> Cow<'_, str> {
     if !text.contains(is_odd) {
         return text.into();
     }
@@ -36,7 +36,7 @@ pub fn tamed(text: &str) -> Cow<'_, str> {
 
 /// Only odd bytes come back, so no text turns into a `/` or a `..`.
 #[cfg(unix)]
-pub fn path(text: &str) -> Cow<'_, Path> {
+pub(crate) fn path(text: &str) -> Cow<'_, Path> {
     use std::{ffi::OsString, os::unix::ffi::OsStringExt};
     if text.is_ascii() {
         return Path::new(text).into();

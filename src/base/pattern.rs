@@ -8,7 +8,7 @@ const MOST_BRACES: usize = 32;
 const MOST_CHOICES: usize = 1000;
 
 /// Why `glob` is too large to be used, if it is.
-pub fn excess(glob: &str) -> Option<String> {
+pub(crate) fn excess(glob: &str) -> Option<String> {
     without_braces(glob).is_none().then(|| {
         format!(
             "a glob may have {MOST_BYTES} bytes, and {MOST_BRACES} pairs of braces that give \
@@ -18,25 +18,25 @@ pub fn excess(glob: &str) -> Option<String> {
 }
 
 /// The error says what is wrong with it.
-pub fn parse(glob: &str) -> Result<Glob, String> {
+pub(crate) fn parse(glob: &str) -> Result<Glob, String> {
     let build = || GlobBuilder::new(glob).literal_separator(true).build();
     excess(glob).map_or_else(|| build().map_err(|cause| cause.to_string()), Err)
 }
 
 /// Whether `glob` names `path` or a folder above it. A path that only looks like a glob, such as
 /// `app/[id]/page.tsx`, names itself.
-pub fn covers(glob: &str, path: &str) -> bool {
+pub(crate) fn covers(glob: &str, path: &str) -> bool {
     let is_within =
         path.strip_prefix(glob).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
     is_within || is_glob(glob) && matches(glob, path)
 }
 
-pub fn is_glob(text: &str) -> bool {
+pub(crate) fn is_glob(text: &str) -> bool {
     text.contains(['*', '?', '{'])
 }
 
 /// `*` stays within one name, and `**` crosses folders.
-pub fn matches(glob: &str, path: &str) -> bool {
+pub(crate) fn matches(glob: &str, path: &str) -> bool {
     // Compiling costs far more than these two comparisons, which settle most cases.
     let special = ['*', '?', '[', ']', '{', '}', '\\'];
     let (start, end) = (glob.split(special).next(), glob.rsplit(special).next());
@@ -46,12 +46,12 @@ pub fn matches(glob: &str, path: &str) -> bool {
 }
 
 /// For trying one glob on many paths. `None` if it is malformed.
-pub fn matcher(glob: &str) -> Option<globset::GlobMatcher> {
+pub(crate) fn matcher(glob: &str) -> Option<globset::GlobMatcher> {
     Some(parse(glob).ok()?.compile_matcher())
 }
 
 /// `*.{ts,tsx}` as `*.ts` and `*.tsx`. `None` past the limits.
-pub fn without_braces(glob: &str) -> Option<Vec<String>> {
+pub(crate) fn without_braces(glob: &str) -> Option<Vec<String>> {
     if glob.len() > MOST_BYTES || glob.matches('{').count() > MOST_BRACES {
         return None;
     }

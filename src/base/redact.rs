@@ -9,7 +9,7 @@ use super::{
     setting::Setting,
 };
 
-pub const MASK: &str = "[redacted]";
+pub(crate) const MASK: &str = "[redacted]";
 
 /// Places where a value may be a secret. The first group stays, and the second is the value.
 static SETTINGS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
@@ -54,7 +54,7 @@ pub fn secrets(text: &str) -> String {
 }
 
 /// The same, and with no path of this machine left in it.
-pub fn for_record(text: &str, root: &Path) -> String {
+pub(crate) fn for_record(text: &str, root: &Path) -> String {
     let mut clean = secrets(text.trim());
     let places = [(Some(root.to_owned()), "."), (std::env::home_dir(), "~")];
     for (dir, short) in
@@ -74,7 +74,7 @@ pub fn for_record(text: &str, root: &Path) -> String {
 }
 
 /// Whether `text` holds something that looks like a working key and not like a placeholder.
-pub fn holds_real_key(text: &str) -> bool {
+pub(crate) fn holds_real_key(text: &str) -> bool {
     let is_long_and_mixed = |value: &str| {
         value.len() >= 20
             && value.bytes().filter(u8::is_ascii_digit).count() >= 3

@@ -94,7 +94,7 @@ impl RelPath {
 }
 
 /// A path's last name, as its stem and its ending.
-pub fn stem_and_ending(path: &str) -> (&str, &str) {
+pub(crate) fn stem_and_ending(path: &str) -> (&str, &str) {
     let name = path.rsplit('/').next().unwrap_or(path);
     name.rsplit_once('.').unwrap_or((name, ""))
 }

@@ -8,7 +8,7 @@ use std::{
 use super::{Error, RelPath, Result, fs, git::Git};
 
 /// The folder that holds Piton's files in a project.
-pub const PITON: &str = ".piton";
+pub(crate) const PITON: &str = ".piton";
 
 /// A project's top folder, absolute and free of links.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,13 +64,13 @@ impl Root {
     }
 }
 
-/// The user's settings and trust.
-pub fn config_dir() -> Result<PathBuf> {
+/// The user's settings and approvals.
+pub(crate) fn config_dir() -> Result<PathBuf> {
     user_dir("XDG_CONFIG_HOME", ".config")
 }
 
 /// What the hooks remember of sessions.
-pub fn state_dir() -> PathBuf {
+pub(crate) fn state_dir() -> PathBuf {
     user_dir("XDG_STATE_HOME", ".local/state").unwrap_or_else(|_| env::temp_dir().join("piton"))
 }
 

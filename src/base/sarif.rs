@@ -9,7 +9,7 @@ use super::Finding;
 
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub fn log(tool: &str, findings: &[Finding]) -> Value {
+pub(crate) fn log(tool: &str, findings: &[Finding]) -> Value {
     let codes: BTreeSet<_> = findings.iter().map(|finding| finding.code).collect();
     let rules: Vec<_> = codes.into_iter().map(|code| json!({ "id": code })).collect();
     json!({

@@ -9,7 +9,7 @@ use std::{
 
 use super::{Error, Result, fs, log, root};
 
-pub struct Scratch {
+pub(crate) struct Scratch {
     dir: PathBuf,
     /// A shell that removes the folder if its pipe from us closes without a word.
     sweeper: Option<Child>,
@@ -18,7 +18,7 @@ pub struct Scratch {
 
 impl Scratch {
     /// In the temporary folder, or else in the user's state folder.
-    pub fn new(prefix: &str) -> Result<Self> {
+    pub(crate) fn new(prefix: &str) -> Result<Self> {
         let make_in = |parent: &Path| {
             let mut builder = tempfile::Builder::new();
             #[cfg(unix)]
@@ -31,18 +31,18 @@ impl Scratch {
     }
 
     /// Makes the folder, or takes over the one that is there.
-    pub fn at(dir: &Path) -> Result<Self> {
+    pub(crate) fn at(dir: &Path) -> Result<Self> {
         fs::make_private(dir).map_err(Error::io("create", dir))?;
         let dir = fs::resolve(dir)?;
         Ok(Self { sweeper: log::ok("start a sweeper", sweeper(&dir)), dir, is_kept: false })
     }
 
-    pub fn dir(&self) -> &Path {
+    pub(crate) fn dir(&self) -> &Path {
         &self.dir
     }
 
     /// The folder stays, unless this process is killed before this is dropped.
-    pub fn keep(&mut self) {
+    pub(crate) fn keep(&mut self) {
         self.is_kept = true;
     }
 }
@@ -60,7 +60,7 @@ impl Drop for Scratch {
 }
 
 /// Removes a file or a folder, also one that a tool has made read-only. None there is no fault.
-pub fn remove(path: &Path) -> io::Result<()> {
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Err(error) if fs::is_absent(&error) => Ok(()),
         Ok(it) if it.is_dir() => disk::remove_dir_all(path).or_else(|_| {

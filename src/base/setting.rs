@@ -6,7 +6,7 @@ const FLAGS: &str = "enabled disabled required optional default undefined missin
                      unknown hidden masked prompt always string boolean number";
 
 /// One name with its value, as a text has them.
-pub struct Setting<'a> {
+pub(super) struct Setting<'a> {
     /// The name and what follows it, up to the value.
     pub lead: &'a str,
     pub value: &'a str,
@@ -15,7 +15,7 @@ pub struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    pub fn is_secret(&self) -> bool {
+    pub(super) fn is_secret(&self) -> bool {
         // A sentence or a bracket may end right after it.
         let value = self.value.trim_end_matches(['.', ':', '!', '?', '}', '*']);
         if value.is_empty() || value.starts_with(['$', '{', '<', '%']) {
@@ -27,7 +27,7 @@ impl Setting<'_> {
         if is_listed(FLAGS, value) || is_option(value) || is_path(value) || self.is_code(value) {
             return false;
         }
-        if self.is_chosen_by_a_person() {
+        if self.is_chosen_by_a_user() {
             let is_prose = self.lead.ends_with(' ') && is_words(value);
             return !is_prose;
         }
@@ -35,7 +35,7 @@ impl Setting<'_> {
     }
 
     /// People choose words and numbers for these. Keys and tokens come from programs.
-    fn is_chosen_by_a_person(&self) -> bool {
+    fn is_chosen_by_a_user(&self) -> bool {
         let lead = self.lead.to_lowercase();
         lead.starts_with("passw") || lead.starts_with("secret")
     }

@@ -18,14 +18,14 @@ const WRITES_WITHIN: Duration = Duration::from_millis(10);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
-pub enum Swap {
+pub(crate) enum Swap {
     Done,
     /// The file no longer held what was read, and was left alone.
     Overtaken,
 }
 
 /// Puts `new` in the place of `old`, where `None` is no file. The file keeps its permissions.
-pub fn text(path: &Path, old: Option<&str>, new: &str) -> Result<Swap> {
+pub(crate) fn text(path: &Path, old: Option<&str>, new: &str) -> Result<Swap> {
     let stage = || {
         let file = fs::stage(path.parent().unwrap_or(path), new.as_bytes(), Mode::Plain)?;
         if let Ok(present) = disk::metadata(path) {
@@ -52,7 +52,7 @@ pub fn text(path: &Path, old: Option<&str>, new: &str) -> Result<Swap> {
 }
 
 /// Adds `more` to a file that holds `old`. Unlike a swap, this can never undo another's write.
-pub fn append(path: &Path, old: &str, more: &str) -> Result<Swap> {
+pub(crate) fn append(path: &Path, old: &str, more: &str) -> Result<Swap> {
     if fs::read_if_exists(path)?.as_deref() != Some(old.as_bytes()) {
         return Ok(Swap::Overtaken);
     }

@@ -89,7 +89,7 @@ impl Text {
 }
 
 /// What ends the first line of `text`.
-pub fn line_end(text: &str) -> &'static str {
+pub(crate) fn line_end(text: &str) -> &'static str {
     match memchr::memchr2(b'\r', b'\n', text.as_bytes()).map(|at| &text[at..]) {
         Some(rest) if rest.starts_with("\r\n") => "\r\n",
         Some(rest) if rest.starts_with('\r') => "\r",
@@ -98,20 +98,20 @@ pub fn line_end(text: &str) -> &'static str {
 }
 
 /// The content of a [`Text`], with the line ends and byte-order mark that `saved` has.
-pub fn saved_like(saved: &str, content: &str) -> String {
+pub(crate) fn saved_like(saved: &str, content: &str) -> String {
     let mark = if saved.starts_with('\u{feff}') { "\u{feff}" } else { "" };
     format!("{mark}{}", content.replace('\n', line_end(saved)))
 }
 
 /// `text` with CRLF if `original` has that. For files that git and others read, to which a CR alone
 /// ends no line.
-pub fn with_line_ends_of(original: &str, text: &str) -> String {
+pub(crate) fn with_line_ends_of(original: &str, text: &str) -> String {
     let first_line = original.split_once('\n').map_or("", |(line, _)| line);
     if first_line.ends_with('\r') { text.replace('\n', "\r\n") } else { text.to_owned() }
 }
 
 /// How deep its brackets go, to refuse a text before a parser that recurses gets it.
-pub fn nesting(text: &str, opening: &str, closing: &str) -> usize {
+pub(crate) fn nesting(text: &str, opening: &str, closing: &str) -> usize {
     let depths = text.bytes().scan(0_usize, |depth, byte| {
         *depth += usize::from(opening.as_bytes().contains(&byte));
         *depth = depth.saturating_sub(usize::from(closing.as_bytes().contains(&byte)));

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Error, Location, Result, Text, words};
 
 /// A choice such as `"quick"` may be written in any letter case.
-pub fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
+pub(crate) fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
     let mut content = Cow::from(&text.content);
     loop {
         let cause = match toml::from_str(&content) {
@@ -41,16 +41,16 @@ pub fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
 }
 
 /// Somebody else's file, to look things up in. `null` if it is not TOML.
-pub fn loosely(content: &str) -> Value {
+pub(crate) fn loosely(content: &str) -> Value {
     toml::from_str(content).unwrap_or_default()
 }
 
 /// `value` is a table with no `null` in it.
-pub fn print(value: &Value) -> String {
+pub(crate) fn print(value: &Value) -> String {
     toml::to_string(value).expect("such a table is TOML")
 }
 
-pub fn refuse_conflict(text: &Text) -> Result<()> {
+pub(crate) fn refuse_conflict(text: &Text) -> Result<()> {
     let mut found = text.content.match_indices("<<<<<<< ").map(|(at, _)| at);
     found.find(|&at| at == 0 || text.content[..at].ends_with('\n')).map_or(Ok(()), |at| {
         Err(Error::unusable("the file holds an unresolved merge conflict")
@@ -60,7 +60,7 @@ pub fn refuse_conflict(text: &Text) -> Result<()> {
 }
 
 /// The place of a value, or of the nearest one above it. A number among `steps` picks from a list.
-pub fn locate(text: &Text, steps: &[&str]) -> Location {
+pub(crate) fn locate(text: &Text, steps: &[&str]) -> Location {
     let Ok(document) = toml_edit::Document::parse(&text.content) else { return text.first_line() };
     let (mut item, mut span) = (document.as_item(), None);
     for step in steps {

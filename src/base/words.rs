@@ -1,12 +1,12 @@
 //! Small helpers for messages.
 
 /// `1 file`, `2 files`.
-pub fn count(n: usize, noun: &str) -> String {
+pub(crate) fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
 /// `42 s`, `3 min 5 s`, `2 h 10 min`.
-pub fn span(time: std::time::Duration) -> String {
+pub(crate) fn span(time: std::time::Duration) -> String {
     match time.as_secs() {
         seconds @ ..60 => format!("{seconds} s"),
         seconds @ ..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
@@ -15,7 +15,7 @@ pub fn span(time: std::time::Duration) -> String {
 }
 
 /// The first `most` items, and how many more there are.
-pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
+pub(crate) fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
     let shown: Vec<_> = items.iter().take(most).map(AsRef::as_ref).collect();
     match items.len() - shown.len() {
         0 => shown.join(", "),
@@ -24,12 +24,15 @@ pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
 }
 
 /// Whether `word` is one of the words in `list`, in any letter case.
-pub fn is_listed(list: &str, word: &str) -> bool {
+pub(crate) fn is_listed(list: &str, word: &str) -> bool {
     list.as_bytes().split(|it| *it == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// The known word that `typed` most likely stands for.
-pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(
+    typed: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let bare = |word: &str| word.to_lowercase().replace(['-', '_'], "");
     let typed = bare(typed);
     known
@@ -41,7 +44,7 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
 }
 
 /// "did you mean …?" when a known word is close, else `otherwise`.
-pub fn suggest<'a>(
+pub(crate) fn suggest<'a>(
     typed: &str,
     known: impl IntoIterator<Item = &'a str>,
     otherwise: &str,
@@ -61,18 +64,21 @@ pub fn quote(word: &str) -> String {
 }
 
 /// `path` as one argument that no program takes for an option.
-pub fn quote_path(path: &str) -> String {
+pub(crate) fn quote_path(path: &str) -> String {
     quote(&format!("{}{path}", if path.starts_with('-') { "./" } else { "" }))
 }
 
 /// `program` with each distinct one of `arguments`. `None` if there are none.
-pub fn command_with(program: &str, arguments: impl Iterator<Item = String>) -> Option<String> {
+pub(crate) fn command_with(
+    program: &str,
+    arguments: impl Iterator<Item = String>,
+) -> Option<String> {
     let arguments = Vec::from_iter(std::collections::BTreeSet::from_iter(arguments));
     (!arguments.is_empty()).then(|| format!("{program} {}", arguments.join(" ")))
 }
 
 /// Whether `text` holds `word`, and not only as part of a longer one.
-pub fn has_word(text: &str, word: &str) -> bool {
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
     let in_word = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(word).any(|(at, _)| {
         !text[..at].ends_with(in_word) && !text[at + word.len()..].starts_with(in_word)
@@ -80,7 +86,7 @@ pub fn has_word(text: &str, word: &str) -> bool {
 }
 
 /// Rows as left-aligned columns.
-pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
+pub(crate) fn columns<const N: usize>(rows: &[[String; N]]) -> String {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
     let widths: Vec<usize> = (0..N).filter_map(width).collect();
     let line = |row: &[String; N]| {
@@ -92,12 +98,12 @@ pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
 }
 
 /// `text` on one line of at most `most` characters, safe to print.
-pub fn clip(text: &str, most: usize) -> String {
+pub(crate) fn clip(text: &str, most: usize) -> String {
     cut(&printable(&one_line(text)), most)
 }
 
 /// At most `most` characters of `text`, the last an ellipsis if some are missing.
-pub fn cut(text: &str, most: usize) -> String {
+pub(crate) fn cut(text: &str, most: usize) -> String {
     if text.chars().nth(most).is_none() {
         return text.to_owned();
     }
@@ -105,12 +111,12 @@ pub fn cut(text: &str, most: usize) -> String {
 }
 
 /// `text` with whatever could steer a terminal spelt out. Line breaks and tabs stay.
-pub fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     escaped(text, |c| c.escape_default().collect())
 }
 
 /// `text` with each such character as `escape` spells it.
-pub fn escaped(text: &str, escape: fn(char) -> String) -> String {
+pub(crate) fn escaped(text: &str, escape: fn(char) -> String) -> String {
     let steers = |c: char| {
         c.is_control() && !"\n\t".contains(c)
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -121,7 +127,7 @@ pub fn escaped(text: &str, escape: fn(char) -> String) -> String {
 }
 
 /// Every line of `text` behind `margin`.
-pub fn indent(text: &str, margin: &str) -> String {
+pub(crate) fn indent(text: &str, margin: &str) -> String {
     text.lines()
         .map(|line| format!("{margin}{line}").trim_end().to_owned())
         .collect::<Vec<_>>()

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    piton::cli::piton::main()
+    piton::piton()
 }

@@ -22,22 +22,22 @@ use crate::{
 };
 
 /// How many more lines of diffs the page can take, and still open quickly.
-pub struct Allowance(usize);
+pub(super) struct Allowance(usize);
 
 impl Allowance {
-    pub fn for_page() -> Self {
+    pub(super) fn for_page() -> Self {
         Self(60_000)
     }
 }
 
-pub enum Changes {
+pub(super) enum Changes {
     NotBegun,
     /// What its files held at its start is not on record.
     StartUnknown,
     Files(Vec<(RelPath, Shown)>),
 }
 
-pub enum Shown {
+pub(super) enum Shown {
     Diff(Diff),
     /// With the reason.
     Withheld(&'static str),
@@ -51,7 +51,7 @@ struct Pair {
 }
 
 /// In the order of `tasks`.
-pub fn of_tasks(
+pub(super) fn of_tasks(
     pen: &Pen,
     plan: &Plan,
     tasks: &[Evidence],
@@ -94,7 +94,7 @@ pub fn of_tasks(
     Ok(tasks.iter().zip(pairs).map(changes).collect())
 }
 
-pub fn is_not_held(finding: &Looked) -> bool {
+pub(super) fn is_not_held(finding: &Looked) -> bool {
     finding.text.starts_with(&format!("{}:", Kind::NotHeld))
 }
 

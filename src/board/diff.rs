@@ -15,9 +15,9 @@ const MOST_COLUMNS: usize = 400;
 const PATIENCE: Duration = Duration::from_millis(200);
 
 /// Each with its line in the new text.
-pub type Remarks<'r> = Vec<(usize, &'r str)>;
+pub(super) type Remarks<'r> = Vec<(usize, &'r str)>;
 
-pub struct Diff {
+pub(super) struct Diff {
     pub added: usize,
     pub removed: usize,
     /// How many lines `html` shows.
@@ -25,7 +25,7 @@ pub struct Diff {
     pub html: String,
 }
 
-pub fn between(pen: &Pen, old: &str, new: &str, remarks: &Remarks) -> Diff {
+pub(super) fn between(pen: &Pen, old: &str, new: &str, remarks: &Remarks) -> Diff {
     // Whole, since a secret can begin on a line that is not shown.
     let texts = [old, new].map(|it| pen.without_secrets(it.trim_start_matches('\u{feff}')));
     let [old, new] = texts.each_ref().map(|it| it.lines().collect::<Vec<_>>());

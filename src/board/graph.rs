@@ -30,7 +30,7 @@ impl Cell {
     }
 }
 
-pub fn render(pen: &Pen, board: &Board, plan: &str) -> String {
+pub(super) fn render(pen: &Pen, board: &Board, plan: &str) -> String {
     if board.0.len() < 2 {
         return String::new();
     }

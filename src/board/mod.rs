@@ -29,7 +29,7 @@ use crate::{
 const STAMP: &str = "<!-- Written by `piton board`, which may overwrite this file. -->";
 
 /// Returns the page's absolute path.
-pub fn write(space: &Workspace, out: Option<&Path>) -> Result<PathBuf> {
+pub(crate) fn write(space: &Workspace, out: Option<&Path>) -> Result<PathBuf> {
     let file = match out {
         Some(out) => {
             refuse_unless_ours(out)?;

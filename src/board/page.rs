@@ -22,7 +22,7 @@ use crate::{
 const STYLE: &str = include_str!("board.css");
 
 /// A plan or the queue, as HTML.
-pub struct Sheet {
+pub(super) struct Sheet {
     pub anchor: String,
     pub title: String,
     /// Under its title in the list.
@@ -30,7 +30,7 @@ pub struct Sheet {
     pub body: String,
 }
 
-pub fn render(space: &Workspace) -> Result<String> {
+pub(super) fn render(space: &Workspace) -> Result<String> {
     let pen = Pen::new(space);
     let (mut plans, mut unreadable) = (Vec::new(), Vec::new());
     for id in shelf::all_ids(space)? {

@@ -8,18 +8,18 @@ use crate::{
     state::Workspace,
 };
 
-pub struct Pen<'a> {
+pub(super) struct Pen<'a> {
     space: &'a Workspace,
     masker: Masker,
 }
 
 impl<'a> Pen<'a> {
-    pub fn new(space: &'a Workspace) -> Self {
+    pub(super) fn new(space: &'a Workspace) -> Self {
         Self { space, masker: Masker::of(&space.root) }
     }
 
     /// Not yet HTML. Its lines keep their numbers, also after a key that takes several.
-    pub fn without_secrets(&self, text: &str) -> String {
+    pub(super) fn without_secrets(&self, text: &str) -> String {
         let mut text = text.to_owned();
         self.masker.mask_in_place(&mut text);
         for key in shapes::keys(text.as_bytes()).into_iter().rev() {
@@ -30,21 +30,21 @@ impl<'a> Pen<'a> {
     }
 
     /// For an element's content, or an attribute in double quotes.
-    pub fn text(&self, text: &str) -> String {
+    pub(super) fn text(&self, text: &str) -> String {
         escape(&self.without_secrets(text))
     }
 
     /// Secrets go first, since the half of one would not be known.
-    pub fn clipped(&self, text: &str, most: usize) -> String {
+    pub(super) fn clipped(&self, text: &str, most: usize) -> String {
         escape(&words::clip(&self.without_secrets(text), most))
     }
 
-    pub fn code(&self, text: &str) -> String {
+    pub(super) fn code(&self, text: &str) -> String {
         format!("<code>{}</code>", self.text(text))
     }
 
     /// For one of Piton's sentences, in which names stand in backticks.
-    pub fn sentence(&self, text: &str) -> String {
+    pub(super) fn sentence(&self, text: &str) -> String {
         let text = self.text(text);
         if text.matches('`').count() % 2 == 1 {
             return text;
@@ -57,35 +57,35 @@ impl<'a> Pen<'a> {
     }
 
     /// The cause without its excerpt, which could be of any file.
-    pub fn error(&self, error: &Error) -> String {
+    pub(super) fn error(&self, error: &Error) -> String {
         let cause = self.sentence(&self.space.for_record(&error.brief()));
         format!("<p class=\"alarm\">{cause}</p>")
     }
 }
 
 /// For text that is [`Pen::without_secrets`] already.
-pub fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let text = words::printable(&text.replace("\r\n", "\n"));
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 /// One of Piton's own words, in the colour of `tone`.
-pub fn pill(tone: impl std::fmt::Display, word: impl std::fmt::Display) -> String {
+pub(super) fn pill(tone: impl std::fmt::Display, word: impl std::fmt::Display) -> String {
     format!("<span class=\"pill {tone}\">{word}</span>")
 }
 
-pub fn time(at: Timestamp) -> String {
+pub(super) fn time(at: Timestamp) -> String {
     at.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }
 
 /// Nothing where `items` is empty.
-pub fn list(class: &str, items: impl IntoIterator<Item = String>) -> String {
+pub(super) fn list(class: &str, items: impl IntoIterator<Item = String>) -> String {
     let items: String = items.into_iter().map(|item| format!("<li>{item}</li>")).collect();
     if items.is_empty() { items } else { format!("<ul class=\"{class}\">{items}</ul>") }
 }
 
 /// Nothing where `body` is empty.
-pub fn section(heading: &str, body: &str) -> String {
+pub(super) fn section(heading: &str, body: &str) -> String {
     if body.is_empty() {
         String::new()
     } else {
@@ -94,7 +94,7 @@ pub fn section(heading: &str, body: &str) -> String {
 }
 
 /// Nothing where `body` is empty.
-pub fn fold(summary: &str, body: &str) -> String {
+pub(super) fn fold(summary: &str, body: &str) -> String {
     if body.is_empty() {
         return String::new();
     }

@@ -26,7 +26,12 @@ const CONCERNS_IN_SIGHT: usize = 5;
 /// Of prose, in bytes. More would push the work out of sight.
 const PROSE_IN_SIGHT: usize = 2500;
 
-pub fn sheet(pen: &Pen, plan: &Plan, anchor: &str, allowance: &mut Allowance) -> Result<Sheet> {
+pub(super) fn sheet(
+    pen: &Pen,
+    plan: &Plan,
+    anchor: &str,
+    allowance: &mut Allowance,
+) -> Result<Sheet> {
     let (board, (events, damaged)) = (plan.board(), plan.history()?);
     let (concerns, evidence) = (plan.concerns(None)?, plan.evidence(&events));
     let changes = changes::of_tasks(pen, plan, &evidence, allowance)?;
@@ -128,7 +133,7 @@ fn label(kind: Kind) -> (&'static str, &'static str) {
 }
 
 /// `concerns` are in the order of their kinds.
-pub fn concern_list(pen: &Pen, concerns: &[Concern]) -> String {
+pub(super) fn concern_list(pen: &Pen, concerns: &[Concern]) -> String {
     let item = |it: &Concern| {
         let ((tone, name), text) = (label(it.kind), pen.sentence(&it.text));
         let place =

@@ -7,7 +7,7 @@ use super::pen::Pen;
 use crate::plan::prose::Section;
 
 /// `titles` stand above it already, so a heading that only repeats one is left out.
-pub fn render(pen: &Pen, markdown: &str, titles: &[&str]) -> String {
+pub(super) fn render(pen: &Pen, markdown: &str, titles: &[&str]) -> String {
     // Once as it is written and once as it reads: markup can split a secret, or spell one.
     let markdown = pen.without_secrets(markdown);
     let options =

@@ -12,7 +12,7 @@ use crate::{
 
 const ITEMS_IN_SIGHT: usize = 3;
 
-pub fn sheet(pen: &Pen, space: &Workspace) -> Sheet {
+pub(super) fn sheet(pen: &Pen, space: &Workspace) -> Sheet {
     let (glance, body) = match Queue::open(space) {
         Ok(queue) => (glance(pen, &queue), body(pen, &queue)),
         Err(error) => (pen::pill("bad", "cannot be read"), pen.error(&error)),

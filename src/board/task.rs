@@ -21,7 +21,7 @@ use crate::{
 /// In a plan of more tasks, the cards start folded.
 const MOST_UNFOLDED: usize = 6;
 
-pub struct Card<'c> {
+pub(super) struct Card<'c> {
     pub pen: &'c Pen<'c>,
     pub plan: &'c Plan<'c>,
     pub evidence: &'c Evidence<'c>,
@@ -32,12 +32,12 @@ pub struct Card<'c> {
 }
 
 /// `plan` is the plan's anchor.
-pub fn anchor(pen: &Pen, plan: &str, task: &Task) -> String {
+pub(super) fn anchor(pen: &Pen, plan: &str, task: &Task) -> String {
     format!("{plan}/{}", pen.text(&task.id))
 }
 
 impl Card<'_> {
-    pub fn render(&self, plan: &str) -> String {
+    pub(super) fn render(&self, plan: &str) -> String {
         let (pen, task) = (self.pen, self.evidence.task);
         let is_unfolded =
             self.plan.intent.tasks.len() <= MOST_UNFOLDED && self.status != Status::Todo;
@@ -143,8 +143,8 @@ impl Card<'_> {
                 "Green",
                 format!("<p>None. Closed without evidence: {}</p>", pen.text(why)),
             ),
-            (None, Some(Basis::Owner)) => {
-                side("plain", "Green", "<p>None. The owner judged it.</p>".into())
+            (None, Some(Basis::User)) => {
+                side("plain", "Green", "<p>None. The user judged it.</p>".into())
             }
             (None, Some(Basis::Gate { .. })) => {
                 side("warn", "Green", "<p>Its run is missing from the journal.</p>".into())

@@ -56,12 +56,12 @@ struct Point<'e> {
     run: &'e Run,
 }
 
-pub fn describe(run: &Run) -> String {
+pub(super) fn describe(run: &Run) -> String {
     let place = if run.place == Place::Scratch { ", in a copy" } else { "" };
     outcome::describe(run.outcome, run.tests, Some(Duration::from_millis(run.milliseconds))) + place
 }
 
-pub fn render(pen: &Pen, events: &[Event<Fact>]) -> String {
+pub(super) fn render(pen: &Pen, events: &[Event<Fact>]) -> String {
     let runs = events.iter().filter_map(|event| match &event.fact {
         Fact::Ran(run) => Some((event.at, run)),
         _ => None,

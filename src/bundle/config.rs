@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-pub const FILE: &str = "packaging/targets.json";
+pub(crate) const FILE: &str = "packaging/targets.json";
 
 /// Piton's own file. Its `targets` section is every project's default; the rest is Piton's alone.
 const BUILT_IN: &str = include_str!("../../packaging/targets.json");

@@ -26,7 +26,7 @@ const PLACES: [(&str, &str); 6] = [
 ];
 const CONTEXT: &str = "contextFileName";
 
-pub struct HandKept {
+pub(crate) struct HandKept {
     pub place: PathBuf,
     pub target: Target,
     /// Its name in `overrides`.
@@ -39,7 +39,7 @@ pub struct HandKept {
     generated: RelPath,
 }
 
-pub fn find(market: &Market, site: &Site) -> Result<Vec<HandKept>> {
+pub(crate) fn find(market: &Market, site: &Site) -> Result<Vec<HandKept>> {
     let (project, mut all) = (&market.project, Vec::new());
     // Claude's are the source.
     for &target in market.targets.iter().filter(|target| **target != Target::Claude) {
@@ -122,7 +122,7 @@ fn points_at_no_more(key: &str, ours: &Value, theirs: &Value) -> bool {
 
 /// Saves what they say in the config, and marks them as generated. Returns the config's file, if
 /// there was anything to save.
-pub fn take_over(market: &Market, site: &Site, all: &[HandKept]) -> Result<Option<PathBuf>> {
+pub(crate) fn take_over(market: &Market, site: &Site, all: &[HandKept]) -> Result<Option<PathBuf>> {
     let (file, source) = market.project.place_for_config();
     let mut edit = Edit::open(file)?;
     let shown = fs::shown(&edit.path);
@@ -153,7 +153,7 @@ pub fn take_over(market: &Market, site: &Site, all: &[HandKept]) -> Result<Optio
 
 impl HandKept {
     /// For a build that leaves it where it is.
-    pub fn not_carried(&self) -> Option<Finding> {
+    pub(crate) fn not_carried(&self) -> Option<Finding> {
         let below = |(key, value): (&String, &Value)| match value.as_object() {
             Some(inner) if !inner.is_empty() => {
                 inner.keys().map(|it| format!("{key}.{it}")).collect()

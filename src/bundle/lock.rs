@@ -7,22 +7,22 @@ use rayon::prelude::*;
 use crate::base::{Digest, Error, RelPath, Result, Text};
 
 /// In the output folder.
-pub const APART: &str = "build-targets.lock";
-pub const IN_PLACE: &str = "packaging/in-place.lock";
+pub(super) const APART: &str = "build-targets.lock";
+pub(super) const IN_PLACE: &str = "packaging/in-place.lock";
 /// For the marketplace files at a repository's root.
-pub const ROOT: &str = "packaging/marketplaces.lock";
+pub(super) const ROOT: &str = "packaging/marketplaces.lock";
 
-pub type Sums = BTreeMap<RelPath, Digest>;
+pub(super) type Sums = BTreeMap<RelPath, Digest>;
 
 #[derive(Debug, Default)]
-pub struct Lock {
+pub(super) struct Lock {
     /// The plugin or marketplace that the files were made from, where others could take its place.
     pub owner: Option<String>,
     pub sums: Sums,
 }
 
 impl Lock {
-    pub fn print(&self) -> String {
+    pub(super) fn print(&self) -> String {
         let lines = print(&self.sums);
         match &self.owner {
             Some(owner) if !lines.is_empty() => format!("# {owner}\n{lines}"),
@@ -30,7 +30,7 @@ impl Lock {
         }
     }
 
-    pub fn parse(text: &Text) -> Result<Self> {
+    pub(super) fn parse(text: &Text) -> Result<Self> {
         let head = text.content.strip_prefix("# ").and_then(|rest| rest.split_once('\n'));
         let lines = head.map_or(&*text.content, |(_, lines)| lines);
         let entry = |line: &str| {
@@ -50,6 +50,6 @@ impl Lock {
     }
 }
 
-pub fn print(sums: &Sums) -> String {
+pub(super) fn print(sums: &Sums) -> String {
     sums.par_iter().map(|(path, sum)| format!("{sum}  {path}\n")).collect()
 }

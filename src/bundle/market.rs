@@ -23,7 +23,7 @@ use crate::{
     host::Target,
 };
 
-pub struct Market {
+pub(crate) struct Market {
     pub project: Arc<Project>,
     pub targets: Vec<Target>,
     pub catalogue: Catalogue,
@@ -33,14 +33,14 @@ pub struct Market {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub(crate) enum Shape {
     Plugin,
     /// Each plugin has a folder of its own in a target's folder.
     Marketplace,
 }
 
 /// One plugin.
-pub struct Build {
+pub(crate) struct Build {
     pub project: Arc<Project>,
     pub targets: Vec<Target>,
     pub dir: PathBuf,
@@ -51,7 +51,7 @@ pub struct Build {
 
 impl Market {
     /// With no `chosen` targets it takes the config's.
-    pub fn load(project: Project, chosen: &[Target]) -> Result<Self> {
+    pub(crate) fn load(project: Project, chosen: &[Target]) -> Result<Self> {
         project.require_plugin()?;
         let wanted = if chosen.is_empty() { &project.config.only } else { chosen };
         let is_wanted = |target: &Target| wanted.is_empty() || wanted.contains(target);
@@ -85,7 +85,7 @@ impl Market {
     }
 
     /// The one plugin, for `task`, which is about one.
-    pub fn single(&self, task: &str) -> Result<&Build> {
+    pub(crate) fn single(&self, task: &str) -> Result<&Build> {
         match &self.builds[..] {
             [only] => Ok(only),
             all => Err(Error::unusable(format!(
@@ -96,7 +96,7 @@ impl Market {
         }
     }
 
-    pub fn named(&self, name: &str) -> Result<&Build> {
+    pub(crate) fn named(&self, name: &str) -> Result<&Build> {
         let names = || self.builds.iter().map(|build| build.plugin().manifest.id.as_str());
         let found = self.builds.iter().find(|build| build.plugin().manifest.id == name);
         found.ok_or_else(|| {
@@ -108,11 +108,11 @@ impl Market {
         })
     }
 
-    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+    pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.builds.iter().flat_map(|build| &build.findings)
     }
 
-    pub fn version(&self) -> Option<&str> {
+    pub(crate) fn version(&self) -> Option<&str> {
         let head = &self.catalogue.head;
         match &self.builds[..] {
             [only] => only.plugin().manifest.string("version"),
@@ -121,7 +121,7 @@ impl Market {
     }
 
     /// What a lock file calls this source.
-    pub fn owner(&self) -> String {
+    pub(crate) fn owner(&self) -> String {
         match self.shape {
             Shape::Plugin => self.builds[0].plugin().manifest.id.clone(),
             Shape::Marketplace => words::one_line(&self.catalogue.name),
@@ -169,16 +169,16 @@ impl Build {
     }
 
     /// The plugin as `target` sees it.
-    pub fn plugin_for(&self, target: Target) -> &Plugin {
+    pub(crate) fn plugin_for(&self, target: Target) -> &Plugin {
         &self.plugins[target as usize]
     }
 
-    pub fn plugin(&self) -> &Plugin {
+    pub(crate) fn plugin(&self) -> &Plugin {
         self.plugin_for(Target::Claude)
     }
 
     /// Its folder, from the source's. Empty unless it is one of a marketplace's.
-    pub fn folder(&self) -> RelPath {
+    pub(crate) fn folder(&self) -> RelPath {
         RelPath::between(&self.project.source, &self.dir).unwrap_or_default()
     }
 }

@@ -1,22 +1,22 @@
 //! The generator: load -> lint -> render per target -> one file tree -> write | check | package.
 
-pub mod bump;
-pub mod config;
-pub mod export;
-pub mod gates;
-pub mod hand_kept;
-pub mod lint;
-pub mod load;
+pub(crate) mod bump;
+pub(crate) mod config;
+pub(crate) mod export;
+pub(crate) mod gates;
+pub(crate) mod hand_kept;
+pub(crate) mod lint;
+pub(crate) mod load;
 mod lock;
 mod market;
-pub mod package;
-pub mod project;
-pub mod publish;
-pub mod render;
+pub(crate) mod package;
+pub(crate) mod project;
+pub(crate) mod publish;
+pub(crate) mod render;
 mod scan;
 mod schema;
-pub mod site;
-pub mod tree;
-pub mod watch;
+pub(crate) mod site;
+pub(crate) mod tree;
+pub(crate) mod watch;
 
-pub use market::{Build, Market};
+pub(crate) use market::{Build, Market};

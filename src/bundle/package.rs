@@ -11,9 +11,9 @@ use crate::base::{
     fs::{self, Mode},
 };
 
-pub type Executables = Vec<Executable>;
+pub(crate) type Executables = Vec<Executable>;
 
-pub struct Executable {
+pub(crate) struct Executable {
     pub program: String,
     /// What follows that in the name that the launcher looks for, such as `-linux-x86_64` or `.exe`.
     pub suffix: String,
@@ -30,7 +30,7 @@ fn read(path: &Path) -> Result<File> {
 
 /// `place` is this machine's executable, or a folder of them under the launcher's names. It
 /// defaults to the one beside this program. Other programs in the folder are only archived.
-pub fn executables(project: &Project, place: Option<&Path>) -> Result<Executables> {
+pub(crate) fn executables(project: &Project, place: Option<&Path>) -> Result<Executables> {
     let Some(program) = &project.config.executable else { return Ok(Vec::new()) };
     let beside = || {
         env::current_exe()
@@ -66,7 +66,7 @@ pub fn executables(project: &Project, place: Option<&Path>) -> Result<Executable
 }
 
 /// Turns the site of the output folder into the one for `dist`.
-pub fn site(
+pub(crate) fn site(
     market: &Market,
     mut site: Site,
     dist: &Path,

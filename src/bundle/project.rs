@@ -16,7 +16,7 @@ use crate::base::{Error, RelPath, Result, Text, fs, git::Git, json::Json, words:
 const TEAM_FOLDER: &str = ".claude";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Layout {
+pub(crate) enum Layout {
     /// A whole bundle for each host, in the output folder.
     Apart,
     /// Each host's manifest beside the source, pointing at its files.
@@ -25,7 +25,7 @@ pub enum Layout {
 
 /// What the command line says. The rest is found.
 #[derive(Debug, Default, Clone, Copy)]
-pub struct Wish<'a> {
+pub(crate) struct Wish<'a> {
     pub source: Option<&'a Path>,
     pub out: Option<&'a Path>,
     pub layout: Option<Layout>,
@@ -33,7 +33,7 @@ pub struct Wish<'a> {
 
 /// Every folder here is absolute and free of links.
 #[derive(Debug)]
-pub struct Project {
+pub(crate) struct Project {
     /// Holds `packaging/targets.json`. Without that file, the working folder.
     pub root: PathBuf,
     pub source: PathBuf,
@@ -52,7 +52,7 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn locate(wish: Wish) -> Result<Self> {
+    pub(crate) fn locate(wish: Wish) -> Result<Self> {
         let here = fs::resolve(Path::new("."))?;
         let named = wish.source.map(fs::resolve).transpose()?;
         let own = configured(named.as_deref().unwrap_or(&here))?.filter(|(root, config)| {
@@ -92,7 +92,7 @@ impl Project {
     }
 
     /// Takes the `.claude/` of a project that is no plugin for the source.
-    pub fn prefer_team_folder(&mut self) {
+    pub(crate) fn prefer_team_folder(&mut self) {
         let folder = self.source.join(TEAM_FOLDER);
         let has_parts =
             ["agents", "skills", "commands", "rules"].map(|it| folder.join(it).is_dir());
@@ -102,12 +102,12 @@ impl Project {
     }
 
     /// The project whose `.claude/` is the source.
-    pub fn team(&self) -> Option<&Path> {
+    pub(crate) fn team(&self) -> Option<&Path> {
         self.source.parent().filter(|_| self.source.ends_with(TEAM_FOLDER))
     }
 
     /// A folder that was only assumed to be the source has to look like one.
-    pub fn require_plugin(&self) -> Result<()> {
+    pub(crate) fn require_plugin(&self) -> Result<()> {
         let parts = [".claude-plugin", "agents", "skills", "commands", "rules"];
         if self.source_argument.is_empty() && !parts.iter().any(|it| self.source.join(it).exists())
         {
@@ -118,47 +118,47 @@ impl Project {
     }
 
     /// A path from `targets.json`.
-    pub fn path(&self, path: &RelPath) -> Result<PathBuf> {
+    pub(crate) fn path(&self, path: &RelPath) -> Result<PathBuf> {
         fs::confine(&self.root, path)
     }
 
     /// Where this run's files go.
-    pub fn destination(&self) -> &Path {
+    pub(crate) fn destination(&self) -> &Path {
         match self.layout {
             Layout::Apart => &self.out,
             Layout::InPlace => &self.home,
         }
     }
 
-    pub fn is_generated(&self, place: &Path) -> bool {
+    pub(crate) fn is_generated(&self, place: &Path) -> bool {
         let path = place.strip_prefix(&self.home).ok().and_then(Path::to_str);
         !self.generated.is_empty()
             && path.is_some_and(|it| self.generated.contains(&*it.replace('\\', "/")))
     }
 
-    pub fn is_written_by_hand(&self, place: &Path) -> bool {
+    pub(crate) fn is_written_by_hand(&self, place: &Path) -> bool {
         !self.is_generated(place) && place.symlink_metadata().is_ok()
     }
 
     /// False when `--out` sends this run elsewhere, which then leaves the repository alone.
-    pub fn keeps_repository(&self) -> bool {
+    pub(crate) fn keeps_repository(&self) -> bool {
         out_of(&self.root, &self.config).is_ok_and(|usual| usual == self.out)
     }
 
     /// A command on the same source and output, ready to be pasted.
-    pub fn command(&self, verb: &str) -> String {
+    pub(crate) fn command(&self, verb: &str) -> String {
         self.source_command(verb) + &self.out_argument
     }
 
     /// The same, for the verbs that have no `--out`.
-    pub fn source_command(&self, verb: &str) -> String {
+    pub(crate) fn source_command(&self, verb: &str) -> String {
         let program = std::env::args().next().unwrap_or_default();
         format!("{} {verb}{}", quote(&fs::shown(Path::new(&program))), self.source_argument)
     }
 
     /// The file that settings for this source are or would be in. The second is the `source` that
     /// a new one has to state.
-    pub fn place_for_config(&self) -> (PathBuf, Option<RelPath>) {
+    pub(crate) fn place_for_config(&self) -> (PathBuf, Option<RelPath>) {
         if let Some(file) = &self.config_file {
             return (file.clone(), None);
         }

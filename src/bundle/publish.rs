@@ -29,14 +29,18 @@ struct Publisher {
     stamp: String,
 }
 
-pub struct Published {
+pub(crate) struct Published {
     pub files: Vec<PathBuf>,
     /// For the hosts that install only a repository's root.
     pub host_branches: Vec<(Target, String)>,
 }
 
 /// The archives go where `site` would.
-pub fn publish(market: &Market, site: &Site, executables: &Executables) -> Result<Published> {
+pub(crate) fn publish(
+    market: &Market,
+    site: &Site,
+    executables: &Executables,
+) -> Result<Published> {
     let (root, out) = (&market.project.root, &site.dir);
     let git = Git::enclosing(root)
         .ok_or_else(|| Error::refused("a release needs a git repository").help("git init"))?;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::tree::{self, File, Tree};
 use crate::base::{RelPath, fs::Mode};
 
-pub struct Scan<'t> {
+pub(super) struct Scan<'t> {
     /// The tree's files that were not seen exactly as they should be, in its order.
     pub unsettled: Vec<(&'t RelPath, &'t File)>,
     /// What the tree does not have.
@@ -24,7 +24,7 @@ enum Found {
 type Files<'t> = [(usize, (&'t RelPath, &'t File))];
 
 /// Follows no link below `dir`.
-pub fn scan<'t>(dir: &Path, folders: &[RelPath], tree: &'t Tree) -> Scan<'t> {
+pub(super) fn scan<'t>(dir: &Path, folders: &[RelPath], tree: &'t Tree) -> Scan<'t> {
     // The system looks up every name of every path, so shorter ones are faster.
     let here = env::current_dir().unwrap_or_default();
     let (dir, files) =

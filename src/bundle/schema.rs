@@ -9,24 +9,24 @@ use crate::base::{
     words,
 };
 
-pub struct Schema {
+pub(super) struct Schema {
     rules: Value,
     validator: Validator,
 }
 
 impl Schema {
-    pub fn new(rules: Value) -> Self {
+    pub(super) fn new(rules: Value) -> Self {
         Self { validator: jsonschema::validator_for(&rules).expect("our schemas are valid"), rules }
     }
 
     /// One of the files in `packaging/schemas/`.
-    pub fn parse(text: &str) -> Self {
+    pub(super) fn parse(text: &str) -> Self {
         Self::new(serde_json::from_str(text).expect("our schemas are JSON"))
     }
 
     /// Checks `value`, which stands at `pointer` in `file`. Hosts pass over unknown keys, so those
     /// are warnings; anything else stops them from loading the file.
-    pub fn check(&self, file: &Json, pointer: &str, value: &Value) -> Vec<Finding> {
+    pub(super) fn check(&self, file: &Json, pointer: &str, value: &Value) -> Vec<Finding> {
         let mut findings = Vec::new();
         for fault in self.validator.iter_errors(value) {
             let place = format!("{pointer}{}", fault.instance_path());

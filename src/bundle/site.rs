@@ -17,7 +17,7 @@ use crate::base::{
     fs::{self, Mode},
 };
 
-pub struct Site {
+pub(crate) struct Site {
     pub dir: PathBuf,
     pub tree: Tree,
     pub lock: RelPath,
@@ -31,7 +31,7 @@ pub struct Site {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Drift {
+pub(crate) enum Drift {
     Missing,
     /// Ours, and its source has changed.
     Changed,
@@ -47,13 +47,13 @@ pub enum Drift {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Overwrite {
+pub(crate) enum Overwrite {
     OnlyOurs,
     Force,
 }
 
 /// How the disk differs from a site's tree.
-pub struct Survey<'a> {
+pub(crate) struct Survey<'a> {
     pub site: &'a Site,
     pub drift: Vec<(RelPath, Drift)>,
     lock: String,
@@ -69,7 +69,7 @@ struct Locks {
 }
 
 impl Site {
-    pub fn survey(&self, overwrite: Overwrite) -> Result<Survey<'_>> {
+    pub(crate) fn survey(&self, overwrite: Overwrite) -> Result<Survey<'_>> {
         let old = Text::read(&fs::confine(&self.dir, &self.lock)?)?;
         let (locks, Scan { unsettled, others }) = rayon::join(
             || self.locks(old.as_ref(), overwrite),
@@ -98,7 +98,7 @@ impl Site {
     }
 
     /// Records files that were kept by hand as ours, so that a build may replace them.
-    pub fn adopt(&self, paths: &[&RelPath]) -> Result<()> {
+    pub(crate) fn adopt(&self, paths: &[&RelPath]) -> Result<()> {
         let place = fs::confine(&self.dir, &self.lock)?;
         let old = Text::read(&place)?.as_ref().map(Lock::parse).transpose()?;
         let mut lock = old.unwrap_or_else(|| Lock { owner: self.owner.clone(), sums: Sums::new() });
@@ -201,12 +201,12 @@ impl Site {
 }
 
 impl Survey<'_> {
-    pub fn place(&self, path: &RelPath) -> PathBuf {
+    pub(crate) fn place(&self, path: &RelPath) -> PathBuf {
         path.under(&self.site.dir)
     }
 
     /// What `path` should hold. `None` if it should not exist.
-    pub fn wanted(&self, path: &RelPath) -> Option<File> {
+    pub(crate) fn wanted(&self, path: &RelPath) -> Option<File> {
         let lock = || {
             (*path == self.site.lock && !self.lock.is_empty())
                 .then(|| File::text(self.lock.clone()))
@@ -215,12 +215,12 @@ impl Survey<'_> {
     }
 
     /// The files that hold someone's work and that [`Survey::apply`] would destroy.
-    pub fn at_risk(&self) -> impl Iterator<Item = &(RelPath, Drift)> {
+    pub(crate) fn at_risk(&self) -> impl Iterator<Item = &(RelPath, Drift)> {
         self.drift.iter().filter(|(_, drift)| matches!(drift, Drift::Edited | Drift::InTheWay))
     }
 
     /// Makes the disk match. Returns how many files were written or removed.
-    pub fn apply(&self) -> Result<usize> {
+    pub(crate) fn apply(&self) -> Result<usize> {
         let changes = self.drift.iter().filter(|(_, drift)| *drift != Drift::Stray);
         let (lock, files): (Vec<_>, Vec<_>) =
             changes.map(|(path, _)| path).partition(|path| **path == self.site.lock);

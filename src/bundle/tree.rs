@@ -16,11 +16,11 @@ use crate::base::{
     toml_file,
 };
 
-pub type Tree = BTreeMap<RelPath, File>;
+pub(crate) type Tree = BTreeMap<RelPath, File>;
 
 /// Cheap to clone, because most files go to every target.
 #[derive(Debug, Clone)]
-pub struct File {
+pub(crate) struct File {
     content: Arc<Content>,
     pub mode: Mode,
 }
@@ -40,24 +40,24 @@ impl PartialEq for File {
 }
 
 impl File {
-    pub fn new(bytes: impl Into<Vec<u8>>, mode: Mode) -> Self {
+    pub(crate) fn new(bytes: impl Into<Vec<u8>>, mode: Mode) -> Self {
         Self { content: Content { head: bytes.into(), ..Content::default() }.into(), mode }
     }
 
-    pub fn text(text: String) -> Self {
+    pub(crate) fn text(text: String) -> Self {
         Self::new(text, Mode::Plain)
     }
 
-    pub fn json(value: impl Into<Value>) -> Self {
+    pub(crate) fn json(value: impl Into<Value>) -> Self {
         Self::text(json::pretty(&value.into()))
     }
 
     /// `fields` is an object; its `null` members are left out.
-    pub fn toml(fields: Value) -> Self {
+    pub(crate) fn toml(fields: Value) -> Self {
         Self::text(toml_file::print(&json::compact(fields).into()))
     }
 
-    pub fn markdown(fields: &Object, body: Body) -> Self {
+    pub(crate) fn markdown(fields: &Object, body: Body) -> Self {
         let head = frontmatter::compose(fields, "").into();
         let content = Content { head, body: Some(body), sum: OnceLock::new() };
         Self { content: content.into(), mode: Mode::Plain }
@@ -67,34 +67,34 @@ impl File {
         [&self.content.head, self.content.body.as_deref().unwrap_or_default().as_bytes()]
     }
 
-    pub fn bytes(&self) -> Cow<'_, [u8]> {
+    pub(crate) fn bytes(&self) -> Cow<'_, [u8]> {
         match self.parts() {
             [whole, []] => whole.into(),
             parts => parts.concat().into(),
         }
     }
 
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.parts().iter().map(|part| part.len()).sum()
     }
 
-    pub fn is(&self, bytes: &[u8]) -> bool {
+    pub(crate) fn is(&self, bytes: &[u8]) -> bool {
         let [head, body] = self.parts();
         bytes.strip_prefix(head) == Some(body)
     }
 
     /// The same under either kind of line end.
-    pub fn sum(&self) -> Digest {
+    pub(crate) fn sum(&self) -> Digest {
         *self.content.sum.get_or_init(|| Digest::ignoring_line_ends(&self.bytes()))
     }
 }
 
-pub fn holds_packages(name: &str) -> bool {
+pub(crate) fn holds_packages(name: &str) -> bool {
     ["node_modules", ".venv"].contains(&name)
 }
 
 /// Left behind by editors, package managers and operating systems.
-pub fn is_litter(name: &str) -> bool {
+pub(crate) fn is_litter(name: &str) -> bool {
     [".git", ".hg", ".jj", ".DS_Store", "Thumbs.db", "__pycache__"].contains(&name)
         || holds_packages(name)
         || name.ends_with(".swp")

@@ -14,14 +14,14 @@ use crate::base::{Error, Result};
 /// An editor's save, or a checkout, is many events.
 const QUIET: Duration = Duration::from_millis(60);
 
-pub struct Watcher {
+pub(crate) struct Watcher {
     _watching: RecommendedWatcher,
     events: Receiver<notify::Result<Event>>,
     folders: Vec<PathBuf>,
 }
 
 impl Watcher {
-    pub fn start(project: &Project) -> Result<Self> {
+    pub(crate) fn start(project: &Project) -> Result<Self> {
         let fault =
             |cause: notify::Error| Error::unusable(format!("cannot watch the source: {cause}"));
         let (sender, events) = mpsc::channel();
@@ -36,7 +36,7 @@ impl Watcher {
     }
 
     /// `project` knows the files that a build writes, which are no news.
-    pub fn wait(&self, project: &Project) {
+    pub(crate) fn wait(&self, project: &Project) {
         let is_source = |place: &PathBuf| {
             let inside = self.folders.iter().find_map(|folder| place.strip_prefix(folder).ok());
             let is_litter =

@@ -23,25 +23,25 @@ use crate::{
     },
     mask::Masker,
     snapshot::{copy::Copy, disk, routes::Routes},
-    state::trust::Trusted,
+    state::approved::Approved,
 };
 
 #[derive(Clone, Copy)]
-pub enum Place<'a> {
+pub(crate) enum Place<'a> {
     Live(&'a Root),
     Copy(&'a Copy<'a>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Manner {
+pub(crate) enum Manner {
     /// To the end, and with the runners' reports.
     Thorough,
     /// To the first failure.
     Hasty,
 }
 
-pub struct Job<'a> {
-    pub command: &'a Trusted,
+pub(crate) struct Job<'a> {
+    pub command: &'a Approved,
     pub place: Place<'a>,
     pub timeout: Duration,
     /// Open for appending. Without one, the output is not kept.
@@ -50,23 +50,23 @@ pub struct Job<'a> {
 }
 
 /// How long a run in `copy` may take that `took` so long live. A test that hangs only there must not
-/// keep the person waiting.
-pub fn allowance(copy: &Copy, took: Duration) -> Duration {
+/// keep the user waiting.
+pub(crate) fn allowance(copy: &Copy, took: Duration) -> Duration {
     if copy.is_cold { Duration::MAX } else { took * 5 + Duration::from_secs(45) }
 }
 
 impl<'a> Job<'a> {
-    pub fn quiet(command: &'a Trusted, place: Place<'a>, timeout: Duration) -> Self {
+    pub(crate) fn quiet(command: &'a Approved, place: Place<'a>, timeout: Duration) -> Self {
         Self { command, place, timeout, log: None, progress: &|_, _| {} }
     }
 
     /// Runs it as a check. A live result is kept for reuse.
-    pub fn run(&self) -> Result<Run> {
+    pub(crate) fn run(&self) -> Result<Run> {
         self.check(&self.launch()?, Manner::Thorough, &|| false)
     }
 
     /// Runs it as a check of altered code, and kills it as soon as it `must_end`.
-    pub fn run_confined(
+    pub(crate) fn run_confined(
         &self,
         confinement: &Confinement,
         manner: Manner,
@@ -117,7 +117,7 @@ impl<'a> Job<'a> {
     }
 
     /// Runs it for its effect or its output.
-    pub fn run_plain(&self) -> Result<Finished> {
+    pub(crate) fn run_plain(&self) -> Result<Finished> {
         self.start(&self.launch()?, &Scratch::new("piton-run-")?, &self.masker(), &|| false)
     }
 

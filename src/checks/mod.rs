@@ -1,11 +1,11 @@
 //! Running a project's commands, and what their results say of a change.
 
-pub mod change;
-pub mod compare;
-pub mod executor;
-pub mod findings;
-pub mod probes;
-pub mod request;
-pub mod results;
-pub mod run;
-pub mod suites;
+pub(crate) mod change;
+pub(crate) mod compare;
+pub(crate) mod executor;
+pub(crate) mod findings;
+pub(crate) mod probes;
+pub(crate) mod request;
+pub(crate) mod results;
+pub(crate) mod run;
+pub(crate) mod suites;

@@ -20,24 +20,24 @@ const STANDING: &str = "standing.json";
 const MOST_KEPT: usize = 20;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Results(BTreeMap<String, Run>);
+pub(crate) struct Results(BTreeMap<String, Run>);
 
 impl Results {
-    pub fn load(root: &Root) -> Self {
+    pub(crate) fn load(root: &Root) -> Self {
         cache::load(root, RUNS).unwrap_or_default()
     }
 
-    pub fn latest(&self, command: &str) -> Option<&Run> {
+    pub(crate) fn latest(&self, command: &str) -> Option<&Run> {
         self.0.get(command)
     }
 
-    pub fn last_end(&self) -> Option<SystemTime> {
+    pub(crate) fn last_end(&self) -> Option<SystemTime> {
         self.0.values().map(|run| run.ended).max()
     }
 
     /// The run of `command`, if it gave a verdict, began after `since`, and nothing on the disk has
     /// changed since but by its own doing. `suspects` are looked at first, to spare a survey.
-    pub fn still_true(
+    pub(crate) fn still_true(
         &self,
         root: &Root,
         command: &str,
@@ -101,7 +101,7 @@ fn passed_file(command: &str) -> String {
 /// What the last check made of the project as a whole. In rising order of trouble.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Standing {
+pub(crate) enum Standing {
     Green,
     /// Nothing failed, but tests were weakened, or did not run to their end.
     Unproven,
@@ -109,7 +109,7 @@ pub enum Standing {
 }
 
 impl Standing {
-    pub fn after(run: &Run) -> Self {
+    pub(crate) fn after(run: &Run) -> Self {
         match run.outcome() {
             Outcome::Green => Self::Green,
             outcome if outcome.is_red() => Self::Red,
@@ -117,12 +117,12 @@ impl Standing {
         }
     }
 
-    pub fn save(self, root: &Root, tree: &Tree) {
+    pub(crate) fn save(self, root: &Root, tree: &Tree) {
         cache::save(root, STANDING, &(self, tree));
     }
 
     /// `None` once the code has changed.
-    pub fn of(root: &Root, now: impl FnOnce() -> Option<Tree>) -> Option<Self> {
+    pub(crate) fn of(root: &Root, now: impl FnOnce() -> Option<Tree>) -> Option<Self> {
         let (standing, then): (Self, Tree) = cache::load(root, STANDING)?;
         (!then.has_other_code(&now()?, root.dir())).then_some(standing)
     }

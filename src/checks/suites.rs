@@ -15,14 +15,14 @@ use crate::{
 };
 
 /// For a change to `changed`, in the order in which they run.
-pub fn for_change(space: &Workspace, changed: &[RelPath], now: &Tree) -> Vec<Suite> {
+pub(crate) fn for_change(space: &Workspace, changed: &[RelPath], now: &Tree) -> Vec<Suite> {
     let uncommitted = Vec::from_iter(now.dirty.keys().cloned());
     let tests = set_by_hand(space)
         .unwrap_or_else(|| suites::tests(space.root.dir(), changed, &uncommitted));
     with_quality(space, tests, changed)
 }
 
-pub fn for_everything(space: &Workspace) -> Result<Vec<Suite>> {
+pub(crate) fn for_everything(space: &Workspace) -> Result<Vec<Suite>> {
     let tests = set_by_hand(space).map_or_else(|| suites::every_test(space.root.dir()), Ok)?;
     Ok(with_quality(space, tests, &[]))
 }
@@ -43,14 +43,14 @@ fn with_quality(space: &Workspace, tests: Vec<Suite>, changed: &[RelPath]) -> Ve
 }
 
 /// Those of `changed` that a test could depend on: all but prose that no code names.
-pub fn bearing_on_tests(space: &Workspace, changed: &[RelPath]) -> Vec<RelPath> {
+pub(crate) fn bearing_on_tests(space: &Workspace, changed: &[RelPath]) -> Vec<RelPath> {
     let (inert, bearing): (Vec<_>, Vec<_>) =
         changed.iter().cloned().partition(|it| files::is_inert(it));
     if bearing.is_empty() { named_in_code(&space.root, inert) } else { bearing }
 }
 
 /// Those of `paths` whose name is in a string of some source file.
-pub fn named_in_code(root: &Root, mut paths: Vec<RelPath>) -> Vec<RelPath> {
+pub(crate) fn named_in_code(root: &Root, mut paths: Vec<RelPath>) -> Vec<RelPath> {
     let names: BTreeSet<_> = paths.iter().take(50).map(|file| file.name().to_owned()).collect();
     let mut lines = listing::search(root.dir(), &Vec::from_iter(names));
     lines.retain(|(file, line)| files::language_of(file).is_some() && line.contains(['"', '\'']));
@@ -59,7 +59,7 @@ pub fn named_in_code(root: &Root, mut paths: Vec<RelPath>) -> Vec<RelPath> {
 }
 
 /// A quality script need not run any test.
-pub fn as_meant(suite: &Suite, mut run: Run) -> Run {
+pub(crate) fn as_meant(suite: &Suite, mut run: Run) -> Run {
     if suite.purpose == Purpose::Quality && run.outcome() == Outcome::NoTests {
         run.tests.outcome = Outcome::Green;
     }

@@ -1,6 +1,6 @@
 //! Arguments in, text out. The work is done further down.
 
 #[cfg(feature = "generator")]
-pub mod build_targets;
+pub(crate) mod build_targets;
 mod output;
-pub mod piton;
+pub(crate) mod piton;

@@ -22,7 +22,7 @@ const BASES: [(&str, &str); 4] = [
 /// For tests that make commits.
 const COMMITTER: &str = "[user]\nname = Piton\nemail = piton@localhost\n";
 
-pub struct Confinement<'a> {
+pub(crate) struct Confinement<'a> {
     /// It is not there yet.
     pub home: &'a Path,
     pub temporary: &'a Path,
@@ -35,7 +35,7 @@ pub struct Confinement<'a> {
 }
 
 impl Confinement<'_> {
-    pub fn apply(&self, launch: &mut Launch) -> io::Result<()> {
+    pub(crate) fn apply(&self, launch: &mut Launch) -> io::Result<()> {
         [self.home, self.temporary].into_iter().try_for_each(disk::create_dir_all)?;
         let kept = files::listed(|it| it.homes).chain(files::listed(|it| it.stores));
         for entry in kept.chain(MANAGERS.split(' ')) {

@@ -6,7 +6,7 @@ use super::{Folder, all, files, listing};
 use crate::base::{RelPath, fs, git::Git, log};
 
 /// For each such package, the files by which it depends, directly or through others.
-pub fn of(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> Vec<RelPath> {
+pub(super) fn of(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> Vec<RelPath> {
     if !has_packages_inside(root, uncommitted) {
         return Vec::new();
     }

@@ -20,7 +20,7 @@ pub(super) fn listed(list: fn(&Profile) -> &'static str) -> impl Iterator<Item =
 }
 
 /// The language of a source file.
-pub fn language_of(path: &str) -> Option<Language> {
+pub(crate) fn language_of(path: &str) -> Option<Language> {
     let (_, ending) = stem_and_ending(path);
     all().filter(|_| !ending.is_empty()).find(|it| is_listed(it.profile().endings, ending))
 }
@@ -34,17 +34,17 @@ pub(super) fn is_named_in(list: &str, path: &str) -> bool {
 }
 
 /// The language of a file that makes its folder a package.
-pub fn manifest_of(path: &str) -> Option<Language> {
+pub(crate) fn manifest_of(path: &str) -> Option<Language> {
     all().find(|it| is_named_in(it.profile().manifests, path))
 }
 
 /// The language of a manifest, a lock file or a compiler's settings.
-pub fn settings_of(path: &str) -> Option<Language> {
+pub(crate) fn settings_of(path: &str) -> Option<Language> {
     manifest_of(path).or_else(|| all().find(|it| is_named_in(it.profile().settings, path)))
 }
 
 /// By its name or its folder.
-pub fn is_test(path: &str) -> bool {
+pub(crate) fn is_test(path: &str) -> bool {
     let (folders, _) = path.rsplit_once('/').unwrap_or_default();
     let (stem, _) = stem_and_ending(path);
     let last_word = stem.rsplit(['.', '_', '-']).next().unwrap_or_default();
@@ -56,7 +56,7 @@ pub fn is_test(path: &str) -> bool {
 }
 
 /// Whether its name alone says that it holds tests, and not what they share.
-pub fn is_named_for_tests(path: &RelPath) -> bool {
+pub(crate) fn is_named_for_tests(path: &RelPath) -> bool {
     let (stem, _) = stem_and_ending(path);
     is_test(path.name())
         && language_of(path).is_some()
@@ -66,7 +66,7 @@ pub fn is_named_for_tests(path: &RelPath) -> bool {
 }
 
 /// Source code with behaviour of its own: no test, style sheet, declaration or tool set-up.
-pub fn is_behaviour(path: &str) -> bool {
+pub(crate) fn is_behaviour(path: &str) -> bool {
     let (stem, _) = stem_and_ending(path);
     language_of(path).is_some_and(|language| language.has_behaviour())
         && !is_test(path)
@@ -75,7 +75,7 @@ pub fn is_behaviour(path: &str) -> bool {
 }
 
 /// Prose, pictures, logs and agents' settings. A test depends on one only if code names it.
-pub fn is_inert(path: &str) -> bool {
+pub(crate) fn is_inert(path: &str) -> bool {
     let (stem, ending) = stem_and_ending(path);
     let is_prose = is_listed(PROSE, ending)
         || ["", "txt"].contains(&ending)
@@ -85,13 +85,13 @@ pub fn is_inert(path: &str) -> bool {
 }
 
 /// Whether the text says that a program wrote it.
-pub fn is_generated(text: &str) -> bool {
+pub(crate) fn is_generated(text: &str) -> bool {
     text.lines().take(5).any(|line| line.contains("@generated") || line.contains("DO NOT EDIT"))
 }
 
 /// What a tool keeps in a folder.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Filling {
+pub(crate) enum Filling {
     Packages,
     Build,
     Cache,
@@ -113,23 +113,23 @@ static FILLINGS: LazyLock<HashMap<&str, Vec<(Filling, &str)>>> = LazyLock::new(|
 });
 
 /// Whether a folder of this name is a tool's, whatever it holds.
-pub fn is_only_for_tools(name: &str) -> bool {
+pub(crate) fn is_only_for_tools(name: &str) -> bool {
     FILLINGS.get(name).is_some_and(|known| known.iter().any(|(_, sign)| sign.is_empty()))
 }
 
 /// By its name. The disk is asked only about a name that others use too.
-pub fn filling_of(dir: &Path) -> Option<Filling> {
+pub(crate) fn filling_of(dir: &Path) -> Option<Filling> {
     let known = FILLINGS.get(dir.file_name()?.to_str()?)?;
     known.iter().find(|(_, sign)| sign.is_empty() || dir.join(sign).exists()).map(|row| row.0)
 }
 
 /// The same, and for installed packages under any name.
-pub fn filling_inside(dir: &Path) -> Option<Filling> {
+pub(crate) fn filling_inside(dir: &Path) -> Option<Filling> {
     filling_of(dir).or_else(|| all().any(|it| it.holds_packages(dir)).then_some(Filling::Packages))
 }
 
 /// Whether `path` is, or is in, a folder below `root` that only tools fill.
-pub fn is_filled_by_tools(root: &Path, path: &str) -> bool {
+pub(crate) fn is_filled_by_tools(root: &Path, path: &str) -> bool {
     let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
     let mut folders = path.split('/').zip(ends).filter(|(name, _)| FILLINGS.contains_key(name));
     folders.any(|(_, end)| filling_of(&root.join(&path[..end])).is_some())

@@ -7,7 +7,7 @@ use crate::base::{rel_path::stem_and_ending, words::has_word};
 const VARIANTS: [&str; 7] = ["[", "/", " (", "(", "::", " #", STEP];
 
 /// The file that an identity starts with, as those of JavaScript and Ruby do, and the rest of it.
-pub fn split_file(id: &str) -> (Option<&str>, &str) {
+pub(crate) fn split_file(id: &str) -> (Option<&str>, &str) {
     let parts = id
         .split_once(STEP)
         .filter(|(file, _)| files::is_test(file) && files::language_of(file).is_some());
@@ -15,7 +15,7 @@ pub fn split_file(id: &str) -> (Option<&str>, &str) {
 }
 
 /// A test's name as its file has it.
-pub fn own_name(id: &str) -> &str {
+pub(crate) fn own_name(id: &str) -> &str {
     if let (Some(_), within) = split_file(id) {
         return within.rsplit(STEP).next().unwrap_or(within);
     }
@@ -28,13 +28,13 @@ pub fn own_name(id: &str) -> &str {
 }
 
 /// Whether `id` is a row, a part or a member of `whole`.
-pub fn is_part_of(id: &str, whole: &str) -> bool {
+pub(crate) fn is_part_of(id: &str, whole: &str) -> bool {
     let rest = id.strip_prefix(whole).unwrap_or_default();
     rest.starts_with('.') || VARIANTS.iter().any(|it| rest.starts_with(it))
 }
 
 /// The higher, the more of `test` in `file` is in `id`. `None` if it names another test.
-pub fn fit(id: &str, file: &str, test: &Test) -> Option<usize> {
+pub(crate) fn fit(id: &str, file: &str, test: &Test) -> Option<usize> {
     // The rest of such a title is filled in when it runs.
     let name = test.name.split(['%', '$']).next().filter(|it| !it.trim().is_empty())?;
     let is_at = |at: &usize| {

@@ -51,7 +51,7 @@ pub(super) fn is_entry_point(file: &RelPath) -> bool {
 }
 
 /// The word by which other files name this one.
-pub fn module_name(file: &RelPath) -> &str {
+pub(crate) fn module_name(file: &RelPath) -> &str {
     let folder = file.rsplit('/').nth(1).filter(|folder| *folder != "src");
     folder.filter(|_| is_entry_point(file)).unwrap_or(stem_and_ending(file).0)
 }

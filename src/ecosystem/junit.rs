@@ -11,7 +11,7 @@ use super::{
 };
 
 /// `None` if there are no reports.
-pub fn read(reports: &[String]) -> Option<Reading> {
+pub(super) fn read(reports: &[String]) -> Option<Reading> {
     let mut reading = Reading::default();
     for report in reports {
         reading.is_cut_short |= read_into(&mut reading, report).is_none();

@@ -12,7 +12,7 @@ use super::{all, steps};
 use crate::base::{github, process, shell::Call};
 
 /// Keeps toolchain managers from fetching anything, for the tools that run after an edit.
-pub const NO_INSTALLS: [(&str, &str); 3] =
+pub(crate) const NO_INSTALLS: [(&str, &str); 3] =
     [("RUSTUP_AUTO_INSTALL", "0"), ("GOTOOLCHAIN", "local"), ("COREPACK_ENABLE_NETWORK", "0")];
 
 #[derive(Debug, Clone, PartialEq, Eq)]

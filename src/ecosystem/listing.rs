@@ -6,27 +6,27 @@ use super::files;
 use crate::base::{RelPath, Result, git::Git, root::PITON};
 
 /// A folder without git that has more is unlikely to be one project.
-pub const MOST_WITHOUT_GIT: usize = 2000;
+pub(crate) const MOST_WITHOUT_GIT: usize = 2000;
 
 /// Every file that is not ignored, Piton's own or a tool's, sorted.
-pub fn own(root: &Path) -> Result<Vec<RelPath>> {
+pub(crate) fn own(root: &Path) -> Result<Vec<RelPath>> {
     Ok(own_files(root, files(root)?))
 }
 
 /// Every file that is not ignored.
-pub fn files(root: &Path) -> Result<Vec<String>> {
+pub(crate) fn files(root: &Path) -> Result<Vec<String>> {
     Git::within(root).map_or_else(|| Ok(walk(root).collect()), |git| git.files())
 }
 
 /// The files of a folder without git. `None` if it is a home, or too large to be one project.
-pub fn few(root: &Path) -> Option<Vec<String>> {
+pub(crate) fn few(root: &Path) -> Option<Vec<String>> {
     (!is_home(root))
         .then(|| walk(root).take(MOST_WITHOUT_GIT + 1).collect::<Vec<_>>())
         .filter(|all| all.len() <= MOST_WITHOUT_GIT)
 }
 
 /// Whether the folder is the user's home, or holds it.
-pub fn is_home(dir: &Path) -> bool {
+pub(crate) fn is_home(dir: &Path) -> bool {
     std::env::home_dir().is_some_and(|home| home.starts_with(dir))
 }
 
@@ -41,13 +41,13 @@ fn walk(root: &Path) -> impl Iterator<Item = String> {
 }
 
 /// Whether the file is neither Piton's own nor a tool's. Projects often forget to ignore those.
-pub fn is_own(root: &Path, path: &RelPath) -> bool {
+pub(crate) fn is_own(root: &Path, path: &RelPath) -> bool {
     !path.split('/').any(|name| [PITON, ".git", ".DS_Store"].contains(&name))
         && !files::is_filled_by_tools(root, path)
 }
 
 /// Those of `paths` that are, sorted.
-pub fn own_files(root: &Path, paths: Vec<String>) -> Vec<RelPath> {
+pub(crate) fn own_files(root: &Path, paths: Vec<String>) -> Vec<RelPath> {
     let mut files: Vec<_> = paths
         .iter()
         .filter_map(|path| RelPath::new(path))
@@ -59,7 +59,7 @@ pub fn own_files(root: &Path, paths: Vec<String>) -> Vec<RelPath> {
 }
 
 /// Each line of the source files and manifests that holds one of `texts`, with its file.
-pub fn search(root: &Path, texts: &[String]) -> Vec<(RelPath, String)> {
+pub(crate) fn search(root: &Path, texts: &[String]) -> Vec<(RelPath, String)> {
     if texts.is_empty() {
         return Vec::new();
     }

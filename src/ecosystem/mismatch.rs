@@ -41,13 +41,13 @@ enum Order {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Mismatch<'m> {
+pub(crate) struct Mismatch<'m> {
     pub wanted: &'m str,
     pub got: &'m str,
 }
 
 /// The first line of a failure's account, with the values that its next lines give.
-pub fn headline(account: &str) -> String {
+pub(crate) fn headline(account: &str) -> String {
     let (first, lines) = (first_line(account), account.trim_start().lines().map(str::trim));
     let is_own = |(n, line): &(usize, &str)| *n == 0 || !NEXT.iter().any(|it| line.starts_with(it));
     let lines =
@@ -77,7 +77,7 @@ pub fn headline(account: &str) -> String {
 }
 
 /// Whether a test failed at a check of its own, and not because something threw.
-pub fn is_assertion(message: &str) -> bool {
+pub(crate) fn is_assertion(message: &str) -> bool {
     let start = words::cut(message, 60).to_lowercase();
     ["assert", "expect", "did not raise", "want", "got "]
         .iter()
@@ -88,7 +88,7 @@ pub fn is_assertion(message: &str) -> bool {
 
 impl<'m> Mismatch<'m> {
     /// `is_written` tells whether a value stands in the test's own text.
-    pub fn read(message: &'m str, is_written: &dyn Fn(&str) -> bool) -> Option<Self> {
+    pub(crate) fn read(message: &'m str, is_written: &dyn Fn(&str) -> bool) -> Option<Self> {
         let found = FORMS.iter().find_map(|(before, between, order)| {
             let (first, second) = message.split_once(before)?.1.split_once(between)?;
             let second = match before.chars().last() {

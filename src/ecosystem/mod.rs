@@ -2,30 +2,30 @@
 //!
 //! A language is one module under `languages/`. The files here put questions to all of them.
 
-pub mod confinement;
+pub(crate) mod confinement;
 mod dependents;
-pub mod files;
+pub(crate) mod files;
 mod folder;
-pub mod identity;
-pub mod imports;
+pub(crate) mod identity;
+pub(crate) mod imports;
 mod junit;
 mod languages;
-pub mod launch;
-pub mod listing;
-pub mod mismatch;
-pub mod outcome;
-pub mod pick;
-pub mod probing;
-pub mod real_tests;
-pub mod relations;
-pub mod remade;
-pub mod report;
-pub mod roles;
-pub mod signs;
-pub mod steps;
-pub mod suites;
-pub mod syntax;
-pub mod tools;
+pub(crate) mod launch;
+pub(crate) mod listing;
+pub(crate) mod mismatch;
+pub(crate) mod outcome;
+pub(crate) mod pick;
+pub(crate) mod probing;
+pub(crate) mod real_tests;
+pub(crate) mod relations;
+pub(crate) mod remade;
+pub(crate) mod report;
+pub(crate) mod roles;
+pub(crate) mod signs;
+pub(crate) mod steps;
+pub(crate) mod suites;
+pub(crate) mod syntax;
+pub(crate) mod tools;
 mod users;
 
 use std::{
@@ -33,7 +33,7 @@ use std::{
     time::Duration,
 };
 
-pub use folder::Folder;
+pub(crate) use folder::Folder;
 use launch::Launch;
 use pick::Pick;
 use probing::Probing;
@@ -45,7 +45,7 @@ use tools::Tool;
 
 use crate::base::{RelPath, shell::Call};
 
-pub type Language = &'static dyn Ecosystem;
+pub(crate) type Language = &'static dyn Ecosystem;
 
 pub fn all() -> impl Iterator<Item = Language> + Clone {
     languages::ALL.iter().copied()
@@ -72,7 +72,7 @@ pub struct Profile {
     pub builds: &'static str,
     /// Folders whose loss costs only time.
     pub caches: &'static str,
-    /// Folders that builds usually fill, and that a person may fill too. Spelt like `packages`.
+    /// Folders that builds usually fill, and that a user may fill too. Spelt like `packages`.
     pub outputs: &'static str,
     /// Files and folders that only tools leave, spelt like `manifests`.
     pub leavings: &'static str,

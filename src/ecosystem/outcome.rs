@@ -109,10 +109,10 @@ pub fn judge(end: End, evidence: &Evidence, top: &Path) -> Judged {
             Status::Passed => _ = judged.passed.insert(redact::secrets(&plain(&id))),
             Status::Skipped => _ = judged.skipped.insert(redact::secrets(&plain(&id))),
             Status::Failed(message) => {
-                fail(&mut judged.failures, &plain(&id), Source::Test, &message)
+                fail(&mut judged.failures, &plain(&id), Source::Test, &message);
             }
             Status::Stray(message) => {
-                fail(&mut judged.failures, &plain(&id), Source::Stray, &message)
+                fail(&mut judged.failures, &plain(&id), Source::Stray, &message);
             }
             Status::Unloaded(message) => {
                 fail(&mut judged.failures, &plain(&id), Source::Unloaded, &message);
@@ -161,7 +161,7 @@ fn read(evidence: &Evidence) -> Option<Reading> {
 }
 
 /// Whether a failure's message says that something did not build or import.
-pub fn is_unbuilt(message: &str) -> bool {
+pub(crate) fn is_unbuilt(message: &str) -> bool {
     says(message, |it| it.unbuilt)
 }
 
@@ -284,7 +284,7 @@ impl Outcome {
 }
 
 /// An outcome with its figures, as in `green (3 passed, 0 failed, 0.2 s)`.
-pub fn describe(outcome: Outcome, tests: Option<Counts>, took: Option<Duration>) -> String {
+pub(crate) fn describe(outcome: Outcome, tests: Option<Counts>, took: Option<Duration>) -> String {
     let figures =
         [tests.map(|it| it.to_string()), took.map(|it| format!("{:.1} s", it.as_secs_f64()))];
     match figures.into_iter().flatten().collect::<Vec<_>>().join(", ") {

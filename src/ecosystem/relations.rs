@@ -14,7 +14,7 @@ use crate::base::{RelPath, git::Git, rel_path::stem_and_ending};
 const MOST_FOLLOWED: usize = 6;
 
 /// The tests of all of `changed`.
-pub fn tests_of(root: &Path, changed: &[RelPath]) -> BTreeSet<RelPath> {
+pub(crate) fn tests_of(root: &Path, changed: &[RelPath]) -> BTreeSet<RelPath> {
     let sources = changed.iter().filter(|file| language_of(file).is_some());
     sources.flat_map(|file| Relations::of(root, file).tests()).collect()
 }

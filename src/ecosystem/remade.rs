@@ -26,7 +26,7 @@ fn is_in(list: fn(&Profile) -> &'static str, path: &Path) -> bool {
 }
 
 /// Whether only tools fill the folder.
-pub fn is_tools_folder(dir: &Path) -> bool {
+pub(crate) fn is_tools_folder(dir: &Path) -> bool {
     files::is_only_for_tools(name_of(dir))
         || dir.is_dir()
             && (is_leaving(dir)
@@ -35,21 +35,21 @@ pub fn is_tools_folder(dir: &Path) -> bool {
 }
 
 /// Whether `path`, from the user's home, is where a tool keeps its downloads.
-pub fn is_in_store(path: &Path) -> bool {
+pub(crate) fn is_in_store(path: &Path) -> bool {
     listed(|profile| profile.stores).any(|store| path.starts_with(store))
 }
 
 /// Whether tools leave files of this name behind, whatever git makes of them.
-pub fn is_leaving(path: &Path) -> bool {
+pub(crate) fn is_leaving(path: &Path) -> bool {
     is_in(|profile| profile.leavings, path)
 }
 
-pub fn is_lock_file(path: &Path) -> bool {
+pub(crate) fn is_lock_file(path: &Path) -> bool {
     name_of(path).contains("lock") && files::settings_of(name_of(path)).is_some()
 }
 
 /// Whether builds usually fill a folder of this name. Some projects keep sources in one.
-pub fn is_usual_output(dir: &Path) -> bool {
+pub(crate) fn is_usual_output(dir: &Path) -> bool {
     listed(|profile| profile.outputs).any(|entry| {
         let (name, sign) = entry.split_once('/').unwrap_or((entry, ""));
         is_named_in(name, name_of(dir)) && fs::tidy(&dir.join(sign)).exists()
@@ -57,7 +57,7 @@ pub fn is_usual_output(dir: &Path) -> bool {
 }
 
 /// Whether a file that git ignores shows, by its name or its content, that a tool made it.
-pub fn is_product(file: &Path) -> bool {
+pub(crate) fn is_product(file: &Path) -> bool {
     let has_source = |entry: &str| {
         let (made, source) = entry.split_once(':').unwrap_or_default();
         let stem = name_of(file).strip_suffix(made);
@@ -75,7 +75,7 @@ pub fn is_product(file: &Path) -> bool {
 }
 
 /// What the package in `dir` says that it builds, and what its own cleaning removes.
-pub fn declared_outputs(dir: &Path) -> Vec<PathBuf> {
+pub(crate) fn declared_outputs(dir: &Path) -> Vec<PathBuf> {
     let folder = Folder::at(dir);
     let mut outputs: Vec<_> = all().flat_map(|language| language.built(&folder)).collect();
     let commands = ["clean", "distclean", "build"]

@@ -14,7 +14,7 @@ use super::{
 use crate::base::{fs::names_in, log, shell::Call};
 
 /// Between the parts of a test's identity: its file or package, its groups, its name.
-pub const STEP: &str = " › ";
+pub(crate) const STEP: &str = " › ";
 
 pub struct Runner {
     /// The ways to start it, each as words that a call holds in this order.
@@ -77,7 +77,7 @@ impl Reading {
         match status {
             Status::Passed => self.counts.add(Counts { passed: 1, failed: 0 }),
             Status::Failed(_) | Status::Unloaded(_) | Status::Stray(_) => {
-                self.counts.add(Counts { passed: 0, failed: 1 })
+                self.counts.add(Counts { passed: 0, failed: 1 });
             }
             Status::Skipped => {}
         }
@@ -159,7 +159,7 @@ fn read(path: &Path) -> Option<String> {
     log::ok("read a report", fs::read(path)).map(|it| String::from_utf8_lossy(&it).into_owned())
 }
 
-pub fn first_line(text: &str) -> &str {
+pub(crate) fn first_line(text: &str) -> &str {
     text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default()
 }
 
@@ -168,21 +168,21 @@ fn words(line: &str) -> Vec<&str> {
 }
 
 /// The sum of the numbers that stand before any of `labels`.
-pub fn number_before(line: &str, labels: &[&str]) -> u32 {
+pub(crate) fn number_before(line: &str, labels: &[&str]) -> u32 {
     let words = words(line);
     let pairs = words.windows(2).filter(|pair| labels.contains(&pair[1]));
     pairs.filter_map(|pair| pair[0].parse().ok()).fold(0, u32::saturating_add)
 }
 
 /// The sum of the numbers that stand after any of `labels`.
-pub fn number_after(line: &str, labels: &[&str]) -> u32 {
+pub(crate) fn number_after(line: &str, labels: &[&str]) -> u32 {
     let words = words(line);
     let pairs = words.windows(2).filter(|pair| labels.contains(&pair[0]));
     pairs.filter_map(|pair| pair[1].parse().ok()).fold(0, u32::saturating_add)
 }
 
 /// For summaries such as `1 failed, 2 passed`.
-pub fn tally(line: &str) -> Counts {
+pub(crate) fn tally(line: &str) -> Counts {
     Counts {
         passed: number_before(line, &["passed", "xfailed", "xpassed"]),
         failed: number_before(line, &["failed", "error", "errors"]),
@@ -190,7 +190,7 @@ pub fn tally(line: &str) -> Counts {
 }
 
 /// What follows the number in a line such as `  1) name`.
-pub fn numbered(line: &str) -> Option<&str> {
+pub(crate) fn numbered(line: &str) -> Option<&str> {
     let (number, rest) = line.trim_start().split_once(") ")?;
     number.parse::<u32>().ok().map(|_| rest)
 }

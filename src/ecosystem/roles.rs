@@ -47,7 +47,7 @@ pub fn of(path: &str) -> Role {
 }
 
 /// The same for a file that held `source`. Tests' helpers may stand among the code.
-pub fn of_source(path: &str, source: Option<&Source>) -> Role {
+pub(crate) fn of_source(path: &str, source: Option<&Source>) -> Role {
     let mut imports = source.iter().flat_map(|it| &it.outline.imports);
     let is_helper = HELPER_WORDS.iter().any(|it| path.to_lowercase().contains(it))
         && imports.any(|it| files::listed(|it| it.frameworks).any(|name| name == it.module));
@@ -63,20 +63,20 @@ fn is_fixture(path: &str) -> bool {
 }
 
 /// Whether it is, or may hold, tests or their settings.
-pub fn may_check(path: &str) -> bool {
+pub(crate) fn may_check(path: &str) -> bool {
     let has_inline_tests = files::language_of(path).is_some_and(|it| it.profile().has_inline_tests);
     has_inline_tests || matches!(of(path), Role::Tests | Role::Settings)
 }
 
 /// Whether it is named like a script that checks a project.
-pub fn is_script(path: &str) -> bool {
+pub(crate) fn is_script(path: &str) -> bool {
     let (stem, ending) = stem_and_ending(path);
     ["", "sh", "bash"].contains(&ending)
         && stem.split(['-', '_']).any(|word| is_listed(SCRIPT_WORDS, word))
 }
 
 /// Whether a runner loads it for tests that do not name it.
-pub fn is_loaded_unasked(path: &str) -> bool {
+pub(crate) fn is_loaded_unasked(path: &str) -> bool {
     path.contains("__mocks__/") || is_listed("conftest sitecustomize", stem_and_ending(path).0)
 }
 
@@ -87,18 +87,18 @@ fn checking_keys(path: &str) -> Vec<&'static str> {
     rows.flat_map(|(_, keys)| keys.split_whitespace()).collect()
 }
 
-pub fn is_partly_checks(path: &str) -> bool {
+pub(crate) fn is_partly_checks(path: &str) -> bool {
     !checking_keys(path).is_empty()
 }
 
 /// Whether a project that lacks this manifest is checked as one in which it is empty.
-pub fn is_optional(path: &str) -> bool {
+pub(crate) fn is_optional(path: &str) -> bool {
     checking_keys(path).iter().all(|key| key.starts_with("tool."))
 }
 
 /// The manifest `now`, checked as it was `before`. Of its scripts, only those that `is_run` are
 /// taken back. `None` if that changes nothing.
-pub fn with_old_checks(
+pub(crate) fn with_old_checks(
     path: &str,
     before: &[u8],
     now: &[u8],

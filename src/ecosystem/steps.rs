@@ -36,12 +36,12 @@ pub struct Script {
     pub body: String,
 }
 
-pub fn script_of(call: &Call) -> Option<Script> {
+pub(crate) fn script_of(call: &Call) -> Option<Script> {
     all().find_map(|language| language.script(call))
 }
 
 /// The ways in which the languages' tools start another program, as in [`super::Profile::launchers`].
-pub fn launchers() -> impl Iterator<Item = &'static str> {
+pub(crate) fn launchers() -> impl Iterator<Item = &'static str> {
     all().flat_map(|language| language.profile().launchers).copied()
 }
 
@@ -53,7 +53,7 @@ pub fn of(line: &str, dir: &Path) -> Vec<Call> {
 }
 
 /// The scripts, recipe files and test files that `command` names.
-pub fn scripts(root: &Path, command: &str) -> BTreeSet<RelPath> {
+pub(crate) fn scripts(root: &Path, command: &str) -> BTreeSet<RelPath> {
     let inside = |path: PathBuf| RelPath::between(root, &path).filter(|_| path.is_file());
     let mut found = BTreeSet::new();
     for call in &of(command, root) {
@@ -93,7 +93,7 @@ fn spell_out(calls: Vec<Call>, depth: usize, steps: &mut Vec<Call>) {
 }
 
 /// The words after one of `starts`, if `call` holds it, also behind a launcher such as `uv run`.
-pub fn arguments<'c>(call: &'c Call, starts: &[&str]) -> Option<Vec<&'c str>> {
+pub(crate) fn arguments<'c>(call: &'c Call, starts: &[&str]) -> Option<Vec<&'c str>> {
     let words = || call.words.iter().map(|word| &*word.text);
     if call.only_reads() || words().take(3).any(|it| is_listed("install add show uninstall", it)) {
         return None;
@@ -113,28 +113,28 @@ fn runner_in(call: &Call) -> Option<(&'static str, Vec<&str>)> {
     runners.find_map(|runner| Some((*runner.starts.first()?, arguments(call, runner.starts)?)))
 }
 
-pub fn starts_runner(call: &Call) -> bool {
+pub(crate) fn starts_runner(call: &Call) -> bool {
     runner_in(call).is_some()
 }
 
-pub fn is_filter(call: &Call) -> bool {
+pub(crate) fn is_filter(call: &Call) -> bool {
     is_listed(FILTERS, call.program()) && call.changes().iter().all(|_| call.program() == "tee")
 }
 
 /// The calls that do more than set up a shell or trim its output.
-pub fn work(calls: &[Call]) -> impl Iterator<Item = &Call> {
+pub(crate) fn work(calls: &[Call]) -> impl Iterator<Item = &Call> {
     calls.iter().filter(|call| {
         !call.words.is_empty() && !is_filter(call) && !is_listed(ASIDES, call.program())
     })
 }
 
 /// Those of them that are no script's name.
-pub fn leaves(steps: &[Call]) -> Vec<&Call> {
+pub(crate) fn leaves(steps: &[Call]) -> Vec<&Call> {
     work(steps).filter(|call| script_of(call).is_none()).collect()
 }
 
 /// Whether `calls` may be a run of some project's tests or quality scripts. It reads no file.
-pub fn may_test(calls: &[Call]) -> bool {
+pub(crate) fn may_test(calls: &[Call]) -> bool {
     let names_tests = |call: &Call| {
         call.words.iter().take(4).any(|word| {
             ["test", "check", "type", "a11y", "arch"].iter().any(|it| word.text.contains(it))
@@ -147,7 +147,7 @@ pub fn may_test(calls: &[Call]) -> bool {
 }
 
 /// Whether `typed` ends in a run of all that `wanted` runs, however it is spelt.
-pub fn is_same_run(typed: &[Call], wanted: &[Call]) -> bool {
+pub(crate) fn is_same_run(typed: &[Call], wanted: &[Call]) -> bool {
     let (typed, wanted): (Vec<_>, Vec<_>) = (work(typed).collect(), work(wanted).collect());
     let mut pairs = typed.iter().rev().zip(wanted.iter().rev());
     (1..=typed.len()).contains(&wanted.len()) && pairs.all(|(a, b)| essence(a) == essence(b))

@@ -16,14 +16,14 @@ const QUALITY: [&str; 3] = [
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Purpose {
+pub(crate) enum Purpose {
     /// Runs before any tests.
     Quality,
     Tests,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Suite {
+pub(crate) struct Suite {
     pub purpose: Purpose,
     pub dir: RelPath,
     command: String,
@@ -36,12 +36,12 @@ impl From<Usual> for Suite {
 }
 
 impl Suite {
-    pub fn at_root(purpose: Purpose, command: &str) -> Self {
+    pub(crate) fn at_root(purpose: Purpose, command: &str) -> Self {
         Self { purpose, dir: RelPath::default(), command: command.to_owned() }
     }
 
-    /// As typed at the project's root. Trust and results go by this.
-    pub fn line(&self) -> String {
+    /// As typed at the project's root. Approvals and results go by this.
+    pub(crate) fn line(&self) -> String {
         self.in_dir(&self.command)
     }
 
@@ -55,7 +55,7 @@ impl Suite {
 
     /// The line for only those of `picks` that are its own. `None` if there are none, or the runner
     /// cannot pick.
-    pub fn narrowed(&self, root: &Path, picks: &[Pick]) -> Option<String> {
+    pub(crate) fn narrowed(&self, root: &Path, picks: &[Pick]) -> Option<String> {
         let folder = Folder::new(root, &self.dir);
         let steps = steps::of(&self.command, &folder.path());
         let narrowed = |language: Language| {
@@ -107,7 +107,7 @@ impl Suite {
 
 /// The test commands for a change to `changed`. A package comes before those that depend on it,
 /// since its command may build what they use.
-pub fn tests(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> Vec<Suite> {
+pub(crate) fn tests(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> Vec<Suite> {
     let mut suites = Vec::new();
     for (dir, language) in places(changed) {
         let own = nearest(&Folder::new(root, &dir), language);
@@ -127,7 +127,7 @@ pub fn tests(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> Vec<S
 }
 
 /// The test commands of every package.
-pub fn every_test(root: &Path) -> Result<Vec<Suite>> {
+pub(crate) fn every_test(root: &Path) -> Result<Vec<Suite>> {
     let is_sample = |file: &RelPath| {
         files::is_test(file) || file.contains("fixtures/") || file.contains("examples/")
     };
@@ -159,7 +159,7 @@ fn without_repeats(root: &Path, mut suites: Vec<Suite>) -> Vec<Suite> {
 }
 
 /// The type, accessibility and architecture scripts of the packages in and above `dirs`.
-pub fn quality(root: &Path, dirs: impl Iterator<Item = RelPath>) -> Vec<Suite> {
+pub(crate) fn quality(root: &Path, dirs: impl Iterator<Item = RelPath>) -> Vec<Suite> {
     let package_of = |dir: RelPath| Folder::new(root, &dir).package().map(|it| it.dir);
     let dirs: BTreeSet<_> = dirs.collect();
     let packages: BTreeSet<_> =

@@ -26,7 +26,7 @@ pub struct Tool {
 
 /// Whether a tool runs code that the project supplies, wherever the program itself is from.
 #[derive(Debug, Clone, Copy)]
-pub enum Loads {
+pub(crate) enum Loads {
     Nothing,
     ProjectCode,
     /// Only in a project that shows one of these signs.
@@ -89,19 +89,19 @@ fn by_line(output: &str, path: &str) -> Vec<Remark> {
 }
 
 /// A tool that this project uses for one file, and that is installed.
-pub struct Found {
+pub(crate) struct Found {
     pub tool: &'static Tool,
     /// The arguments with which it formats, if it is the project's formatter.
     pub format: Option<&'static str>,
-    /// The name under which it needs the person's trust, if it does.
-    pub trust: Option<String>,
+    /// The name under which it needs the user's approval, if it does.
+    pub approval_name: Option<String>,
     language: Language,
     program: PathBuf,
     dir: PathBuf,
     file: PathBuf,
 }
 
-pub fn for_file(root: &Path, file: &RelPath) -> Vec<Found> {
+pub(crate) fn for_file(root: &Path, file: &RelPath) -> Vec<Found> {
     let Some(language) = files::language_of(file) else { return Vec::new() };
     let own = Folder::new(root, &file.parent());
     let showing =
@@ -120,11 +120,11 @@ pub fn for_file(root: &Path, file: &RelPath) -> Vec<Found> {
             Loads::ProjectCode => true,
             Loads::ProjectCodeIf(signs) => showing(signs).is_some(),
         };
-        let trust = (RelPath::between(root, &program).map(|path| path.to_string()))
+        let approval_name = (RelPath::between(root, &program).map(|path| path.to_string()))
             .or_else(|| loads_code.then(|| tool.name.to_owned()));
         if format.is_some() || tool.lint.is_some() {
             let (dir, file) = (home.path(), file.under(root));
-            found.push(Found { tool, format, trust, language, program, dir, file });
+            found.push(Found { tool, format, approval_name, language, program, dir, file });
         }
     }
     found
@@ -138,7 +138,7 @@ fn shows(folder: &Folder, sign: &str) -> bool {
 }
 
 impl Found {
-    pub fn command(&self, arguments: &str) -> Command {
+    pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(&self.program);
         for argument in arguments.split_whitespace() {
             match (argument, self.language.tool_argument(argument, &self.dir)) {

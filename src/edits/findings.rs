@@ -11,7 +11,7 @@ fn tally<T: std::hash::Hash + Eq>(items: impl IntoIterator<Item = T>) -> HashMap
 }
 
 /// Those of `now` that `then` does not account for. Without `then`, those on changed lines.
-pub fn new_among(
+pub(super) fn new_among(
     mut now: Vec<Remark>,
     then: Option<Vec<Remark>>,
     text: &str,
@@ -44,13 +44,13 @@ pub fn new_among(
 }
 
 /// Whether every name in `before` is still in `after`. Formatters merge imports, and drop none.
-pub fn keeps_names(before: &str, after: &str) -> bool {
+pub(super) fn keeps_names(before: &str, after: &str) -> bool {
     let kept = names(after);
     names(before).keys().all(|name| kept.contains_key(name))
 }
 
 /// Whether no name occurs less often in `after`.
-pub fn keeps_code(before: &str, after: &str) -> bool {
+pub(super) fn keeps_code(before: &str, after: &str) -> bool {
     let kept = names(after);
     names(before)
         .iter()

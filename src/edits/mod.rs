@@ -35,23 +35,23 @@ use crate::{
 const MOST_FINDINGS: usize = 12;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum When {
+pub(crate) enum When {
     /// More edits may follow, so fixes wait.
     AfterEdit,
     AtStop,
 }
 
 /// Looks after the files of one hook call, within one time budget.
-pub struct Tidier<'a> {
+pub(crate) struct Tidier<'a> {
     space: &'a Workspace,
     session: &'a Session,
     deadline: Instant,
     pub report: Report,
-    untrusted: Vec<String>,
+    unapproved: Vec<String>,
 }
 
 #[derive(Debug, Default)]
-pub struct Report {
+pub(crate) struct Report {
     /// What the agent should mend.
     pub findings: Vec<String>,
     /// What it should know.
@@ -60,7 +60,7 @@ pub struct Report {
 }
 
 /// The names of the tools that some of `files` would get.
-pub fn tools_in(root: &std::path::Path, all: &[RelPath]) -> Vec<&'static str> {
+pub(crate) fn tools_in(root: &std::path::Path, all: &[RelPath]) -> Vec<&'static str> {
     let samples: BTreeMap<_, _> = all
         .iter()
         .map(|file| {
@@ -86,13 +86,18 @@ fn text_of(before: &Before) -> Option<String> {
 }
 
 impl<'a> Tidier<'a> {
-    pub fn new(space: &'a Workspace, session: &'a Session) -> Self {
+    pub(crate) fn new(space: &'a Workspace, session: &'a Session) -> Self {
         let deadline = Instant::now() + Duration::from_secs(space.config.edits.seconds.min(50));
-        Self { space, session, deadline, report: Report::default(), untrusted: Vec::new() }
+        Self { space, session, deadline, report: Report::default(), unapproved: Vec::new() }
     }
 
     /// `before` is what the file held before this edit, if that is known.
-    pub fn tidy(&mut self, file: &RelPath, before: Option<&Before>, when: When) -> Result<()> {
+    pub(crate) fn tidy(
+        &mut self,
+        file: &RelPath,
+        before: Option<&Before>,
+        when: When,
+    ) -> Result<()> {
         let Some(saved) = self.read(file) else { return Ok(()) };
         let Some(origin) = self.origin(file, before) else { return Ok(()) };
         let (found, content) = self.rewrite(file, &saved, &origin, when)?;
@@ -106,7 +111,7 @@ impl<'a> Tidier<'a> {
 
     /// Does now what the next stop would, so that the stop finds nothing to rewrite. `before` is
     /// what the file held when the work began.
-    pub fn settle(&mut self, file: &RelPath, before: &Before) -> Result<()> {
+    pub(crate) fn settle(&mut self, file: &RelPath, before: &Before) -> Result<()> {
         let Some(saved) = self.read(file) else { return Ok(()) };
         let is_watched = Baseline::recorded(self.session, &self.space.root).is_some();
         let origin = if is_watched { self.origin(file, None) } else { text_of(before) };
@@ -196,10 +201,12 @@ impl<'a> Tidier<'a> {
     }
 
     fn may_run(&mut self, found: &Found) -> bool {
-        let untrusted =
-            found.trust.as_ref().filter(|name| !self.space.trust().is_ok_and(|it| it.allows(name)));
-        self.untrusted.extend(untrusted.cloned());
-        untrusted.is_none()
+        let unapproved = found
+            .approval_name
+            .as_ref()
+            .filter(|name| !self.space.approved_commands().is_ok_and(|it| it.allows(name)));
+        self.unapproved.extend(unapproved.cloned());
+        unapproved.is_none()
     }
 
     /// `None` when the time is up. A tool that runs out of time twice is left out from then on.
@@ -248,9 +255,9 @@ impl<'a> Tidier<'a> {
         }
     }
 
-    /// Asks the person, once, about the tools that were left out.
-    pub fn finish(self, verdict: &mut Verdict) -> Result<Report> {
-        self.session.ask_for_trust(self.space, self.untrusted, verdict)?;
+    /// Asks the user, once, about the tools that were left out.
+    pub(crate) fn finish(self, verdict: &mut Verdict) -> Result<Report> {
+        self.session.ask_for_approval(self.space, self.unapproved, verdict)?;
         Ok(self.report)
     }
 }

@@ -9,7 +9,7 @@ use crate::{
 pub(super) const EXEMPTION: &str = "piton:allow";
 
 /// What is wrong with the staged change. No line quotes the secret.
-pub fn staged(space: &Workspace) -> Result<Vec<String>> {
+pub(crate) fn staged(space: &Workspace) -> Result<Vec<String>> {
     let git = Git { root: space.root.dir().to_owned() };
     let ask = |args: &[&str]| {
         let mut command = git.command();
@@ -91,7 +91,7 @@ pub fn staged(space: &Workspace) -> Result<Vec<String>> {
 }
 
 /// `updates` is what git gives a pre-push hook.
-pub fn pushed(space: &Workspace, updates: &str) -> Vec<String> {
+pub(crate) fn pushed(space: &Workspace, updates: &str) -> Vec<String> {
     let git = Git { root: space.root.dir().to_owned() };
     let fault = |line: &str| {
         let [_, new, reference, old] = line.split(' ').collect::<Vec<_>>()[..] else { return None };

@@ -1,6 +1,6 @@
 //! The checks before a tool runs. None starts a process unless the call would destroy something.
 
-pub mod commits;
+pub(crate) mod commits;
 mod loss;
 mod malformed;
 mod own;
@@ -14,7 +14,7 @@ use std::{
 };
 
 use loss::git;
-pub use secrets::in_prompt;
+pub(crate) use secrets::in_prompt;
 
 use crate::{
     base::{
@@ -29,13 +29,13 @@ use crate::{
 
 /// A tool call, taken apart once for every feature that looks at it. Paths are absolute.
 #[derive(Debug, Default)]
-pub struct Action {
+pub(crate) struct Action {
     pub calls: Vec<Call>,
     pub reads: Vec<PathBuf>,
     pub changes: Vec<(PathBuf, Change)>,
 }
 
-pub struct Guard<'a> {
+pub(crate) struct Guard<'a> {
     space: &'a Workspace,
     session: &'a Session,
     cwd: &'a Path,
@@ -44,13 +44,13 @@ pub struct Guard<'a> {
 
 impl Action {
     /// The file that decides which project a file tool works in. A command works in the session's.
-    pub fn subject(&self) -> Option<&Path> {
+    pub(crate) fn subject(&self) -> Option<&Path> {
         let file = self.reads.first().or(self.changes.first().map(|(path, _)| path));
         file.map(PathBuf::as_path).filter(|_| self.calls.is_empty())
     }
 
     /// Whether it removes files, or has git discard changes.
-    pub fn deletes(&self) -> bool {
+    pub(crate) fn deletes(&self) -> bool {
         let discards = |call: &Call| {
             call.git_verb().is_some_and(|it| is_listed("reset checkout restore switch", it))
         };
@@ -58,7 +58,7 @@ impl Action {
     }
 
     /// Every path that it reads, or that a command's plain arguments could stand for.
-    pub fn named(&self) -> Vec<PathBuf> {
+    pub(crate) fn named(&self) -> Vec<PathBuf> {
         let mut named = self.reads.clone();
         for call in &self.calls {
             let words = call.args().iter().chain(&call.inputs).take(100);
@@ -73,11 +73,11 @@ impl Action {
 }
 
 impl<'a> Guard<'a> {
-    pub fn new(space: &'a Workspace, session: &'a Session, cwd: &'a Path) -> Self {
+    pub(crate) fn new(space: &'a Workspace, session: &'a Session, cwd: &'a Path) -> Self {
         Self { space, session, cwd, authorship: OnceCell::new() }
     }
 
-    pub fn check(&self, tool: &Tool, action: &Action) -> Decision {
+    pub(crate) fn check(&self, tool: &Tool, action: &Action) -> Decision {
         let on = &self.space.config.guard;
         let refusal = (on.secrets.then(|| secrets::exposure(tool, action, self.cwd)).flatten())
             .or_else(|| on.never_delete.then(|| loss::any_deletion(action)).flatten());

@@ -9,7 +9,7 @@ use crate::{
     state::settings,
 };
 
-pub fn change(tool: &Tool, action: &Action) -> Option<String> {
+pub(super) fn change(tool: &Tool, action: &Action) -> Option<String> {
     let disables_hooks = match tool {
         Tool::Write { text, .. } => text.contains("disableAllHooks"),
         _ => tool.script().is_some_and(|it| it.contains("disableAllHooks")),
@@ -24,7 +24,7 @@ pub fn change(tool: &Tool, action: &Action) -> Option<String> {
         .map(|(path, _)| path.as_path())
         .find(is_ours)
         .map(|path| path.display().to_string());
-    // Another config folder would bring other settings and trust.
+    // Another config folder would bring other settings and approvals.
     let moves_config = tool.script().is_some_and(|it| it.contains("XDG_CONFIG_HOME="));
     let what = file.or_else(|| {
         action
@@ -34,7 +34,7 @@ pub fn change(tool: &Tool, action: &Action) -> Option<String> {
             .map(|call| format!("`{}`", call.line()))
     })?;
     Some(format!(
-        "{what} changes Piton's own settings or trust, which are the person's. Tell them what you \
+        "{what} changes Piton's own settings or approvals, which are the user's. Tell them what you \
          would change, and why."
     ))
 }

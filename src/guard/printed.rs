@@ -39,7 +39,7 @@ const NOT_READ: [&str; 14] = [
 ];
 
 /// The files whose contents `call` would print, send, or put where no guard knows them.
-pub fn printed(call: &Call, script: &[Call]) -> Vec<PathBuf> {
+pub(super) fn printed(call: &Call, script: &[Call]) -> Vec<PathBuf> {
     let program = call.program();
     let mut words: Vec<Word> = Vec::new();
     if is_listed(READERS, program) {

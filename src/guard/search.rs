@@ -13,13 +13,13 @@ use crate::{
 const MOST_ENTRIES: usize = 600;
 const GREPS: &str = "grep egrep fgrep zgrep rg ag ack";
 
-pub fn prints_no_lines(call: &Call) -> bool {
+pub(super) fn prints_no_lines(call: &Call) -> bool {
     is_listed(GREPS, call.program())
         && call.has(&["-q", "-l", "-c", "--quiet", "--count", "--files", "--files-with-matches"])
 }
 
 /// A host's search tool, which skips ignored files unless `glob` names them.
-pub fn by_tool(dir: &Path, glob: Option<&str>, wanted: Option<&str>) -> Option<String> {
+pub(super) fn by_tool(dir: &Path, glob: Option<&str>, wanted: Option<&str>) -> Option<String> {
     let is_searched = |file: &PathBuf| match glob {
         // Claude's tool takes a list.
         Some(glob) => glob.split([',', ' ']).chain([glob]).any(|it| names(it, file)),
@@ -36,7 +36,7 @@ pub fn by_tool(dir: &Path, glob: Option<&str>, wanted: Option<&str>) -> Option<S
     ))
 }
 
-pub fn by_command(call: &Call) -> Option<String> {
+pub(super) fn by_command(call: &Call) -> Option<String> {
     let is_ripgrep = call.program() == "rg";
     let recurses = is_ripgrep || call.has(&["-r", "-R", "--recursive"]);
     if !is_listed(GREPS, call.program()) || !recurses || prints_no_lines(call) {

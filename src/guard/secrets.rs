@@ -15,9 +15,9 @@ use crate::{
 };
 
 const READ_INSTEAD: &str = "For the names, read a template such as .env.example, or run `cut -d= -f1` on an environment file. Ask the \
- person for the rest.";
+ user for the rest.";
 const WRITE_INSTEAD: &str =
-    "Put placeholders in a template such as .env.example, and ask the person to make the change.";
+    "Put placeholders in a template such as .env.example, and ask the user to make the change.";
 
 fn refuse(file: &Path, instead: &str) -> Option<String> {
     let kind = secret::at(file)?;
@@ -27,7 +27,7 @@ fn refuse(file: &Path, instead: &str) -> Option<String> {
     ))
 }
 
-pub fn exposure(tool: &Tool, action: &Action, cwd: &Path) -> Option<String> {
+pub(super) fn exposure(tool: &Tool, action: &Action, cwd: &Path) -> Option<String> {
     match tool {
         Tool::Read(_) => action.reads.iter().find_map(|file| refuse(file, READ_INSTEAD)),
         Tool::Write { text, .. } => action.changes.iter().find_map(|(file, _)| {
@@ -142,7 +142,7 @@ fn loaded_and_printed(calls: &[Call]) -> Option<String> {
 }
 
 /// A host attaches the file that a prompt names with `@`, and no tool is called.
-pub fn in_prompt(prompt: &str, cwd: &Path) -> Option<String> {
+pub(crate) fn in_prompt(prompt: &str, cwd: &Path) -> Option<String> {
     let starts_word =
         |at: &usize| !prompt[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '`');
     let mentioned = |at: usize| {

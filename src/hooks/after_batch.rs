@@ -3,7 +3,7 @@
 use super::Scene;
 use crate::{base::Result, host::Verdict, workflow::secrets};
 
-pub fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
+pub(super) fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
     scene.tell_news(verdict);
     secrets::halt_if_exposed(scene.event, &scene.session, verdict);
     Ok(())

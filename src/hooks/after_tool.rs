@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Masking comes first, so that nothing broken further on lets a secret through.
-pub fn handle(
+pub(super) fn handle(
     scene: &Scene,
     tool: &Tool,
     output: Option<Output>,
@@ -37,7 +37,7 @@ pub fn handle(
             action.changes.iter().for_each(|(path, _)| session.record(&Act::Edited(path.clone())));
         }
         Tool::Shell(_) | Tool::PowerShell(_) | Tool::Opaque { .. } => {
-            session.record(&Act::Finished)
+            session.record(&Act::Finished);
         }
         _ => {}
     }

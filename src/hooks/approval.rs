@@ -1,15 +1,20 @@
-//! The person typed the approval.
+//! The user typed the approval.
 
 use super::Scene;
 use crate::{
     base::{Error, Result},
     host::{Audience, Verdict},
-    plan::{Plan, fact::Word, id::PlanId, word},
+    plan::{Plan, fact::ApprovedBy, id::PlanId, word},
     workflow::checkpoints,
 };
 
 /// Whatever goes wrong stops the prompt, so that the model never takes it for an approval.
-pub fn handle(scene: &Scene, words: &str, audience: Audience, verdict: &mut Verdict) -> Result<()> {
+pub(super) fn handle(
+    scene: &Scene,
+    words: &str,
+    audience: Audience,
+    verdict: &mut Verdict,
+) -> Result<()> {
     if let Err(error) = approve(scene, words, audience, verdict) {
         let help =
             error.finding.help.as_ref().map_or_else(String::new, |help| format!("\nNext: {help}"));
@@ -20,7 +25,7 @@ pub fn handle(scene: &Scene, words: &str, audience: Audience, verdict: &mut Verd
 
 fn approve(scene: &Scene, words: &str, audience: Audience, verdict: &mut Verdict) -> Result<()> {
     if audience == Audience::Unattended {
-        return Err(Error::refused("no person attends this session").help(
+        return Err(Error::refused("no user attends this session").help(
             "type it in an interactive session, or run `piton approve` at your own terminal",
         ));
     }
@@ -30,14 +35,14 @@ fn approve(scene: &Scene, words: &str, audience: Audience, verdict: &mut Verdict
     scene.session.begin_turn();
     let id: Option<PlanId> =
         words.split_whitespace().next().map(str::parse).transpose().map_err(Error::unusable)?;
-    let (id, shown) = word::give(&space, id.as_ref(), Word::Typed)?;
-    verdict.tell_person(shown.as_str());
+    let (id, shown) = word::give(&space, id.as_ref(), ApprovedBy::Typed)?;
+    verdict.tell_user(shown.as_str());
     let next = id
         .map(|id| Plan::open(&space, &id))
         .transpose()?
         .map(|plan| plan.next(&plan.board()).to_string());
     verdict.tell_model(format!(
-        "Piton recorded the owner's word. {}\n{}",
+        "Piton recorded the user's approval. {}\n{}",
         shown.lines().last().unwrap_or_default(),
         next.unwrap_or_default()
     ));

@@ -3,7 +3,7 @@
 use super::Scene;
 use crate::{base::Result, host::Verdict};
 
-pub fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
+pub(super) fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
     scene.tell_news(verdict);
     scene.session.take_notes().into_iter().for_each(|note| verdict.tell_model(note));
     Ok(())

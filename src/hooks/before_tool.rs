@@ -10,7 +10,7 @@ use crate::{
     workflow::{agent_model, bookkeeping, checkpoints, plan_mode, secrets},
 };
 
-pub fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
+pub(super) fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
     let event = scene.event;
     let Ok(action) = scene.action(tool) else {
         verdict.decide(Decision::Ask(

@@ -27,7 +27,7 @@ fn name(scene: &Scene) -> String {
     format!("notes/{}.md", scene.event.session)
 }
 
-pub fn handle(scene: &Scene) -> Result<()> {
+pub(super) fn handle(scene: &Scene) -> Result<()> {
     if scene.event.host.profile().compaction != Compaction::StartsAnew {
         scene.session.save(BRIEF_OWED, &())?;
     }
@@ -35,7 +35,7 @@ pub fn handle(scene: &Scene) -> Result<()> {
 }
 
 /// Stands in for the new start, on a host that has none after a compaction.
-pub fn brief_again(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
+pub(super) fn brief_again(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
     let (event, way) = (scene.event, scene.event.host.profile().compaction);
     if way == Compaction::StartsAnew
         || !event.host.reaches_model(&event.moment)
@@ -99,7 +99,7 @@ fn write_note(scene: &Scene) -> Result<()> {
     fs::write(&local::prepare(&space.root, &name(scene))?, note.as_bytes(), Mode::Plain)
 }
 
-pub fn pointer(scene: &Scene, space: &Workspace) -> Option<String> {
+pub(super) fn pointer(scene: &Scene, space: &Workspace) -> Option<String> {
     let name = name(scene);
     local::path(&space.root, &name)
         .exists()

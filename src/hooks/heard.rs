@@ -8,7 +8,7 @@ use crate::{
     workflow::plan_mode,
 };
 
-pub fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
+pub(super) fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
     let Some(heard) = &scene.event.heard else { return Ok(()) };
     let space = scene.workspace(verdict)?;
     match heard {

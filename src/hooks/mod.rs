@@ -27,7 +27,7 @@ use scene::Scene;
 
 /// Hands `say` the host's answer to a payload, if there is anything to say. `name` is the event, for hosts
 /// whose payloads leave it out. The hooks that Piton gives an engine always name it.
-pub fn answer(host: Host, name: Option<&str>, payload: Vec<u8>, say: impl Fn(Value)) {
+pub(crate) fn answer(host: Host, name: Option<&str>, payload: Vec<u8>, say: impl Fn(Value)) {
     let mut verdict = Verdict::default();
     let payload = parse(payload);
     let registrar = if name.is_some() { Registrar::Runner } else { Registrar::Plugin };
@@ -43,7 +43,7 @@ pub fn answer(host: Host, name: Option<&str>, payload: Vec<u8>, say: impl Fn(Val
             }
         }
         Err(cause) => verdict
-            .tell_person(format!("Piton skipped a hook: the host's payload is not JSON: {cause}")),
+            .tell_user(format!("Piton skipped a hook: the host's payload is not JSON: {cause}")),
     }
     log::debug(|| format!("{name} on {host:?}: {}", verdict.outline()));
     let owed = verdict.owes_checkpoint.take();

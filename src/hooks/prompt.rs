@@ -10,7 +10,7 @@ use crate::{
     workflow::{checkpoints, plan_mode},
 };
 
-pub fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
+pub(super) fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
     let space = scene.workspace(verdict)?;
     if let Some(reason) =
         space.config.guard.secrets.then(|| guard::in_prompt(text, &scene.event.cwd)).flatten()

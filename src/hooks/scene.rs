@@ -24,32 +24,36 @@ use crate::{
     },
 };
 
-pub struct Scene<'e> {
+pub(super) struct Scene<'e> {
     pub event: &'e Event,
     pub session: Session,
 }
 
 impl<'e> Scene<'e> {
-    pub fn of(event: &'e Event) -> Self {
+    pub(super) fn of(event: &'e Event) -> Self {
         Self { event, session: Session::open(&event.session) }
     }
 
     /// The project that the session is in. A folder that cannot be followed must not stop the
     /// guards.
-    pub fn workspace(&self, verdict: &mut Verdict) -> Result<Workspace> {
+    pub(super) fn workspace(&self, verdict: &mut Verdict) -> Result<Workspace> {
         let root = self.event.cwd.ancestors().find_map(|dir| Root::find(dir).ok());
         Ok(self.enter(root.map_or_else(|| Root::find(&self.event.cwd), Ok)?, verdict))
     }
 
     /// The project that `file` is in, which for a worktree or a submodule is not the session's.
-    pub fn workspace_of(&self, file: Option<&Path>, verdict: &mut Verdict) -> Result<Workspace> {
+    pub(super) fn workspace_of(
+        &self,
+        file: Option<&Path>,
+        verdict: &mut Verdict,
+    ) -> Result<Workspace> {
         match file.and_then(Root::marked) {
             Some(root) => Ok(self.enter(root, verdict)),
             None => self.workspace(verdict),
         }
     }
 
-    pub fn enter(&self, root: Root, verdict: &mut Verdict) -> Workspace {
+    pub(super) fn enter(&self, root: Root, verdict: &mut Verdict) -> Workspace {
         let root = if crate::host::in_read_only_session() { root.read_only() } else { root };
         let Settings { config, faults, .. } = Settings::load(&root);
         for fault in faults {
@@ -61,7 +65,11 @@ impl<'e> Scene<'e> {
         Workspace { root, config, caller: Caller::Agent(Some(self.event.session.clone())) }
     }
 
-    pub fn shelf<'w>(&self, space: &'w Workspace, verdict: &mut Verdict) -> Result<Shelf<'w>> {
+    pub(super) fn shelf<'w>(
+        &self,
+        space: &'w Workspace,
+        verdict: &mut Verdict,
+    ) -> Result<Shelf<'w>> {
         let shelf = Shelf::load(space)?;
         for (id, error) in &shelf.broken {
             self.session
@@ -70,12 +78,12 @@ impl<'e> Scene<'e> {
         Ok(shelf)
     }
 
-    pub fn lookout(&self, space: &Workspace, verdict: &mut Verdict) -> Result<Lookout> {
+    pub(super) fn lookout(&self, space: &Workspace, verdict: &mut Verdict) -> Result<Lookout> {
         Lookout::of(space, || self.shelf(space, verdict))
     }
 
     /// Tells the model `text`, unless its present context already holds it. A subagent has its own.
-    pub fn remind(&self, verdict: &mut Verdict, text: String) {
+    pub(super) fn remind(&self, verdict: &mut Verdict, text: String) {
         if self.session.first_in_context(&format!("{:?} {text}", self.event.subagent)) {
             verdict.tell_model(text);
         }
@@ -83,15 +91,15 @@ impl<'e> Scene<'e> {
 
     /// Passes on what the checkpoints have left for this session. Each part waits for a hook that
     /// reaches its reader.
-    pub fn tell_news(&self, verdict: &mut Verdict) {
+    pub(super) fn tell_news(&self, verdict: &mut Verdict) {
         let (host, moment) = (self.event.host, &self.event.moment);
         for news in self.session.take_news() {
             match news {
-                News::ForPerson(_) if !host.reaches_person(moment) => self.session.post(&news),
-                News::ForPerson(text) => verdict.tell_person(text),
+                News::ForUser(_) if !host.reaches_user(moment) => self.session.post(&news),
+                News::ForUser(text) => verdict.tell_user(text),
                 News::ForModel(_) if !host.reaches_model(moment) => self.session.post(&news),
                 News::ForModel(text) if matches!(moment, Moment::Stop(_)) => {
-                    verdict.deny(format!("{text}\nMend that, or tell the person why not."));
+                    verdict.deny(format!("{text}\nMend that, or tell the user why not."));
                 }
                 News::ForModel(text) => verdict.tell_model(text),
             }
@@ -99,13 +107,13 @@ impl<'e> Scene<'e> {
     }
 
     /// Piton's rules for the situation `signal`, the first time that this context meets it.
-    pub fn rules_on(&self, signal: &str) -> Vec<String> {
+    pub(super) fn rules_on(&self, signal: &str) -> Vec<String> {
         let is_first =
             self.session.first_in_context(&format!("{:?} signal {signal}", self.event.subagent));
         if is_first { rules::on_signal(self.event.host, signal) } else { Vec::new() }
     }
 
-    pub fn action(&self, tool: &Tool) -> std::result::Result<Action, TooComplex> {
+    pub(super) fn action(&self, tool: &Tool) -> std::result::Result<Action, TooComplex> {
         let absolute = |files: &[PathBuf]| {
             files.iter().map(|file| fs::tidy(&self.event.cwd.join(file))).collect::<Vec<_>>()
         };
@@ -134,7 +142,7 @@ impl<'e> Scene<'e> {
     }
 
     /// Notes what a tool that is about to run could do. `action` is `None` if it could not be read.
-    pub fn announce(&self, space: &Workspace, tool: &Tool, action: Option<&Action>) {
+    pub(super) fn announce(&self, space: &Workspace, tool: &Tool, action: Option<&Action>) {
         let changes = action.iter().flat_map(|it| &it.changes).take(20);
         let written = changes.clone().filter(|(_, change)| *change == Change::Write);
         written.for_each(|(path, _)| Authorship::note_age(&self.session, path));
@@ -158,7 +166,7 @@ impl<'e> Scene<'e> {
     }
 
     /// Hands over the plans' rules that `action` meets.
-    pub fn give_rules(
+    pub(super) fn give_rules(
         &self,
         space: &Workspace,
         lookout: &Lookout,

@@ -9,7 +9,7 @@ use crate::{
     state::{acts::Act, claim::Claims},
 };
 
-pub fn handle(scene: &Scene, end: End) -> Result<()> {
+pub(super) fn handle(scene: &Scene, end: End) -> Result<()> {
     if scene.session.is_known() {
         scene.session.record(&Act::Closed);
     }

@@ -20,7 +20,7 @@ use crate::{
 
 const WARNED: &str = "warned.json";
 
-pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> {
+pub(super) fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> {
     let (host, space) = (scene.event.host, scene.workspace(verdict)?);
     secrets::filter_shell(scene.event, &space);
     let docs = Docs::of(space.root.dir());
@@ -28,7 +28,7 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
         verdict.tell_model(rules);
     }
     let program = path::program()?;
-    // There, the whole path would cost the person a prompt.
+    // There, the whole path would cost the user a prompt.
     let is_found = host.profile().guards_paths && process::which("piton").is_some();
     if !is_found
         && !host.profile().has_piton_on_path
@@ -76,7 +76,7 @@ pub fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> 
         );
         now.iter()
             .filter(|it| space.config.start.warnings && !told.contains(it))
-            .for_each(|it| verdict.tell_person(format!("Piton: {it}")));
+            .for_each(|it| verdict.tell_user(format!("Piton: {it}")));
         if now != told {
             cache::save(&space.root, WARNED, &now);
         }

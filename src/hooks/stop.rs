@@ -16,7 +16,7 @@ use crate::{
 
 const MOST_TIDIED: usize = 30;
 
-pub fn handle(scene: &Scene, stop: Stop, verdict: &mut Verdict) -> Result<()> {
+pub(super) fn handle(scene: &Scene, stop: Stop, verdict: &mut Verdict) -> Result<()> {
     let (space, session) = (scene.workspace(verdict)?, &scene.session);
     servers::report(session, verdict);
     checkpoints::at_stop(scene.event, &space, session);

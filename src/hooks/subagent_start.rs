@@ -7,7 +7,7 @@ use crate::{
     knowledge::{brief::Brief, docs::Docs, rules},
 };
 
-pub fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
+pub(super) fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
     let space = scene.workspace(verdict)?;
     if let Some(rules) = rules::to_inject(scene.event.host, &Docs::of(space.root.dir()))? {
         verdict.tell_model(rules);

@@ -29,7 +29,7 @@ pub enum Known {
 }
 
 /// What is not listed is absent.
-pub type Abilities = &'static [(Known, &'static [Ability])];
+pub(crate) type Abilities = &'static [(Known, &'static [Ability])];
 
 impl Ability {
     pub const ALL: [Self; 12] = [
@@ -56,7 +56,7 @@ impl Ability {
             Self::Asking => "Asking you, in place of refusing",
             Self::Edits => "Formatting and findings after an edit",
             Self::StopCheck => "Stop check",
-            Self::OwnRuns => "The agent's own test runs, before trust",
+            Self::OwnRuns => "The agent's own test runs, before approval",
             Self::Approval => "Typed approval",
             Self::Skills => "Skills",
             Self::Agents => "Agents",

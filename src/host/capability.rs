@@ -59,7 +59,7 @@ pub enum Support {
     Adapted,
     /// Inside the Markdown file that the host always loads.
     InContextFile,
-    /// Rendered, but the person has to copy it out of the plugin.
+    /// Rendered, but the user has to copy it out of the plugin.
     ByHand,
     No,
 }
@@ -67,7 +67,7 @@ pub enum Support {
 use Support::{Adapted, AsCommand, AsSkill, ByHand, ByHook, InContextFile, Native, No};
 
 /// What one target takes.
-pub struct Column {
+pub(crate) struct Column {
     pub target: Target,
     pub name: &'static str,
     pub skills: Support,

@@ -23,7 +23,7 @@ pub struct Profile {
     /// As its maker writes it.
     pub title: &'static str,
     pub(super) bundle: Column,
-    /// Its folder, from the person's home.
+    /// Its folder, from the user's home.
     pub home: &'static str,
     /// Names another folder in its place.
     pub(super) home_variable: Option<&'static str>,
@@ -37,9 +37,9 @@ pub struct Profile {
     pub(super) hook_markers: &'static [&'static str],
     pub compaction: Compaction,
     pub abilities: Abilities,
-    /// What the person types to approve.
+    /// What the user types to approve.
     pub(super) approval: &'static str,
-    /// How the names of Piton's agents start, if a bare name is the person's own agent.
+    /// How the names of Piton's agents start, if a bare name is the user's own agent.
     pub agent_prefix: &'static str,
     /// Whether it asks before a command that names a path outside the project.
     pub guards_paths: bool,
@@ -112,7 +112,7 @@ pub struct Fitting {
 #[derive(Default)]
 pub struct Fittings {
     pub list: Vec<Fitting>,
-    /// What the person should know of what was left alone.
+    /// What the user should know of what was left alone.
     pub notes: Vec<String>,
 }
 
@@ -179,7 +179,7 @@ pub trait Client: Sync {
         !matches!(moment, Moment::BeforeTool(_))
     }
 
-    fn reaches_person(&self, _moment: &Moment) -> bool {
+    fn reaches_user(&self, _moment: &Moment) -> bool {
         true
     }
 
@@ -195,12 +195,12 @@ pub trait Client: Sync {
             .unwrap_or_else(|| env::home_dir().unwrap_or_default().join(home))
     }
 
-    /// The person's own file that lists MCP servers or approves them.
+    /// The user's own file that lists MCP servers or approves them.
     fn server_file(&self) -> Option<PathBuf> {
         None
     }
 
-    /// The settings of each server that the person has approved, by its name. `file` is the server
+    /// The settings of each server that the user has approved, by its name. `file` is the server
     /// file, and `cwd` is where the host was started.
     fn servers(&self, _file: &Path, _project: &Path, _cwd: &Path) -> Map<String, Value> {
         Map::new()

@@ -24,7 +24,7 @@ pub struct Event {
 /// How the host treats what the agent does now.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Permissions {
-    /// It asks where it has to, and a hook can spare the person that.
+    /// It asks where it has to, and a hook can spare the user that.
     Usual,
     /// The same, and the agent is to change nothing.
     Planning,
@@ -32,11 +32,11 @@ pub enum Permissions {
     NotOurs,
 }
 
-/// What the person or an agent said, other than in a prompt.
+/// What the user or an agent said, other than in a prompt.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Heard {
     Plan(AcceptedPlan),
-    /// The person's, in a dialog.
+    /// The user's, in a dialog.
     Answer(String),
     /// An agent's last message.
     Report {
@@ -92,12 +92,12 @@ pub enum Start {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum End {
-    /// The same person goes on at once, under a new session id.
+    /// The same user goes on at once, under a new session id.
     Cleared,
     ForGood,
 }
 
-/// Whether a person is at the keyboard. A headless run can be started by another agent.
+/// Whether a user is at the keyboard. A headless run can be started by another agent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Audience {
     Attended,
@@ -177,7 +177,7 @@ impl AgentCall {
 
 /// What a host tells its status line.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Glance {
+pub(crate) struct Glance {
     pub cwd: Option<PathBuf>,
     pub session: Option<SessionId>,
     /// The model has been asked something, so hooks must have run.

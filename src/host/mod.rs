@@ -1,7 +1,7 @@
 //! The hosts: what each can do, and how its hooks speak. No other layer knows a wire format.
 
-pub mod ability;
-pub mod capability;
+pub(crate) mod ability;
+pub(crate) mod capability;
 mod client;
 mod clients;
 mod engine;
@@ -14,30 +14,32 @@ mod verdict;
 
 use std::{env, path::PathBuf};
 
-pub use capability::Target;
-pub use client::{Client, Compaction, Fitting, Fittings, Profile, Setup, StatusLine};
-pub use clients::{Host, OPENCODE_HANDLERS, marketplace_source, team_offer};
-pub use engine::{
+pub(crate) use capability::Target;
+pub(crate) use client::{Client, Compaction, Fitting, Fittings, Profile, Setup, StatusLine};
+pub use clients::Host;
+pub(crate) use clients::{OPENCODE_HANDLERS, marketplace_source, team_offer};
+pub(crate) use engine::{
     Access, Engine, Errand, Registrar, Reply, Trouble, engine_objection, in_read_only_session,
     is_hooks_turn,
 };
-pub use event::{
-    AcceptedPlan, AgentCall, Audience, End, Event, Glance, Heard, Moment, Permissions, Printed,
-    Reach, SessionId, Start, Stop, Tool,
+pub(crate) use event::{
+    AcceptedPlan, AgentCall, Audience, End, Glance, Heard, Permissions, Printed, Reach, SessionId,
+    Start, Stop,
 };
+pub use event::{Event, Moment, Tool};
 use output::Place;
-pub use output::{Hold, Output};
-pub use servers::Server;
-pub use verdict::{Decision, Verdict};
+pub(crate) use output::{Hold, Output};
+pub(crate) use servers::Server;
+pub(crate) use verdict::{Decision, Verdict};
 
 /// Runs hooks on a host that does not speak as Claude, or that starts none itself.
-pub const ADAPTER: &str = include_str!("../../packaging/adapter.cjs");
+pub(crate) const ADAPTER: &str = include_str!("../../packaging/adapter.cjs");
 
 /// Set for the sessions that Piton itself starts, to the folder that each one has.
 const ENGINE_MARKER: &str = "PITON_ENGINE";
 
 /// Whether this runs under such a session. It holds no plan, and autopilot does not drive it.
-pub fn in_engine_session() -> bool {
+pub(crate) fn in_engine_session() -> bool {
     is_set(ENGINE_MARKER)
 }
 
@@ -51,20 +53,20 @@ fn path_in(variable: &str) -> Option<PathBuf> {
 }
 
 /// Whether an agent started this process, however indirectly.
-pub fn in_agent_shell() -> bool {
+pub(crate) fn in_agent_shell() -> bool {
     in_engine_session() || Host::around().next().is_some()
 }
 
 /// The session of the agent that started this process, on a host that tells.
-pub fn session_around() -> Option<(Host, SessionId)> {
+pub(crate) fn session_around() -> Option<(Host, SessionId)> {
     Host::around().find_map(|host| {
         let mut variables = host.profile().session_variables.iter();
         Some((host, variables.find_map(|name| SessionId::new(&env::var(name).ok()?))?))
     })
 }
 
-/// What the person types to give their word on `subject`, on the host that this process runs under.
-pub fn how_to_approve(subject: &str) -> String {
+/// What the user types to approve `subject`, on the host that this process runs under.
+pub(crate) fn how_to_approve(subject: &str) -> String {
     let of_hook =
         Host::ALL.iter().rev().find(|it| it.profile().hook_markers.iter().any(|it| is_set(it)));
     let host = of_hook.copied().or_else(|| Host::around().next());
@@ -92,7 +94,7 @@ impl Host {
         Self::ALL.iter().rev().copied().filter(|host| host.profile().agent_variables().any(is_set))
     }
 
-    /// The host's folder in the person's home.
+    /// The host's folder in the user's home.
     pub fn home(self) -> PathBuf {
         self.client().home()
     }
@@ -106,7 +108,7 @@ impl Host {
         self.client().reaches_model(moment)
     }
 
-    pub fn reaches_person(self, moment: &Moment) -> bool {
-        self.client().reaches_person(moment)
+    pub fn reaches_user(self, moment: &Moment) -> bool {
+        self.client().reaches_user(moment)
     }
 }

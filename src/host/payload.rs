@@ -10,7 +10,7 @@ use crate::base::words::quote;
 const SENT_BACK: &str = "[From Piton's stop check]";
 
 /// For hosts that have no event for a typed command: there the approval is a phrase.
-pub fn prompt_or_approval(payload: &Value) -> Moment {
+pub(super) fn prompt_or_approval(payload: &Value) -> Moment {
     let prompt = text(payload, &["prompt"]);
     match prompt.split_whitespace().take(4).collect::<Vec<_>>()[..] {
         ["piton", "approve", ref words @ ..] if words.len() <= 1 => {
@@ -22,16 +22,16 @@ pub fn prompt_or_approval(payload: &Value) -> Moment {
     }
 }
 
-/// A stop's `reason`, for a host that hands it to the prompt's hook as if the person had typed it.
-pub fn sent_back(reason: String) -> String {
+/// A stop's `reason`, for a host that hands it to the prompt's hook as if the user had typed it.
+pub(super) fn sent_back(reason: String) -> String {
     format!("{SENT_BACK}\n{reason}")
 }
 
-pub fn is_sent_back(payload: &Value) -> bool {
+pub(super) fn is_sent_back(payload: &Value) -> bool {
     payload["prompt"].as_str().is_some_and(|it| it.contains(SENT_BACK))
 }
 
-pub fn session_start(payload: &Value) -> Moment {
+pub(super) fn session_start(payload: &Value) -> Moment {
     Moment::SessionStart(match payload["source"].as_str() {
         Some("resume" | "fork") => Start::Resumed,
         Some("clear") => Start::Cleared,
@@ -40,11 +40,11 @@ pub fn session_start(payload: &Value) -> Moment {
     })
 }
 
-pub fn session_end(payload: &Value) -> Moment {
+pub(super) fn session_end(payload: &Value) -> Moment {
     Moment::SessionEnd(if payload["reason"] == "clear" { End::Cleared } else { End::ForGood })
 }
 
-pub fn stop(payload: &Value) -> Moment {
+pub(super) fn stop(payload: &Value) -> Moment {
     let mut tasks = payload["background_tasks"].as_array().into_iter().flatten();
     Moment::Stop(if tasks.any(|task| task["status"] == "running" && task["type"] != "shell") {
         Stop::Waiting
@@ -56,28 +56,28 @@ pub fn stop(payload: &Value) -> Moment {
 }
 
 /// At a subagent's stop.
-pub fn report(payload: &Value) -> Option<Heard> {
+pub(super) fn report(payload: &Value) -> Option<Heard> {
     let [agent, message] =
         ["agent_type", "last_assistant_message"].map(|key| payload[key].as_str());
     Some(Heard::Report { agent: agent?.to_owned(), message: message?.to_owned() })
 }
 
 /// The paths that a tool's input holds under any of `keys`.
-pub fn paths(input: &Value, keys: &[&str]) -> Vec<PathBuf> {
+pub(super) fn paths(input: &Value, keys: &[&str]) -> Vec<PathBuf> {
     keys.iter().filter_map(|key| input[key].as_str()).map(PathBuf::from).collect()
 }
 
 /// The first text at one of `pointers` that is not empty.
-pub fn first<'p>(payload: &'p Value, pointers: &[&str]) -> Option<&'p str> {
+pub(super) fn first<'p>(payload: &'p Value, pointers: &[&str]) -> Option<&'p str> {
     pointers.iter().find_map(|it| payload.pointer(it)?.as_str().filter(|it| !it.is_empty()))
 }
 
 /// The first text that `input` holds under one of `keys`, or nothing.
-pub fn text(input: &Value, keys: &[&str]) -> String {
+pub(super) fn text(input: &Value, keys: &[&str]) -> String {
     keys.iter().find_map(|key| input[key].as_str()).unwrap_or_default().to_owned()
 }
 
-pub fn search(input: &Value, path_key: &str, glob_key: &str) -> Tool {
+pub(super) fn search(input: &Value, path_key: &str, glob_key: &str) -> Tool {
     let given = &input[path_key];
     let listed = given.as_array().into_iter().flatten().chain([given]);
     let paths: Vec<_> = listed.filter_map(Value::as_str).map(PathBuf::from).collect();
@@ -90,7 +90,7 @@ pub fn search(input: &Value, path_key: &str, glob_key: &str) -> Tool {
 }
 
 /// A tool that is given a file's whole content under `whole`, or else a part under one of `parts`.
-pub fn write(files: Vec<PathBuf>, input: &Value, whole: &[&str], parts: &[&str]) -> Tool {
+pub(super) fn write(files: Vec<PathBuf>, input: &Value, whole: &[&str], parts: &[&str]) -> Tool {
     let is_whole = whole.iter().any(|key| input[key].is_string());
     let (reach, keys) = if is_whole { (Reach::Whole, whole) } else { (Reach::Part, parts) };
     let text = keys.iter().map(|key| &input[key]).find(|it| !it.is_null());
@@ -99,7 +99,7 @@ pub fn write(files: Vec<PathBuf>, input: &Value, whole: &[&str], parts: &[&str])
 }
 
 /// A tool that is given one patch over many files.
-pub fn patch(patch: &str) -> Tool {
+pub(super) fn patch(patch: &str) -> Tool {
     const HEADERS: [&str; 4] =
         ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
     let file = |line: &str| {
@@ -124,20 +124,20 @@ pub fn patch(patch: &str) -> Tool {
 }
 
 /// A command, as it runs in the folder that `input` may name under `folder_key`.
-pub fn script(input: &Value, folder_key: &str, command_key: &str) -> String {
+pub(super) fn script(input: &Value, folder_key: &str, command_key: &str) -> String {
     let folder = input[folder_key].as_str().filter(|dir| !dir.is_empty());
     folder.map(|dir| format!("cd {}\n", quote(dir))).unwrap_or_default()
         + &text(input, &[command_key])
 }
 
 /// After `tool` has failed. Only a command, or a tool of unknown effects, may still have written.
-pub fn failure(tool: Tool) -> Moment {
+pub(super) fn failure(tool: Tool) -> Moment {
     let may_have_written = tool.script().is_some() || matches!(tool, Tool::Opaque { .. });
     Moment::AfterTool(if may_have_written { tool } else { Tool::Other })
 }
 
 /// For a tool whose input Piton does not read.
-pub fn other(name: Option<&str>, input: &Value) -> Tool {
+pub(super) fn other(name: Option<&str>, input: &Value) -> Tool {
     let name = name.unwrap_or_default();
     let may_write = ["mcp_", "MCP:"].iter().any(|start| name.starts_with(start));
     if may_write {

@@ -1,4 +1,4 @@
-//! The MCP servers that the person has approved in a host.
+//! The MCP servers that the user has approved in a host.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -22,7 +22,7 @@ pub enum Server {
 }
 
 impl Host {
-    /// The person's own file that lists servers or approves them, on hosts where Piton knows it.
+    /// The user's own file that lists servers or approves them, on hosts where Piton knows it.
     pub fn server_file(self) -> Option<PathBuf> {
         self.client().server_file().filter(|file| file.is_file())
     }
@@ -39,7 +39,7 @@ impl Host {
 }
 
 /// Where a host that was started in `cwd` may find the project's own settings, named `file`.
-pub fn project_files(project: &Path, cwd: &Path, file: &str) -> Vec<PathBuf> {
+pub(super) fn project_files(project: &Path, cwd: &Path, file: &str) -> Vec<PathBuf> {
     cwd.ancestors().filter(|dir| dir.starts_with(project)).map(|dir| dir.join(file)).collect()
 }
 

@@ -12,7 +12,7 @@ use crate::base::{
 };
 
 /// Empty if there is no such file. One that cannot be read is an error, since it may hold a rule.
-pub fn read(file: &Path) -> Result<Value> {
+pub(super) fn read(file: &Path) -> Result<Value> {
     let Some(text) = Text::read(file)? else { return Ok(json!({})) };
     let unusable = |why: String| {
         Error::unusable(format!("{} cannot be read: {why}", text.file)).help("mend that file")
@@ -26,12 +26,12 @@ pub fn read(file: &Path) -> Result<Value> {
     }
 }
 
-pub fn write(file: &Path, settings: &Value) -> Result<()> {
+pub(super) fn write(file: &Path, settings: &Value) -> Result<()> {
     fs::write(file, pretty(settings).as_bytes(), Mode::Plain)
 }
 
 /// Objects are merged and lists are joined. Anything else in `more` replaces what was there.
-pub fn add(settings: &mut Value, more: Value) {
+pub(super) fn add(settings: &mut Value, more: Value) {
     match (settings, more) {
         (Value::Object(settings), Value::Object(more)) => {
             for (key, value) in more {
@@ -44,27 +44,27 @@ pub fn add(settings: &mut Value, more: Value) {
 }
 
 /// The texts in the list at `pointer`.
-pub fn list<'a>(settings: &'a Value, pointer: &str) -> Vec<&'a str> {
+pub(super) fn list<'a>(settings: &'a Value, pointer: &str) -> Vec<&'a str> {
     let list = settings.pointer(pointer).and_then(Value::as_array);
     list.into_iter().flatten().filter_map(Value::as_str).collect()
 }
 
 /// Null if it cannot be read.
-pub fn json(file: &Path) -> Value {
+pub(super) fn json(file: &Path) -> Value {
     let text = Text::read(file).ok().flatten().map(|text| text.content).unwrap_or_default();
     let parsed = jsonc_parser::cst::CstRootNode::parse(&text, &Default::default());
     serde_json::from_str(&text).ok().or_else(|| parsed.ok()?.to_serde_value()).unwrap_or_default()
 }
 
-pub fn toml(file: &Path) -> Value {
+pub(super) fn toml(file: &Path) -> Value {
     Text::read(file).ok().flatten().map(|it| toml_file::loosely(&it.content)).unwrap_or_default()
 }
 
-pub fn lists(list: &Value, name: &str) -> bool {
+pub(super) fn lists(list: &Value, name: &str) -> bool {
     let mut names = list.as_array().into_iter().flatten().filter_map(Value::as_str);
     names.any(|it| it.trim().eq_ignore_ascii_case(name))
 }
 
-pub fn entries(servers: &Value) -> Map<String, Value> {
+pub(super) fn entries(servers: &Value) -> Map<String, Value> {
     servers.as_object().cloned().unwrap_or_default()
 }

@@ -7,7 +7,7 @@ pub struct Verdict {
     pub decision: Decision,
     /// For the model.
     context: Vec<String>,
-    /// For the person.
+    /// For the user.
     notices: Vec<String>,
     pub(super) agent: Option<(super::AgentCall, String)>,
     /// In place of what the tool gave back.
@@ -16,7 +16,7 @@ pub struct Verdict {
     pub owes_checkpoint: Option<std::path::PathBuf>,
     /// The tool needs no permission prompt, unless something objects to it.
     pub(super) spares_prompt: bool,
-    /// Why the turn ends here, for the person.
+    /// Why the turn ends here, for the user.
     pub(super) halt: Option<String>,
 }
 
@@ -26,7 +26,7 @@ pub enum Decision {
     /// No objection. The host's own permissions still apply.
     #[default]
     Proceed,
-    /// The person decides.
+    /// The user decides.
     Ask(String),
     /// Refuses a tool or a prompt. At stop, sends the model back to work.
     Deny(String),
@@ -55,7 +55,7 @@ impl Verdict {
         self.context.push(text.into());
     }
 
-    pub fn tell_person(&mut self, text: impl Into<String>) {
+    pub fn tell_user(&mut self, text: impl Into<String>) {
         self.notices.push(words::printable(&text.into()));
     }
 
@@ -93,9 +93,9 @@ impl Verdict {
         (!self.notices.is_empty()).then(|| self.notices.join("\n"))
     }
 
-    /// The context and the notice, for a host that shows the person nothing from a hook.
+    /// The context and the notice, for a host that shows the user nothing from a hook.
     pub(super) fn relayed(&self) -> Option<String> {
-        let notice = self.notice().map(|it| format!("Pass this on to the person:\n{it}"));
+        let notice = self.notice().map(|it| format!("Pass this on to the user:\n{it}"));
         [self.context(), notice]
             .into_iter()
             .flatten()
@@ -113,7 +113,7 @@ impl Verdict {
             Decision::Deny(reason) => format!("deny: {}", start(reason)),
         };
         format!(
-            "{decision}; {} for the model, {} for the person",
+            "{decision}; {} for the model, {} for the user",
             words::count(self.context.len(), "note"),
             self.notices.len()
         )
@@ -124,7 +124,7 @@ impl Verdict {
         match &self.decision {
             Decision::Proceed => None,
             Decision::Ask(reason) => {
-                Some(format!("{reason} If it is needed, ask the person to do it."))
+                Some(format!("{reason} If it is needed, ask the user to do it."))
             }
             Decision::Deny(reason) => Some(reason.clone()),
         }

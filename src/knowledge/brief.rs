@@ -18,7 +18,7 @@ const ASKED: &str = "asked-for-docs.json";
 const SIZE: &str = "size.json";
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Part {
+pub(crate) struct Part {
     pub name: &'static str,
     pub text: String,
     /// Entries that did not fit.
@@ -26,7 +26,7 @@ pub struct Part {
 }
 
 #[derive(Debug, Default)]
-pub struct Brief {
+pub(crate) struct Brief {
     pub parts: Vec<Part>,
 }
 
@@ -37,7 +37,7 @@ impl Brief {
     }
 
     /// Whole, or not at all.
-    pub fn add(&mut self, name: &'static str, text: Option<String>) -> bool {
+    pub(crate) fn add(&mut self, name: &'static str, text: Option<String>) -> bool {
         let text = text.filter(|text| text.chars().count() <= self.room());
         self.parts.extend(text.clone().map(|text| Part { name, text, left_out: 0 }));
         text.is_some()
@@ -51,7 +51,7 @@ impl Brief {
         for entry in entries {
             match (text.chars().count() + 20 < room).then(|| entry.line()) {
                 Some(line) if text.chars().count() + line.chars().count() < room => {
-                    text += &format!("\n{line}")
+                    text += &format!("\n{line}");
                 }
                 _ => left_out += 1,
             }
@@ -62,10 +62,10 @@ impl Brief {
         }
     }
 
-    pub fn add_languages(&mut self, space: &Workspace) {
+    pub(crate) fn add_languages(&mut self, space: &Workspace) {
         let set = &space.config.language;
         let uses = [
-            ("Talk to the person", &set.conversation),
+            ("Talk to the user", &set.conversation),
             ("Write comments", &set.comments),
             ("Write strings in code", &set.strings),
         ];
@@ -77,7 +77,7 @@ impl Brief {
         self.add("languages", (!lines.is_empty()).then(|| lines.join(" ")));
     }
 
-    pub fn add_fixed_files(&mut self, space: &Workspace, head: Option<&str>) {
+    pub(crate) fn add_fixed_files(&mut self, space: &Workspace, head: Option<&str>) {
         let fixed = history::most_fixed(&space.root, head);
         let present = fixed.iter().filter(|it| it.file.under(space.root.dir()).is_file()).take(5);
         // A long path keeps its end, which is what names the file.
@@ -98,7 +98,7 @@ impl Brief {
     }
 
     /// `topic` is what the session is likely to be about.
-    pub fn add_memory(&mut self, space: &Workspace, topic: &str) -> Result<()> {
+    pub(crate) fn add_memory(&mut self, space: &Workspace, topic: &str) -> Result<()> {
         let mut entries = [Book::User.entries(space)?, Book::Project.entries(space)?].concat();
         entries.reverse();
         let (lessons, room) = (memory::lessons_for(space, topic, 0, 3)?, self.room());
@@ -113,7 +113,7 @@ impl Brief {
     }
 
     /// Returns whether it asked for docs to be written. [`asked`] makes that the only time.
-    pub fn add_docs(&mut self, space: &Workspace, docs: &Docs, head: Option<&str>) -> bool {
+    pub(crate) fn add_docs(&mut self, space: &Workspace, docs: &Docs, head: Option<&str>) -> bool {
         let unnamed: Vec<_> = docs
             .found
             .iter()
@@ -136,14 +136,14 @@ impl Brief {
             .then(|| docs.missing(source_files(space, head)));
         let labels: Vec<_> = missing.unwrap_or_default().iter().map(|kind| kind.label()).collect();
         let offer = format!(
-            "No {} found. After the person's request, offer once to write them: piton guide docs",
+            "No {} found. After the user's request, offer once to write them: piton guide docs",
             labels.join(", ")
         );
         self.add("missing docs", (!labels.is_empty()).then_some(offer))
     }
 }
 
-pub fn asked(space: &Workspace) {
+pub(crate) fn asked(space: &Workspace) {
     cache::save(&space.root, ASKED, &true);
 }
 

@@ -8,20 +8,20 @@ use super::rules::{self, Rule, Tier};
 use crate::base::{Error, Result, frontmatter, json};
 
 /// Where the rules that are not always on stand, for the model to read when they apply.
-pub struct Shelf<'a> {
+pub(crate) struct Shelf<'a> {
     pub folder: &'a str,
     pub file_name: &'a dyn Fn(&Rule) -> String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Index {
+pub(crate) enum Index {
     Complete,
     /// One line for the folder, because a line per rule would not fit.
     Folder,
 }
 
 /// The always-on rules in full and an index of the others, in at most `room` bytes.
-pub fn text(
+pub(crate) fn text(
     rules: &[&Rule],
     shelf: &Shelf,
     file: &str,
@@ -62,7 +62,7 @@ pub fn text(
 }
 
 /// A Cursor `.mdc` file.
-pub fn cursor_rule(rule: &Rule) -> String {
+pub(crate) fn cursor_rule(rule: &Rule) -> String {
     let fields = json!({ "description": rule.summary(), "alwaysApply": rule.tier == Tier::Always });
     let mut text = frontmatter::compose(&json::compact(fields), rule.document.body());
     // Cursor takes this line as it stands and cuts it at commas. Quotes would become part of a
@@ -75,7 +75,7 @@ pub fn cursor_rule(rule: &Rule) -> String {
 
 /// Puts backticks around each word that Gemini would replace with an import error, such as
 /// `@types/node`.
-pub fn without_imports(text: &str) -> String {
+pub(crate) fn without_imports(text: &str) -> String {
     let (mut text, mut from) = (text.to_owned(), 0);
     // One at a time: beside a stray backtick, a new pair changes what counts as code further on.
     while let Some(word) = first_import(&text, &mut from) {

@@ -19,17 +19,17 @@ use crate::{
 const STRUCTURAL: &str = "Dockerfile docker-compose.yml compose.yaml tsconfig.json schema.prisma";
 const AGAINST: &str = "no not never don't doesn't won't cannot without avoid reject \
                        rejected drop dropped remove removed forbidden banned";
-pub const MOST_SHOWN: usize = 5;
+pub(crate) const MOST_SHOWN: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Decision {
+pub(crate) struct Decision {
     /// A file, or a plan.
     pub source: String,
     pub text: String,
 }
 
 /// One for each ADR, and for each section or item of a decision log.
-pub fn in_docs(root: &Path, docs: &Docs) -> Vec<Decision> {
+pub(crate) fn in_docs(root: &Path, docs: &Docs) -> Vec<Decision> {
     let mut all = Vec::new();
     for (_, path) in docs.found.iter().filter(|it| it.0 == Kind::Decisions) {
         let decision = |file: &RelPath, text: &str| Decision {
@@ -107,12 +107,12 @@ impl Decision {
     }
 
     /// Whether it names something that `text`, which is in lower case, holds.
-    pub fn bears_on(&self, text: &str) -> bool {
+    pub(crate) fn bears_on(&self, text: &str) -> bool {
         self.tokens().iter().any(|token| holds(text, token))
     }
 
     /// Whether it names `file` or a folder above it. Any decision may bear on a manifest or a config.
-    pub fn is_about(&self, file: &RelPath) -> bool {
+    pub(crate) fn is_about(&self, file: &RelPath) -> bool {
         let path = file.to_lowercase();
         let names = |token: &String| {
             let token = token.trim_start_matches("./").trim_end_matches(['/', '*']);
@@ -150,7 +150,7 @@ impl Decision {
         clauses.any(|clause| clause.split([' ', '.']).any(|word| is_listed(AGAINST, word)))
     }
 
-    pub fn line(&self) -> String {
+    pub(crate) fn line(&self) -> String {
         format!(
             "- {} ({})",
             words::clip(&redact::secrets(&self.text), 280),
@@ -177,7 +177,7 @@ fn is_structural(file: &RelPath) -> bool {
 }
 
 /// What to show an agent whose change to `files` may reverse one of `decisions`.
-pub fn at_stake(
+pub(crate) fn at_stake(
     space: &Workspace,
     baseline: &Baseline,
     files: &[RelPath],
@@ -196,7 +196,7 @@ pub fn at_stake(
     (!lines.is_empty()).then(|| {
         format!(
             "Piton: your change may go against these decisions:\n{}\nIf it agrees with them, say so \
-             in a line and stop. If it reverses one, that is for the owner: ask them.",
+             in a line and stop. If it reverses one, that is for the user: ask them.",
             lines.join("\n")
         )
     })

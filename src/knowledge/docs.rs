@@ -8,7 +8,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Map,
     Conventions,
     Stack,
@@ -43,9 +43,9 @@ const KINDS: [(Kind, &str, &str, usize); 6] = [
 ];
 const FOLDERS: [&str; 6] = ["", "docs", "doc", "docs/architecture", ".github", ".piton"];
 
-pub const CLAUDE_FILES: [&str; 2] = ["CLAUDE.md", ".claude/CLAUDE.md"];
+pub(crate) const CLAUDE_FILES: [&str; 2] = ["CLAUDE.md", ".claude/CLAUDE.md"];
 
-pub struct Docs {
+pub(crate) struct Docs {
     root: PathBuf,
     pub found: Vec<(Kind, RelPath)>,
     /// CLAUDE.md and AGENTS.md, in lower case.
@@ -53,7 +53,7 @@ pub struct Docs {
 }
 
 impl Kind {
-    pub fn label(self) -> &'static str {
+    pub(crate) fn label(self) -> &'static str {
         KINDS[self as usize].1
     }
 
@@ -63,29 +63,29 @@ impl Kind {
 }
 
 /// A repository's own text. A link could lead to anything.
-pub fn read(root: &Path, file: &RelPath) -> Option<String> {
+pub(crate) fn read(root: &Path, file: &RelPath) -> Option<String> {
     let place = fs::confine(root, file).ok().filter(|place| secret::at(place).is_none())?;
     Text::read(&place).ok().flatten().map(|text| text.content)
 }
 
-pub fn is_import_of_agents_md(word: &str) -> bool {
+pub(crate) fn is_import_of_agents_md(word: &str) -> bool {
     word.strip_prefix('@').is_some_and(|path| path.trim_start_matches(['.', '/']) == "AGENTS.md")
 }
 
-pub fn imports_agents_md(root: &Path, file: &str) -> bool {
+pub(crate) fn imports_agents_md(root: &Path, file: &str) -> bool {
     let text = read(root, &RelPath::known(file)).unwrap_or_default();
     text.split_whitespace()
         .any(|word| is_import_of_agents_md(word.trim_end_matches(['.', ',', ')'])))
 }
 
 /// Through an import or a link.
-pub fn claude_reads_agents_md(root: &Path) -> bool {
+pub(crate) fn claude_reads_agents_md(root: &Path) -> bool {
     let real = |name: &str| fs::resolve(&root.join(name)).ok();
     CLAUDE_FILES.iter().any(|name| imports_agents_md(root, name) || real(name) == real("AGENTS.md"))
 }
 
 impl Docs {
-    pub fn of(root: &Path) -> Self {
+    pub(crate) fn of(root: &Path) -> Self {
         let mut found = Vec::new();
         for folder in FOLDERS.map(RelPath::known) {
             for name in fs::names_in(&folder.under(root)).unwrap_or_default() {
@@ -104,12 +104,12 @@ impl Docs {
         Self { root: root.to_owned(), found, instructions: instructions.join("\n").to_lowercase() }
     }
 
-    pub fn path_of(&self, kind: Kind) -> Option<&RelPath> {
+    pub(crate) fn path_of(&self, kind: Kind) -> Option<&RelPath> {
         self.found.iter().find(|it| it.0 == kind).map(|it| &it.1)
     }
 
     /// The text that `target` loads from the project by itself.
-    pub fn loaded_by(&self, target: Target) -> String {
+    pub(crate) fn loaded_by(&self, target: Target) -> String {
         let mut files = if target == Target::Claude { CLAUDE_FILES.to_vec() } else { Vec::new() };
         let is_read = match target {
             Target::Claude => claude_reads_agents_md(&self.root),
@@ -120,12 +120,12 @@ impl Docs {
     }
 
     /// Whether the project's own instructions hold `word`.
-    pub fn say(&self, word: &str) -> bool {
+    pub(crate) fn say(&self, word: &str) -> bool {
         self.instructions.contains(word)
     }
 
     /// Whether the instructions have a section on it, or point to its doc.
-    pub fn sum_up(&self, kind: Kind) -> bool {
+    pub(crate) fn sum_up(&self, kind: Kind) -> bool {
         let mut headings = self
             .instructions
             .lines()
@@ -136,7 +136,7 @@ impl Docs {
     }
 
     /// The kinds that a project of this size should have, and lacks.
-    pub fn missing(&self, source_files: usize) -> Vec<Kind> {
+    pub(crate) fn missing(&self, source_files: usize) -> Vec<Kind> {
         let wanted = KINDS.iter().filter(|row| source_files >= row.3).map(|row| row.0);
         wanted.filter(|kind| self.path_of(*kind).is_none() && !self.sum_up(*kind)).collect()
     }

@@ -18,23 +18,23 @@ use crate::{
 };
 
 /// Cursor loads these itself, and the context files point into it.
-pub const FOLDER: &str = ".cursor/rules";
+pub(crate) const FOLDER: &str = ".cursor/rules";
 const CLAUDES: &str = ".claude/rules";
 const GEMINIS: &str = ".gemini/rules";
 
 /// Claude takes the plugin itself.
-pub fn usual_targets() -> Vec<Target> {
+pub(crate) fn usual_targets() -> Vec<Target> {
     Target::ALL.into_iter().filter(|target| *target != Target::Claude).collect()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub(crate) enum Origin {
     Plugin,
     /// Its own `.claude/`, which Claude goes on reading.
     TheProject,
 }
 
-pub struct Export<'a, 'r> {
+pub(crate) struct Export<'a, 'r> {
     /// Names the blocks, and starts the names of the files.
     pub id: &'a str,
     /// Free of links.
@@ -47,7 +47,7 @@ pub struct Export<'a, 'r> {
 }
 
 #[derive(Default)]
-pub struct Written {
+pub(crate) struct Written {
     /// Context files, each with the text of its block.
     pub blocks: Vec<(PathBuf, String)>,
     pub files: Vec<(RelPath, String)>,
@@ -56,7 +56,7 @@ pub struct Written {
 }
 
 impl Export<'_, '_> {
-    pub fn written(&self) -> Result<Written> {
+    pub(crate) fn written(&self) -> Result<Written> {
         let place = |name| fs::confine(self.project, &RelPath::known(name));
         let (agents, gemini) = (place("AGENTS.md")?, place("GEMINI.md")?);
         let has = |target| self.targets.contains(&target);

@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// Skills come last: on a host that cannot start a hidden one, this is the way to it.
-pub fn text(space: &Workspace, topic: Option<&str>) -> Result<String> {
+pub(crate) fn text(space: &Workspace, topic: Option<&str>) -> Result<String> {
     let shelves = [
         ("Steps", shipped::GUIDES),
         ("Rules", shipped::RULES),
@@ -36,7 +36,7 @@ pub fn text(space: &Workspace, topic: Option<&str>) -> Result<String> {
         if goes_on {
             format!("Go straight on to {what}.")
         } else {
-            format!("Ask the person before you go on to {what}.")
+            format!("Ask the user before you go on to {what}.")
         }
     };
     let text =

@@ -1,4 +1,4 @@
-//! `.piton/map.md`: Piton lists the project's parts, and the model or a person says what each is
+//! `.piton/map.md`: Piton lists the project's parts, and the model or a user says what each is
 //! for.
 
 use std::collections::BTreeMap;
@@ -11,7 +11,7 @@ use crate::{
     state::{Workspace, event::Stamp, shared_file::SharedFile},
 };
 
-pub const FILE: &str = "map.md";
+pub(crate) const FILE: &str = "map.md";
 const MARK: &str = "<!-- piton:";
 const TOP: &str = "./";
 const MOST_PARTS: usize = 60;
@@ -22,7 +22,7 @@ const INTRODUCTION: &str = "# Project map\n\nUnder each heading, say what that p
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Freshness {
+pub(crate) enum Freshness {
     Current,
     Unannotated,
     /// Files came or went since the annotation was written.
@@ -31,7 +31,7 @@ pub enum Freshness {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Part {
+pub(crate) struct Part {
     pub folder: String,
     pub files: usize,
     pub state: Freshness,
@@ -68,7 +68,7 @@ fn parts(files: &[RelPath]) -> BTreeMap<String, Vec<&str>> {
 }
 
 /// Brings the file up to date. The annotations of `confirmed` count as still true.
-pub fn refresh(space: &Workspace, confirmed: &[String]) -> Result<Vec<Part>> {
+pub(crate) fn refresh(space: &Workspace, confirmed: &[String]) -> Result<Vec<Part>> {
     let file = SharedFile::of_project(&space.root, FILE)?;
     let files = listing::own(space.root.dir())?;
     let present = parts(&files);

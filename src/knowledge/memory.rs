@@ -1,4 +1,4 @@
-//! What Piton was told to remember: Markdown lists that a person can edit.
+//! What Piton was told to remember: Markdown lists that a user can edit.
 
 use std::ops::Range;
 
@@ -12,25 +12,25 @@ use crate::{
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Book {
-    /// For every project of this person's.
+pub(crate) enum Book {
+    /// For every project of this user's.
     User,
     Project,
     /// What this project's mistakes have taught, with dates.
     Lessons,
-    /// The same, for every project of this person's.
+    /// The same, for every project of this user's.
     UserLessons,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub book: Book,
     pub text: String,
     #[serde(skip)]
     place: Range<usize>,
 }
 
-pub enum Remembered {
+pub(crate) enum Remembered {
     Already,
     /// With the entries of any book that are so much like it that it may contradict them.
     Added {
@@ -39,9 +39,9 @@ pub enum Remembered {
 }
 
 impl Book {
-    pub const ALL: [Self; 4] = [Self::User, Self::Project, Self::UserLessons, Self::Lessons];
+    pub(crate) const ALL: [Self; 4] = [Self::User, Self::Project, Self::UserLessons, Self::Lessons];
 
-    pub fn is_users(self) -> bool {
+    pub(crate) fn is_users(self) -> bool {
         matches!(self, Self::User | Self::UserLessons)
     }
 
@@ -49,7 +49,7 @@ impl Book {
         matches!(self, Self::Lessons | Self::UserLessons)
     }
 
-    pub fn file(self, space: &Workspace) -> Result<SharedFile<'_>> {
+    pub(crate) fn file(self, space: &Workspace) -> Result<SharedFile<'_>> {
         let name = if self.has_lessons() { "lessons.md" } else { "memory.md" };
         if self.is_users() {
             return SharedFile::of_user(&spelling::first(&root::config_dir()?, name)?);
@@ -58,7 +58,7 @@ impl Book {
     }
 
     /// In the file's order, so oldest first.
-    pub fn entries(self, space: &Workspace) -> Result<Vec<Entry>> {
+    pub(crate) fn entries(self, space: &Workspace) -> Result<Vec<Entry>> {
         if !self.is_users() && !space.root.piton().is_dir() {
             return Ok(Vec::new());
         }
@@ -86,7 +86,7 @@ impl Book {
             match (entries.last_mut().filter(|_| is_open && item.is_none()), is_text) {
                 (_, false) => {}
                 (Some(last), _) => {
-                    (last.text, last.place.end) = (format!("{} {text}", last.text), place.end)
+                    (last.text, last.place.end) = (format!("{} {text}", last.text), place.end);
                 }
                 (None, _) => entries.push(Entry {
                     book: self,
@@ -105,7 +105,7 @@ impl Book {
         self.file(space)?.edit(title, change)
     }
 
-    pub fn remember(self, space: &Workspace, text: &str) -> Result<Remembered> {
+    pub(crate) fn remember(self, space: &Workspace, text: &str) -> Result<Remembered> {
         let text = words::one_line(&if self.is_users() {
             redact::secrets(text)
         } else {
@@ -166,13 +166,13 @@ impl Entry {
             .map_or(&self.text, |it| it.1)
     }
 
-    pub fn line(&self) -> String {
+    pub(crate) fn line(&self) -> String {
         format!("- {}", words::clip(&redact::secrets(&self.text), 400))
     }
 }
 
 /// Removes the one entry of `books` that holds `words`.
-pub fn forget(space: &Workspace, books: &[Book], words: &str) -> Result<Entry> {
+pub(crate) fn forget(space: &Workspace, books: &[Book], words: &str) -> Result<Entry> {
     let typed = words::one_line(words);
     let wanted = typed.to_lowercase();
     let mut found =
@@ -207,7 +207,7 @@ pub fn forget(space: &Workspace, books: &[Book], words: &str) -> Result<Entry> {
 
 /// The `most` lessons that share most with `topic`, and at least `least` words. The project's own
 /// win ties, and then the newer.
-pub fn lessons_for(
+pub(crate) fn lessons_for(
     space: &Workspace,
     topic: &str,
     least: usize,

@@ -1,16 +1,16 @@
 //! What Piton tells the model: its rules, and what it knows of the project.
 
-pub mod brief;
-pub mod context_file;
-pub mod decisions;
-pub mod docs;
-pub mod export;
-pub mod guide;
-pub mod map;
-pub mod memory;
-pub mod package;
-pub mod probe;
-pub mod rules;
-pub mod servers;
+pub(crate) mod brief;
+pub(crate) mod context_file;
+pub(crate) mod decisions;
+pub(crate) mod docs;
+pub(crate) mod export;
+pub(crate) mod guide;
+pub(crate) mod map;
+pub(crate) mod memory;
+pub(crate) mod package;
+pub(crate) mod probe;
+pub(crate) mod rules;
+pub(crate) mod servers;
 mod terms;
-pub mod warnings;
+pub(crate) mod warnings;

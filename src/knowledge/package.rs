@@ -19,7 +19,7 @@ const MOST_FILES: usize = 8;
 const MOST_BYTES: u64 = 256 << 10;
 
 #[derive(Debug, Serialize)]
-pub struct Package {
+pub(crate) struct Package {
     pub stack: Vec<String>,
     /// The documents that say how work is done here.
     pub conventions: Vec<RelPath>,
@@ -30,7 +30,7 @@ pub struct Package {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Relevant {
+pub(crate) struct Relevant {
     pub file: RelPath,
     /// Those of the request that it holds.
     pub words: Vec<String>,
@@ -39,7 +39,7 @@ pub struct Relevant {
 }
 
 /// `named` are the files, folders or globs that the work is known to change.
-pub fn assemble(
+pub(crate) fn assemble(
     space: &Workspace,
     topic: &str,
     named: &[RelPath],
@@ -152,7 +152,7 @@ fn stack_of(space: &Workspace, file: &RelPath) -> Option<String> {
 
 impl Package {
     /// Those that have anything in them, each under its heading.
-    pub fn sections(&self) -> Vec<String> {
+    pub(crate) fn sections(&self) -> Vec<String> {
         let file = |it: &Relevant| {
             let list = |label: &str, files: &[RelPath]| {
                 files

@@ -16,7 +16,7 @@ use crate::{
 const REFUSED_WITHIN: Duration = Duration::from_secs(3);
 const ACCEPTED_WITHIN: Duration = Duration::from_millis(50);
 
-pub fn is_down(server: &Server) -> bool {
+pub(crate) fn is_down(server: &Server) -> bool {
     let refuses = |address: &SocketAddr| {
         let attempt = TcpStream::connect_timeout(address, REFUSED_WITHIN);
         // A machine without IPv6 has nothing at such an address.
@@ -32,7 +32,7 @@ pub fn is_down(server: &Server) -> bool {
 }
 
 /// Quick enough for a hook.
-pub fn has_come_up(server: &Server) -> bool {
+pub(crate) fn has_come_up(server: &Server) -> bool {
     match server {
         Server::Program { command, folders } => {
             // Where a shell starts it, the command may hold its arguments.
@@ -45,7 +45,7 @@ pub fn has_come_up(server: &Server) -> bool {
     }
 }
 
-pub fn notice(name: &str, server: &Server) -> String {
+pub(crate) fn notice(name: &str, server: &Server) -> String {
     let why = match server {
         Server::Program { command, .. } => {
             format!("there is no program `{}`", words::clip(&redact::secrets(command), 160))

@@ -7,11 +7,11 @@ use crate::{
 };
 
 /// The keys of a rule's frontmatter. `globs` and `alwaysApply` are Cursor's spellings.
-pub const FIELDS: &[&str] =
+pub(crate) const FIELDS: &[&str] =
     &["name", "description", "tier", "paths", "signals", "portable", "globs", "alwaysApply"];
 
 #[derive(Debug, Clone)]
-pub struct Rule {
+pub(crate) struct Rule {
     pub name: String,
     pub tier: Tier,
     pub reach: Reach,
@@ -19,7 +19,7 @@ pub struct Rule {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Tier {
+pub(crate) enum Tier {
     Always,
     /// While working on files that match one of the globs, or in one of the named situations.
     Scoped {
@@ -30,13 +30,13 @@ pub enum Tier {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
+pub(crate) enum Reach {
     Everywhere,
     ClaudeOnly,
 }
 
 impl Rule {
-    pub fn new(name: String, document: Document) -> Result<Self> {
+    pub(crate) fn new(name: String, document: Document) -> Result<Self> {
         let list = |key| document.list(key, |c| c == ',');
         let paths = list("paths").or_else(|| list("globs")).unwrap_or_default();
         let signals = list("signals").unwrap_or_default();
@@ -78,7 +78,7 @@ impl Rule {
         Ok(Self { name, tier, reach, document })
     }
 
-    pub fn built_in() -> Result<Vec<Self>> {
+    pub(crate) fn built_in() -> Result<Vec<Self>> {
         let parse = |(name, text): &(&str, &str)| {
             let document = Document::parse(Text::new(format!("rules/{name}.md"), text), FIELDS)?;
             Self::new((*name).to_owned(), document)
@@ -86,29 +86,29 @@ impl Rule {
         shipped::RULES.iter().map(parse).collect()
     }
 
-    pub fn reaches(&self, target: Target) -> bool {
+    pub(crate) fn reaches(&self, target: Target) -> bool {
         self.reach == Reach::Everywhere || target == Target::Claude
     }
 
     /// Its globs as one list, for hosts that cut it at every comma. `None` if it has none.
-    pub fn globs(&self) -> Option<String> {
+    pub(crate) fn globs(&self) -> Option<String> {
         let Tier::Scoped { paths, .. } = &self.tier else { return None };
         let globs: Vec<_> =
-            paths.iter().flat_map(|glob| pattern::without_braces(glob)).flatten().collect();
+            paths.iter().filter_map(|glob| pattern::without_braces(glob)).flatten().collect();
         (!globs.is_empty()).then(|| globs.join(","))
     }
 
     /// Its row in the capability table.
-    pub fn feature(&self) -> Feature {
+    pub(crate) fn feature(&self) -> Feature {
         if self.tier == Tier::Always { Feature::AlwaysRules } else { Feature::OtherRules }
     }
 
-    pub fn description(&self) -> String {
+    pub(crate) fn description(&self) -> String {
         words::one_line(self.document.description().unwrap_or(&self.name))
     }
 
     /// The description, with the scope in words for a host that cannot enforce it.
-    pub fn summary(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         let description = self.description();
         let Tier::Scoped { paths, signals } = &self.tier else { return description };
         let files = paths.iter().map(|glob| format!("`{glob}`"));
@@ -118,7 +118,7 @@ impl Rule {
 }
 
 /// The text of the always-on ones among `rules`. `None` when there are none.
-pub fn always_on<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Option<String> {
+pub(crate) fn always_on<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Option<String> {
     let always = rules.into_iter().filter(|rule| rule.tier == Tier::Always);
     let bodies: Vec<_> = always.map(|rule| rule.document.body().trim_matches('\n')).collect();
     (!bodies.is_empty()).then(|| bodies.join("\n\n"))
@@ -127,7 +127,7 @@ pub fn always_on<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Option<String
 /// Piton's own always-on rules, for a host that does not load them from the bundle. One whose
 /// subject the project's instructions already cover shrinks to its description, and one that they
 /// hold is left out.
-pub fn to_inject(host: Host, docs: &Docs) -> Result<Option<String>> {
+pub(crate) fn to_inject(host: Host, docs: &Docs) -> Result<Option<String>> {
     const COVERED_BY: [(&str, &str); 1] = [("reuse", "reuse")];
     let target = host.target();
     if !host.gets_rules_by_hook() {
@@ -146,7 +146,7 @@ pub fn to_inject(host: Host, docs: &Docs) -> Result<Option<String>> {
 }
 
 /// The text of Piton's own rules for the situation `signal`.
-pub fn on_signal(host: Host, signal: &str) -> Vec<String> {
+pub(crate) fn on_signal(host: Host, signal: &str) -> Vec<String> {
     let applies = |rule: &Rule| match &rule.tier {
         Tier::Scoped { signals, .. } => signals.iter().any(|it| it == signal),
         _ => false,

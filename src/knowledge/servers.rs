@@ -1,5 +1,5 @@
 //! The MCP probe runs in a process of its own, so that the session does not wait for it. The next
-//! hook tells the person what it found.
+//! hook tells the user what it found.
 
 use std::{
     collections::BTreeMap,
@@ -18,7 +18,7 @@ use crate::{
 const DOWN: &str = "servers-down.json";
 
 /// `cwd` is where the host was started.
-pub fn start_probe(host: Host, session: &SessionId, cwd: &Path) {
+pub(crate) fn start_probe(host: Host, session: &SessionId, cwd: &Path) {
     if let (Some(_), Ok(program)) = (host.server_file(), env::current_exe()) {
         let mut command = Command::new(program);
         command.args(["probe", host.name(), "--", &session.to_string()]).current_dir(cwd);
@@ -28,7 +28,7 @@ pub fn start_probe(host: Host, session: &SessionId, cwd: &Path) {
     }
 }
 
-pub fn run_probe(host: Host, session: &SessionId, root: &Root) -> Result<()> {
+pub(crate) fn run_probe(host: Host, session: &SessionId, root: &Root) -> Result<()> {
     let mut down = host.approved_servers(root.dir(), &env::current_dir().unwrap_or_default());
     down.retain(|_, server| probe::is_down(server));
     if down.is_empty() { Ok(()) } else { Session::open(session).save(DOWN, &down) }
@@ -38,12 +38,12 @@ fn found_down(session: &Session) -> BTreeMap<String, Server> {
     session.load(DOWN).unwrap_or_default()
 }
 
-pub fn any_down(session: &Session) -> bool {
+pub(crate) fn any_down(session: &Session) -> bool {
     !found_down(session).is_empty()
 }
 
 /// A server may have been slow to start, or mended since, so each is looked at again.
-pub fn report(session: &Session, verdict: &mut Verdict) {
+pub(crate) fn report(session: &Session, verdict: &mut Verdict) {
     let mut down = found_down(session);
     let found = down.len();
     down.retain(|_, server| !probe::has_come_up(server));

@@ -10,7 +10,7 @@ const COMMON: &str = "the and for with that this from into are was were has have
 
 /// In lower case and without a plural ending. `parseDate` and `parse_date` both give `parse` and
 /// `date`.
-pub fn of(text: &str) -> BTreeSet<String> {
+pub(super) fn of(text: &str) -> BTreeSet<String> {
     let mut spaced = String::with_capacity(text.len());
     let mut was_lower = false;
     for c in text.chars() {
@@ -29,7 +29,7 @@ pub fn of(text: &str) -> BTreeSet<String> {
 }
 
 /// Whether only spacing, a closing stop or the capitals of plain words tell the two apart.
-pub fn say_the_same(a: &str, b: &str) -> bool {
+pub(super) fn say_the_same(a: &str, b: &str) -> bool {
     spelling(a).eq(spelling(b))
 }
 
@@ -46,10 +46,10 @@ fn spelling(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// Whether two texts have at least half of their terms in common.
-pub fn are_alike(a: &BTreeSet<String>, b: &BTreeSet<String>) -> bool {
+pub(super) fn are_alike(a: &BTreeSet<String>, b: &BTreeSet<String>) -> bool {
     !a.is_empty() && 2 * a.intersection(b).count() >= a.len().max(b.len())
 }
 
-pub fn shared(a: &BTreeSet<String>, b: &BTreeSet<String>) -> usize {
+pub(super) fn shared(a: &BTreeSet<String>, b: &BTreeSet<String>) -> usize {
     a.intersection(b).filter(|word| word.len() > 2).count()
 }

@@ -1,4 +1,4 @@
-//! Traps in a project's set-up that the person should hear of.
+//! Traps in a project's set-up that the user should hear of.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use crate::{
     ecosystem,
 };
 
-pub fn all(root: &Path) -> Vec<String> {
+pub(crate) fn all(root: &Path) -> Vec<String> {
     let mut found = Vec::new();
     for (folder, kind, ours) in [
         ("agents", "agent", shipped::AGENTS),

@@ -12,7 +12,7 @@ const TABLE_BITS: u32 = 10;
 /// A part of a needle counts from this length, if it is also half of the needle.
 const LEAST_PART: usize = 12;
 
-pub struct Finder {
+pub(super) struct Finder {
     bytes: Vec<u8>,
     /// Each needle's place in `bytes`, and the number of the value that it spells.
     needles: Vec<(Range<usize>, usize)>,
@@ -30,7 +30,7 @@ struct Anchor {
     next: u32,
 }
 
-pub struct Match {
+pub(super) struct Match {
     pub range: Range<usize>,
     pub value: usize,
     pub is_whole: bool,
@@ -46,7 +46,7 @@ fn hash(four: u32, bits: u32) -> usize {
 
 impl Finder {
     /// With room for that many needles and bytes.
-    pub fn new(needles: usize, bytes: usize) -> Self {
+    pub(super) fn new(needles: usize, bytes: usize) -> Self {
         Self {
             bytes: Vec::with_capacity(bytes),
             needles: Vec::with_capacity(needles),
@@ -57,7 +57,7 @@ impl Finder {
     }
 
     /// Adds what `spell` appends as a needle for `value`. Each of `ends` finds a part that has it.
-    pub fn add(&mut self, value: usize, ends: Ends, spell: impl FnOnce(&mut Vec<u8>)) {
+    pub(super) fn add(&mut self, value: usize, ends: Ends, spell: impl FnOnce(&mut Vec<u8>)) {
         let start = self.bytes.len();
         spell(&mut self.bytes);
         let end = self.bytes.len();
@@ -75,7 +75,7 @@ impl Finder {
         self.needles.push((start..end, value));
     }
 
-    pub fn find(&self, text: &[u8]) -> Vec<Match> {
+    pub(super) fn find(&self, text: &[u8]) -> Vec<Match> {
         let mut found = Vec::new();
         for (index, chunk) in text.as_chunks::<STEP>().0.iter().enumerate() {
             let four = u32::from_le_bytes(*chunk);
@@ -111,7 +111,7 @@ impl Finder {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ends {
+pub(super) enum Ends {
     Start,
     Both,
 }

@@ -19,19 +19,19 @@ use crate::{
 const PATHS: [&str; 5] =
     [":(icase)*test*", ":(icase)*spec*", ":(icase)*fixture*", "*mock*", "*e2e*"];
 
-pub struct Fixtures {
+pub(super) struct Fixtures {
     git: Option<Git>,
     /// For each telling part of a key, whether a fixture has it.
     answers: Mutex<HashMap<String, bool>>,
 }
 
 impl Fixtures {
-    pub fn of(top: &Path) -> Self {
+    pub(super) fn of(top: &Path) -> Self {
         Self { git: Git::within(top), answers: Mutex::default() }
     }
 
     /// Those of `keys`, which were found in `text`, that no fixture has.
-    pub fn without<'t>(&self, mut keys: Vec<Key<'t>>, text: &[u8]) -> Vec<Key<'t>> {
+    pub(super) fn without<'t>(&self, mut keys: Vec<Key<'t>>, text: &[u8]) -> Vec<Key<'t>> {
         let Some(git) = &self.git else { return keys };
         let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
         let part = |key: &Key| telling_part(&text[key.range.clone()]);

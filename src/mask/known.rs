@@ -35,7 +35,7 @@ const CREDENTIALS: [&str; 19] = [
 ];
 
 /// `named` are the files that the call itself named.
-pub fn values(corner: &Corner, cwd: &Path, named: &[PathBuf]) -> Vec<Value> {
+pub(super) fn values(corner: &Corner, cwd: &Path, named: &[PathBuf]) -> Vec<Value> {
     let mut values = Vec::new();
     for file in secret_files::of(corner, cwd, named) {
         let mut found = secret::values(&file.to_string_lossy(), &secret::head(&file));

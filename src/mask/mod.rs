@@ -5,7 +5,7 @@ mod fixtures;
 mod known;
 mod spelling;
 #[cfg(unix)]
-pub mod stream;
+pub(crate) mod stream;
 
 use std::{
     ops::Range,
@@ -28,7 +28,7 @@ use fixtures::Fixtures;
 use spelling::Bare;
 
 /// Goes with a context's first mark.
-pub const NOTE: &str = "Piton has put marks of the form [piton-masked:…] in place of secret values. \
+pub(crate) const NOTE: &str = "Piton has put marks of the form [piton-masked:…] in place of secret values. \
                         The files and variables still hold the real ones. Never write a mark into \
                         a file or a command. Edit around it, with old and new text that leave it \
                         out, and have programs read the variable.";

@@ -34,7 +34,7 @@ const BASE32: &[u8] = b"abcdefghijklmnopqrstuvwxyz234567";
 const BASE64: &[u8] = b"abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 /// A finder for each spelling of `values`, as it would stand in a [`Bare`] text.
-pub fn finder_of(values: &[Value]) -> Finder {
+pub(super) fn finder_of(values: &[Value]) -> Finder {
     let bytes: usize = values.iter().map(|it| it.text.len()).sum();
     let mut finder = Finder::new(values.len() * 13, bytes * 20);
     for (number, value) in values.iter().enumerate() {
@@ -75,7 +75,7 @@ fn encode(bytes: &[u8], offset: usize, digits: &[u8], out: &mut Vec<u8>) {
 }
 
 /// A text without what only lays it out or quotes it.
-pub struct Bare<'t> {
+pub(super) struct Bare<'t> {
     text: &'t [u8],
     pub bytes: Vec<u8>,
     /// Where each piece starts, in `bytes` and in `text`. A piece is some whole lines.
@@ -83,7 +83,7 @@ pub struct Bare<'t> {
 }
 
 impl<'t> Bare<'t> {
-    pub fn of(text: &'t [u8]) -> Self {
+    pub(super) fn of(text: &'t [u8]) -> Self {
         let (mut bytes, mut length, mut pieces) = (vec![0; text.len() + 1], 0, Vec::new());
         let mut start = 0;
         while start < text.len() {
@@ -105,14 +105,14 @@ impl<'t> Bare<'t> {
     }
 
     /// The part of the text that shows each of `ranges` of the bytes.
-    pub fn sources(&self, ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+    pub(super) fn sources(&self, ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
         let mut scanned = HashMap::new();
         let mut source = |at: usize| {
             let (first, piece) = &self.pieces[self.pieces.partition_point(|it| it.0 <= at) - 1];
             let sources = scanned.entry(piece.start).or_insert_with(|| {
                 let mut sources = Vec::new();
                 scan(&self.text[piece.clone()], |byte, source| {
-                    sources.extend((byte != DROPPED).then_some(source))
+                    sources.extend((byte != DROPPED).then_some(source));
                 });
                 sources
             });

@@ -33,7 +33,7 @@ const MOST_GATHERED: usize = 4 << 20;
 const MOST_HELD: usize = 16 << 10;
 
 /// Runs `program`, and returns the exit code to end with.
-pub fn run(masker: &Masker, program: &OsString, args: &[OsString]) -> io::Result<u8> {
+pub(crate) fn run(masker: &Masker, program: &OsString, args: &[OsString]) -> io::Result<u8> {
     let (stdout, stderr) = (own(io::stdout().as_fd())?, own(io::stderr().as_fd())?);
     // A sandbox may refuse a new terminal, and the command must still run.
     if stdout.is_terminal()
@@ -97,7 +97,7 @@ fn pump(masker: &Masker, mut child: Child, channels: Vec<(File, File)>) -> io::R
 }
 
 /// Copies standard input to standard output, until it ends.
-pub fn pass_on(masker: &Masker) -> io::Result<()> {
+pub(crate) fn pass_on(masker: &Masker) -> io::Result<()> {
     let input = own(io::stdin().as_fd())?;
     let (never, _open) = io::pipe()?;
     Pump::new(masker, own(io::stdout().as_fd())?).until(input, &never)

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The part that needs no git.
-pub fn of_plans(space: &Workspace, shelf: &Shelf, note: Option<String>) -> Brief {
+pub(crate) fn of_plans(space: &Workspace, shelf: &Shelf, note: Option<String>) -> Brief {
     let (mut brief, pilot) = (Brief::default(), Autopilot::load(space));
     brief.add("plans", shelf.brief());
     brief.add("autopilot", (pilot.phase != Phase::Off).then(|| pilot.describe()));
@@ -28,7 +28,7 @@ pub fn of_plans(space: &Workspace, shelf: &Shelf, note: Option<String>) -> Brief
 }
 
 /// Returns whether it asks for missing docs.
-pub fn add_project(
+pub(crate) fn add_project(
     brief: &mut Brief,
     space: &Workspace,
     shelf: &Shelf,
@@ -49,7 +49,7 @@ pub fn add_project(
 }
 
 /// All that a session of Claude Code would be told now.
-pub fn at_start(space: &Workspace) -> Result<Vec<Part>> {
+pub(crate) fn at_start(space: &Workspace) -> Result<Vec<Part>> {
     let (shelf, docs) = (Shelf::load(space)?, Docs::of(space.root.dir()));
     let mut brief = of_plans(space, &shelf, None);
     add_project(&mut brief, space, &shelf, &docs, Tree::take(&space.root).ok().as_ref())?;
@@ -59,7 +59,7 @@ pub fn at_start(space: &Workspace) -> Result<Vec<Part>> {
 }
 
 /// From the project's docs and from every plan, oldest first.
-pub fn decisions(space: &Workspace) -> Result<Vec<Decision>> {
+pub(crate) fn decisions(space: &Workspace) -> Result<Vec<Decision>> {
     let mut all = decisions::in_docs(space.root.dir(), &Docs::of(space.root.dir()));
     all.extend(
         search::decisions(space)?

@@ -14,7 +14,7 @@ use crate::{
 const MOST_REMEMBERED: usize = 30;
 
 /// `words` name a task, with or without its plan, or else describe the work.
-pub fn package_for(space: &Workspace, words: &[String]) -> Result<Package> {
+pub(crate) fn package_for(space: &Workspace, words: &[String]) -> Result<Package> {
     let shelf = Shelf::load(space)?;
     let task = shelf.plans.iter().find_map(|plan| match words {
         [task] => plan.task(&task.parse().ok()?).ok(),
@@ -28,7 +28,7 @@ pub fn package_for(space: &Workspace, words: &[String]) -> Result<Package> {
 }
 
 /// The task's package and the project's memory, for an agent that gets the plan as well.
-pub fn for_worker(plan: &Plan, task: &Task) -> Result<String> {
+pub(crate) fn for_worker(plan: &Plan, task: &Task) -> Result<String> {
     let (space, own) = (plan.space, format!("plan {}", plan.id));
     let mut decisions = brief::decisions(space)?;
     decisions.retain(|it| it.source != own);

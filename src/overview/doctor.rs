@@ -11,13 +11,13 @@ use crate::{
     state::{Workspace, caller::Caller, settings::Settings},
 };
 
-pub struct Examination {
+pub(crate) struct Examination {
     pub checks: Vec<Check>,
     /// The names of the settings that are set.
     pub settings: Vec<String>,
 }
 
-pub fn examine(root: Root) -> Result<Examination> {
+pub(crate) fn examine(root: Root) -> Result<Examination> {
     let Settings { config, faults, entries } = Settings::load(&root);
     let space = Workspace { root, config, caller: Caller::detect() };
     let mut checks = doctor::examine(&space);
@@ -49,11 +49,12 @@ fn of_commands(space: &Workspace) -> Result<Vec<Check>> {
     let tools =
         if tools.is_empty() { "no formatter or linter found".into() } else { tools.join(", ") };
     let mut checks = vec![check("tools", Health::Fine, tools)];
-    let (trust, suites) = (space.trust()?, suites::for_everything(space)?);
+    let (approved, suites) = (space.approved_commands()?, suites::for_everything(space)?);
     for line in suites.iter().map(|suite| suite.line()) {
-        checks.push(match trust.allows(&line) {
-            true => check("checks", Health::Fine, line),
-            false => check("checks", Health::Note, format!("{line} (not trusted yet)")),
+        checks.push(if approved.allows(&line) {
+            check("checks", Health::Fine, line)
+        } else {
+            check("checks", Health::Note, format!("{line} (not approved yet)"))
         });
     }
     if suites.is_empty() {

@@ -1,6 +1,6 @@
 //! What several features know, put together for a reader.
 
-pub mod brief;
-pub mod context;
-pub mod doctor;
-pub mod status;
+pub(crate) mod brief;
+pub(crate) mod context;
+pub(crate) mod doctor;
+pub(crate) mod status;

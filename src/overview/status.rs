@@ -18,7 +18,7 @@ use crate::{
     stop::advice,
 };
 
-pub fn facts(glance: &Glance) -> Result<Facts> {
+pub(crate) fn facts(glance: &Glance) -> Result<Facts> {
     let root = Root::find(glance.cwd.as_deref().unwrap_or(Path::new(".")))?.read_only();
     let Settings { config, faults, .. } = Settings::load(&root);
     let space = Workspace { root, config, caller: Caller::Agent(glance.session.clone()) };

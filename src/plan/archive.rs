@@ -46,7 +46,7 @@ fn listed(space: &Workspace) -> Result<Vec<(PlanId, PathBuf)>> {
     Ok(fs::names_in(&dir)?.into_iter().filter_map(entry).collect())
 }
 
-pub fn ids(space: &Workspace) -> Result<Vec<PlanId>> {
+pub(super) fn ids(space: &Workspace) -> Result<Vec<PlanId>> {
     Ok(listed(space)?.into_iter().map(|(id, _)| id).collect())
 }
 
@@ -71,7 +71,7 @@ fn read(space: &Workspace, id: &PlanId) -> Result<Vec<(PathBuf, Archive)>> {
 }
 
 /// The archived events, and any that a merge has brought into the plan's folder since.
-pub fn with_journal(space: &Workspace, id: &PlanId) -> Result<Contents<Fact>> {
+pub(super) fn with_journal(space: &Workspace, id: &PlanId) -> Result<Contents<Fact>> {
     let (mut events, mut damaged) = journal(space, id).contents()?;
     for (name, raw) in read(space, id)?.into_iter().flat_map(|(_, archive)| archive.events) {
         match Event::from_value(&name, raw) {
@@ -83,7 +83,7 @@ pub fn with_journal(space: &Workspace, id: &PlanId) -> Result<Contents<Fact>> {
     Ok((events, damaged))
 }
 
-pub fn open<'a>(space: &'a Workspace, id: &PlanId) -> Result<Option<Plan<'a>>> {
+pub(super) fn open<'a>(space: &'a Workspace, id: &PlanId) -> Result<Option<Plan<'a>>> {
     let Some((path, archive)) = read(space, id)?.pop() else { return Ok(None) };
     let text = |name: &str| {
         Text::new(
@@ -103,7 +103,7 @@ pub fn open<'a>(space: &'a Workspace, id: &PlanId) -> Result<Option<Plan<'a>>> {
 }
 
 /// Whether `file`, from the project's root, is one of the plan's records.
-pub fn belongs_to(file: &str, id: &PlanId) -> bool {
+pub(super) fn belongs_to(file: &str, id: &PlanId) -> bool {
     let archived = file
         .strip_prefix(&format!("{PITON}/archive/"))
         .and_then(|name| name.rsplitn(3, '.').nth(2));
@@ -111,7 +111,7 @@ pub fn belongs_to(file: &str, id: &PlanId) -> bool {
 }
 
 /// Whether archiving or reopening its plan has put the content of `removed` into one of `written`.
-pub fn has_moved(removed: &str, written: &[RelPath]) -> bool {
+pub(super) fn has_moved(removed: &str, written: &[RelPath]) -> bool {
     let is_written = |start: String| written.iter().any(|file| file.starts_with(&start));
     let Some((above, path)) = removed.rsplit_once(&format!("{PITON}/")) else { return false };
     let is_archived = |id: &str| is_written(format!("{above}{PITON}/archive/{id}."));
@@ -167,7 +167,7 @@ fn freeze(space: &Workspace, id: &PlanId, record: &str) -> Result<()> {
 }
 
 /// Gives an archived plan its folder back, and appends `fact`.
-pub fn thaw(space: &Workspace, id: &PlanId, fact: Fact) -> Result<()> {
+pub(super) fn thaw(space: &Workspace, id: &PlanId, fact: Fact) -> Result<()> {
     let journal = journal(space, id);
     let mut writer = journal.writer(Folded::default())?;
     let (archives, (events, damaged)) = (read(space, id)?, with_journal(space, id)?);

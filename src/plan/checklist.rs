@@ -13,9 +13,9 @@ use super::{
 use crate::base::{RelPath, Result, words};
 
 /// Said when a gate stands in the way.
-pub const JUDGMENT: &str = "Judgment outranks the gate: never bend a red gate, and never trust a \
+pub(crate) const JUDGMENT: &str = "Judgment outranks the gate: never bend a red gate, and never trust a \
                             green one blind. If the gate and the truth disagree, block the task \
-                            for the owner, with `piton task block`.";
+                            for the user, with `piton task block`.";
 
 /// These tick a box, and say nothing.
 const NON_ANSWERS: [&str; 14] =
@@ -23,7 +23,7 @@ const NON_ANSWERS: [&str; 14] =
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Mark {
+pub(crate) enum Mark {
     Met,
     Open,
     /// `task done` will find out.
@@ -31,14 +31,14 @@ pub enum Mark {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Item {
+pub(crate) struct Item {
     pub name: String,
     pub mark: Mark,
     pub text: String,
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Checklist {
+pub(crate) struct Checklist {
     pub items: Vec<Item>,
     /// The names of the questions among them.
     #[serde(skip)]
@@ -50,23 +50,23 @@ pub struct Checklist {
 
 /// What the agent says of its work.
 #[derive(Debug, Clone, Default)]
-pub struct Report {
+pub(crate) struct Report {
     pub what: Option<String>,
     pub answers: BTreeMap<String, String>,
 }
 
-pub fn is_in_words(answer: &str) -> bool {
+pub(crate) fn is_in_words(answer: &str) -> bool {
     let bare: String = answer.chars().filter(|c| c.is_alphanumeric()).collect();
     !NON_ANSWERS.contains(&&*bare.to_lowercase())
 }
 
 impl Checklist {
-    pub fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         self.items.iter().any(|item| item.mark == Mark::Open)
     }
 
     /// Only what keeps the task open.
-    pub fn obstacles(&self) -> String {
+    pub(crate) fn obstacles(&self) -> String {
         let open = self.items.iter().filter(|item| item.mark == Mark::Open);
         let is_gate = open.clone().any(|item| ["green", "red"].contains(&&*item.name));
         open.map(Item::to_string)
@@ -95,7 +95,7 @@ impl Checklist {
 
 impl Plan<'_> {
     /// The list as it stands, without running anything.
-    pub fn checklist(&self, task: &Task, report: &Report) -> Result<Checklist> {
+    pub(crate) fn checklist(&self, task: &Task, report: &Report) -> Result<Checklist> {
         let (plan, id, work) = (&self.id, &task.id, self.work(task)?);
         let gate = self.intent.gate_of(task);
         let mut list = Checklist {
@@ -105,17 +105,14 @@ impl Plan<'_> {
             asks: gate.and_then(|(_, gate)| gate.asks.clone()),
             blind: gate.and_then(|(_, gate)| gate.blind.clone()),
         };
-        let trust = self.trust()?;
-        let untrusted =
-            gate.filter(|(_, gate)| task.proof != Proof::Owner && !trust.allows(&gate.run));
-        let objection = self
-            .objection(task)
-            .or_else(|| untrusted.map(|(id, _)| format!("gate {id} is not trusted in this clone")));
-        let approved = if self.is_waived() {
-            "approvals are off"
-        } else {
-            "by the owner, and unchanged since"
-        };
+        let approved = self.approved_commands()?;
+        let unapproved =
+            gate.filter(|(_, gate)| task.proof != Proof::User && !approved.allows(&gate.run));
+        let objection = self.objection(task).or_else(|| {
+            unapproved.map(|(id, _)| format!("gate {id} is not approved in this clone"))
+        });
+        let approved =
+            if self.is_waived() { "approvals are off" } else { "by the user, and unchanged since" };
         list.judge(
             "approved",
             objection.map(|why| format!("{why}; {}", self.how_to_get_approval())),
@@ -132,8 +129,8 @@ impl Plan<'_> {
         list.judge("in order", obstacle, "it waits for no other task");
 
         match (task.proof, gate) {
-            (Proof::Owner, _) | (_, None) => {
-                list.set("owner", Mark::Untried, "no gate can judge this, so the owner will")
+            (Proof::User, _) | (_, None) => {
+                list.set("owner", Mark::Untried, "no gate can judge this, so the user will");
             }
             (proof, Some((gate_id, gate))) => {
                 let last = self
@@ -147,7 +144,11 @@ impl Plan<'_> {
                 match self.reds_for(task, &work).first() {
                     _ if proof == Proof::Green => {}
                     Some(red) => {
-                        list.set("red", Mark::Met, format!("seen {} with these tests", red.outcome))
+                        list.set(
+                            "red",
+                            Mark::Met,
+                            format!("seen {} with these tests", red.outcome),
+                        );
                     }
                     None => list.set(
                         "red",

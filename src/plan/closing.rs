@@ -1,9 +1,9 @@
-//! Closing a task: on evidence, or on the owner's word.
+//! Closing a task: on evidence, or with the user's approval.
 
 use super::{
     Plan,
+    approval::Answer,
     checklist::{Checklist, Mark, Report, is_in_words},
-    consent::Answer,
     fact::{Basis, Closing, Fact, Request},
     fold::Progress,
     gate::{Ran, Reuse, Verified, Watcher},
@@ -25,18 +25,23 @@ use crate::{
     state::event::Stamp,
 };
 
-pub enum Closed {
+pub(crate) enum Closed {
     /// With what it rests on in one line, and any notes under that.
     OnEvidence(String),
     Refused(Checklist),
-    Owner(Answer),
+    User(Answer),
     Already,
     /// It was stale, and its gate was run again.
     Rerun(Box<Ran>),
 }
 
 impl Plan<'_> {
-    pub fn finish(&mut self, id: &TaskId, report: &Report, watcher: Watcher) -> Result<Closed> {
+    pub(crate) fn finish(
+        &mut self,
+        id: &TaskId,
+        report: &Report,
+        watcher: Watcher,
+    ) -> Result<Closed> {
         let task = self.task(id)?.clone();
         match (self.status(&task), self.progress(id), &task.gate) {
             (Status::Done, ..) => return Ok(Closed::Already),
@@ -55,14 +60,14 @@ impl Plan<'_> {
         let work = self.work(&task)?;
         let mut files = blob::hash_all(self.space.root.dir(), work.files());
         let before = self.keep_for_diff(&task, &work);
-        let Some(gate) = task.gate.as_ref().filter(|_| task.proof != Proof::Owner) else {
+        let Some(gate) = task.gate.as_ref().filter(|_| task.proof != Proof::User) else {
             let findings = self.findings_of_task(&task, &work, None, watcher)?;
             let scrutiny = self.look(&task, findings, report, &mut list)?;
             if list.is_open() {
                 return Ok(Closed::Refused(list));
             }
-            let closing = self.closing(&task, Basis::Owner, report, files, before).after(scrutiny);
-            return self.ask(Request::Task { closing }).map(Closed::Owner);
+            let closing = self.closing(&task, Basis::User, report, files, before).after(scrutiny);
+            return self.ask(Request::Task { closing }).map(Closed::User);
         };
 
         let reds = self.reds_for(&task, &work);
@@ -155,8 +160,8 @@ impl Plan<'_> {
         }
     }
 
-    /// Asks the owner to close a task without its evidence.
-    pub fn overrule(&mut self, id: &TaskId, why: &str) -> Result<Answer> {
+    /// Asks the user to close a task without its evidence.
+    pub(crate) fn overrule(&mut self, id: &TaskId, why: &str) -> Result<Answer> {
         let task = self.task(id)?.clone();
         if self.status(&task) != Status::Stale {
             self.refuse_if_closed(id)?;

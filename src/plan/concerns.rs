@@ -19,7 +19,7 @@ use crate::{
 /// The weightiest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub(crate) enum Kind {
     /// A failed or stale one.
     Verdict,
     Unanswered,
@@ -33,7 +33,7 @@ pub enum Kind {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Concern {
+pub(crate) struct Concern {
     pub kind: Kind,
     /// Names stand in backticks.
     pub text: String,
@@ -59,7 +59,7 @@ impl From<Looked> for Concern {
 
 impl Plan<'_> {
     /// It runs nothing. `fork` is the commit that the branch left, if its other changes count too.
-    pub fn concerns(&self, fork: Option<&str>) -> Result<Vec<Concern>> {
+    pub(crate) fn concerns(&self, fork: Option<&str>) -> Result<Vec<Concern>> {
         let ((events, _), last) = (self.history()?, self.last_examination()?);
         let mut looked = self.looked_at()?;
         let mut unplanned = Vec::new();
@@ -112,7 +112,7 @@ impl Plan<'_> {
 
     fn on_verdicts(&self, events: &[Event<Fact>]) -> Result<Vec<Concern>> {
         let accepted =
-            if self.state().life == Life::Closed { " The owner accepted that." } else { "" };
+            if self.state().life == Life::Closed { " The user accepted that." } else { "" };
         let (mut all, mut missing) = (Vec::new(), Vec::new());
         for (by, standing) in self.verdicts()? {
             let Some(latest) = self.state().verdicts.get(&by) else {

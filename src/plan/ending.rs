@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::{
     Plan,
-    consent::Answer,
-    fact::{Examination, Fact, Looked, Request, SuiteRun, Word},
+    approval::Answer,
+    fact::{ApprovedBy, Examination, Fact, Looked, Request, SuiteRun},
     fold::{Life, Progress},
     gate::{Ran, Reuse, Watcher},
     id::GateId,
@@ -30,7 +30,7 @@ use crate::{
 };
 
 /// How an attempt to close a plan ended.
-pub enum Ending {
+pub(crate) enum Ending {
     Answered(Answer),
     /// With the runs that were not green.
     GatesFailed(Vec<Ran>),
@@ -48,8 +48,8 @@ struct Whole {
 }
 
 impl Plan<'_> {
-    /// If all is green and no finding is open, asks the owner.
-    pub fn close(&mut self, answers: &Answers, watcher: Watcher) -> Result<Ending> {
+    /// If all is green and no finding is open, asks the user.
+    pub(crate) fn close(&mut self, answers: &Answers, watcher: Watcher) -> Result<Ending> {
         if let Some(answer) = self.already_over(Life::Closed)? {
             return Ok(Ending::Answered(answer));
         }
@@ -88,7 +88,7 @@ impl Plan<'_> {
             // Nobody accepts that in advance, or without having seen it.
             self.submit(request, None)
         } else if self.may_close_itself() {
-            self.submit(request, Some(Word::InAdvance))
+            self.submit(request, Some(ApprovedBy::InAdvance))
         } else {
             self.ask(request)
         };
@@ -127,11 +127,12 @@ impl Plan<'_> {
 
     fn run_whole_suite(&self, start: Option<&Start>, watcher: Watcher) -> Result<Whole> {
         const DAY: u64 = 24 * 3600;
-        let (root, trust, mut whole) = (&self.space.root, self.trust()?, Whole::default());
+        let (root, approved, mut whole) =
+            (&self.space.root, self.approved_commands()?, Whole::default());
         let timeout = Duration::from_secs(self.space.config.plans.gate_timeout.min(DAY));
         for suite in self.whole_suite() {
             let line = suite.line();
-            let Some(command) = trust.vouch_for(&line) else {
+            let Some(command) = approved.vouch_for(&line) else {
                 whole
                     .findings
                     .unchecked
@@ -160,7 +161,7 @@ impl Plan<'_> {
                 };
                 match age {
                     Age::Old => {
-                        whole.findings.list.push(finding(", as it was before the plan").as_note())
+                        whole.findings.list.push(finding(", as it was before the plan").as_note());
                     }
                     Age::Doubtful(why) | Age::Unknown(why) => {
                         whole.findings.list.push(finding(&format!(
@@ -195,7 +196,7 @@ impl Plan<'_> {
         }
     }
 
-    /// A dropped or removed task is something that the owner has not seen.
+    /// A dropped or removed task is something that the user has not seen.
     fn may_close_itself(&self) -> bool {
         self.intent.closes_itself
             && self.removed_tasks().is_empty()
@@ -207,7 +208,7 @@ impl Plan<'_> {
     }
 
     /// For right after a task has closed. `None` unless the plan was to close with it.
-    pub fn close_if_agreed(&mut self, watcher: Watcher) -> Result<Option<Ending>> {
+    pub(crate) fn close_if_agreed(&mut self, watcher: Watcher) -> Result<Option<Ending>> {
         // A worktree's copy of the plan is not the one to close.
         let is_due = self.may_close_itself() && !host::in_engine_session();
         is_due.then(|| self.close(&Answers::new(), watcher)).transpose()

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{ecosystem::outcome::Outcome, state::event::Event};
 
-pub struct Evidence<'e> {
+pub(crate) struct Evidence<'e> {
     pub task: &'e Task,
     /// `None` unless it is done.
     pub closing: Option<&'e Closing>,
@@ -26,7 +26,7 @@ pub struct Evidence<'e> {
 
 impl Plan<'_> {
     /// In the plan's order. `events` are its history.
-    pub fn evidence<'e>(&'e self, events: &'e [Event<Fact>]) -> Vec<Evidence<'e>> {
+    pub(crate) fn evidence<'e>(&'e self, events: &'e [Event<Fact>]) -> Vec<Evidence<'e>> {
         let mut by_id = BTreeMap::new();
         let mut runs = HashMap::<&TaskId, Vec<&Run>>::new();
         let mut closings = HashMap::<&TaskId, Vec<&Closing>>::new();
@@ -40,7 +40,7 @@ impl Plan<'_> {
                         .for_each(|task| runs.entry(task).or_default().push(run));
                 }
                 Fact::Done { closing, .. } => {
-                    closings.entry(&closing.task).or_default().push(closing)
+                    closings.entry(&closing.task).or_default().push(closing);
                 }
                 _ => {}
             }
@@ -69,7 +69,7 @@ impl Plan<'_> {
 }
 
 impl Evidence<'_> {
-    pub fn how_red_was_obtained(&self) -> &'static str {
+    pub(crate) fn how_red_was_obtained(&self) -> &'static str {
         match (self.red.map(|run| (run.place, run.outcome)), self.closing.map(|it| &it.basis)) {
             (Some((Place::Scratch, _)), _) => {
                 "afterwards, in a copy with the work undone or broken"
@@ -77,14 +77,14 @@ impl Evidence<'_> {
             (Some((_, Outcome::WeakRed)), _) => "run before the code existed",
             (Some(_), _) => "run before the code worked",
             (None, Some(Basis::Gate { .. })) => "none was asked for",
-            (None, Some(Basis::Owner)) => "none: the owner judged it",
+            (None, Some(Basis::User)) => "none: the user judged it",
             (None, Some(Basis::Override { .. })) => "none: closed without evidence",
             (None, None) => "none",
         }
     }
 
     /// From the recorded runs alone.
-    pub fn tdd_compliance(&self) -> &'static str {
+    pub(crate) fn tdd_compliance(&self) -> &'static str {
         let live: Vec<_> = self.runs.iter().filter(|run| run.place == Place::Live).collect();
         let red = live.iter().position(|run| run.outcome.is_red());
         let after_red = live[red.unwrap_or(0)..].iter().filter(|run| run.outcome == Outcome::Green);

@@ -20,19 +20,19 @@ use crate::{
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Fact {
     Created,
-    /// `said` is what the owner typed. It is empty if Piton did not see that.
+    /// `said` is what the user typed. It is empty if Piton did not see that.
     Confirmed {
         section: Section,
         text: Stamp,
         said: String,
     },
-    /// Something was put before the owner. It replaces whatever was before them.
+    /// Something was put before the user. It replaces whatever was before them.
     Requested {
         request: Request,
     },
     Approved {
         terms: Terms,
-        by: Word,
+        by: ApprovedBy,
     },
     Paused {
         why: Option<String>,
@@ -44,11 +44,11 @@ pub enum Fact {
         why: Option<String>,
     },
     Closed {
-        by: Word,
+        by: ApprovedBy,
     },
     Abandoned {
         why: String,
-        by: Word,
+        by: ApprovedBy,
     },
     /// `base` is the commit that was checked out.
     Started {
@@ -76,10 +76,10 @@ pub enum Fact {
     Ran(Run),
     Judged(Judgment),
     Examined(Examination),
-    /// `by` is set when the owner's word closed it.
+    /// `by` is set when the user's approval closed it.
     Done {
         closing: Closing,
-        by: Option<Word>,
+        by: Option<ApprovedBy>,
     },
     Logged {
         task: Option<TaskId>,
@@ -115,10 +115,10 @@ pub enum Request {
     },
 }
 
-/// How the owner's word was given.
+/// How the user's approval was given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Word {
+pub enum ApprovedBy {
     Typed,
     Terminal,
     /// In the host's own dialog, for the text that was then imported.
@@ -237,7 +237,8 @@ pub enum Basis {
         green: Stamp,
         red: Option<Stamp>,
     },
-    Owner,
+    #[serde(rename = "owner")]
+    User,
     Override {
         why: String,
     },
@@ -258,7 +259,9 @@ pub enum Phase {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Needs {
-    Owner,
+    #[serde(rename = "owner")]
+    #[value(name = "owner")]
+    User,
     External,
     /// The agent itself has something else to do first.
     #[serde(rename = "self")]

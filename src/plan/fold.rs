@@ -80,7 +80,7 @@ pub enum Progress {
         why: String,
         started: bool,
     },
-    /// `command` is the gate's, unless the owner's word closed it.
+    /// `command` is the gate's, unless the user's approval closed it.
     Done {
         command: Option<Stamp>,
         files: Hashes,
@@ -127,7 +127,7 @@ impl std::fmt::Display for Life {
 }
 
 impl Progress {
-    /// Done, and not on the owner's word.
+    /// Done, and not with the user's approval.
     pub fn rests_on_gate(&self) -> bool {
         matches!(self, Self::Done { command: Some(_), .. })
     }
@@ -163,7 +163,7 @@ impl Fold for State {
             Fact::Paused { .. } | Fact::Resumed => {}
             Fact::Reopened { phase, tasks, why } => {
                 why.iter().for_each(|why| self.log(None, &format!("Reopened: {why}"), event.at));
-                self.reopen(*phase, tasks)
+                self.reopen(*phase, tasks);
             }
             Fact::Closed { .. } => (self.life, self.pending) = (Life::Closed, None),
             Fact::Abandoned { .. } => (self.life, self.pending) = (Life::Abandoned, None),
@@ -210,7 +210,7 @@ impl Fold for State {
             Fact::Learned { what } => keep(&mut self.learnings, words::clip(what, 400)),
             Fact::Decided { what, .. } => {
                 self.decisions.push(words::clip(what, 600));
-                self.log(None, &format!("Decided: {what}"), event.at)
+                self.log(None, &format!("Decided: {what}"), event.at);
             }
         }
     }
@@ -272,7 +272,7 @@ impl State {
     fn done(&mut self, closing: &Closing, at: Timestamp) {
         let command = match &closing.basis {
             Basis::Gate { command, .. } => Some(command.clone()),
-            Basis::Owner | Basis::Override { .. } => None,
+            Basis::User | Basis::Override { .. } => None,
         };
         self.task(&closing.task).progress =
             Progress::Done { command, files: closing.files.clone() };

@@ -9,7 +9,7 @@ use super::id::{GateId, TaskId};
 use crate::base::{RelPath, pattern};
 
 /// Names, each with a question that must be answered in words before a task closes.
-pub type Conditions = BTreeMap<String, String>;
+pub(crate) type Conditions = BTreeMap<String, String>;
 
 /// A Piton plan.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -40,7 +40,7 @@ pub enum Track {
     /// Asks only what you saw in review of a large change.
     #[default]
     Quick,
-    /// The owner confirms requirement, approach and expected results before the proposal.
+    /// The user confirms requirement, approach and expected results before the proposal.
     Full,
     /// Each task goes red, green, refactor.
     Tdd,
@@ -109,8 +109,10 @@ pub enum Proof {
     Red,
     /// The gate is green now. For refactors and docs.
     Green,
-    /// No gate can judge it, so the owner does.
-    Owner,
+    /// No gate can judge it, so the user does.
+    #[serde(rename = "owner")]
+    #[value(name = "owner")]
+    User,
 }
 
 /// Either `read` or `run`.
@@ -144,7 +146,7 @@ pub struct Rule {
     /// Shell commands: a program and some of its arguments, such as `git push`.
     #[serde(default)]
     pub commands: Vec<String>,
-    /// Words in the person's prompt, in any letter case.
+    /// Words in the user's prompt, in any letter case.
     #[serde(default)]
     pub prompts: Vec<String>,
     #[schemars(length(max = 1200))]

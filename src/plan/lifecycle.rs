@@ -1,8 +1,9 @@
 //! A plan's own moves: pausing, switching, reopening, abandoning, and its records.
 
 use super::{
-    Plan, archive,
-    consent::Answer,
+    Plan,
+    approval::Answer,
+    archive,
     fact::{Fact, Phase, Request},
     fold::{Life, Progress},
     id::TaskId,
@@ -18,13 +19,13 @@ impl Plan<'_> {
         text.map(|text| self.space.for_record(text)).filter(|text| !text.is_empty())
     }
 
-    pub fn pause(&mut self, why: Option<&str>) -> Result<()> {
+    pub(crate) fn pause(&mut self, why: Option<&str>) -> Result<()> {
         self.record(Fact::Paused { why: self.noted(why) })?;
         self.claims().release();
         Ok(())
     }
 
-    pub fn resume(&mut self) -> Result<()> {
+    pub(crate) fn resume(&mut self) -> Result<()> {
         if self.state().life != Life::Active {
             self.record(Fact::Resumed)?;
         }
@@ -32,7 +33,7 @@ impl Plan<'_> {
     }
 
     /// Makes this the plan that the caller works on. Returns the claim that it took over.
-    pub fn switch(&mut self) -> Result<Option<Claim>> {
+    pub(crate) fn switch(&mut self) -> Result<Option<Claim>> {
         self.resume()?;
         for other in shelf::Shelf::load(self.space)?
             .plans
@@ -47,7 +48,12 @@ impl Plan<'_> {
     }
 
     /// Sends the plan back to `phase`, and `tasks` back to the start.
-    pub fn reopen(self, phase: Phase, tasks: Vec<TaskId>, why: Option<&str>) -> Result<Self> {
+    pub(crate) fn reopen(
+        self,
+        phase: Phase,
+        tasks: Vec<TaskId>,
+        why: Option<&str>,
+    ) -> Result<Self> {
         tasks.iter().try_for_each(|task| self.task(task).map(drop))?;
         if !self.state().life.is_over() && phase > self.phase() {
             return Err(Error::refused(format!(
@@ -59,14 +65,14 @@ impl Plan<'_> {
         }
         if self.state().life.is_over() {
             // It may have been closed in another clone.
-            self.space.trust()?.end_loans(&self.id)?;
+            self.space.approved_commands()?.end_loans(&self.id)?;
         }
         archive::thaw(self.space, &self.id, Fact::Reopened { phase, tasks, why: self.noted(why) })?;
         shelf::focus_on(self.space, &self.id)?;
         Self::open(self.space, &self.id)
     }
 
-    pub fn abandon(&mut self, why: &str) -> Result<Answer> {
+    pub(crate) fn abandon(&mut self, why: &str) -> Result<Answer> {
         match self.already_over(Life::Abandoned)? {
             Some(answer) => Ok(answer),
             None => self.ask(Request::Abandon { why: self.space.for_record(why) }),
@@ -83,7 +89,12 @@ impl Plan<'_> {
     }
 
     /// With no `task`, the entry goes to the one task in progress, if there is just one.
-    pub fn log(&mut self, task: Option<TaskId>, what: &str, next: Option<&str>) -> Result<()> {
+    pub(crate) fn log(
+        &mut self,
+        task: Option<TaskId>,
+        what: &str,
+        next: Option<&str>,
+    ) -> Result<()> {
         task.iter().try_for_each(|task| self.task(task).map(drop))?;
         let doing: Vec<_> =
             self.state().tasks.iter().filter(|(_, it)| it.progress == Progress::Doing).collect();
@@ -96,11 +107,11 @@ impl Plan<'_> {
         .map(drop)
     }
 
-    pub fn learn(&mut self, what: &str) -> Result<()> {
+    pub(crate) fn learn(&mut self, what: &str) -> Result<()> {
         self.record(Fact::Learned { what: self.space.for_record(what) }).map(drop)
     }
 
-    pub fn decide(&mut self, what: &str, why: Option<&str>) -> Result<()> {
+    pub(crate) fn decide(&mut self, what: &str, why: Option<&str>) -> Result<()> {
         self.record(Fact::Decided { what: self.space.for_record(what), why: self.noted(why) })
             .map(drop)
     }

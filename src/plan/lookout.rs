@@ -19,7 +19,7 @@ use crate::{
 const FILE: &str = "lookout.json";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Lookout {
+pub(crate) struct Lookout {
     plans: Vec<PlanId>,
     /// Of the active plans.
     rules: Vec<(PlanId, Rule)>,
@@ -29,7 +29,10 @@ pub struct Lookout {
 
 impl Lookout {
     /// `load` is called only if the plans have changed.
-    pub fn of<'a>(space: &'a Workspace, load: impl FnOnce() -> Result<Shelf<'a>>) -> Result<Self> {
+    pub(crate) fn of<'a>(
+        space: &'a Workspace,
+        load: impl FnOnce() -> Result<Shelf<'a>>,
+    ) -> Result<Self> {
         let ids = shelf::live_ids(space)?;
         if ids.is_empty() {
             return Ok(Self::default());
@@ -72,16 +75,16 @@ impl Lookout {
         Ok(lookout)
     }
 
-    pub fn has_plans(&self) -> bool {
+    pub(crate) fn has_plans(&self) -> bool {
         !self.plans.is_empty()
     }
 
-    pub fn has_rules(&self) -> bool {
+    pub(crate) fn has_rules(&self) -> bool {
         !self.rules.is_empty()
     }
 
     /// The text of each rule that one of `triggers` meets.
-    pub fn rules_for(&self, triggers: &[Trigger]) -> Vec<String> {
+    pub(crate) fn rules_for(&self, triggers: &[Trigger]) -> Vec<String> {
         let met = self
             .rules
             .iter()
@@ -93,7 +96,7 @@ impl Lookout {
     }
 
     /// Keeps the caller's claims from lapsing.
-    pub fn renew_claims(&self, space: &Workspace) -> Result<()> {
+    pub(crate) fn renew_claims(&self, space: &Workspace) -> Result<()> {
         self.plans.iter().try_for_each(|plan| Claims { space, plan }.renew())
     }
 }

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::base::{Error, Result, Text, pattern, toml_file, words};
 
-pub const MOST_RULE_CHARACTERS: usize = 1200;
+pub(super) const MOST_RULE_CHARACTERS: usize = 1200;
 
-pub fn parse(text: &Text) -> Result<Intent> {
+pub(super) fn parse(text: &Text) -> Result<Intent> {
     let intent: Intent = toml_file::parse(text)?;
     let Some((place, message, help)) =
         in_tasks(&intent).or_else(|| in_the_rest(&intent)).or_else(|| cycle(&intent))
@@ -48,7 +48,7 @@ fn in_tasks(intent: &Intent) -> Option<Mistake> {
                 );
                 return mistake("gate", format!("there is no gate `{gate}`"), &help);
             }
-            None if task.proof != Proof::Owner => {
+            None if task.proof != Proof::User => {
                 let help =
                     "name one with `gate`, or set `proof = \"owner\"` if no command can judge it";
                 return mistake("id", format!("task `{}` has no gate", task.id), help);

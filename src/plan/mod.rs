@@ -1,55 +1,55 @@
 //! Plans: intent is edited, facts are appended, status is derived.
 
+pub(crate) mod approval;
 mod archive;
-pub mod checklist;
+pub(crate) mod checklist;
 mod closing;
-pub mod concerns;
-pub mod consent;
+pub(crate) mod concerns;
 mod context;
-pub mod ending;
-pub mod evidence;
-pub mod fact;
-pub mod fold;
-pub mod gate;
-pub mod id;
-pub mod import;
-pub mod intent;
-pub mod lifecycle;
-pub mod lookout;
+pub(crate) mod ending;
+pub(crate) mod evidence;
+pub(crate) mod fact;
+pub(crate) mod fold;
+pub(crate) mod gate;
+pub(crate) mod id;
+pub(crate) mod import;
+pub(crate) mod intent;
+pub(crate) mod lifecycle;
+pub(crate) mod lookout;
 mod mistakes;
-pub mod prose;
+pub(crate) mod prose;
 mod questions;
-pub mod scaffold;
-pub mod scrutiny;
-pub mod search;
-pub mod shelf;
+pub(crate) mod scaffold;
+pub(crate) mod scrutiny;
+pub(crate) mod search;
+pub(crate) mod shelf;
 mod span;
-pub mod spent;
-pub mod status;
+pub(crate) mod spent;
+pub(crate) mod status;
 mod task;
 mod terms;
-pub mod validate;
-pub mod verdict;
-pub mod view;
-pub mod watch;
-pub mod word;
+pub(crate) mod validate;
+pub(crate) mod verdict;
+pub(crate) mod view;
+pub(crate) mod watch;
+pub(crate) mod word;
 mod work;
-pub mod worktrees;
+pub(crate) mod worktrees;
 
 use std::path::PathBuf;
 
-pub use closing::Closed;
+pub(crate) use closing::Closed;
 
 use crate::{
     base::{Digest, Error, Result, Text, spelling, words},
     mask::Masker,
     state::{
         Workspace,
+        approved::ApprovedCommands,
         claim::{Claims, Grip},
         event::Stamp,
         journal::{Contents, Folded, Journal},
         local,
-        trust::Trust,
     },
 };
 use fact::Fact;
@@ -61,7 +61,7 @@ use prose::Prose;
 const INTENT_FILE: &str = "plan.toml";
 const PROSE_FILE: &str = "PLAN.md";
 
-pub struct Plan<'a> {
+pub(crate) struct Plan<'a> {
     pub space: &'a Workspace,
     pub id: PlanId,
     pub intent: Intent,
@@ -83,7 +83,7 @@ fn journal(space: &Workspace, id: &PlanId) -> Journal<State> {
 
 impl<'a> Plan<'a> {
     /// From its folder, or else from the archive.
-    pub fn open(space: &'a Workspace, id: &PlanId) -> Result<Self> {
+    pub(crate) fn open(space: &'a Workspace, id: &PlanId) -> Result<Self> {
         let dir = folder(space, id);
         let Some(text) = Text::read(&dir.join(INTENT_FILE))? else {
             return archive::open(space, id)?.ok_or_else(|| shelf::unknown(space, id));
@@ -95,16 +95,16 @@ impl<'a> Plan<'a> {
         Ok(Self { space, id: id.clone(), intent, prose, folded: journal(space, id).read()? })
     }
 
-    pub fn state(&self) -> &State {
+    pub(crate) fn state(&self) -> &State {
         &self.folded.state
     }
 
     /// Every event, read from the disk.
-    pub fn history(&self) -> Result<Contents<Fact>> {
+    pub(crate) fn history(&self) -> Result<Contents<Fact>> {
         archive::with_journal(self.space, &self.id)
     }
 
-    pub fn damaged(&self) -> usize {
+    pub(crate) fn damaged(&self) -> usize {
         self.folded.damaged.len()
     }
 
@@ -125,10 +125,11 @@ impl<'a> Plan<'a> {
 
     fn refuse_if_over(&self) -> Result<()> {
         let (id, life) = (&self.id, self.state().life);
-        match life.is_over() {
-            true => Err(Error::refused(format!("plan {id} is {life}"))
-                .help(format!("piton plan reopen {id} execute"))),
-            false => Ok(()),
+        if life.is_over() {
+            Err(Error::refused(format!("plan {id} is {life}"))
+                .help(format!("piton plan reopen {id} execute")))
+        } else {
+            Ok(())
         }
     }
 
@@ -144,7 +145,7 @@ impl<'a> Plan<'a> {
             Some(rival) => {
                 Err(Error::refused(format!("plan {id} is held by {}", rival.describe())).help(
                     format!(
-                        "if the person wants this session to take it over: piton plan switch {id}"
+                        "if the user wants this session to take it over: piton plan switch {id}"
                     ),
                 ))
             }
@@ -152,12 +153,12 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// For this plan's commands. What was trusted for it alone counts only as a gate, and only while
+    /// For this plan's commands. What was approved for it alone counts only as a gate, and only while
     /// it is under way.
-    pub fn trust(&self) -> Result<Trust> {
+    pub(crate) fn approved_commands(&self) -> Result<ApprovedCommands> {
         let is_live = !self.state().life.is_over();
         let gates = self.intent.gates.values().filter(|_| is_live).map(|gate| gate.run.as_str());
-        Ok(self.space.trust()?.with_lent(&self.id, gates))
+        Ok(self.space.approved_commands()?.with_lent(&self.id, gates))
     }
 
     /// Text that a program or an agent gave, made fit to be committed.
@@ -167,11 +168,11 @@ impl<'a> Plan<'a> {
         self.space.for_record(&text)
     }
 
-    pub fn claims(&self) -> Claims<'_> {
+    pub(crate) fn claims(&self) -> Claims<'_> {
         Claims { space: self.space, plan: &self.id }
     }
 
-    pub fn task(&self, id: &TaskId) -> Result<&Task> {
+    pub(crate) fn task(&self, id: &TaskId) -> Result<&Task> {
         let known = self.intent.tasks.iter().map(|task| &*task.id);
         self.intent
             .tasks
@@ -180,7 +181,7 @@ impl<'a> Plan<'a> {
             .ok_or_else(|| self.no_such("task", id, known))
     }
 
-    pub fn gate(&self, id: &GateId) -> Result<&Gate> {
+    pub(crate) fn gate(&self, id: &GateId) -> Result<&Gate> {
         self.intent
             .gates
             .get(id)
@@ -194,7 +195,7 @@ impl<'a> Plan<'a> {
             .help(words::suggest(name, known, &all))
     }
 
-    pub fn progress(&self, task: &TaskId) -> &Progress {
+    pub(crate) fn progress(&self, task: &TaskId) -> &Progress {
         self.state().tasks.get(task).map_or(&Progress::Todo, |task| &task.progress)
     }
 

@@ -21,7 +21,7 @@ pub enum Section {
 
 /// Without comments.
 #[derive(Debug, Clone, Default)]
-pub struct Prose {
+pub(crate) struct Prose {
     sections: [String; 3],
     /// With the text under other headings.
     pub whole: String,
@@ -43,7 +43,7 @@ impl fmt::Display for Section {
 
 impl Prose {
     /// Several, where a `plan.md` was written beside the `PLAN.md`.
-    pub fn parse(texts: &[Text]) -> Result<Self> {
+    pub(crate) fn parse(texts: &[Text]) -> Result<Self> {
         let mut prose = Self::default();
         texts.iter().try_for_each(|text| prose.add(text)).map(|()| prose)
     }
@@ -77,12 +77,12 @@ impl Prose {
         Ok(())
     }
 
-    pub fn get(&self, section: Section) -> Option<&str> {
+    pub(crate) fn get(&self, section: Section) -> Option<&str> {
         Some(self.sections[section as usize].trim()).filter(|text| !text.is_empty())
     }
 
     /// Rewrapping a paragraph does not change it.
-    pub fn stamp(&self, section: Section) -> Stamp {
+    pub(crate) fn stamp(&self, section: Section) -> Stamp {
         Stamp::of(&words::one_line(&self.sections[section as usize]))
     }
 }

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// An answer to one of these is recorded, asked or not.
-pub const USUAL: [&str; 4] = ["reviewed", "docs", "numbers", "learned"];
+pub(super) const USUAL: [&str; 4] = ["reviewed", "docs", "numbers", "learned"];
 
 /// More than is taken in at a glance.
 const MANY_LINES: usize = 150;

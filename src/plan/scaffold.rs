@@ -23,7 +23,7 @@ use crate::{
 const EXAMPLE: &str = include_str!("../../packaging/templates/plan.toml");
 const SECTIONS: &str = include_str!("../../packaging/templates/PLAN.md");
 
-pub fn new<'a>(
+pub(crate) fn new<'a>(
     space: &'a Workspace,
     id: &PlanId,
     title: Option<&str>,
@@ -35,7 +35,7 @@ pub fn new<'a>(
     create(space, id, &format!("{}  # quick | full | tdd\n\n{EXAMPLE}", head.trim_end()), &prose)
 }
 
-pub struct Quick {
+pub(crate) struct Quick {
     pub title: String,
     pub command: Option<String>,
     pub files: Vec<RelPath>,
@@ -43,7 +43,7 @@ pub struct Quick {
 }
 
 /// A plan of one task, named after its title.
-pub fn quick(space: &Workspace, quick: Quick) -> Result<Plan<'_>> {
+pub(crate) fn quick(space: &Workspace, quick: Quick) -> Result<Plan<'_>> {
     let title = space.for_record(&quick.title);
     let id = free_name(space, &title, "quick")?;
     let gate_id: GateId = "g1".parse().map_err(Error::unusable)?;
@@ -118,7 +118,7 @@ pub(super) fn create<'a>(
             .help(format!("pick another name, or look at it: piton status {other}")));
     }
     // A plan of this name may have been deleted, or be on another branch.
-    space.trust()?.end_loans(id)?;
+    space.approved_commands()?.end_loans(id)?;
     for (name, text) in [(PROSE_FILE, prose), (INTENT_FILE, intent)] {
         let name = spelling::first(&folder(space, id), name)?;
         let file = space.root.writable(&format!("{}/{name}", home(id)))?;

@@ -24,9 +24,9 @@ use crate::{
 };
 
 /// By the name of a condition, a test, a function or a file.
-pub type Answers = BTreeMap<String, String>;
+pub(crate) type Answers = BTreeMap<String, String>;
 
-pub struct Scrutiny {
+pub(crate) struct Scrutiny {
     /// With those that are answered as notes.
     pub findings: Findings,
     /// For the journal. A task closes only once none is open.
@@ -88,7 +88,7 @@ impl Plan<'_> {
             let line = &self.gate(&ran.gates[0])?.run;
             Ok(Tried {
                 suite: Suite::at_root(Purpose::Tests, line),
-                command: self.require_trust(line)?,
+                command: self.require_approval(line)?,
                 run: ran.run.clone(),
             })
         };
@@ -202,12 +202,12 @@ pub(super) fn nothing_to_answer(name: &str, known: &[&str]) -> Error {
 }
 
 impl Scrutiny {
-    pub fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         self.findings.open().next().is_some()
     }
 
     /// The findings, and how to answer those that are open.
-    pub fn account(&self) -> String {
+    pub(crate) fn account(&self) -> String {
         let name = |finding: &Finding| match (finding.subject(), &finding.file) {
             (name, Some(file)) if name.contains('=') => file.to_string(),
             (name, _) => name.to_owned(),

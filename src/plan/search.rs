@@ -16,7 +16,7 @@ use crate::{
 };
 
 #[derive(Debug, Serialize)]
-pub struct Passage {
+pub(crate) struct Passage {
     pub plan: PlanId,
     pub kind: &'static str,
     pub at: Option<Timestamp>,
@@ -24,7 +24,7 @@ pub struct Passage {
 }
 
 impl Fact {
-    /// What a person or an agent wrote in it, with a label.
+    /// What a user or an agent wrote in it, with a label.
     pub fn words(&self) -> Option<(&'static str, String)> {
         let with = |text: &str, label: &str, more: &Option<String>| {
             more.iter().fold(text.to_owned(), |text, it| format!("{text} ({label}: {it})"))
@@ -58,7 +58,7 @@ impl Fact {
 }
 
 impl Plan<'_> {
-    pub fn passages(&self) -> Result<Vec<Passage>> {
+    pub(crate) fn passages(&self) -> Result<Vec<Passage>> {
         let passage = |kind, at, text: String| Passage { plan: self.id.clone(), kind, at, text };
         let mut all = vec![passage("title", None, self.intent.title.clone())];
         let paragraphs = Section::ALL
@@ -81,7 +81,7 @@ impl Plan<'_> {
 }
 
 /// The passages that hold every word, newest first, and the plans that could not be read.
-pub fn search(space: &Workspace, query: &str) -> Result<(Vec<Passage>, Vec<Error>)> {
+pub(crate) fn search(space: &Workspace, query: &str) -> Result<(Vec<Passage>, Vec<Error>)> {
     let query = query.to_lowercase();
     let (mut found, mut broken) = (Vec::new(), Vec::new());
     for id in shelf::all_ids(space)? {
@@ -99,7 +99,7 @@ pub fn search(space: &Workspace, query: &str) -> Result<(Vec<Passage>, Vec<Error
 }
 
 /// What was decided in every plan that was not abandoned.
-pub fn decisions(space: &Workspace) -> Result<Vec<(PlanId, String)>> {
+pub(crate) fn decisions(space: &Workspace) -> Result<Vec<(PlanId, String)>> {
     let plans = shelf::all_ids(space)?.into_iter().filter_map(|id| Plan::open(space, &id).ok());
     let mut plans: Vec<_> =
         plans.filter(|plan| plan.state().life != super::fold::Life::Abandoned).collect();

@@ -9,7 +9,7 @@ use crate::{
 const FOCUS: &str = "focus.json";
 
 /// The plans that have a folder.
-pub fn live_ids(space: &Workspace) -> Result<Vec<PlanId>> {
+pub(crate) fn live_ids(space: &Workspace) -> Result<Vec<PlanId>> {
     let ids = fs::names_in(&space.root.piton().join("plans"))?
         .into_iter()
         .filter_map(|name| name.parse().ok());
@@ -17,7 +17,7 @@ pub fn live_ids(space: &Workspace) -> Result<Vec<PlanId>> {
 }
 
 /// Those and the archived ones.
-pub fn all_ids(space: &Workspace) -> Result<Vec<PlanId>> {
+pub(crate) fn all_ids(space: &Workspace) -> Result<Vec<PlanId>> {
     let mut ids = live_ids(space)?;
     ids.extend(archive::ids(space)?);
     ids.sort();
@@ -26,7 +26,7 @@ pub fn all_ids(space: &Workspace) -> Result<Vec<PlanId>> {
 }
 
 /// The plan that closed last, if git does not know its record yet.
-pub fn uncommitted(space: &Workspace) -> Option<PlanId> {
+pub(crate) fn uncommitted(space: &Workspace) -> Option<PlanId> {
     let git = Git::within(space.root.dir())?;
     let new = git.paths(&["ls-files", "-z", "--others", "--exclude-standard", ".piton/archive"]);
     let written = |file: &&String| git.root.join(file).metadata().and_then(|it| it.modified()).ok();
@@ -35,7 +35,7 @@ pub fn uncommitted(space: &Workspace) -> Option<PlanId> {
     last.rsplit('/').next()?.split('.').next()?.parse().ok()
 }
 
-pub fn unknown(space: &Workspace, id: &PlanId) -> Error {
+pub(crate) fn unknown(space: &Workspace, id: &PlanId) -> Error {
     let ids = all_ids(space).unwrap_or_default();
     let help = words::suggest(id, ids.iter().map(|id| &**id), "piton plan list --all");
     Error::unusable(format!("there is no plan `{id}` in {}", space.root.dir().display())).help(help)
@@ -43,14 +43,14 @@ pub fn unknown(space: &Workspace, id: &PlanId) -> Error {
 
 /// The plans that are not over. One that cannot be read does not hide the others.
 #[derive(Default)]
-pub struct Shelf<'a> {
+pub(crate) struct Shelf<'a> {
     /// The one in focus first, then the most recently touched.
     pub plans: Vec<Plan<'a>>,
     pub broken: Vec<(PlanId, Error)>,
 }
 
 impl<'a> Shelf<'a> {
-    pub fn load(space: &'a Workspace) -> Result<Self> {
+    pub(crate) fn load(space: &'a Workspace) -> Result<Self> {
         let mut shelf = Self::default();
         for id in live_ids(space)? {
             match Plan::open(space, &id) {
@@ -75,13 +75,13 @@ impl<'a> Shelf<'a> {
     }
 
     /// Keeps the caller's claims from lapsing.
-    pub fn renew_claims(&self) -> Result<()> {
+    pub(crate) fn renew_claims(&self) -> Result<()> {
         self.plans.iter().try_for_each(|plan| plan.claims().renew())
     }
 }
 
 /// The plan `id`, or else the one in focus. `None` when no plan is under way.
-pub fn pick<'a>(space: &'a Workspace, id: Option<&PlanId>) -> Result<Option<Plan<'a>>> {
+pub(crate) fn pick<'a>(space: &'a Workspace, id: Option<&PlanId>) -> Result<Option<Plan<'a>>> {
     if let Some(id) = id {
         return Plan::open(space, id).map(Some);
     }

@@ -30,7 +30,7 @@ impl Plan<'_> {
 
     /// Where the work began, for the files that were changed here: what a pull brought is not the
     /// plan's. `None` before any task has started.
-    pub fn beginning(&self) -> Result<Option<Start>> {
+    pub(crate) fn beginning(&self) -> Result<Option<Start>> {
         let begun = |id| self.task(id).ok().filter(|_| *self.progress(id) != Progress::Todo);
         let first = self.state().first_started.as_ref().and_then(begun);
         let Some(first) = first.or_else(|| self.state().tasks.keys().find_map(begun)) else {
@@ -88,7 +88,7 @@ impl Plan<'_> {
     }
 
     /// From the latest attempt to close it.
-    pub fn last_examination(&self) -> Result<Option<Examination>> {
+    pub(crate) fn last_examination(&self) -> Result<Option<Examination>> {
         if !self.state().was_examined {
             return Ok(None);
         }

@@ -66,17 +66,17 @@ impl fmt::Display for Spent {
 }
 
 impl Plan<'_> {
-    pub fn note_session(&mut self, task: &TaskId, engine: &str, spent: Spent) -> Result<()> {
+    pub(crate) fn note_session(&mut self, task: &TaskId, engine: &str, spent: Spent) -> Result<()> {
         self.record(Fact::Worked { task: task.clone(), engine: engine.to_owned(), spent }).map(drop)
     }
 
     /// `None` if `piton run` gave it no session.
-    pub fn spent_on(&self, task: &TaskId) -> Option<Spent> {
+    pub(crate) fn spent_on(&self, task: &TaskId) -> Option<Spent> {
         self.state().spent.get(task).copied()
     }
 
     /// Of all tasks, as a sentence.
-    pub fn spent_line(&self) -> Option<String> {
+    pub(crate) fn spent_line(&self) -> Option<String> {
         let all = &self.state().spent;
         (!all.is_empty())
             .then(|| format!("Its sessions took {}.", all.values().copied().sum::<Spent>()))

@@ -21,7 +21,7 @@ use crate::{
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Status {
+pub(crate) enum Status {
     Todo,
     Doing,
     Blocked,
@@ -38,21 +38,21 @@ impl fmt::Display for Status {
 }
 
 /// Every task with its status, in the plan's order.
-pub struct Board<'p>(pub Vec<(&'p Task, Status)>);
+pub(crate) struct Board<'p>(pub Vec<(&'p Task, Status)>);
 
 impl<'p> Board<'p> {
-    pub fn with(&self, status: Status) -> impl Iterator<Item = &'p Task> {
+    pub(crate) fn with(&self, status: Status) -> impl Iterator<Item = &'p Task> {
         self.0.iter().filter(move |(_, it)| *it == status).map(|(task, _)| *task)
     }
 
     /// How many are finished, and how many count.
-    pub fn score(&self) -> (usize, usize) {
+    pub(crate) fn score(&self) -> (usize, usize) {
         let finished = self.with(Status::Done).chain(self.with(Status::Stale)).count();
         (finished, self.0.len() - self.with(Status::Dropped).count())
     }
 
     /// As in `4/4 done, 2 to recheck`.
-    pub fn tally(&self) -> String {
+    pub(crate) fn tally(&self) -> String {
         let (done, all) = self.score();
         let others = [
             (Status::Stale, "to recheck"),
@@ -66,7 +66,7 @@ impl<'p> Board<'p> {
 }
 
 impl Plan<'_> {
-    pub fn board(&self) -> Board<'_> {
+    pub(crate) fn board(&self) -> Board<'_> {
         // Tasks share files, and each is read once.
         let mut seen = HashMap::new();
         Board(
@@ -78,7 +78,7 @@ impl Plan<'_> {
         )
     }
 
-    pub fn status(&self, task: &Task) -> Status {
+    pub(crate) fn status(&self, task: &Task) -> Status {
         self.status_given(task, &mut HashMap::new())
     }
 
@@ -113,17 +113,17 @@ impl Plan<'_> {
     }
 
     /// The tasks that `task` still waits for. A stale one holds up nobody.
-    pub fn waits_for<'t>(&self, task: &'t Task) -> Vec<&'t str> {
+    pub(crate) fn waits_for<'t>(&self, task: &'t Task) -> Vec<&'t str> {
         task.after.iter().filter(|id| self.progress(id).is_open()).map(|id| &**id).collect()
     }
 
     /// The tasks that are neither done nor dropped.
-    pub fn open_tasks(&self) -> impl Iterator<Item = &Task> {
+    pub(crate) fn open_tasks(&self) -> impl Iterator<Item = &Task> {
         self.intent.tasks.iter().filter(|task| self.progress(&task.id).is_open())
     }
 
     /// The tasks that could start now.
-    pub fn ready(&self) -> impl Iterator<Item = &Task> {
+    pub(crate) fn ready(&self) -> impl Iterator<Item = &Task> {
         let is_ready = |task: &&Task| {
             *self.progress(&task.id) == Progress::Todo
                 && self.waits_for(task).is_empty()
@@ -132,7 +132,7 @@ impl Plan<'_> {
         self.intent.tasks.iter().filter(is_ready)
     }
 
-    pub fn phase(&self) -> Phase {
+    pub(crate) fn phase(&self) -> Phase {
         let state = self.state();
         let is_agreed = state.approved.aim.is_some() || !state.tasks.is_empty() || self.is_waived();
         let is_empty =

@@ -15,7 +15,7 @@ use crate::{
 
 impl Plan<'_> {
     /// Returns what the task's context steps gave. Starting it again only repeats those.
-    pub fn start(&mut self, id: &TaskId, watcher: Watcher) -> Result<String> {
+    pub(crate) fn start(&mut self, id: &TaskId, watcher: Watcher) -> Result<String> {
         let (plan, task) = (self.id.clone(), self.task(id)?.clone());
         self.refuse_if_closed(id)?;
         let refuse = |why: String, help: String| {
@@ -48,7 +48,7 @@ impl Plan<'_> {
 
     /// Starts the first task that is ready, unless one is in progress or others share the work.
     /// Returns it with its context.
-    pub fn start_next(&mut self, watcher: Watcher) -> Option<(TaskId, String)> {
+    pub(crate) fn start_next(&mut self, watcher: Watcher) -> Option<(TaskId, String)> {
         let is_busy = self.state().tasks.values().any(|task| task.progress == Progress::Doing);
         let is_shared =
             host::in_engine_session() || Routes::into_worktree(&self.space.root).is_some();
@@ -59,15 +59,14 @@ impl Plan<'_> {
     }
 
     pub(super) fn how_to_get_approval(&self) -> String {
-        match self.awaits_approval() {
-            true => {
-                format!("wait for the owner to type: {}", host::how_to_approve(&self.id))
-            }
-            false => format!("piton plan propose {}", self.id),
+        if self.awaits_approval() {
+            format!("wait for the user to type: {}", host::how_to_approve(&self.id))
+        } else {
+            format!("piton plan propose {}", self.id)
         }
     }
 
-    /// Whether a proposal is before the owner, and still reads as it did.
+    /// Whether a proposal is before the user, and still reads as it did.
     pub(super) fn awaits_approval(&self) -> bool {
         let Some(Request::Approval { terms }) = &self.state().pending else { return false };
         self.unchanged(terms) == *terms
@@ -76,22 +75,21 @@ impl Plan<'_> {
     pub(super) fn refuse_if_closed(&self, id: &TaskId) -> Result<()> {
         self.refuse_if_over()?;
         let status = self.status(self.task(id)?);
-        match self.progress(id).is_open() {
-            true => Ok(()),
-            false => Err(Error::refused(format!("task {id} is {status}")).help(format!(
-                "to do it again: piton plan reopen {} execute --task {id}",
-                self.id
-            ))),
+        if self.progress(id).is_open() {
+            Ok(())
+        } else {
+            Err(Error::refused(format!("task {id} is {status}"))
+                .help(format!("to do it again: piton plan reopen {} execute --task {id}", self.id)))
         }
     }
 
-    pub fn block(&mut self, id: &TaskId, needs: Needs, why: &str) -> Result<()> {
+    pub(crate) fn block(&mut self, id: &TaskId, needs: Needs, why: &str) -> Result<()> {
         self.refuse_if_closed(id)?;
         self.record(Fact::Blocked { task: id.clone(), needs, why: self.space.for_record(why) })
             .map(drop)
     }
 
-    pub fn unblock(&mut self, id: &TaskId) -> Result<()> {
+    pub(crate) fn unblock(&mut self, id: &TaskId) -> Result<()> {
         self.task(id)?;
         if !matches!(self.progress(id), Progress::Blocked { .. }) {
             return Err(Error::refused(format!("task {id} is not blocked"))
@@ -100,8 +98,8 @@ impl Plan<'_> {
         self.record(Fact::Unblocked { task: id.clone() }).map(drop)
     }
 
-    /// The owner sees what was dropped, and why, before the plan can close.
-    pub fn drop_task(&mut self, id: &TaskId, why: &str) -> Result<()> {
+    /// The user sees what was dropped, and why, before the plan can close.
+    pub(crate) fn drop_task(&mut self, id: &TaskId, why: &str) -> Result<()> {
         self.refuse_if_closed(id)?;
         self.record(Fact::Dropped { task: id.clone(), why: self.space.for_record(why) }).map(drop)
     }

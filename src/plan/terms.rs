@@ -1,4 +1,4 @@
-//! Which parts of a plan the owner has approved as they now read.
+//! Which parts of a plan the user has approved as they now read.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     base::words,
     ecosystem::suites::Suite,
-    state::{config::Approvals, event::Stamp, trust::Trust},
+    state::{approved::ApprovedCommands, config::Approvals, event::Stamp},
 };
 
 impl Task {
@@ -67,8 +67,8 @@ impl Plan<'_> {
         self.is_waived() || self.state().approved.gates.get(id) == Some(&Stamp::of(gate))
     }
 
-    /// Why work on `task` may not go on. `None` when the owner has approved all that it rests on.
-    pub fn objection(&self, task: &Task) -> Option<String> {
+    /// Why work on `task` may not go on. `None` when the user has approved all that it rests on.
+    pub(crate) fn objection(&self, task: &Task) -> Option<String> {
         let (state, id) = (self.state(), &task.id);
         if let Some(phase) = state.held.filter(|phase| *phase < Phase::Execute) {
             return Some(format!("the plan was reopened at {phase}"));
@@ -91,17 +91,17 @@ impl Plan<'_> {
         }
     }
 
-    /// The parts that the owner has not approved, or whose commands `trust` does not cover.
-    pub(super) fn unsettled(&self, trust: &Trust) -> Terms {
+    /// The parts that the user has not approved, or that run something outside `commands`.
+    pub(super) fn unsettled(&self, commands: &ApprovedCommands) -> Terms {
         let approved = &self.state().approved;
         let tasks = self.intent.tasks.iter().filter(|task| {
             !task.fits(approved.tasks.get(&task.id))
-                || !task.commands().all(|command| trust.allows(command))
+                || !task.commands().all(|command| commands.allows(command))
         });
         let gates = self.intent.gates.iter().map(|(id, gate)| (id, gate, Stamp::of(gate))).filter(
             |(id, gate, stamp)| {
                 approved.gates.get(*id) != Some(stamp)
-                    || !gate.commands().all(|command| trust.allows(command))
+                    || !gate.commands().all(|command| commands.allows(command))
             },
         );
         let mut terms = Terms {
@@ -116,7 +116,8 @@ impl Plan<'_> {
         if terms.aim.is_some() || !terms.gates.is_empty() {
             let is_a_gate = |line: &str| self.intent.gates.values().any(|gate| gate.run == line);
             let lines = self.whole_suite().into_iter().map(|suite| suite.line());
-            terms.suites = lines.filter(|line| !trust.allows(line) && !is_a_gate(line)).collect();
+            terms.suites =
+                lines.filter(|line| !commands.allows(line) && !is_a_gate(line)).collect();
         }
         terms
     }

@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::BTreeMap};
 
 use super::{
     Plan, archive,
-    fact::{Basis, Closing, Fact, Place, Request, Run, TaskTerms, Word},
+    fact::{ApprovedBy, Basis, Closing, Fact, Place, Request, Run, TaskTerms},
     fold::{Life, Progress, State},
     gate::{Ran, Watcher},
     id::{GateId, TaskId},
@@ -22,10 +22,10 @@ use crate::{
 };
 
 /// In the message about a task that only needs its gate run again.
-pub const STALE: &str = "is stale";
+pub(crate) const STALE: &str = "is stale";
 
 /// Runs the gates of finished tasks again, each command once. Those runs are not recorded.
-pub struct Rerun<'a> {
+pub(crate) struct Rerun<'a> {
     pub watcher: Watcher<'a>,
     /// The files that a branch has changed. Of the closed plans, only those among them are run.
     pub changed: Option<Vec<String>>,
@@ -42,7 +42,7 @@ struct Past<'e> {
 }
 
 impl Plan<'_> {
-    pub fn validate(mut self, rerun: Option<&Rerun>) -> Result<Vec<Finding>> {
+    pub(crate) fn validate(mut self, rerun: Option<&Rerun>) -> Result<Vec<Finding>> {
         let (events, damaged) = self.history()?;
         let mut problems: Vec<_> = (damaged.iter())
             .map(|it| {
@@ -58,10 +58,10 @@ impl Plan<'_> {
         for event in &events {
             match (&event.fact, self.flaw(event, &past)) {
                 (Fact::Done { closing, .. }, flaw) => {
-                    _ = unbacked.insert(closing.task.clone(), flaw)
+                    _ = unbacked.insert(closing.task.clone(), flaw);
                 }
                 (_, Some(flaw)) => {
-                    problems.push((flaw, "restore the missing events from git".to_owned()))
+                    problems.push((flaw, "restore the missing events from git".to_owned()));
                 }
                 (_, None) => {}
             }
@@ -108,7 +108,7 @@ impl Plan<'_> {
     fn closing_flaw(
         &self,
         closing: &Closing,
-        by: Option<Word>,
+        by: Option<ApprovedBy>,
         past: &Past,
     ) -> Option<&'static str> {
         let Basis::Gate { command, green, red } = &closing.basis else {
@@ -116,7 +116,7 @@ impl Plan<'_> {
                 .requests
                 .iter()
                 .any(|it| matches!(it, Request::Task { closing: shown } if shown == closing));
-            return (by.is_none() || !was_shown).then_some("the owner was never asked");
+            return (by.is_none() || !was_shown).then_some("the user was never asked");
         };
         // Once the task reads differently, what it then asked for is no longer known.
         let task = self.task(&closing.task).ok().filter(|task| task.stamp() == closing.terms);
@@ -140,7 +140,7 @@ impl Plan<'_> {
                     && !red.iter().filter_map(run).any(|run| run.outcome.is_red()),
                 "its red run is not in the journal",
             ),
-            (task.is_some_and(|task| task.proof == Proof::Owner), "only the owner could close it"),
+            (task.is_some_and(|task| task.proof == Proof::User), "only the user could close it"),
             (
                 closing.what.is_none()
                     && past.state.tasks.get(&closing.task).is_none_or(|it| !it.logged),
@@ -219,7 +219,8 @@ impl Plan<'_> {
     /// Those of `gates` that are not green now, each with its run in words.
     fn failing(&self, gates: &[GateId], rerun: &Rerun) -> Result<Vec<(GateId, String)>> {
         let mut failing = Vec::new();
-        for gate in self.by_command(gates)?.into_iter().flat_map(|group| group.into_iter().next()) {
+        for gate in self.by_command(gates)?.into_iter().filter_map(|group| group.into_iter().next())
+        {
             let line = &self.gate(&gate)?.run;
             let known = rerun.known.borrow().get(line).cloned();
             let run =

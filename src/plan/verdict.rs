@@ -34,7 +34,7 @@ pub struct Judgment {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Standing {
+pub(crate) enum Standing {
     Passed,
     Failed,
     /// It passed something that has changed since.
@@ -54,7 +54,7 @@ impl Checker {
 }
 
 impl Standing {
-    pub fn needs_acceptance(self) -> bool {
+    pub(crate) fn needs_acceptance(self) -> bool {
         matches!(self, Self::Failed | Self::Stale)
     }
 }
@@ -92,7 +92,7 @@ fn read(message: &str) -> Option<(bool, String)> {
 
 /// For the plan in focus, from the last `message` of the agent `by`. Returns whether there was a plan
 /// and a verdict.
-pub fn record(space: &Workspace, by: Checker, message: &str) -> Result<bool> {
+pub(crate) fn record(space: &Workspace, by: Checker, message: &str) -> Result<bool> {
     let plan = Shelf::load(space)?.plans.into_iter().find(|it| it.state().life == Life::Active);
     let Some((mut plan, (passed, said))) = plan.zip(read(message)) else { return Ok(false) };
     let about = if by == Checker::Challenger { plan.terms_stamp() } else { plan.code_stamp()? };
@@ -102,7 +102,7 @@ pub fn record(space: &Workspace, by: Checker, message: &str) -> Result<bool> {
 
 impl Plan<'_> {
     /// Each checker's latest.
-    pub fn verdicts(&self) -> Result<Vec<(Checker, Standing)>> {
+    pub(crate) fn verdicts(&self) -> Result<Vec<(Checker, Standing)>> {
         let latest = &self.state().verdicts;
         let code = latest
             .keys()
@@ -123,7 +123,7 @@ impl Plan<'_> {
     }
 
     /// As in `verifier passed, reviewer not verified`.
-    pub fn verdicts_line(&self) -> Result<String> {
+    pub(crate) fn verdicts_line(&self) -> Result<String> {
         let each = self.verdicts()?.into_iter().map(|(by, standing)| format!("{by} {standing}"));
         Ok(each.collect::<Vec<_>>().join(", "))
     }

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Something that a plan's rule may apply to.
-pub enum Trigger<'t> {
+pub(crate) enum Trigger<'t> {
     File(&'t RelPath),
     Command(&'t Call),
     Prompt(&'t str),
@@ -57,7 +57,7 @@ impl Rule {
 
 impl Shelf<'_> {
     /// Whether a task in progress is at the step where its test is meant to fail.
-    pub fn expects_red(&self) -> bool {
+    pub(crate) fn expects_red(&self) -> bool {
         let expects = |plan: &Plan, task: &Task| {
             let is_red = task
                 .gate
@@ -80,7 +80,7 @@ impl Shelf<'_> {
     }
 
     /// Why `path` may not be changed now. A task that may go on outranks one that may not.
-    pub fn edit_objection(&self, path: &RelPath) -> Option<String> {
+    pub(crate) fn edit_objection(&self, path: &RelPath) -> Option<String> {
         let mut objection = None;
         for plan in self.plans.iter().filter(|_| !path.is_within(PITON)) {
             let is_open = |task: &&Task| plan.progress(&task.id).is_open();
@@ -88,7 +88,7 @@ impl Shelf<'_> {
                 let (why, help) = match plan.state().life {
                     Life::Paused => (
                         "the plan is paused".to_owned(),
-                        format!("If the person wants to go on: piton plan resume {}", plan.id),
+                        format!("If the user wants to go on: piton plan resume {}", plan.id),
                     ),
                     _ => (plan.objection(task)?, format!("Next: {}", plan.how_to_get_approval())),
                 };
@@ -105,7 +105,7 @@ impl Shelf<'_> {
 impl Plan<'_> {
     /// A reminder, if a task is in progress and files were edited after the last entry. The second
     /// value is the same for the whole plan.
-    pub fn unlogged(&self, edits: &[(Timestamp, RelPath)]) -> Option<(String, String)> {
+    pub(crate) fn unlogged(&self, edits: &[(Timestamp, RelPath)]) -> Option<(String, String)> {
         let (state, id) = (self.state(), &self.id);
         let (task, _) = state
             .tasks
@@ -129,18 +129,18 @@ impl Plan<'_> {
 }
 
 /// Whether changing `path` would change a journal or an archive, or remove one with its folder.
-pub fn is_record(path: &Path) -> bool {
+pub(crate) fn is_record(path: &Path) -> bool {
     let names: Vec<_> = path.iter().map(|name| name.to_string_lossy().to_lowercase()).collect();
     let Some(at) = names.iter().rposition(|name| name == PITON) else { return false };
     match names[at + 1..].iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["plans", _, "journal", ..] | ["queue", ..] | ["archive", ..] => true,
+        ["plans", _, "journal", ..] | ["queue" | "archive", ..] => true,
         [] | ["plans"] | ["plans", _] => path.is_dir(),
         _ => false,
     }
 }
 
 /// Why an agent may not make this call.
-pub fn call_objection(call: &Call, subagent: Option<&str>) -> Option<&'static str> {
+pub(crate) fn call_objection(call: &Call, subagent: Option<&str>) -> Option<&'static str> {
     const CLOSING: [&[&str]; 6] = [
         &["task", "merge"],
         &["task", "done"],
@@ -156,7 +156,7 @@ pub fn call_objection(call: &Call, subagent: Option<&str>) -> Option<&'static st
         || call.is_piton(&["hook"])
     {
         Some(
-            "Piton: only the person gives their word, and only the host calls hooks. Show them \
+            "Piton: only the user approves, and only the host calls hooks. Show them \
              what waits, and ask them to type the approval.",
         )
     } else if subagent.is_some() && CLOSING.iter().any(|words| call.is_piton(words)) {

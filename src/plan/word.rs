@@ -1,27 +1,27 @@
-//! The person's word, wherever it was typed.
+//! The user's approval, wherever it was typed.
 
-use super::{consent, fact::Word, id::PlanId, shelf};
+use super::{approval, fact::ApprovedBy, id::PlanId, shelf};
 use crate::{
     base::Result,
-    state::{Workspace, trust},
+    state::{Workspace, approved},
 };
 
 /// Grants what waits: a plan's request, or else the project's checks. Returns the plan, if it was
-/// one, and what the word covered.
-pub fn give(
+/// one, and what the approval covered.
+pub(crate) fn give(
     space: &Workspace,
     subject: Option<&PlanId>,
-    by: Word,
+    by: ApprovedBy,
 ) -> Result<(Option<PlanId>, String)> {
-    let trust = space.trust()?;
+    let approved = space.approved_commands()?;
     let names_checks = subject.is_some_and(|it| {
-        &**it == trust::SUBJECT && shelf::live_ids(space).is_ok_and(|ids| !ids.contains(it))
+        &**it == approved::SUBJECT && shelf::live_ids(space).is_ok_and(|ids| !ids.contains(it))
     });
-    if !trust.waiting().is_empty()
-        && (names_checks || subject.is_none() && !consent::is_awaited(space)?)
+    if !approved.waiting().is_empty()
+        && (names_checks || subject.is_none() && !approval::is_awaited(space)?)
     {
-        return Ok((None, trust.grant_waiting()?));
+        return Ok((None, approved.grant_waiting()?));
     }
-    consent::approve(space, subject.filter(|_| !names_checks), by)
+    approval::approve(space, subject.filter(|_| !names_checks), by)
         .map(|(id, shown)| (Some(id), shown))
 }

@@ -14,7 +14,7 @@ use crate::{
     state::local,
 };
 
-pub struct Work {
+pub(super) struct Work {
     /// The project when the task started. Failing a note of that, the commit that it started from,
     /// or else the checked-out one. `None` without git either.
     start: Option<Tree>,
@@ -41,11 +41,11 @@ impl Work {
         start_of(self.start.clone().unwrap_or_default(), self.changes.clone(), chosen)
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &RelPath> {
+    pub(super) fn files(&self) -> impl Iterator<Item = &RelPath> {
         self.declared.union(&self.changed)
     }
 
-    pub fn before(&self, root: &Root, file: &RelPath) -> Before {
+    pub(super) fn before(&self, root: &Root, file: &RelPath) -> Before {
         match (&self.start, self.changes.get(file)) {
             (None, _) => Before::Unknown,
             (_, Some(change)) => store::get(root, file, change.before.as_ref()),
@@ -54,7 +54,7 @@ impl Work {
     }
 
     /// The same at the commit that the work started from, whatever was uncommitted then.
-    pub fn committed(&self, root: &Root, file: &RelPath) -> Before {
+    pub(super) fn committed(&self, root: &Root, file: &RelPath) -> Before {
         match self.start.as_ref().filter(|start| start.head.is_some()) {
             Some(start) => match start.dirty.get(file) {
                 Some(change) => store::get(root, file, change.before.as_ref()),
@@ -202,7 +202,7 @@ impl Plan<'_> {
 
     /// The files that have changed between an open task's start and `now`, as they were at that
     /// start. `None` if it was not noted in this clone.
-    pub fn changed_so_far(&self, task: &Task, now: &Tree) -> Option<Hashes> {
+    pub(crate) fn changed_so_far(&self, task: &Task, now: &Tree) -> Option<Hashes> {
         let (root, base) = (&self.space.root, &self.state().tasks.get(&task.id)?.base);
         let start = local::load::<Tree>(root, &self.file_of(Moment::Start(&task.id)))?;
         if start.head != *base {
@@ -214,7 +214,7 @@ impl Plan<'_> {
     }
 
     /// The files that closing the task would vouch for anew, each as it was at the task's start.
-    pub fn changes_of(&self, id: &TaskId) -> Result<Vec<(RelPath, Before)>> {
+    pub(crate) fn changes_of(&self, id: &TaskId) -> Result<Vec<(RelPath, Before)>> {
         const MOST: usize = 100;
         let (root, task) = (&self.space.root, self.task(id)?);
         if !matches!(self.status(task), Status::Todo | Status::Doing | Status::Stale)

@@ -34,10 +34,10 @@ use crate::{
 /// The gate runs again whenever an edit has changed what the merge would write.
 const MOST_TRIALS: usize = 3;
 
-pub enum Merged {
-    /// With what else the person should know.
+pub(crate) enum Merged {
+    /// With what else the user should know.
     Whole(Vec<String>),
-    /// With the reason. The project is as it was, the work is kept, and the task waits for the owner.
+    /// With the reason. The project is as it was, the work is kept, and the task waits for the user.
     Refused(String),
 }
 
@@ -46,14 +46,14 @@ impl Plan<'_> {
         format!("{}/apart/{task}.{ending}", home(&self.id))
     }
 
-    pub fn worktree(&self, task: &TaskId) -> Option<Worktree> {
+    pub(crate) fn worktree(&self, task: &TaskId) -> Option<Worktree> {
         let root = &self.space.root;
         local::load::<Worktree>(root, &self.worktree_file(task, "json"))
             .filter(|it| it.belongs_to(root))
     }
 
     /// Opens this plan as `worktree` has it.
-    pub fn in_worktree<T>(
+    pub(crate) fn in_worktree<T>(
         &self,
         worktree: &Worktree,
         look: impl FnOnce(Plan) -> Result<T>,
@@ -64,7 +64,7 @@ impl Plan<'_> {
     }
 
     /// The folder of the task's worktree. If it has none, the task is started and gets one.
-    pub fn start_in_worktree(&mut self, task: &TaskId, watcher: Watcher) -> Result<PathBuf> {
+    pub(crate) fn start_in_worktree(&mut self, task: &TaskId, watcher: Watcher) -> Result<PathBuf> {
         if let Some(worktree) = self.worktree(task) {
             return Ok(worktree.dir);
         }
@@ -96,12 +96,12 @@ impl Plan<'_> {
     }
 
     /// Safe to repeat after an interruption at any point.
-    pub fn merge_back(&mut self, id: &TaskId, watcher: Watcher) -> Result<Merged> {
+    pub(crate) fn merge_back(&mut self, id: &TaskId, watcher: Watcher) -> Result<Merged> {
         self.merge_back_noting(id, watcher, &|_| Ok(()))
     }
 
     /// `note` sees the merge just before it is made.
-    pub fn merge_back_noting(
+    pub(crate) fn merge_back_noting(
         &mut self,
         id: &TaskId,
         watcher: Watcher,
@@ -197,10 +197,10 @@ impl Plan<'_> {
             "{why} The work is kept, and `piton task worktree {} {id}` says where.",
             self.id
         );
-        self.block(id, Needs::Owner, &why).map(|()| Merged::Refused(why))
+        self.block(id, Needs::User, &why).map(|()| Merged::Refused(why))
     }
 
-    pub fn discard_worktree(&self, task: &TaskId) -> Result<()> {
+    pub(crate) fn discard_worktree(&self, task: &TaskId) -> Result<()> {
         let worktree = self.require_worktree(task)?;
         // First, so that a half-removed worktree is never taken for work that deletes everything.
         fs::remove(&local::path(&self.space.root, &self.worktree_file(task, "json")))?;

@@ -16,7 +16,7 @@ const MOST_IDLE: u32 = 2;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Phase {
+pub(crate) enum Phase {
     #[default]
     Off,
     Running,
@@ -25,7 +25,7 @@ pub enum Phase {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Crew {
+pub(crate) enum Crew {
     /// The session does the work itself.
     #[default]
     Session,
@@ -33,7 +33,7 @@ pub enum Crew {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Autopilot {
+pub(crate) struct Autopilot {
     pub phase: Phase,
     pub crew: Crew,
     pub turns: u32,
@@ -45,15 +45,15 @@ pub struct Autopilot {
 }
 
 /// What a stop does next.
-pub enum Course {
+pub(crate) enum Course {
     Continue(String),
-    /// With the reason, for the person.
+    /// With the reason, for the user.
     End(String),
 }
 
 impl Autopilot {
     /// A repository could bring the file along, so it counts only where it was written.
-    pub fn load(space: &Workspace) -> Self {
+    pub(crate) fn load(space: &Workspace) -> Self {
         let saved = local::load::<(String, Self)>(&space.root, FILE);
         saved.filter(|(place, _)| *place == local::birthplace(&space.root)).unwrap_or_default().1
     }
@@ -63,7 +63,7 @@ impl Autopilot {
         local::save(&space.root, FILE, &(local::birthplace(&space.root), self))
     }
 
-    pub fn start(space: &Workspace, crew: Crew, most_turns: Option<u32>) -> Result<Self> {
+    pub(crate) fn start(space: &Workspace, crew: Crew, most_turns: Option<u32>) -> Result<Self> {
         let most_turns = most_turns.unwrap_or(space.config.autopilot.turns);
         let session = space.caller.session().cloned();
         let started = Self { phase: Phase::Running, crew, most_turns, session, ..Self::default() };
@@ -71,7 +71,7 @@ impl Autopilot {
     }
 
     /// Resuming hands it to the caller's session.
-    pub fn switch(mut self, space: &Workspace, phase: Phase) -> Result<Self> {
+    pub(crate) fn switch(mut self, space: &Workspace, phase: Phase) -> Result<Self> {
         if self.phase == Phase::Off {
             return if phase == Phase::Off {
                 Ok(self)
@@ -84,14 +84,14 @@ impl Autopilot {
         self.save(space).map(|()| self)
     }
 
-    pub fn drives(&self, space: &Workspace) -> bool {
+    pub(crate) fn drives(&self, space: &Workspace) -> bool {
         self.phase == Phase::Running
             && !in_engine_session()
             && self.session.as_ref().is_none_or(|it| Some(it) == space.caller.session())
     }
 
-    /// `/clear` gives the same person a new session.
-    pub fn let_go(mut self, space: &Workspace, phase: Phase) -> Result<()> {
+    /// `/clear` gives the same user a new session.
+    pub(crate) fn let_go(mut self, space: &Workspace, phase: Phase) -> Result<()> {
         if !self.drives(space) || self.session.is_none() {
             return Ok(());
         }
@@ -101,7 +101,7 @@ impl Autopilot {
 
     /// `step` is what the plan in focus has for an agent to do. `state` changes whenever work
     /// moves.
-    pub fn steer(
+    pub(crate) fn steer(
         mut self,
         space: &Workspace,
         queue: &Queue,
@@ -113,7 +113,7 @@ impl Autopilot {
                 let (id, described) = (&item.id, queue.describe(item));
                 format!(
                     "Next item {described}\nWhen it is done and checked: piton queue done {id} \
-                     --what \"...\"\nIf it needs the owner: piton queue park {id} --why \"<the \
+                     --what \"...\"\nIf it needs the user: piton queue park {id} --why \"<the \
                      question>\""
                 )
             })
@@ -161,7 +161,7 @@ impl Autopilot {
         self.save(space).map(|()| course)
     }
 
-    pub fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         let crew = if self.crew == Crew::Subagents { " in agent mode" } else { "" };
         let turns = format!("{} of {} turns used", self.turns, self.most_turns);
         match self.phase {
@@ -170,7 +170,7 @@ impl Autopilot {
                 format!("Autopilot is on{crew}, {turns}. It goes on each time the agent stops.")
             }
             Phase::Paused => format!(
-                "Autopilot is paused{crew}, {turns}. If the person wants it to go on: piton \
+                "Autopilot is paused{crew}, {turns}. If the user wants it to go on: piton \
                  autopilot resume"
             ),
         }

@@ -9,11 +9,11 @@ use crate::state::{event::Event, journal::Fold};
 
 /// The start of the id of the event that added the item, so that two branches never pick the same.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct ItemId(String);
+pub(crate) struct ItemId(String);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
-pub enum Size {
+pub(crate) enum Size {
     Small,
     Medium,
     Large,
@@ -33,7 +33,7 @@ pub enum Size {
     clap::ValueEnum,
 )]
 #[serde(rename_all = "kebab-case")]
-pub enum Priority {
+pub(crate) enum Priority {
     High,
     #[default]
     Normal,
@@ -42,17 +42,17 @@ pub enum Priority {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub(crate) enum Kind {
     #[default]
     Work,
-    /// The owner owes an answer.
+    /// The user owes an answer.
     Question,
 }
 
 /// What triage settles. A field that is not set stays as it was.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
-pub struct Traits {
+pub(crate) struct Traits {
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<Size>,
@@ -67,7 +67,7 @@ pub struct Traits {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Fact {
+pub(super) enum Fact {
     Added {
         title: String,
         #[serde(rename = "type")]
@@ -86,7 +86,7 @@ pub enum Fact {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum End {
+pub(crate) enum End {
     /// With what was done, or with a question's answer.
     Done(Option<String>),
     Dropped(Option<String>),
@@ -95,7 +95,7 @@ pub enum End {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Item {
+pub(crate) struct Item {
     pub id: ItemId,
     pub title: String,
     pub kind: Kind,
@@ -108,7 +108,7 @@ pub struct Item {
 
 /// Every item, oldest first. Closed ones are the archive.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Items(pub Vec<Item>);
+pub(super) struct Items(pub Vec<Item>);
 
 impl ItemId {
     pub(super) fn of(event: &Event<Fact>) -> Self {
@@ -147,7 +147,7 @@ impl Fold for Items {
                 self.0.push(item);
             }
             Fact::Changed { item, traits } => {
-                self.0.iter_mut().filter(|it| it.id == *item).for_each(|it| it.take(traits))
+                self.0.iter_mut().filter(|it| it.id == *item).for_each(|it| it.take(traits));
             }
             Fact::Closed { item, end } => self
                 .0

@@ -1,10 +1,10 @@
-//! The queue: work for later, and questions for the owner. A journal of its own, apart from any
+//! The queue: work for later, and questions for the user. A journal of its own, apart from any
 //! plan.
 
-pub mod autopilot;
+pub(crate) mod autopilot;
 mod fold;
 
-pub use fold::{End, Item, ItemId, Kind, Priority, Size, Traits};
+pub(crate) use fold::{End, Item, ItemId, Kind, Priority, Size, Traits};
 use fold::{Fact, Items};
 
 use crate::{
@@ -18,51 +18,51 @@ use crate::{
 
 const HOME: &str = "queue";
 
-pub struct Queue<'a> {
+pub(crate) struct Queue<'a> {
     space: &'a Workspace,
     folded: Folded<Items>,
 }
 
 impl<'a> Queue<'a> {
-    pub fn open(space: &'a Workspace) -> Result<Self> {
+    pub(crate) fn open(space: &'a Workspace) -> Result<Self> {
         Ok(Self { space, folded: Journal::new(&space.root, HOME.into()).read()? })
     }
 
-    pub fn items(&self) -> &[Item] {
+    pub(crate) fn items(&self) -> &[Item] {
         &self.folded.state.0
     }
 
-    pub fn damaged(&self) -> &[Damage] {
+    pub(crate) fn damaged(&self) -> &[Damage] {
         &self.folded.damaged
     }
 
     /// By priority, then by age.
-    pub fn open_items(&self) -> Vec<&Item> {
+    pub(crate) fn open_items(&self) -> Vec<&Item> {
         let mut open: Vec<_> = self.items().iter().filter(|item| item.end.is_none()).collect();
         open.sort_by_key(|item| item.priority);
         open
     }
 
-    pub fn questions(&self) -> Vec<&Item> {
+    pub(crate) fn questions(&self) -> Vec<&Item> {
         self.open_items().into_iter().filter(|item| item.kind == Kind::Question).collect()
     }
 
     /// The work that could start now.
-    pub fn ready(&self) -> Vec<&Item> {
+    pub(crate) fn ready(&self) -> Vec<&Item> {
         self.open_items()
             .into_iter()
             .filter(|item| item.kind == Kind::Work && self.waits_for(item).is_empty())
             .collect()
     }
 
-    pub fn waits_for<'i>(&self, item: &'i Item) -> Vec<&'i str> {
+    pub(crate) fn waits_for<'i>(&self, item: &'i Item) -> Vec<&'i str> {
         let is_open =
             |id: &&ItemId| self.items().iter().any(|it| it.id == **id && it.end.is_none());
         item.after.iter().filter(is_open).map(|id| &**id).collect()
     }
 
     /// The item with this id, or with an id that starts so.
-    pub fn item(&self, id: &ItemId) -> Result<&Item> {
+    pub(crate) fn item(&self, id: &ItemId) -> Result<&Item> {
         let mut matching =
             self.items().iter().filter(|item| item.id.starts_with(&**id) && id.len() > 1);
         match (matching.next(), matching.next()) {
@@ -74,7 +74,7 @@ impl<'a> Queue<'a> {
         }
     }
 
-    pub fn open_item(&self, id: &ItemId) -> Result<&Item> {
+    pub(crate) fn open_item(&self, id: &ItemId) -> Result<&Item> {
         let item = self.item(id)?;
         match item.end {
             Some(_) => Err(Error::refused(format!("item {} is already closed", item.id))
@@ -98,7 +98,7 @@ impl<'a> Queue<'a> {
     }
 
     /// An open item that reads the same is returned instead of a second one.
-    pub fn add(&mut self, title: &str, kind: Kind, traits: Traits) -> Result<ItemId> {
+    pub(crate) fn add(&mut self, title: &str, kind: Kind, traits: Traits) -> Result<ItemId> {
         let (title, traits) =
             (words::one_line(&self.space.for_record(title)), self.resolved(traits)?);
         match self
@@ -114,7 +114,7 @@ impl<'a> Queue<'a> {
     }
 
     /// Adds those of `titles` that were never in the queue, and returns how many.
-    pub fn offer(&mut self, titles: &[String]) -> Result<usize> {
+    pub(crate) fn offer(&mut self, titles: &[String]) -> Result<usize> {
         let new: Vec<_> = titles
             .iter()
             .filter(|title| self.items().iter().all(|item| item.title != **title))
@@ -129,7 +129,7 @@ impl<'a> Queue<'a> {
         Ok(new.len())
     }
 
-    pub fn change(&mut self, id: &ItemId, traits: Traits) -> Result<()> {
+    pub(crate) fn change(&mut self, id: &ItemId, traits: Traits) -> Result<()> {
         let (item, traits) = (self.open_item(id)?.id.clone(), self.resolved(traits)?);
         let mut reached = traits.after.clone();
         for at in 0.. {
@@ -145,12 +145,12 @@ impl<'a> Queue<'a> {
         self.record(Fact::Changed { item, traits }).map(drop)
     }
 
-    pub fn close(&mut self, id: &ItemId, end: End) -> Result<()> {
+    pub(crate) fn close(&mut self, id: &ItemId, end: End) -> Result<()> {
         let item = self.open_item(id)?;
         let clean = |text: Option<String>| text.map(|it| self.space.for_record(&it));
         let end = match end {
             End::Done(None) if item.kind == Kind::Question => {
-                return Err(Error::refused("a question closes with the owner's answer")
+                return Err(Error::refused("a question closes with the user's answer")
                     .help(format!("piton queue done {} --what \"<their answer>\"", item.id)));
             }
             End::Done(what) => End::Done(clean(what)),
@@ -160,8 +160,8 @@ impl<'a> Queue<'a> {
         self.record(Fact::Closed { item: item.id.clone(), end }).map(drop)
     }
 
-    /// Makes the item wait for the owner's answer to `question`, and returns that question.
-    pub fn park(&mut self, id: &ItemId, question: &str) -> Result<ItemId> {
+    /// Makes the item wait for the user's answer to `question`, and returns that question.
+    pub(crate) fn park(&mut self, id: &ItemId, question: &str) -> Result<ItemId> {
         self.open_item(id)?;
         let question = self.add(question, Kind::Question, Traits::default())?;
         self.change(id, Traits { after: vec![question.clone()], ..Traits::default() })
@@ -169,11 +169,11 @@ impl<'a> Queue<'a> {
     }
 
     /// The item, with the answers that it waited for.
-    pub fn describe(&self, item: &Item) -> String {
+    pub(crate) fn describe(&self, item: &Item) -> String {
         let answer = |id: &ItemId| match self.item(id).ok()? {
             Item { kind: Kind::Question, title, end: Some(End::Done(Some(answer))), .. } => {
                 Some(format!(
-                    "\n  Asked: {} The owner: {}",
+                    "\n  Asked: {} The user: {}",
                     words::clip(title, 200),
                     words::clip(answer, 400)
                 ))
@@ -189,7 +189,7 @@ impl<'a> Queue<'a> {
     }
 
     /// For session start. `None` when nothing is open.
-    pub fn brief(&self) -> Option<String> {
+    pub(crate) fn brief(&self) -> Option<String> {
         let (questions, ready) = (self.questions(), self.ready());
         let first = |items: &[&Item], what: &str| {
             items.first().map(|it| {
@@ -205,7 +205,6 @@ impl<'a> Queue<'a> {
             .into_iter()
             .flatten()
             .collect();
-        (!parts.is_empty())
-            .then(|| format!("Queue, for when the person asks: {}.", parts.join("; ")))
+        (!parts.is_empty()).then(|| format!("Queue, for when the user asks: {}.", parts.join("; ")))
     }
 }

@@ -47,7 +47,7 @@ fn terms(role: Role) -> (&'static str, u64) {
     }
 }
 
-pub struct Question<'a> {
+pub(crate) struct Question<'a> {
     pub role: Role,
     pub text: &'a str,
     /// The context package.
@@ -56,7 +56,7 @@ pub struct Question<'a> {
 }
 
 /// The question and its answer join `conversation`, which becomes the project's last.
-pub fn ask(
+pub(crate) fn ask(
     space: &Workspace,
     client: &Client,
     Question { role, text: question, context, seconds }: Question,

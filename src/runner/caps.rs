@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Copy)]
-pub struct Caps {
+pub(crate) struct Caps {
     pub tasks: Option<usize>,
     pub dollars: Option<f64>,
     pub tokens: Option<u64>,

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// For the project's own hooks, which may run its tests.
-const PATIENCE: Duration = Duration::from_secs(600);
+const PATIENCE: Duration = Duration::from_mins(10);
 
 /// The files that a task's merge writes, from the top of the repository. It stands on the disk
 /// until the commit is made, so a later run makes one that was cut short.

@@ -20,7 +20,7 @@ use crate::{
 const MOST_CHARACTERS: usize = 80_000;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Conversation {
+pub(crate) struct Conversation {
     pub engine: Engine,
     turns: Vec<String>,
 }
@@ -32,11 +32,11 @@ fn file(root: &Root) -> PathBuf {
 }
 
 impl Conversation {
-    pub fn new(engine: Engine) -> Self {
+    pub(crate) fn new(engine: Engine) -> Self {
         Self { engine, turns: Vec::new() }
     }
 
-    pub fn last(root: &Root) -> Result<Self> {
+    pub(crate) fn last(root: &Root) -> Result<Self> {
         let saved = fs::read_if_exists(&file(root))?;
         saved.and_then(|bytes| serde_json::from_slice(&bytes).ok()).ok_or_else(|| {
             Error::refused("this project has no conversation to continue")

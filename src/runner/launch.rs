@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// A session under way.
-pub struct Live {
+pub(super) struct Live {
     pub task: Task,
     pub began: Instant,
     pub timeout: Duration,
@@ -38,12 +38,12 @@ struct Unrecorded {
 }
 
 impl Live {
-    pub fn printed(&self) -> String {
+    pub(super) fn printed(&self) -> String {
         process::tail_of(&self.log, process::KEPT_BYTES).unwrap_or_default()
     }
 
     /// What it is doing now.
-    pub fn line(&mut self, engine: Engine, masker: &Masker) -> String {
+    pub(super) fn line(&mut self, engine: Engine, masker: &Masker) -> String {
         let length = self.log.metadata().map_or(0, |it| it.len());
         if std::mem::replace(&mut self.seen, length) != length {
             let recent = process::tail_of(&self.log, 256 << 10).unwrap_or_default();
@@ -66,10 +66,11 @@ impl Runner<'_> {
     ) -> Result<(Live, impl FnOnce() -> Result<Reply> + use<>)> {
         let (mut plan, id, root) = (self.open()?, &task.id, &self.space.root);
         let context = plan.start(id, &|_, _, _| {})?;
-        // Only a worktree tells a task's changes from those that the person makes meanwhile.
-        let dir = match self.jobs > 1 || self.commits || plan.worktree(id).is_some() {
-            true => plan.start_in_worktree(id, &|_, _, _| {})?,
-            false => root.dir().to_owned(),
+        // Only a worktree tells a task's changes from those that the user makes meanwhile.
+        let dir = if self.jobs > 1 || self.commits || plan.worktree(id).is_some() {
+            plan.start_in_worktree(id, &|_, _, _| {})?
+        } else {
+            root.dir().to_owned()
         };
         let prompt = self.prompt(&plan, &task, context)?;
         let (client, config) = (self.client.clone(), &self.space.config);

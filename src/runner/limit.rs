@@ -11,7 +11,7 @@ const LONGEST_GUESS: SignedDuration = SignedDuration::from_mins(30);
 const MOST_WAITS: u32 = 56;
 
 #[derive(Default)]
-pub struct Pause {
+pub(super) struct Pause {
     /// By the calendar, which goes on while the machine sleeps.
     until: Option<Timestamp>,
     /// Since a session last got anything done.
@@ -19,16 +19,16 @@ pub struct Pause {
 }
 
 impl Pause {
-    pub fn left(&self) -> Option<Duration> {
+    pub(super) fn left(&self) -> Option<Duration> {
         self.until?.duration_since(Timestamp::now()).try_into().ok()
     }
 
-    pub fn note_progress(&mut self) {
+    pub(super) fn note_progress(&mut self) {
         self.waits = 0;
     }
 
     /// `end` is the one that the client names. Returns the wait in words, or `None` to give up.
-    pub fn begin(&mut self, end: Option<Timestamp>) -> Option<String> {
+    pub(super) fn begin(&mut self, end: Option<Timestamp>) -> Option<String> {
         // Sessions that ran side by side meet the same limit.
         self.waits += u32::from(self.left().is_none());
         let now = Timestamp::now();
@@ -40,7 +40,7 @@ impl Pause {
 }
 
 /// "until Sat 09:48, in 2 h 0 min".
-pub fn until_words(end: Timestamp) -> String {
+pub(super) fn until_words(end: Timestamp) -> String {
     let left = end.duration_since(Timestamp::now()).try_into().unwrap_or_default();
     let clock = end.to_zoned_datetime(TimeZone::system());
     format!("until {}, in {}", clock.strftime("%a %H:%M"), words::span(left))

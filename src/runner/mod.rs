@@ -2,17 +2,17 @@
 //!
 //! Whether a task is done is read from its journal. What a session says counts for nothing.
 
-pub mod ask;
-pub mod caps;
+pub(crate) mod ask;
+pub(crate) mod caps;
 mod commit;
-pub mod conversation;
+pub(crate) mod conversation;
 mod launch;
 mod limit;
-pub mod order;
-pub mod session;
+pub(crate) mod order;
+pub(crate) mod session;
 mod settle;
 mod shift;
-pub mod summary;
+pub(crate) mod summary;
 
 use std::time::Duration;
 
@@ -27,7 +27,7 @@ use crate::{
     state::{Workspace, local},
 };
 
-pub struct Runner<'a> {
+pub(crate) struct Runner<'a> {
     pub space: &'a Workspace,
     pub plan: PlanId,
     pub client: Client,
@@ -41,7 +41,7 @@ pub struct Runner<'a> {
 }
 
 /// Where a run is watched.
-pub trait Screen {
+pub(crate) trait Screen {
     /// Something that has happened.
     fn tell(&self, line: String);
 
@@ -51,7 +51,7 @@ pub trait Screen {
 
 impl Runner<'_> {
     /// An error only if the run could not begin. Whatever ends it later is in the summary.
-    pub fn run(&self) -> Result<Summary> {
+    pub(crate) fn run(&self) -> Result<Summary> {
         self.caps.check(self.client.engine)?;
         if self.commits && Git::within(self.space.root.dir()).and_then(|it| it.head()).is_none() {
             return Err(Error::refused("--commit needs a git repository with a commit"));

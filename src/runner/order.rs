@@ -12,9 +12,10 @@ use crate::{
 /// Tasks that name no files could touch any.
 pub(super) fn overlap(a: &Task, b: &Task) -> bool {
     let fixed = |entry: &'_ str| entry.split(['*', '?', '{']).next().unwrap_or_default().to_owned();
-    let meet = |a: &str, b: &str| match pattern::is_glob(a) && pattern::is_glob(b) {
-        true => fixed(a).starts_with(&fixed(b)),
-        false => {
+    let meet = |a: &str, b: &str| {
+        if pattern::is_glob(a) && pattern::is_glob(b) {
+            fixed(a).starts_with(&fixed(b))
+        } else {
             a.is_empty() || pattern::covers(a, b) || pattern::is_glob(a) && fixed(a).starts_with(b)
         }
     };
@@ -33,10 +34,10 @@ pub(super) fn due<'p>(plan: &'p Plan) -> impl Iterator<Item = &'p Task> {
 }
 
 /// The tasks in the order of a run in which each succeeds, in groups that would run side by side.
-pub fn rehearse<'p>(plan: &'p Plan, jobs: usize, most_tasks: usize) -> Vec<Vec<&'p Task>> {
+pub(crate) fn rehearse<'p>(plan: &'p Plan, jobs: usize, most_tasks: usize) -> Vec<Vec<&'p Task>> {
     let may_run = |task: &&Task| {
         matches!(plan.progress(&task.id), Progress::Todo | Progress::Doing)
-            && task.proof != Proof::Owner
+            && task.proof != Proof::User
             && plan.objection(task).is_none()
     };
     let (mut left, mut waves): (Vec<_>, Vec<Vec<&Task>>) =

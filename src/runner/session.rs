@@ -24,19 +24,19 @@ use crate::{
     state::{Workspace, config::Role},
 };
 
-/// An engine that the person allows, and that is installed.
+/// An engine that the user allows, and that is installed.
 #[derive(Debug, Clone)]
-pub struct Client {
+pub(crate) struct Client {
     pub engine: Engine,
     program: PathBuf,
     project: PathBuf,
-    /// The person's own arguments for it.
+    /// The user's own arguments for it.
     pub arguments: Vec<String>,
     /// The folder in which its agent finds `piton`.
     piton: PathBuf,
 }
 
-pub struct Job<'a> {
+pub(crate) struct Job<'a> {
     pub prompt: &'a str,
     pub dir: &'a Path,
     pub access: Access,
@@ -49,7 +49,7 @@ pub struct Job<'a> {
 
 impl Client {
     /// The one that is named, else the role's, else another than the present host, else that host.
-    pub fn choose(
+    pub(crate) fn choose(
         space: &Workspace,
         named: Option<Engine>,
         role: Role,
@@ -65,7 +65,7 @@ impl Client {
                 "{engine} is not enabled, so nothing was sent to it"
             ))
             .help(format!(
-                "the person enables it at their own terminal: piton config --user engines.enabled \
+                "the user enables it at their own terminal: piton config --user engines.enabled \
                  '{all:?}'"
             )));
         }
@@ -86,13 +86,13 @@ impl Client {
         })
     }
 
-    /// Whether the person's arguments choose one.
+    /// Whether the user's arguments choose one.
     pub(super) fn has_own_model(&self) -> bool {
         self.arguments.iter().any(|it| matches!(it.split('=').next(), Some("-m" | "--model")))
     }
 
     /// A session that fails or runs out of time is a reply with an error.
-    pub fn work(&self, job: &Job, progress: Progress) -> Result<Reply> {
+    pub(crate) fn work(&self, job: &Job, progress: Progress) -> Result<Reply> {
         let masker = Masker::of(&Root::find(job.dir)?);
         let finished = self.run_guarded(job, &clean(&masker, job.prompt), progress)?;
         let mut reply = self.engine.read(&finished.output);
@@ -109,7 +109,7 @@ impl Client {
         Ok(reply)
     }
 
-    /// What the person has to mend before any session can succeed.
+    /// What the user has to mend before any session can succeed.
     pub(super) fn fault(&self, reply: &Reply) -> Option<Error> {
         let (engine, why) = (self.engine, reply.error.as_ref()?);
         match reply.trouble? {

@@ -36,8 +36,8 @@ impl Runner<'_> {
     }
 
     pub(super) fn needs_no_session(&self, task: &Task, summary: &mut Summary) -> Result<bool> {
-        if task.proof == Proof::Owner {
-            let why = "Only the owner can judge it, so it is done in a session that they attend.";
+        if task.proof == Proof::User {
+            let why = "Only the user can judge it, so it is done in a session that they attend.";
             return self.park(&task.id, why, summary).map(|()| true);
         }
         // An earlier run may have been ended between the session and the merge.
@@ -54,10 +54,10 @@ impl Runner<'_> {
                 self.park(id, &why, summary)?;
             }
             (Progress::Dropped { why }, Some(_)) => {
-                self.park(id, &format!("Its session wants to drop it: {why}"), summary)?
+                self.park(id, &format!("Its session wants to drop it: {why}"), summary)?;
             }
             (Progress::Blocked { why, .. } | Progress::Dropped { why }, None) => {
-                self.count_parked(id, &why, summary)
+                self.count_parked(id, &why, summary);
             }
             (Progress::Done { .. }, Some(_)) => self.merge(plan, id, summary)?,
             (Progress::Done { .. }, None) => self.count_done(id, summary),
@@ -105,7 +105,7 @@ impl Runner<'_> {
     }
 
     fn park(&self, id: &TaskId, why: &str, summary: &mut Summary) -> Result<()> {
-        self.open()?.block(id, Needs::Owner, why)?;
+        self.open()?.block(id, Needs::User, why)?;
         self.count_parked(id, why, summary);
         Ok(())
     }

@@ -23,11 +23,11 @@ use crate::{
 
 const TICK: Duration = Duration::from_millis(250);
 const WHILE_AT_WORK: Duration = Duration::from_secs(30);
-const WHILE_WAITING: Duration = Duration::from_secs(300);
+const WHILE_WAITING: Duration = Duration::from_mins(5);
 
 type Ended = (TaskId, Result<Reply>);
 
-pub struct Shift<'a> {
+pub(super) struct Shift<'a> {
     runner: &'a Runner<'a>,
     began: Instant,
     running: BTreeMap<TaskId, Live>,
@@ -43,7 +43,7 @@ pub struct Shift<'a> {
 }
 
 impl<'a> Shift<'a> {
-    pub fn new(runner: &'a Runner<'a>) -> Self {
+    pub(super) fn new(runner: &'a Runner<'a>) -> Self {
         let (sender, ended) = mpsc::channel();
         Self {
             runner,
@@ -60,7 +60,7 @@ impl<'a> Shift<'a> {
     }
 
     /// Once there is a cause to stop, nothing starts, and the sessions under way are seen out.
-    pub fn work(mut self) -> Summary {
+    pub(super) fn work(mut self) -> Summary {
         let mut step = self.runner.recover(&mut self.summary).map(|()| true);
         loop {
             if interrupt::is_pending() {

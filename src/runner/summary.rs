@@ -1,4 +1,4 @@
-//! How a run ended, for the terminal and for the person's notification command.
+//! How a run ended, for the terminal and for the user's notification command.
 
 use std::{env, time::Duration};
 
@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Debug, Default)]
-pub struct Summary {
+pub(crate) struct Summary {
     pub done: Vec<TaskId>,
     pub parked: Vec<TaskId>,
     /// Done, and left without the commit that was asked for.
@@ -25,7 +25,7 @@ pub struct Summary {
 
 /// Why a run ended while it had work left.
 #[derive(Debug)]
-pub enum Stop {
+pub(crate) enum Stop {
     Interrupted,
     /// With which one, as a sentence.
     Cap(String),
@@ -34,7 +34,7 @@ pub enum Stop {
 
 impl Summary {
     /// `plan` is `None` if it can no longer be read.
-    pub fn text(&self, plan: Option<&Plan>) -> String {
+    pub(crate) fn text(&self, plan: Option<&Plan>) -> String {
         let mut lines = vec![format!(
             "{} done, {} parked, in {}{}. It took {}.",
             words::count(self.done.len(), "task"),
@@ -59,12 +59,12 @@ impl Summary {
     }
 }
 
-/// Runs the person's own `line`, outside the project, whose files it must not pick up.
-pub fn notify(line: &str, plan: &str, summary: &str) -> Result<()> {
+/// Runs the user's own `line`, outside the project, whose files it must not pick up.
+pub(crate) fn notify(line: &str, plan: &str, summary: &str) -> Result<()> {
     let mut command = process::shell(line);
     command.current_dir(env::home_dir().unwrap_or_else(|| "/".into()));
     command.env("PITON_PLAN", plan).env("PITON_SUMMARY", summary);
-    let (_, finished) = process::filter(command, &format!("{summary}\n"), Duration::from_secs(60))
+    let (_, finished) = process::filter(command, &format!("{summary}\n"), Duration::from_mins(1))
         .map_err(Error::io("run", "engines.notify".as_ref()))?;
     match finished.end {
         End::Exited(0) => Ok(()),

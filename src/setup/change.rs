@@ -14,14 +14,14 @@ use crate::base::{
     json_edit, root,
     text::with_line_ends_of,
 };
-pub use crate::base::{file_edit::Edit, json_edit::Addition};
+pub(crate) use crate::base::{file_edit::Edit, json_edit::Addition};
 
 const RECEIPTS: &str = "receipts.json";
 
 /// What was done to one file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Receipt {
-    /// The project that it was for. `None` for the person's own set-up.
+    /// The project that it was for. `None` for the user's own set-up.
     project: Option<PathBuf>,
     edits: Vec<Edit>,
     original: Option<String>,
@@ -29,7 +29,7 @@ struct Receipt {
 }
 
 #[derive(Debug)]
-pub struct Change {
+pub(crate) struct Change {
     pub path: PathBuf,
     pub what: String,
     before: Option<String>,
@@ -38,9 +38,9 @@ pub struct Change {
 }
 
 /// Changes that are worked out in full before any is made.
-pub struct Changes {
+pub(crate) struct Changes {
     pub list: Vec<Change>,
-    /// What the person should know of what was left alone.
+    /// What the user should know of what was left alone.
     pub notes: Vec<String>,
     project: Option<PathBuf>,
     receipts: BTreeMap<PathBuf, Receipt>,
@@ -77,7 +77,7 @@ impl Receipt {
 }
 
 impl Changes {
-    pub fn new(project: Option<&Path>) -> Result<Self> {
+    pub(crate) fn new(project: Option<&Path>) -> Result<Self> {
         let file = root::config_dir()?.join(RECEIPTS);
         let receipts =
             fs::read_if_exists(&file)?.map(|bytes| serde_json::from_slice(&bytes)).transpose();
@@ -94,12 +94,12 @@ impl Changes {
     }
 
     /// The file as it is now, as JSON.
-    pub fn json(path: &Path) -> Result<serde_json::Value> {
+    pub(crate) fn json(path: &Path) -> Result<serde_json::Value> {
         json_edit::read(&fs::shown(path), &fs::read_verbatim(path)?.unwrap_or_default())
     }
 
     /// Makes a file that is not there, and that stays when the rest is taken back.
-    pub fn seed(&mut self, path: PathBuf, what: &str, text: &str) {
+    pub(crate) fn seed(&mut self, path: PathBuf, what: &str, text: &str) {
         if !path.exists() {
             self.list.push(Change {
                 path,
@@ -111,7 +111,7 @@ impl Changes {
         }
     }
 
-    pub fn edit(&mut self, path: &Path, what: &str, edit: Edit) -> Result<()> {
+    pub(crate) fn edit(&mut self, path: &Path, what: &str, edit: Edit) -> Result<()> {
         let path = fs::resolve(path)?;
         let (file, before) = (fs::shown(&path), fs::read_verbatim(&path)?);
         if before.is_some() && before == Some(edit.applied(&file, before.as_deref())?) {
@@ -140,7 +140,7 @@ impl Changes {
         Ok(())
     }
 
-    pub fn take_back_all(&mut self) -> Result<()> {
+    pub(crate) fn take_back_all(&mut self) -> Result<()> {
         for (path, receipt) in
             self.receipts.iter().filter(|(_, receipt)| receipt.project == self.project)
         {
@@ -165,7 +165,7 @@ impl Changes {
     }
 
     /// Returns the folder of the backups, if any were made.
-    pub fn apply(mut self) -> Result<Option<PathBuf>> {
+    pub(crate) fn apply(mut self) -> Result<Option<PathBuf>> {
         let (dir, mut backups) = (root::config_dir()?, None);
         fs::make_private(&dir.join("backups")).map_err(Error::io("create", &dir))?;
         for (change, before) in

@@ -19,24 +19,24 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Health {
+pub(crate) enum Health {
     Fine,
     Note,
     Fault,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Check {
+pub(crate) struct Check {
     pub name: &'static str,
     pub health: Health,
     pub text: String,
 }
 
-pub fn check(name: &'static str, health: Health, text: impl Into<String>) -> Check {
+pub(crate) fn check(name: &'static str, health: Health, text: impl Into<String>) -> Check {
     Check { name, health, text: text.into() }
 }
 
-pub fn examine(space: &Workspace) -> Vec<Check> {
+pub(crate) fn examine(space: &Workspace) -> Vec<Check> {
     let program = std::env::current_exe().unwrap_or_default();
     let mut checks =
         vec![check("piton", Health::Fine, format!("{VERSION} at {}", program.display()))];
@@ -44,11 +44,10 @@ pub fn examine(space: &Workspace) -> Vec<Check> {
         Ok(version) => check("git", Health::Fine, version.trim()),
         Err(_) => check("git", Health::Fault, "not found; install it"),
     });
-    checks.push(match path::shim().exists() || process::which("piton").is_some() {
-        true => check("command", Health::Fine, "`piton` is installed for your shell"),
-        false => {
-            check("command", Health::Note, "`piton` is not installed for your shell: piton setup")
-        }
+    checks.push(if path::shim().exists() || process::which("piton").is_some() {
+        check("command", Health::Fine, "`piton` is installed for your shell")
+    } else {
+        check("command", Health::Note, "`piton` is not installed for your shell: piton setup")
     });
     checks.extend(Host::ALL.iter().filter_map(|&host| plugin(host)));
     let faults = Host::ALL.iter().flat_map(|host| host.client().faults());
@@ -56,13 +55,16 @@ pub fn examine(space: &Workspace) -> Vec<Check> {
     checks.extend(hooks(space));
     for hook in Hook::ALL {
         let flag = if hook == Hook::PrePush { "--protect" } else { "--git-hooks" };
-        checks.extend(hook.is_current(&space.root).map(|is_current| match is_current {
-            true => check("git hook", Health::Fine, hook.name()),
-            false => check(
-                "git hook",
-                Health::Fault,
-                format!("{} is out of date: piton init {flag}", hook.name()),
-            ),
+        checks.extend(hook.is_current(&space.root).map(|is_current| {
+            if is_current {
+                check("git hook", Health::Fine, hook.name())
+            } else {
+                check(
+                    "git hook",
+                    Health::Fault,
+                    format!("{} is out of date: piton init {flag}", hook.name()),
+                )
+            }
         }));
     }
     checks.push(self_test());
@@ -86,11 +88,10 @@ fn plugin(host: Host) -> Option<Check> {
 fn hooks(space: &Workspace) -> Vec<Check> {
     if let Some(session) = space.caller.session() {
         let remedy = host::session_around().map_or(Host::USUAL, |it| it.0).profile().remedy;
-        return vec![match Session::open(session).is_known() {
-            true => check("hooks", Health::Fine, "they fire in this session"),
-            false => {
-                check("hooks", Health::Fault, format!("none has fired in this session; {remedy}"))
-            }
+        return vec![if Session::open(session).is_known() {
+            check("hooks", Health::Fine, "they fire in this session")
+        } else {
+            check("hooks", Health::Fault, format!("none has fired in this session; {remedy}"))
         }];
     }
     let last = |host: Host| {
@@ -152,16 +153,17 @@ fn self_test() -> Check {
         .filter(|(command, wanted)| ruling(command).as_deref() != *wanted)
         .map(|it| format!("`{}`", it.0))
         .collect();
-    match wrong.is_empty() {
-        true => check(
+    if wrong.is_empty() {
+        check(
             "guards",
             Health::Fine,
             format!("{} of {0} trial commands got the right answer", CASES.len()),
-        ),
-        false => check(
+        )
+    } else {
+        check(
             "guards",
             Health::Fault,
             format!("the wrong answer to {}; look at `guard` in: piton config", wrong.join(", ")),
-        ),
+        )
     }
 }

@@ -13,19 +13,19 @@ const MARK: &str = "# piton:begin";
 const END: &str = "# piton:end\n";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Hook {
+pub(crate) enum Hook {
     PreCommit,
     PrePush,
 }
 
 impl Hook {
-    pub const ALL: [Self; 2] = [Self::PreCommit, Self::PrePush];
+    pub(crate) const ALL: [Self; 2] = [Self::PreCommit, Self::PrePush];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["pre-commit", "pre-push"][self as usize]
     }
 
-    pub fn file(self, root: &Root) -> Result<PathBuf> {
+    pub(crate) fn file(self, root: &Root) -> Result<PathBuf> {
         let git = Git::within(root.dir())
             .ok_or_else(|| Error::refused("this is not a git repository").help("git init"))?;
         Ok(root
@@ -50,12 +50,12 @@ impl Hook {
     }
 
     /// `None` if Piton has no part in the hook.
-    pub fn is_current(self, root: &Root) -> Option<bool> {
+    pub(crate) fn is_current(self, root: &Root) -> Option<bool> {
         let text = fs::read_verbatim(&self.file(root).ok()?).ok()??;
         text.contains(MARK).then(|| text.contains(&self.lines()))
     }
 
-    pub fn install(self, changes: &mut Changes, root: &Root) -> Result<()> {
+    pub(crate) fn install(self, changes: &mut Changes, root: &Root) -> Result<()> {
         let file = self.file(root)?;
         let what = [
             "check plans, secrets, private names and syntax before a commit",

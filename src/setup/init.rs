@@ -20,7 +20,7 @@ fn inside(root: &Root, path: &str) -> Result<std::path::PathBuf> {
     fs::confine(root.dir(), &RelPath::known(path))
 }
 
-pub fn basics(changes: &mut Changes, root: &Root) -> Result<()> {
+pub(crate) fn basics(changes: &mut Changes, root: &Root) -> Result<()> {
     changes.seed(root.writable("config.toml")?, "the project's settings", CONFIG);
     changes.seed(root.writable(".gitattributes")?, "merge memory without conflicts", ATTRIBUTES);
     let (claude, agents) = (inside(root, "CLAUDE.md")?, inside(root, "AGENTS.md")?);
@@ -44,9 +44,9 @@ pub fn basics(changes: &mut Changes, root: &Root) -> Result<()> {
     })
 }
 
-/// `source` is a GitHub `owner/name` or a git URL, with an optional `#ref`. Empty: where the person
+/// `source` is a GitHub `owner/name` or a git URL, with an optional `#ref`. Empty: where the user
 /// got Piton.
-pub fn offer_to_team(changes: &mut Changes, root: &Root, source: &str) -> Result<()> {
+pub(crate) fn offer_to_team(changes: &mut Changes, root: &Root, source: &str) -> Result<()> {
     // The default branch holds no executable, so its hooks would do nothing.
     let (place, reference) = source.split_once('#').unwrap_or((source, "release"));
     let source = match place {
@@ -67,7 +67,7 @@ pub fn offer_to_team(changes: &mut Changes, root: &Root, source: &str) -> Result
     changes.edit(&offer.file, offer.what, offer.edit)
 }
 
-pub fn validate_in_check_script(changes: &mut Changes, root: &Root) -> Result<()> {
+pub(crate) fn validate_in_check_script(changes: &mut Changes, root: &Root) -> Result<()> {
     const WHAT: &str = "run `piton validate` with the project's checks";
     // Each file, the line to follow, and the margin if the next line does not show it.
     const PLACES: [(&str, &str, &str); 6] = [

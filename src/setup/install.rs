@@ -14,7 +14,7 @@ use crate::{
 const SHIM: &str = include_str!("../../packaging/templates/shim.sh");
 const SHIM_MARK: &str = "Written by `piton setup`";
 
-pub fn shim(changes: &mut Changes) -> Result<()> {
+pub(crate) fn shim(changes: &mut Changes) -> Result<()> {
     let file = path::shim();
     let is_ours = fs::read_if_exists(&file)?
         .is_none_or(|bytes| String::from_utf8_lossy(&bytes).contains(SHIM_MARK));
@@ -32,7 +32,7 @@ pub fn shim(changes: &mut Changes) -> Result<()> {
     changes.edit(&file, "a `piton` command that survives plugin updates", Edit::Script(text))
 }
 
-pub fn host(
+pub(crate) fn host(
     changes: &mut Changes,
     host: Host,
     project: &Path,

@@ -1,8 +1,8 @@
-//! Fitting Piton into a person's machine and projects, and taking it out again.
+//! Fitting Piton into a user's machine and projects, and taking it out again.
 
-pub mod change;
-pub mod doctor;
-pub mod git_hooks;
-pub mod init;
-pub mod install;
-pub mod path;
+pub(crate) mod change;
+pub(crate) mod doctor;
+pub(crate) mod git_hooks;
+pub(crate) mod init;
+pub(crate) mod install;
+pub(crate) mod path;

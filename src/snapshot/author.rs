@@ -11,7 +11,7 @@ use crate::{
     },
 };
 
-pub struct Turn<'a> {
+pub(super) struct Turn<'a> {
     root: &'a Root,
     began: Option<SystemTime>,
     could_write: bool,
@@ -21,7 +21,7 @@ pub struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
-    pub fn of(session: &Session, root: &'a Root) -> Self {
+    pub(super) fn of(session: &Session, root: &'a Root) -> Self {
         let (own, began) = (session.acts().since_last_stop(), session.turn_began());
         let since = began.or_else(|| session.acts().last_stop()).unwrap_or(SystemTime::UNIX_EPOCH);
         let others = session.others_at_work(since).filter(|it| it.has_for(root, baseline::NAME));
@@ -35,11 +35,11 @@ impl<'a> Turn<'a> {
     }
 
     /// Whether a tool of the session's named the file.
-    pub fn edited(&self, file: &RelPath) -> bool {
+    pub(super) fn edited(&self, file: &RelPath) -> bool {
         edits(&self.own, &file.under(self.root.dir())).next().is_some()
     }
 
-    pub fn wrote(&self, file: &RelPath) -> bool {
+    pub(super) fn wrote(&self, file: &RelPath) -> bool {
         let place = file.under(self.root.dir());
         let time = disk::time_of(&place);
         if self.edited(file) {

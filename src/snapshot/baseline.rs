@@ -34,7 +34,7 @@ pub struct Start {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Baseline {
+pub(crate) struct Baseline {
     pub start: Start,
     /// The same as the start's originals, since the session's tests were last seen to run.
     #[serde(default)]
@@ -59,31 +59,31 @@ impl Start {
 
 impl Baseline {
     /// `tree` was on the disk at `time`.
-    pub fn new(tree: Tree, time: SystemTime) -> Self {
+    pub(crate) fn new(tree: Tree, time: SystemTime) -> Self {
         let (ignored, head) = (tree.ignored.clone(), tree.head.clone());
         let start = Start { originals: BTreeMap::new(), time, ignored, head };
         Self { start, since_run: BTreeMap::new(), seen: tree, seen_at: time, epoch: 0, began: time }
     }
 
-    pub fn recorded(session: &Session, root: &Root) -> Option<Self> {
+    pub(crate) fn recorded(session: &Session, root: &Root) -> Option<Self> {
         session.load_for(root, NAME)
     }
 
     /// For a session whose start was not seen here, the checked-out commit stands in.
-    pub fn of(session: &Session, root: &Root) -> Self {
+    pub(crate) fn of(session: &Session, root: &Root) -> Self {
         Self::recorded(session, root).unwrap_or_else(|| {
             let head = Git::within(root.dir()).and_then(|git| git.head());
             Self::new(Tree::at(head), session.turn_began().unwrap_or_else(SystemTime::now))
         })
     }
 
-    pub fn save(&self, session: &Session, root: &Root) -> Result<()> {
+    pub(crate) fn save(&self, session: &Session, root: &Root) -> Result<()> {
         store::keep(root, &self.seen);
         session.save_for(root, NAME, self)
     }
 
     /// What `file` held before the session touched it.
-    pub fn original(&self, root: &Root, file: &RelPath) -> Before {
+    pub(crate) fn original(&self, root: &Root, file: &RelPath) -> Before {
         match self.start.originals.get(file) {
             Some(version) => store::get(root, file, version.as_ref()),
             None => self.seen.content(root, file),
@@ -91,7 +91,7 @@ impl Baseline {
     }
 
     /// The start of the session's work together with all that has changed since the last look.
-    pub fn start_of_all(mut self, root: &Root, now: &Tree) -> Start {
+    pub(crate) fn start_of_all(mut self, root: &Root, now: &Tree) -> Start {
         for (file, change) in self.seen.changes_to(now, root.dir()) {
             self.start.originals.entry(file).or_insert(change.before);
         }
@@ -99,7 +99,7 @@ impl Baseline {
     }
 
     /// Takes in what has changed since the last look, and returns the session's part of it.
-    pub fn advance(&mut self, session: &Session, root: &Root, now: Tree) -> Vec<RelPath> {
+    pub(crate) fn advance(&mut self, session: &Session, root: &Root, now: Tree) -> Vec<RelPath> {
         let (changes, mut own) = (self.seen.changes_to(&now, root.dir()), Vec::new());
         if self.start.originals.is_empty() {
             self.start.time = session.turn_began().map_or(self.seen_at, |it| it.max(self.seen_at));
@@ -118,17 +118,17 @@ impl Baseline {
             let was_brought = moves.as_ref().is_some_and(|it| it.brought.contains(&file));
             let is_its_doing =
                 |turn: &Turn| if was_brought { turn.edited(&file) } else { turn.wrote(&file) };
-            if !turn.as_ref().is_some_and(is_its_doing) {
-                self.start.originals.remove(&file);
-                self.since_run.remove(&file);
-                self.epoch += u32::from(!files::is_inert(&file));
-            } else {
+            if turn.as_ref().is_some_and(is_its_doing) {
                 for originals in [&mut self.start.originals, &mut self.since_run] {
                     if *originals.entry(file.clone()).or_insert(before.clone()) == after {
                         originals.remove(&file);
                     }
                 }
                 own.push(file);
+            } else {
+                self.start.originals.remove(&file);
+                self.since_run.remove(&file);
+                self.epoch += u32::from(!files::is_inert(&file));
             }
         }
         self.see(now);
@@ -136,25 +136,25 @@ impl Baseline {
     }
 
     /// Where the work stood when its tests were last seen to run.
-    pub fn witnessed(&self) -> Start {
+    pub(crate) fn witnessed(&self) -> Start {
         Start { originals: self.since_run.clone(), ..self.start.clone() }
     }
 
     /// Where the work stood at `tree`, in the files that it still has changed. A scratch file that
     /// it has since deleted is not one of those.
-    pub fn since(&self, root: &Root, tree: &Tree) -> Start {
+    pub(crate) fn since(&self, root: &Root, tree: &Tree) -> Start {
         let mut changes = tree.changes_to(&self.seen, root.dir());
         changes.retain(|file, _| self.start.originals.contains_key(file));
         let originals = changes.into_iter().map(|(file, it)| (file, it.before)).collect();
         Start { originals, ..self.start.clone() }
     }
 
-    pub fn witness(&mut self) {
+    pub(crate) fn witness(&mut self) {
         self.since_run.clear();
     }
 
     /// Takes `now` as seen, with whatever changed as nobody's doing: a formatter's, or a test run's.
-    pub fn see(&mut self, now: Tree) {
+    pub(crate) fn see(&mut self, now: Tree) {
         (self.seen, self.seen_at) = (now, SystemTime::now());
     }
 }

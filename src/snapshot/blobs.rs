@@ -47,18 +47,18 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub fn open() -> Result<Self> {
+    pub(super) fn open() -> Result<Self> {
         let lock = lock()?;
         lock.lock_shared().map_err(Error::io("lock", &dir()))?;
         Ok(Self { _lock: lock, added: 0 })
     }
 
-    pub fn has(&self, id: &BlobId) -> bool {
+    pub(super) fn has(&self, id: &BlobId) -> bool {
         place(id).exists() || place(id).with_extension(ALIAS).exists()
     }
 
     /// Returns the exact id, or `None` if there is no room.
-    pub fn add(&mut self, bytes: &[u8], limits: &Checkpoints) -> Result<Option<BlobId>> {
+    pub(super) fn add(&mut self, bytes: &[u8], limits: &Checkpoints) -> Result<Option<BlobId>> {
         let (id, size) = (BlobId::exact(bytes), bytes.len() as u64);
         if place(&id).metadata().is_ok_and(|it| it.len() == size) {
             return Ok(Some(id));
@@ -73,7 +73,7 @@ impl Writer {
     }
 
     /// Makes the content `exact` readable as `id` too.
-    pub fn alias(&self, id: &BlobId, exact: &BlobId) -> Result<()> {
+    pub(super) fn alias(&self, id: &BlobId, exact: &BlobId) -> Result<()> {
         if id == exact {
             return Ok(());
         }

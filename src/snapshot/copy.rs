@@ -30,11 +30,11 @@ use crate::{
     state::cache,
 };
 
-const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
+const KEPT_FOR: Duration = Duration::from_hours(168);
 const STAMPS: &str = "stamps.json";
 const LABEL: &str = "label.json";
 
-pub struct Copy<'r> {
+pub(crate) struct Copy<'r> {
     /// The project's root in the copy.
     pub dir: PathBuf,
     pub routes: Routes,
@@ -81,12 +81,12 @@ fn take_out(kept: &Path) -> Result<Scratch> {
 }
 
 impl<'r> Copy<'r> {
-    pub fn of(root: &'r Root) -> Result<Self> {
+    pub(crate) fn of(root: &'r Root) -> Result<Self> {
         Self::without(root, &(SystemTime::UNIX_EPOCH..SystemTime::UNIX_EPOCH))
     }
 
     /// Without the ignored files that changed within `withheld`. Installed packages are all there.
-    pub fn without(root: &'r Root, withheld: &Range<SystemTime>) -> Result<Self> {
+    pub(crate) fn without(root: &'r Root, withheld: &Range<SystemTime>) -> Result<Self> {
         let kept = shelf().join(cache::id_of(root.dir()));
         // Another process may be using it, and a sandbox keeps us from it.
         let lock = lock(&kept);
@@ -112,7 +112,7 @@ impl<'r> Copy<'r> {
     }
 
     /// Makes it the same as the live project again.
-    pub fn refresh(&mut self, withheld: &Range<SystemTime>) -> Result<()> {
+    pub(crate) fn refresh(&mut self, withheld: &Range<SystemTime>) -> Result<()> {
         let mut mirror = Mirror::plan(self.root, self.home.dir())?;
         let is_withheld = |it: &mut Entry| {
             it.class == Class::Ignored
@@ -146,12 +146,12 @@ impl<'r> Copy<'r> {
         Ok(())
     }
 
-    pub fn put(&self, files: &Contents) -> Result<()> {
+    pub(crate) fn put(&self, files: &Contents) -> Result<()> {
         version::put(&self.dir, files)
     }
 
     /// The committed ones too, unless they are there for tests. A refresh brings them back.
-    pub fn remove_secrets(&self) -> Result<()> {
+    pub(crate) fn remove_secrets(&self) -> Result<()> {
         let top = self.routes.top();
         let is_secret = |file: &PathBuf| {
             let is_fixture =

@@ -27,7 +27,7 @@ const MOST_IGNORED_ENTRIES: usize = 20_000;
 const MOST_ENTRIES: usize = 1_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Class {
+pub(crate) enum Class {
     Tracked,
     Untracked,
     Ignored,
@@ -37,7 +37,7 @@ pub enum Class {
     Package,
 }
 
-pub struct Entry {
+pub(crate) struct Entry {
     pub path: PathBuf,
     pub metadata: Metadata,
     pub class: Class,
@@ -46,7 +46,7 @@ pub struct Entry {
 /// Without git's own folders, caches, build folders and other worktrees. A folder comes before what
 /// it holds.
 #[derive(Default)]
-pub struct Survey {
+pub(crate) struct Survey {
     pub entries: Vec<Entry>,
     /// The folders that have a `.git`.
     pub repositories: Vec<PathBuf>,
@@ -60,20 +60,20 @@ pub struct Survey {
 }
 
 /// The top of the repository that the project is in, since its tests can reach all of that.
-pub fn top_of(root: &Root) -> PathBuf {
+pub(crate) fn top_of(root: &Root) -> PathBuf {
     let top = Git::enclosing(root.dir()).map(|git| git.root).filter(|top| !listing::is_home(top));
     top.unwrap_or_else(|| root.dir().to_owned())
 }
 
 /// When a file last changed. A deletion shows in its folder's time.
-pub fn time_of(path: &Path) -> SystemTime {
+pub(crate) fn time_of(path: &Path) -> SystemTime {
     let metadata = path.ancestors().find_map(|path| path.symlink_metadata().ok());
     metadata.map_or_else(SystemTime::now, |it| fs::changed_at(&it))
 }
 
 impl Entry {
     /// A package manager that links a file into another project changes its other time.
-    pub fn changed_at(&self) -> SystemTime {
+    pub(crate) fn changed_at(&self) -> SystemTime {
         #[cfg(unix)]
         if self.metadata.is_file() && std::os::unix::fs::MetadataExt::nlink(&self.metadata) > 1 {
             return self.metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
@@ -93,14 +93,14 @@ impl Entry {
     }
 
     /// Where it leads, if it is a link.
-    pub fn target(&self) -> Option<PathBuf> {
+    pub(crate) fn target(&self) -> Option<PathBuf> {
         let target = self.metadata.is_symlink().then(|| disk::read_link(&self.path).ok())??;
         Some(fs::tidy(&self.path.parent()?.join(target)))
     }
 }
 
 impl Survey {
-    pub fn of(top: &Path) -> Result<Self> {
+    pub(crate) fn of(top: &Path) -> Result<Self> {
         let mut survey = Self::default();
         survey.list(top)?;
         survey.add(top, Class::Tracked)?;
@@ -108,7 +108,7 @@ impl Survey {
     }
 
     /// Adds a file, or a folder with what it holds.
-    pub fn add(&mut self, path: &Path, class: Class) -> Result<()> {
+    pub(crate) fn add(&mut self, path: &Path, class: Class) -> Result<()> {
         let metadata = match path.metadata() {
             Err(error) if fs::is_absent(&error) => return Ok(()),
             other => other.map_err(Error::io("read", path))?,
@@ -224,7 +224,7 @@ impl Survey {
     }
 
     /// Adds what the links lead to outside `top`.
-    pub fn follow_links(&mut self, top: &Path) -> Result<()> {
+    pub(crate) fn follow_links(&mut self, top: &Path) -> Result<()> {
         let targets = self.entries.iter().filter_map(Entry::target);
         let outside: HashSet<_> =
             targets.filter(|it| !it.starts_with(top) && !top.starts_with(it)).collect();
@@ -240,7 +240,7 @@ impl Survey {
 }
 
 /// When the ignored file or folder `place` last changed within `time`, if it did.
-pub fn last_change(place: &Path, time: &Range<SystemTime>) -> Option<SystemTime> {
+pub(crate) fn last_change(place: &Path, time: &Range<SystemTime>) -> Option<SystemTime> {
     let class = if holds_packages(place) { Class::Package } else { Class::Ignored };
     let (mut survey, metadata) = (Survey::default(), place.metadata().ok()?);
     let most = if class == Class::Package { usize::MAX } else { MOST_IGNORED_ENTRIES };
@@ -252,6 +252,6 @@ pub fn last_change(place: &Path, time: &Range<SystemTime>) -> Option<SystemTime>
     changed.map(Entry::changed_at).filter(|at| *at < time.end).max()
 }
 
-pub fn holds_packages(place: &Path) -> bool {
+pub(crate) fn holds_packages(place: &Path) -> bool {
     files::filling_inside(place) == Some(Filling::Packages)
 }

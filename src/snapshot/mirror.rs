@@ -23,21 +23,21 @@ use crate::{
     },
 };
 
-pub const MOST_BYTES: u64 = 5 << 30;
+pub(super) const MOST_BYTES: u64 = 5 << 30;
 /// A larger file is not searched for paths.
 const MOST_REWIRED: u64 = 4 << 20;
 
 /// One number for each file that was copied, which changes when it or its copy does.
-pub type Stamps = HashSet<u64>;
+pub(super) type Stamps = HashSet<u64>;
 
-pub struct Mirror {
+pub(super) struct Mirror {
     pub routes: Routes,
     pub survey: Survey,
 }
 
 impl Mirror {
     /// Decides what goes where under `home`, and writes nothing.
-    pub fn plan(root: &Root, home: &Path) -> Result<Self> {
+    pub(super) fn plan(root: &Root, home: &Path) -> Result<Self> {
         let top = top_of(root);
         let mut survey = Survey::of(&top)?;
         let name = top.file_name().unwrap_or("project".as_ref());
@@ -77,7 +77,7 @@ impl Mirror {
     }
 
     /// `old` is what the last call returned for this place.
-    pub fn fill(&self, old: &Stamps) -> Result<Stamps> {
+    pub(super) fn fill(&self, old: &Stamps) -> Result<Stamps> {
         let places =
             self.survey.entries.iter().filter_map(|it| Some((self.routes.path(&it.path)?, it)));
         let wanted: HashMap<_, _> = places.collect();

@@ -1,20 +1,20 @@
 //! What a project's files were, what has changed since and by whom, and copies to try things in.
 
 mod author;
-pub mod baseline;
+pub(crate) mod baseline;
 mod blobs;
-pub mod checkpoint;
-pub mod copy;
-pub mod corner;
-pub mod disk;
+pub(crate) mod checkpoint;
+pub(crate) mod copy;
+pub(crate) mod corner;
+pub(crate) mod disk;
 mod mirror;
 mod moves;
 mod repository;
-pub mod routes;
-pub mod secret_files;
+pub(crate) mod routes;
+pub(crate) mod secret_files;
 mod seed;
-pub mod store;
-pub mod sweep;
-pub mod tree;
-pub mod version;
-pub mod worktree;
+pub(crate) mod store;
+pub(crate) mod sweep;
+pub(crate) mod tree;
+pub(crate) mod version;
+pub(crate) mod worktree;

@@ -26,7 +26,7 @@ const OWN: [&str; 4] = ["commit", "cherry-pick", "revert", "am"];
 const MOST_COMMITS: &str = "-500";
 
 #[derive(Default)]
-pub struct Moves {
+pub(super) struct Moves {
     /// The files that only others' commits changed.
     pub brought: BTreeSet<RelPath>,
     /// The files that both changed, as the session's change now finds them.
@@ -35,7 +35,7 @@ pub struct Moves {
 
 impl Moves {
     /// `None` if HEAD has made no such move since the session `began`, on the commit `first`.
-    pub fn between(
+    pub(super) fn between(
         root: &Root,
         seen: &Tree,
         now: &Tree,
@@ -85,7 +85,7 @@ impl Moves {
                 Some(own) if own.before == change.before => {}
                 Some(own) => _ = moves.originals.insert(file, own.before),
                 None if now.dirty.contains_key(&file) => {
-                    _ = moves.originals.insert(file, change.after)
+                    _ = moves.originals.insert(file, change.after);
                 }
                 None => _ = moves.brought.insert(file),
             }

@@ -14,7 +14,7 @@ use crate::base::{
 const SHARED: [&str; 6] = ["config", "packed-refs", "shallow", "refs", "reftable", "info"];
 const OWN: [&str; 4] = ["index", "sharedindex.", "config.worktree", "info"];
 
-pub fn copy(live: &Path, copy: &Path) -> Result<()> {
+pub(super) fn copy(live: &Path, copy: &Path) -> Result<()> {
     let (git, dir) = (Git { root: live.to_owned() }, copy.join(".git"));
     let fill = || {
         scratch::remove(&dir)?;
@@ -35,7 +35,7 @@ pub fn copy(live: &Path, copy: &Path) -> Result<()> {
 }
 
 /// Gives the git folder `dir` the index of `live`, and with it what is staged and what is sparse.
-pub fn copy_own(live: &Git, dir: &Path) -> Result<()> {
+pub(super) fn copy_own(live: &Git, dir: &Path) -> Result<()> {
     let own = live.own_dir();
     for name in fs::names_in(&own)? {
         if OWN.iter().any(|it| name == *it || it.ends_with('.') && name.starts_with(it)) {

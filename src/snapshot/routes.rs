@@ -17,22 +17,22 @@ pub(super) const FILE: &str = "piton-routes.json";
 
 /// Live folders, each with its copy. The first is the project, and the others hold its packages.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Routes(pub(super) Vec<(PathBuf, PathBuf)>);
+pub(crate) struct Routes(pub(super) Vec<(PathBuf, PathBuf)>);
 
 impl Routes {
     /// Those of a task's worktree.
-    pub fn into_worktree(root: &Root) -> Option<Self> {
+    pub(crate) fn into_worktree(root: &Root) -> Option<Self> {
         let file = Git::enclosing(root.dir())?.own_dir().join(FILE);
         serde_json::from_slice(&std::fs::read(file).ok()?).ok()
     }
 
     /// The copy of the project's repository.
-    pub fn top(&self) -> &Path {
+    pub(crate) fn top(&self) -> &Path {
         self.0.first().map_or(Path::new(""), |(_, copy)| copy)
     }
 
     /// A shell command, for the copy.
-    pub fn command(&self, line: &str) -> Result<String> {
+    pub(crate) fn command(&self, line: &str) -> Result<String> {
         let Some(rerouted) = self.text(line.as_bytes()) else { return Ok(line.to_owned()) };
         let needs_quotes = |path: &Path| quote(&path.to_string_lossy()).starts_with('\'');
         if self.0.iter().any(|(live, copy)| needs_quotes(copy) && !needs_quotes(live)) {
@@ -43,18 +43,18 @@ impl Routes {
     }
 
     /// The copies of the package folders that are outside the project.
-    pub fn borrowed(&self) -> Vec<PathBuf> {
+    pub(crate) fn borrowed(&self) -> Vec<PathBuf> {
         self.0.iter().skip(1).map(|(_, copy)| copy.clone()).collect()
     }
 
-    pub fn path(&self, live: &Path) -> Option<PathBuf> {
+    pub(crate) fn path(&self, live: &Path) -> Option<PathBuf> {
         self.0
             .iter()
             .find_map(|(from, to)| Some(to.iter().chain(live.strip_prefix(from).ok()?).collect()))
     }
 
     /// This process's variables that name live paths, with the copy's instead.
-    pub fn variables(&self) -> BTreeMap<OsString, OsString> {
+    pub(crate) fn variables(&self) -> BTreeMap<OsString, OsString> {
         let rerouted = |(name, value): (OsString, OsString)| {
             let is_the_users =
                 name == "HOME" || name == "TMPDIR" || name.to_string_lossy().starts_with("XDG_");
@@ -66,7 +66,7 @@ impl Routes {
     }
 
     /// `None` if `text` names no live path.
-    pub fn text(&self, text: &[u8]) -> Option<Vec<u8>> {
+    pub(crate) fn text(&self, text: &[u8]) -> Option<Vec<u8>> {
         let mut done = text.to_owned();
         // A path that climbs out of the project does not lead into it.
         if let Some((top, parent)) = self.0.first().and_then(|(top, _)| Some((top, top.parent()?)))

@@ -29,15 +29,15 @@ struct Noted {
 
 /// How much may have changed where git does not look.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Since {
-    /// The person has had a turn.
+pub(crate) enum Since {
+    /// The user has had a turn.
     Prompt,
     Call,
 }
 
 /// The project's files that may hold secrets: those that are noted, those that have since appeared
 /// in its top folder or in `cwd`, and those among `named`.
-pub fn of(corner: &Corner, cwd: &Path, named: &[PathBuf]) -> BTreeSet<PathBuf> {
+pub(crate) fn of(corner: &Corner, cwd: &Path, named: &[PathBuf]) -> BTreeSet<PathBuf> {
     let top = corner.top();
     let noted = corner.load(NOTED).unwrap_or_else(|| save(corner, search(top)));
     let mut files: BTreeSet<_> = noted.files.iter().map(|file| file.under(top)).collect();
@@ -50,7 +50,7 @@ pub fn of(corner: &Corner, cwd: &Path, named: &[PathBuf]) -> BTreeSet<PathBuf> {
 }
 
 /// `listing` is what a checkpoint has just seen, if one could be taken.
-pub fn refresh(corner: &Corner, listing: Option<&Listing>, since: Since) {
+pub(crate) fn refresh(corner: &Corner, listing: Option<&Listing>, since: Since) {
     let (top, old) = (corner.top(), corner.load::<Noted>(NOTED));
     let Some(listing) = listing.filter(|it| !it.heads.is_empty()) else {
         if old.is_none() || listing.is_some() || since == Since::Prompt {
@@ -99,7 +99,7 @@ fn search(top: &Path) -> Noted {
 }
 
 /// Whether a committed file at `path` would be there for tests.
-pub fn is_fixture(path: &str) -> bool {
+pub(crate) fn is_fixture(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     files::is_test(path)
         || path.to_ascii_lowercase().contains("fixture")
@@ -107,7 +107,7 @@ pub fn is_fixture(path: &str) -> bool {
 }
 
 /// The files under `dir` whose names are those of secret ones, among the `most` nearest entries.
-pub fn under(dir: &Path, most: usize) -> Vec<PathBuf> {
+pub(crate) fn under(dir: &Path, most: usize) -> Vec<PathBuf> {
     let (mut found, mut seen) = (Vec::new(), 0);
     let mut folders = VecDeque::from([dir.to_owned()]);
     while let Some(folder) = folders.pop_front().filter(|_| seen < most) {

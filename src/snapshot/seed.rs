@@ -11,7 +11,7 @@ use crate::{base::log, ecosystem};
 /// More is mostly left over from old versions, and is quicker built than copied.
 const MOST_BYTES: u64 = 2 << 30;
 
-pub fn build_folder(live: &Path, routes: &Routes) {
+pub(super) fn build_folder(live: &Path, routes: &Routes) {
     let seeds = ecosystem::all().flat_map(|language| language.seeds(live));
     let files =
         seeds.flat_map(|seed| ignore::WalkBuilder::new(seed).standard_filters(false).build());

@@ -27,7 +27,7 @@ use crate::{
 /// For one tree. The smallest files are kept first.
 const MOST_BYTES_AT_ONCE: u64 = 64 << 20;
 /// Under `.piton/local/`, for a command in a sandbox, which cannot write to the user's folder.
-pub const LOCAL: &str = "blobs";
+pub(crate) const LOCAL: &str = "blobs";
 
 /// What a file held.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,7 +49,7 @@ impl Before {
 }
 
 /// Keeps the uncommitted files of `tree`, which is on the disk now. Secrets are never kept.
-pub fn keep(root: &Root, tree: &Tree) {
+pub(crate) fn keep(root: &Root, tree: &Tree) {
     let ids: Vec<_> = tree.uncommitted().map(|(_, version)| &version.id).collect();
     if ids.is_empty() {
         return;
@@ -80,7 +80,7 @@ pub fn keep(root: &Root, tree: &Tree) {
     }
 }
 
-pub fn put(root: &Root, bytes: &[u8]) -> Result<Version> {
+pub(crate) fn put(root: &Root, bytes: &[u8]) -> Result<Version> {
     let (id, limits) = (BlobId::of(bytes), Settings::load(root).config.checkpoints);
     put_as(root, &mut open(root, &[&id]), &limits, &id, bytes)?;
     Ok(Version { id, form: Form::Plain })
@@ -112,7 +112,7 @@ fn put_as(
 }
 
 /// What `file` held in that version, as a checkout would write it.
-pub fn get(root: &Root, file: &RelPath, version: Option<&Version>) -> Before {
+pub(crate) fn get(root: &Root, file: &RelPath, version: Option<&Version>) -> Before {
     let Some(Version { id, form }) = version else { return Before::Absent };
     let committed = || {
         // The nearest repository, which may be a submodule.
@@ -128,7 +128,7 @@ pub fn get(root: &Root, file: &RelPath, version: Option<&Version>) -> Before {
 
 /// Those of these contents that are kept or that git has, up to `most_bytes` each. However many
 /// they are, it takes two processes at most.
-pub fn get_all(
+pub(crate) fn get_all(
     root: &Root,
     ids: BTreeSet<&BlobId>,
     most_bytes: usize,

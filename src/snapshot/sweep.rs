@@ -17,9 +17,9 @@ use crate::{
 };
 
 /// Does its work once a day, or when a project has been deleted.
-pub fn when_due(limits: &Checkpoints) {
+pub(crate) fn when_due(limits: &Checkpoints) {
     let mark = root::state_dir().join("swept");
-    let is_due = !mark.exists() || fs::is_older(&mark, Duration::from_secs(24 * 3600));
+    let is_due = !mark.exists() || fs::is_older(&mark, Duration::from_hours(24));
     if is_due || Corner::all().iter().any(is_abandoned) {
         log::ok("note the sweep", fs::write(&mark, b"", fs::Mode::Plain));
         make_room(0, limits);
@@ -62,11 +62,11 @@ fn needs(limits: &Checkpoints) -> Needs {
 }
 
 /// The folders that hold copies of the user's files.
-pub fn folders() -> Vec<PathBuf> {
+pub(crate) fn folders() -> Vec<PathBuf> {
     let has_any = |dir: &PathBuf| dir.read_dir().is_ok_and(|mut all| all.next().is_some());
     [corner::shelf(), blobs::dir(), copy::shelf()].into_iter().filter(has_any).collect()
 }
 
-pub fn remove_all() -> Result<()> {
+pub(crate) fn remove_all() -> Result<()> {
     folders().iter().try_for_each(|dir| scratch::remove(dir).map_err(Error::io("remove", dir)))
 }

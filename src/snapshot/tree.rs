@@ -27,22 +27,22 @@ use crate::{
 };
 
 /// Past these limits a file is known by its size and time, and is not read.
-pub const MOST_BYTES: u64 = 1 << 20;
+pub(crate) const MOST_BYTES: u64 = 1 << 20;
 const MOST_FILES: usize = 5000;
 const MOST_BYTES_IN_ALL: u64 = 256 << 20;
 const KNOWN: &str = "hashes.json";
 
 /// `None` stands for no file.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Change {
+pub(crate) struct Change {
     pub before: Option<Version>,
     pub after: Option<Version>,
 }
 
-pub type Changes = BTreeMap<RelPath, Change>;
+pub(crate) type Changes = BTreeMap<RelPath, Change>;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tree {
+pub(crate) struct Tree {
     pub head: Option<String>,
     /// From the commit to the disk, in submodules too.
     pub dirty: Changes,
@@ -51,12 +51,12 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn at(head: Option<String>) -> Self {
+    pub(crate) fn at(head: Option<String>) -> Self {
         Self { head, ..Self::default() }
     }
 
     /// Refuses a home or a large folder without git, which is unlikely to be one project.
-    pub fn take(root: &Root) -> Result<Self> {
+    pub(crate) fn take(root: &Root) -> Result<Self> {
         let dir = root.dir();
         let status = match Git::within(dir) {
             Some(git) => git.status()?,
@@ -66,7 +66,7 @@ impl Tree {
     }
 
     /// The same, of any size, for a folder that is known to be a project.
-    pub fn take_whole(root: &Root) -> Result<Self> {
+    pub(crate) fn take_whole(root: &Root) -> Result<Self> {
         match Git::within(root.dir()) {
             Some(_) => Self::take(root),
             None => Ok(Self::of(root, &all_untracked(listing::files(root.dir())?))),
@@ -74,14 +74,14 @@ impl Tree {
     }
 
     /// Does `work` while it waits for git.
-    pub fn take_during<T>(root: &Root, work: impl FnOnce() -> T) -> (T, Result<Self>) {
+    pub(crate) fn take_during<T>(root: &Root, work: impl FnOnce() -> T) -> (T, Result<Self>) {
         std::thread::scope(|scope| {
             let tree = scope.spawn(|| Self::take(root));
             (work(), tree.join().unwrap_or_else(|_| Err(Error::unusable("it crashed"))))
         })
     }
 
-    pub fn of(root: &Root, status: &Status) -> Self {
+    pub(crate) fn of(root: &Root, status: &Status) -> Self {
         let has_files = status.entries.iter().any(|it| it.kind != Kind::Ignored);
         let old = has_files.then(|| cache::load(root, KNOWN)).flatten().unwrap_or_default();
         let mut hasher = Hasher { old, ..Hasher::default() };
@@ -93,7 +93,7 @@ impl Tree {
     }
 
     /// Takes in those of `files` that git ignores.
-    pub fn include<'f>(&mut self, root: &Root, files: impl Iterator<Item = &'f RelPath>) {
+    pub(crate) fn include<'f>(&mut self, root: &Root, files: impl Iterator<Item = &'f RelPath>) {
         let mut hasher = Hasher::default();
         let is_ignored =
             |file: &&RelPath| file.folders().chain([&***file]).any(|it| self.ignored.contains(it));
@@ -103,12 +103,12 @@ impl Tree {
         }
     }
 
-    pub fn uncommitted(&self) -> impl Iterator<Item = (&RelPath, &Version)> {
+    pub(crate) fn uncommitted(&self) -> impl Iterator<Item = (&RelPath, &Version)> {
         self.dirty.iter().filter_map(|(file, change)| Some((file, change.after.as_ref()?)))
     }
 
     /// What `file` held, as far as the store or the commit has it.
-    pub fn content(&self, root: &Root, file: &RelPath) -> Before {
+    pub(crate) fn content(&self, root: &Root, file: &RelPath) -> Before {
         let version = match self.dirty.get(file) {
             Some(change) => change.after.clone(),
             None => self.head.as_deref().and_then(|head| committed(root.dir(), head, file)),
@@ -117,7 +117,7 @@ impl Tree {
     }
 
     /// The files that are not the same in `later`. A commit alone changes none.
-    pub fn changes_to(&self, later: &Self, root: &Path) -> Changes {
+    pub(crate) fn changes_to(&self, later: &Self, root: &Path) -> Changes {
         let committed = between(root, self.head.as_deref(), later.head.as_deref());
         let paths: BTreeSet<_> =
             self.dirty.keys().chain(later.dirty.keys()).chain(committed.keys()).collect();
@@ -134,7 +134,7 @@ impl Tree {
 
     /// The tree with the reports and lock files that a test run has since left behind. Code that
     /// was edited meanwhile stays as it was here, and so is still a change to be seen.
-    pub fn with_leavings(&self, root: &Root) -> Self {
+    pub(crate) fn with_leavings(&self, root: &Root) -> Self {
         let Some(mut after) =
             log::ok("read the project", Self::take(root)).filter(|it| it.head == self.head)
         else {
@@ -154,7 +154,7 @@ impl Tree {
     }
 
     /// Whether `later` differs in more than prose.
-    pub fn has_other_code(&self, later: &Self, root: &Path) -> bool {
+    pub(crate) fn has_other_code(&self, later: &Self, root: &Path) -> bool {
         self.changes_to(later, root).keys().any(|file| !files::is_inert(file))
     }
 }

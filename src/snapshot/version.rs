@@ -32,7 +32,7 @@ pub struct Content {
 }
 
 /// For each file, what it holds. `None` is no file.
-pub type Contents = BTreeMap<RelPath, Option<Content>>;
+pub(crate) type Contents = BTreeMap<RelPath, Option<Content>>;
 
 impl Form {
     /// `None` for a file on a system that keeps no executable bit.
@@ -66,7 +66,7 @@ impl Content {
 }
 
 /// Nothing is written through a link that leads out of `root`.
-pub fn put(root: &Path, files: &Contents) -> Result<()> {
+pub(crate) fn put(root: &Path, files: &Contents) -> Result<()> {
     let (removed, written): (Vec<_>, Vec<_>) =
         files.iter().partition(|(_, content)| content.is_none());
     // Removals first: a file may take the place of their folder.

@@ -11,7 +11,7 @@ use crate::base::{fs, shell::Call, words::is_listed};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Act {
+pub(crate) enum Act {
     /// A file tool is about to run.
     Editing,
     Edited(PathBuf),
@@ -28,14 +28,14 @@ pub enum Act {
     Prompted,
     SentBack,
     Stopped,
-    /// The person left, and may resume.
+    /// The user left, and may resume.
     Closed,
 }
 
 /// The most that a shell command can have done.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Effect {
+pub(crate) enum Effect {
     None,
     /// To the project's files, where it shows.
     Files,
@@ -44,7 +44,7 @@ pub enum Effect {
 }
 
 impl Effect {
-    pub fn of(calls: &[Call]) -> Self {
+    pub(crate) fn of(calls: &[Call]) -> Self {
         let effect = |call: &Call| match call.program() {
             _ if call.only_reads() => Self::None,
             _ if call.is_piton(&[]) => Self::Files,
@@ -68,10 +68,10 @@ impl Act {
 
 /// Oldest first.
 #[derive(Debug, Default)]
-pub struct Acts(pub(super) Vec<(SystemTime, Act)>);
+pub(crate) struct Acts(pub(super) Vec<(SystemTime, Act)>);
 
 impl Acts {
-    pub fn iter(&self) -> std::slice::Iter<'_, (SystemTime, Act)> {
+    pub(crate) fn iter(&self) -> std::slice::Iter<'_, (SystemTime, Act)> {
         self.0.iter()
     }
 
@@ -80,28 +80,28 @@ impl Acts {
     }
 
     /// When a stop last looked at the project.
-    pub fn last_stop(&self) -> Option<SystemTime> {
+    pub(crate) fn last_stop(&self) -> Option<SystemTime> {
         self.last(|act| matches!(act, Act::Stopped | Act::SentBack)).map(|it| it.0)
     }
 
-    pub fn since_last_stop(mut self) -> Self {
+    pub(crate) fn since_last_stop(mut self) -> Self {
         let stop = self.last_stop();
         self.0.retain(|(at, _)| Some(*at) > stop);
         self
     }
 
     /// When the session last did something with at least this effect.
-    pub fn last_with(&self, effect: Effect) -> Option<SystemTime> {
+    pub(crate) fn last_with(&self, effect: Effect) -> Option<SystemTime> {
         self.last(|act| act.effect() >= effect).map(|it| it.0)
     }
 
     /// Without a prompt among them, hooks have not seen all that happened.
-    pub fn could_write(&self) -> bool {
+    pub(crate) fn could_write(&self) -> bool {
         self.last(|act| *act == Act::Prompted).is_none() || self.last_with(Effect::Files).is_some()
     }
 
-    /// The agent was sent back, and the person has said nothing since.
-    pub fn is_retrying(&self) -> bool {
+    /// The agent was sent back, and the user has said nothing since.
+    pub(crate) fn is_retrying(&self) -> bool {
         self.last(|act| matches!(act, Act::Prompted | Act::SentBack))
             .is_some_and(|it| it.1 == Act::SentBack)
     }
@@ -111,7 +111,7 @@ impl Acts {
     }
 
     /// Whether a command that can write was under way. A file's time can be a tick behind ours.
-    pub fn was_running_at(&self, time: SystemTime) -> bool {
+    pub(crate) fn was_running_at(&self, time: SystemTime) -> bool {
         let is_command = |act: &Act| !matches!(act, Act::Editing | Act::Edited(_));
         let just_after =
             self.iter().filter(|(at, _)| (time..time + fs::TICK).contains(at)).map(|it| &it.1);
@@ -121,7 +121,7 @@ impl Acts {
 
     /// Whether a call of the session's is known to have written `place` at `time`: it began before,
     /// and was seen to end. A call that was refused, or that goes on in the background, never ends.
-    pub fn wrote(&self, place: &Path, time: SystemTime) -> bool {
+    pub(crate) fn wrote(&self, place: &Path, time: SystemTime) -> bool {
         let is_edit_of =
             |act: &Act| matches!(act, Act::Edited(path) if fs::is_same_place(path, place));
         let (mut is_running, mut is_editing) = (false, false);
@@ -145,7 +145,7 @@ impl Acts {
     }
 
     /// Whether the last call that could write was never seen to end.
-    pub fn has_open_call(&self) -> bool {
+    pub(crate) fn has_open_call(&self) -> bool {
         let is_bound = |act: &Act| match act {
             Act::Ran { .. } | Act::Used => act.effect() > Effect::None,
             _ => matches!(act, Act::Finished | Act::Stopped | Act::SentBack),
@@ -153,7 +153,7 @@ impl Acts {
         self.last(is_bound).is_some_and(|(_, act)| act.effect() > Effect::None)
     }
 
-    pub fn was_closed_at(&self, time: SystemTime) -> bool {
+    pub(crate) fn was_closed_at(&self, time: SystemTime) -> bool {
         self.before(time).next() == Some(&Act::Closed)
     }
 }

@@ -17,7 +17,7 @@ use crate::base::{
 };
 
 /// A name for the project's corners of the user's folder.
-pub fn id_of(project: &Path) -> String {
+pub(crate) fn id_of(project: &Path) -> String {
     Digest::of(project.as_os_str().as_encoded_bytes()).to_string()[..20].to_owned()
 }
 
@@ -25,7 +25,7 @@ fn user_dir(root: &Root) -> PathBuf {
     root::state_dir().join("projects").join(id_of(root.dir()))
 }
 
-pub fn load<T: DeserializeOwned>(root: &Root, name: &str) -> Option<T> {
+pub(crate) fn load<T: DeserializeOwned>(root: &Root, name: &str) -> Option<T> {
     if root.piton().is_dir() {
         return local::load(root, name);
     }
@@ -33,7 +33,7 @@ pub fn load<T: DeserializeOwned>(root: &Root, name: &str) -> Option<T> {
 }
 
 /// A cache that cannot be written costs only time.
-pub fn save(root: &Root, name: &str, value: &impl Serialize) {
+pub(crate) fn save(root: &Root, name: &str, value: &impl Serialize) {
     if root.piton().is_dir() || root.is_read_only() {
         log::ok("save a cache", local::save(root, name, value));
     } else if let (Ok(()), Ok(bytes)) =

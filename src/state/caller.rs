@@ -5,29 +5,29 @@ use std::io::{self, IsTerminal};
 use crate::host::{self, SessionId};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Caller {
+pub(crate) enum Caller {
     /// At a terminal, outside any agent's shell.
-    Person,
+    User,
     Agent(Option<SessionId>),
     /// A pipe, a script or CI.
     Script,
 }
 
 impl Caller {
-    pub fn detect() -> Self {
+    pub(crate) fn detect() -> Self {
         if host::in_agent_shell() {
             Self::Agent(host::session_around().map(|(_, session)| session))
         } else if io::stdin().is_terminal() {
-            Self::Person
+            Self::User
         } else {
             Self::Script
         }
     }
 
-    pub fn session(&self) -> Option<&SessionId> {
+    pub(crate) fn session(&self) -> Option<&SessionId> {
         match self {
             Self::Agent(session) => session.as_ref(),
-            Self::Person | Self::Script => None,
+            Self::User | Self::Script => None,
         }
     }
 }

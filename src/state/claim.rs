@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Claim {
+pub(crate) struct Claim {
     pub session: SessionId,
     pub grip: Grip,
     /// Its session was cleared, and is about to go on under a new id.
@@ -22,14 +22,14 @@ pub struct Claim {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Grip {
+pub(crate) enum Grip {
     /// Its session was briefed on the plan. Any session that starts to work takes it over.
     Briefed,
     Working,
 }
 
 /// The claim on one plan, as the calling session sees it.
-pub struct Claims<'a> {
+pub(crate) struct Claims<'a> {
     pub space: &'a Workspace,
     pub plan: &'a str,
 }
@@ -39,19 +39,19 @@ impl Claims<'_> {
         format!("plans/{}/claim.json", self.plan)
     }
 
-    pub fn current(&self) -> Option<Claim> {
+    pub(crate) fn current(&self) -> Option<Claim> {
         let lifetime = self.space.config.plans.claim_minutes.saturating_mul(60);
         local::load(&self.space.root, &self.file())
             .filter(|claim: &Claim| claim.idle().as_secs() < lifetime && !in_engine_session())
     }
 
-    pub fn own(&self) -> Option<Claim> {
+    pub(crate) fn own(&self) -> Option<Claim> {
         self.current().filter(|claim| Some(&claim.session) == self.space.caller.session())
     }
 
     /// Takes or renews the claim, unless another session has as firm a grip. Returns that rival.
     /// A caller with no session neither holds nor meets one.
-    pub fn take(&self, grip: Grip) -> Result<Option<Claim>> {
+    pub(crate) fn take(&self, grip: Grip) -> Result<Option<Claim>> {
         let Some(session) = self.space.caller.session().filter(|_| !in_engine_session()) else {
             return Ok(None);
         };
@@ -66,7 +66,7 @@ impl Claims<'_> {
     }
 
     /// Takes the claim from whoever has it.
-    pub fn seize(&self, grip: Grip) -> Result<()> {
+    pub(crate) fn seize(&self, grip: Grip) -> Result<()> {
         let Some(session) = self.space.caller.session().cloned() else {
             self.release();
             return Ok(());
@@ -78,22 +78,22 @@ impl Claims<'_> {
         )
     }
 
-    pub fn pass_on(&self) -> Result<()> {
+    pub(crate) fn pass_on(&self) -> Result<()> {
         self.own().map_or(Ok(()), |own| {
             local::save(&self.space.root, &self.file(), &Claim { passing: true, ..own })
         })
     }
 
     /// Takes over the claim that a cleared session passed on.
-    pub fn inherit(&self) -> Result<()> {
+    pub(crate) fn inherit(&self) -> Result<()> {
         self.current().filter(|claim| claim.passing).map_or(Ok(()), |claim| self.seize(claim.grip))
     }
 
-    pub fn renew(&self) -> Result<()> {
+    pub(crate) fn renew(&self) -> Result<()> {
         self.own().filter(Claim::is_due).map_or(Ok(()), |claim| self.take(claim.grip).map(drop))
     }
 
-    pub fn release(&self) {
+    pub(crate) fn release(&self) {
         let _ = std::fs::remove_file(local::path(&self.space.root, &self.file()));
     }
 }
@@ -104,11 +104,11 @@ impl Claim {
     }
 
     /// Whether it is old enough to be worth a write.
-    pub fn is_due(&self) -> bool {
+    pub(crate) fn is_due(&self) -> bool {
         self.idle() > Duration::from_secs(30)
     }
 
-    pub fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         format!("session {} (last active {} min ago)", self.session, self.idle().as_secs() / 60)
     }
 }

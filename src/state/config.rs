@@ -10,7 +10,7 @@ use crate::{base::shipped, host::Engine};
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    /// `off` lifts approvals and trust, for unattended use and CI.
+    /// `off` lifts every approval, of plans and of commands, for unattended use and CI.
     pub approvals: Approvals,
     pub guard: Guard,
     pub checkpoints: Checkpoints,
@@ -78,7 +78,7 @@ section!(Guard {
     private_names: Vec<String> = Vec::new(),
     /// Refuse every deletion.
     never_delete: bool = false,
-    /// Ask before the agent changes Piton's settings or trust.
+    /// Ask before the agent changes Piton's settings or approvals.
     settings: bool = true,
 });
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::base::{Digest, Text};
 
 /// The version of the stored format. `docs/format.md` describes it.
-pub const FORMAT: u64 = 1;
+pub(crate) const FORMAT: u64 = 1;
 
 /// The start of a SHA-256 sum: enough to tell contents apart, and short enough to read.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -94,7 +94,7 @@ impl<F: Serialize + DeserializeOwned> Event<F> {
 }
 
 /// Puts events in the one order that every reader uses, each once.
-pub fn order<F>(events: &mut Vec<Event<F>>) {
+pub(crate) fn order<F>(events: &mut Vec<Event<F>>) {
     events.sort_by(|a, b| (a.n, a.at, &a.id).cmp(&(b.n, b.at, &b.id)));
     events.dedup_by(|a, b| a.id == b.id);
 }

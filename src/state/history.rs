@@ -15,20 +15,20 @@ const COMMITS: &str = "-300";
 const FIX_WORDS: &str = "fix fixes fixed fixing bug bugs bugfix hotfix regression revert";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fixed {
+pub(crate) struct Fixed {
     pub file: RelPath,
     pub fixes: u32,
     pub commits: u32,
 }
 
 impl Fixed {
-    pub fn is_fragile(&self) -> bool {
+    pub(crate) fn is_fragile(&self) -> bool {
         self.fixes >= 2 && self.fixes * 3 >= self.commits
     }
 }
 
 /// The source files with a fix among the last 300 non-merge commits up to `head`, most fixed first.
-pub fn most_fixed(root: &Root, head: Option<&str>) -> Vec<Fixed> {
+pub(crate) fn most_fixed(root: &Root, head: Option<&str>) -> Vec<Fixed> {
     let Some((git, head)) = Git::within(root.dir()).zip(head) else { return Vec::new() };
     if let Some((_, fixed)) =
         cache::load::<(String, _)>(root, CACHE).filter(|(then, _)| then == head)

@@ -34,10 +34,10 @@ pub struct Folded<S> {
 }
 
 /// Events in order, and the files that are not events.
-pub type Contents<F> = (Vec<Event<F>>, Vec<Damage>);
+pub(crate) type Contents<F> = (Vec<Event<F>>, Vec<Damage>);
 
 #[derive(Debug)]
-pub struct Journal<S> {
+pub(crate) struct Journal<S> {
     root: Root,
     /// The folder under `.piton/` that holds `journal/`. Its twin under `local/` holds the cache.
     home: String,
@@ -45,7 +45,7 @@ pub struct Journal<S> {
 }
 
 /// The right to write to a journal. Other writers wait until it is dropped.
-pub struct Writer<'a, S> {
+pub(crate) struct Writer<'a, S> {
     journal: &'a Journal<S>,
     pub folded: Folded<S>,
     _lock: File,
@@ -67,11 +67,11 @@ impl<S: Fold> Folded<S> {
 }
 
 impl<S: Fold> Journal<S> {
-    pub fn new(root: &Root, home: String) -> Self {
+    pub(crate) fn new(root: &Root, home: String) -> Self {
         Self { root: root.clone(), home, state: PhantomData }
     }
 
-    pub fn dir(&self) -> PathBuf {
+    pub(crate) fn dir(&self) -> PathBuf {
         self.root.piton().join(&self.home).join("journal")
     }
 
@@ -80,7 +80,7 @@ impl<S: Fold> Journal<S> {
     }
 
     /// Reads every file, whatever the cache says.
-    pub fn contents(&self) -> Result<Contents<S::Fact>> {
+    pub(crate) fn contents(&self) -> Result<Contents<S::Fact>> {
         let dir = self.dir();
         let (mut events, mut damaged) = (Vec::new(), Vec::new());
         for name in
@@ -101,7 +101,7 @@ impl<S: Fold> Journal<S> {
     }
 
     /// Never waits, and works in a folder that cannot be written.
-    pub fn read(&self) -> Result<Folded<S>> {
+    pub(crate) fn read(&self) -> Result<Folded<S>> {
         if let Some(folded) = self.cached() {
             return Ok(folded);
         }
@@ -117,7 +117,7 @@ impl<S: Fold> Journal<S> {
     }
 
     /// `known` is the state as the caller last read it. It is read again if the folder has changed.
-    pub fn writer(&self, known: Folded<S>) -> Result<Writer<'_, S>> {
+    pub(crate) fn writer(&self, known: Folded<S>) -> Result<Writer<'_, S>> {
         let lock = local::open(&self.root, &self.local("lock"))?;
         lock.lock().map_err(Error::io("lock", &self.dir()))?;
         let folded = Some(known).filter(|known| self.is_current(known)).or_else(|| self.cached());
@@ -165,7 +165,7 @@ impl<S: Fold> Journal<S> {
 
 impl<S: Fold> Writer<'_, S> {
     /// When this returns, the event is on the disk.
-    pub fn append(&mut self, fact: S::Fact) -> Result<Event<S::Fact>> {
+    pub(crate) fn append(&mut self, fact: S::Fact) -> Result<Event<S::Fact>> {
         let event = Event::new(self.folded.counter.saturating_add(1), jiff::Timestamp::now(), fact);
         self.store(&event)?;
         self.folded.apply(&event);
@@ -175,7 +175,7 @@ impl<S: Fold> Writer<'_, S> {
     }
 
     /// Puts back events that were taken out of the folder.
-    pub fn restore(&mut self, events: &[Event<S::Fact>]) -> Result<()> {
+    pub(crate) fn restore(&mut self, events: &[Event<S::Fact>]) -> Result<()> {
         events.iter().try_for_each(|event| self.store(event))?;
         self.folded = self.journal.refold()?;
         Ok(())

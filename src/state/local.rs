@@ -15,12 +15,12 @@ use crate::base::{
 };
 
 /// The path of `name` for reading. It may not exist.
-pub fn path(root: &Root, name: &str) -> PathBuf {
+pub(crate) fn path(root: &Root, name: &str) -> PathBuf {
     root.piton().join("local").join(name)
 }
 
 /// The path of `name` for writing, with its folders made.
-pub fn prepare(root: &Root, name: &str) -> Result<PathBuf> {
+pub(crate) fn prepare(root: &Root, name: &str) -> Result<PathBuf> {
     if root.is_read_only() {
         return Err(Error::refused("the project is open for reading only"));
     }
@@ -34,11 +34,11 @@ pub fn prepare(root: &Root, name: &str) -> Result<PathBuf> {
 }
 
 /// `None` also when the file is damaged or from another version: all of these can be made again.
-pub fn load<T: DeserializeOwned>(root: &Root, name: &str) -> Option<T> {
+pub(crate) fn load<T: DeserializeOwned>(root: &Root, name: &str) -> Option<T> {
     serde_json::from_str(str::from_utf8(&fs::read_bounded(&path(root, name)).ok()?).ok()?).ok()
 }
 
-pub fn save(root: &Root, name: &str, value: &impl Serialize) -> Result<()> {
+pub(crate) fn save(root: &Root, name: &str, value: &impl Serialize) -> Result<()> {
     fs::write(
         &prepare(root, name)?,
         &serde_json::to_vec(value).expect("keys are text"),
@@ -47,7 +47,7 @@ pub fn save(root: &Root, name: &str, value: &impl Serialize) -> Result<()> {
 }
 
 /// Opens `name` for appending. A lock on it ends with the process, however that ends.
-pub fn open(root: &Root, name: &str) -> Result<File> {
+pub(crate) fn open(root: &Root, name: &str) -> Result<File> {
     let file = prepare(root, name)?;
     File::options()
         .create(true)
@@ -58,13 +58,13 @@ pub fn open(root: &Root, name: &str) -> Result<File> {
 }
 
 /// The same for as long as this very `.piton/local/` exists, and different in any copy or clone.
-pub fn birthplace(root: &Root) -> String {
+pub(crate) fn birthplace(root: &Root) -> String {
     let created = disk::metadata(path(root, "")).and_then(|it| it.created()).ok();
     format!("{} {created:?}", root.dir().display())
 }
 
 /// Changes whenever a file or a folder's list of names does, and differs in any copy.
-pub fn identity(path: &Path) -> Option<String> {
+pub(crate) fn identity(path: &Path) -> Option<String> {
     let metadata = disk::metadata(path).ok()?;
     #[cfg(unix)]
     let inode = {

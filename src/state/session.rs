@@ -28,63 +28,63 @@ use crate::{
 const ACTS: &str = "acts.jsonl";
 const NOTES: &str = "notes.json";
 const POST: &str = "post";
-pub const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
+pub(crate) const KEPT_FOR: Duration = Duration::from_hours(336);
 const TYPED: &str = "typed.json";
 
 /// What a process in the background has to tell.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum News {
-    ForPerson(String),
+pub(crate) enum News {
+    ForUser(String),
     ForModel(String),
 }
 
 #[derive(Debug)]
-pub struct Session {
+pub(crate) struct Session {
     dir: PathBuf,
 }
 
 impl Session {
-    pub fn open(id: &SessionId) -> Self {
+    pub(crate) fn open(id: &SessionId) -> Self {
         let all = root::state_dir();
         Self { dir: all.join("sessions").join(id.to_string()) }
     }
 
-    pub fn id(&self) -> Option<SessionId> {
+    pub(crate) fn id(&self) -> Option<SessionId> {
         SessionId::new(self.dir.file_name()?.to_str()?)
     }
 
     /// True the first time that it is asked for `key` in this session. False when that cannot be
     /// remembered, because silence is better than a loop.
-    pub fn first_time(&self, key: &str) -> bool {
+    pub(crate) fn first_time(&self, key: &str) -> bool {
         self.mark("once", key)
     }
 
-    pub fn tell_once(&self, verdict: &mut Verdict, notice: String) {
+    pub(crate) fn tell_once(&self, verdict: &mut Verdict, notice: String) {
         if self.first_time(&notice) {
-            verdict.tell_person(notice);
+            verdict.tell_user(notice);
         }
     }
 
-    /// Asks the person to trust those of `commands` that this session has not asked about.
-    pub fn ask_for_trust(
+    /// Asks the user to approve those of `commands` that this session has not asked about.
+    pub(crate) fn ask_for_approval(
         &self,
         space: &Workspace,
         mut commands: Vec<String>,
         verdict: &mut Verdict,
     ) -> Result<()> {
-        commands.retain(|it| self.first_time(&name_for(&space.root, &format!("untrusted {it}"))));
+        commands.retain(|it| self.first_time(&name_for(&space.root, &format!("unapproved {it}"))));
         if !commands.is_empty() {
-            verdict.tell_person(space.trust()?.ask(&commands));
+            verdict.tell_user(space.approved_commands()?.ask(&commands));
         }
         Ok(())
     }
 
     /// Like [`Session::first_time`], and true again after a compaction.
-    pub fn first_in_context(&self, key: &str) -> bool {
+    pub(crate) fn first_in_context(&self, key: &str) -> bool {
         self.mark("context", key)
     }
 
-    pub fn forget_context(&self) {
+    pub(crate) fn forget_context(&self) {
         let _ = disk::remove_dir_all(self.dir.join("context"));
     }
 
@@ -111,15 +111,15 @@ impl Session {
         fs::make_private(file.parent().unwrap_or(&self.dir))
     }
 
-    pub fn record(&self, act: &Act) {
+    pub(crate) fn record(&self, act: &Act) {
         self.append(ACTS, &(SystemTime::now(), act));
     }
 
-    pub fn acts(&self) -> Acts {
+    pub(crate) fn acts(&self) -> Acts {
         Acts(self.appended(ACTS))
     }
 
-    pub fn append(&self, name: &str, value: &impl Serialize) {
+    pub(crate) fn append(&self, name: &str, value: &impl Serialize) {
         let Ok(line) = serde_json::to_string(value) else { return };
         let file = self.create(name, File::options().append(true).create(true));
         log::ok(
@@ -129,13 +129,13 @@ impl Session {
     }
 
     /// Oldest first.
-    pub fn appended<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
+    pub(crate) fn appended<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
         let lines = disk::read_to_string(self.dir.join(name)).unwrap_or_default();
         lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
     }
 
     /// Why nothing can be remembered, if that is so.
-    pub fn fault(&self) -> Option<Error> {
+    pub(crate) fn fault(&self) -> Option<Error> {
         let log = self.create(ACTS, File::options().append(true).create(true));
         log.err().map(Error::io("write to", &root::state_dir()))
     }
@@ -147,61 +147,61 @@ impl Session {
     }
 
     /// The other sessions that have done something since `time`.
-    pub fn others_at_work(&self, time: SystemTime) -> impl Iterator<Item = Self> {
+    pub(crate) fn others_at_work(&self, time: SystemTime) -> impl Iterator<Item = Self> {
         let last_act = |other: &Self| other.dir.join(ACTS).metadata().and_then(|it| it.modified());
         self.others().filter(move |other| last_act(other).is_ok_and(|it| it >= time))
     }
 
     /// Whether any hook has run for this session.
-    pub fn is_known(&self) -> bool {
+    pub(crate) fn is_known(&self) -> bool {
         self.dir.exists()
     }
 
     /// A turn lasts until a stop lets the agent go, whatever prompts and interruptions lie between.
-    pub fn begin_turn(&self) {
+    pub(crate) fn begin_turn(&self) {
         self.record(&Act::Prompted);
         let _ = self.create("turn", File::options().write(true).create_new(true));
     }
 
     /// By the clock that files get their times from.
-    pub fn turn_began(&self) -> Option<SystemTime> {
+    pub(crate) fn turn_began(&self) -> Option<SystemTime> {
         self.dir.join("turn").metadata().and_then(|it| it.modified()).ok()
     }
 
-    pub fn end_turn(&self) {
+    pub(crate) fn end_turn(&self) {
         self.record(&Act::Stopped);
         let _ = disk::remove_file(self.dir.join("turn"));
     }
 
-    pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+    pub(crate) fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         serde_json::from_slice(&disk::read(self.dir.join(name)).ok()?).ok()
     }
 
-    pub fn save(&self, name: &str, value: &impl Serialize) -> Result<()> {
+    pub(crate) fn save(&self, name: &str, value: &impl Serialize) -> Result<()> {
         let file = self.dir.join(name);
         let _ = self.make_folder(&file);
         fs::write(&file, &serde_json::to_vec(value).expect("keys are text"), Mode::Plain)
     }
 
-    pub fn text(&self, name: &str) -> Option<String> {
+    pub(crate) fn text(&self, name: &str) -> Option<String> {
         disk::read_to_string(self.dir.join(name)).ok()
     }
 
     /// In place, which is quicker than by a new file.
-    pub fn put_text(&self, name: &str, text: &str) -> io::Result<()> {
+    pub(crate) fn put_text(&self, name: &str, text: &str) -> io::Result<()> {
         let mut file = self.create(name, File::options().write(true).create(true))?;
         file.write_all(text.as_bytes())?;
         file.set_len(text.len() as u64)
     }
 
-    pub fn keep_for_next_prompt(&self, notes: Vec<String>) {
+    pub(crate) fn keep_for_next_prompt(&self, notes: Vec<String>) {
         if !notes.is_empty() {
             log::ok("keep notes", self.save(NOTES, &[self.take_notes(), notes].concat()));
         }
     }
 
-    /// Keeps the start of what the person has just typed, for a record that quotes them.
-    pub fn note_typed(&self, text: &str) -> Result<()> {
+    /// Keeps the start of what the user has just typed, for a record that quotes them.
+    pub(crate) fn note_typed(&self, text: &str) -> Result<()> {
         self.save(
             TYPED,
             &(
@@ -211,20 +211,20 @@ impl Session {
         )
     }
 
-    pub fn last_typed(&self) -> Option<(SystemTime, String)> {
+    pub(crate) fn last_typed(&self) -> Option<(SystemTime, String)> {
         self.load(TYPED)
     }
 
-    pub fn take_notes(&self) -> Vec<String> {
+    pub(crate) fn take_notes(&self) -> Vec<String> {
         self.take(NOTES).unwrap_or_default()
     }
 
-    pub fn take<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+    pub(crate) fn take<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         self.load(name).filter(|_| disk::remove_file(self.dir.join(name)).is_ok())
     }
 
     /// Leaves news for the session's next hook.
-    pub fn post(&self, news: &News) {
+    pub(crate) fn post(&self, news: &News) {
         let name = format!("{POST}/{}", jiff::Timestamp::now().as_nanosecond());
         log::ok(
             "leave news",
@@ -233,27 +233,27 @@ impl Session {
     }
 
     /// Each piece goes to one hook, however many run at once.
-    pub fn take_news(&self) -> Vec<News> {
+    pub(crate) fn take_news(&self) -> Vec<News> {
         let names = fs::names_in(&self.dir.join(POST)).unwrap_or_default();
         let whole = names.iter().filter(|name| !name.starts_with(fs::STAGED_PREFIX));
         whole.filter_map(|name| self.take(&format!("{POST}/{name}"))).collect()
     }
 
     /// A session can work in several projects.
-    pub fn load_for<T: DeserializeOwned>(&self, root: &Root, name: &str) -> Option<T> {
+    pub(crate) fn load_for<T: DeserializeOwned>(&self, root: &Root, name: &str) -> Option<T> {
         self.load(&name_for(root, name))
     }
 
-    pub fn has_for(&self, root: &Root, name: &str) -> bool {
+    pub(crate) fn has_for(&self, root: &Root, name: &str) -> bool {
         self.dir.join(name_for(root, name)).exists()
     }
 
-    pub fn save_for(&self, root: &Root, name: &str, value: &impl Serialize) -> Result<()> {
+    pub(crate) fn save_for(&self, root: &Root, name: &str, value: &impl Serialize) -> Result<()> {
         self.save(&name_for(root, name), value)
     }
 
     /// Removes what other sessions left long ago.
-    pub fn sweep(&self) {
+    pub(crate) fn sweep(&self) {
         for other in self.others().filter(|other| fs::is_older(&other.dir, KEPT_FOR)) {
             log::ok("remove an old session", disk::remove_dir_all(other.dir));
         }

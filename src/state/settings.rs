@@ -16,18 +16,18 @@ use crate::base::{
     text, toml_file, words,
 };
 
-pub const FILE: &str = "config.toml";
+pub(crate) const FILE: &str = "config.toml";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Layer {
+pub(crate) enum Layer {
     Default,
     User,
     Project,
 }
 
 #[derive(Debug, Default)]
-pub struct Settings {
+pub(crate) struct Settings {
     pub config: Config,
     /// A file with an error counts for nothing. A project's loosening is passed over with a
     /// warning.
@@ -37,12 +37,12 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn load(root: &Root) -> Self {
+    pub(crate) fn load(root: &Root) -> Self {
         Self::under(Text::read(&root.piton().join(FILE)))
     }
 
     /// With `project` as the project's file, wherever that was read.
-    pub fn under(project: Result<Option<Text>>) -> Self {
+    pub(crate) fn under(project: Result<Option<Text>>) -> Self {
         let mut settings = Self::default();
         let user = root::config_dir().map_or(Ok(None), |dir| Text::read(&dir.join(FILE)));
         for (layer, text) in [(Layer::User, user), (Layer::Project, project)] {
@@ -107,7 +107,7 @@ impl Settings {
     }
 
     /// The value in force for a dotted key, and where it comes from.
-    pub fn value(&self, key: &str) -> Option<(Value, Layer)> {
+    pub(crate) fn value(&self, key: &str) -> Option<(Value, Layer)> {
         let set = self
             .entries
             .iter()
@@ -122,7 +122,7 @@ impl Settings {
     }
 
     /// For commands, which stop at a broken file. Hooks go on without it.
-    pub fn sound(self) -> Result<Self> {
+    pub(crate) fn sound(self) -> Result<Self> {
         match self.faults.iter().find(|fault| fault.is_error()) {
             Some(fault) => Err(Error::from(fault.clone())),
             None => Ok(self),
@@ -142,7 +142,13 @@ pub fn flatten(config: &Config) -> Vec<(String, Value)> {
 }
 
 /// Sets one key in one layer's file, which keeps its comments and layout. Returns that file.
-pub fn set(root: &Root, layer: Layer, key: &str, value: &str, caller: &Caller) -> Result<PathBuf> {
+pub(crate) fn set(
+    root: &Root,
+    layer: Layer,
+    key: &str,
+    value: &str,
+    caller: &Caller,
+) -> Result<PathBuf> {
     let file = match layer {
         Layer::User => SharedFile::of_user(FILE)?,
         _ => SharedFile::of_project(root, FILE)?,
@@ -154,7 +160,7 @@ pub fn set(root: &Root, layer: Layer, key: &str, value: &str, caller: &Caller) -
         trial.add(Layer::User, Some(Text::new(name, &new)))?;
         if !may_set(root, layer, key, &trial, caller) {
             return Err(Error::refused(format!(
-                "only the person changes the safeguard `{key}` like that, and only in their own config"
+                "only the user changes the safeguard `{key}` like that, and only in their own config"
             ))
             .help(format!(
                 "at their own terminal: piton config --user {key} {}",
@@ -202,7 +208,7 @@ fn may_set(root: &Root, layer: Layer, key: &str, trial: &Settings, caller: &Call
     };
     let loosens = SAFETY.iter().any(is_loosened);
     match layer {
-        Layer::User => *caller == Caller::Person || !(loosens || key.starts_with("guard.")),
+        Layer::User => *caller == Caller::User || !(loosens || key.starts_with("guard.")),
         _ => !loosens,
     }
 }

@@ -15,7 +15,7 @@ use crate::base::{
 const LOCK: &str = "edit.lock";
 const MOST_TRIES: usize = 50;
 
-pub struct SharedFile<'a> {
+pub(crate) struct SharedFile<'a> {
     pub path: PathBuf,
     /// `None` for a file of the user's.
     project: Option<&'a Root>,
@@ -23,17 +23,17 @@ pub struct SharedFile<'a> {
 
 impl<'a> SharedFile<'a> {
     /// A link in a repository must not lead to a file outside `.piton/`.
-    pub fn of_project(root: &'a Root, name: &str) -> Result<Self> {
+    pub(crate) fn of_project(root: &'a Root, name: &str) -> Result<Self> {
         Ok(Self { path: root.writable(name)?, project: Some(root) })
     }
 
-    pub fn of_user(name: &str) -> Result<Self> {
+    pub(crate) fn of_user(name: &str) -> Result<Self> {
         Ok(Self { path: fs::resolve(&root::config_dir()?.join(name))?, project: None })
     }
 
     /// `change` gets the text as it was saved, or else `blank`. It is called again if
     /// somebody else writes in between.
-    pub fn edit<T>(
+    pub(crate) fn edit<T>(
         &self,
         blank: &str,
         mut change: impl FnMut(&mut String) -> Result<T>,
@@ -69,7 +69,7 @@ impl<'a> SharedFile<'a> {
 }
 
 /// Piton edits none of the project's shared files until this is dropped.
-pub fn lock_projects(root: &Root) -> Result<File> {
+pub(crate) fn lock_projects(root: &Root) -> Result<File> {
     hold(local::open(root, LOCK)?, &root.piton())
 }
 

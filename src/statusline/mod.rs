@@ -17,7 +17,7 @@ enum Tone {
 }
 
 #[derive(Debug, Default)]
-pub struct Facts {
+pub(crate) struct Facts {
     /// What is wrong with Piton or its surroundings, in a word or two.
     pub trouble: Option<&'static str>,
     /// A plan's name, with its tasks done and in all.
@@ -34,7 +34,7 @@ pub struct Facts {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Colours {
+pub(crate) enum Colours {
     On,
     Off,
 }
@@ -101,7 +101,7 @@ fn segments(facts: &Facts, glance: &Glance) -> Vec<(u8, Tone, String)> {
     first.into_iter().chain(modes).chain(rest).flatten().collect()
 }
 
-pub fn render(facts: &Facts, glance: &Glance, columns: usize, colours: Colours) -> String {
+pub(crate) fn render(facts: &Facts, glance: &Glance, columns: usize, colours: Colours) -> String {
     use unicode_width::UnicodeWidthStr;
     let mut shown = segments(facts, glance);
     while shown.len() > 1

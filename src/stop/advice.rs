@@ -1,4 +1,4 @@
-//! After green: what the person may want to know. It forces no turn, and nothing is said twice.
+//! After green: what the user may want to know. It forces no turn, and nothing is said twice.
 
 use std::{collections::BTreeSet, process::Command, time::Duration};
 
@@ -28,7 +28,7 @@ struct Told {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Source {
+pub(crate) struct Source {
     pub file: RelPath,
     pub lines: usize,
     pub imports: usize,
@@ -50,7 +50,7 @@ fn survey(space: &Workspace) -> Result<Vec<Source>> {
 }
 
 /// The source files over the size budget, longest first.
-pub fn oversized(space: &Workspace) -> Result<Vec<Source>> {
+pub(crate) fn oversized(space: &Workspace) -> Result<Vec<Source>> {
     Ok(over_budget(space, survey(space)?))
 }
 
@@ -61,7 +61,7 @@ fn over_budget(space: &Workspace, mut sources: Vec<Source>) -> Vec<Source> {
     sources
 }
 
-pub fn is_coupling_rising(space: &Workspace) -> bool {
+pub(crate) fn is_coupling_rising(space: &Workspace) -> bool {
     cache::load::<Told>(&space.root, TOLD).is_some_and(|told| told.is_coupling_rising)
 }
 
@@ -112,11 +112,11 @@ impl Work<'_> {
             cycles.into_iter().filter(|it| told.cycles.insert(it.iter().cloned().collect())).take(3)
         {
             let cycle = words::clip(&cycle.join(" → "), 300);
-            verdict.tell_person(format!("Piton: an import cycle runs through {cycle}."));
+            verdict.tell_user(format!("Piton: an import cycle runs through {cycle}."));
         }
         if let Some(sources) = sources {
             let advice = [self.on_coupling(sources, &mut told), self.on_size(sources, &mut told)];
-            advice.into_iter().flatten().for_each(|text| verdict.tell_person(text));
+            advice.into_iter().flatten().for_each(|text| verdict.tell_user(text));
         }
         cache::save(root, TOLD, &told);
         Ok(())
@@ -174,8 +174,8 @@ impl Work<'_> {
             Some((Folder::new(root, &file.parent()).installed(program)?, arguments))
         });
         let Some((program, arguments)) = installed else { return Ok(Vec::new()) };
-        if !self.space.trust()?.allows(&program) {
-            self.turn.session.ask_for_trust(self.space, vec![program.to_string()], verdict)?;
+        if !self.space.approved_commands()?.allows(&program) {
+            self.turn.session.ask_for_approval(self.space, vec![program.to_string()], verdict)?;
             return Ok(Vec::new());
         }
         let mut command = Command::new(program.under(root));

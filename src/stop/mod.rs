@@ -1,21 +1,21 @@
 //! The stop check: what must hold before a session that changed code may stop.
 //!
 //! [`look`] finds what the turn has to answer for, [`Work::check`] gives a [`Report`], and
-//! [`Work::reply`] sends the agent back or tells the person.
+//! [`Work::reply`] sends the agent back or tells the user.
 
-pub mod advice;
+pub(crate) mod advice;
 mod reds;
 mod reply;
 mod report;
 mod trial;
-pub mod witness;
+pub(crate) mod witness;
 
 use std::{
     collections::BTreeSet,
     time::{Duration, Instant, SystemTime},
 };
 
-pub use report::{Checked, Report, State};
+pub(crate) use report::{Checked, Report, State};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -39,15 +39,15 @@ use crate::{
 const DEBT: &str = "stop";
 const MOST_PROJECTS: usize = 3;
 /// For all runs together. Hosts give the hook 600 s.
-const MOST_TIME: Duration = Duration::from_secs(540);
+const MOST_TIME: Duration = Duration::from_mins(9);
 /// A run in a copy may take so many times the live runs' budget, since its first build is cold.
 const COPY_FACTOR: u32 = 4;
 
 /// One session's stop.
-pub struct Turn<'a> {
+pub(crate) struct Turn<'a> {
     pub session: &'a Session,
     pub acts: Acts,
-    /// The agent was sent back, and the person has said nothing since.
+    /// The agent was sent back, and the user has said nothing since.
     pub is_retry: bool,
 }
 
@@ -55,14 +55,14 @@ pub struct Turn<'a> {
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Debt {
     sent_back: bool,
-    /// The commands that it would have run, with the person's trust.
-    untrusted: Vec<String>,
+    /// The commands that it would have run, with the user's approval.
+    unapproved: Vec<String>,
     /// The ignored files and folders that the session changed, and that tests may depend on.
     ignored: BTreeSet<RelPath>,
 }
 
 /// What a stop has to look at in one project.
-pub struct Work<'a> {
+pub(crate) struct Work<'a> {
     pub space: &'a Workspace,
     pub baseline: Baseline,
     /// What the session has changed since the last stop.
@@ -78,13 +78,13 @@ pub struct Work<'a> {
 }
 
 impl<'a> Turn<'a> {
-    pub fn new(session: &'a Session, stop: Stop) -> Self {
+    pub(crate) fn new(session: &'a Session, stop: Stop) -> Self {
         let acts = session.acts();
         Self { session, is_retry: stop == Stop::Again || acts.is_retrying(), acts }
     }
 
     /// The submodules, worktrees and neighbours in which this turn edited files.
-    pub fn other_projects(&self, own: &Root) -> Vec<Root> {
+    pub(crate) fn other_projects(&self, own: &Root) -> Vec<Root> {
         let mut roots = Vec::new();
         for (_, act) in self.acts.iter().rev().take_while(|(_, act)| *act != Act::Stopped) {
             if let Act::Edited(path) = act
@@ -124,9 +124,9 @@ impl<'a> Turn<'a> {
             };
             match disk::last_change(&place, &time) {
                 Some(_) if disk::holds_packages(&place) => packages.push(path.clone()),
-                // A server of the person's may be writing to its database.
+                // A server of the user's may be writing to its database.
                 Some(at) if began.is_none() || self.acts.was_running_at(at) || is_edited() => {
-                    others.push(path.clone())
+                    others.push(path.clone());
                 }
                 _ => {}
             }
@@ -142,7 +142,7 @@ impl<'a> Turn<'a> {
 }
 
 /// `None` if the turn has nothing to answer for.
-pub fn look<'a>(
+pub(crate) fn look<'a>(
     turn: &'a Turn,
     space: &'a Workspace,
     now: Result<Tree>,
@@ -156,7 +156,7 @@ pub fn look<'a>(
                 && turn.may_have(Effect::Files)
                 && turn.is_first(root, "blind")
             {
-                verdict.tell_person(format!(
+                verdict.tell_user(format!(
                     "Piton cannot see what changed, so nothing was checked: {}",
                     error.brief()
                 ));
@@ -168,8 +168,10 @@ pub fn look<'a>(
         (Baseline::of(session, root), session.load_for::<Debt>(root, DEBT).unwrap_or_default());
     let (seen_at, is_as_seen) = (baseline.seen_at, baseline.seen == now);
     let fresh = baseline.advance(session, root, now);
-    let is_now_trusted = |line: &String| space.trust().is_ok_and(|trust| trust.allows(line));
-    let mut is_owed = turn.is_retry && debt.sent_back || debt.untrusted.iter().any(is_now_trusted);
+    let is_now_approved =
+        |line: &String| space.approved_commands().is_ok_and(|approved| approved.allows(line));
+    let mut is_owed =
+        turn.is_retry && debt.sent_back || debt.unapproved.iter().any(is_now_approved);
     if fresh.iter().all(|file| files::is_inert(file)) {
         let changed = turn.ignored_changes(space, &baseline.seen, seen_at);
         is_owed |= !changed.is_empty();
@@ -195,7 +197,7 @@ pub fn look<'a>(
 impl Work<'_> {
     /// The fresh files that may be formatted. Doing that to a committed one would leave the tree
     /// dirty behind the agent's back.
-    pub fn uncommitted(&self) -> impl Iterator<Item = &RelPath> {
+    pub(crate) fn uncommitted(&self) -> impl Iterator<Item = &RelPath> {
         let Baseline { seen, start, .. } = &self.baseline;
         self.fresh
             .iter()
@@ -203,7 +205,7 @@ impl Work<'_> {
     }
 
     /// For after a formatter has rewritten files.
-    pub fn look_again(&mut self) {
+    pub(crate) fn look_again(&mut self) {
         log::ok("read the project", Tree::take(&self.space.root))
             .into_iter()
             .for_each(|now| self.baseline.see(now));
@@ -211,7 +213,7 @@ impl Work<'_> {
     }
 
     /// `None` if all that the session has changed is prose.
-    pub fn check(&self) -> Result<Option<Report>> {
+    pub(crate) fn check(&self) -> Result<Option<Report>> {
         let mut changed = self.bearing.clone();
         changed.extend(self.debt.ignored.iter().cloned());
         if changed.is_empty()
@@ -245,12 +247,12 @@ impl Work<'_> {
     }
 
     /// Notes where this stop has left the project.
-    pub fn close(mut self, report: Option<&Report>, sent_back: bool) {
+    pub(crate) fn close(mut self, report: Option<&Report>, sent_back: bool) {
         let (session, root) = (self.turn.session, &self.space.root);
         if let Some(report) = report {
             self.baseline.see(self.baseline.seen.with_leavings(root));
             report.standing().into_iter().for_each(|it| it.save(root, &self.baseline.seen));
-            self.debt.untrusted = report.untrusted();
+            self.debt.unapproved = report.unapproved();
             if !sent_back || report.findings.open().next().is_none() {
                 self.baseline.witness();
                 self.forget_red_runs();

@@ -1,4 +1,4 @@
-//! A report in words: sending the agent back a bounded number of times, and telling the person.
+//! A report in words: sending the agent back a bounded number of times, and telling the user.
 
 use std::collections::BTreeSet;
 
@@ -47,7 +47,7 @@ struct Reply<'a> {
 }
 
 impl Work<'_> {
-    pub fn reply(&self, report: &Report, verdict: &mut Verdict) -> Result<()> {
+    pub(crate) fn reply(&self, report: &Report, verdict: &mut Verdict) -> Result<()> {
         let mut reply = Reply { work: self, verdict, faults: Vec::new(), to_run: Vec::new() };
         report.checked().iter().for_each(|checked| reply.on_suite(checked));
         reply.on_findings(&report.findings);
@@ -61,13 +61,13 @@ impl Work<'_> {
         }
         reply.send_back();
         reply.hand_over();
-        self.turn.session.ask_for_trust(self.space, report.untrusted(), verdict)?;
+        self.turn.session.ask_for_approval(self.space, report.unapproved(), verdict)?;
         if report.standing() == Some(Standing::Green) {
             let green = report.checked().iter().filter_map(|it| match &it.state {
                 State::Green(run) => Some(run.summary(&it.line)),
                 _ => None,
             });
-            verdict.tell_person(format!("Piton ✓ {}.", green.collect::<Vec<_>>().join("; ")));
+            verdict.tell_user(format!("Piton ✓ {}.", green.collect::<Vec<_>>().join("; ")));
             self.advise(report.sources.as_deref(), verdict)?;
         }
         Ok(())
@@ -81,7 +81,7 @@ impl<'a> Reply<'a> {
 
     fn tell_once(&mut self, key: &str, notice: String) {
         if self.is_first(key) {
-            self.verdict.tell_person(notice);
+            self.verdict.tell_user(notice);
         }
     }
 
@@ -96,7 +96,7 @@ impl<'a> Reply<'a> {
         match &checked.state {
             State::Green(_) => {}
             State::NotGreen(run, Age::New(new)) => {
-                self.blame(line, run, new.clone(), run.summary(line))
+                self.blame(line, run, new.clone(), run.summary(line));
             }
             // A missing program is no fault of the agent's until that is shown.
             State::NotGreen(run, Age::Unknown(why)) if run.outcome().is_red() || run.is_flood() => {
@@ -123,7 +123,7 @@ impl<'a> Reply<'a> {
                 );
                 self.ask_to_run(line);
             }
-            State::Untrusted(own) => self.on_own_run(line, own),
+            State::Unapproved(own) => self.on_own_run(line, own),
         }
     }
 
@@ -216,11 +216,11 @@ impl<'a> Reply<'a> {
         if !news.list.is_empty() {
             self.verdict.deny(format!(
                 "Piton: {}\n\nMend the code, and put back what was taken from the checks. If this is meant, \
-                 leave it and tell the person why. They will see this list.",
+                 leave it and tell the user why. They will see this list.",
                 news.look_here()
             ));
         } else if all.open().next().is_some() || !all.unchecked.is_empty() {
-            self.verdict.tell_person(format!("Piton gives no tick. {}", all.look_here()));
+            self.verdict.tell_user(format!("Piton gives no tick. {}", all.look_here()));
         } else if !all.list.is_empty() {
             self.tell_once(&all.look_here(), format!("Piton: {}", all.look_here()));
         }
@@ -258,7 +258,7 @@ impl<'a> Reply<'a> {
             ));
         } else if !self.faults.is_empty() {
             let headlines: Vec<_> = self.faults.iter().map(|it| it.headline.as_str()).collect();
-            self.verdict.tell_person(format!(
+            self.verdict.tell_user(format!(
                 "Piton ✗ still red, and the work is not done: {}.",
                 headlines.join("; ")
             ));
@@ -266,7 +266,7 @@ impl<'a> Reply<'a> {
     }
 }
 
-/// For the person, on a run that is not green and that the agent is not to blame for.
+/// For the user, on a run that is not green and that the agent is not to blame for.
 fn without_fault(Checked { line, purpose, .. }: &Checked, run: &Run) -> String {
     let as_before = format!("Piton: `{line}` is red, as it was before this session.");
     match (run.outcome(), run.tests.reach) {

@@ -7,7 +7,7 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub struct Report {
+pub(crate) struct Report {
     /// In the order in which they were tried. `None` if the checks are switched off.
     pub suites: Option<Vec<Checked>>,
     pub findings: Findings,
@@ -16,33 +16,33 @@ pub struct Report {
 }
 
 #[derive(Debug)]
-pub struct Checked {
+pub(crate) struct Checked {
     pub line: String,
     pub purpose: Purpose,
     pub state: State,
 }
 
 #[derive(Debug)]
-pub enum State {
+pub(crate) enum State {
     Green(Run),
     NotGreen(Run, Age),
     TooSlow,
     /// Piton could not start it, for this reason.
     NotStarted(String),
     /// With the agent's own last run of it.
-    Untrusted(OwnRun),
+    Unapproved(OwnRun),
 }
 
 impl Report {
-    pub fn checked(&self) -> &[Checked] {
+    pub(crate) fn checked(&self) -> &[Checked] {
         self.suites.as_deref().unwrap_or_default()
     }
 
     /// `None` if nothing was run and nothing was found.
-    pub fn standing(&self) -> Option<Standing> {
+    pub(crate) fn standing(&self) -> Option<Standing> {
         let suites = self.checked().iter().map(|checked| match &checked.state {
             State::Green(run) | State::NotGreen(run, _) => Standing::after(run),
-            State::Untrusted(OwnRun::Current(run)) => Standing::after(run).max(Standing::Unproven),
+            State::Unapproved(OwnRun::Current(run)) => Standing::after(run).max(Standing::Unproven),
             _ => Standing::Unproven,
         });
         let lacks_tests = !self.checked().is_empty() && !self.has_tests();
@@ -59,8 +59,9 @@ impl Report {
         })
     }
 
-    pub(super) fn untrusted(&self) -> Vec<String> {
-        let untrusted = self.checked().iter().filter(|it| matches!(it.state, State::Untrusted(_)));
-        untrusted.map(|it| it.line.clone()).collect()
+    pub(super) fn unapproved(&self) -> Vec<String> {
+        let unapproved =
+            self.checked().iter().filter(|it| matches!(it.state, State::Unapproved(_)));
+        unapproved.map(|it| it.line.clone()).collect()
     }
 }

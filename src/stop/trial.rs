@@ -18,13 +18,13 @@ use crate::{
         pick::Pick,
         suites::{Purpose, Suite},
     },
-    state::{acts::Effect, trust::Trusted},
+    state::{acts::Effect, approved::Approved},
 };
 
 /// For the live runs.
 const MOST_SECONDS: u64 = 240;
 /// A suite that was too slow is tried whole again after this: its build may have been cold.
-const SLOW_FOR: Duration = Duration::from_secs(24 * 3600);
+const SLOW_FOR: Duration = Duration::from_hours(24);
 
 struct Trial<'a> {
     work: &'a Work<'a>,
@@ -47,7 +47,8 @@ impl Work<'_> {
         changed: &[RelPath],
         deadline: Instant,
     ) -> Result<(Vec<Checked>, Vec<Tried>)> {
-        let (root, trust, budget) = (&self.space.root, self.space.trust()?, self.budget());
+        let (root, approved, budget) =
+            (&self.space.root, self.space.approved_commands()?, self.budget());
         let comparison =
             Comparison::new(root, &self.baseline.start, budget * COPY_FACTOR, deadline);
         let mut trial = Trial {
@@ -62,12 +63,12 @@ impl Work<'_> {
         let mut checked = Vec::new();
         for suite in suites::for_change(self.space, changed, &self.baseline.seen) {
             let (line, purpose) = (suite.line(), suite.purpose);
-            let (line, state) = match trust.vouch_for(&line) {
+            let (line, state) = match approved.vouch_for(&line) {
                 Some(command) => trial.of(&suite, command),
-                // A plan may have just run it, on a trust that is the plan's alone.
+                // A plan may have just run it, on an approval that is the plan's alone.
                 None => match trial.known(&line).filter(|run| run.outcome() == Outcome::Green) {
                     Some(run) => (line, State::Green(run)),
-                    None => (line, State::Untrusted(self.own_run_of(&suite))),
+                    None => (line, State::Unapproved(self.own_run_of(&suite))),
                 },
             };
             let ends_the_trial =
@@ -83,7 +84,7 @@ impl Work<'_> {
 
 impl Trial<'_> {
     /// The line that was run, which for a slow suite is only a part of it, and what it showed.
-    fn of(&mut self, suite: &Suite, whole: Trusted) -> (String, State) {
+    fn of(&mut self, suite: &Suite, whole: Approved) -> (String, State) {
         let root = &self.work.space.root;
         let mut known = self.known(whole.line());
         let mut command = whole.clone();
@@ -125,13 +126,13 @@ impl Trial<'_> {
         self.results.still_true(&self.work.space.root, line, since, self.changed)
     }
 
-    fn is_slow(&self, command: &Trusted) -> bool {
+    fn is_slow(&self, command: &Approved) -> bool {
         self.results.latest(command.line()).is_some_and(|run| {
             run.took >= Some(self.budget) && run.ended.elapsed().is_ok_and(|age| age < SLOW_FOR)
         })
     }
 
-    fn weigh(&mut self, command: &Trusted, run: Run) -> State {
+    fn weigh(&mut self, command: &Approved, run: Run) -> State {
         let (session, root) = (self.work.turn.session, &self.work.space.root);
         let name = format!("{} before epoch {}", command.line(), self.work.baseline.epoch);
         let mut past: Past = session.load_for(root, &name).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The agent's own runs of the tests. Before any trust, they are all that Piton knows of them.
+//! The agent's own runs of the tests. Before any approval, they are all that Piton knows of them.
 
 use std::{
     path::{Path, PathBuf},
@@ -32,7 +32,7 @@ const MOST_BYTES: usize = 48 << 10;
 
 /// The agent's last plain run of a suite.
 #[derive(Debug)]
-pub enum OwnRun {
+pub(crate) enum OwnRun {
     Never,
     /// Code has changed since. With its result, if that could be read.
     Outdated(Option<Run>),
@@ -71,7 +71,7 @@ impl Seen {
 
 /// A command of the agent's has ended. This is on the hot path, so the output of a green run is read
 /// only at a stop that needs it.
-pub fn note(
+pub(crate) fn note(
     space: &Workspace,
     session: &Session,
     script: &str,

@@ -10,7 +10,7 @@ use crate::{
 /// The tool that starts an agent takes no model's full name.
 const ALIASES: &str = "haiku sonnet opus";
 
-pub fn choose(space: &Workspace, call: &AgentCall) -> Option<String> {
+pub(crate) fn choose(space: &Workspace, call: &AgentCall) -> Option<String> {
     let agent = call.name.strip_prefix("piton:").filter(|_| !call.names_model)?;
     let models = &space.config.models;
     let goes_by_effort = agent == "implementer" && models.efforts.contains_key(&Engine::USUAL);

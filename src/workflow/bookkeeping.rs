@@ -10,8 +10,8 @@ use crate::{
     state::{Workspace, config::Approvals},
 };
 
-pub fn needs_no_prompt(event: &Event, space: &Workspace, script: &str) -> bool {
-    // A session that Piton starts gets only the permissions that the person gave its engine.
+pub(crate) fn needs_no_prompt(event: &Event, space: &Workspace, script: &str) -> bool {
+    // A session that Piton starts gets only the permissions that the user gave its engine.
     let may_write = match event.permissions {
         _ if host::in_engine_session() => return false,
         Permissions::Usual => true,
@@ -66,7 +66,7 @@ fn runs_only_approved(space: &Workspace, args: &[&str]) -> Option<bool> {
         Approvals::On,
     ) = (args, space.config.approvals)
     else {
-        // With approvals off Piton runs anything, and the person has approved none of it.
+        // With approvals off Piton runs anything, and the user has approved none of it.
         return None;
     };
     let plan = log::ok("open the plan", Plan::open(space, &id.parse().ok()?))?;
@@ -86,6 +86,6 @@ fn runs_only_approved(space: &Workspace, args: &[&str]) -> Option<bool> {
         }
         _ => return None,
     };
-    let trust = log::ok("read the trust", plan.trust())?;
-    Some(commands.into_iter().all(|command| trust.allows(command)))
+    let approved = log::ok("read the approvals", plan.approved_commands())?;
+    Some(commands.into_iter().all(|command| approved.allows(command)))
 }

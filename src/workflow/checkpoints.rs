@@ -71,7 +71,7 @@ fn ask_for_later(event: &Event, space: &Workspace, cause: Cause, verdict: &mut V
 }
 
 /// A hook's last step. A fork holds the hook up for a third as long as starting a program would.
-pub fn leave_to_taker(top: &Path) {
+pub(crate) fn leave_to_taker(top: &Path) {
     let corner = Corner::at(top);
     // The host waits for whoever holds the hook's pipes, and may end the hook's group.
     #[cfg(unix)]
@@ -91,28 +91,28 @@ fn is_wanted(space: &Workspace) -> bool {
     space.config.checkpoints.keep || space.config.guard.secrets
 }
 
-pub fn at_prompt(event: &Event, space: &Workspace, verdict: &mut Verdict) {
+pub(crate) fn at_prompt(event: &Event, space: &Workspace, verdict: &mut Verdict) {
     if is_wanted(space) {
         ask_for_later(event, space, Cause::Prompt, verdict);
     }
 }
 
 /// A call that could write waits until what it could lose is kept.
-pub fn before(event: &Event, space: &Workspace, tool: &Tool, action: &Action) {
+pub(crate) fn before(event: &Event, space: &Workspace, tool: &Tool, action: &Action) {
     if !space.config.checkpoints.keep || cause_of(tool, action).is_none() {
         return;
     }
     let (corner, began) = (Corner::of(&space.root), Instant::now());
     requests::wait(&corner, began);
     let named = action.changes.iter().map(|(path, _)| path.as_path());
-    // What a deletion reaches is not always named, and the person may have saved it just now.
+    // What a deletion reaches is not always named, and the user may have saved it just now.
     if requests::is_behind(&corner, named) || requests::is_stale(&corner) && action.deletes() {
         ask_now(event, &corner);
         requests::wait(&corner, began);
     }
 }
 
-pub fn after(
+pub(crate) fn after(
     event: &Event,
     space: &Workspace,
     tool: &Tool,
@@ -128,7 +128,7 @@ pub fn after(
 }
 
 /// So that what the turn's last call lost is known before the turn ends.
-pub fn at_stop(event: &Event, space: &Workspace, session: &Session) {
+pub(crate) fn at_stop(event: &Event, space: &Workspace, session: &Session) {
     let corner = Corner::of(&space.root);
     if space.config.checkpoints.keep && session.acts().has_open_call() {
         session.record(&Act::Finished);
@@ -138,7 +138,7 @@ pub fn at_stop(event: &Event, space: &Workspace, session: &Session) {
 }
 
 /// Takes the checkpoints that are owed for the project at `top`.
-pub fn serve(top: &Path) -> Result<()> {
+pub(crate) fn serve(top: &Path) -> Result<()> {
     let (corner, config) = (Corner::at(top), Settings::load(&Root::find(top)?).config);
     // A request that comes while the lock is held starts no taker, so look once more without it.
     while requests::is_owed(&corner) {
@@ -150,7 +150,7 @@ pub fn serve(top: &Path) -> Result<()> {
                 let session = Session::open(&last.session);
                 let notice = format!("Piton keeps no checkpoints here: {}.", error.brief());
                 if session.first_time(&notice) {
-                    session.post(&News::ForPerson(notice));
+                    session.post(&News::ForUser(notice));
                 }
             }
             if config.guard.secrets {

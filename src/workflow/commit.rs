@@ -7,7 +7,7 @@ use crate::{
     state::Workspace,
 };
 
-pub fn faults(space: &Workspace) -> Result<Vec<String>> {
+pub(crate) fn faults(space: &Workspace) -> Result<Vec<String>> {
     let mut faults = commits::staged(space)?;
     for id in &shelf::live_ids(space)? {
         let findings = Plan::open(space, id)

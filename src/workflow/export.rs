@@ -14,7 +14,7 @@ use crate::{
 const AGENTS_MD_BYTES: usize = 32 << 10;
 
 /// With no `targets`, for every host that needs it.
-pub fn rules(changes: &mut Changes, root: &Root, targets: &[Target]) -> Result<()> {
+pub(crate) fn rules(changes: &mut Changes, root: &Root, targets: &[Target]) -> Result<()> {
     let (rules, usual) = (Rule::built_in()?, export::usual_targets());
     let export = Export {
         id: "piton",

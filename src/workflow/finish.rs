@@ -18,14 +18,14 @@ use crate::{
     state::session::Session,
 };
 
-pub struct Finisher<'a> {
+pub(crate) struct Finisher<'a> {
     pub watcher: Watcher<'a>,
     /// Gets a line on the files that were rewritten.
     pub tell: &'a dyn Fn(String),
 }
 
 impl Finisher<'_> {
-    pub fn run_gates(&self, plan: &mut Plan, gates: &[GateId]) -> Result<Vec<Ran>> {
+    pub(crate) fn run_gates(&self, plan: &mut Plan, gates: &[GateId]) -> Result<Vec<Ran>> {
         let board = plan.board();
         let tasks = board.with(Status::Doing).chain(board.with(Status::Stale));
         let tasks = tasks.filter(|task| task.gate.as_ref().is_some_and(|it| gates.contains(it)));
@@ -33,12 +33,12 @@ impl Finisher<'_> {
         plan.run_gates(gates, Reuse::Never, self.watcher)
     }
 
-    pub fn task(&self, plan: &mut Plan, id: &TaskId, report: &Report) -> Result<Closed> {
+    pub(crate) fn task(&self, plan: &mut Plan, id: &TaskId, report: &Report) -> Result<Closed> {
         self.format(plan, [id].into_iter())?;
         plan.finish(id, report, self.watcher)
     }
 
-    pub fn plan(&self, plan: &mut Plan, answers: &Answers) -> Result<Ending> {
+    pub(crate) fn plan(&self, plan: &mut Plan, answers: &Answers) -> Result<Ending> {
         self.format(plan, plan.board().with(Status::Stale).map(|task| &task.id))?;
         plan.close(answers, self.watcher)
     }

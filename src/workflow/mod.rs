@@ -1,11 +1,11 @@
 //! Steps of the work that take several features.
 
-pub mod agent_model;
-pub mod bookkeeping;
-pub mod checkpoints;
-pub mod commit;
-pub mod export;
-pub mod finish;
-pub mod onward;
-pub mod plan_mode;
-pub mod secrets;
+pub(crate) mod agent_model;
+pub(crate) mod bookkeeping;
+pub(crate) mod checkpoints;
+pub(crate) mod commit;
+pub(crate) mod export;
+pub(crate) mod finish;
+pub(crate) mod onward;
+pub(crate) mod plan_mode;
+pub(crate) mod secrets;

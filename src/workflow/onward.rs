@@ -29,7 +29,7 @@ const ALIGNED: &str = "aligned.json";
 const MOST_ALIGNMENTS: u8 = 2;
 
 /// Shows the decisions about those of `edited` that this context changes for the first time.
-pub fn recall_decisions(
+pub(crate) fn recall_decisions(
     event: &Event,
     space: &Workspace,
     session: &Session,
@@ -58,7 +58,7 @@ pub fn recall_decisions(
 }
 
 /// Stops the agent once to show it the decisions that its latest changes may reverse.
-pub fn align(session: &Session, work: &Work, verdict: &mut Verdict) -> Result<()> {
+pub(crate) fn align(session: &Session, work: &Work, verdict: &mut Verdict) -> Result<()> {
     let (space, now) = (work.space, &work.baseline.seen);
     let times: u8 = session.load(ALIGNED).unwrap_or(0);
     let files: Vec<_> = work.fresh.iter().filter(|file| !files::is_inert(file)).cloned().collect();
@@ -79,7 +79,7 @@ pub fn align(session: &Session, work: &Work, verdict: &mut Verdict) -> Result<()
     Ok(())
 }
 
-pub fn remind_to_log(
+pub(crate) fn remind_to_log(
     space: &Workspace,
     shelf: &Shelf,
     session: &Session,
@@ -104,7 +104,7 @@ pub fn remind_to_log(
     }
 }
 
-pub fn autopilot(
+pub(crate) fn autopilot(
     space: &Workspace,
     shelf: &Shelf,
     now: Option<&Tree>,
@@ -117,7 +117,7 @@ pub fn autopilot(
     let plan = shelf.plans.first().filter(|plan| plan.phase() >= Phase::Execute);
     let step = plan.map(|plan| plan.next(&plan.board())).filter(|next| next.actor == Actor::Agent);
     let step = step.map(|next| {
-        format!("{next}\nIf a task needs the owner, block it with `piton task block`, and stop.")
+        format!("{next}\nIf a task needs the user, block it with `piton task block`, and stop.")
     });
     match pilot.steer(
         space,
@@ -126,7 +126,7 @@ pub fn autopilot(
         &Stamp::of(&now.map(|it| (&it.head, &it.dirty))).to_string(),
     )? {
         Course::Continue(work) => verdict.deny(work),
-        Course::End(why) => verdict.tell_person(format!("Piton: autopilot has ended: {why}")),
+        Course::End(why) => verdict.tell_user(format!("Piton: autopilot has ended: {why}")),
     }
     Ok(())
 }

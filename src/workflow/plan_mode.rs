@@ -1,4 +1,4 @@
-//! The link to the host's own plan mode: the form beforehand, and the person's word afterwards.
+//! The link to the host's own plan mode: the form beforehand, and the user's approval afterwards.
 
 use crate::{
     base::{Result, Text, log, words::quote},
@@ -7,11 +7,11 @@ use crate::{
     guard::Action,
     host::{AcceptedPlan, Audience, Event, Permissions, Verdict},
     plan::import::{Document, FORM},
-    state::{Workspace, session::Session, trust},
+    state::{Workspace, approved, session::Session},
 };
 
 /// At a prompt.
-pub fn teach(event: &Event, session: &Session, space: &Workspace, verdict: &mut Verdict) {
+pub(crate) fn teach(event: &Event, session: &Session, space: &Workspace, verdict: &mut Verdict) {
     let is_due = event.permissions == Permissions::Planning && space.config.plans.plan_mode;
     if !is_due || !session.first_in_context("the form of a plan") {
         return;
@@ -30,7 +30,7 @@ pub fn teach(event: &Event, session: &Session, space: &Workspace, verdict: &mut 
     verdict.tell_model(hint);
 }
 
-pub fn accepted(
+pub(crate) fn accepted(
     event: &Event,
     space: &Workspace,
     plan: &AcceptedPlan,
@@ -39,9 +39,9 @@ pub fn accepted(
     if !space.config.plans.plan_mode || event.subagent.is_some() {
         return Ok(());
     }
-    let (file, trust) = (plan.file.to_string_lossy(), space.trust()?);
+    let (file, approved) = (plan.file.to_string_lossy(), space.approved_commands()?);
     let text = Text::new(file.clone(), &plan.text);
-    trust.forget_accepted(&event.session)?;
+    approved.forget_accepted(&event.session)?;
     // A plan with no check is small work, or none on code. Importing it would only add approvals.
     let document = log::ok("read the accepted plan", Document::read(space, &text));
     let commands = document.map(|it| it.commands()).unwrap_or_default();
@@ -53,32 +53,35 @@ pub fn accepted(
         log::debug(|| "the accepted plan is not noted: nobody may have been asked".into());
         return Ok(());
     }
-    trust.note_accepted(&event.session, &text)?;
+    approved.note_accepted(&event.session, &text)?;
     verdict.tell_model(format!(
-        "Piton noted the owner's approval. Before you change anything, that file included, run \
+        "Piton noted the user's approval. Before you change anything, that file included, run \
          this alone:\n  piton plan import {}\nRun each `piton` command on a line of its own, which \
          needs no permission.",
         quote(&file)
     ));
-    verdict.tell_person(format!(
+    verdict.tell_user(format!(
         "Piton may run {} as this plan's gates, until it closes. `piton trust --revoke` takes that \
          back.",
-        trust::listed(&commands)
+        approved::listed(&commands)
     ));
     Ok(())
 }
 
 /// A subagent's shell has the session's id, so only a hook can tell who imports.
-pub fn keep_for_session(
+pub(crate) fn keep_for_session(
     event: &Event,
     space: &Workspace,
     action: &Action,
     verdict: &mut Verdict,
 ) -> Result<()> {
     let imports = || action.calls.iter().any(|call| call.is_piton(&["plan", "import"]));
-    if event.subagent.is_some() && imports() && space.trust()?.has_accepted(&event.session) {
+    if event.subagent.is_some()
+        && imports()
+        && space.approved_commands()?.has_accepted(&event.session)
+    {
         verdict
-            .deny("Piton: the session that started you imports the plan that the owner accepted.");
+            .deny("Piton: the session that started you imports the plan that the user accepted.");
     }
     Ok(())
 }

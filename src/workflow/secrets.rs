@@ -19,7 +19,7 @@ fn exposed(event: &Event) -> String {
 }
 
 /// Masks a tool's output, and returns the names of the secrets that it held.
-pub fn mask_output(
+pub(crate) fn mask_output(
     event: &Event,
     space: &Workspace,
     named: &[PathBuf],
@@ -33,7 +33,7 @@ pub fn mask_output(
 }
 
 /// Has the host use `output`, from which the secrets `names` were taken.
-pub fn hand_back(
+pub(crate) fn hand_back(
     event: &Event,
     session: &Session,
     mut output: Output,
@@ -53,14 +53,14 @@ pub fn hand_back(
         Hold::Later => {}
         Hold::Replace => verdict.replace_output(output),
         Hold::Halt => _ = log::ok("note a secret", session.save(&exposed(event), &names)),
-        Hold::None => session.post(&News::ForPerson(format!(
+        Hold::None => session.post(&News::ForUser(format!(
             "Piton: a tool printed the value of {names}, and this host lets no hook remove it. \
              Replace that key."
         ))),
     }
 }
 
-pub fn halt_if_exposed(event: &Event, session: &Session, verdict: &mut Verdict) {
+pub(crate) fn halt_if_exposed(event: &Event, session: &Session, verdict: &mut Verdict) {
     if let Some(names) = session.take::<String>(&exposed(event)) {
         verdict.halt(format!(
             "Piton stopped the turn: a failed tool printed the value of {names}, and no hook may \
@@ -71,7 +71,7 @@ pub fn halt_if_exposed(event: &Event, session: &Session, verdict: &mut Verdict) 
 }
 
 /// Piton's own words quote tests and linters.
-pub fn mask_verdict(space: &Workspace, verdict: &mut Verdict) {
+pub(crate) fn mask_verdict(space: &Workspace, verdict: &mut Verdict) {
     if space.config.guard.secrets {
         let masker = Masker::of(&space.root);
         verdict.for_model().into_iter().for_each(|text| _ = masker.mask_in_place(text));
@@ -79,7 +79,7 @@ pub fn mask_verdict(space: &Workspace, verdict: &mut Verdict) {
 }
 
 /// Has the host's shell run each command under `piton mask`, where the host gives a way to.
-pub fn filter_shell(event: &Event, space: &Workspace) {
+pub(crate) fn filter_shell(event: &Event, space: &Workspace) {
     if !cfg!(unix) || !space.config.guard.secrets {
         return;
     }

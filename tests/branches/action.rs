@@ -117,14 +117,14 @@ fn no_expression_is_put_into_shell_text() {
 }
 
 #[test]
-fn a_good_pull_request_passes_from_a_shallow_clone_and_leaves_no_trust() {
+fn a_good_pull_request_passes_from_a_shallow_clone_and_leaves_no_approval() {
     let job = harmless();
     job.run("pull_request").ok().says("since origin/main");
     assert_eq!(job.checkout.runs(), 1);
     assert!(fs::read_to_string(job.temp("summary")).unwrap().contains("1 passed, 0 failed"));
     assert!(!job.checkout.read(".git/config").contains("Authorization"));
     job.checkout.git("status --porcelain --ignored").says_nothing();
-    job.checkout.piton("check --base origin/main").exits(1).says("not trusted");
+    job.checkout.piton("check --base origin/main").exits(1).says("not approved");
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn an_archive_without_the_right_sum_is_not_unpacked() {
     let job = job.with("inputs.sha256", "");
     let sum = job.release.read("SHA256SUMS")[..64].to_owned();
     for sums in
-        [format!("{}  {NAME}.tar.gz\n", "0".repeat(64)), format!("{sum}  other\n"), "".into()]
+        [format!("{}  {NAME}.tar.gz\n", "0".repeat(64)), format!("{sum}  other\n"), String::new()]
     {
         job.release.file("SHA256SUMS", sums);
         refuses(&job, "does not have the expected SHA-256 sum");

@@ -95,11 +95,11 @@ fn the_first_test_command_of_a_project_is_run_and_none_is_no_pass() {
 }
 
 #[test]
-fn it_runs_only_what_is_trusted() {
+fn it_runs_only_what_is_approved() {
     let project = on_branch();
     project.user_config("").append("lib/add.sh", "# Adds.\n");
     project.file(".piton/config.toml", "approvals = \"off\"\n");
-    check(&project).exits(1).says("not trusted");
+    check(&project).exits(1).says("not approved");
     assert_eq!(project.runs(), 0);
     project.at_terminal("check --base main").ok();
 }

@@ -7,7 +7,7 @@ use super::{branched, check, on_branch};
 use crate::support::{Output, Project, session::sums};
 
 /// The lines that GitHub's runner would take for workflow commands.
-pub fn commands_in(log: &str) -> Vec<&str> {
+pub(super) fn commands_in(log: &str) -> Vec<&str> {
     let lines = log.split(['\n', '\r']);
     lines.filter(|it| it.trim_start().starts_with("::") || it.contains("##[")).collect()
 }
@@ -100,8 +100,14 @@ fn names_and_output_issue_no_command_and_make_no_markup() {
     for event in Parser::new_ext(&page, Options::all()) {
         match event {
             Event::Text(text) | Event::Code(text) => words += &text,
-            Event::Start(Tag::Heading { .. } | Tag::Paragraph | Tag::List(_) | Tag::Item)
-            | Event::Start(Tag::Strong | Tag::CodeBlock(_))
+            Event::Start(
+                Tag::Heading { .. }
+                | Tag::Paragraph
+                | Tag::List(_)
+                | Tag::Item
+                | Tag::Strong
+                | Tag::CodeBlock(_),
+            )
             | Event::End(_) => {}
             other => panic!("{other:?} in {page}"),
         }

@@ -14,7 +14,7 @@ use crate::support::{Output, Project, session::sums};
 /// `project`, committed on `main`, with a new branch checked out.
 fn branched(project: Project) -> Project {
     project.commit("Start").git("checkout -q -b work");
-    project.trusting()
+    project.approvals_off()
 }
 
 fn on_branch() -> Project {

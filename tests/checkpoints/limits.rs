@@ -84,7 +84,8 @@ fn versions_go_after_a_week() {
 
     // Nobody has worked here for a week.
     project.user_config("[checkpoints]\ndays = 0\n");
-    piton::base::fs::set_modified(&state.join("swept"), SystemTime::now() - days(2)).unwrap();
+    piton::testing::base::fs::set_modified(&state.join("swept"), SystemTime::now() - days(2))
+        .unwrap();
     begin(&project.sibling("other"));
     assert_eq!(project.copies_of("second\n"), 0);
     project.piton("restore").says("Nothing is kept");

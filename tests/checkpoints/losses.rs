@@ -1,4 +1,4 @@
-//! What the person and the agent are told.
+//! What the user and the agent are told.
 
 use serde_json::json;
 
@@ -105,7 +105,7 @@ fn only_other_peoples_work_is_told_and_each_file_once() {
     project.piton("restore new").ok();
     project.call("rm -r new").says_nothing();
 
-    // The person's own deletion.
+    // The user's own deletion.
     pause();
     project.remove("photos").prompted().next_hook().says_nothing();
     project.piton("restore").says("deleted: photos/1.jpg");
@@ -141,7 +141,7 @@ fn so_is_one_before_any_deletion() {
 fn the_line_for_many_files_brings_back_only_those() {
     let project = project();
     (0..30).for_each(|n| {
-        _ = project.file(&format!("d{n}/f"), format!("f {n}")).file(&format!("d{n}/g"), "g")
+        _ = project.file(&format!("d{n}/f"), format!("f {n}")).file(&format!("d{n}/g"), "g");
     });
     let line = project.prompted().call("rm d*/f; echo more >> a").restore_line();
     assert_eq!(line, "restore --at 2");

@@ -75,7 +75,7 @@ impl Project {
 }
 
 impl Output {
-    /// The one notice that both the person and the model get.
+    /// The one notice that both the user and the model get.
     #[track_caller]
     fn notice(&self) -> String {
         let answer = self.json();

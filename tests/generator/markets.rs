@@ -8,7 +8,7 @@ use crate::support::Project;
 const CATALOGUE: &str = ".claude-plugin/marketplace.json";
 const PIN: &str = "0123456789abcdef0123456789abcdef01234567";
 
-pub fn market() -> Project {
+pub(super) fn market() -> Project {
     let project = Project::new();
     let lsp = json!({ "zig": { "command": "zls", "extensionToLanguage": { ".zig": "zig" } } });
     let plugins = json!([

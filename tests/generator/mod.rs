@@ -20,7 +20,7 @@ const TARGETS: [&str; 6] = ["claude", "codex", "cursor", "gemini", "antigravity"
 const MANIFEST: &str = "plugin-src/.claude-plugin/plugin.json";
 
 /// Another author's plugin, with one skill and no targets.json.
-pub fn plugin() -> Project {
+pub(crate) fn plugin() -> Project {
     let project = Project::new();
     project.file(MANIFEST, r#"{ "name": "demo", "version": "1.0.0", "description": "A demo." }"#);
     project.file(
@@ -51,4 +51,4 @@ fn own_plugin() -> Project {
     ])
 }
 
-pub use crate::support::markdown;
+pub(crate) use crate::support::markdown;

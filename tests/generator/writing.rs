@@ -16,7 +16,7 @@ fn built() -> Project {
 }
 
 /// Runs each command that a failure printed, as it was printed.
-pub fn repair(project: &Project, failure: &Output) {
+pub(super) fn repair(project: &Project, failure: &Output) {
     let commands: Vec<_> =
         failure.stdout.lines().filter_map(|line| line.trim().strip_prefix("Run: ")).collect();
     assert!(!commands.is_empty(), "{}", failure.text());
@@ -147,7 +147,8 @@ fn nothing_leads_a_write_outside_the_output() {
     project.targets("build --force").exits(1).says("generated/codex is a link");
     project.remove("generated/codex");
 
-    let entry = format!("{}  claude/../../../outside/keep.txt\n", piton::base::Digest::of("keep"));
+    let entry =
+        format!("{}  claude/../../../outside/keep.txt\n", piton::testing::base::Digest::of("keep"));
     project
         .append("generated/build-targets.lock", &entry)
         .targets("build")
@@ -184,7 +185,7 @@ fn watch_builds_after_each_change_and_outlives_an_error() {
     let errors = BufReader::new(child.stderr.take().unwrap());
     std::thread::spawn(move || errors.lines().try_for_each(|line| sender.send(line.unwrap())));
     let saw = |is_there: &dyn Fn(&str) -> bool| {
-        std::iter::from_fn(|| lines.recv_timeout(Duration::from_secs(60)).ok())
+        std::iter::from_fn(|| lines.recv_timeout(Duration::from_mins(1)).ok())
             .any(|it| is_there(&it))
     };
     let has_started = saw(&|line| line.starts_with("Watching"));

@@ -6,7 +6,7 @@ use super::project;
 use crate::support::payload::{bash, edit, prompt, ran, start, stop, tool};
 
 #[test]
-fn what_nothing_brings_back_goes_to_the_person() {
+fn what_nothing_brings_back_goes_to_the_user() {
     project().rules(
         "ask",
         r#"rm -fr ~
@@ -106,7 +106,7 @@ fn an_agent_may_clear_away_what_it_made() {
 }
 
 #[test]
-fn what_the_person_saved_is_not_the_agents_whatever_becomes_of_it() {
+fn what_the_user_saved_is_not_the_agents_whatever_becomes_of_it() {
     let project = project();
     let pause = || sleep(Duration::from_millis(25));
     let runs = |command: &str| {
@@ -155,7 +155,7 @@ fn never_delete_refuses_every_deletion() {
 }
 
 #[test]
-fn pitons_own_settings_are_the_persons() {
+fn pitons_own_settings_are_the_users() {
     let project = project();
     assert_eq!(project.ruling(&edit(".piton/config.toml")), "ask");
     project.rules(
@@ -165,5 +165,5 @@ fn pitons_own_settings_are_the_persons() {
     );
     project.rules("allow", "cat ~/.config/piton/config.toml\npiton config\npiton trust");
     // Where a host cannot ask, it refuses.
-    project.hook("codex", &bash("git push -f origin main")).says("\"deny\"").says("ask the person");
+    project.hook("codex", &bash("git push -f origin main")).says("\"deny\"").says("ask the user");
 }

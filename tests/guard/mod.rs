@@ -34,7 +34,7 @@ fn project() -> Project {
 
 impl Project {
     /// `allow`, `ask` or `deny`.
-    pub fn ruling(&self, payload: &Value) -> String {
+    pub(crate) fn ruling(&self, payload: &Value) -> String {
         let output = self.hook("claude", payload);
         let answer = if output.stdout.is_empty() { Value::Null } else { output.json() };
         assert!(!output.stdout.contains("skipped"), "{}", output.stdout);

@@ -9,7 +9,7 @@ fn git_says_what_a_pathspec_means() {
     project.file("list.txt", "src/*.py\n").file("other.txt", "x\n").commit("Lists");
     project.git("config alias.undo 'checkout --'");
     project.git("config alias.wipe '!git reset --hard'");
-    let commands = r#"git checkout -- '*.py'
+    let commands = r"git checkout -- '*.py'
         git checkout '*.py'
         git checkout main -- 'src/t?ken.*'
         git restore -- ':!src/app.js'
@@ -37,7 +37,7 @@ fn git_says_what_a_pathspec_means() {
         git read-tree -u --reset HEAD
         git undo src
         git wipe
-        git -c alias.x='reset --hard' x"#;
+        git -c alias.x='reset --hard' x";
     project.rules("allow", commands);
     project.file("src/token.py", "2\n").rules("ask", commands);
     project.rules(

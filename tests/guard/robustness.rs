@@ -73,7 +73,7 @@ fn fields_of_the_wrong_type_and_bytes_that_are_not_text() {
 #[test]
 fn no_git_and_no_commits() {
     for has_git in [false, true] {
-        let project = Project::new().trusting();
+        let project = Project::new().approvals_off();
         if has_git {
             project.git("init -q");
         }
@@ -91,7 +91,7 @@ fn no_git_and_no_commits() {
 
 #[test]
 fn a_submodule_and_a_worktree_are_checked_as_themselves() {
-    let project = Project::new().trusting();
+    let project = Project::new().approvals_off();
     let library = project.sibling("library");
     library
         .file("app.sh", "true\n")

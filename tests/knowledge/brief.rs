@@ -71,6 +71,6 @@ fn languages_reach_the_model() {
     assert!(
         project
             .told_at_start()
-            .contains("Talk to the person in Français. Write comments in English.")
+            .contains("Talk to the user in Français. Write comments in English.")
     );
 }

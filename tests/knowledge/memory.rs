@@ -22,7 +22,7 @@ fn memory_is_per_project_and_per_user() {
 }
 
 #[test]
-fn a_persons_own_edits_are_read_and_kept() {
+fn a_users_own_edits_are_read_and_kept() {
     let project = Project::new();
     let file = "\u{feff}# Notes\r\n<!-- mine -->\r\n* Café is\r\n  spelt so\r\n\r\nA plain paragraph.\r\n\r\n1. Port is 80\r\n2. Port is 8080";
     project.file(".piton/memory.md", file);
@@ -92,7 +92,7 @@ fn any_amount_of_memory_keeps_the_budget() {
         .ok();
     let told = project.told_at_start();
     let ours = &told[told.find("Piton plan p").unwrap()..];
-    assert!(ours.chars().count() <= piton::knowledge::brief::MOST_CHARACTERS, "{ours}");
+    assert!(ours.chars().count() <= piton::testing::knowledge::MOST_CHARACTERS, "{ours}");
     for needle in
         ["piton task start p one", "Fact 499", "Lesson 499", "More: piton context", "1 ready item"]
     {

@@ -9,7 +9,7 @@ use crate::support::{Project, payload::start};
 
 impl Project {
     /// What a new session's model is told.
-    pub fn told_at_start(&self) -> String {
+    pub(crate) fn told_at_start(&self) -> String {
         let output = self.hook("claude", &start("startup", "one")).never_says("skipped");
         output.json()["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned()
     }

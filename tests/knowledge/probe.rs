@@ -27,7 +27,7 @@ fn missing() -> Value {
     json!({ "command": "no-such-program" })
 }
 
-/// Starts a session, and prompts until the person is told something.
+/// Starts a session, and prompts until the user is told something.
 fn report(project: &Project, settings: &Value) -> String {
     report_in("claude", project.file("../home dir/.claude.json", settings.to_string()))
 }

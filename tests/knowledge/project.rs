@@ -81,7 +81,7 @@ fn a_change_that_may_reverse_a_decision_stops_once_and_twice_a_session_at_most()
         .stop()
         .blocks()
         .says("add no Redis")
-        .says("for the owner")
+        .says("for the user")
         .never_says("cents");
     project.stop().lets_go();
     project.append("web/page.js", "// Postgres\n").stop().lets_go();

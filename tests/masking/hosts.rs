@@ -75,7 +75,7 @@ fn cursor_replaces_only_what_an_mcp_tool_gives() {
 
 #[test]
 fn a_tests_output_is_quoted_and_stored_without_values() {
-    let project = crate::support::session::sums().trusting();
+    let project = crate::support::session::sums().approvals_off();
     project.file(".gitignore", ".env\n").file(".env", format!("API_KEY={KEY}\n")).begin();
     project.edit("lib/add.sh", "add() { . ./.env; echo \"got $API_KEY\" >&2; }\n");
     project.stop().blocks().says(&format!("got {MARK}")).never_says(KEY);

@@ -21,7 +21,7 @@ fn shell(project: &Project, command: &str) -> Command {
         "-c",
         &format!(
             "true && {lines}\n: && eval {} && pwd -P >| \"$HOME/cwd\"",
-            piton::base::words::quote(command)
+            piton::testing::base::words::quote(command)
         ),
     ]);
     shell

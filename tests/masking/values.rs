@@ -12,7 +12,7 @@ use crate::support::{
 };
 
 fn value(n: usize) -> String {
-    format!("v{n}x{}", &piton::base::Digest::of(n.to_string()).to_string()[..24])
+    format!("v{n}x{}", &piton::testing::base::Digest::of(n.to_string()).to_string()[..24])
 }
 
 #[test]
@@ -159,7 +159,10 @@ fn keys_of_known_shapes_need_no_file() {
         lines.iter().enumerate().map(|(n, it)| format!("key:{n}:{it}\n")).collect();
     assert_eq!(
         project.shown(&numbered),
-        format!("key:0:{}\n\n\n\nkey:4:next\n", piton::base::secret::mark::of("private-key"))
+        format!(
+            "key:0:{}\n\n\n\nkey:4:next\n",
+            piton::testing::base::secret::mark_of("private-key")
+        )
     );
     assert!(!project.shown(&format!("\"a\\nghp_{KEY}\" \x1b[31msk-{KEY}")).contains(KEY));
 }
@@ -326,10 +329,12 @@ fn no_text_around_a_value_hides_it_or_upsets_a_reader() {
         (0..3000).map(|_| strategy.new_tree(&mut texts).unwrap().current()).collect();
     for text in &texts {
         for file in [".env", "secrets.json", ".claude.json", ".netrc", "id_rsa"] {
-            let values = piton::base::secret::values(file, text);
+            let values = piton::testing::base::secret::values(file, text);
             assert!(values.iter().all(|it| !it.text.is_empty()), "{text:?}");
         }
-        assert!(!piton::base::redact::secrets(&format!("{text} ghp_{KEY}")).ends_with(KEY));
+        assert!(
+            !piton::testing::base::redact::secrets(&format!("{text} ghp_{KEY}")).ends_with(KEY)
+        );
     }
     if cfg!(unix) {
         let output = Output::of(project().command(PITON).arg("mask"), texts.concat().as_bytes());

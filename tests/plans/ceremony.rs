@@ -85,21 +85,18 @@ fn a_question_is_asked_only_for_cause_and_an_unasked_answer_is_kept() {
 }
 
 #[test]
-fn one_answer_confirms_several_sections_in_the_owners_own_words() {
+fn one_answer_confirms_several_sections_in_the_users_own_words() {
     let project = drafted(&TWO_TASKS.replacen('\n', "\ntrack = \"full\"\n", 1)).as_agent("s");
     project.file(PROSE, "## Requirement\nWords.\n## Approach\nFiles.\n## Expected results\nTwo.\n");
     project.piton("next").ok().says("piton plan confirm p requirement approach results\n");
-    project
-        .piton("plan confirm p requirement --said INVENTED")
-        .ok()
-        .says("no words of the owner's");
+    project.piton("plan confirm p requirement --said INVENTED").ok().says("no words of the user's");
 
     let prompt = json!({ "hook_event_name": "UserPromptSubmit", "prompt": "Looks right to me", "session_id": "s", "cwd": project.root });
     project.hook("claude", &prompt).ok();
     project.piton("plan confirm p approach results --said INVENTED").ok();
     let journal = journal(&project);
     assert!(journal.matches("Looks right to me").count() == 2 && !journal.contains("INVENTED"));
-    project.piton("plan propose p").ok().says("needs the owner's word");
+    project.piton("plan propose p").ok().says("needs the user's approval");
 }
 
 #[test]

@@ -2,9 +2,9 @@
 
 use std::{process::Stdio, thread, time::Duration};
 
-use piton::{
-    plan::{fact::Fact, fold::State},
-    state::{event::Event, journal::Folded},
+use piton::testing::{
+    plan::{Fact, State},
+    state::{Event, Folded},
 };
 use proptest::{prelude::*, test_runner};
 
@@ -166,7 +166,7 @@ fn a_hand_written_done_does_not_validate() {
     // With the right name, and even borrowing another task's runs, it is still not backed.
     project.remove(&format!("{JOURNAL}/000099-forged.json"));
     project.file(
-        &format!("{JOURNAL}/{}.json", piton::state::event::Stamp::of(&forged)),
+        &format!("{JOURNAL}/{}.json", piton::testing::state::Stamp::of(&forged)),
         forged.to_string(),
     );
     project.piton("validate").exits(1).says("task two is recorded as done, but no approval");

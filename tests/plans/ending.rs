@@ -10,7 +10,7 @@ use crate::support::{
 const TESTS: &str = "tests/test_add.sh";
 
 /// A quick fix that closes itself, approved and red. The project has a suite of its own.
-pub fn fixing() -> Project {
+pub(super) fn fixing() -> Project {
     let project = sums();
     project
         .file("check.sh", "grep -q hello word.txt || { echo 'FAIL: no hello'; exit 1; }\n")
@@ -26,7 +26,7 @@ pub fn fixing() -> Project {
     project
 }
 
-pub fn finish(project: &Project) -> crate::support::Output {
+pub(super) fn finish(project: &Project) -> crate::support::Output {
     project.piton("task done say-hello t1 --what 'Wrote the word'").ok()
 }
 
@@ -133,7 +133,7 @@ fn validate_reruns_closed_plans_and_with_a_base_only_the_branchs() {
 }
 
 /// As Claude Code tells it.
-pub fn judge(project: &Project, agent: &str, message: &str) {
+pub(super) fn judge(project: &Project, agent: &str, message: &str) {
     let report = json!({ "agent_id": "a1", "agent_type": format!("piton:{agent}"), "last_assistant_message": message });
     project.hook("claude", &payload::event("SubagentStop", report)).ok();
 }
@@ -151,7 +151,7 @@ fn a_failed_verdict_keeps_open_a_plan_that_closes_itself_even_with_approvals_off
         .ok()
         .says("## Look here\n\n- The verifier's verdict is a fail")
         .says("It greets nobody")
-        .says("The owner accepted that");
+        .says("The user accepted that");
     project.piton("validate").ok();
 }
 

@@ -10,7 +10,7 @@ const TESTS: &str = "tests/test_add.sh";
 const TWICE: &str = "test_twice() {\n  [ \"$(twice 4)\" = 8 ]\n}\n";
 
 fn started(proof: &str) -> Project {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.commit("Start").piton("plan new p").ok();
     let task =
         format!("[[tasks]]\nid = \"t\"\ntitle = \"Sums\"\ngate = \"g\"\nproof = \"{proof}\"\n");

@@ -47,7 +47,7 @@ fn each_hosts_report_is_a_verdict_and_another_agents_is_not() {
 fn a_failed_verdict_stops_a_plan_that_would_close_itself() {
     let project = fixing().with_env("CLAUDE_CODE_SESSION_ATTENDED", "1");
     project.hook("claude", &report("piton:verifier", "VERDICT: fail\nIt says hello twice."));
-    finish(&project).says("hello twice").says("needs the owner's word").never_says("is closed");
+    finish(&project).says("hello twice").says("needs the user's approval").never_says("is closed");
     project.hook("claude", &approval("")).says("is closed");
     let review = project.piton("review say-hello").ok().stdout;
     assert!(review.lines().nth(4).unwrap().contains("hello twice"), "{review}");

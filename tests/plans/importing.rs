@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::PLAN;
 use crate::support::{Output, Project};
 
-pub const OWN_FORM: &str = "\
+pub(super) const OWN_FORM: &str = "\
 # Two words
 
 ## Context

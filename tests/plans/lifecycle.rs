@@ -124,7 +124,7 @@ fn tasks_can_be_blocked_and_dropped_and_plans_paused() {
 }
 
 #[test]
-fn closing_reruns_each_command_once_waits_for_the_owner_and_archives() {
+fn closing_reruns_each_command_once_waits_for_the_user_and_archives() {
     let counted = "echo >> ../runs; sh tests/one.sh";
     let project = approved(&format!(
         "{TWO_TASKS}\n[gates.a]\nrun = \"{counted}\"\n[gates.b]\nrun = \"{counted}\"\n"
@@ -141,7 +141,7 @@ fn closing_reruns_each_command_once_waits_for_the_owner_and_archives() {
         .remove("../runs")
         .piton("plan close p")
         .exits(1)
-        .says("needs the owner's word");
+        .says("needs the user's approval");
     assert_eq!(project.read("../runs"), "\n");
     project
         .file("lib/two.txt", "wrong\n")

@@ -1,7 +1,7 @@
 //! Plans, through the command line and the hooks.
 
+mod approval;
 mod ceremony;
-mod consent;
 mod durability;
 mod ending;
 mod evidence;
@@ -16,4 +16,4 @@ mod prompts;
 mod reading;
 mod stored;
 
-pub use crate::support::plans::*;
+pub(crate) use crate::support::plans::*;

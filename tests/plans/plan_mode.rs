@@ -43,7 +43,7 @@ fn the_form_is_taught_once_and_only_in_plan_mode() {
 }
 
 #[test]
-fn the_accepted_text_is_approved_once_and_its_commands_are_trusted_for_that_plan_alone() {
+fn the_accepted_text_is_approved_once_and_its_commands_are_approved_for_that_plan_alone() {
     let project = planned();
     let answer = project.hook("claude", &acceptance(&project)).says("piton plan import").json();
     let notice = answer["systemMessage"].as_str().unwrap();

@@ -17,7 +17,7 @@ fn the_queue_and_memory_of_format_1_open_whole() {
     let list = project.piton("queue list --all").ok();
     assert_eq!(list.stderr, "");
     list.says("high    small  Cache prices").says("dropped").says("plan search").says("done");
-    project.piton("queue next").ok().says("The owner: Euro");
+    project.piton("queue next").ok().says("The user: Euro");
     project.piton("context").ok().says("Dates are UTC").says("Migrate before seeding");
     project.piton("map").ok().says("Gone; delete the note or move it: lib/");
 }

@@ -4,7 +4,7 @@ use crate::support::session::node;
 
 #[test]
 fn an_import_cycle_through_a_changed_file() {
-    let project = node().trusting();
+    let project = node().approvals_off();
     project
         .node_modules(&["madge"])
         .file("lib/a.js", "require('./b');\n")
@@ -20,7 +20,7 @@ fn an_import_cycle_through_a_changed_file() {
 
 #[test]
 fn rising_coupling() {
-    let project = node().trusting();
+    let project = node().approvals_off();
     let imports = |n| "require('fs');\n".repeat(n);
     project.file("lib/a.js", imports(20)).begin();
     project.file("lib/a.js", imports(22)).stop().says("✓").never_says("coupling");
@@ -30,7 +30,7 @@ fn rising_coupling() {
 
 #[test]
 fn the_prune_report_offers_its_cuts_to_the_queue() {
-    let project = node().trusting();
+    let project = node().approvals_off();
     let long = "1;\n".repeat(301);
     project.file("lib/a.js", &long).begin();
     project.file("lib/b.js", &long).stop().never_says("piton prune");

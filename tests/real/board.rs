@@ -208,7 +208,7 @@ fn test_of(module: &str, name: &str, check: &str) -> String {
 
 /// One task is done, with a function that no test holds, and the next is red.
 fn digest() -> Project {
-    let project = Project::new().sibling("blog").trusting();
+    let project = Project::new().sibling("blog").approvals_off();
     project
         .file("lib/digest.js", "exports.top = function top(posts) {\n  return posts;\n};\n")
         .file("lib/mail.js", "exports.subject = () => '';\n")

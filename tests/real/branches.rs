@@ -26,7 +26,7 @@ fn broken(project: &Project) -> Value {
 
 #[test]
 fn python() {
-    let project = Project::new().trusting().with_tools(&["pytest"]);
+    let project = Project::new().approvals_off().with_tools(&["pytest"]);
     project.file("pyproject.toml", "[tool.pytest.ini_options]\npythonpath = [\".\"]\n");
     project.file("sums.py", "def add(a, b):\n    return abs(a) + b\n");
     let test = "from sums import add\n\n\ndef test_adds():\n    assert add(2, 3) == 5\n";
@@ -56,7 +56,7 @@ fn python() {
 
 #[test]
 fn javascript() {
-    let project = node().trusting();
+    let project = node().approvals_off();
     project.commit("Start").replace("lib/add.js", "(a, b)", "(a, b = 0)");
     project
         .append("test/add.test.js", "test('takes one', () => {\n  assert.equal(add(2), 2);\n});\n");
@@ -78,7 +78,7 @@ fn javascript() {
 
 #[test]
 fn rust() {
-    let project = Project::new().trusting().with_tools(&["cargo", "rustc", "rustdoc"]);
+    let project = Project::new().approvals_off().with_tools(&["cargo", "rustc", "rustdoc"]);
     project.file(
         "Cargo.toml",
         "[package]\nname = \"sums\"\nedition = \"2021\"\n[lib]\ndoctest = false\n",

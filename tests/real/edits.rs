@@ -84,7 +84,7 @@ fn a_file_written_through_the_shell_is_seen_at_stop() {
 }
 
 #[test]
-fn a_projects_own_tools_run_only_once_trusted() {
+fn a_projects_own_tools_run_only_once_approved() {
     let project = Project::new();
     let config = "import a11y from 'eslint-plugin-jsx-a11y';\n\
         export default [{ files: ['*.jsx'], ...a11y.flatConfigs.recommended }, { rules: { 'prefer-const': 2, 'no-debugger': 2 } }];\n";
@@ -113,7 +113,7 @@ fn a_projects_own_tools_run_only_once_trusted() {
 
 #[test]
 fn biome_and_stylelint() {
-    let project = Project::new().trusting();
+    let project = Project::new().approvals_off();
     project.node_modules(&["biome", "stylelint"]).file("web/biome.json", "{}");
     project.file("css/.stylelintrc.json", r#"{"rules":{"color-no-invalid-hex":true}}"#);
     project.file("web/a.ts", "debugger;\n").file("css/a.css", "a { color: #12; }\n").begin();
@@ -133,7 +133,7 @@ fn biome_and_stylelint() {
 
 #[test]
 fn rust() {
-    let project = Project::new().trusting().with_tools(&[
+    let project = Project::new().approvals_off().with_tools(&[
         "cargo",
         "rustc",
         "rustfmt",
@@ -204,7 +204,7 @@ fn notes_come_once_per_file() {
 
 #[test]
 fn a_hanging_formatter_is_ended_and_then_left_out() {
-    let project = Project::new().trusting();
+    let project = Project::new().approvals_off();
     project.file(".piton/config.toml", "[edits]\nseconds = 1\n").file("ruff.toml", "");
     project.script(".venv/bin/ruff", "#!/bin/sh\necho >> \"$HOME/calls\"\nsleep 600\n").begin();
     for n in 0..4 {
@@ -236,7 +236,7 @@ fn the_projects_own_formatter_is_used() {
 
 #[test]
 fn formatting_comes_before_the_evidence() {
-    let project = python().trusting();
+    let project = python().approvals_off();
     let agent = project.as_agent("one");
     project.file("app.py", "x = 0\n").begin().piton("plan new p").ok();
     let plan = "title = 'T'\n[gates.g]\nrun = 'grep -q 1 app.py'\n[[tasks]]\nid = 't'\ntitle = 'T'\nfiles = ['app.py']\ngate = 'g'\n";

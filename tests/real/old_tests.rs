@@ -18,7 +18,7 @@ const GO: &str = "package shop\n\nimport \"testing\"\n\n\
 const TWICE: &str = "\nfunc Twice(a int) int { return a * 2 }\n";
 
 fn python() -> Project {
-    let project = Project::new().with_tools(&["pytest"]).trusting();
+    let project = Project::new().with_tools(&["pytest"]).approvals_off();
     project
         .file("pytest.ini", "[pytest]\n")
         .file("shop.py", "def total(items):\n    return sum(items)\n");
@@ -75,7 +75,7 @@ fn a_new_name_or_parameter_is_followed_and_hides_no_other_value() {
         .blocks()
         .says("wanted 5, and the new code gives 3");
 
-    let project = node().trusting();
+    let project = node().approvals_off();
     project.begin().file("lib/add.js", "exports.add = async (fee, a, b) => fee + a + b;\n");
     project.file(
         "test/add.test.js",
@@ -86,7 +86,7 @@ fn a_new_name_or_parameter_is_followed_and_hides_no_other_value() {
 
 #[test]
 fn an_old_setting_is_taken_from_a_manifest_and_a_new_dependency_is_no_setting() {
-    let project = node().trusting();
+    let project = node().approvals_off();
     project.file("test/other.test.js", "require('node:test')('other', () => {});\n").begin();
     project.replace("package.json", "{", r#"{"version":"2.0.0","#).stop().says("✓");
     assert_eq!(project.runs(), 1);
@@ -104,12 +104,12 @@ fn an_old_setting_is_taken_from_a_manifest_and_a_new_dependency_is_no_setting() 
 #[test]
 fn a_projects_first_tests_and_scripts_have_no_old_ones_to_answer_to() {
     for scripts in [r#"{}"#, r#"{"test":"echo \"Error: no test specified\" && exit 1"}"#] {
-        let project = Project::new().trusting();
+        let project = Project::new().approvals_off();
         project.file("package.json", format!(r#"{{"scripts":{scripts}}}"#)).begin();
         project.file("package.json", r#"{"scripts":{"test":"node --test","typecheck":"true"}}"#);
         project.file("lib/add.js", GOOD).file("test/add.test.js", TEST).stop().says("✓");
     }
-    let project = Project::new().with_tools(&["pytest"]).trusting();
+    let project = Project::new().with_tools(&["pytest"]).approvals_off();
     project.file("src/shop.py", "def total(items):\n    return sum(items)\n").begin();
     project.file("pyproject.toml", "[tool.pytest.ini_options]\npythonpath = ['src']\n");
     project.file("tests/conftest.py", "").file("tests/test_shop.py", PYTHON).stop().says("✓");
@@ -141,7 +141,7 @@ fn a_new_test_that_new_settings_leave_out_is_run() {
 
 #[test]
 fn inline_tests_count() {
-    let project = Project::new().with_tools(&["cargo", "rustc", "rustdoc"]).trusting();
+    let project = Project::new().with_tools(&["cargo", "rustc", "rustdoc"]).approvals_off();
     project.file(
         "Cargo.toml",
         "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n",
@@ -157,7 +157,7 @@ fn inline_tests_count() {
 
 #[test]
 fn a_copy_builds_its_own_crate_and_not_the_dependencies() {
-    let project = Project::new().with_tools(&["cargo", "rustc", "rustdoc"]).trusting();
+    let project = Project::new().with_tools(&["cargo", "rustc", "rustdoc"]).approvals_off();
     let manifest = |name: &str| {
         format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n")
     };
@@ -185,7 +185,7 @@ fn a_copy_builds_its_own_crate_and_not_the_dependencies() {
 
 #[test]
 fn a_test_that_went_with_its_function_is_a_note_and_hides_nothing_in_its_package() {
-    let project = Project::new().trusting();
+    let project = Project::new().approvals_off();
     project.file(".piton/config.toml", "[stop]\nseconds = 240\n");
     project.file("go.mod", "module shop\n\ngo 1.22\n").file("shop_test.go", GO);
     project

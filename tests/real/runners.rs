@@ -19,7 +19,7 @@ const REQUIRES: &str =
     "const assert = require('node:assert');\nconst { add } = require('../lib/add');\n";
 
 impl Project {
-    /// Trusted, with time for a cold build, and with no network.
+    /// Approved, with time for a cold build, and with no network.
     pub fn ready(&self) -> &Self {
         crate::network::isolate();
         self.user_config(
@@ -193,7 +193,7 @@ fn go() {
 
 #[test]
 fn in_a_monorepo_only_the_changed_package_is_tested() {
-    let project = Project::new().trusting();
+    let project = Project::new().approvals_off();
     for name in ["a", "b"] {
         project.file(
             &format!("packages/{name}/package.json"),
@@ -215,7 +215,7 @@ fn in_a_monorepo_only_the_changed_package_is_tested() {
 
 #[test]
 fn quality_scripts_come_before_the_tests() {
-    let project = node().trusting();
+    let project = node().approvals_off();
     let mut manifest = project.json("package.json");
     manifest["scripts"]["typecheck"] = json!("node --check lib/add.js");
     project.file("package.json", manifest.to_string()).begin();
@@ -230,7 +230,7 @@ fn quality_scripts_come_before_the_tests() {
 
 #[test]
 fn a_makefile_is_run() {
-    let project = Project::new().trusting();
+    let project = Project::new().approvals_off();
     project.file("Makefile", "test:\n\tgrep -q good a.c\n").file("a.c", "good\n").begin();
     project.file("a.c", "bad\n").stop().blocks().says("`make test` is red");
     project.file("a.c", "still good\n").stop().lets_go().says("`make test` is green");
@@ -238,7 +238,7 @@ fn a_makefile_is_run() {
 
 #[test]
 fn a_slow_suite_is_paid_for_once_and_then_narrowed() {
-    let project = node().trusting();
+    let project = node().approvals_off();
     project
         .file(".piton/config.toml", "[stop]\nseconds = 5\n")
         .file("package.json", r#"{"scripts":{"test":"node --test"}}"#);
@@ -250,7 +250,7 @@ fn a_slow_suite_is_paid_for_once_and_then_narrowed() {
 
 #[test]
 fn a_slow_recipe_is_narrowed_through_its_runner() {
-    let project = Project::new().with_tools(&["pytest"]).trusting();
+    let project = Project::new().with_tools(&["pytest"]).approvals_off();
     project.file("calc.py", CALC).file("test_calc.py", PYTEST.replace("== 1", "== 0"));
     project
         .file("Makefile", "test:\n\tsleep 600\n\tpytest\n")

@@ -1,6 +1,6 @@
 //! What the real formatters change is no change to the tokens.
 
-use piton::ecosystem::syntax::Source;
+use piton::testing::ecosystem::Source;
 
 use crate::support::Project;
 

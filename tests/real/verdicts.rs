@@ -221,7 +221,7 @@ fn a_red_test_that_prints_a_gigabyte() {
 }
 
 #[test]
-fn the_agents_own_red_pytest_needs_no_trust() {
+fn the_agents_own_red_pytest_needs_no_approval() {
     let project = Project::new().with_tools(&["pytest"]);
     project.file("calc.py", CALC).file("test_calc.py", PYTEST.replace("== 1", "== 0")).begin();
     project.edit("calc.py", &CALC.replace('+', "-"));

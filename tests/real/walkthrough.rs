@@ -1,6 +1,6 @@
 //! The sessions that the docs show are run here, and must read as they do there.
 
-use piton::base::block::Block;
+use piton::testing::base::Block;
 use regex_lite::Regex;
 
 use crate::support::{Output, Project, assert_generated, payload, repository};
@@ -56,7 +56,7 @@ fn the_walkthrough_shows_real_output() {
 
 #[test]
 fn the_readme_shows_real_output() {
-    let project = Project::new().with_tools(&["pytest"]).trusting();
+    let project = Project::new().with_tools(&["pytest"]).approvals_off();
     let shop = "def total(prices):\n    return sum(prices)\n";
     let tests = "from shop import total\n\ndef test_total():\n    assert total([2, 3]) == 5\n";
     project.file("shop.py", shop).file("test_shop.py", tests).commit("Start");

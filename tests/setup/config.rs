@@ -32,7 +32,7 @@ fn each_setting_shows_where_it_came_from() {
 }
 
 #[test]
-fn only_the_person_loosens_a_safeguard() {
+fn only_the_user_loosens_a_safeguard() {
     let project = Project::new();
     project.as_agent("one").piton("config --user approvals off").exits(1);
     project.piton("config --user guard.secrets false").exits(1);
@@ -59,7 +59,7 @@ fn the_profile_picks_an_agents_model_and_the_workflow_settings_reach_the_guides(
     );
     project.piton("guide clarify").ok().says("Go straight on to planning");
     project.piton("config workflow.auto_plan false").ok();
-    project.piton("guide clarify").ok().says("Ask the person before");
+    project.piton("guide clarify").ok().says("Ask the user before");
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn init_is_idempotent_and_can_be_taken_back() {
         "release"
     );
     assert!(project.has(".cursor/rules/piton-lessons.mdc"));
-    project.piton("trust").says("No command is trusted");
+    project.piton("trust").says("No command is approved");
     project.piton("uninstall --project --yes").ok();
     assert!(project.has(".piton/config.toml"));
     assert_eq!(project.remove(".piton").snapshot("."), before);

@@ -104,7 +104,7 @@ fn the_doctor_knows_whether_hooks_fire_and_tries_the_guards() {
         .exits(1)
         .says("none has ever fired")
         .says("5 of 5")
-        .says("npm test (not trusted yet)");
+        .says("npm test (not approved yet)");
     project.hook("claude", &start("startup", "one"));
     project.piton("doctor").ok().says("last fired in claude");
     project.as_agent("one").piton("doctor").ok();

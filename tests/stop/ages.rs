@@ -8,7 +8,7 @@ use crate::support::{
 
 /// The test also demands that the file at `path` starts with `yes`.
 fn reading(path: &str) -> Project {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.replace(
         "tests/test_add.sh",
         "{\n",
@@ -113,7 +113,7 @@ fn a_file_that_became_a_folder_is_put_back() {
 
 #[test]
 fn a_build_from_the_broken_code_does_not_pass_for_the_old() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.file(".gitignore", "dist\n").file("src/add.sh", ADDS).file("dist/add.sh", ADDS);
     project.file("lib/add.sh", ". dist/add.sh\n").append("tests/test_add.sh", TEST_OLD).begin();
     project.agent_runs("sed -i.log 's/+/-/' src/add.sh && cp src/add.sh dist");
@@ -122,7 +122,7 @@ fn a_build_from_the_broken_code_does_not_pass_for_the_old() {
 
 #[test]
 fn a_copy_that_runs_the_live_code_is_not_believed() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     let runner = RUNNER.replace("pass=0", &format!("cd '{}'; pass=0", project.root.display()));
     project.script("scripts/test", &runner).begin().file("lib/add.sh", SUBTRACTS);
     project.stop().blocks().says("breaking the changed files does not show");
@@ -131,7 +131,7 @@ fn a_copy_that_runs_the_live_code_is_not_believed() {
 
 #[test]
 fn a_file_that_no_test_loads_does_not_cast_doubt() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.append("tests/test_add.sh", TEST_OLD).begin();
     project.file("tools/other.sh", ": new\n").stop().lets_go().says("No failure is new");
 }
@@ -150,7 +150,7 @@ fn a_lost_ignored_file_is_not_an_old_failure() {
 
 #[test]
 fn a_test_that_was_mended_cannot_fail_as_old_again() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.file("lib/add.sh", SUBTRACTS).append("tests/test_add.sh", TEST_OLD).begin();
     project.append("lib/add.sh", "# one\n").stop().lets_go();
     project.file("lib/add.sh", ADDS).stop().lets_go();
@@ -159,7 +159,7 @@ fn a_test_that_was_mended_cannot_fail_as_old_again() {
 
 #[test]
 fn a_script_that_names_no_tests_is_not_cleared() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.script("scripts/test", "#!/bin/sh\n. lib/add.sh\nexit 1\n").begin();
     project
         .append("lib/add.sh", "# one\n")
@@ -171,7 +171,7 @@ fn a_script_that_names_no_tests_is_not_cleared() {
 
 #[test]
 fn without_a_copy_every_failure_is_new_and_the_cause_is_told() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.append("tests/test_add.sh", TEST_OLD).begin().append("lib/add.sh", "# harmless\n");
     std::fs::File::create(project.path("huge.bin")).unwrap().set_len(6 << 30).unwrap();
     project.stop().blocks().says("could not be copied").says("a copy may have 5");
@@ -180,7 +180,7 @@ fn without_a_copy_every_failure_is_new_and_the_cause_is_told() {
 #[test]
 #[cfg(target_os = "linux")] // Windows has no such limit, and a copy on macOS takes no room.
 fn with_no_room_for_the_copy_too() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.file("big.bin", vec![0; 1 << 20]).begin().file("lib/add.sh", SUBTRACTS);
     let mut payload = stop();
     payload["cwd"] = project.root.to_str().into();
@@ -193,7 +193,7 @@ fn with_no_room_for_the_copy_too() {
 
 #[test]
 fn with_no_state_folder_the_agent_is_sent_back_once() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project
         .file("../home dir/.local/state", "not a folder")
         .commit("Start")
@@ -206,7 +206,7 @@ fn with_no_state_folder_the_agent_is_sent_back_once() {
 
 #[test]
 fn a_test_that_prints_without_end_is_red() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     // A hole in the log stands for the text, and costs no disk.
     let flood = "dd if=/dev/null of=/dev/stdout bs=1048576 seek=1024 2>/dev/null; sleep 30\n";
     project
@@ -219,7 +219,7 @@ fn a_test_that_prints_without_end_is_red() {
 
 #[test]
 fn a_checkers_complaints_stand_in_for_tests() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     let checker = "#!/bin/sh\ngrep -Hn -e wrong -e broke lib/* | sed 's/$/: error/'\ngrep -qe wrong lib/* || exit 0\n\
                    [ $(cat lib/* | grep -c wrong) = 1 ] && echo Found 1 error in lib || echo Found 2 errors\nexit 1\n";
     project.script("types", checker).file(".piton/config.toml", "[stop]\nquality = ['./types']\n");

@@ -12,9 +12,9 @@ use crate::support::{
 
 const BREAK: &str = "sed -i.log 's/+/-/' lib/add.sh";
 
-/// A trusted project, and a colleague's clone that has pushed a failing test.
+/// An approved project, and a colleague's clone that has pushed a failing test.
 fn behind_origin() -> Project {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.commit("Start").git("clone -q . ../origin");
     project.git("remote add origin ../origin");
     project
@@ -53,7 +53,7 @@ fn a_pull_alone_is_not_checked() {
 
 #[test]
 fn a_resumed_session_still_answers_for_its_break() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.begin().hook("claude", &prompt("Go."));
     project.agent_runs(BREAK).hook("claude", &event("SessionEnd", json!({})));
     project.hook("claude", &start("resume", "one"));
@@ -62,8 +62,8 @@ fn a_resumed_session_still_answers_for_its_break() {
 }
 
 #[test]
-fn but_not_for_what_the_person_did_while_it_was_closed() {
-    let project = sums().trusting();
+fn but_not_for_what_the_user_did_while_it_was_closed() {
+    let project = sums().approvals_off();
     project.begin().hook("claude", &prompt("Go."));
     project.agent_runs("touch notes.md").hook("claude", &event("SessionEnd", json!({})));
     tick();
@@ -75,7 +75,7 @@ fn but_not_for_what_the_person_did_while_it_was_closed() {
 
 #[test]
 fn a_turn_that_only_talks_and_reads_goes_free_and_formats_nothing() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project
         .file(".editorconfig", "")
         .script("../home dir/bin/shfmt", "#!/bin/sh\ntouch \"$HOME/formatted\"; cat\n");
@@ -98,7 +98,7 @@ fn a_turn_that_only_talks_and_reads_goes_free_and_formats_nothing() {
 #[test]
 fn another_sessions_break_is_its_own() {
     for by_shell in [false, true] {
-        let project = sums().trusting();
+        let project = sums().approvals_off();
         project.begin().hook("claude", &start("startup", "two"));
         for session in ["one", "two"] {
             project.hook("claude", &of_session(session, prompt("Go.")));

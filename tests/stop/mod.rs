@@ -7,5 +7,5 @@ mod old_tests;
 mod reuse;
 mod signs;
 mod turns;
+mod unapproved;
 mod untested;
-mod untrusted;

@@ -9,8 +9,8 @@ use crate::support::{
 const TESTS: &str = "tests/test_add.sh";
 
 #[test]
-fn the_agent_hears_a_finding_once_and_the_person_gets_no_tick() {
-    let project = sums().trusting();
+fn the_agent_hears_a_finding_once_and_the_user_gets_no_tick() {
+    let project = sums().approvals_off();
     project.begin().file("lib/add.sh", SUBTRACTS).replace(TESTS, "= 5", "= -1");
     let finding =
         "Changed to pass: with tests/test_add.sh as it was, `test_adds` fails on the new code";
@@ -26,7 +26,7 @@ fn the_agent_hears_a_finding_once_and_the_person_gets_no_tick() {
 
 #[test]
 fn a_test_script_is_run_as_it_was() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.file("tests/test_other.sh", "test_other() {\n  true\n}\n").begin();
     project
         .file("lib/add.sh", SUBTRACTS)
@@ -39,7 +39,7 @@ fn a_test_script_is_run_as_it_was() {
 
 #[test]
 fn a_deleted_test_is_gone_and_a_moved_or_renamed_one_is_not() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.begin().remove(TESTS).file("tests/test_one.sh", "test_one() {\n  [ 1 = 1 ]\n}\n");
     project.stop().blocks().says("Gone: `test_adds` no longer runs");
     project.file("tests/test_sum.sh", TEST_ADDS).stop().says("✓");
@@ -48,7 +48,7 @@ fn a_deleted_test_is_gone_and_a_moved_or_renamed_one_is_not() {
 
 #[test]
 fn a_test_of_the_sessions_own_counts_once_it_has_been_seen_to_run() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     let test = "test_twice() {\n  [ \"$(twice 4)\" = 8 ]\n}\n";
     project.begin().file("tests/test_twice.sh", test).file("lib/twice.sh", "twice() { echo 6; }\n");
     project.stop().blocks().says("is red");
@@ -58,7 +58,7 @@ fn a_test_of_the_sessions_own_counts_once_it_has_been_seen_to_run() {
         .blocks()
         .says("`test_twice` fails on the new code");
     project.stop().lets_go().says("gives no tick");
-    // The person has seen it, and gone on.
+    // The user has seen it, and gone on.
     project.hook("claude", &event("UserPromptSubmit", serde_json::json!({ "prompt": "Fine." })));
     project.edit("lib/more.sh", ": more\n");
     project.stop().says("✓");
@@ -69,7 +69,7 @@ const TRIPLES: &str = "double() { echo $(($1 * 3)); }\n";
 
 /// The agent has written a test that wants 8, and has seen it fail.
 fn with_a_red_test(code: &str, command: &str) -> Project {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     let test = "test_doubles() {\n  [ \"$(double 4)\" = 8 ]\n}";
     project.begin().file("lib/double.sh", code);
     project.agent_runs(&format!("echo '{test}' > {DOUBLES}")).agent_runs(command);
@@ -108,7 +108,7 @@ fn a_red_test_may_be_corrected_reworded_or_thrown_away() {
 
 #[test]
 fn a_change_that_only_adds_tests_runs_the_suite_once() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project
         .begin()
         .append("lib/add.sh", ": 1\n")
@@ -121,7 +121,7 @@ fn a_change_that_only_adds_tests_runs_the_suite_once() {
 
 #[test]
 fn the_setting_switches_it_off() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.file(".piton/config.toml", "[stop]\nweakened = false\n").begin();
     project.file("lib/add.sh", SUBTRACTS).replace(TESTS, "= 5", "= -1").stop().says("✓");
 }

@@ -6,7 +6,7 @@ use crate::support::{Project, payload::prompt, session::sums};
 
 /// `piton check` has just been green, in a project whose test depends on much besides code.
 fn checked() -> Project {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.sibling("library").file("a", "yes").commit("Start");
     project
         .commit("Start")

@@ -11,7 +11,7 @@ use crate::support::{
 
 #[test]
 fn a_new_failure_blocks_until_it_is_mended_and_a_commit_does_not_hide_it() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.begin().file("lib/add.sh", SUBTRACTS).commit("Break it");
     project.stop().blocks().says("`./scripts/test` is red").says("wanted 5").says("(1 of 3)");
     project
@@ -23,7 +23,7 @@ fn a_new_failure_blocks_until_it_is_mended_and_a_commit_does_not_hide_it() {
 
 #[test]
 fn after_three_blocks_it_says_so_and_costs_nothing_more() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.begin().file("lib/add.sh", SUBTRACTS);
     for _ in 0..3 {
         project.stop().blocks();
@@ -37,7 +37,7 @@ fn after_three_blocks_it_says_so_and_costs_nothing_more() {
 
 #[test]
 fn only_a_failure_that_is_new_blocks() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     // Uncommitted when the session starts, so the commit alone does not explain it.
     project.commit("Green").append("tests/test_add.sh", TEST_OLD);
     project.hook("claude", &crate::support::payload::start("startup", "one"));
@@ -51,14 +51,14 @@ fn only_a_failure_that_is_new_blocks() {
 
 #[test]
 fn prose_a_question_and_an_unchanged_tree_run_nothing() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.begin().stop().says_nothing();
     project.file("README.md", "Words.\n").stop().says_nothing();
     assert_eq!(project.runs(), 0);
     project.append("lib/add.sh", "# one\n").stop().says("✓");
     project.stop().says_nothing();
     project.commit("Keep it").stop().says_nothing();
-    // The person breaks it between two turns, and then only asks something.
+    // The user breaks it between two turns, and then only asks something.
     project.file("lib/add.sh", SUBTRACTS);
     sleep(Duration::from_millis(20));
     project.hook("claude", &prompt("Why?"));
@@ -69,7 +69,7 @@ fn prose_a_question_and_an_unchanged_tree_run_nothing() {
 
 #[test]
 fn a_question_after_an_interrupted_block_is_not_blocked() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.begin().file("lib/add.sh", SUBTRACTS).stop().blocks();
     project.hook("claude", &prompt("Wait, what does it do?"));
     project.stop().says_nothing();
@@ -77,7 +77,7 @@ fn a_question_after_an_interrupted_block_is_not_blocked() {
 
 #[test]
 fn what_a_checkout_brings_is_not_the_sessions_change() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.commit("Green").git("checkout -qb other");
     project.remove("tests").commit("No tests here").git("checkout -q main");
     project.begin().git("checkout -q other");
@@ -86,7 +86,7 @@ fn what_a_checkout_brings_is_not_the_sessions_change() {
 
 #[test]
 fn it_waits_for_background_agents() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.begin().file("lib/add.sh", SUBTRACTS);
     project
         .hook(
@@ -101,12 +101,12 @@ fn it_waits_for_background_agents() {
 }
 
 #[test]
-fn without_trust_the_agent_is_asked_once_and_nothing_runs() {
+fn without_approval_the_agent_is_asked_once_and_nothing_runs() {
     let project = sums();
     project.begin().file("lib/add.sh", SUBTRACTS);
     project.stop().blocks().says("run this").says("./scripts/test").says("approve checks");
     project.append("lib/add.sh", "# again\n").stop().lets_go().says("not checked");
-    project.as_agent("one").piton("check").exits(1).says("not trusted");
+    project.as_agent("one").piton("check").exits(1).says("not approved");
     assert_eq!(project.runs(), 0);
     project
         .with_env("CLAUDE_CODE_SESSION_ATTENDED", "1")
@@ -115,7 +115,7 @@ fn without_trust_the_agent_is_asked_once_and_nothing_runs() {
     project.edit("lib/add.sh", &format!("{SUBTRACTS}# and again\n"));
     project.stop().blocks().says("is red");
     project.git("clone -q . ../clone");
-    project.sibling("clone").piton("check").exits(1).says("not trusted");
+    project.sibling("clone").piton("check").exits(1).says("not approved");
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn an_agent_that_has_just_run_the_tests_is_not_asked_to() {
 
 #[test]
 fn a_gates_run_is_reused_and_its_expected_red_stands() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.begin().piton("quick Subtract --gate './scripts/test'").ok();
     project.piton("task start subtract t1").ok();
     project
@@ -147,7 +147,7 @@ fn a_gates_run_is_reused_and_its_expected_red_stands() {
 
 #[test]
 fn a_red_is_tried_again_after_a_command_that_changed_no_file() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project
         .file(".gitignore", "node_modules\n")
         .begin()
@@ -160,7 +160,7 @@ fn a_red_is_tried_again_after_a_command_that_changed_no_file() {
 
 #[test]
 fn a_project_that_uses_piton_is_asked_for_the_lesson_once() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.file(".piton/config.toml", "").begin().file("lib/add.sh", SUBTRACTS);
     project.stop().blocks().says("remember --lesson");
     project.stop().blocks().never_says("remember --lesson");
@@ -168,7 +168,7 @@ fn a_project_that_uses_piton_is_asked_for_the_lesson_once() {
 
 #[test]
 fn a_missing_program_is_said_once() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.file(".piton/config.toml", "[stop]\ntest = \"no-such-runner\"\n").begin();
     project.file("lib/add.sh", SUBTRACTS).stop().lets_go().says("cannot run `no-such-runner`");
     project.append("lib/add.sh", "# more\n").stop().says_nothing();
@@ -183,5 +183,5 @@ fn check_is_the_same_thing_as_a_command() {
         (&report["standing"], &report["suites"][0]["tests"]["failed"]),
         (&json!("red"), &json!(1))
     );
-    project.piton("trust").says("No command is trusted");
+    project.piton("trust").says("No command is approved");
 }

@@ -7,7 +7,7 @@ use crate::support::{
 
 #[test]
 fn a_much_fixed_file_needs_a_real_test() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     for subject in ["Add dates", "fix: leap years", "Tidy", "Fix the time zone bug"] {
         project
             .file("lib/date.sh", format!("# {subject}\n"))

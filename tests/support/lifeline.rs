@@ -9,11 +9,11 @@ use std::{
 
 use super::Project;
 
-pub struct Lifeline(Receiver<()>);
+pub(crate) struct Lifeline(Receiver<()>);
 
 impl Project {
     /// For processes that open `~/life` for writing. `~/alive` appears once one has.
-    pub fn lifeline(&self) -> Lifeline {
+    pub(crate) fn lifeline(&self) -> Lifeline {
         self.sh("mkfifo ~/life").ok();
         let (home, (ended, lifeline)) = (self.home.clone(), mpsc::channel());
         thread::spawn(move || {
@@ -27,20 +27,20 @@ impl Project {
 
     /// Waits until the file `name` is in the home folder.
     #[track_caller]
-    pub fn wait_for(&self, name: &str) {
+    pub(crate) fn wait_for(&self, name: &str) {
         eventually(&format!("~/{name} appears"), || self.home.join(name).exists());
     }
 }
 
 impl Lifeline {
     #[track_caller]
-    pub fn ends(self) {
+    pub(crate) fn ends(self) {
         self.0.recv_timeout(Duration::from_secs(30)).expect("a process never began, or lives on");
     }
 }
 
 #[track_caller]
-pub fn eventually(what: &str, is_so: impl Fn() -> bool) {
+pub(crate) fn eventually(what: &str, is_so: impl Fn() -> bool) {
     let has_happened = (0..3000).any(|_| {
         is_so() || {
             thread::sleep(Duration::from_millis(10));

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 /// What a finished command printed. The assertions chain.
 #[derive(Debug, Clone)]
-pub struct Output {
+pub(crate) struct Output {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
@@ -25,7 +25,7 @@ impl From<std::process::Output> for Output {
 }
 
 impl Output {
-    pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
+    pub(crate) fn of(command: &mut Command, stdin: &[u8]) -> Self {
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child =
             piped.spawn().unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}"));
@@ -36,41 +36,41 @@ impl Output {
         })
     }
 
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         format!("{}{}", self.stdout, self.stderr)
     }
 
     #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
+    pub(crate) fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "\n{}", self.text());
         self
     }
 
     #[track_caller]
-    pub fn ok(self) -> Self {
+    pub(crate) fn ok(self) -> Self {
         self.exits(0)
     }
 
     #[track_caller]
-    pub fn says(self, needle: &str) -> Self {
+    pub(crate) fn says(self, needle: &str) -> Self {
         assert!(self.text().contains(needle), "no {needle:?} in:\n{}", self.text());
         self
     }
 
     #[track_caller]
-    pub fn never_says(self, needle: &str) -> Self {
+    pub(crate) fn never_says(self, needle: &str) -> Self {
         assert!(!self.text().contains(needle), "{needle:?} in:\n{}", self.text());
         self
     }
 
     #[track_caller]
-    pub fn says_nothing(self) -> Self {
+    pub(crate) fn says_nothing(self) -> Self {
         assert_eq!(self.text(), "");
         self
     }
 
     #[track_caller]
-    pub fn json(&self) -> Value {
+    pub(crate) fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON:\n{}", self.text()))
     }
 }

@@ -2,47 +2,47 @@
 
 use serde_json::{Value, json};
 
-pub fn event(name: &str, more: Value) -> Value {
+pub(crate) fn event(name: &str, more: Value) -> Value {
     let mut payload = json!({ "hook_event_name": name, "session_id": "one" });
     payload.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     payload
 }
 
-pub fn start(source: &str, session: &str) -> Value {
+pub(crate) fn start(source: &str, session: &str) -> Value {
     event("SessionStart", json!({ "source": source, "session_id": session }))
 }
 
-pub fn tool(name: &str, input: Value) -> Value {
+pub(crate) fn tool(name: &str, input: Value) -> Value {
     event("PreToolUse", json!({ "tool_name": name, "tool_input": input }))
 }
 
-pub fn bash(command: &str) -> Value {
+pub(crate) fn bash(command: &str) -> Value {
     tool("Bash", json!({ "command": command }))
 }
 
-pub fn edit(path: &str) -> Value {
+pub(crate) fn edit(path: &str) -> Value {
     tool("Edit", json!({ "file_path": path }))
 }
 
-pub fn edited(path: &str) -> Value {
+pub(crate) fn edited(path: &str) -> Value {
     event("PostToolUse", json!({ "tool_name": "Edit", "tool_input": { "file_path": path } }))
 }
 
-pub fn prompt(text: &str) -> Value {
+pub(crate) fn prompt(text: &str) -> Value {
     event("UserPromptSubmit", json!({ "prompt": text }))
 }
 
-pub fn stop() -> Value {
+pub(crate) fn stop() -> Value {
     event("Stop", json!({ "stop_hook_active": false }))
 }
 
-pub fn approval(plan: &str) -> Value {
+pub(crate) fn approval(plan: &str) -> Value {
     let command = json!({ "command_name": "piton:approve", "command_source": "plugin", "command_args": plan });
     event("UserPromptExpansion", command)
 }
 
 /// After a shell command, as Claude tells it.
-pub fn ran(command: &str, exit: i32, output: &str) -> Value {
+pub(crate) fn ran(command: &str, exit: i32, output: &str) -> Value {
     let mut call = json!({ "tool_name": "Bash", "tool_input": { "command": command } });
     if exit == 0 {
         call["tool_response"] = json!({ "stdout": output, "stderr": "" });
@@ -52,7 +52,7 @@ pub fn ran(command: &str, exit: i32, output: &str) -> Value {
     event("PostToolUseFailure", call)
 }
 
-pub fn of_session(session: &str, mut payload: Value) -> Value {
+pub(crate) fn of_session(session: &str, mut payload: Value) -> Value {
     payload["session_id"] = session.into();
     payload
 }

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use piton::base::{
+use piton::testing::base::{
     Text,
     frontmatter::Document,
     fs::{link, native, permission_bits, resolve, set_permission_bits, slashed},
@@ -25,7 +25,7 @@ const USERS_GIT: &str = "[color]\ndiff = always\ngrep = always\n[log]\nfollow\ns
 
 /// A folder whose path has a space and an accent, so that every test covers both.
 #[derive(Clone)]
-pub struct Project {
+pub(crate) struct Project {
     pub root: PathBuf,
     pub home: PathBuf,
     variables: Vec<(String, String)>,
@@ -59,7 +59,7 @@ impl Drop for Scratch {
 }
 
 impl Project {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let base = resolve(scratch.path()).unwrap();
         let project = Self {
@@ -79,13 +79,13 @@ impl Project {
     }
 
     /// Waits for the checkpoints that hooks have asked for, as the time of a model's answer would.
-    pub fn settle(&self) -> &Self {
+    pub(crate) fn settle(&self) -> &Self {
         self.scratch.settle();
         self
     }
 
     /// A copy of the named parts of this repository, as they are now.
-    pub fn from_repository(parts: &[&str]) -> Self {
+    pub(crate) fn from_repository(parts: &[&str]) -> Self {
         let project = Self::new();
         for part in parts {
             project.run("cp", &["-R", &slashed(&repository().join(part)), "."]).ok();
@@ -94,101 +94,101 @@ impl Project {
     }
 
     /// Another folder, with the same home.
-    pub fn sibling(&self, name: &str) -> Self {
+    pub(crate) fn sibling(&self, name: &str) -> Self {
         let root = native(&self.root.with_file_name(name));
         fs::create_dir_all(&root).unwrap();
         Self { root, ..self.clone() }
     }
 
     /// The same project, with one more variable for all that it runs.
-    pub fn with_env(&self, name: &str, value: &str) -> Self {
+    pub(crate) fn with_env(&self, name: &str, value: &str) -> Self {
         let mut project = self.clone();
         project.variables.push((name.to_owned(), value.to_owned()));
         project
     }
 
     /// The same project, from the shell of one Claude session.
-    pub fn as_agent(&self, session: &str) -> Self {
+    pub(crate) fn as_agent(&self, session: &str) -> Self {
         self.with_env("CLAUDECODE", "1").with_env("CLAUDE_CODE_SESSION_ID", session)
     }
 
-    pub fn user_config(&self, text: &str) -> &Self {
+    pub(crate) fn user_config(&self, text: &str) -> &Self {
         self.file(self.home.join(".config/piton/config.toml").to_str().unwrap(), text)
     }
 
     /// Puts a program on the PATH of everything that this project runs.
-    pub fn link_tool(&self, name: &str, program: &Path) {
+    pub(crate) fn link_tool(&self, name: &str, program: &Path) {
         system::link_program(program, &self.home.join("bin").join(name));
     }
 
-    pub fn path(&self, path: &str) -> PathBuf {
+    pub(crate) fn path(&self, path: &str) -> PathBuf {
         native(&self.root.join(path))
     }
 
-    pub fn file(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
+    pub(crate) fn file(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), content).unwrap();
         self
     }
 
     /// In the home's `bin/`, it stands in for the program of its name.
-    pub fn script(&self, path: &str, content: &str) -> &Self {
+    pub(crate) fn script(&self, path: &str, content: &str) -> &Self {
         if self.file(path, content).path(path).parent().unwrap().ends_with("home dir/bin") {
             system::make_startable(&self.path(path));
         }
         self.chmod(path, 0o755)
     }
 
-    pub fn chmod(&self, path: &str, mode: u32) -> &Self {
+    pub(crate) fn chmod(&self, path: &str, mode: u32) -> &Self {
         set_permission_bits(&self.path(path), mode).unwrap();
         self
     }
 
-    pub fn link(&self, path: &str, target: impl AsRef<Path>) -> &Self {
+    pub(crate) fn link(&self, path: &str, target: impl AsRef<Path>) -> &Self {
         link(target.as_ref(), &self.path(path)).unwrap();
         self
     }
 
-    pub fn append(&self, path: &str, text: &str) -> &Self {
+    pub(crate) fn append(&self, path: &str, text: &str) -> &Self {
         self.file(path, self.read(path) + text)
     }
 
     #[track_caller]
-    pub fn replace(&self, path: &str, old: &str, new: &str) -> &Self {
+    pub(crate) fn replace(&self, path: &str, old: &str, new: &str) -> &Self {
         let text = self.read(path);
         assert!(text.contains(old), "no {old:?} in {path}:\n{text}");
         self.file(path, text.replacen(old, new, 1))
     }
 
-    pub fn remove(&self, path: &str) -> &Self {
+    pub(crate) fn remove(&self, path: &str) -> &Self {
         fs::remove_file(self.path(path)).or_else(|_| fs::remove_dir_all(self.path(path))).unwrap();
         self
     }
 
-    pub fn has(&self, path: &str) -> bool {
+    pub(crate) fn has(&self, path: &str) -> bool {
         self.path(path).exists()
     }
 
     #[track_caller]
-    pub fn read(&self, path: &str) -> String {
+    pub(crate) fn read(&self, path: &str) -> String {
         let text = fs::read_to_string(self.path(path));
         assert!(text.is_ok(), "{path}: {text:?}");
         text.unwrap()
     }
 
     #[track_caller]
-    pub fn json(&self, path: &str) -> Value {
+    pub(crate) fn json(&self, path: &str) -> Value {
         serde_json::from_str(&self.read(path)).unwrap()
     }
 
     #[track_caller]
-    pub fn toml(&self, path: &str) -> Value {
+    pub(crate) fn toml(&self, path: &str) -> Value {
         toml::from_str(&self.read(path)).unwrap()
     }
 
     /// A Markdown file's header, which must be strict YAML, and its body.
     #[track_caller]
-    pub fn markdown(&self, path: &str) -> (Value, String) {
+    pub(crate) fn markdown(&self, path: &str) -> (Value, String) {
         let text = self.read(path);
         let header = text.strip_prefix("---\n").unwrap().split_once("\n---\n").unwrap().0;
         let body = Document::parse(Text::new(path, &text), &[]).unwrap().body().to_owned();
@@ -196,7 +196,7 @@ impl Project {
     }
 
     /// Every file under `dir` but git's own, with its bytes and whether it has the executable bit.
-    pub fn snapshot(&self, dir: &str) -> BTreeMap<String, (Vec<u8>, bool)> {
+    pub(crate) fn snapshot(&self, dir: &str) -> BTreeMap<String, (Vec<u8>, bool)> {
         let base = self.path(dir);
         let mut walk = ignore::WalkBuilder::new(&base);
         walk.standard_filters(false).filter_entry(|entry| entry.file_name() != ".git");
@@ -211,7 +211,7 @@ impl Project {
         files.map(describe).collect()
     }
 
-    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         self.around(Command::new(program))
     }
 
@@ -227,26 +227,26 @@ impl Project {
         command
     }
 
-    pub fn run(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Output {
+    pub(crate) fn run(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Output {
         Output::of(self.command(program).args(args), b"")
     }
 
-    pub fn sh(&self, script: &str) -> Output {
+    pub(crate) fn sh(&self, script: &str) -> Output {
         Output::of(&mut self.around(process::shell(script)), b"")
     }
 
     /// `line` is split as a shell would.
-    pub fn targets(&self, line: &str) -> Output {
+    pub(crate) fn targets(&self, line: &str) -> Output {
         Output::of(self.command(BUILD_TARGETS).args(shlex::split(line).unwrap()), b"")
     }
 
     /// `line` is split as a shell would.
-    pub fn piton(&self, line: &str) -> Output {
+    pub(crate) fn piton(&self, line: &str) -> Output {
         Output::of(self.command(PITON).args(shlex::split(line).unwrap()), b"")
     }
 
-    /// The same, typed by a person at a terminal.
-    pub fn at_terminal(&self, line: &str) -> Output {
+    /// The same, typed by a user at a terminal.
+    pub(crate) fn at_terminal(&self, line: &str) -> Output {
         let (_keyboard, terminal) = system::terminal();
         self.command(PITON)
             .args(shlex::split(line).unwrap())
@@ -256,7 +256,7 @@ impl Project {
             .into()
     }
 
-    pub fn hook(&self, host: &str, payload: &Value) -> Output {
+    pub(crate) fn hook(&self, host: &str, payload: &Value) -> Output {
         let mut payload = payload.clone();
         payload.as_object_mut().unwrap().entry("cwd").or_insert(self.root.to_str().into());
         let args = ["hook"].into_iter().chain(host.split(' '));
@@ -264,13 +264,13 @@ impl Project {
     }
 
     #[track_caller]
-    pub fn git(&self, line: &str) -> Output {
+    pub(crate) fn git(&self, line: &str) -> Output {
         Output::of(self.command("git").args(shlex::split(line).unwrap()), b"").ok()
     }
 
     /// Commits everything, making the repository first if need be.
     #[track_caller]
-    pub fn commit(&self, subject: &str) -> &Self {
+    pub(crate) fn commit(&self, subject: &str) -> &Self {
         self.git("init -q");
         self.git("add -A");
         self.run("git", &["commit", "-q", "--allow-empty", "-m", subject]).ok();

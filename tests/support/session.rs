@@ -7,13 +7,13 @@ use super::{
     payload::{bash, edited, event, ran, start},
 };
 
-pub const ADDS: &str = "add() { echo $(($1 + $2)); }\n";
-pub const SUBTRACTS: &str = "add() { echo $(($1 - $2)); }\n";
-pub const TEST_ADDS: &str =
+pub(crate) const ADDS: &str = "add() { echo $(($1 + $2)); }\n";
+pub(crate) const SUBTRACTS: &str = "add() { echo $(($1 - $2)); }\n";
+pub(crate) const TEST_ADDS: &str =
     "test_adds() {\n  [ \"$(add 2 3)\" = 5 ] || { echo wanted 5; exit 1; }\n}\n";
-pub const TEST_OLD: &str = "test_old() {\n  [ 1 = 2 ] || exit 1\n}\n";
+pub(crate) const TEST_OLD: &str = "test_old() {\n  [ 1 = 2 ] || exit 1\n}\n";
 /// A runner that speaks TAP and counts its runs. It leaves out the tests that the file `skip` names.
-pub const RUNNER: &str = r#"#!/bin/sh
+pub(crate) const RUNNER: &str = r#"#!/bin/sh
 echo >> "$HOME/runs"
 pass=0 fail=0
 [ $# != 0 ] || set -- tests/test_*.sh
@@ -30,8 +30,8 @@ printf '# pass %s\n# fail %s\n' $pass $fail
 [ $fail = 0 ]
 "#;
 
-/// A green project that needs only a shell. Nothing is trusted, and no session has begun.
-pub fn sums() -> Project {
+/// A green project that needs only a shell. Nothing is approved, and no session has begun.
+pub(crate) fn sums() -> Project {
     let project = Project::new();
     project
         .script("scripts/test", RUNNER)
@@ -42,13 +42,13 @@ pub fn sums() -> Project {
     project
 }
 
-pub const GOOD: &str = "exports.add = (a, b) => a + b;\n";
-pub const BAD: &str = "exports.add = (a, b) => a - b;\n";
-pub const TEST: &str = "const test = require('node:test');\nconst assert = require('node:assert');\nconst { add } = require('../lib/add');\n\
+pub(crate) const GOOD: &str = "exports.add = (a, b) => a + b;\n";
+pub(crate) const BAD: &str = "exports.add = (a, b) => a - b;\n";
+pub(crate) const TEST: &str = "const test = require('node:test');\nconst assert = require('node:assert');\nconst { add } = require('../lib/add');\n\
     test('adds', () => {\n  assert.equal(add(2, 3), 5);\n});\n";
 
 /// The same with node:test.
-pub fn node() -> Project {
+pub(crate) fn node() -> Project {
     let project = Project::new();
     project.file(
         "package.json",
@@ -59,32 +59,32 @@ pub fn node() -> Project {
 }
 
 impl Project {
-    /// Lifts trust, as for unattended use.
-    pub fn trusting(self) -> Self {
+    /// Lifts approvals, as for unattended use.
+    pub(crate) fn approvals_off(self) -> Self {
         self.user_config("approvals = \"off\"\n");
         self
     }
 
     /// Commits what is there, and starts a session.
-    pub fn begin(&self) -> &Self {
+    pub(crate) fn begin(&self) -> &Self {
         self.commit("Start").hook("claude", &start("startup", "one"));
         self.settle()
     }
 
     /// As a file tool would.
-    pub fn edit(&self, path: &str, content: &str) -> Output {
+    pub(crate) fn edit(&self, path: &str, content: &str) -> Output {
         self.file(path, content).settled_hook(&edited(path)).never_says("skipped")
     }
 
     /// As the agent's shell tool would, with its hooks.
-    pub fn agent_runs(&self, command: &str) -> &Self {
+    pub(crate) fn agent_runs(&self, command: &str) -> &Self {
         self.hook("claude", &bash(command));
         let output = self.sh(command);
         self.hook("claude", &ran(command, output.code.unwrap(), &output.text())).says_nothing();
         self.settle()
     }
 
-    pub fn stop(&self) -> Output {
+    pub(crate) fn stop(&self) -> Output {
         self.settled_hook(&event("Stop", json!({}))).never_says("skipped part")
     }
 
@@ -95,21 +95,21 @@ impl Project {
         output
     }
 
-    pub fn runs(&self) -> usize {
+    pub(crate) fn runs(&self) -> usize {
         std::fs::read(self.home.join("runs")).map_or(0, |it| it.len())
     }
 }
 
 impl Output {
     #[track_caller]
-    pub fn blocks(self) -> Self {
+    pub(crate) fn blocks(self) -> Self {
         assert_eq!(self.json()["decision"], "block", "{}", self.text());
         self
     }
 
     /// Context from a stop hook would force another turn too.
     #[track_caller]
-    pub fn lets_go(self) -> Self {
+    pub(crate) fn lets_go(self) -> Self {
         let answer = if self.stdout.is_empty() { Value::Null } else { self.json() };
         assert!(
             answer["decision"].is_null() && answer["hookSpecificOutput"].is_null(),

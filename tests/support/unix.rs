@@ -17,34 +17,35 @@ const LIKE_GNU: [(&str, &str); 2] = [
     ("sha256sum", r#"exec shasum -a 256 "$@""#),
 ];
 
-pub fn system_programs() -> Vec<PathBuf> {
+pub(super) fn system_programs() -> Vec<PathBuf> {
     vec!["/usr/bin".into(), "/bin".into()]
 }
 
-pub fn furnish(bin: &Path) {
+pub(super) fn furnish(bin: &Path) {
     for (name, script) in LIKE_GNU.iter().filter(|_| cfg!(target_os = "macos")) {
         fs::write(bin.join(name), format!("#!/bin/sh\n{script}\n")).unwrap();
         fs::set_permissions(bin.join(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 }
 
-pub fn set_home(command: &mut Command, home: &Path) {
+pub(super) fn set_home(command: &mut Command, home: &Path) {
     command.env("HOME", home).env("TMPDIR", home.join("tmp"));
 }
 
-pub fn link_program(program: &Path, at: &Path) {
+pub(super) fn link_program(program: &Path, at: &Path) {
     symlink(program, at).unwrap();
 }
 
 /// The system reads a script's first line itself.
-pub fn make_startable(_script: &Path) {}
+pub(super) fn make_startable(_script: &Path) {}
 
 /// A terminal to read from, which is open for as long as the first value lives.
-pub fn terminal() -> (impl Sized, Stdio) {
+pub(super) fn terminal() -> (impl Sized, Stdio) {
     let (mut keyboard, mut terminal) = (0, 0);
     // SAFETY: `openpty` fills both descriptors, and each then gets one owner.
     unsafe {
-        let made = libc::openpty(&mut keyboard, &mut terminal, null_mut(), null_mut(), null_mut());
+        let made =
+            libc::openpty(&raw mut keyboard, &raw mut terminal, null_mut(), null_mut(), null_mut());
         assert_eq!(made, 0);
         (OwnedFd::from_raw_fd(keyboard), OwnedFd::from_raw_fd(terminal).into())
     }

@@ -4,7 +4,7 @@ mod outlines;
 mod relations;
 mod tokens;
 
-use piton::ecosystem::syntax::Source;
+use piton::testing::ecosystem::Source;
 
 fn parse(path: &str, text: &str) -> Source {
     Source::parse(path, text.as_bytes()).expect(path)

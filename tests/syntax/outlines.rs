@@ -1,6 +1,6 @@
-use piton::{
+use piton::testing::{
     base::words::one_line,
-    ecosystem::syntax::{ItemKind, Source, Span},
+    ecosystem::{ItemKind, Source, Span},
 };
 
 use super::parse;

@@ -1,6 +1,6 @@
-use piton::{
+use piton::testing::{
     base::RelPath,
-    ecosystem::{imports, real_tests, relations::Relations},
+    ecosystem::{Relations, imports, real_tests},
 };
 
 use crate::support::Project;

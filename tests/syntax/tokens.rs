@@ -1,4 +1,4 @@
-use piton::ecosystem::syntax::TokenKind;
+use piton::testing::ecosystem::TokenKind;
 
 use super::parse;
 

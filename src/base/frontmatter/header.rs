@@ -9,13 +9,13 @@ const MOST_NESTING: usize = 128;
 
 /// One top-level key with all the lines of its value.
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub(super) struct Entry {
     pub key: String,
     pub range: Range<usize>,
 }
 
 /// The header's range and where the body starts.
-pub fn split(text: &Text) -> Result<Option<(Range<usize>, usize)>> {
+pub(super) fn split(text: &Text) -> Result<Option<(Range<usize>, usize)>> {
     let mut lines = lines(&text.content, 0).skip_while(|(_, line)| line.trim().is_empty());
     let is_fence = |(_, line): &(usize, &str)| line.trim_end() == "---";
     let Some((open, fence)) = lines.next().filter(is_fence) else { return Ok(None) };
@@ -53,14 +53,14 @@ fn key_of(line: &str) -> Option<&str> {
     (named && !rest.starts_with("//")).then_some(key)
 }
 
-pub fn entries(text: &str, header: Range<usize>) -> Vec<Entry> {
+pub(super) fn entries(text: &str, header: Range<usize>) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     // Descriptions often hold `<example>` dialogues, whose `user:` lines look like keys.
     let mut in_example = false;
     for (at, line) in lines(&text[header.clone()], header.start) {
         match (key_of(line).filter(|_| !in_example), entries.last_mut()) {
             (Some(key), _) => {
-                entries.push(Entry { key: key.to_owned(), range: at..at + line.len() })
+                entries.push(Entry { key: key.to_owned(), range: at..at + line.len() });
             }
             (None, Some(entry)) if !line.starts_with('#') => entry.range.end = at + line.len(),
             (None, _) => {}

@@ -141,9 +141,10 @@ impl Document {
         let typed = old.split_once(':')?.1;
         let is_text = TEXT_KEYS.iter().any(|key| key.eq_ignore_ascii_case(&entry.key))
             || !typed.contains('\n') && !text.starts_with(['[', '{']);
-        let value = match text.contains('\n') {
-            true => format!("|-\n{}", super::words::indent(&text, "  ")),
-            false => Value::from(&*text).to_string(),
+        let value = if text.contains('\n') {
+            format!("|-\n{}", super::words::indent(&text, "  "))
+        } else {
+            Value::from(&*text).to_string()
         };
         let new = format!("{}: {value}", &old[..old.len() - typed.len() - 1]);
         (is_text && !typed.trim_start().starts_with(['|', '>'])).then(|| Repair::replace(old, new))

@@ -18,7 +18,7 @@ static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// From now on the first signal only ends the commands that are running, each with an error. A
 /// second one ends this process.
-pub fn catch() -> io::Result<()> {
+pub(crate) fn catch() -> io::Result<()> {
     for signal in [SIGINT, SIGTERM] {
         flag::register_conditional_default(signal, IS_PENDING.clone())?;
         flag::register_usize(signal, SIGNAL.clone(), signal as usize)?;
@@ -27,17 +27,17 @@ pub fn catch() -> io::Result<()> {
     Ok(())
 }
 
-pub fn is_pending() -> bool {
+pub(crate) fn is_pending() -> bool {
     IS_PENDING.load(SeqCst)
 }
 
 /// Lets commands run again.
-pub fn acknowledge() {
+pub(crate) fn acknowledge() {
     IS_PENDING.store(false, SeqCst);
 }
 
 /// Ends this process by the signal that was caught, if any, so that a calling script stops too.
-pub fn obey() {
+pub(crate) fn obey() {
     if let signal @ 1.. = SIGNAL.load(SeqCst) {
         let _ = low_level::emulate_default_handler(signal as i32);
     }

@@ -1,7 +1,7 @@
 //! Runs a command to its end or its deadline, and leaves no process behind.
 
 mod find;
-pub mod interrupt;
+pub(crate) mod interrupt;
 mod output;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -16,15 +16,17 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use find::{could_start, in_folder, which};
+pub use find::in_folder;
+pub(crate) use find::{could_start, which};
 pub use output::without_colours;
 use system::Group;
-pub use system::{scratch_log, shell, writer};
+pub use system::shell;
+pub(crate) use system::{scratch_log, writer};
 
 /// How much of the end of the output is read back.
-pub const KEPT_BYTES: u64 = 8 << 20;
+pub(crate) const KEPT_BYTES: u64 = 8 << 20;
 /// A command that prints more than this is ended, before it fills the disk.
-pub const MOST_BYTES: u64 = 512 << 20;
+pub(crate) const MOST_BYTES: u64 = 512 << 20;
 const TICK: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -46,11 +48,11 @@ pub struct Finished {
 }
 
 /// Told now and then how long a command has run, and the last line that it printed.
-pub type Progress<'a> = &'a dyn Fn(Duration, &str);
+pub(crate) type Progress<'a> = &'a dyn Fn(Duration, &str);
 
 /// Output goes to the file `log`, open for appending, and not to a pipe, which a background child
 /// would hold open.
-pub fn run(
+pub(crate) fn run(
     command: Command,
     log: &File,
     timeout: Duration,
@@ -60,7 +62,7 @@ pub fn run(
 }
 
 /// Like [`run`], and kills the command as soon as it `must_end`.
-pub fn run_unless(
+pub(crate) fn run_unless(
     mut command: Command,
     log: &File,
     timeout: Duration,
@@ -74,7 +76,7 @@ pub fn run_unless(
 
 /// Hands `input` to a command. Returns what it wrote to standard output, and how it ended, with its
 /// standard error.
-pub fn filter(
+pub(crate) fn filter(
     mut command: Command,
     input: &str,
     timeout: Duration,
@@ -87,7 +89,7 @@ pub fn filter(
 }
 
 /// `text` as a standard input that never blocks its writer.
-pub fn input(text: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<File> {
+pub(crate) fn input(text: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
     io::Write::write_all(&mut file, text.as_ref())?;
     file.rewind().map(|()| file)
@@ -132,7 +134,7 @@ fn supervise(
     Ok(Finished { end, output: tail_of(log, KEPT_BYTES)?, took })
 }
 
-pub fn tail_of(mut log: &File, bytes: u64) -> io::Result<String> {
+pub(crate) fn tail_of(mut log: &File, bytes: u64) -> io::Result<String> {
     let mut tail = Vec::new();
     log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(bytes)))?;
     log.take(bytes).read_to_end(&mut tail)?;

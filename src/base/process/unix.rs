@@ -16,17 +16,17 @@ pub fn shell(line: &str) -> Command {
 }
 
 /// A handle through which a command writes to `log`, or through which that is emptied.
-pub fn writer(log: &File) -> io::Result<File> {
+pub(crate) fn writer(log: &File) -> io::Result<File> {
     log.try_clone()
 }
 
-pub fn scratch_log() -> io::Result<File> {
+pub(crate) fn scratch_log() -> io::Result<File> {
     Ok(tempfile::Builder::new().append(true).tempfile()?.into_file())
 }
 
 /// The group's leader is a shell that waits for a pipe from us to close and then ends the group. So
 /// the group also ends when this process is interrupted or killed outright.
-pub struct Group(Child);
+pub(super) struct Group(Child);
 
 /// A command that is cut short cannot end what it has put into other groups, as Gemini CLI does with
 /// each shell. So those are looked up while their parents still live. They get only a TERM, which
@@ -51,7 +51,7 @@ const LEADER: &str = r#"trap '' TERM; read -r how
 kill -KILL 0"#;
 
 impl Group {
-    pub fn spawn(mut command: Command) -> io::Result<(Self, Child)> {
+    pub(super) fn spawn(mut command: Command) -> io::Result<(Self, Child)> {
         let mut leader = Command::new("/bin/sh");
         leader.args(["-c", LEADER]);
         leader.current_dir("/").stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -61,7 +61,7 @@ impl Group {
     }
 
     /// A command that was cut short gets a second to clean up.
-    pub fn end(mut self, how: End) {
+    pub(super) fn end(mut self, how: End) {
         if let (End::Exited(_), Some(pipe)) = (how, &mut self.0.stdin) {
             let _ = io::Write::write_all(pipe, b"at once\n");
         }

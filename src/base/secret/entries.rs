@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use super::shapes;
 
 /// Calls `visit` with the name and the value of each entry in `text`, the content of `file`.
-pub fn each(file: &str, text: &str, visit: &mut dyn FnMut(&str, &str)) {
+pub(super) fn each(file: &str, text: &str, visit: &mut dyn FnMut(&str, &str)) {
     let text = text.trim_start_matches('\u{feff}');
     match file.trim_start_matches(['.', '_']) {
         "netrc" => {
@@ -82,7 +82,10 @@ fn in_lines(text: &str, visit: &mut dyn FnMut(&str, &str)) {
                 Some(name) => (table, open) = (name, ""),
                 None if open.is_empty() || line.trim().starts_with('#') => {}
                 None => {
-                    visit(open, line.trim().trim_start_matches("- ").trim_matches(['"', '\'', ',']))
+                    visit(
+                        open,
+                        line.trim().trim_start_matches("- ").trim_matches(['"', '\'', ',']),
+                    );
                 }
             }
             rest = rest.get(line.len() + 1..).unwrap_or_default();

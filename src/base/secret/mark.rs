@@ -17,7 +17,7 @@ pub fn of(name: &str) -> String {
 }
 
 /// Each mark in `text`.
-pub fn all(text: &[u8]) -> impl Iterator<Item = &str> {
+pub(crate) fn all(text: &[u8]) -> impl Iterator<Item = &str> {
     memmem::find_iter(text, START).filter_map(|start| {
         let name = text[start + START.len()..].iter().take_while(|it| is_in_name(**it)).count();
         let mark = text.get(start..=start + START.len() + name)?;
@@ -26,7 +26,7 @@ pub fn all(text: &[u8]) -> impl Iterator<Item = &str> {
 }
 
 /// A mark that `text` has, and that what `before` gives does not.
-pub fn added(text: &[u8], before: impl FnOnce() -> Vec<u8>) -> Option<&str> {
+pub(crate) fn added(text: &[u8], before: impl FnOnce() -> Vec<u8>) -> Option<&str> {
     all(text).next()?;
     let before = before();
     all(text).find(|mark| memmem::find(&before, mark.as_bytes()).is_none())

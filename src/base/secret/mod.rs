@@ -1,18 +1,18 @@
 //! Which files hold secrets.
 
 mod entries;
-pub mod mark;
-pub mod pairs;
-pub mod shapes;
-pub mod value;
+pub(crate) mod mark;
+pub(crate) mod pairs;
+pub(crate) mod shapes;
+pub(crate) mod value;
 
 use std::{fmt, fs::File, io::Read, path::Path};
 
 use super::{git::Git, words::is_listed};
-pub use value::Value;
+pub(crate) use value::Value;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Secret {
+pub(crate) enum Secret {
     EnvFile,
     PrivateKey,
     CredentialStore,
@@ -68,7 +68,7 @@ const FILES: &[(Secret, Sign, &[&str])] = &[
 ];
 
 /// What kind of secret is at `path`, or at the end of the link that it is.
-pub fn at(path: &Path) -> Option<Secret> {
+pub(crate) fn at(path: &Path) -> Option<Secret> {
     // `.env` is also a common name for a Python environment.
     if path.is_dir() {
         return None;
@@ -93,7 +93,7 @@ fn is_ordinary(file: &Path) -> bool {
 }
 
 /// Judges a file by its path, and asks for its content only where the path does not settle it.
-pub fn classify(path: &str, content: impl FnOnce() -> String) -> Option<Secret> {
+pub(crate) fn classify(path: &str, content: impl FnOnce() -> String) -> Option<Secret> {
     let (kind, sign) = by_name(path)?;
     let is_shown = match sign {
         Sign::Name => true,
@@ -106,7 +106,7 @@ pub fn classify(path: &str, content: impl FnOnce() -> String) -> Option<Secret> 
 }
 
 /// Whether a file of this name is secret, or is so with the right content.
-pub fn may_be(path: &str) -> bool {
+pub(crate) fn may_be(path: &str) -> bool {
     by_name(path).is_some()
 }
 
@@ -153,14 +153,14 @@ pub fn values(path: &str, text: &str) -> Vec<Value> {
 }
 
 /// Whether the file is the committed pattern for a secret one.
-pub fn is_template(path: &Path) -> bool {
+pub(crate) fn is_template(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     has_word(&name, TEMPLATE_WORDS)
         && has_word(&name, "env envrc vars tfvars secrets credentials npmrc config settings")
 }
 
 /// The start of a file, as text.
-pub fn head(path: &Path) -> String {
+pub(crate) fn head(path: &Path) -> String {
     // Opening a pipe would block. A file that cannot be read here cannot be read by the tool.
     let Some(size) = path.metadata().ok().filter(|it| it.is_file()).map(|it| it.len()) else {
         return String::new();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-pub struct Pair<'t> {
+pub(crate) struct Pair<'t> {
     pub name: &'t str,
     pub value: Range<usize>,
 }
@@ -20,7 +20,7 @@ fn is_in_value(byte: &&u8) -> bool {
 }
 
 /// Those whose value has at least `least` bytes.
-pub fn of(text: &[u8], least: usize) -> impl Iterator<Item = Pair<'_>> {
+pub(crate) fn of(text: &[u8], least: usize) -> impl Iterator<Item = Pair<'_>> {
     memchr::memchr2_iter(b'=', b':', text).filter_map(move |at| {
         let start = at + 1 + text[at + 1..].iter().take(4).take_while(is_gap).count();
         let length = text[start..].iter().take(MOST_VALUE_BYTES).take_while(is_in_value).count();

@@ -24,14 +24,14 @@ const LEAST_BYTES: usize = 20;
 const MOST_PRIVATE_KEY_BYTES: usize = 16 << 10;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Key<'t> {
+pub(crate) struct Key<'t> {
     pub kind: &'t str,
     pub range: Range<usize>,
 }
 
 impl Key<'_> {
     /// Whether it looks like a working key, and not like a placeholder. `text` is where it was found.
-    pub fn is_real(&self, text: &[u8]) -> bool {
+    pub(crate) fn is_real(&self, text: &[u8]) -> bool {
         let key = &text[self.range.clone()];
         // A long key holds any short word by chance.
         key.len() > 200 || value::looks_real(&String::from_utf8_lossy(key))
@@ -47,12 +47,12 @@ const IN_KEY: [bool; 256] = {
     table
 };
 
-pub fn is_in_key(byte: u8) -> bool {
+pub(crate) fn is_in_key(byte: u8) -> bool {
     IN_KEY[usize::from(byte)]
 }
 
 /// Every key in `text`, in order.
-pub fn keys(text: &[u8]) -> Vec<Key<'static>> {
+pub(crate) fn keys(text: &[u8]) -> Vec<Key<'static>> {
     let mut keys = Vec::new();
     let mut start = 0;
     while let Some(window) = text.get(start..start + LEAST_BYTES) {
@@ -117,7 +117,7 @@ fn is_random(bytes: &[u8]) -> bool {
 }
 
 /// The first private key in `text`, with its armour. Lines may carry numbers, or a diff's signs.
-pub fn private_key(text: &[u8]) -> Option<Range<usize>> {
+pub(crate) fn private_key(text: &[u8]) -> Option<Range<usize>> {
     if text.len() < 60 {
         return None;
     }
@@ -127,15 +127,12 @@ pub fn private_key(text: &[u8]) -> Option<Range<usize>> {
         let header = memmem::find(&rest[5..], b"-----")? + 10;
         memmem::find(&rest[..header], b"PRIVATE KEY")?;
         let rest = &rest[header..];
-        let (body, length) = match memmem::find(rest, b"-----END ") {
-            Some(end) => {
-                (end, memmem::find(&rest[end + 5..], b"-----").map_or(end, |it| end + it + 10))
-            }
-            None => {
-                let in_body = |it: &&u8| is_base64(it) || it.is_ascii_whitespace() || **it == b'\\';
-                let body = rest.iter().take_while(in_body).count();
-                (body, body)
-            }
+        let (body, length) = if let Some(end) = memmem::find(rest, b"-----END ") {
+            (end, memmem::find(&rest[end + 5..], b"-----").map_or(end, |it| end + it + 10))
+        } else {
+            let in_body = |it: &&u8| is_base64(it) || it.is_ascii_whitespace() || **it == b'\\';
+            let body = rest.iter().take_while(in_body).count();
+            (body, body)
         };
         let first_lines = &rest[..body.min(300)];
         let has_data = first_lines.split(|it| !is_base64(it)).any(|it| it.len() >= 32);
@@ -144,7 +141,7 @@ pub fn private_key(text: &[u8]) -> Option<Range<usize>> {
 }
 
 /// A private key's data, on one line.
-pub fn body_of(key: &str) -> String {
+pub(crate) fn body_of(key: &str) -> String {
     let data = key.split("-----").nth(2).unwrap_or(key).replace("\\n", "\n");
     data.lines().filter(|line| !line.contains(':')).flat_map(str::split_whitespace).collect()
 }

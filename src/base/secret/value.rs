@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use super::{pairs, shapes};
 use crate::base::words::is_listed;
 
-pub const LEAST_CHARS: usize = 8;
+pub(crate) const LEAST_CHARS: usize = 8;
 
 /// Endings of a word in a name, as in `PGPASSWORD`, that make its value a secret.
 const SECRET_WORDS: [&str; 13] = [
@@ -47,7 +47,7 @@ pub struct Value {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Source {
+pub(crate) enum Source {
     /// Anything random in it is a secret.
     EnvFile,
     /// It holds ids and hashes too, so a secret needs a telling name or shape.
@@ -63,7 +63,7 @@ enum Says {
 }
 
 /// The secrets in one entry: its value, and the parts of it that let one in.
-pub fn secrets(name: &str, text: &str, source: Source) -> Vec<Value> {
+pub(crate) fn secrets(name: &str, text: &str, source: Source) -> Vec<Value> {
     if text.len() < LEAST_CHARS {
         return Vec::new();
     }
@@ -126,7 +126,7 @@ fn in_address(address: &str, source: Source) -> Vec<String> {
 
 /// Whether a value that any output shows under this name is a secret. It takes more than in a secret
 /// file, since code and data have such names too.
-pub fn is_plainly_secret(name: &str, text: &str) -> bool {
+pub(crate) fn is_plainly_secret(name: &str, text: &str) -> bool {
     let is_key = |words: &[&str]| {
         words.windows(2).any(|it| is_listed("api access private", it[0]) && is_listed("key", it[1]))
     };
@@ -145,7 +145,7 @@ pub fn is_plainly_secret(name: &str, text: &str) -> bool {
 }
 
 /// Whether anything of this name is to be taken for a secret, however short or plain.
-pub fn is_named_so(name: &str) -> bool {
+pub(crate) fn is_named_so(name: &str) -> bool {
     says(name) == Says::Secret && ends_tellingly(name)
 }
 
@@ -210,7 +210,7 @@ fn words_of(name: &str) -> Vec<&str> {
 }
 
 /// Whether it has a long stretch that keeps changing between digits, small letters and capitals.
-pub fn is_random(text: &str) -> bool {
+pub(crate) fn is_random(text: &str) -> bool {
     let is_random_part = |part: &[u8]| {
         let changes = |pair: &&[u8]| {
             pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
@@ -252,7 +252,7 @@ fn is_plain(text: &str) -> bool {
 }
 
 /// For what has the length or the shape of a key.
-pub fn looks_real(text: &str) -> bool {
+pub(crate) fn looks_real(text: &str) -> bool {
     text.bytes().collect::<BTreeSet<_>>().len() >= 10 && !is_placeholder(text)
 }
 

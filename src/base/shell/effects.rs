@@ -13,7 +13,7 @@ const READERS: &str = "cd pushd popd pwd ls tree cat head tail wc grep egrep rg 
 const GIT_READERS: &str = "status diff log show blame grep ls-files ls-tree rev-parse rev-list \
                            describe shortlog cat-file branch remote reflog fetch";
 /// For [`Call::options`].
-pub const RSYNC: &str = "dry-run,n list-only delete,del,delete-before,delete-during,delete-delay,delete-after \
+pub(crate) const RSYNC: &str = "dry-run,n list-only delete,del,delete-before,delete-during,delete-delay,delete-after \
                          delete-excluded remove-source-files backup,b rsh,e= exclude= include= \
                          filter,f= exclude-from= include-from= files-from= chmod= chown= port=";
 

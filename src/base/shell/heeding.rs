@@ -16,7 +16,7 @@ const HARMLESS: &str = "true : echo printf";
 const FILTERS: &str = "tee cat tail head sed sort wc";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Step {
+pub(crate) struct Step {
     /// One simple command, as shell code.
     pub text: String,
     pub fate: Fate,
@@ -24,14 +24,14 @@ pub struct Step {
 
 /// What becomes of a command's failure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
+pub(crate) enum Fate {
     /// It may decide the script's status.
     Heeded,
     Dropped,
 }
 
 /// `None` if the script cannot be read.
-pub fn steps(script: &str) -> Option<Vec<Step>> {
+pub(crate) fn steps(script: &str) -> Option<Vec<Step>> {
     if text::nesting(script, "({", ")}") > MOST_NESTING || keywords(script) > MOST_KEYWORDS / 10 {
         return None;
     }
@@ -95,7 +95,7 @@ impl Reader<'_> {
             Command::Compound(compound, _) => self.compound(compound, fate),
             Command::Function(function) => self.unjudged(&function.body.0),
             Command::ExtendedTest(test, _) => {
-                self.steps.push(Step { text: test.to_string(), fate })
+                self.steps.push(Step { text: test.to_string(), fate });
             }
         }
     }

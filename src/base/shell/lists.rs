@@ -10,7 +10,7 @@ const PLAIN_ACTIONS: [&str; 5] = ["-delete", "-print", "-print0", "-printf", "-l
 const STARTERS: [&str; 4] = ["-exec", "-execdir", "-ok", "-okdir"];
 
 /// The paths that `call` prints, for a later `xargs`, `read` or substitution.
-pub fn printed_by(call: &Arc<Call>) -> Vec<Word> {
+pub(super) fn printed_by(call: &Arc<Call>) -> Vec<Word> {
     let operands = || call.operands(&[]).into_iter().cloned();
     let place = |path: std::path::PathBuf| vec![Word::literal(path.to_string_lossy())];
     let words = match call.program() {
@@ -33,13 +33,13 @@ pub fn printed_by(call: &Arc<Call>) -> Vec<Word> {
 }
 
 /// The same as one word.
-pub fn all_printed_by(call: &Arc<Call>) -> Word {
+pub(super) fn all_printed_by(call: &Arc<Call>) -> Word {
     <[Word; 1]>::try_from(printed_by(call))
         .map_or_else(|_| Word::unknown().each_of(call), |[only]| only)
 }
 
 /// One word for all of `words`, as a variable holds an array.
-pub fn joined(words: Vec<Word>, beside: &Call) -> Word {
+pub(super) fn joined(words: Vec<Word>, beside: &Call) -> Word {
     all_printed_by(&Arc::new(beside.beside("echo", words)))
 }
 
@@ -85,7 +85,7 @@ fn found_by(find: &Arc<Call>) -> Vec<Word> {
 }
 
 /// `words` with each of `items` in the place of `mark`.
-pub fn fill(words: &[Word], mark: &str, items: &[Word]) -> Vec<Word> {
+pub(super) fn fill(words: &[Word], mark: &str, items: &[Word]) -> Vec<Word> {
     let filled = |word: &Word| {
         let Some((before, after)) = word.text.split_once(mark) else { return vec![word.clone()] };
         let around = |item: &Word| {
@@ -111,7 +111,7 @@ fn fd_action(fd: &Call) -> Option<Call> {
 }
 
 /// What `find` does with its matches, as calls.
-pub fn find_actions(call: &Call) -> Vec<Call> {
+pub(super) fn find_actions(call: &Call) -> Vec<Call> {
     if ["fd", "fdfind"].contains(&call.program()) {
         return Vec::from_iter(fd_action(call));
     } else if call.program() != "find" {

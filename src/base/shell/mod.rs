@@ -18,12 +18,12 @@ use std::{path::Path, sync::mpsc, thread, time::Duration};
 use crate::base::text;
 
 pub use call::Call;
-pub use effects::{Change, RSYNC};
-pub use heeding::{Fate, steps};
-pub use options::Options;
-pub use plain::plain_call;
+pub(crate) use effects::{Change, RSYNC};
+pub(crate) use heeding::{Fate, steps};
+pub(crate) use options::Options;
+pub(crate) use plain::plain_call;
 use walk::Walk;
-pub use word::{Form, List, Word, place};
+pub(crate) use word::{Form, List, Word, place};
 use wrappers::Dialect;
 
 /// Limits beyond which a script is not read. The parser recurses, and backtracks.
@@ -50,7 +50,7 @@ pub fn read_powershell(script: &str, cwd: &Path) -> Result<Vec<Call>, TooComplex
 }
 
 /// The calls that `call` comes down to, for one that was found in the arguments of another.
-pub fn unfold(call: Call) -> Result<Vec<Call>, TooComplex> {
+pub(crate) fn unfold(call: Call) -> Result<Vec<Call>, TooComplex> {
     within_limits(&(call.line() + &call.text), &call.cwd.clone(), |walk| walk.call(call))
 }
 

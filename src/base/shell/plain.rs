@@ -1,7 +1,7 @@
 //! A line that is one call and nothing else.
 
 /// Its words, if no shell would expand, redirect, join or comment out any part of `script`.
-pub fn plain_call(script: &str) -> Option<Vec<String>> {
+pub(crate) fn plain_call(script: &str) -> Option<Vec<String>> {
     let (mut words, mut word) = (Vec::new(), None::<String>);
     let mut letters = script.trim_matches([' ', '\n']).chars();
     while let Some(letter) = letters.next() {

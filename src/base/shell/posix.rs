@@ -202,7 +202,7 @@ impl Walk {
                 self.scope.variables.insert(name.to_owned(), value);
             }
             Item::Word(word) | Item::AssignmentWord(_, word) => {
-                call.words.extend(self.words(&word.value))
+                call.words.extend(self.words(&word.value));
             }
         }
     }
@@ -211,7 +211,7 @@ impl Walk {
         use ast::IoFileRedirectTarget::{Filename, ProcessSubstitution};
         match redirect {
             IoRedirect::File(_, Kind::Read, Filename(file)) => {
-                call.inputs.push(self.word(&file.value))
+                call.inputs.push(self.word(&file.value));
             }
             IoRedirect::File(_, Kind::Append, Filename(file))
             | IoRedirect::OutputAndError(file, true) => {

@@ -50,14 +50,14 @@ pub(super) struct Walk {
     pub options: ParserOptions,
 }
 
-pub fn calls(cwd: PathBuf, read: impl FnOnce(&mut Walk)) -> Result<Vec<Call>, TooComplex> {
+pub(super) fn calls(cwd: PathBuf, read: impl FnOnce(&mut Walk)) -> Result<Vec<Call>, TooComplex> {
     let mut walk = Walk { scope: Scope { cwd, ..Scope::default() }, ..Walk::default() };
     read(&mut walk);
     if walk.gave_up { Err(TooComplex) } else { Ok(walk.calls) }
 }
 
 impl Walk {
-    pub fn script(&mut self, script: &str, dialect: Dialect) {
+    pub(super) fn script(&mut self, script: &str, dialect: Dialect) {
         self.depth += 1;
         self.gave_up |= self.depth > MOST_DEPTH;
         match dialect {
@@ -68,26 +68,26 @@ impl Walk {
         self.depth -= 1;
     }
 
-    pub fn blank(&self) -> Call {
+    pub(super) fn blank(&self) -> Call {
         Call { cwd: self.scope.cwd.clone(), ..Call::default() }
     }
 
     /// Runs `inside` as a subshell, whose folder and variables do not come back out.
-    pub fn apart(&mut self, inside: impl FnOnce(&mut Self)) {
+    pub(super) fn apart(&mut self, inside: impl FnOnce(&mut Self)) {
         let outer = (self.scope.clone(), self.input.clone());
         inside(self);
         (self.scope, self.input) = outer;
     }
 
     /// Runs `inside`, whose success nothing after it depends on.
-    pub fn perhaps(&mut self, inside: impl FnOnce(&mut Self)) {
+    pub(super) fn perhaps(&mut self, inside: impl FnOnce(&mut Self)) {
         let before = self.succeeded.clone();
         inside(self);
         self.go_on_regardless(before);
     }
 
     /// Both at once, as for a substitution. Gives the call whose output that is.
-    pub fn aside(&mut self, inside: impl FnOnce(&mut Self)) -> Option<Arc<Call>> {
+    pub(super) fn aside(&mut self, inside: impl FnOnce(&mut Self)) -> Option<Arc<Call>> {
         let (count, succeeded) = (self.calls.len(), self.succeeded.clone());
         let outer = mem::take(&mut self.listers);
         self.apart(inside);
@@ -102,14 +102,14 @@ impl Walk {
     }
 
     /// What comes next runs even if the calls since `before` failed.
-    pub fn go_on_regardless(&mut self, before: Vec<usize>) {
+    pub(super) fn go_on_regardless(&mut self, before: Vec<usize>) {
         self.succeeded = before;
         if let Some(cwd) = self.scope.stuck_in.take() {
             self.scope.cwd = cwd;
         }
     }
 
-    pub fn each(&mut self, variable: &str, mut values: Vec<Word>, body: impl Fn(&mut Self)) {
+    pub(super) fn each(&mut self, variable: &str, mut values: Vec<Word>, body: impl Fn(&mut Self)) {
         if values.is_empty() || values.len() > MOST_ROUNDS {
             let rest = values.split_off(values.len().min(MOST_ROUNDS));
             values.push(lists::joined(rest, &self.blank()));
@@ -121,7 +121,7 @@ impl Walk {
     }
 
     /// `$0`, `$1` and so on.
-    pub fn set_arguments(&mut self, arguments: Vec<Word>) {
+    pub(super) fn set_arguments(&mut self, arguments: Vec<Word>) {
         if let Some(rest) = arguments.get(1..).filter(|rest| !rest.is_empty()) {
             self.scope.variables.insert("@".into(), lists::joined(rest.to_vec(), &self.blank()));
         }
@@ -129,7 +129,7 @@ impl Walk {
         self.scope.variables.extend(numbered);
     }
 
-    pub fn call(&mut self, mut call: Call) {
+    pub(super) fn call(&mut self, mut call: Call) {
         self.gave_up |= self.calls.len() > MOST_CALLS;
         if self.gave_up || call == self.blank() {
             return;

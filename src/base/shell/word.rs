@@ -124,7 +124,7 @@ impl Word {
 }
 
 /// The path that a shell in `cwd` means by `text`.
-pub fn place(cwd: &Path, text: &str) -> PathBuf {
+pub(crate) fn place(cwd: &Path, text: &str) -> PathBuf {
     tidy(&match text.as_bytes() {
         _ if !cfg!(windows) => cwd.join(text),
         // Git's shell has `C:/` as `/c/`, and takes `c:name` for a name.

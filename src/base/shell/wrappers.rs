@@ -34,13 +34,13 @@ const WRAPPERS: &[(&str, &[&str], usize)] = &[
 const SHELLS: [&str; 9] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "script", "su"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
+pub(super) enum Dialect {
     Posix,
     PowerShell,
 }
 
 /// What a call hands to a shell.
-pub struct Script {
+pub(super) struct Script {
     pub dialect: Dialect,
     /// `None` if it is the call's input.
     pub text: Option<Word>,
@@ -49,7 +49,7 @@ pub struct Script {
 }
 
 /// The call that `call` starts, if it is a wrapper.
-pub fn inner(call: &Call) -> Option<Call> {
+pub(super) fn inner(call: &Call) -> Option<Call> {
     let &(name, valued, operands) = WRAPPERS.iter().find(|row| row.0 == call.program())?;
     let (mut rest, mut cwd) = (call.args(), call.cwd.clone());
     while let [first, tail @ ..] = rest {
@@ -93,11 +93,11 @@ fn with_items(call: &Call, command: &[Word]) -> Vec<Word> {
 }
 
 /// Whether the last word of `call` so far sets variables, and is no program or argument.
-pub fn takes_variables(call: &Call) -> bool {
+pub(super) fn takes_variables(call: &Call) -> bool {
     ["export", "env"].contains(&call.program()) && inner(call).is_none()
 }
 
-pub fn script(call: &Call) -> Option<Script> {
+pub(super) fn script(call: &Call) -> Option<Script> {
     let posix = |text, arguments| Some(Script { dialect: Dialect::Posix, text, arguments });
     match call.program() {
         "eval" => posix(Some(Word::spaced(call.args())), Vec::new()),

@@ -15,7 +15,7 @@ use crate::{
 
 /// What stood under "Unreleased" becomes the entry. Failing that and `notes`, the commit subjects
 /// do.
-pub fn edit(build: &Build, version: &Version, notes: &[String]) -> Result<Option<Edit>> {
+pub(super) fn edit(build: &Build, version: &Version, notes: &[String]) -> Result<Option<Edit>> {
     let Some(path) = release::changelog(build)? else { return Ok(None) };
     let mut edit = Edit::open(path)?;
     let version = version.to_string();
@@ -68,9 +68,10 @@ fn from_history(build: &Build) -> Result<Vec<String>> {
         return Ok(subjects);
     }
     let changed = release.changed(build)?;
-    let note = match changed.is_empty() {
-        true => format!("No changes since {}.", release.tag),
-        false => format!("Changed {}.", words::some_of(&changed, 5)),
+    let note = if changed.is_empty() {
+        format!("No changes since {}.", release.tag)
+    } else {
+        format!("Changed {}.", words::some_of(&changed, 5))
     };
     Ok(vec![note])
 }

@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-pub fn edits(build: &Build, version: &Version) -> Result<Vec<Edit>> {
+pub(super) fn edits(build: &Build, version: &Version) -> Result<Vec<Edit>> {
     let (project, manifest) = (&build.project, &build.plugin().manifest);
     let mut own = Edit::open(fs::confine(&build.dir, &RelPath::known(manifest::FILE))?)?;
     if own.before.is_none() {
@@ -119,7 +119,7 @@ fn package_field(document: &DocumentMut, key: &str) -> Option<String> {
 }
 
 /// The Cargo.toml that shares the plugin's version, and the version that it states.
-pub fn cargo_version(project: &Project) -> Result<Option<(PathBuf, String)>> {
+pub(crate) fn cargo_version(project: &Project) -> Result<Option<(PathBuf, String)>> {
     let Some(path) = &project.config.repository.cargo_manifest else { return Ok(None) };
     let (edit, document) = open_toml(project.path(path)?)?;
     let missing = || Error::unusable(format!("{path} states no `package.version`"));

@@ -7,13 +7,13 @@ use std::str::FromStr;
 
 use semver::Version;
 
-pub use files::cargo_version;
+pub(crate) use files::cargo_version;
 
 use super::{Build, gates::Edit};
 use crate::base::{Error, Result};
 
 #[derive(Debug, Clone)]
-pub enum Step {
+pub(crate) enum Step {
     Major,
     Minor,
     Patch,
@@ -37,7 +37,7 @@ impl FromStr for Step {
     }
 }
 
-pub fn is_newer(version: &str, than: &str) -> bool {
+pub(crate) fn is_newer(version: &str, than: &str) -> bool {
     match (Version::parse(version), Version::parse(than)) {
         (Ok(version), Ok(than)) => version > than,
         _ => version != than,
@@ -45,7 +45,7 @@ pub fn is_newer(version: &str, than: &str) -> bool {
 }
 
 /// The new version and the edits that state it. `notes` go into the changelog.
-pub fn edits(build: &Build, step: &Step, notes: &[String]) -> Result<(Version, Vec<Edit>)> {
+pub(crate) fn edits(build: &Build, step: &Step, notes: &[String]) -> Result<(Version, Vec<Edit>)> {
     let version = next(build, step)?;
     let mut edits = files::edits(build, &version)?;
     edits.extend(changelog::edit(build, &version, notes)?);

@@ -1,7 +1,7 @@
 //! The goal of having a plugin, or a project's own `.claude/`, exported into a project.
 
 mod rooted;
-pub mod rules;
+pub(crate) mod rules;
 mod servers;
 
 use std::path::Path;
@@ -20,7 +20,7 @@ use crate::{
 use rooted::Rooted;
 
 /// Rules, skills, agents and MCP servers for `targets`, and what those could not take.
-pub fn goal(
+pub(crate) fn goal(
     build: &Build,
     into: &Path,
     targets: &[Target],

@@ -12,7 +12,7 @@ use crate::{
     host::Target,
 };
 
-pub struct Rooted<'a> {
+pub(super) struct Rooted<'a> {
     build: &'a Build,
     /// Where the plugin's files are copied to, if it needs them and is not in the project.
     pub folder: RelPath,
@@ -22,7 +22,7 @@ pub struct Rooted<'a> {
 }
 
 impl<'a> Rooted<'a> {
-    pub fn new(build: &'a Build, into: &Path) -> Result<Self> {
+    pub(super) fn new(build: &'a Build, into: &Path) -> Result<Self> {
         let folder =
             RelPath::known(&format!(".agents/plugin-files/{}", build.plugin().manifest.id));
         let says = |variable: &str| {
@@ -37,21 +37,22 @@ impl<'a> Rooted<'a> {
         let own_place = RelPath::between(into, &build.dir);
         let is_copied = own_place.is_none() && says(PLUGIN_ROOT);
         let root = format!("./{}", own_place.as_ref().unwrap_or(&folder));
-        let plugins = match says(PLUGIN_ROOT) || says(PROJECT_DIR) {
-            true => Target::ALL
+        let plugins = if says(PLUGIN_ROOT) || says(PROJECT_DIR) {
+            Target::ALL
                 .iter()
                 .map(|it| rooted(build.plugin_for(*it), root.trim_end_matches('/')))
-                .collect::<Result<_>>()?,
-            false => Vec::new(),
+                .collect::<Result<_>>()?
+        } else {
+            Vec::new()
         };
         Ok(Self { build, folder, is_copied, plugins })
     }
 
-    pub fn plugin_for(&self, target: Target) -> &Plugin {
+    pub(super) fn plugin_for(&self, target: Target) -> &Plugin {
         self.plugins.get(target as usize).unwrap_or_else(|| self.build.plugin_for(target))
     }
 
-    pub fn files(&self) -> impl Iterator<Item = (RelPath, File)> {
+    pub(super) fn files(&self) -> impl Iterator<Item = (RelPath, File)> {
         let files = self.plugin_for(Target::Claude).source.files.iter();
         let needed = files.filter(|(path, _)| self.is_copied && !path.is_within(".claude-plugin"));
         needed.filter_map(|(path, file)| Some((self.folder.join(path)?, file.clone())))

@@ -15,7 +15,7 @@ use crate::{
     knowledge::export::{self, Export, Origin},
 };
 
-pub fn project_at(into: &Path) -> Result<PathBuf> {
+pub(crate) fn project_at(into: &Path) -> Result<PathBuf> {
     let into = fs::resolve(into)?;
     if !into.is_dir() {
         return Err(Error::unusable(format!("{} is not a folder", into.display()))
@@ -25,7 +25,7 @@ pub fn project_at(into: &Path) -> Result<PathBuf> {
 }
 
 /// For the config's `repository.exports`.
-pub fn goal(build: &Build, into: &Path) -> Result<Goal> {
+pub(crate) fn goal(build: &Build, into: &Path) -> Result<Goal> {
     for_targets(
         build,
         &|target| build.plugin_for(target),

@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// The edits, and the new `record` if there is anything in it.
-pub fn edits(
+pub(super) fn edits(
     into: &Path,
     record: &RelPath,
     all: &[Servers],

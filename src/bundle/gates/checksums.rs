@@ -6,7 +6,7 @@ use crate::{
     bundle::{Build, lock},
 };
 
-pub fn edits(build: &Build) -> Result<Vec<Edit>> {
+pub(super) fn edits(build: &Build) -> Result<Vec<Edit>> {
     let (project, plugin) = (&build.project, build.plugin());
     let Some(file) = &project.config.repository.rule_checksums else { return Ok(Vec::new()) };
     let source = RelPath::between(&project.root, &build.dir).unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::{
 /// The most lines of one diff that are shown.
 const DIFF_LINES: usize = 40;
 
-pub struct Goal {
+pub(crate) struct Goal {
     pub gate: Gate,
     /// Files that are wholly ours.
     pub sites: Vec<Site>,
@@ -19,7 +19,7 @@ pub struct Goal {
     pub edits: Vec<Edit>,
 }
 
-pub struct Edit {
+pub(crate) struct Edit {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: String,
@@ -27,32 +27,32 @@ pub struct Edit {
 
 impl Edit {
     /// An edit that changes nothing yet.
-    pub fn open(path: PathBuf) -> Result<Self> {
+    pub(crate) fn open(path: PathBuf) -> Result<Self> {
         let before = fs::read_verbatim(&path)?;
         Ok(Self { after: before.clone().unwrap_or_default(), path, before })
     }
 
-    pub fn set(&mut self, text: &str) {
+    pub(crate) fn set(&mut self, text: &str) {
         self.after = with_line_ends_of(&self.after, text);
     }
 
-    pub fn put_block(&mut self, id: &str, content: &str) -> Result<()> {
+    pub(crate) fn put_block(&mut self, id: &str, content: &str) -> Result<()> {
         self.after = Block::named(id).put(&fs::shown(&self.path), &self.after, content)?;
         Ok(())
     }
 
-    pub fn is_needed(&self) -> bool {
+    pub(crate) fn is_needed(&self) -> bool {
         self.before.as_deref().unwrap_or_default() != self.after
     }
 
-    pub fn apply(&self) -> Result<()> {
+    pub(crate) fn apply(&self) -> Result<()> {
         fs::rewrite(&self.path, self.after.as_bytes())
     }
 }
 
 impl Goal {
     /// `repair` is the command that reaches the goal.
-    pub fn check(&self, repair: &str) -> Result<Outcome> {
+    pub(crate) fn check(&self, repair: &str) -> Result<Outcome> {
         let mut failures = Vec::new();
         for site in &self.sites {
             let survey = site.survey(Overwrite::OnlyOurs)?;
@@ -71,7 +71,7 @@ impl Goal {
 }
 
 #[derive(Debug, Default)]
-pub struct Reached {
+pub(crate) struct Reached {
     /// How many files were written or removed.
     pub changed: usize,
     /// Other people's files inside a bundle. They were left alone.
@@ -80,7 +80,7 @@ pub struct Reached {
 
 /// Writes all of `goals`, or nothing if that would destroy someone's work. `command` is the one
 /// that was run.
-pub fn reach(goals: &[Goal], overwrite: Overwrite, command: &str) -> Result<Reached> {
+pub(crate) fn reach(goals: &[Goal], overwrite: Overwrite, command: &str) -> Result<Reached> {
     let sites = goals.iter().flat_map(|goal| &goal.sites);
     let surveys = sites.map(|site| site.survey(overwrite)).collect::<Result<Vec<_>>>()?;
     let at_risk: String = (surveys.iter())

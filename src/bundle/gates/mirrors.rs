@@ -22,7 +22,7 @@ fn open(build: &Build, folder: &RelPath, rule: &Rule) -> Result<Edit> {
 }
 
 /// `None` when the project keeps no mirrors.
-pub fn check(build: &Build) -> Result<Option<Vec<Failure>>> {
+pub(crate) fn check(build: &Build) -> Result<Option<Vec<Failure>>> {
     let project = &build.project;
     let Some(folder) = &project.config.repository.rule_mirrors else { return Ok(None) };
     let mut failures = Vec::new();
@@ -57,14 +57,14 @@ pub fn check(build: &Build) -> Result<Option<Vec<Failure>>> {
     Ok(Some(failures))
 }
 
-pub enum Confirmed {
+pub(crate) enum Confirmed {
     Stamped(PathBuf),
     /// There was none, so one was started from the rule's text.
     Started(PathBuf),
 }
 
 /// Confirms the mirrors of the rules `names`, or of all rules if there are none.
-pub fn confirm(build: &Build, names: &[String]) -> Result<Vec<Confirmed>> {
+pub(crate) fn confirm(build: &Build, names: &[String]) -> Result<Vec<Confirmed>> {
     let Some(folder) = &build.project.config.repository.rule_mirrors else {
         return Err(Error::unusable("this project keeps no rule mirrors")
             .help(format!("set `repository.ruleMirrors` in {}", config::FILE)));

@@ -1,22 +1,22 @@
 //! The gates. Most are a [`Goal`]: `check` reports how the disk differs from it, and `build` closes
-//! the difference. The mirror and release gates wait for a person instead.
+//! the difference. The mirror and release gates wait for a user instead.
 
 mod checksums;
 mod goal;
-pub mod mirrors;
-pub mod release;
+pub(crate) mod mirrors;
+pub(crate) mod release;
 mod tables;
 
 use serde::Serialize;
 
-pub use goal::{Edit, Goal, reach};
+pub(crate) use goal::{Edit, Goal, reach};
 
 use super::{Market, export, lock, project::Layout, render, site::Site};
 use crate::base::{RelPath, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Gate {
+pub(crate) enum Gate {
     Generated,
     Exports,
     Checksums,
@@ -26,7 +26,7 @@ pub enum Gate {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Failure {
+pub(crate) struct Failure {
     pub path: String,
     pub problem: String,
     pub diff: Option<String>,
@@ -34,19 +34,19 @@ pub struct Failure {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Outcome {
+pub(crate) struct Outcome {
     pub gate: Gate,
     pub failures: Vec<Failure>,
 }
 
 impl Gate {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["generated", "exports", "checksums", "mirrors", "tables", "release"][self as usize]
     }
 }
 
 /// All that `build` writes, given the rendered output folder.
-pub fn goals(market: &Market, bundles: Site) -> Result<Vec<Goal>> {
+pub(crate) fn goals(market: &Market, bundles: Site) -> Result<Vec<Goal>> {
     let project = &market.project;
     let repository = &project.config.repository;
     let mut generated = Goal { gate: Gate::Generated, sites: vec![bundles], edits: Vec::new() };
@@ -84,7 +84,7 @@ pub fn goals(market: &Market, bundles: Site) -> Result<Vec<Goal>> {
 }
 
 /// Runs every gate that applies. Writes nothing.
-pub fn check(market: &Market, goals: &[Goal], repair: &str) -> Result<Vec<Outcome>> {
+pub(crate) fn check(market: &Market, goals: &[Goal], repair: &str) -> Result<Vec<Outcome>> {
     let of_files = || goals.iter().map(|goal| goal.check(repair)).collect::<Result<Vec<_>>>();
     // The release gate mostly waits for git.
     let (outcomes, release) = rayon::join(of_files, || release::check(market));

@@ -12,10 +12,10 @@ use crate::{
     },
 };
 
-pub const CHANGELOG: &str = "CHANGELOG.md";
+pub(crate) const CHANGELOG: &str = "CHANGELOG.md";
 
 /// The newest release tag behind the checked-out commit.
-pub struct Release {
+pub(crate) struct Release {
     pub git: Git,
     pub tag: String,
     pub version: Option<String>,
@@ -24,14 +24,14 @@ pub struct Release {
 }
 
 /// The repository that hosts install from, and its tags.
-pub struct Tags {
+pub(crate) struct Tags {
     git: Git,
     names: Vec<String>,
 }
 
 impl Tags {
     /// `None` outside git, and when the bundles go outside the repository.
-    pub fn of(project: &Project) -> Result<Option<Self>> {
+    pub(crate) fn of(project: &Project) -> Result<Option<Self>> {
         let git = Git::enclosing(&project.source)
             .filter(|git| project.destination().starts_with(&git.root));
         let Some(git) = git else { return Ok(None) };
@@ -40,7 +40,7 @@ impl Tags {
     }
 
     /// `None` before the plugin's first release.
-    pub fn last_release(&self, build: &Build) -> Result<Option<Release>> {
+    pub(crate) fn last_release(&self, build: &Build) -> Result<Option<Release>> {
         let (project, git) = (&build.project, &self.git);
         // `claude plugin tag` makes the first form. It alone says which of many plugins is meant.
         let own = format!("{}--v", build.plugin().manifest.name);
@@ -72,7 +72,7 @@ impl Tags {
 
 impl Release {
     /// Shipped files that differ from the tag, committed or not.
-    pub fn changed(&self, build: &Build) -> Result<Vec<String>> {
+    pub(crate) fn changed(&self, build: &Build) -> Result<Vec<String>> {
         let tag = format!("refs/tags/{}", self.tag);
         let within = |command: &[&str]| {
             let paths = self.paths.iter().map(String::as_str);
@@ -102,7 +102,7 @@ fn is_shipped(build: &Build, place: &Path) -> bool {
 }
 
 /// The changelog beside the plugin, or at the root of its project or repository.
-pub fn changelog(build: &Build) -> Result<Option<PathBuf>> {
+pub(crate) fn changelog(build: &Build) -> Result<Option<PathBuf>> {
     let project = &build.project;
     let repository = Git::enclosing(&project.source).map(|git| git.root);
     let own_root = Some(project.root.clone()).filter(|root| project.source.starts_with(root));
@@ -116,7 +116,7 @@ pub fn changelog(build: &Build) -> Result<Option<PathBuf>> {
 }
 
 /// Whether a heading names `version` and some text follows it.
-pub fn has_entry(changelog: &str, version: &str) -> bool {
+pub(crate) fn has_entry(changelog: &str, version: &str) -> bool {
     let names_version = |line: &str| {
         let mut words = line.split(|c: char| c.is_whitespace() || "#[]()".contains(c));
         line.starts_with('#') && words.any(|word| word.trim_start_matches('v') == version)
@@ -126,7 +126,7 @@ pub fn has_entry(changelog: &str, version: &str) -> bool {
 }
 
 /// `None` when there is nothing to compare.
-pub fn check(market: &Market) -> Result<Option<Vec<Failure>>> {
+pub(crate) fn check(market: &Market) -> Result<Option<Vec<Failure>>> {
     let tags = Tags::of(&market.project)?;
     let each = market.builds.iter().map(|build| check_one(build, tags.as_ref()));
     let compared: Vec<_> = each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();

@@ -8,7 +8,7 @@ use crate::{
     knowledge::rules::Tier,
 };
 
-pub fn edits(build: &Build) -> Result<Vec<Edit>> {
+pub(super) fn edits(build: &Build) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for (file, tables) in &build.project.config.repository.tables {
         let mut edit = Edit::open(build.project.path(file)?)?;

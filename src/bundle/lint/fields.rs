@@ -63,7 +63,7 @@ fn is_model(model: &Value) -> bool {
     name.contains("claude") || MODELS.iter().any(|alias| name.starts_with(alias))
 }
 
-pub fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
+pub(super) fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
     for component in plugin.components() {
         keys(component.kind, &component.document, findings);
         values(&component.document, findings);
@@ -136,7 +136,7 @@ fn values(document: &Document, findings: &mut Vec<Finding>) {
 }
 
 /// `None` when Claude has a tool of this name.
-pub fn tool(name: &str) -> Option<Finding> {
+pub(super) fn tool(name: &str) -> Option<Finding> {
     if tools::KNOWN.contains(&name) || name.starts_with("mcp__") || ["*", "Task"].contains(&name) {
         return None;
     }

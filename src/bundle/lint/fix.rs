@@ -9,7 +9,7 @@ use crate::{
 
 /// Returns the findings that it mended. One whose text another repair has just changed is left for
 /// the next reading.
-pub fn apply(market: &Market) -> Result<Vec<Finding>> {
+pub(crate) fn apply(market: &Market) -> Result<Vec<Finding>> {
     let mut by_file: BTreeMap<&str, Vec<(&Finding, &Repair)>> = BTreeMap::new();
     for finding in market.findings() {
         let Some((at, repair)) = finding.location.as_ref().zip(finding.repair.as_deref()) else {

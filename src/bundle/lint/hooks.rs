@@ -12,7 +12,7 @@ use crate::{
 /// A timeout from which the author most likely meant milliseconds.
 const SUSPECT_SECONDS: f64 = 3000.0;
 
-pub fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
+pub(super) fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
     for hook in &plugin.hooks.all {
         findings
             .extend(command(plugin, hook).into_iter().map(|finding| finding.at(hook.at.clone())));
@@ -103,9 +103,10 @@ fn with_quoted_root(command: &str) -> Repair {
     let mut quoted = command.to_owned();
     while let Some(start) = unquoted_root(&quoted) {
         let rest = &quoted[start + 1..];
-        let length = match rest.starts_with('{') {
-            true => rest.find('}').map(|at| at + 1),
-            false => rest.find(|c: char| !c.is_alphanumeric() && c != '_'),
+        let length = if rest.starts_with('{') {
+            rest.find('}').map(|at| at + 1)
+        } else {
+            rest.find(|c: char| !c.is_alphanumeric() && c != '_')
         };
         quoted.insert(start + 1 + length.unwrap_or(rest.len()), '"');
         quoted.insert(start, '"');

@@ -12,7 +12,7 @@ use crate::{
     knowledge::rules::{self, Tier},
 };
 
-pub fn check(build: &Build) -> Vec<Finding> {
+pub(super) fn check(build: &Build) -> Vec<Finding> {
     // One finding for all the hosts that share a limit.
     let mut over: BTreeMap<(Location, String, usize), Vec<&str>> = BTreeMap::new();
     for &target in &build.targets {

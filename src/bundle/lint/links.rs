@@ -12,7 +12,7 @@ use crate::{
 const MOST_IN_ONE_FILE: usize = 100;
 const BUILT_IN_AGENTS: [&str; 3] = ["general-purpose", "Explore", "Plan"];
 
-pub fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
+pub(super) fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
     let names_of = |components: &'_ [Component]| -> BTreeSet<String> {
         let own = |it: &Component| it.document.string("name").map(str::to_owned);
         components.iter().flat_map(|it| own(it).into_iter().chain([it.name.clone()])).collect()
@@ -105,7 +105,7 @@ fn markdown_links(document: &Document) -> Vec<(Range<usize>, String)> {
     Parser::new(body).into_offset_iter().filter_map(link).collect()
 }
 
-pub fn missing_file(plugin: &Plugin, base: &RelPath, typed: &str) -> Option<Finding> {
+pub(super) fn missing_file(plugin: &Plugin, base: &RelPath, typed: &str) -> Option<Finding> {
     let finding = |what: &str| Finding::warning("missing-file", format!("`{typed}` {what}"));
     let Some(path) = base.join(typed) else {
         return Some(

@@ -2,7 +2,7 @@
 //! project's policy says otherwise.
 
 mod fields;
-pub mod fix;
+pub(crate) mod fix;
 mod hooks;
 mod limits;
 mod links;
@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::Build;
 use crate::base::Finding;
 
-pub fn run(build: &Build) -> Vec<Finding> {
+pub(crate) fn run(build: &Build) -> Vec<Finding> {
     let config = &build.project.config;
     let mut plugins: Vec<_> =
         build.targets.iter().map(|&target| build.plugin_for(target)).collect();

@@ -10,7 +10,7 @@ use crate::{
     },
 };
 
-pub fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
+pub(super) fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
     clashes(plugin, findings);
     skills(plugin, findings);
     unlisted(plugin, findings);

@@ -11,7 +11,7 @@ use crate::{
     knowledge::rules,
 };
 
-pub fn check(plugin: &Plugin, config: &Config, findings: &mut Vec<Finding>) {
+pub(super) fn check(plugin: &Plugin, config: &Config, findings: &mut Vec<Finding>) {
     let policy = &config.policy;
     for agent in &plugin.agents {
         fields(agent, &policy.agents, findings);

@@ -16,14 +16,15 @@ use crate::{
     bundle::{lock, project::Project, schema::Schema},
 };
 
-pub const FILE: &str = ".claude-plugin/marketplace.json";
+pub(crate) const FILE: &str = ".claude-plugin/marketplace.json";
 const SCHEMA: &str = include_str!("../../../packaging/schemas/marketplace.schema.json");
 
 /// An entry's keys that add components to its plugin.
-pub const COMPONENT_KEYS: [&str; 5] = ["skills", "agents", "commands", "hooks", "mcpServers"];
+pub(crate) const COMPONENT_KEYS: [&str; 5] =
+    ["skills", "agents", "commands", "hooks", "mcpServers"];
 
 #[derive(Debug)]
-pub struct Catalogue {
+pub(crate) struct Catalogue {
     pub name: String,
     /// Every key but `plugins`.
     pub head: Object,
@@ -33,7 +34,7 @@ pub struct Catalogue {
 }
 
 #[derive(Debug)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub name: String,
     pub fields: Object,
     /// `None` for a plugin that is kept elsewhere.
@@ -44,7 +45,7 @@ pub struct Entry {
 
 impl Catalogue {
     /// The one in `dir`, unless a build wrote it.
-    pub fn read(project: &Project, dir: &Path) -> Result<Option<Self>> {
+    pub(crate) fn read(project: &Project, dir: &Path) -> Result<Option<Self>> {
         let file = fs::confine(dir, &RelPath::known(FILE))?;
         let Some(text) = Text::read(&file)?.filter(|_| !project.is_generated(&file)) else {
             return Ok(None);
@@ -75,7 +76,7 @@ impl Catalogue {
     }
 
     /// `written`, or a new one, that lists the plugin in `dir`.
-    pub fn with_plugin(written: Option<Self>, manifest: &Manifest, dir: &Path) -> Self {
+    pub(crate) fn with_plugin(written: Option<Self>, manifest: &Manifest, dir: &Path) -> Self {
         let description = manifest.string("description").unwrap_or(&manifest.name);
         let mut catalogue = written.unwrap_or_else(|| {
             let owner = json!({ "name": manifest.author().unwrap_or(&manifest.name) });
@@ -87,20 +88,20 @@ impl Catalogue {
             return catalogue;
         }
         let dir = Some(dir.to_owned());
-        match catalogue.entries.iter_mut().find(|entry| entry.name == manifest.name) {
-            Some(by_its_address) => by_its_address.dir = dir,
-            None => {
-                let name = manifest.name_on_claude().to_owned();
-                let fields = json::compact(
-                    json!({ "name": name, "source": "./", "description": description }),
-                );
-                catalogue.entries.push(Entry { name, fields, dir, picks_skills: false });
-            }
+        if let Some(by_its_address) =
+            catalogue.entries.iter_mut().find(|entry| entry.name == manifest.name)
+        {
+            by_its_address.dir = dir
+        } else {
+            let name = manifest.name_on_claude().to_owned();
+            let fields =
+                json::compact(json!({ "name": name, "source": "./", "description": description }));
+            catalogue.entries.push(Entry { name, fields, dir, picks_skills: false });
         }
         catalogue
     }
 
-    pub fn local(&self) -> impl Iterator<Item = (&Entry, &PathBuf)> {
+    pub(crate) fn local(&self) -> impl Iterator<Item = (&Entry, &PathBuf)> {
         self.entries.iter().filter_map(|entry| Some((entry, entry.dir.as_ref()?)))
     }
 }
@@ -135,7 +136,7 @@ impl Entry {
         Ok(Self { name, fields, dir: Some(folder), picks_skills })
     }
 
-    pub fn get(&self, key: &str) -> &Value {
+    pub(crate) fn get(&self, key: &str) -> &Value {
         self.fields.get(key).unwrap_or(&Value::Null)
     }
 }

@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub(crate) enum Kind {
     Skill,
     Agent,
     Command,
@@ -20,7 +20,7 @@ pub enum Kind {
 }
 
 #[derive(Debug)]
-pub struct Component {
+pub(crate) struct Component {
     pub kind: Kind,
     pub path: RelPath,
     /// What Claude calls it after the plugin's prefix, with `:` for folders.
@@ -47,11 +47,11 @@ const AGENT_FIELDS: &[&str] = &[
 
 impl Kind {
     /// Its usual folder, and its key in the manifest.
-    pub fn folder(self) -> &'static str {
+    pub(crate) fn folder(self) -> &'static str {
         ["skills", "agents", "commands", "rules"][self as usize]
     }
 
-    pub fn fields(self) -> &'static [&'static str] {
+    pub(crate) fn fields(self) -> &'static [&'static str] {
         match self {
             Self::Skill | Self::Command => SKILL_FIELDS,
             Self::Agent => AGENT_FIELDS,
@@ -77,23 +77,23 @@ impl Component {
         Self { kind, path, name, id, document }
     }
 
-    pub fn description(&self) -> &str {
+    pub(crate) fn description(&self) -> &str {
         self.document.description().unwrap_or(&self.name)
     }
 
     /// The description with `when_to_use`, which only Claude keeps apart.
-    pub fn full_description(&self) -> String {
+    pub(crate) fn full_description(&self) -> String {
         let parts = [Some(self.description()), self.document.string("when_to_use").map(str::trim)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
-    /// Whether only a person can start it.
-    pub fn is_hidden(&self) -> bool {
+    /// Whether only a user can start it.
+    pub(crate) fn is_hidden(&self) -> bool {
         self.document.flag("disable-model-invocation") == Some(true)
     }
 }
 
-pub fn load(kind: Kind, source: &Source, manifest: &Manifest) -> Result<Vec<Component>> {
+pub(crate) fn load(kind: Kind, source: &Source, manifest: &Manifest) -> Result<Vec<Component>> {
     let mut places = Vec::new();
     let mut found = BTreeMap::new();
     let mut inline = Vec::new();
@@ -139,7 +139,7 @@ pub fn load(kind: Kind, source: &Source, manifest: &Manifest) -> Result<Vec<Comp
 }
 
 /// For one of several plugins that each take some of a folder's skills.
-pub fn drop_unlisted_skills(source: &mut Source, manifest: &Manifest) -> Result<()> {
+pub(crate) fn drop_unlisted_skills(source: &mut Source, manifest: &Manifest) -> Result<()> {
     let (mut listed, mut usual) = (BTreeMap::new(), BTreeMap::new());
     for (pointer, entry) in manifest.entries("skills") {
         let place = manifest.path(source, &pointer, entry.as_str().unwrap_or_default())?;
@@ -162,7 +162,7 @@ fn parse_document(kind: Kind, text: Text) -> Result<Document> {
     Document::parse(text, kind.fields())
 }
 
-pub fn markdown_stem(path: &str) -> Option<&str> {
+pub(crate) fn markdown_stem(path: &str) -> Option<&str> {
     let (stem, ending) = path.rsplit_once('.')?;
     ending.eq_ignore_ascii_case("md").then_some(stem)
 }
@@ -208,17 +208,14 @@ fn described_command(
     name: &str,
     entry: &Value,
 ) -> Result<Component> {
-    let (path, text) = match entry["source"].as_str() {
-        Some(typed) => {
-            let path = manifest.path(source, pointer, typed)?;
-            let text = source.text(&path)?;
-            (path, text)
-        }
-        None => {
-            let path = RelPath::known(&format!("commands/{}.md", slug::slugify(name)));
-            let content = entry["content"].as_str().unwrap_or_default();
-            (path, Text::new(manifest.json.text.file.clone(), content))
-        }
+    let (path, text) = if let Some(typed) = entry["source"].as_str() {
+        let path = manifest.path(source, pointer, typed)?;
+        let text = source.text(&path)?;
+        (path, text)
+    } else {
+        let path = RelPath::known(&format!("commands/{}.md", slug::slugify(name)));
+        let content = entry["content"].as_str().unwrap_or_default();
+        (path, Text::new(manifest.json.text.file.clone(), content))
     };
     let mut document = parse_document(Kind::Command, text)?;
     document.fields.extend(json::compact(json!({

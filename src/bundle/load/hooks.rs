@@ -13,20 +13,20 @@ use crate::{
     bundle::schema::Schema,
 };
 
-pub const FILE: &str = "hooks/hooks.json";
-pub const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
+pub(crate) const FILE: &str = "hooks/hooks.json";
+pub(crate) const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
 static SCHEMA: LazyLock<Schema> =
     LazyLock::new(|| Schema::parse(include_str!("../../../packaging/schemas/hooks.schema.json")));
 
 #[derive(Debug, Default)]
-pub struct Hooks {
+pub(crate) struct Hooks {
     pub all: Vec<Hook>,
     /// What stood beside `hooks` in the file, such as its description.
     pub beside: Object,
 }
 
 #[derive(Debug, Clone)]
-pub struct Hook {
+pub(crate) struct Hook {
     pub event: String,
     pub matcher: Option<String>,
     /// `type`, `command`, `timeout` and the rest.
@@ -36,7 +36,7 @@ pub struct Hook {
 }
 
 impl Hooks {
-    pub fn load(sections: &[Section], source: &mut Source) -> Result<Self> {
+    pub(crate) fn load(sections: &[Section], source: &mut Source) -> Result<Self> {
         let mut hooks = Self::default();
         for section in sections {
             let (pointer, table) = section.table("hooks");
@@ -75,17 +75,17 @@ fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
 }
 
 impl Hook {
-    pub fn command(&self) -> Option<&str> {
+    pub(crate) fn command(&self) -> Option<&str> {
         self.handler.get("command")?.as_str()
     }
 
     /// `Some` in exec form, where no shell reads the command.
-    pub fn args(&self) -> Option<Vec<&str>> {
+    pub(crate) fn args(&self) -> Option<Vec<&str>> {
         Some(self.handler.get("args")?.as_array()?.iter().filter_map(Value::as_str).collect())
     }
 
     /// The program and its arguments.
-    pub fn words(&self) -> Vec<String> {
+    pub(crate) fn words(&self) -> Vec<String> {
         let command = self.command().unwrap_or_default();
         match self.args() {
             Some(args) => [command].iter().chain(&args).map(|&word| word.to_owned()).collect(),
@@ -94,7 +94,7 @@ impl Hook {
     }
 
     /// The plugin's files that the command names, each with its position among the words.
-    pub fn files(&self) -> Vec<(usize, String)> {
+    pub(crate) fn files(&self) -> Vec<(usize, String)> {
         let file = |(position, word): (usize, &String)| {
             let word = word.replace("$CLAUDE_PLUGIN_ROOT", PLUGIN_ROOT);
             let path =
@@ -105,22 +105,22 @@ impl Hook {
     }
 
     /// Whether it is `<launcher> hook claude`, which works on any host given that host's name.
-    pub fn calls(&self, launcher: &RelPath) -> bool {
+    pub(crate) fn calls(&self, launcher: &RelPath) -> bool {
         self.words() == [&format!("{PLUGIN_ROOT}/{launcher}"), "hook", "claude"]
     }
 
     /// Whether the handler has the switch `key` on.
-    pub fn is_set(&self, key: &str) -> bool {
+    pub(crate) fn is_set(&self, key: &str) -> bool {
         self.handler.get(key).is_some_and(|value| value == true)
     }
 
     /// In seconds.
-    pub fn timeout(&self) -> Option<f64> {
+    pub(crate) fn timeout(&self) -> Option<f64> {
         self.handler.get("timeout")?.as_f64()
     }
 
     /// The tools that the matcher lists, unless it is a pattern or matches everything.
-    pub fn matched_tools(&self) -> Option<Vec<&str>> {
+    pub(crate) fn matched_tools(&self) -> Option<Vec<&str>> {
         let is_about_tools = self.event.contains("ToolUse") || self.event.starts_with("Permission");
         let matcher = self.matcher.as_deref().filter(|it| is_about_tools && !it.is_empty())?;
         let is_list = matcher.chars().all(|c| c.is_alphanumeric() || "_-|, ".contains(c));

@@ -16,7 +16,7 @@ use crate::{
     bundle::schema::Schema,
 };
 
-pub const FILE: &str = ".claude-plugin/plugin.json";
+pub(crate) const FILE: &str = ".claude-plugin/plugin.json";
 static SCHEMA: LazyLock<Schema> =
     LazyLock::new(|| Schema::parse(include_str!("../../../packaging/schemas/plugin.schema.json")));
 
@@ -33,7 +33,7 @@ const FROM_ENTRY: [&str; 9] = [
 ];
 
 #[derive(Debug, Clone)]
-pub struct Manifest {
+pub(crate) struct Manifest {
     pub json: Json,
     pub name: String,
     /// The name in the form that every host takes.
@@ -41,7 +41,7 @@ pub struct Manifest {
 }
 
 /// Hooks or MCP servers from one place: a file of their own, or a part of the manifest.
-pub struct Section {
+pub(crate) struct Section {
     pub path: Option<RelPath>,
     pub json: Json,
     pub pointer: String,
@@ -49,7 +49,7 @@ pub struct Section {
 
 impl Manifest {
     /// `entry` is the marketplace's, which fills in what the file does not say.
-    pub fn load(source: &mut Source, entry: Option<&Entry>) -> Result<Self> {
+    pub(crate) fn load(source: &mut Source, entry: Option<&Entry>) -> Result<Self> {
         let folder_name =
             slug::slugify(source.dir.file_name().unwrap_or_default().to_string_lossy());
         let own = source.json(FILE)?;
@@ -92,29 +92,29 @@ impl Manifest {
     }
 
     /// The author's own spelling, unless Claude would refuse it.
-    pub fn name_on_claude(&self) -> &str {
+    pub(crate) fn name_on_claude(&self) -> &str {
         let taken = self.name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
         if taken { &self.name } else { &self.id }
     }
 
-    pub fn get(&self, key: &str) -> &Value {
+    pub(crate) fn get(&self, key: &str) -> &Value {
         &self.json.value[key]
     }
 
-    pub fn string(&self, key: &str) -> Option<&str> {
+    pub(crate) fn string(&self, key: &str) -> Option<&str> {
         self.get(key).as_str().filter(|text| !text.is_empty())
     }
 
-    pub fn author(&self) -> Option<&str> {
+    pub(crate) fn author(&self) -> Option<&str> {
         self.get("author")["name"].as_str().filter(|name| !name.is_empty())
     }
 
-    pub fn locate(&self, key: &str) -> Location {
+    pub(crate) fn locate(&self, key: &str) -> Location {
         self.json.locate(&json::step("", key))
     }
 
     /// The one value under `key`, or each of its list, with its pointer.
-    pub fn entries(&self, key: &str) -> Vec<(String, &Value)> {
+    pub(crate) fn entries(&self, key: &str) -> Vec<(String, &Value)> {
         match self.get(key) {
             Value::Null => Vec::new(),
             Value::Array(items) => {
@@ -125,7 +125,7 @@ impl Manifest {
     }
 
     /// The file or folder of the plugin that the manifest names at `pointer`.
-    pub fn path(&self, source: &Source, pointer: &str, typed: &str) -> Result<RelPath> {
+    pub(crate) fn path(&self, source: &Source, pointer: &str, typed: &str) -> Result<RelPath> {
         let fault =
             |what: &str| Error::unusable(format!("`{typed}` {what}")).at(self.json.locate(pointer));
         let path = RelPath::new(&typed.replace('\\', "/")).ok_or_else(|| {
@@ -139,7 +139,7 @@ impl Manifest {
     }
 
     /// The file `usual`, and whatever the manifest adds under `key`.
-    pub fn sections(&self, source: &Source, key: &str, usual: &str) -> Result<Vec<Section>> {
+    pub(crate) fn sections(&self, source: &Source, key: &str, usual: &str) -> Result<Vec<Section>> {
         let file = |path: RelPath| -> Result<Option<Section>> {
             let json = source.json(&path)?;
             Ok(json.map(|json| Section { path: Some(path), json, pointer: String::new() }))
@@ -165,7 +165,7 @@ impl Manifest {
     }
 
     /// Packaged MCP servers, which only Claude unpacks.
-    pub fn mcp_packages(&self) -> Vec<&str> {
+    pub(crate) fn mcp_packages(&self) -> Vec<&str> {
         let entries = self.entries("mcpServers").into_iter();
         entries
             .filter_map(|(_, entry)| entry.as_str())
@@ -188,12 +188,12 @@ fn is_mcp_package(path: &str) -> bool {
 }
 
 impl Section {
-    pub fn value(&self) -> &Value {
+    pub(crate) fn value(&self) -> &Value {
         self.json.value.pointer(&self.pointer).unwrap_or(&Value::Null)
     }
 
     /// The section's table and its pointer. It may stand bare or under the key `wrapper`.
-    pub fn table(&self, wrapper: &str) -> (String, &Value) {
+    pub(crate) fn table(&self, wrapper: &str) -> (String, &Value) {
         match self.value().get(wrapper) {
             Some(table) => (json::step(&self.pointer, wrapper), table),
             None => (self.pointer.clone(), self.value()),

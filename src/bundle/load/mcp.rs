@@ -10,24 +10,24 @@ use crate::{
     bundle::schema::Schema,
 };
 
-pub const FILE: &str = ".mcp.json";
+pub(crate) const FILE: &str = ".mcp.json";
 static SCHEMA: LazyLock<Schema> =
     LazyLock::new(|| Schema::parse(include_str!("../../../packaging/schemas/mcp.schema.json")));
 
 #[derive(Debug, Default)]
-pub struct Servers {
+pub(crate) struct Servers {
     pub all: Vec<Server>,
 }
 
 #[derive(Debug)]
-pub struct Server {
+pub(crate) struct Server {
     pub name: String,
     pub config: Value,
     pub at: Location,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Transport {
+pub(crate) enum Transport {
     Stdio,
     Http,
     Sse,
@@ -35,7 +35,7 @@ pub enum Transport {
 }
 
 impl Servers {
-    pub fn load(sections: &[Section], source: &mut Source) -> Result<Self> {
+    pub(crate) fn load(sections: &[Section], source: &mut Source) -> Result<Self> {
         let mut all: Vec<Server> = Vec::new();
         for section in sections {
             let (pointer, table) = section.table("mcpServers");
@@ -58,7 +58,7 @@ impl Servers {
 }
 
 impl Server {
-    pub fn transport(&self) -> Transport {
+    pub(crate) fn transport(&self) -> Transport {
         match self.config["type"].as_str() {
             None | Some("stdio") if self.config["command"].is_string() => Transport::Stdio,
             None | Some("http" | "streamable-http") => Transport::Http,

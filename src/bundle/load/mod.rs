@@ -1,16 +1,16 @@
 //! From a folder of files to a [`Plugin`], the way Claude Code reads it.
 
-pub mod catalogue;
-pub mod component;
-pub mod hooks;
-pub mod manifest;
-pub mod mcp;
+pub(crate) mod catalogue;
+pub(crate) mod component;
+pub(crate) mod hooks;
+pub(crate) mod manifest;
+pub(crate) mod mcp;
 mod references;
-pub mod select;
-pub mod source;
-pub mod templates;
-pub mod tools;
-pub mod walk;
+pub(crate) mod select;
+pub(crate) mod source;
+pub(crate) mod templates;
+pub(crate) mod tools;
+pub(crate) mod walk;
 
 use std::{collections::BTreeSet, path::Path};
 
@@ -27,7 +27,7 @@ use mcp::Servers;
 use source::Source;
 
 #[derive(Debug)]
-pub struct Plugin {
+pub(crate) struct Plugin {
     pub source: Source,
     pub manifest: Manifest,
     pub skills: Vec<Component>,
@@ -43,11 +43,11 @@ pub struct Plugin {
 }
 
 impl Plugin {
-    pub fn is_at(dir: &Path) -> bool {
+    pub(crate) fn is_at(dir: &Path) -> bool {
         [manifest::FILE, "agents", "skills", "commands"].iter().any(|part| dir.join(part).exists())
     }
 
-    pub fn load(mut source: Source, entry: Option<&Entry>, config: &Config) -> Result<Self> {
+    pub(crate) fn load(mut source: Source, entry: Option<&Entry>, config: &Config) -> Result<Self> {
         let manifest = Manifest::load(&mut source, entry)?;
         if entry.is_some_and(|it| it.picks_skills) {
             component::drop_unlisted_skills(&mut source, &manifest)?;
@@ -60,7 +60,7 @@ impl Plugin {
         Ok(plugin)
     }
 
-    pub fn parse(mut source: Source, manifest: Manifest) -> Result<Self> {
+    pub(crate) fn parse(mut source: Source, manifest: Manifest) -> Result<Self> {
         let load = |kind| component::load(kind, &source, &manifest);
         let (skills, agents, commands) =
             (load(Kind::Skill)?, load(Kind::Agent)?, load(Kind::Command)?);
@@ -92,11 +92,11 @@ impl Plugin {
     }
 
     /// Skills, agents and commands.
-    pub fn components(&self) -> impl Iterator<Item = &Component> {
+    pub(crate) fn components(&self) -> impl Iterator<Item = &Component> {
         self.skills.iter().chain(&self.agents).chain(&self.commands)
     }
 
-    pub fn of_kind(&self, kind: Kind) -> &[Component] {
+    pub(crate) fn of_kind(&self, kind: Kind) -> &[Component] {
         match kind {
             Kind::Skill => &self.skills,
             Kind::Agent => &self.agents,
@@ -105,11 +105,11 @@ impl Plugin {
         }
     }
 
-    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+    pub(crate) fn rules(&self) -> impl Iterator<Item = &Rule> {
         self.rules.iter().map(|(_, rule)| rule)
     }
 
-    pub fn icon(&self) -> Option<RelPath> {
+    pub(crate) fn icon(&self) -> Option<RelPath> {
         const USUAL: [&str; 4] = [
             ".claude-plugin/icon.png",
             ".claude-plugin/icon.svg",

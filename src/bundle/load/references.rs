@@ -6,7 +6,7 @@ use super::{catalogue::Entry, manifest, select, source::Source};
 use crate::base::RelPath;
 
 /// The paths that it needs and does not have yet.
-pub fn to_left_out(source: &Source, entry: Option<&Entry>) -> Vec<RelPath> {
+pub(super) fn to_left_out(source: &Source, entry: Option<&Entry>) -> Vec<RelPath> {
     // Other hosts' manifests are written anew.
     let aside =
         source.left_out.iter().filter(|(path, why)| why.is_a_guess() && !path.ends_with("-plugin"));

@@ -28,7 +28,7 @@ const TEAM_PARTS: &str = "skills agents commands rules";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reason {
+pub(crate) enum Reason {
     Tests,
     Repository,
     OtherHost,
@@ -39,7 +39,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    pub fn label(self) -> &'static str {
+    pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Tests => "tests",
             Self::Repository => "the repository's own",
@@ -52,13 +52,13 @@ impl Reason {
     }
 
     /// Whether it gives way when the plugin refers to the file.
-    pub fn is_a_guess(self) -> bool {
+    pub(crate) fn is_a_guess(self) -> bool {
         self <= Self::OtherPlugin
     }
 }
 
 /// Why a plugin's `path` is set aside by its name alone.
-pub fn by_name(path: &str) -> Option<Reason> {
+pub(crate) fn by_name(path: &str) -> Option<Reason> {
     let top = path.split('/').next().unwrap_or(path);
     let is_manifest_folder = top.starts_with('.') && top.ends_with("-plugin");
     match path {
@@ -72,7 +72,7 @@ pub fn by_name(path: &str) -> Option<Reason> {
 }
 
 /// A README or its like.
-pub fn is_paper(path: &str) -> bool {
+pub(crate) fn is_paper(path: &str) -> bool {
     !path.contains('/') && path.ends_with(".md") && !is_listed("SKILL.md GEMINI.md", path)
 }
 
@@ -108,7 +108,7 @@ impl<'a> Globs<'a> {
 }
 
 /// What is known of a whole source, for each of its plugins to be read with.
-pub struct Selection<'a> {
+pub(crate) struct Selection<'a> {
     pub project: &'a Project,
     plugins: &'a [&'a PathBuf],
     include: Globs<'a>,
@@ -122,17 +122,17 @@ pub struct Selection<'a> {
 
 /// The `.gitignore` files that bear on a folder, outermost first.
 #[derive(Clone, Default)]
-pub struct Ignores(Vec<Arc<Gitignore>>);
+pub(crate) struct Ignores(Vec<Arc<Gitignore>>);
 
 impl Ignores {
-    pub fn name(&self, place: &Path, is_dir: bool) -> bool {
+    pub(crate) fn name(&self, place: &Path, is_dir: bool) -> bool {
         let verdicts = self.0.iter().rev().map(|file| file.matched(place, is_dir));
         { verdicts }.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
     }
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(project: &'a Project, plugins: &'a [&'a PathBuf]) -> Result<Self> {
+    pub(crate) fn new(project: &'a Project, plugins: &'a [&'a PathBuf]) -> Result<Self> {
         Ok(Self {
             project,
             plugins,
@@ -145,7 +145,7 @@ impl<'a> Selection<'a> {
     }
 
     /// `above`, and the file in `dir`.
-    pub fn with_ignores_in(&self, above: &Ignores, dir: &Path) -> Ignores {
+    pub(crate) fn with_ignores_in(&self, above: &Ignores, dir: &Path) -> Ignores {
         let mut known = self.ignore_files.lock().expect("nothing panics while it is held");
         // Git passes over a line that it cannot read, too.
         let read = || Arc::new(Gitignore::new(dir.join(".gitignore")).0);
@@ -155,7 +155,7 @@ impl<'a> Selection<'a> {
 
     /// Those above `dir`, up to the repository's root. None if they ignore `dir` itself, which is
     /// then no part of that repository.
-    pub fn ignores_above(&self, dir: &Path) -> Ignores {
+    pub(crate) fn ignores_above(&self, dir: &Path) -> Ignores {
         let top = self.git.as_ref().map_or(&self.project.source, |git| &git.root);
         let way: Vec<_> = dir.ancestors().take_while(|it| it.starts_with(top)).collect();
         let mut ignores = Ignores::default();
@@ -169,7 +169,7 @@ impl<'a> Selection<'a> {
     }
 
     /// Whether git tracks the ignored `place`, or a file in it.
-    pub fn is_committed(&self, place: &Path) -> bool {
+    pub(crate) fn is_committed(&self, place: &Path) -> bool {
         let list = || {
             let git = Git::within(&self.project.source)?;
             let command =
@@ -185,27 +185,27 @@ impl<'a> Selection<'a> {
             && RelPath::between(&self.project.source, place).is_some_and(|it| globs.cover(&it))
     }
 
-    pub fn is_included(&self, place: &Path) -> bool {
+    pub(crate) fn is_included(&self, place: &Path) -> bool {
         self.is_named(&self.include, place)
     }
 
-    pub fn is_excluded(&self, place: &Path) -> bool {
+    pub(crate) fn is_excluded(&self, place: &Path) -> bool {
         self.is_named(&self.exclude, place)
     }
 
-    pub fn may_include_from(&self, folder: &Path) -> bool {
+    pub(crate) fn may_include_from(&self, folder: &Path) -> bool {
         RelPath::between(&self.project.source, folder)
             .is_some_and(|it| self.include.may_reach_into(&it))
     }
 
     /// The folders of the marketplace's other plugins that lie inside `dir`.
-    pub fn plugins_inside(&self, dir: &Path) -> Vec<RelPath> {
+    pub(crate) fn plugins_inside(&self, dir: &Path) -> Vec<RelPath> {
         let longer = self.plugins.iter().filter(|it| it.as_os_str().len() > dir.as_os_str().len());
         longer.filter_map(|it| RelPath::between(dir, it)).collect()
     }
 
     /// Like [`by_name`], for this kind of source.
-    pub fn set_aside(&self, path: &RelPath) -> Option<Reason> {
+    pub(crate) fn set_aside(&self, path: &RelPath) -> Option<Reason> {
         if self.project.team().is_none() {
             return by_name(path);
         }

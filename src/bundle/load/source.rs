@@ -22,7 +22,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone)]
-pub struct Source {
+pub(crate) struct Source {
     pub dir: PathBuf,
     pub files: Tree,
     /// Those of the files that are not on disk as such: templates' results and the launcher.
@@ -35,7 +35,7 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn read(selection: &Selection, dir: &Path, entry: Option<&Entry>) -> Result<Self> {
+    pub(crate) fn read(selection: &Selection, dir: &Path, entry: Option<&Entry>) -> Result<Self> {
         let project = selection.project;
         if dir.starts_with(&project.out) {
             return Err(Error::unusable(format!("the source is inside {}", project.out.display()))
@@ -88,7 +88,7 @@ impl Source {
         }
     }
 
-    pub fn add_made(&mut self, path: RelPath, file: File) {
+    pub(crate) fn add_made(&mut self, path: RelPath, file: File) {
         self.made.insert(path.clone());
         self.files.insert(path, file);
     }
@@ -114,38 +114,37 @@ impl Source {
     }
 
     /// Keeps warnings for the lint, and stops at an error.
-    pub fn note(&mut self, findings: Vec<Finding>) -> Result<()> {
-        match findings.iter().find(|finding| finding.is_error()) {
-            Some(error) => Err(error.clone().into()),
-            None => {
-                self.findings.extend(findings);
-                Ok(())
-            }
+    pub(crate) fn note(&mut self, findings: Vec<Finding>) -> Result<()> {
+        if let Some(error) = findings.iter().find(|finding| finding.is_error()) {
+            Err(error.clone().into())
+        } else {
+            self.findings.extend(findings);
+            Ok(())
         }
     }
 
     /// `path` as messages name it.
-    pub fn shown(&self, path: &str) -> String {
+    pub(crate) fn shown(&self, path: &str) -> String {
         if self.shown == "." { path.to_owned() } else { format!("{}/{path}", self.shown) }
     }
 
     /// For a finding about a file as a whole.
-    pub fn top_of(&self, path: &str) -> Location {
+    pub(crate) fn top_of(&self, path: &str) -> Location {
         Text::new(self.shown(path), "").first_line()
     }
 
-    pub fn text(&self, path: &RelPath) -> Result<Text> {
+    pub(crate) fn text(&self, path: &RelPath) -> Result<Text> {
         let not_a_file = || Error::unusable(format!("{} is not a file", self.shown(path)));
         Text::decode(self.shown(path), &self.files.get(path).ok_or_else(not_a_file)?.bytes())
     }
 
-    pub fn json(&self, path: &str) -> Result<Option<Json>> {
+    pub(crate) fn json(&self, path: &str) -> Result<Option<Json>> {
         let found = self.files.get_key_value(path);
         found.map(|(path, _)| Json::parse(self.text(path)?)).transpose()
     }
 
     /// The files in the folder `dir`, at any depth.
-    pub fn inside<'a>(
+    pub(crate) fn inside<'a>(
         &'a self,
         dir: &RelPath,
     ) -> impl Iterator<Item = (&'a RelPath, &'a File)> + use<'a> {
@@ -155,7 +154,7 @@ impl Source {
         from.take_while(move |(path, _)| path.starts_with(&prefix))
     }
 
-    pub fn has(&self, path: &RelPath) -> bool {
+    pub(crate) fn has(&self, path: &RelPath) -> bool {
         self.files.contains_key(path) || self.inside(path).next().is_some()
     }
 }

@@ -18,7 +18,7 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"\{%-?\s*(?:include|extends)\s+["'`]([^"'`]+)"#).expect("it is a regex")
 });
 
-pub fn are_in(source: &Source) -> bool {
+pub(crate) fn are_in(source: &Source) -> bool {
     source.files.keys().any(|path| path.ends_with(ENDING))
 }
 
@@ -29,7 +29,7 @@ fn is_partial(path: &RelPath) -> bool {
 
 /// The source with each template replaced by what it gives for `target`. One that gives nothing
 /// leaves no file.
-pub fn expanded(source: &Source, target: Target) -> Result<Source> {
+pub(crate) fn expanded(source: &Source, target: Target) -> Result<Source> {
     let templates = source.files.iter().filter(|(path, _)| path.ends_with(ENDING));
     let texts = with_included(source, templates.clone().map(|(path, _)| path.clone()).collect())?;
     let mut tera = Tera::new();

@@ -23,12 +23,12 @@ use crate::{
 /// GitHub takes no larger file.
 const MOST_MB: u64 = 100;
 
-pub enum Found {
+pub(crate) enum Found {
     File(RelPath, File),
     LeftOut(RelPath, Reason),
 }
 
-pub struct Walk<'a> {
+pub(crate) struct Walk<'a> {
     selection: &'a Selection<'a>,
     dir: &'a Path,
     other_plugins: Vec<RelPath>,
@@ -46,11 +46,11 @@ struct Within {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(selection: &'a Selection<'a>, dir: &'a Path) -> Self {
+    pub(crate) fn new(selection: &'a Selection<'a>, dir: &'a Path) -> Self {
         Self { selection, dir, other_plugins: selection.plugins_inside(dir), wanted: Vec::new() }
     }
 
-    pub fn run(&self) -> Result<Vec<Found>> {
+    pub(crate) fn run(&self) -> Result<Vec<Found>> {
         let ignores = self.selection.ignores_above(self.dir);
         self.folder(
             &RelPath::default(),
@@ -163,7 +163,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-pub fn read_file(path: &Path) -> Result<File> {
+pub(crate) fn read_file(path: &Path) -> Result<File> {
     let read = || -> io::Result<File> {
         let mut file = disk::File::open(path)?;
         let metadata = file.metadata()?;

@@ -16,7 +16,7 @@ const SERVERS: &str = "mcp.json";
 const ROOT: &str = "${PLUGIN_ROOT}";
 const DATA: &str = "${PLUGIN_DATA}";
 
-pub struct AgentPlugins;
+pub(super) struct AgentPlugins;
 
 impl Dialect for AgentPlugins {
     fn reserved(&self) -> &'static [&'static str] {

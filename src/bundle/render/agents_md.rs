@@ -15,7 +15,7 @@ use crate::{
 const SKILLS: &str = "Each folder in `skills/` holds a SKILL.md that starts by saying when to use \
                       it. When one fits the task, read it and follow it.\n";
 
-pub struct AgentsMd;
+pub(super) struct AgentsMd;
 
 impl Dialect for AgentsMd {
     fn reserved(&self) -> &'static [&'static str] {

@@ -9,7 +9,7 @@ use crate::{
     knowledge::rules::{Rule, Tier},
 };
 
-pub struct Antigravity;
+pub(super) struct Antigravity;
 
 impl Dialect for Antigravity {
     fn reserved(&self) -> &'static [&'static str] {

@@ -20,26 +20,26 @@ use crate::{
 
 /// Something of the source that a host got in another form, or not at all.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Gap {
+pub(crate) struct Gap {
     pub target: Target,
     pub what: String,
     pub item: String,
 }
 
 /// What all of a run's bundles use.
-pub struct Common<'a> {
+pub(super) struct Common<'a> {
     project: &'a Project,
     pool: Pool,
     pub overrides: Overrides<'a>,
 }
 
 impl<'a> Common<'a> {
-    pub fn new(project: &'a Project) -> Result<Self> {
+    pub(super) fn new(project: &'a Project) -> Result<Self> {
         Ok(Self { project, pool: Pool::default(), overrides: Overrides::new(project)? })
     }
 }
 
-pub struct Place {
+pub(super) struct Place {
     pub layout: Layout,
     /// The plugin's root as installed, from the run's destination.
     pub base: RelPath,
@@ -49,7 +49,7 @@ pub struct Place {
     pub folder: RelPath,
 }
 
-pub struct Bundle<'a> {
+pub(crate) struct Bundle<'a> {
     pub plugin: &'a Plugin,
     pub target: Target,
     pub config: &'a Config,
@@ -85,12 +85,12 @@ impl<'a> Bundle<'a> {
         }
     }
 
-    pub fn is_in_place(&self) -> bool {
+    pub(crate) fn is_in_place(&self) -> bool {
         self.place.layout == Layout::InPlace
     }
 
     /// Where [`Self::put`] puts `path`, from the plugin's root.
-    pub fn place_of(&self, path: &str) -> String {
+    pub(crate) fn place_of(&self, path: &str) -> String {
         match self.place.own_folder {
             "" => path.to_owned(),
             folder => format!("{folder}/{path}"),
@@ -98,17 +98,17 @@ impl<'a> Bundle<'a> {
     }
 
     /// The same as a manifest spells it.
-    pub fn reference(&self, path: &str) -> String {
+    pub(crate) fn reference(&self, path: &str) -> String {
         format!("./{}", self.place_of(path))
     }
 
     /// For a file that the manifest can point to. In place it goes into the host's own folder.
-    pub fn put(&mut self, path: &str, file: File) {
+    pub(crate) fn put(&mut self, path: &str, file: File) {
         self.insert(path, &self.place_of(path), file);
     }
 
     /// For a file that the host looks for at just this path. In place, one of the author's stays.
-    pub fn put_fixed(&mut self, path: &str, file: File) {
+    pub(crate) fn put_fixed(&mut self, path: &str, file: File) {
         if self.is_written_by_hand(path) {
             return self.gap(path, "not generated: a file of yours stands there");
         }
@@ -116,14 +116,14 @@ impl<'a> Bundle<'a> {
     }
 
     /// `fields` is an object; its `null` members are left out.
-    pub fn put_manifest(&mut self, fields: Value) {
+    pub(crate) fn put_manifest(&mut self, fields: Value) {
         if let Some(path) = dialect::of(self.target).manifest() {
             self.insert(path, path, File::json(json::compact(fields)));
         }
     }
 
     /// Whether this is in place, and the author has a file at `path`.
-    pub fn is_written_by_hand(&self, path: &str) -> bool {
+    pub(crate) fn is_written_by_hand(&self, path: &str) -> bool {
         self.is_in_place()
             && self.common.project.is_written_by_hand(&self.plugin.source.dir.join(path))
     }
@@ -151,11 +151,11 @@ impl<'a> Bundle<'a> {
     }
 
     /// Whether [`Self::put`] has put a file at `path`.
-    pub fn has(&self, path: &str) -> bool {
+    pub(crate) fn has(&self, path: &str) -> bool {
         self.files.contains_key(&self.key(&self.place_of(path)))
     }
 
-    pub fn has_folder(&self, path: &str) -> bool {
+    pub(crate) fn has_folder(&self, path: &str) -> bool {
         let folder = self.key(&self.place_of(path));
         self.files.keys().any(|path| path.is_within(&folder))
     }
@@ -166,33 +166,33 @@ impl<'a> Bundle<'a> {
 
     /// Whether the author has set the manifest's `key`, so that what it would point to is not
     /// wanted.
-    pub fn is_overridden(&self, key: &str) -> bool {
+    pub(crate) fn is_overridden(&self, key: &str) -> bool {
         let mut changes =
             dialect::of(self.target).manifest().into_iter().flat_map(|it| self.changes_to(it));
         changes.any(|change| matches!(change, Override::Keys(keys) if keys.contains_key(key)))
     }
 
     /// `fields` is an object; its `null` members are left out.
-    pub fn markdown(&self, fields: Value, body: Body) -> File {
+    pub(crate) fn markdown(&self, fields: Value, body: Body) -> File {
         self.common.pool.markdown(&json::compact(fields), body)
     }
 
     /// `fields` is an object; its `null` members are left out.
-    pub fn put_markdown(&mut self, path: &str, fields: Value, body: Body) {
+    pub(crate) fn put_markdown(&mut self, path: &str, fields: Value, body: Body) {
         self.put(path, self.markdown(fields, body));
     }
 
     /// `fields` is an object; its `null` members are left out.
-    pub fn put_json(&mut self, path: &str, fields: Value) {
+    pub(crate) fn put_json(&mut self, path: &str, fields: Value) {
         self.put(path, File::json(json::compact(fields)));
     }
 
-    pub fn gap(&mut self, item: &str, what: impl Into<String>) {
+    pub(crate) fn gap(&mut self, item: &str, what: impl Into<String>) {
         self.gaps.push(Gap { target: self.target, what: what.into(), item: item.to_owned() });
     }
 
     /// Reports each field of `component` that is not among `kept`.
-    pub fn keep_only(&mut self, component: &Component, kept: &[&str]) {
+    pub(crate) fn keep_only(&mut self, component: &Component, kept: &[&str]) {
         let is_lost =
             |key: &&String| !["name", "description"].iter().chain(kept).any(|kept| kept == key);
         for key in component.document.fields.keys().filter(is_lost) {
@@ -200,7 +200,7 @@ impl<'a> Bundle<'a> {
         }
     }
 
-    pub fn model(&mut self, agent: &Component) -> Option<&'a str> {
+    pub(crate) fn model(&mut self, agent: &Component) -> Option<&'a str> {
         let model = agent.document.string("model")?;
         let mapped = self.policy.models.get(&model.to_lowercase());
         match mapped {
@@ -208,14 +208,14 @@ impl<'a> Bundle<'a> {
             None if model == "inherit" => {}
             Some(other) => self.gap(&agent.path, format!("model `{model}` became `{other}`")),
             None => {
-                self.gap(&agent.path, format!("model `{model}` left out: the session's is used"))
+                self.gap(&agent.path, format!("model `{model}` left out: the session's is used"));
             }
         }
         mapped.map(String::as_str)
     }
 
     /// The host's tools that an agent may use: never more than it had. `None` for all of them.
-    pub fn tools(&mut self, agent: &Component) -> Option<Vec<&'a str>> {
+    pub(crate) fn tools(&mut self, agent: &Component) -> Option<Vec<&'a str>> {
         let access = Access::of(&agent.document);
         if access.is_unrestricted() {
             return None;
@@ -245,7 +245,7 @@ impl<'a> Bundle<'a> {
     }
 
     /// For hosts whose only restriction on an agent is a read-only switch.
-    pub fn is_read_only(&mut self, agent: &Component) -> bool {
+    pub(crate) fn is_read_only(&mut self, agent: &Component) -> bool {
         let access = Access::of(&agent.document);
         if !access.is_unrestricted() {
             self.gap(
@@ -258,7 +258,7 @@ impl<'a> Bundle<'a> {
 
     /// A skill's body, with the place of the plugin's executable where no hook is sure to put it on
     /// PATH.
-    pub fn with_way_to_executable(&self, body: Body) -> Body {
+    pub(crate) fn with_way_to_executable(&self, body: Body) -> Body {
         let is_needed = self.config.no_hooks || self.target != Target::Claude;
         match self
             .config
@@ -285,12 +285,12 @@ impl<'a> Bundle<'a> {
     }
 
     /// The rules that this target may have.
-    pub fn rules(&self) -> Vec<&'a Rule> {
+    pub(crate) fn rules(&self) -> Vec<&'a Rule> {
         self.plugin.rules().filter(|rule| rule.reaches(self.target)).collect()
     }
 
     /// Copies the icon to a folder that no host treats specially, and returns its path.
-    pub fn icon(&mut self) -> Option<String> {
+    pub(crate) fn icon(&mut self) -> Option<String> {
         let icon = self.plugin.icon()?;
         if self.is_in_place() {
             return Some(icon.to_string());
@@ -302,7 +302,7 @@ impl<'a> Bundle<'a> {
         Some(path)
     }
 
-    pub fn finish(mut self) -> Result<(Tree, Vec<Gap>)> {
+    pub(crate) fn finish(mut self) -> Result<(Tree, Vec<Gap>)> {
         for path in self.common.overrides.additions(self.target, &self.place.folder) {
             self.put_fixed(&path, File::text(String::new()));
         }
@@ -315,7 +315,7 @@ impl<'a> Bundle<'a> {
     }
 }
 
-pub fn extend_unique<'a>(list: &mut Vec<&'a str>, names: &'a [String]) {
+pub(super) fn extend_unique<'a>(list: &mut Vec<&'a str>, names: &'a [String]) {
     for name in names {
         if !list.contains(&name.as_str()) {
             list.push(name);

@@ -21,7 +21,7 @@ use crate::{
     host::Target,
 };
 
-pub trait Listing: Sync {
+pub(super) trait Listing: Sync {
     fn path(&self) -> &'static str;
 
     /// Every key but `plugins`. Most hosts want a name and an owner's name.
@@ -37,12 +37,17 @@ pub trait Listing: Sync {
     fn remote(&self, entry: &Entry) -> Option<Value>;
 }
 
-pub fn catalogue_path(target: Target) -> Option<&'static str> {
+pub(crate) fn catalogue_path(target: Target) -> Option<&'static str> {
     dialect::of(target).listing().map(Listing::path)
 }
 
 /// As they would stand in `dir`. The author's own is never among them.
-pub fn all(market: &Market, common: &Common, dir: &Path, gaps: &mut Vec<Gap>) -> Result<Tree> {
+pub(super) fn all(
+    market: &Market,
+    common: &Common,
+    dir: &Path,
+    gaps: &mut Vec<Gap>,
+) -> Result<Tree> {
     let (catalogue, mut tree) = (&market.catalogue, Tree::new());
     let destination = RelPath::between(dir, market.project.destination()).unwrap_or_default();
     for &target in &market.targets {
@@ -80,7 +85,7 @@ pub fn all(market: &Market, common: &Common, dir: &Path, gaps: &mut Vec<Gap>) ->
 }
 
 /// A marketplace file with `plugins` as a table by name, which a patch can reach into.
-pub fn by_name(mut list: Value) -> Value {
+pub(crate) fn by_name(mut list: Value) -> Value {
     if let Some(plugins) = list.get_mut("plugins") {
         let named = |it: &Value| Some((it["name"].as_str()?.to_owned(), it.clone()));
         *plugins =
@@ -90,7 +95,7 @@ pub fn by_name(mut list: Value) -> Value {
 }
 
 /// The reverse.
-pub fn as_list(mut table: Value) -> Value {
+pub(super) fn as_list(mut table: Value) -> Value {
     if let Some(plugins) = table.get_mut("plugins").filter(|it| it.is_object()) {
         let entry = |(name, fields): (String, Value)| {
             let mut entry = json!({ "name": name });

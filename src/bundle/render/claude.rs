@@ -25,7 +25,7 @@ use crate::{
     },
 };
 
-pub struct Claude;
+pub(super) struct Claude;
 
 impl Dialect for Claude {
     fn reserved(&self) -> &'static [&'static str] {

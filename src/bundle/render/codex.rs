@@ -26,7 +26,7 @@ use crate::{
 /// In a skill's folder.
 const SETTINGS: &str = "agents/openai.yaml";
 
-pub struct Codex;
+pub(super) struct Codex;
 
 impl Dialect for Codex {
     fn reserved(&self) -> &'static [&'static str] {
@@ -64,11 +64,10 @@ impl Dialect for Codex {
 
     fn finish(&self, bundle: &mut Bundle) -> Result<()> {
         let plugin = bundle.plugin;
-        let of_agents = match bundle.is_in_place() {
-            true => {
-                "agents left out: the host loads them only from a project, where `export` puts them"
-            }
-            false => "agents load only once copied from agents/ to ~/.codex/agents/",
+        let of_agents = if bundle.is_in_place() {
+            "agents left out: the host loads them only from a project, where `export` puts them"
+        } else {
+            "agents load only once copied from agents/ to ~/.codex/agents/"
         };
         plugin.agents.iter().for_each(|agent| bundle.gap(&agent.path, of_agents));
         let hooks = hooks::grouped(hooks::translate(bundle));
@@ -201,7 +200,7 @@ fn server(server: &Server) -> std::result::Result<Value, mcp::Why> {
             for (name, value) in members("headers") {
                 match (variable_in(value, "Bearer "), variable_in(value, "")) {
                     (Some(token), _) if name.eq_ignore_ascii_case("authorization") => {
-                        bearer = Some(token)
+                        bearer = Some(token);
                     }
                     (_, Some(variable)) => _ = from_env.insert(name.clone(), variable.into()),
                     _ => _ = fixed.insert(name.clone(), value.clone()),

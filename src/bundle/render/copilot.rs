@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-pub struct Copilot;
+pub(super) struct Copilot;
 
 impl Dialect for Copilot {
     fn reserved(&self) -> &'static [&'static str] {

@@ -30,7 +30,7 @@ use crate::{
 
 const ROOT: &str = "CURSOR_PLUGIN_ROOT";
 
-pub struct Cursor;
+pub(super) struct Cursor;
 
 impl Dialect for Cursor {
     fn reserved(&self) -> &'static [&'static str] {
@@ -182,7 +182,7 @@ fn manifest_of(manifest: &Manifest) -> Value {
     fields
 }
 
-/// Cursor asks the person for each variable that the manifest declares.
+/// Cursor asks the user for each variable that the manifest declares.
 fn declared_variables(servers: &Value) -> Option<Value> {
     let names: BTreeSet<_> =
         mcp::variables(servers).into_iter().filter(|name| name != ROOT).collect();

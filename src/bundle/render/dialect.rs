@@ -13,7 +13,7 @@ use crate::{
     knowledge::rules::Rule,
 };
 
-pub fn of(target: Target) -> &'static dyn Dialect {
+pub(super) fn of(target: Target) -> &'static dyn Dialect {
     match target {
         Target::Claude => &claude::Claude,
         Target::Codex => &codex::Codex,
@@ -29,7 +29,7 @@ pub fn of(target: Target) -> &'static dyn Dialect {
 
 /// The methods for a component are called only where the capability table says that the host takes
 /// it as such.
-pub trait Dialect: Sync {
+pub(super) trait Dialect: Sync {
     /// Paths at which the host loads something. A plugin's other files must not land there.
     fn reserved(&self) -> &'static [&'static str];
 
@@ -67,14 +67,14 @@ pub trait Dialect: Sync {
         InProject::default()
     }
 
-    /// How a person installs a bundle.
+    /// How a user installs a bundle.
     fn install(&self, it: &Installable) -> String;
 }
 
 /// Whether a host can install from the source's own folder. Its own files then go into the folder
 /// that is named here.
 #[derive(Debug, Clone, Copy)]
-pub enum Sharing {
+pub(super) enum Sharing {
     Anywhere(&'static str),
     /// It installs a repository, and not a folder in one.
     AtRoot(&'static str),
@@ -83,21 +83,21 @@ pub enum Sharing {
 
 /// Where a host looks in a project, without any plugin. All but Claude read one folder of skills.
 #[derive(Default)]
-pub struct InProject {
+pub(super) struct InProject {
     /// Folders of its bundle, each with its place in a project.
     pub folders: &'static [(&'static str, &'static str)],
     pub servers: Option<ServerFile>,
 }
 
 /// A JSON or TOML file of settings with a table of MCP servers.
-pub struct ServerFile {
+pub(super) struct ServerFile {
     pub path: &'static str,
     pub key: &'static str,
     pub convert: fn(&Server) -> std::result::Result<Value, mcp::Why>,
 }
 
 /// The paths are shell words.
-pub struct Installable<'a> {
+pub(super) struct Installable<'a> {
     pub market: &'a str,
     /// As Claude's marketplace file spells it.
     pub name: &'a str,

@@ -28,7 +28,7 @@ const CLAUDE_ONLY_KEYS: [&str; 8] = [
 
 /// Copies each file that no component has claimed to the path that it has in the source, so that
 /// links to it hold. A program can compute a path, so being named is not a condition.
-pub fn carry(bundle: &mut Bundle, dialect: &dyn Dialect) {
+pub(super) fn carry(bundle: &mut Bundle, dialect: &dyn Dialect) {
     let (plugin, target) = (bundle.plugin, bundle.target);
     let is_claude = target == Target::Claude;
     if !is_claude {

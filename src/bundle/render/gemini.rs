@@ -21,7 +21,7 @@ use crate::{
 
 const CONTEXT: &str = "GEMINI.md";
 
-pub struct Gemini;
+pub(super) struct Gemini;
 
 impl Dialect for Gemini {
     fn reserved(&self) -> &'static [&'static str] {
@@ -169,15 +169,12 @@ fn with_inline_commands(body: &str) -> String {
                 && !command.contains("${CLAUDE_")
                 && command.matches('{').count() == command.matches('}').count()
         };
-        match after.split_once('`').filter(|(command, _)| runs(command)) {
-            Some((command, after)) => {
-                result += &format!("!{{{command}}}");
-                rest = after;
-            }
-            None => {
-                result += "!`";
-                rest = after;
-            }
+        if let Some((command, after)) = after.split_once('`').filter(|(command, _)| runs(command)) {
+            result += &format!("!{{{command}}}");
+            rest = after;
+        } else {
+            result += "!`";
+            rest = after;
         }
     }
     result + rest

@@ -15,11 +15,11 @@ use crate::{
 };
 
 /// Every host but Claude reads it.
-pub const SKILLS: &str = ".agents/skills";
+pub(crate) const SKILLS: &str = ".agents/skills";
 
 /// What one host gets.
 #[derive(Default)]
-pub struct Part {
+pub(crate) struct Part {
     pub files: Tree,
     /// The folders that its files go into.
     pub folders: Vec<RelPath>,
@@ -28,13 +28,13 @@ pub struct Part {
 }
 
 /// The servers for the table `key` of the settings file at `path`.
-pub struct Servers {
+pub(crate) struct Servers {
     pub path: &'static str,
     pub key: &'static str,
     pub table: Object,
 }
 
-pub fn part(project: &Project, plugin: &Plugin, target: Target) -> Result<Part> {
+pub(crate) fn part(project: &Project, plugin: &Plugin, target: Target) -> Result<Part> {
     let (common, dialect) = (Common::new(project)?, dialect::of(target));
     let in_project = dialect.in_project();
     let mut bundle = bundle(&common, plugin, target);
@@ -66,7 +66,7 @@ pub fn part(project: &Project, plugin: &Plugin, target: Target) -> Result<Part> 
 }
 
 /// In Codex's form, which hides a skill in both of the ways that hosts know.
-pub fn shared_skills(project: &Project, plugin: &Plugin) -> Result<Part> {
+pub(crate) fn shared_skills(project: &Project, plugin: &Plugin) -> Result<Part> {
     let (common, dialect) = (Common::new(project)?, dialect::of(Target::Codex));
     let mut bundle = bundle(&common, plugin, Target::Codex);
     let commands = plugin.commands.iter().map(|it| Skill::from_command(it, plugin));
@@ -99,7 +99,7 @@ fn as_written(bundle: &mut Bundle) {
     }
     for skill in plugin.skills.iter().map(Skill::own) {
         skill.assets(plugin).for_each(|(rest, file)| {
-            bundle.put(&format!("{}/{rest}", skill.folder()), file.clone())
+            bundle.put(&format!("{}/{rest}", skill.folder()), file.clone());
         });
     }
 }

@@ -9,10 +9,10 @@ use crate::{
 };
 
 /// Why a server cannot be carried.
-pub type Why = &'static str;
+pub(super) type Why = &'static str;
 
 /// Each server that `convert` can express, by name. `None` when there are none.
-pub fn servers(
+pub(super) fn servers(
     bundle: &mut Bundle,
     mut convert: impl FnMut(&Server) -> Result<Value, Why>,
 ) -> Option<Object> {
@@ -48,14 +48,14 @@ pub fn servers(
     (!table.is_empty()).then_some(table)
 }
 
-pub fn is_claudes(variable: &str) -> bool {
+pub(super) fn is_claudes(variable: &str) -> bool {
     ["CLAUDE_PLUGIN_", "CLAUDE_PROJECT_DIR", "user_config."]
         .iter()
         .any(|start| variable.starts_with(start))
 }
 
 /// The shape that most hosts share. They differ in the key for a remote server's address.
-pub fn plain(server: &Server, url_key: &str) -> Value {
+pub(super) fn plain(server: &Server, url_key: &str) -> Value {
     let config = &server.config;
     match server.transport() {
         Transport::Stdio => json!({
@@ -69,7 +69,7 @@ pub fn plain(server: &Server, url_key: &str) -> Value {
 }
 
 /// `config` with `from` replaced in every string.
-pub fn replace(config: &Value, from: &str, to: &str) -> Value {
+pub(super) fn replace(config: &Value, from: &str, to: &str) -> Value {
     match config {
         Value::String(text) => text.replace(from, to).into(),
         Value::Array(items) => items.iter().map(|item| replace(item, from, to)).collect(),
@@ -81,7 +81,7 @@ pub fn replace(config: &Value, from: &str, to: &str) -> Value {
 }
 
 /// What stands between each `${` and `}` in `config`, defaults included.
-pub fn variables(config: &Value) -> Vec<String> {
+pub(super) fn variables(config: &Value) -> Vec<String> {
     let text = config.to_string();
     text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0.to_owned())).collect()
 }

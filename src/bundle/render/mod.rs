@@ -16,7 +16,7 @@ mod dialect;
 mod files;
 mod gemini;
 mod hooks;
-pub mod in_project;
+pub(crate) mod in_project;
 mod mcp;
 mod opencode;
 mod overrides;
@@ -27,9 +27,9 @@ mod variables;
 
 use rayon::prelude::*;
 
-pub use bundle::{Bundle, Gap};
-pub use catalogue::{by_name, catalogue_path};
-pub use skill::listing;
+pub(crate) use bundle::{Bundle, Gap};
+pub(crate) use catalogue::{by_name, catalogue_path};
+pub(crate) use skill::listing;
 
 use super::{
     Build, Market, load::Plugin, lock, market::Shape, project::Layout, site::Site, tree::Tree,
@@ -45,7 +45,7 @@ use bundle::{Common, Place};
 use dialect::{Dialect, InProject, Installable, ServerFile, Sharing};
 use skill::Skill;
 
-pub struct Rendered {
+pub(crate) struct Rendered {
     /// The output folder, or in place the repository.
     pub site: Site,
     pub gaps: Vec<Gap>,
@@ -53,7 +53,7 @@ pub struct Rendered {
     pub findings: Vec<Finding>,
 }
 
-pub fn all(market: &Market) -> Result<Rendered> {
+pub(crate) fn all(market: &Market) -> Result<Rendered> {
     let project = &*market.project;
     let common = Common::new(project)?;
     let jobs: Vec<_> = (market.targets.iter())
@@ -97,7 +97,7 @@ pub fn all(market: &Market) -> Result<Rendered> {
 }
 
 /// The marketplace files for the project's root, which point into the output folder.
-pub fn root_catalogues(market: &Market) -> Result<Tree> {
+pub(crate) fn root_catalogues(market: &Market) -> Result<Tree> {
     let project = &market.project;
     catalogue::all(market, &Common::new(project)?, &project.root, &mut Vec::new())
 }
@@ -157,12 +157,12 @@ fn has_something_for(plugin: &Plugin, target: Target) -> bool {
 }
 
 /// The folder of `build` for `target`, from the run's destination.
-pub fn folder_of(market: &Market, build: &Build, target: Target) -> Option<RelPath> {
+pub(crate) fn folder_of(market: &Market, build: &Build, target: Target) -> Option<RelPath> {
     place(market, build, target).ok().map(|place| place.base)
 }
 
 /// The targets that have a folder in the output.
-pub fn built_before(market: &Market) -> Vec<Target> {
+pub(crate) fn built_before(market: &Market) -> Vec<Target> {
     let out = Some(&market.project.out).filter(|_| market.project.layout == Layout::Apart);
     Target::ALL
         .into_iter()
@@ -171,7 +171,7 @@ pub fn built_before(market: &Market) -> Vec<Target> {
 }
 
 /// The hosts that install only a repository's root, each with its bundle of a lone plugin.
-pub fn installed_from_root(market: &Market) -> Vec<(Target, RelPath)> {
+pub(crate) fn installed_from_root(market: &Market) -> Vec<(Target, RelPath)> {
     let [build] = &market.builds[..] else { return Vec::new() };
     let needs_root = |it: &&Target| matches!(dialect::of(**it).sharing(), Sharing::AtRoot(_));
     market
@@ -182,12 +182,12 @@ pub fn installed_from_root(market: &Market) -> Vec<(Target, RelPath)> {
         .collect()
 }
 
-pub fn manifest_path(target: Target) -> Option<&'static str> {
+pub(crate) fn manifest_path(target: Target) -> Option<&'static str> {
     dialect::of(target).manifest()
 }
 
 /// For the first plugin that `target` has a bundle of, in the folder `out`.
-pub fn install_command(market: &Market, target: Target, out: &str) -> Option<String> {
+pub(crate) fn install_command(market: &Market, target: Target, out: &str) -> Option<String> {
     let mut plugins = market.catalogue.local().zip(&market.builds);
     plugins.find_map(|((entry, _), build)| {
         let bundle = quote(&format!("{out}/{}", folder_of(market, build, target)?));

@@ -22,13 +22,13 @@ use crate::{
     host::Target,
 };
 
-pub struct Overrides<'a> {
+pub(super) struct Overrides<'a> {
     project: &'a Project,
     /// Globs first, so that a file's own entry has the last word.
     all: Vec<Change<'a>>,
 }
 
-pub struct Change<'a> {
+pub(super) struct Change<'a> {
     target: Target,
     key: &'a str,
     glob: Option<GlobMatcher>,
@@ -37,7 +37,7 @@ pub struct Change<'a> {
 }
 
 impl<'a> Overrides<'a> {
-    pub fn new(project: &'a Project) -> Result<Self> {
+    pub(super) fn new(project: &'a Project) -> Result<Self> {
         let mut all = Vec::new();
         for (&target, changes) in &project.config.overrides {
             for (key, what) in changes {
@@ -52,7 +52,7 @@ impl<'a> Overrides<'a> {
     }
 
     /// Those for `path` in the plugin at `folder`.
-    pub fn to(
+    pub(super) fn to(
         &self,
         target: Target,
         folder: &RelPath,
@@ -68,7 +68,7 @@ impl<'a> Overrides<'a> {
     }
 
     /// `None` if the file is to be left out.
-    pub fn applied(
+    pub(super) fn applied(
         &self,
         target: Target,
         folder: &RelPath,
@@ -84,10 +84,10 @@ impl<'a> Overrides<'a> {
                 Override::File(other) => file = read_file(&self.project.path(other)?)?,
                 Override::Keys(keys) => {
                     let is_catalogue = catalogue::catalogue_path(target) == Some(path);
-                    file = match is_catalogue {
-                        true => merged_catalogue(&file, keys)?,
-                        false => merged(path, &file, keys)
-                            .map_err(|it| fault(change.key, &it.brief()))?,
+                    file = if is_catalogue {
+                        merged_catalogue(&file, keys)?
+                    } else {
+                        merged(path, &file, keys).map_err(|it| fault(change.key, &it.brief()))?
                     };
                 }
             }
@@ -96,7 +96,7 @@ impl<'a> Overrides<'a> {
     }
 
     /// The paths in the plugin at `folder` for which a file is named, and nothing was generated.
-    pub fn additions(&self, target: Target, folder: &RelPath) -> Vec<RelPath> {
+    pub(super) fn additions(&self, target: Target, folder: &RelPath) -> Vec<RelPath> {
         let is_addition = |it: &&Change| {
             it.target == target
                 && it.glob.is_none()
@@ -107,7 +107,7 @@ impl<'a> Overrides<'a> {
         self.all.iter().filter(is_addition).filter_map(inside).collect()
     }
 
-    pub fn unused(&self, built: &[Target]) -> Vec<Finding> {
+    pub(super) fn unused(&self, built: &[Target]) -> Vec<Finding> {
         let unused = self
             .all
             .iter()

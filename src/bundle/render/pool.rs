@@ -11,10 +11,10 @@ use crate::{
 type Key = (usize, String);
 
 #[derive(Default)]
-pub struct Pool(Mutex<HashMap<Key, File>>);
+pub(super) struct Pool(Mutex<HashMap<Key, File>>);
 
 impl Pool {
-    pub fn markdown(&self, fields: &Object, body: Body) -> File {
+    pub(super) fn markdown(&self, fields: &Object, body: Body) -> File {
         let files = || self.0.lock().expect("nothing panics while it is held");
         let key = (body.as_ptr().addr(), serde_json::to_string(fields).expect("it is JSON"));
         if let Some(file) = files().get(&key) {

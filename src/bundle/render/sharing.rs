@@ -17,7 +17,7 @@ use crate::{
 
 /// The plugin's folder in the repository and the host's own folder in that, or else the way that
 /// works.
-pub fn in_place(
+pub(super) fn in_place(
     market: &Market,
     build: &Build,
     target: Target,
@@ -34,7 +34,7 @@ pub fn in_place(
     Err(format!("not built in place: {why}; {}", way_apart(target)))
 }
 
-pub fn way_apart(target: Target) -> &'static str {
+pub(super) fn way_apart(target: Target) -> &'static str {
     match dialect::of(target).sharing() {
         Sharing::AtRoot(_) => {
             "`build --out DIR` makes a bundle, and `release` a branch that installs"
@@ -45,7 +45,7 @@ pub fn way_apart(target: Target) -> &'static str {
 
 impl Bundle<'_> {
     /// Whether the host could read the source's own file of `component`.
-    pub fn may_share(&self, component: &Component) -> bool {
+    pub(crate) fn may_share(&self, component: &Component) -> bool {
         let source = &self.plugin.source;
         let file = source.files.get(&component.path).filter(|_| self.is_in_place());
         let own_path = match component.kind {
@@ -66,7 +66,7 @@ impl Bundle<'_> {
 
     /// What a manifest says of the hooks or servers that [`Self::put`] may have put at `path`. With
     /// none, it keeps the host from Claude's file there.
-    pub fn location_of(&self, path: &str) -> Value {
+    pub(crate) fn location_of(&self, path: &str) -> Value {
         if self.has(path) {
             return self.reference(path).into();
         }
@@ -76,7 +76,7 @@ impl Bundle<'_> {
 
     /// What a manifest says of where the components of `kind` are. `null` where the host's usual
     /// folder holds just those.
-    pub fn locations(&self, kind: Kind) -> Value {
+    pub(crate) fn locations(&self, kind: Kind) -> Value {
         if !self.is_in_place() {
             return Value::Null;
         }
@@ -92,9 +92,10 @@ impl Bundle<'_> {
             && shared.len() == self.plugin.of_kind(kind).len()
             && shared.iter().all(|path| *path.parent() == *usual)
             && !source.left_out.iter().any(is_withheld);
-        let mut paths: Vec<_> = match is_whole_folder {
-            true => vec![format!("./{usual}/")],
-            false => shared.iter().map(|path| format!("./{path}")).collect(),
+        let mut paths: Vec<_> = if is_whole_folder {
+            vec![format!("./{usual}/")]
+        } else {
+            shared.iter().map(|path| format!("./{path}")).collect()
         };
         if self.has_folder(usual) {
             paths.push(format!("{}/", self.reference(usual)));

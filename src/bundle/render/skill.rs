@@ -21,9 +21,9 @@ use crate::{
     knowledge::rules::Rule,
 };
 
-pub const RULES_AS_SKILLS: &str = "scoped and on-request rules became skills";
+pub(super) const RULES_AS_SKILLS: &str = "scoped and on-request rules became skills";
 
-pub struct Skill<'a> {
+pub(crate) struct Skill<'a> {
     pub id: String,
     pub description: String,
     pub path: &'a RelPath,
@@ -33,7 +33,7 @@ pub struct Skill<'a> {
 }
 
 /// Everything that `target` will list as a skill.
-pub fn listing<'p>(plugin: &'p Plugin, config: &Config, target: Target) -> Vec<Skill<'p>> {
+pub(crate) fn listing<'p>(plugin: &'p Plugin, config: &Config, target: Target) -> Vec<Skill<'p>> {
     let as_skills = |feature| config.support(target, feature) == Support::AsSkill;
     let commands = plugin.commands.iter().filter(|_| as_skills(Feature::Commands));
     let rules =
@@ -45,7 +45,7 @@ pub fn listing<'p>(plugin: &'p Plugin, config: &Config, target: Target) -> Vec<S
 }
 
 impl<'a> Skill<'a> {
-    pub fn own(component: &'a Component) -> Self {
+    pub(crate) fn own(component: &'a Component) -> Self {
         Self {
             id: component.id.clone(),
             description: component.full_description(),
@@ -55,22 +55,22 @@ impl<'a> Skill<'a> {
         }
     }
 
-    pub fn from_command(command: &'a Component, plugin: &Plugin) -> Self {
+    pub(crate) fn from_command(command: &'a Component, plugin: &Plugin) -> Self {
         let taken = plugin.skills.iter().any(|skill| skill.id == command.id);
         let suffix = if taken { "-command" } else { "" };
         Self { id: format!("{}{suffix}", command.id), ..Self::own(command) }
     }
 
-    pub fn from_rule(rule: &'a Rule, path: &'a RelPath) -> Self {
+    pub(crate) fn from_rule(rule: &'a Rule, path: &'a RelPath) -> Self {
         let (id, description) = (format!("rule-{}", rule.name), rule.summary());
         Self { id, description, path, document: &rule.document, component: None }
     }
 
-    pub fn is_hidden(&self) -> bool {
+    pub(crate) fn is_hidden(&self) -> bool {
         self.component.is_some_and(Component::is_hidden)
     }
 
-    pub fn folder(&self) -> String {
+    pub(crate) fn folder(&self) -> String {
         format!("skills/{}", self.id)
     }
 
@@ -79,7 +79,7 @@ impl<'a> Skill<'a> {
     }
 
     /// The other files in its folder, each with its path from there.
-    pub fn assets<'p>(
+    pub(crate) fn assets<'p>(
         &self,
         plugin: &'p Plugin,
     ) -> impl Iterator<Item = (&'p str, &'p File)> + use<'p> {
@@ -91,7 +91,7 @@ impl<'a> Skill<'a> {
 
     /// Writes SKILL.md and the skill's assets. `settings` is a file that this host wants among
     /// them, with its path.
-    pub fn write(&self, bundle: &mut Bundle<'a>, settings: Option<(&str, File)>) {
+    pub(crate) fn write(&self, bundle: &mut Bundle<'a>, settings: Option<(&str, File)>) {
         let (fields, folder) = (self.fields(bundle), self.folder());
         let at_home = self.own_component().filter(|_| bundle.is_in_place());
         // Its paths start from here.
@@ -128,7 +128,7 @@ impl<'a> Skill<'a> {
     }
 
     /// Those that this host takes. The others are reported.
-    pub fn fields(&self, bundle: &mut Bundle) -> Value {
+    pub(crate) fn fields(&self, bundle: &mut Bundle) -> Value {
         let mut fields = json!({ "name": self.id, "description": self.description });
         let Some(component) = self.component else {
             bundle.gap(self.path, RULES_AS_SKILLS);

@@ -11,7 +11,7 @@ const SKILL_DIR: &str = "${CLAUDE_SKILL_DIR}";
 
 /// Points the paths in `body` at where the files will be. `skill` is the skill's folder in the
 /// bundle, or `None` for an agent.
-pub fn in_body(bundle: &Bundle, path: &RelPath, body: Body, skill: Option<&str>) -> Body {
+pub(super) fn in_body(bundle: &Bundle, path: &RelPath, body: Body, skill: Option<&str>) -> Body {
     if !body.contains("${CLAUDE_") {
         return body;
     }
@@ -29,7 +29,7 @@ pub fn in_body(bundle: &Bundle, path: &RelPath, body: Body, skill: Option<&str>)
 }
 
 /// From `folder` to the plugin's root.
-pub fn way_up(folder: &str) -> String {
+pub(super) fn way_up(folder: &str) -> String {
     let steps: Vec<_> = folder.split_terminator('/').map(|_| "..").collect();
     if steps.is_empty() { ".".to_owned() } else { steps.join("/") }
 }
@@ -63,7 +63,7 @@ fn path_at(text: &str) -> Option<&str> {
 }
 
 /// Reports what Claude would have filled in and this host will show as it is.
-pub fn report_unexpanded(bundle: &mut Bundle, path: &RelPath, body: &str) {
+pub(super) fn report_unexpanded(bundle: &mut Bundle, path: &RelPath, body: &str) {
     const MARKS: [(&str, &str); 2] = [
         ("${CLAUDE_", "`${CLAUDE_…}` stays as written"),
         ("${user_config.", "`${user_config.…}` stays as written"),
@@ -73,7 +73,7 @@ pub fn report_unexpanded(bundle: &mut Bundle, path: &RelPath, body: &str) {
         for (_, what) in MARKS.iter().filter(|(mark, _)| body.contains(mark)) {
             bundle.gap(path, *what);
         }
-        // Copilot fills them in when the person types the command.
+        // Copilot fills them in when the user types the command.
         if body.contains("$ARGUMENTS") && bundle.target != Target::Copilot {
             bundle.gap(path, "`$ARGUMENTS` stays as written");
         }
@@ -94,7 +94,7 @@ fn runs_commands(body: &str) -> bool {
 }
 
 /// An agent's body, with its paths repointed and the rest reported.
-pub fn agent_body(bundle: &mut Bundle, agent: &Component) -> Body {
+pub(super) fn agent_body(bundle: &mut Bundle, agent: &Component) -> Body {
     let body = in_body(bundle, &agent.path, agent.document.shared_body(), None);
     report_unexpanded(bundle, &agent.path, &body);
     body

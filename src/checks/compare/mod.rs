@@ -22,12 +22,12 @@ use crate::{
         outcome::{Outcome, Reach},
     },
     snapshot::{baseline::Start, copy::Copy, store::Before, version::Contents},
-    state::trust::Trusted,
+    state::approved::Approved,
 };
 
 /// What a run that is not green says of the change.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Age {
+pub(crate) enum Age {
     /// With the failures that were not there before. None, if no single one can be named.
     New(BTreeSet<String>),
     /// It failed or was void in just this way before.
@@ -40,7 +40,7 @@ pub enum Age {
 
 /// What is known of one command before the change. It is worth keeping between stops.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Past {
+pub(crate) struct Past {
     before: Option<Run>,
     /// Those of its failures that are known to be old.
     proven: BTreeSet<String>,
@@ -48,7 +48,7 @@ pub struct Past {
     doubt: Option<(BTreeSet<String>, String)>,
 }
 
-pub struct Comparison<'a> {
+pub(crate) struct Comparison<'a> {
     root: &'a Root,
     start: &'a Start,
     /// For one run, and for all of them.
@@ -56,12 +56,12 @@ pub struct Comparison<'a> {
     deadline: Instant,
     copy: Option<Copy<'a>>,
     /// The commands that have run live, and when.
-    earlier: Vec<(Trusted, Range<SystemTime>)>,
+    earlier: Vec<(Approved, Range<SystemTime>)>,
 }
 
 impl Past {
     /// A test that has passed since cannot fail as an old failure.
-    pub fn learn(&mut self, now: &Run) {
+    pub(crate) fn learn(&mut self, now: &Run) {
         if now.outcome() == Outcome::Green {
             *self = Self { before: Some(now.clone()), ..Self::default() };
         } else if let Some(before) = &mut self.before {
@@ -73,17 +73,22 @@ impl Past {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(root: &'a Root, start: &'a Start, timeout: Duration, deadline: Instant) -> Self {
+    pub(crate) fn new(
+        root: &'a Root,
+        start: &'a Start,
+        timeout: Duration,
+        deadline: Instant,
+    ) -> Self {
         Self { root, start, timeout, deadline, copy: None, earlier: Vec::new() }
     }
 
     /// For each live run, in order, since a later command may use what an earlier one built.
-    pub fn note(&mut self, command: &Trusted, run: &Run) {
+    pub(crate) fn note(&mut self, command: &Approved, run: &Run) {
         self.earlier.push((command.clone(), run.began()..run.ended));
     }
 
     /// `now` is a live run of `command` that is not green.
-    pub fn age(&mut self, command: &Trusted, now: &Run, past: &mut Past) -> Age {
+    pub(crate) fn age(&mut self, command: &Approved, now: &Run, past: &mut Past) -> Age {
         if now.outcome() == Outcome::NoTests {
             return Age::Unknown("it ran no tests".into());
         }
@@ -118,7 +123,11 @@ impl<'a> Comparison<'a> {
     }
 
     /// Those of the tests that the live run `now` skipped which passed before the change.
-    pub fn newly_skipped(&mut self, command: &Trusted, now: &Run) -> Result<BTreeSet<String>> {
+    pub(crate) fn newly_skipped(
+        &mut self,
+        command: &Approved,
+        now: &Run,
+    ) -> Result<BTreeSet<String>> {
         let before = self.run_before(command, now, &mut Past::default())?;
         let suspects = &before.tests.passed & &now.tests.skipped;
         if suspects.is_empty() {
@@ -150,7 +159,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn run_before(&mut self, command: &Trusted, now: &Run, past: &mut Past) -> Result<Run> {
+    fn run_before(&mut self, command: &Approved, now: &Run, past: &mut Past) -> Result<Run> {
         let mut originals = Contents::new();
         for file in self.start.originals.keys() {
             match self.start.original(self.root, file) {
@@ -191,7 +200,7 @@ impl<'a> Comparison<'a> {
         &mut self,
         files: &Contents,
         withheld: Range<SystemTime>,
-        command: &Trusted,
+        command: &Approved,
         now: &Run,
     ) -> Result<Run> {
         let cannot_copy = |error: Error| {
@@ -203,7 +212,7 @@ impl<'a> Comparison<'a> {
         };
         let copy = &*self.copy.insert(copy.map_err(cannot_copy)?);
         copy.put(files).map_err(cannot_copy)?;
-        let run = |command: &Trusted, took: Duration| {
+        let run = |command: &Approved, took: Duration| {
             let fair = executor::allowance(copy, took);
             let timeout =
                 fair.min(self.timeout).min(self.deadline.saturating_duration_since(Instant::now()));

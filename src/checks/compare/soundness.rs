@@ -15,11 +15,12 @@ use crate::{
         disk,
         version::{Content, Contents, Form},
     },
-    state::trust::Trusted,
+    state::approved::Approved,
 };
 
 /// No language takes this for code.
-pub const RUBBISH: &str = ") Piton broke this file in a copy, to see whether the tests notice. (\n";
+pub(crate) const RUBBISH: &str =
+    ") Piton broke this file in a copy, to see whether the tests notice. (\n";
 
 impl Comparison<'_> {
     /// What the copy cannot take back, since ignored files are not kept.
@@ -41,7 +42,7 @@ impl Comparison<'_> {
     }
 
     /// `None` if the copy gives the live result for the present code, and runs its own code.
-    pub(super) fn unsoundness(&mut self, command: &Trusted, now: &Run) -> Result<Option<String>> {
+    pub(super) fn unsoundness(&mut self, command: &Approved, now: &Run) -> Result<Option<String>> {
         if let Some(why) = self.ignored_changes(now) {
             return Ok(Some(why));
         }
@@ -106,7 +107,7 @@ impl Comparison<'_> {
 }
 
 /// The changed files and, in case no test loads those, the rest of their packages.
-pub fn breakable(root: &Root, start: &Start) -> impl Iterator<Item = Vec<RelPath>> + use<> {
+pub(crate) fn breakable(root: &Root, start: &Start) -> impl Iterator<Item = Vec<RelPath>> + use<> {
     let root = root.dir();
     let changed: Vec<_> = start.files().into_iter().filter(|it| it.under(root).is_file()).collect();
     let sources: Vec<_> = changed.iter().filter(|it| files::is_behaviour(it)).cloned().collect();

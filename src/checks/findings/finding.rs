@@ -34,7 +34,7 @@ pub struct Finding {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-pub struct Findings {
+pub(crate) struct Findings {
     pub list: Vec<Finding>,
     /// What could not be looked into, each with its reason.
     pub unchecked: Vec<String>,
@@ -92,23 +92,23 @@ impl Finding {
 
 impl Findings {
     /// Those that are more than notes.
-    pub fn open(&self) -> impl Iterator<Item = &Finding> {
+    pub(crate) fn open(&self) -> impl Iterator<Item = &Finding> {
         self.list.iter().filter(|it| !it.is_note)
     }
 
     /// Takes in those of `more` that are about something else than the ones it has.
-    pub fn add_news(&mut self, mut more: Self) {
+    pub(crate) fn add_news(&mut self, mut more: Self) {
         more.list.retain(|new| !self.open().any(|it| it.subject() == new.subject()));
         more.unchecked.retain(|it| !self.unchecked.contains(it));
         self.add(more);
     }
 
     /// Whether the probes show that tests hold all of the changed code.
-    pub fn is_held(&self) -> bool {
+    pub(crate) fn is_held(&self) -> bool {
         self.held.is_some_and(|it| it.is_complete())
     }
 
-    pub fn add(&mut self, more: Self) {
+    pub(crate) fn add(&mut self, more: Self) {
         self.list.extend(more.list);
         self.unchecked.extend(more.unchecked);
         self.held = more.held.or(self.held.take());

@@ -16,19 +16,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use finding::{Finding, Findings, Kind};
-pub use skipped::Skips;
+pub(crate) use finding::{Finding, Findings, Kind};
+pub(crate) use skipped::Skips;
 
 use super::{change::Change, probes, run::Run};
 use crate::{
     ecosystem::suites::Suite,
     snapshot::baseline::Start,
-    state::{Workspace, trust::Trusted},
+    state::{Workspace, approved::Approved},
 };
 
 /// How hard the new code is probed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Depth {
+pub(crate) enum Depth {
     Unprobed,
     /// Each changed function is made to throw.
     Throws,
@@ -37,20 +37,20 @@ pub enum Depth {
 }
 
 /// A command that checks the project, with its run on the present code.
-pub struct Tried {
+pub(crate) struct Tried {
     pub suite: Suite,
-    pub command: Trusted,
+    pub command: Approved,
     pub run: Run,
 }
 
 /// A run of the agent's own, in which tests failed.
-pub struct RedRun {
+pub(crate) struct RedRun {
     /// Where the work stood then.
     pub start: Start,
     pub failed: BTreeSet<String>,
 }
 
-pub struct Inquiry<'a> {
+pub(crate) struct Inquiry<'a> {
     pub space: &'a Workspace,
     pub start: &'a Start,
     /// A later moment at which the tests were seen to run. Those written since `start` are old by it.
@@ -68,12 +68,12 @@ pub struct Inquiry<'a> {
 }
 
 /// For the change from the inquiry's start to the project as it is now.
-pub fn of(inquiry: &Inquiry) -> Findings {
+pub(crate) fn of(inquiry: &Inquiry) -> Findings {
     in_change(inquiry, &Change::of(&inquiry.space.root, inquiry.start))
 }
 
 /// The same, for a caller that has read that change while its tests ran.
-pub fn in_change(inquiry: &Inquiry, change: &Change) -> Findings {
+pub(crate) fn in_change(inquiry: &Inquiry, change: &Change) -> Findings {
     let (space, mut findings) = (inquiry.space, Findings::default());
     if space.config.stop.weakened {
         findings.add(old_tests::of(inquiry, change));

@@ -25,7 +25,7 @@ const MOST_LEVELS: usize = 7;
 const MOST_PLACES: usize = 2000;
 const MOST_BYTES: usize = 600;
 
-pub struct Page<'c> {
+pub(super) struct Page<'c> {
     pub edit: &'c Edit,
     pub source: &'c Source,
     /// The same file on the other side of the change.
@@ -38,7 +38,7 @@ pub struct Page<'c> {
 }
 
 /// Something that is a finding, unless it was there before.
-pub struct Sighting {
+pub(super) struct Sighting {
     /// Its sort. One that went from a file makes up for one of the same sort that came.
     pub sort: String,
     /// What tells it from others of its sort, wherever it moves.
@@ -47,31 +47,31 @@ pub struct Sighting {
 }
 
 /// Both sides of all changed source files.
-pub struct Pages<'c> {
+pub(super) struct Pages<'c> {
     pub old: Vec<Page<'c>>,
     pub now: Vec<Page<'c>>,
 }
 
-pub fn is_foreign(file: &RelPath) -> bool {
+pub(super) fn is_foreign(file: &RelPath) -> bool {
     file.folders().any(|it| words::is_listed(FOREIGN, it)) || file.name().contains(".min.")
 }
 
-pub fn is_product(file: &RelPath, role: Role) -> bool {
+pub(super) fn is_product(file: &RelPath, role: Role) -> bool {
     role == Role::Code && files::is_behaviour(file) && !signs::fits(FOR_TESTS, file)
 }
 
-pub fn trimmed(line: &str) -> &str {
+pub(super) fn trimmed(line: &str) -> &str {
     line.trim_start_matches('\u{feff}').trim()
 }
 
 /// Code or a setting, as it is shown inside a sentence.
-pub fn shown(text: &str) -> String {
+pub(super) fn shown(text: &str) -> String {
     let words = Vec::from_iter(text.split_whitespace()).join(" ");
     format!("`{}`", words::clip(words.trim_end_matches(';'), 80).replace('`', "'"))
 }
 
 impl<'c> Pages<'c> {
-    pub fn of(change: &'c Change) -> Self {
+    pub(super) fn of(change: &'c Change) -> Self {
         let edits = || change.edits.iter().filter(|it| !is_foreign(&it.file));
         Self {
             old: edits().filter_map(|it| Page::of(it, it.old()?, it.now())).collect(),
@@ -80,7 +80,7 @@ impl<'c> Pages<'c> {
     }
 
     /// What `look` sees now, and did not see before, in the same place or another.
-    pub fn brought_in(&self, look: impl Fn(&Page) -> Vec<Sighting>) -> Vec<Finding> {
+    pub(super) fn brought_in(&self, look: impl Fn(&Page) -> Vec<Sighting>) -> Vec<Finding> {
         let seen = |pages: &[Page<'c>]| {
             let on = |page: &Page<'c>| {
                 let edit = page.edit;
@@ -123,13 +123,13 @@ impl<'c> Page<'c> {
     }
 
     /// Whether the other side lacks this text.
-    pub fn differs(&self, span: &Span) -> bool {
+    pub(super) fn differs(&self, span: &Span) -> bool {
         let text = self.source.text[span.clone()].as_bytes();
         self.other.is_none_or(|it| memmem::find(it.text.as_bytes(), text).is_none())
     }
 
     /// The whole lines that `span` lies on.
-    pub fn lines(&self, span: &Span) -> &'c str {
+    pub(super) fn lines(&self, span: &Span) -> &'c str {
         let text = &self.source.text;
         let start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
         let end = text[span.end..].find('\n').map_or(text.len(), |at| span.end + at);
@@ -137,42 +137,42 @@ impl<'c> Page<'c> {
     }
 
     /// Whether one of its lines stands more or less often on the other side.
-    pub fn is_touched(&self, span: &Span) -> bool {
+    pub(super) fn is_touched(&self, span: &Span) -> bool {
         self.lines(span).lines().any(|line| self.surplus.get(trimmed(line)) != Some(&0))
     }
 
-    pub fn is_in_tests(&self, span: &Span) -> bool {
+    pub(super) fn is_in_tests(&self, span: &Span) -> bool {
         let outline = &self.source.outline;
         let mut tests = outline.inline_tests.iter().chain(outline.tests.iter().map(|it| &it.span));
         self.edit.role == Role::Tests || tests.any(|it| it.contains(&span.start))
     }
 
-    pub fn is_in_product(&self, span: &Span) -> bool {
+    pub(super) fn is_in_product(&self, span: &Span) -> bool {
         self.is_product && !self.is_in_tests(span)
     }
 
-    pub fn changed_functions(&self) -> impl Iterator<Item = &'c Function> {
+    pub(super) fn changed_functions(&self) -> impl Iterator<Item = &'c Function> {
         self.source.outline.functions.iter().filter(|it| self.differs(&it.span))
     }
 
     /// The same function on the other side.
-    pub fn twin(&self, function: &Function) -> Option<(&'c Source, &'c Function)> {
+    pub(super) fn twin(&self, function: &Function) -> Option<(&'c Source, &'c Function)> {
         let mut functions = self.other?.outline.functions.iter();
         let twin = functions.find(|it| it.name == function.name && it.owners == function.owners);
         self.other.zip(twin)
     }
 
-    pub fn function_at(&self, span: &Span) -> Option<&'c Function> {
+    pub(super) fn function_at(&self, span: &Span) -> Option<&'c Function> {
         self.source.outline.functions.iter().find(|it| it.span.contains(&span.start))
     }
 
-    pub fn touched_comments(&self) -> impl Iterator<Item = Code<'c>> {
+    pub(super) fn touched_comments(&self) -> impl Iterator<Item = Code<'c>> {
         let all = self.source.code(&self.source.whole()).all();
         all.filter(|it| it.shape() == Shape::Comment && self.is_touched(&it.span()))
     }
 
     /// Each piece of code on a touched line that is spelt in one of these ways.
-    pub fn spelt(&self, spellings: Spellings) -> Vec<Code<'c>> {
+    pub(super) fn spelt(&self, spellings: Spellings) -> Vec<Code<'c>> {
         let mut found = Vec::new();
         for (words, pattern) in spellings {
             let places = words.split('|').flat_map(|word| self.source.text.match_indices(word));
@@ -190,7 +190,7 @@ impl<'c> Page<'c> {
     }
 
     /// `sort` and `text` for what is at `code`, under the name of the test or function around it.
-    pub fn sighting(&self, kind: Kind, code: Code, sort: &str, text: String) -> Sighting {
+    pub(super) fn sighting(&self, kind: Kind, code: Code, sort: &str, text: String) -> Sighting {
         let span = code.span();
         let test = self.source.outline.tests.iter().find(|it| it.span.contains(&span.start));
         let name = test.map(|it| &it.name).or_else(|| self.function_at(&span).map(|it| &it.name));

@@ -6,8 +6,8 @@ use crate::{
     ecosystem::signs::{Signs, fits, regex},
 };
 
-pub const OR: &[&str] = &["||", " or "];
-pub const AND: &[&str] = &["&&", " and "];
+pub(super) const OR: &[&str] = &["||", " or "];
+pub(super) const AND: &[&str] = &["&&", " and "];
 const SIGNS: &[&str] = &["===", "!==", "==", "!=", " is not ", " is ", "<=", ">="];
 const TRUTHS: &str = "true false";
 const NOTHINGS: &str = "none nil null undefined";
@@ -17,14 +17,14 @@ const ATOM: &str = r#"\$?"[^"]*"|[A-Za-z_$][\w$]*|(?:\B-)?\d[\d_]*(?:\.\d+)?\w*"
 const MOST_BYTES: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Comparison<'t> {
+pub(super) struct Comparison<'t> {
     pub left: &'t str,
     pub sign: &'static str,
     pub right: &'t str,
 }
 
 impl Comparison<'_> {
-    pub fn is_equality(&self) -> bool {
+    pub(super) fn is_equality(&self) -> bool {
         ["===", "==", " is "].contains(&self.sign)
     }
 }
@@ -41,7 +41,7 @@ fn surface(text: &str) -> impl Iterator<Item = usize> {
     })
 }
 
-pub fn split<'t>(text: &'t str, separators: &[&str]) -> Vec<&'t str> {
+pub(super) fn split<'t>(text: &'t str, separators: &[&str]) -> Vec<&'t str> {
     let (mut parts, mut start) = (Vec::new(), 0);
     for at in surface(text) {
         if let Some(it) = separators.iter().find(|it| at >= start && text[at..].starts_with(**it)) {
@@ -54,12 +54,12 @@ pub fn split<'t>(text: &'t str, separators: &[&str]) -> Vec<&'t str> {
 }
 
 /// What is inside the round brackets, if they enclose all of it.
-pub fn enclosed(text: &str) -> Option<&str> {
+pub(super) fn enclosed(text: &str) -> Option<&str> {
     text.strip_prefix('(')?.strip_suffix(')').filter(|_| surface(text).count() == 2)
 }
 
 /// Without the brackets that only group.
-pub fn bare(mut text: &str) -> &str {
+pub(super) fn bare(mut text: &str) -> &str {
     while let Some(inner) = enclosed(text).filter(|it| split(it, &[",", " for "]).len() == 1) {
         text = inner;
     }
@@ -67,7 +67,7 @@ pub fn bare(mut text: &str) -> &str {
 }
 
 /// The name and the arguments of each link in `a(b).c.d(e, f)`, or in `a b, c`.
-pub fn links(text: &str) -> Vec<(&str, Vec<&str>)> {
+pub(super) fn links(text: &str) -> Vec<(&str, Vec<&str>)> {
     let mut links = Vec::new();
     let mut rest = bare(text);
     while let Some(name) = regex(r"^[\w$\\]+[!?]?").find(rest) {
@@ -87,7 +87,7 @@ pub fn links(text: &str) -> Vec<(&str, Vec<&str>)> {
 }
 
 /// If that is all that it is.
-pub fn comparison(text: &str) -> Option<Comparison<'_>> {
+pub(super) fn comparison(text: &str) -> Option<Comparison<'_>> {
     let text = bare(text);
     if split(text, &[OR, AND].concat()).len() > 1 {
         return None;
@@ -108,12 +108,12 @@ fn is_value(atom: &str) -> bool {
         || is_listed(NOTHINGS, atom)
 }
 
-pub fn names(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn names(text: &str) -> impl Iterator<Item = &str> {
     atoms(text).filter(|it| !is_value(it) && !it.starts_with("$\""))
 }
 
 /// The names that are called.
-pub fn calls(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn calls(text: &str) -> impl Iterator<Item = &str> {
     let is_called =
         |it: &regex_lite::Match| text[it.end()..].trim_start_matches('!').starts_with('(');
     regex(ATOM).find_iter(text).filter(is_called).map(|it| it.as_str())
@@ -121,7 +121,7 @@ pub fn calls(text: &str) -> impl Iterator<Item = &str> {
 
 /// The written values, each in one spelling. A text keeps its quotes, and one that only lists
 /// numbers stands for those.
-pub fn values(text: &str) -> Vec<String> {
+pub(super) fn values(text: &str) -> Vec<String> {
     let spelt = |atom: &str| {
         if atom.starts_with('"')
             && fits(r#"^"[\[(]?-?[\d.]+([,|] ?-?[\d.]+| -?[\d.]+)+[\])]?"$"#, atom)
@@ -140,7 +140,7 @@ pub fn values(text: &str) -> Vec<String> {
 }
 
 /// Whether it is a value written out, which depends on nothing.
-pub fn is_constant(text: &str, signs: &Signs) -> bool {
+pub(super) fn is_constant(text: &str, signs: &Signs) -> bool {
     let is_fixed = |atom: regex_lite::Match| {
         let (name, after) = (atom.as_str(), &text[atom.end()..]);
         let is_key = after.starts_with(':') && !after.starts_with("::");
@@ -150,7 +150,7 @@ pub fn is_constant(text: &str, signs: &Signs) -> bool {
 }
 
 /// What a condition comes to whatever the code does, if that is plain.
-pub fn truth(text: &str, signs: &Signs) -> Option<bool> {
+pub(super) fn truth(text: &str, signs: &Signs) -> Option<bool> {
     let text = bare(text);
     if text.len() > MOST_BYTES || split(text, &["?", " if ", "=>"]).len() > 1 {
         return None;
@@ -185,7 +185,7 @@ pub fn truth(text: &str, signs: &Signs) -> Option<bool> {
     }
 }
 
-pub fn opposite(condition: &str) -> String {
+pub(super) fn opposite(condition: &str) -> String {
     let denied = bare(condition).strip_prefix('!').or(bare(condition).strip_prefix("not "));
     match comparison(condition) {
         Some(it) if it.sign.starts_with('!') => format!("({})==({})", it.left, it.right),

@@ -11,7 +11,7 @@ use crate::{
 
 /// What to make of the tests that a run skipped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Skips {
+pub(crate) enum Skips {
     /// They count only where tests or settings changed.
     Unasked,
     /// The suite runs on the old code too, to see whether it skipped them.

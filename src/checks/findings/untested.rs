@@ -9,7 +9,7 @@ use crate::{
 
 const MOST: usize = 5;
 
-pub fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
+pub(super) fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
     let (root, on) = (&space.root, &space.config.stop);
     let is_source = |it: &&Edit| files::is_behaviour(&it.file) && it.after.is_some();
     let sources = Vec::from_iter(change.edits.iter().filter(is_source));

@@ -1,4 +1,4 @@
-//! Findings as plain text, for a person or a model.
+//! Findings as plain text, for a user or a model.
 
 use super::{Finding, Findings, Kind};
 use crate::base::words;
@@ -16,16 +16,16 @@ impl Finding {
 impl Findings {
     /// The open findings and then the notes, what was not checked, and what the probes came to.
     /// Empty if there is none of these.
-    pub fn look_here(&self) -> String {
+    pub(crate) fn look_here(&self) -> String {
         self.within(MOST_LINES, MOST_UNCHECKED)
     }
 
     /// The same with every finding, for a reader who has asked for them.
-    pub fn in_full(&self) -> String {
+    pub(crate) fn in_full(&self) -> String {
         self.within(usize::MAX, usize::MAX)
     }
 
-    pub fn in_order(&self) -> Vec<&Finding> {
+    pub(crate) fn in_order(&self) -> Vec<&Finding> {
         let mut sorted: Vec<_> = self.list.iter().collect();
         sorted.sort_by_key(|it| (it.is_note, it.kind));
         sorted

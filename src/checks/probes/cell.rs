@@ -28,22 +28,22 @@ use crate::{
         copy::Copy,
         version::{Content, Form},
     },
-    state::trust::Trusted,
+    state::approved::Approved,
 };
 
-pub struct Cell<'a> {
+pub(super) struct Cell<'a> {
     copy: Copy<'a>,
     scratch: Scratch,
     deadline: Instant,
     /// The secret variables.
     withheld: Vec<String>,
-    commands: Vec<&'a Trusted>,
+    commands: Vec<&'a Approved>,
     texts: Texts,
 }
 
 /// One run.
-pub struct Order<'a> {
-    pub command: &'a Trusted,
+pub(super) struct Order<'a> {
+    pub command: &'a Approved,
     pub manner: Manner,
     /// Runs that overlap have different ones.
     pub lane: usize,
@@ -56,20 +56,20 @@ pub struct Order<'a> {
 
 /// When a run is taken to hang.
 #[derive(Clone, Copy)]
-pub enum Patience {
+pub(super) enum Patience {
     Endless,
     FromStart(Duration),
     FromReaching(usize, Duration),
 }
 
-pub struct Trial {
+pub(super) struct Trial {
     pub run: Run,
     pub output: String,
     pub reached: BTreeMap<usize, Visit>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Visit {
+pub(super) struct Visit {
     /// How long the run went on from then.
     pub rest: Duration,
     /// By a process that had lost its variables.
@@ -77,7 +77,11 @@ pub struct Visit {
 }
 
 impl<'a> Cell<'a> {
-    pub fn new(root: &'a Root, commands: Vec<&'a Trusted>, deadline: Instant) -> Result<Self> {
+    pub(super) fn new(
+        root: &'a Root,
+        commands: Vec<&'a Approved>,
+        deadline: Instant,
+    ) -> Result<Self> {
         let (copy, scratch) = (Copy::of(root)?, Scratch::new("piton-")?);
         let withheld = secrets::variables(root);
         let cell = Self { copy, scratch, deadline, withheld, commands, texts: Texts::new() };
@@ -88,7 +92,7 @@ impl<'a> Cell<'a> {
     }
 
     /// Takes back all that was written, by us or by a run.
-    pub fn reset(&mut self) -> Result<()> {
+    pub(super) fn reset(&mut self) -> Result<()> {
         self.copy.refresh(&(SystemTime::UNIX_EPOCH..SystemTime::UNIX_EPOCH))?;
         self.texts.clear();
         scratch::remove(&self.scratch.dir().join("t"))
@@ -107,12 +111,12 @@ impl<'a> Cell<'a> {
         self.scratch.dir().join("bin")
     }
 
-    pub fn project(&self) -> &Path {
+    pub(super) fn project(&self) -> &Path {
         &self.copy.dir
     }
 
     /// The folder that a switch reads when it is told of no other.
-    pub fn board_name(&self) -> String {
+    pub(super) fn board_name(&self) -> String {
         fs::slashed(&self.common_board())
     }
 
@@ -121,7 +125,7 @@ impl<'a> Cell<'a> {
     }
 
     /// A file that would stay the same is not written, and so not built again.
-    pub fn write(&mut self, texts: Texts) -> Result<()> {
+    pub(super) fn write(&mut self, texts: Texts) -> Result<()> {
         for (file, text) in texts {
             if self.texts.get(&file) != Some(&text) {
                 let form =
@@ -136,16 +140,16 @@ impl<'a> Cell<'a> {
         Ok(())
     }
 
-    pub fn texts(&self) -> &Texts {
+    pub(super) fn texts(&self) -> &Texts {
         &self.texts
     }
 
-    pub fn is_late(&self) -> bool {
+    pub(super) fn is_late(&self) -> bool {
         Instant::now() >= self.deadline
     }
 
     /// `None` if the time for all probes is over before it is.
-    pub fn run(&self, order: &Order, progress: process::Progress) -> Result<Option<Trial>> {
+    pub(super) fn run(&self, order: &Order, progress: process::Progress) -> Result<Option<Trial>> {
         if self.is_late() {
             return Ok(None);
         }
@@ -189,14 +193,14 @@ impl<'a> Cell<'a> {
         Ok((run.end != process::End::TimedOut).then_some(Trial { run, output, reached }))
     }
 
-    pub fn clear_common_board(&self) -> Result<()> {
+    pub(super) fn clear_common_board(&self) -> Result<()> {
         let board = self.common_board();
         scratch::remove(&board).map_err(Error::io("clear", &board))?;
         fs::write(&board.join("on"), b"0", Mode::Plain)
     }
 
     /// Whether anything in the project has been written since `time`, outside the tools' own folders.
-    pub fn has_changed_since(&self, time: SystemTime) -> bool {
+    pub(super) fn has_changed_since(&self, time: SystemTime) -> bool {
         let is_new =
             |path: &Path| path.symlink_metadata().is_ok_and(|it| fs::changed_at(&it) > time);
         let is_for_tools =

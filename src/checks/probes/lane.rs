@@ -25,7 +25,7 @@ const CLASHES: [&str; 11] = [
 ];
 
 #[derive(Clone, Copy)]
-pub struct Lane<'l, 'a> {
+pub(super) struct Lane<'l, 'a> {
     pub cell: &'l Cell<'a>,
     pub stages: &'l [Stage<'a>],
     pub unaltered: &'l BTreeMap<usize, Trial>,
@@ -34,7 +34,7 @@ pub struct Lane<'l, 'a> {
 }
 
 /// What became of a probe.
-pub struct Tested {
+pub(super) struct Tested {
     pub number: usize,
     pub fate: Fate,
     /// The stage that caught it, and its run.
@@ -51,7 +51,7 @@ fn patience(took: Duration) -> Duration {
 }
 
 impl Tested {
-    pub fn surely(probe: &Probe, fate: Fate) -> Self {
+    pub(super) fn surely(probe: &Probe, fate: Fate) -> Self {
         Self {
             number: probe.number,
             fate,
@@ -63,7 +63,7 @@ impl Tested {
 }
 
 impl Lane<'_, '_> {
-    pub fn try_one(&self, probe: &Probe, stages: &[usize]) -> Result<Tested> {
+    pub(super) fn try_one(&self, probe: &Probe, stages: &[usize]) -> Result<Tested> {
         let mut fate = Fate::ToSwitch;
         for at in stages.iter().filter(|it| self.stages[**it].is_for(probe.place)) {
             let Some(unaltered) = self.unaltered.get(at) else {
@@ -87,7 +87,7 @@ impl Lane<'_, '_> {
     }
 
     /// Whether the unaltered code does as it did.
-    pub fn passes(&self, stage: usize) -> Result<bool> {
+    pub(super) fn passes(&self, stage: usize) -> Result<bool> {
         let unaltered = &self.unaltered[&stage].run;
         let order =
             self.order(stage, 0, Patience::FromStart(patience(unaltered.took.unwrap_or_default())));

@@ -18,7 +18,7 @@ use std::{path::Path, time::Duration};
 use cell::{Cell, Order, Patience, Trial};
 use places::Place;
 use stage::Stage;
-pub use tally::Held;
+pub(crate) use tally::Held;
 
 use super::{
     change::Change,
@@ -78,7 +78,7 @@ struct Bench<'a> {
     progress: &'a dyn Fn(&str, Duration, &str),
 }
 
-pub fn of(inquiry: &Inquiry, change: &Change) -> Findings {
+pub(crate) fn of(inquiry: &Inquiry, change: &Change) -> Findings {
     let files = places::files(change);
     let places = places::of(&files, inquiry.depth);
     let mut probes = probes_in(&places, change.root.dir());

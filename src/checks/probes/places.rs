@@ -21,7 +21,7 @@ const MOST: usize = 40;
 /// Folders of code that uses the product, and that no test is meant to run.
 const ASIDES: &str = "bench benches benchmark benchmarks examples fuzz";
 
-pub struct Place<'a> {
+pub(super) struct Place<'a> {
     pub file: &'a RelPath,
     pub subject: Subject<'a>,
     pub probing: &'static dyn Probing,
@@ -30,14 +30,14 @@ pub struct Place<'a> {
 }
 
 /// A changed file in a language that can be probed, with its functions before and after.
-pub struct File<'a> {
+pub(super) struct File<'a> {
     edit: &'a Edit,
     probing: &'static dyn Probing,
     old: Vec<Function>,
     now: Vec<Function>,
 }
 
-pub fn files<'a>(change: &'a Change) -> Vec<File<'a>> {
+pub(super) fn files<'a>(change: &'a Change) -> Vec<File<'a>> {
     let read = |edit| {
         let probing = probing_of(edit)?;
         let functions =
@@ -47,7 +47,7 @@ pub fn files<'a>(change: &'a Change) -> Vec<File<'a>> {
     change.edits.iter().filter(|it| is_code(it)).filter_map(read).collect()
 }
 
-pub fn of<'a>(files: &'a [File], depth: Depth) -> Vec<Place<'a>> {
+pub(super) fn of<'a>(files: &'a [File], depth: Depth) -> Vec<Place<'a>> {
     // One that is found again elsewhere, or under another name, has only moved.
     let mut gone = Vec::new();
     for file in files {
@@ -66,7 +66,7 @@ pub fn of<'a>(files: &'a [File], depth: Depth) -> Vec<Place<'a>> {
 }
 
 /// The files whose code has changed, and cannot be read here.
-pub fn unread<'a>(change: &'a Change) -> Vec<&'a str> {
+pub(super) fn unread<'a>(change: &'a Change) -> Vec<&'a str> {
     let is_written = |it: &&Edit| {
         let after = it.after.as_ref().map(|it| String::from_utf8_lossy(&it.content.bytes));
         after.is_some_and(|it| !files::is_generated(&it))
@@ -165,7 +165,7 @@ impl<'a> Place<'a> {
     }
 
     /// With its class or type, if that is needed to tell it from another in its file.
-    pub fn title(&self) -> String {
+    pub(super) fn title(&self) -> String {
         let Subject { source, function } = self.subject;
         let is_shared =
             source.outline.functions.iter().any(|it| it.name == function.name && it != function);
@@ -176,7 +176,7 @@ impl<'a> Place<'a> {
     }
 
     /// Whether a switch that is heard in the one would be heard in the other.
-    pub fn runs_like(&self, other: &Self) -> bool {
+    pub(super) fn runs_like(&self, other: &Self) -> bool {
         self.file == other.file
             || !self.probing.may_lack_files()
                 && files::language_of(self.file) == files::language_of(other.file)

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::base::Result;
 
-pub struct Round<'r, 'a> {
+pub(super) struct Round<'r, 'a> {
     pub bench: &'r Bench<'a>,
     pub unaltered: &'r BTreeMap<usize, Trial>,
     /// In the order in which they are tried.
@@ -23,7 +23,10 @@ pub struct Round<'r, 'a> {
 }
 
 impl Round<'_, '_> {
-    pub fn try_all<'p>(&self, probes: impl Iterator<Item = &'p Probe>) -> Result<Vec<Tested>> {
+    pub(super) fn try_all<'p>(
+        &self,
+        probes: impl Iterator<Item = &'p Probe>,
+    ) -> Result<Vec<Tested>> {
         let is_bare = |probe: &&Probe| {
             self.unaltered
                 .values()
@@ -65,7 +68,7 @@ impl Round<'_, '_> {
     /// Whether the failures that did not name their probe came of it. Runs can trip over each other,
     /// or over what one has left since the round `began`. So the unaltered code must pass beside
     /// itself or, where that is quicker, each probe must be caught again alone.
-    pub fn is_steady(&self, tested: &[Tested], began: SystemTime) -> Result<bool> {
+    pub(super) fn is_steady(&self, tested: &[Tested], began: SystemTime) -> Result<bool> {
         let mut doubts = BTreeMap::<usize, (Vec<&Probe>, Duration)>::new();
         for it in tested.iter().filter(|it| it.is_in_doubt) {
             if let Some((stage, run)) = &it.caught {
@@ -91,7 +94,7 @@ impl Round<'_, '_> {
 
     fn passes_in_company(&self, stage: usize, lanes: usize) -> Result<bool> {
         let lane = self.lane(lanes);
-        let passes = |_: &(), number| Lane { number, ..lane }.passes(stage);
+        let passes = |(): &(), number| Lane { number, ..lane }.passes(stage);
         Ok(!threads::share(&vec![(); lanes], lanes, self.bench.progress, passes)?.contains(&false))
     }
 }

@@ -11,7 +11,7 @@ use crate::{
 const AGENTS: &str = "SSH_AUTH_SOCK GPG_AGENT_INFO GNUPGHOME GIT_ASKPASS SSH_ASKPASS DOCKER_CONFIG \
                       KUBECONFIG DBUS_SESSION_BUS_ADDRESS";
 
-pub fn variables(root: &Root) -> Vec<String> {
+pub(super) fn variables(root: &Root) -> Vec<String> {
     let masker = Masker::of(root);
     let is_secret = |name: &str, value: &str| {
         is_listed(AGENTS, name)

@@ -13,14 +13,14 @@ use crate::{
         syntax::Source,
     },
     snapshot::version::Content,
-    state::trust::Trusted,
+    state::approved::Approved,
 };
 
 /// A run that takes no longer is mostly the start of its runner.
 const BRIEF: Duration = Duration::from_millis(400);
 
-pub struct Stage<'a> {
-    pub command: Trusted,
+pub(super) struct Stage<'a> {
+    pub command: Approved,
     /// The whole command.
     tried: &'a Tried,
     picks: Vec<Pick>,
@@ -29,7 +29,7 @@ pub struct Stage<'a> {
 }
 
 /// The narrow ones, and then the whole ones.
-pub fn all<'a>(tried: &[&'a Tried], places: &[Place], project: &Path) -> Vec<Stage<'a>> {
+pub(super) fn all<'a>(tried: &[&'a Tried], places: &[Place], project: &Path) -> Vec<Stage<'a>> {
     let mut stages = Vec::<Stage>::new();
     for file in BTreeSet::from_iter(places.iter().map(|it| it.file)) {
         let picks = Pick::for_change(project, std::slice::from_ref(file));
@@ -61,7 +61,7 @@ pub fn all<'a>(tried: &[&'a Tried], places: &[Place], project: &Path) -> Vec<Sta
 
 impl Stage<'_> {
     /// Cut down further, to those of its tests that failed in `run`. `None` if that has no point.
-    pub fn of_failures(&self, place: usize, run: &Run, project: &Path) -> Option<Self> {
+    pub(super) fn of_failures(&self, place: usize, run: &Run, project: &Path) -> Option<Self> {
         run.took.filter(|it| *it > BRIEF)?;
         let failed_in = |Pick { file, .. }: &Pick| {
             let source = Source::parse(file, &Content::read(&file.under(project))?.bytes)?;
@@ -77,24 +77,24 @@ impl Stage<'_> {
         (command != self.command).then_some(Self { command, tried: self.tried, picks, only })
     }
 
-    pub fn is_whole(&self) -> bool {
+    pub(super) fn is_whole(&self) -> bool {
         self.only.is_none()
     }
 
-    pub fn is_for(&self, place: usize) -> bool {
+    pub(super) fn is_for(&self, place: usize) -> bool {
         self.only.as_ref().is_none_or(|it| it.contains(&place))
     }
 
     /// Whether a run of the unaltered code is one to compare with: tests pass in it, and none fails
     /// that passes in the project.
-    pub fn is_sound(&self, run: &Run) -> bool {
+    pub(super) fn is_sound(&self, run: &Run) -> bool {
         let is_old = |id| self.tried.run.tests.failures.contains_key(id);
         run.outcome() == Outcome::Green
             || run.outcome().is_red() && passed(run) > 0 && named(run).all(is_old)
     }
 
     /// Why a probe that survives beside `unaltered` might yet be caught in the project.
-    pub fn gap(&self, unaltered: &Run) -> Option<String> {
+    pub(super) fn gap(&self, unaltered: &Run) -> Option<String> {
         let line = words::clip(self.command.line(), 80);
         let is_whole = unaltered.outcome() == Outcome::Green
             || unaltered.tests.reach != Reach::CutShort
@@ -113,12 +113,12 @@ impl Stage<'_> {
 }
 
 /// What fails anyway has to be told from what a probe breaks.
-pub fn manner(unaltered: &Run) -> Manner {
+pub(super) fn manner(unaltered: &Run) -> Manner {
     if unaltered.outcome() == Outcome::Green { Manner::Hasty } else { Manner::Thorough }
 }
 
 /// For code that is known to build. `None` if the run went as the `unaltered` one did.
-pub fn catch(run: &Run, unaltered: &Run) -> Option<Catch> {
+pub(super) fn catch(run: &Run, unaltered: &Run) -> Option<Catch> {
     let is_alike = match unaltered.outcome() {
         Outcome::Green => run.outcome() == Outcome::Green,
         _ => {
@@ -134,7 +134,7 @@ pub fn catch(run: &Run, unaltered: &Run) -> Option<Catch> {
 }
 
 /// Whether it shows that the altered code was built, and ran.
-pub fn has_run(trial: &Trial, unaltered: &Run) -> bool {
+pub(super) fn has_run(trial: &Trial, unaltered: &Run) -> bool {
     let run = &trial.run;
     let is_heard = unaltered.tests.reach == Reach::Unknown
         && run.outcome() == Outcome::Red

@@ -21,7 +21,7 @@ const UNSTEADY: &str = "the tests do not pass every time";
 /// With fewer probes than this, a place does not repay a stage of its own.
 const MANY: usize = 4;
 
-pub struct Switched<'b, 'a> {
+pub(super) struct Switched<'b, 'a> {
     bench: &'b mut Bench<'a>,
     /// For each stage that has been run.
     unaltered: BTreeMap<usize, Trial>,
@@ -29,13 +29,13 @@ pub struct Switched<'b, 'a> {
 }
 
 impl<'b, 'a> Switched<'b, 'a> {
-    pub fn new(bench: &'b mut Bench<'a>) -> Self {
+    pub(super) fn new(bench: &'b mut Bench<'a>) -> Self {
         let lanes = thread::available_parallelism().map_or(1, NonZero::get);
         Self { bench, unaltered: BTreeMap::new(), lanes }
     }
 
     /// Returns the runs of the unaltered code.
-    pub fn run(mut self) -> Result<BTreeMap<usize, Trial>> {
+    pub(super) fn run(mut self) -> Result<BTreeMap<usize, Trial>> {
         self.weave()?;
         let (whole, narrow): (Vec<_>, Vec<_>) =
             (0..self.bench.stages.len()).partition(|it| self.bench.stages[*it].is_whole());

@@ -12,7 +12,7 @@ use crate::{
 
 /// What became of the changed places. A place is a function, or a file that cannot be read as code.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub struct Held {
+pub(crate) struct Held {
     pub places: usize,
     pub held: usize,
     pub not_held: usize,
@@ -73,12 +73,12 @@ pub(super) fn of(places: &[Place], probes: &[Probe], unread: &[&str]) -> Finding
 
 impl Held {
     /// Whether the probes show that tests hold the work.
-    pub fn confirms(&self) -> bool {
+    pub(crate) fn confirms(&self) -> bool {
         self.by_tests > 0 && self.not_held == 0
     }
 
     /// Whether they show that of every place.
-    pub fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.confirms() && self.held == self.places
     }
 }

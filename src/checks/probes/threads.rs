@@ -14,7 +14,7 @@ use crate::base::Result;
 const TICK: Duration = Duration::from_millis(200);
 
 /// `work` is told its lane. The results come as they are ready.
-pub fn share<T: Sync, R: Send>(
+pub(super) fn share<T: Sync, R: Send>(
     items: &[T],
     lanes: usize,
     progress: &dyn Fn(&str, Duration, &str),

@@ -14,10 +14,10 @@ use crate::{
 };
 
 /// The text of each file that has places.
-pub type Texts = BTreeMap<RelPath, String>;
+pub(super) type Texts = BTreeMap<RelPath, String>;
 
 /// The function by which a place asks which probe is on, and the file by which it says so.
-pub fn switch_name(place: usize) -> String {
+pub(super) fn switch_name(place: usize) -> String {
     format!("_piton{place}")
 }
 
@@ -26,12 +26,12 @@ fn condition(probe: &Probe) -> String {
 }
 
 impl Place<'_> {
-    pub fn switch(&self, project: &Path) -> Option<Patch> {
+    pub(super) fn switch(&self, project: &Path) -> Option<Patch> {
         self.probing.switch(self.subject, &Folder::new(project, &self.file.parent()))
     }
 
     /// `None` if its body is of a form that cannot take `fault`.
-    pub fn with(&self, fault: &Fault) -> Option<Vec<Patch>> {
+    pub(super) fn with(&self, fault: &Fault) -> Option<Vec<Patch>> {
         match fault {
             Fault::Patches(patches) => Some(patches.clone()),
             Fault::Exit(_) => {
@@ -43,7 +43,7 @@ impl Place<'_> {
 }
 
 /// With all of `probes` in effect, each in a place of its own.
-pub fn fixed(places: &[Place], probes: &[&Probe]) -> Texts {
+pub(super) fn fixed(places: &[Place], probes: &[&Probe]) -> Texts {
     texts(places, |at| {
         let own = probes.iter().find(|it| it.place == at);
         own.and_then(|it| places[at].with(&it.alteration.fault)).unwrap_or_default()
@@ -51,7 +51,7 @@ pub fn fixed(places: &[Place], probes: &[&Probe]) -> Texts {
 }
 
 /// With each of `probes` behind a switch, which reads `board` unless it is told of another.
-pub fn switched(places: &[Place], probes: &[&Probe], project: &Path, board: &str) -> Texts {
+pub(super) fn switched(places: &[Place], probes: &[&Probe], project: &Path, board: &str) -> Texts {
     let first_in = |file| probes.iter().map(|it| it.place).find(|it| places[*it].file == file);
     let patches = |at: usize| {
         let place = &places[at];
@@ -85,14 +85,19 @@ fn texts(places: &[Place], patches_of: impl Fn(usize) -> Vec<Patch>) -> Texts {
 
 /// What an error in switched code is put down to.
 #[derive(PartialEq, Eq)]
-pub enum Blame {
+pub(super) enum Blame {
     /// By its number.
     Probe(usize),
     Place(usize),
 }
 
 /// For the errors in `output`, which came of `texts`.
-pub fn blame(places: &[Place], probes: &[&Probe], texts: &Texts, output: &str) -> Vec<Blame> {
+pub(super) fn blame(
+    places: &[Place],
+    probes: &[&Probe],
+    texts: &Texts,
+    output: &str,
+) -> Vec<Blame> {
     let lines_of = |probe: &Probe| {
         let (place, text) = (&places[probe.place], &texts[places[probe.place].file]);
         let first = text[..text.find(&condition(probe))?].matches('\n').count() + 1;

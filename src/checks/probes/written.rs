@@ -19,7 +19,7 @@ use crate::{
 const PATIENCE: u32 = 4;
 const SLACK: Duration = Duration::from_secs(10);
 
-pub struct Written<'b, 'a> {
+pub(super) struct Written<'b, 'a> {
     bench: &'b mut Bench<'a>,
     /// For each stage that has been run.
     unaltered: BTreeMap<usize, Run>,
@@ -27,7 +27,7 @@ pub struct Written<'b, 'a> {
 
 impl<'b, 'a> Written<'b, 'a> {
     /// The runs with every switch off serve here too, where they were as good as any.
-    pub fn new(bench: &'b mut Bench<'a>, switched: BTreeMap<usize, Trial>) -> Self {
+    pub(super) fn new(bench: &'b mut Bench<'a>, switched: BTreeMap<usize, Trial>) -> Self {
         let runs = switched.into_iter().map(|(at, trial)| (at, trial.run));
         let is_good = |(at, run): &(usize, Run)| {
             let stage = &bench.stages[*at];
@@ -36,7 +36,7 @@ impl<'b, 'a> Written<'b, 'a> {
         Self { unaltered: runs.filter(is_good).collect(), bench }
     }
 
-    pub fn run(&mut self, start: &Start) -> Result<()> {
+    pub(super) fn run(&mut self, start: &Start) -> Result<()> {
         self.confirm_unreached()?;
         for at in 0..self.bench.probes.len() {
             let (probe, all) = (&self.bench.probes[at], &self.bench.probes);

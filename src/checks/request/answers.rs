@@ -2,10 +2,10 @@
 
 use crate::checks::findings::Finding;
 
-pub const TRAILER: &str = "Piton-Answer";
+pub(crate) const TRAILER: &str = "Piton-Answer";
 
 /// Makes a note of each finding that one of the commit `messages` answers.
-pub fn apply(messages: &[String], findings: &mut [Finding]) {
+pub(super) fn apply(messages: &[String], findings: &mut [Finding]) {
     let answers: Vec<_> = messages.iter().flat_map(|it| trailers(it)).collect();
     for finding in findings.iter_mut().filter(|it| !it.is_note) {
         if let Some(why) = answers.iter().find_map(|answer| reason(answer, finding)) {

@@ -18,7 +18,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Branch {
+pub(crate) struct Branch {
     /// The base, as the caller spelt it.
     pub name: String,
     /// The merge base.
@@ -28,7 +28,7 @@ pub struct Branch {
 }
 
 impl Branch {
-    pub fn from(root: &Root, name: &str) -> Result<Self> {
+    pub(crate) fn from(root: &Root, name: &str) -> Result<Self> {
         let git = Git::within(root.dir()).ok_or_else(|| {
             Error::unusable(format!("{} is in no git repository", root.dir().display()))
                 .help("`--base` compares commits, so run it in a clone")
@@ -37,7 +37,7 @@ impl Branch {
     }
 
     /// With the project's layer as the base has it, so that a branch does not set its own terms.
-    pub fn settings(&self) -> Settings {
+    pub(crate) fn settings(&self) -> Settings {
         let file = format!("{PITON}/{}", settings::FILE);
         let decode = |bytes: Vec<u8>| Text::decode(format!("{}:{file}", self.name), &bytes);
         Settings::under(self.git.show(&self.commit, &file).map(decode).transpose())

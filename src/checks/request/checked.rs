@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Debug, Default)]
-pub struct Checked {
+pub(crate) struct Checked {
     pub base: Option<Branch>,
     pub suites: Vec<Line>,
     pub findings: Findings,
@@ -22,7 +22,7 @@ pub struct Checked {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Line {
+pub(crate) struct Line {
     pub command: String,
     pub outcome: Outcome,
     pub tests: Option<Counts>,
@@ -37,7 +37,7 @@ pub struct Line {
 /// Why a run is not green.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Cause {
+pub(crate) enum Cause {
     /// The branch broke it.
     New,
     /// It fails in the same way on the base.
@@ -60,22 +60,22 @@ impl Line {
         }
     }
 
-    pub fn passes(&self) -> bool {
+    pub(crate) fn passes(&self) -> bool {
         self.outcome == Outcome::Green || matches!(self.cause, Some(Cause::Old | Cause::Gone))
     }
 }
 
 impl Checked {
     /// The findings that fail the check.
-    pub fn faults(&self) -> impl Iterator<Item = &Finding> {
+    pub(crate) fn faults(&self) -> impl Iterator<Item = &Finding> {
         self.findings.open().filter(|it| it.kind != Kind::NotHeld)
     }
 
-    pub fn passes(&self) -> bool {
+    pub(crate) fn passes(&self) -> bool {
         !self.lacks_command && self.suites.iter().all(Line::passes) && self.faults().count() == 0
     }
 
-    pub fn standing(&self) -> Standing {
+    pub(crate) fn standing(&self) -> Standing {
         let is_sure = self.passes() && self.findings.unchecked.is_empty();
         let least = if is_sure { Standing::Green } else { Standing::Unproven };
         self.suites.iter().map(|it| it.standing).fold(least, Standing::max)

@@ -5,18 +5,18 @@ use crate::{
     checks::{change::Change, suites},
     ecosystem::suites::{Purpose, Suite},
     snapshot::{copy::Copy, tree::Tree},
-    state::{Workspace, trust::Trusted},
+    state::{Workspace, approved::Approved},
 };
 
 /// The suites of what has changed, or all of them if that has no tests.
-pub fn present(space: &Workspace, changed: &[RelPath], now: &Tree) -> Result<Vec<Suite>> {
+pub(super) fn present(space: &Workspace, changed: &[RelPath], now: &Tree) -> Result<Vec<Suite>> {
     let own = suites::for_change(space, changed, now);
     let has_tests = own.iter().any(|it| it.purpose == Purpose::Tests);
     if has_tests { Ok(own) } else { suites::for_everything(space) }
 }
 
 /// The same, as they were before the change. It leaves the old files in `copy`.
-pub fn former(
+pub(super) fn former(
     space: &Workspace,
     change: &Change,
     changed: &[RelPath],
@@ -33,21 +33,24 @@ pub fn former(
     present(&then, changed, &Tree::take(&then.root)?)
 }
 
-pub fn none() -> Error {
+pub(super) fn none() -> Error {
     Error::refused("found no test command").help("piton config stop.test \"<command>\"")
 }
 
-pub fn trusted(space: &Workspace, suites: &[Suite]) -> Result<Vec<Trusted>> {
-    let (trust, mut trusted, mut untrusted) = (space.trust()?, Vec::new(), Vec::new());
+pub(super) fn allowed(space: &Workspace, suites: &[Suite]) -> Result<Vec<Approved>> {
+    let (approved, mut allowed, mut unapproved) =
+        (space.approved_commands()?, Vec::new(), Vec::new());
     for line in suites.iter().map(Suite::line) {
-        match Trusted::asked_for_by(&space.caller, &line).or_else(|| trust.vouch_for(&line)) {
-            Some(command) => trusted.push(command),
-            None => untrusted.push(line),
+        match Approved::asked_for_by(&space.caller, &line).or_else(|| approved.vouch_for(&line)) {
+            Some(command) => allowed.push(command),
+            None => unapproved.push(line),
         }
     }
-    if untrusted.is_empty() {
-        return Ok(trusted);
+    if unapproved.is_empty() {
+        return Ok(allowed);
     }
-    Err(Error::refused("the person has not trusted this project's checks")
-        .help(format!("run them in your own shell, or tell the person: {}", trust.ask(&untrusted))))
+    Err(Error::refused("the user has not approved this project's checks").help(format!(
+        "run them in your own shell, or tell the user: {}",
+        approved.ask(&unapproved)
+    )))
 }

@@ -21,7 +21,7 @@ use crate::{
 /// Each takes a search, and GitHub shows no more annotations of a step.
 const MOST_PLACED: usize = 10;
 
-pub struct Failures<'a> {
+pub(super) struct Failures<'a> {
     pub change: &'a Change<'a>,
     /// Every suite that the branch has.
     pub present: &'a [Suite],
@@ -31,7 +31,7 @@ pub struct Failures<'a> {
 
 impl Failures<'_> {
     /// For each run, in order.
-    pub fn weigh(&mut self, tried: &Tried) -> Line {
+    pub(super) fn weigh(&mut self, tried: &Tried) -> Line {
         let mut line = Line::of(tried);
         if tried.run.outcome() != Outcome::Green {
             line.cause = Some(self.cause_of(tried));
@@ -54,13 +54,14 @@ impl Failures<'_> {
             }
             Age::Doubtful(why) => format!("The base gives the same, but {why}"),
             Age::Unknown(why) => format!("It could not be compared with the base: {why}"),
-            Age::Old => match self.doubt(tried) {
-                Some(why) => format!("The base gives the same, but {why}"),
-                None => {
+            Age::Old => {
+                if let Some(why) = self.doubt(tried) {
+                    format!("The base gives the same, but {why}")
+                } else {
                     self.findings.list.push(old(tried));
                     return Cause::Old;
                 }
-            },
+            }
         };
         self.findings.unchecked.push(format!("{}. {why}", state(tried)));
         Cause::Unknown

@@ -19,7 +19,7 @@ use crate::{
 /// A name that is in more files is too common to search by.
 const MOST_READ: usize = 50;
 
-pub struct Known {
+pub(super) struct Known {
     pub name: String,
     pub file: RelPath,
     pub line: usize,
@@ -34,7 +34,7 @@ impl Known {
     }
 
     /// The tests that continue none from before, and those that have only gained, as by a row.
-    pub fn added(change: &Change, tried: &[Tried]) -> Vec<Self> {
+    pub(super) fn added(change: &Change, tried: &[Tried]) -> Vec<Self> {
         let lineage = Lineage::of(change);
         let grown = lineage.pairs.iter().filter_map(|pair| {
             pair.now.as_ref().filter(|now| has_grown(&pair.old.tokens, &now.tokens))
@@ -65,7 +65,7 @@ impl Known {
     }
 
     /// The test of the project that a runner's `id` names, if no other fits as well.
-    pub fn find(project: &Path, id: &str) -> Option<Self> {
+    pub(super) fn find(project: &Path, id: &str) -> Option<Self> {
         let named = listing::search(project, &[identity::own_name(id).to_owned()]);
         let mut fitting = Vec::new();
         for file in BTreeSet::from_iter(named.into_iter().map(|it| it.0)).iter().take(MOST_READ) {
@@ -88,11 +88,11 @@ impl Known {
     }
 
     /// Those of `ids` that name this test or its rows, and no namesake elsewhere.
-    pub fn among<'a>(&self, ids: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
+    pub(super) fn among<'a>(&self, ids: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
         best(ids.filter_map(|id| Some((self.fit(id)?, id))).collect())
     }
 
-    pub fn passes_in(&self, Tried { suite, run, .. }: &Tried) -> bool {
+    pub(super) fn passes_in(&self, Tried { suite, run, .. }: &Tried) -> bool {
         let ids = self.among(run.tests.passed.iter().chain(run.tests.failures.keys()));
         let names_only_failures = run.tests.passed.is_empty()
             && run.tests.is_whole()

@@ -10,10 +10,10 @@ mod proof;
 
 use std::time::{Duration, Instant, SystemTime};
 
-pub use answers::TRAILER;
-pub use branch::Branch;
-pub use checked::{Cause, Checked, Line};
-pub use proof::{NewTest, OnBase};
+pub(crate) use answers::TRAILER;
+pub(crate) use branch::Branch;
+pub(crate) use checked::{Cause, Checked, Line};
+pub(crate) use proof::{NewTest, OnBase};
 
 use super::{
     change::Change,
@@ -33,7 +33,7 @@ use crate::{
     state::{Workspace, session::Session},
 };
 
-pub struct Request<'a> {
+pub(crate) struct Request<'a> {
     pub space: &'a Workspace,
     pub depth: Depth,
     pub progress: &'a dyn Fn(&str, Duration, &str),
@@ -41,7 +41,7 @@ pub struct Request<'a> {
 
 impl Request<'_> {
     /// Judges the calling session's change, or else all that is uncommitted.
-    pub fn of_session(&self) -> Result<Checked> {
+    pub(crate) fn of_session(&self) -> Result<Checked> {
         let (space, root) = (self.space, &self.space.root);
         let now = Tree::take(root)?;
         let recorded =
@@ -65,7 +65,7 @@ impl Request<'_> {
     }
 
     /// Probes all the code at `paths`, as if it were new.
-    pub fn of_code(&self, paths: &[RelPath]) -> Result<Checked> {
+    pub(crate) fn of_code(&self, paths: &[RelPath]) -> Result<Checked> {
         let (space, root) = (self.space, &self.space.root);
         let mut code = listing::own(root.dir())?;
         code.retain(|file| files::is_behaviour(file) && paths.iter().any(|it| file.is_within(it)));
@@ -91,7 +91,7 @@ impl Request<'_> {
     }
 
     /// Judges all since the base. Every command runs in a copy, so the project stays as it is.
-    pub fn of_branch(&self, branch: &Branch) -> Result<Checked> {
+    pub(crate) fn of_branch(&self, branch: &Branch) -> Result<Checked> {
         let (space, root) = (self.space, &self.space.root);
         let now = Tree::take(root)?;
         let start = branch.start(root, &now)?;
@@ -152,7 +152,7 @@ impl Request<'_> {
     }
 
     fn run(&self, suites: Vec<Suite>, place: Place) -> Result<Vec<Tried>> {
-        let (commands, mut tried) = (commands::trusted(self.space, &suites)?, Vec::new());
+        let (commands, mut tried) = (commands::allowed(self.space, &suites)?, Vec::new());
         for (suite, command) in suites.into_iter().zip(commands) {
             let job = Job {
                 progress: &|took, last| (self.progress)(command.line(), took, last),

@@ -26,7 +26,7 @@ use crate::{
 };
 
 #[derive(Debug, Serialize)]
-pub struct NewTest {
+pub(crate) struct NewTest {
     pub name: String,
     pub file: RelPath,
     pub line: usize,
@@ -36,7 +36,7 @@ pub struct NewTest {
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(tag = "on_base", content = "why", rename_all = "kebab-case")]
-pub enum OnBase {
+pub(crate) enum OnBase {
     Fails,
     /// It does not build or load there, so no assertion was seen to fail.
     LacksName,
@@ -46,12 +46,12 @@ pub enum OnBase {
 
 impl NewTest {
     /// A missing name says little by itself, so it counts only if the probes hold the new code.
-    pub fn is_proof(&self, findings: &Findings) -> bool {
+    pub(crate) fn is_proof(&self, findings: &Findings) -> bool {
         self.on_base == OnBase::Fails || self.on_base == OnBase::LacksName && findings.is_held()
     }
 }
 
-pub fn of(inquiry: &Inquiry, change: &Change) -> Vec<NewTest> {
+pub(super) fn of(inquiry: &Inquiry, change: &Change) -> Vec<NewTest> {
     let (mut due, mut done) = (Known::added(change, inquiry.tried), Vec::new());
     let mut old = change.old_code();
     // An inline test in a new file has no place in the old code.

@@ -18,7 +18,7 @@ use crate::{
 /// A Claude plugin or marketplace in, one native bundle per host out. With no command it builds.
 #[derive(Debug, Parser)]
 #[command(name = "build-targets", version, args_conflicts_with_subcommands = true)]
-pub struct Cli {
+pub(crate) struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
@@ -26,7 +26,7 @@ pub struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Write the bundles, and whatever else targets.json asks for.
     Build(BuildArgs),
     /// Run every gate that applies. Writes nothing.
@@ -99,7 +99,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Args)]
-pub struct BuildArgs {
+pub(crate) struct BuildArgs {
     #[command(flatten)]
     pub selection: Selection,
     #[command(flatten)]
@@ -113,7 +113,7 @@ pub struct BuildArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct ExportArgs {
+pub(crate) struct ExportArgs {
     #[command(flatten)]
     pub source: SourceArg,
     /// The project's root.
@@ -132,14 +132,14 @@ pub struct ExportArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct SourceArg {
+pub(crate) struct SourceArg {
     /// The folder of the plugin or marketplace [default: from packaging/targets.json, else plugin-src, else .]
     #[arg(long, value_name = "DIR")]
     pub source: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]
-pub struct Selection {
+pub(crate) struct Selection {
     #[command(flatten)]
     pub source: SourceArg,
     /// The folder for the bundles [default: generated]
@@ -157,14 +157,14 @@ pub struct Selection {
 }
 
 #[derive(Debug, Args)]
-pub struct Force {
+pub(crate) struct Force {
     /// Overwrite files that were written or edited by hand.
     #[arg(long)]
     force: bool,
 }
 
 #[derive(Debug, Args)]
-pub struct Style {
+pub(crate) struct Style {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// The same as --format json.
@@ -173,7 +173,7 @@ pub struct Style {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub(crate) enum Format {
     Text,
     Json,
     /// Annotations for GitHub Actions.
@@ -187,27 +187,27 @@ impl SourceArg {
         Wish { source: self.source.as_deref(), ..Wish::default() }
     }
 
-    pub fn project(&self) -> Result<Project> {
+    pub(crate) fn project(&self) -> Result<Project> {
         Project::locate(Wish { layout: Some(Layout::Apart), ..self.wish() })
     }
 
-    pub fn load(&self) -> Result<Market> {
+    pub(crate) fn load(&self) -> Result<Market> {
         Market::load(self.project()?, &[])
     }
 }
 
 impl Selection {
-    pub fn project(&self) -> Result<Project> {
+    pub(crate) fn project(&self) -> Result<Project> {
         let (out, layout) = (self.out.as_deref(), self.in_place.then_some(Layout::InPlace));
         Project::locate(Wish { out, layout, ..self.source.wish() })
     }
 
-    pub fn load(&self) -> Result<Market> {
+    pub(crate) fn load(&self) -> Result<Market> {
         self.load_from(self.project()?)
     }
 
     /// For whole bundles, however the source is usually built.
-    pub fn load_apart(&self) -> Result<Market> {
+    pub(crate) fn load_apart(&self) -> Result<Market> {
         self.load_from(self.source.project()?)
     }
 
@@ -217,7 +217,7 @@ impl Selection {
     }
 
     /// `verb` on the same selection, ready to be pasted.
-    pub fn command(&self, market: &Market, verb: &str) -> String {
+    pub(crate) fn command(&self, market: &Market, verb: &str) -> String {
         let no_hooks = if self.no_hooks { " --no-hooks" } else { "" };
         market.project.command(verb) + &target_argument(&self.target) + no_hooks
     }
@@ -225,7 +225,7 @@ impl Selection {
 
 impl ExportArgs {
     /// The same export, ready to be pasted.
-    pub fn command(&self, project: &Project) -> String {
+    pub(crate) fn command(&self, project: &Project) -> String {
         let verb = format!("export --into {}", quote(&self.into.to_string_lossy()));
         project.source_command(&verb) + &target_argument(&self.target)
     }
@@ -237,13 +237,13 @@ fn target_argument(targets: &[Target]) -> String {
 }
 
 impl Force {
-    pub fn overwrite(&self) -> Overwrite {
+    pub(crate) fn overwrite(&self) -> Overwrite {
         if self.force { Overwrite::Force } else { Overwrite::OnlyOurs }
     }
 }
 
 impl Style {
-    pub fn format(&self) -> Format {
+    pub(crate) fn format(&self) -> Format {
         if self.json { Format::Json } else { self.format }
     }
 }

@@ -7,7 +7,7 @@ use std::{path::Path, process::ExitCode};
 
 use clap::Parser;
 
-pub use args::Cli;
+pub(crate) use args::Cli;
 use args::{BuildArgs, Command, ExportArgs, Format, Selection};
 
 use super::output::{Exit, finish, say, warn};

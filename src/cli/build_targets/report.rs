@@ -23,7 +23,7 @@ use crate::{
 const MOST: usize = 50;
 const TOOL: &str = "build-targets";
 
-pub fn findings(findings: &[Finding], format: Format) {
+pub(super) fn findings(findings: &[Finding], format: Format) {
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
     let warnings = findings.len() - errors;
     match format {
@@ -39,7 +39,7 @@ pub fn findings(findings: &[Finding], format: Format) {
     say(format!("{}, {}.", words::count(errors, "error"), words::count(warnings, "warning")));
 }
 
-pub fn outcomes(outcomes: &[Outcome], format: Format) -> Exit {
+pub(super) fn outcomes(outcomes: &[Outcome], format: Format) -> Exit {
     let is_clean = outcomes.iter().all(|outcome| outcome.failures.is_empty());
     match format {
         Format::Json => say_json(&json!({ "clean": is_clean, "gates": outcomes })),
@@ -61,7 +61,7 @@ fn as_findings(outcomes: &[Outcome]) -> Vec<Finding> {
     findings
 }
 
-pub fn mended(findings: &[Finding]) {
+pub(super) fn mended(findings: &[Finding]) {
     for finding in findings {
         let place = finding.location.as_ref().map(|at| format!("{}:{}", at.file, at.line));
         warn(format!("Fixed {}: {}", place.unwrap_or_default(), finding.message));
@@ -69,7 +69,7 @@ pub fn mended(findings: &[Finding]) {
 }
 
 /// Says nothing if `chosen` are what a run without `--target` takes anyway.
-pub fn how_to_save(market: &Market, chosen: &[Target]) {
+pub(super) fn how_to_save(market: &Market, chosen: &[Target]) {
     if chosen.is_empty() || chosen == Target::ALL || !market.project.config.only.is_empty() {
         return;
     }
@@ -104,7 +104,7 @@ fn outcome(Outcome { gate, failures }: &Outcome) {
 }
 
 /// `lint` is the command that shows every warning.
-pub fn build(Built { market, gaps, warnings, changed }: &Built, lint: &str) {
+pub(super) fn build(Built { market, gaps, warnings, changed }: &Built, lint: &str) {
     warnings.iter().take(MOST).for_each(|finding| warn(format!("{finding}\n")));
     if warnings.len() > MOST {
         warn(format!("… and {} more warnings: {lint}\n", warnings.len() - MOST));
@@ -150,7 +150,7 @@ fn left_out(market: &Market) -> BTreeMap<RelPath, Reason> {
     all
 }
 
-pub fn taken_over(all: &[HandKept], config: Option<&Path>) {
+pub(super) fn taken_over(all: &[HandKept], config: Option<&Path>) {
     let names: Vec<_> = all.iter().map(|it| fs::shown(&it.place)).collect();
     warn(format!("Generated from now on: {}.", words::some_of(&names, 6)));
     if let Some(config) = config {
@@ -165,7 +165,7 @@ pub fn taken_over(all: &[HandKept], config: Option<&Path>) {
     warn("");
 }
 
-pub fn export(build: &Build, mut gaps: Vec<Gap>, into: &Path, changed: usize) {
+pub(super) fn export(build: &Build, mut gaps: Vec<Gap>, into: &Path, changed: usize) {
     gaps.sort();
     if !gaps.is_empty() {
         say(format!("{}\n", gap_table(&gaps)));
@@ -209,7 +209,7 @@ fn gap_table(gaps: &[Gap]) -> String {
     words::columns(&rows)
 }
 
-pub fn build_json(Built { market, gaps, warnings, changed }: &Built) {
+pub(super) fn build_json(Built { market, gaps, warnings, changed }: &Built) {
     let left_out: Vec<_> = left_out(market)
         .into_iter()
         .map(|(path, why)| json!({ "path": path, "why": why }))
@@ -219,7 +219,7 @@ pub fn build_json(Built { market, gaps, warnings, changed }: &Built) {
     );
 }
 
-pub fn strays(strays: &[String]) {
+pub(super) fn strays(strays: &[String]) {
     if !strays.is_empty() {
         let message = format!("left alone, though not generated: {}", words::some_of(strays, MOST));
         warn(
@@ -229,7 +229,7 @@ pub fn strays(strays: &[String]) {
     }
 }
 
-pub fn install(market: &Market, dist: &Path) {
+pub(super) fn install(market: &Market, dist: &Path) {
     let folder = dist.to_string_lossy();
     let row =
         |&target| Some([format!("  {target}"), render::install_command(market, target, &folder)?]);

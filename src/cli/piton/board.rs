@@ -12,16 +12,16 @@ use crate::{
 };
 
 #[derive(Debug, Args)]
-pub struct Command {
+pub(super) struct Command {
     /// Where to write it, in place of .piton/local/board.html. Only a board is overwritten.
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 }
 
-pub fn run(space: &Workspace, args: &Command) -> Result<Exit> {
+pub(super) fn run(space: &Workspace, args: &Command) -> Result<Exit> {
     let file = board::write(space, args.out.as_deref())?;
     say(file.display());
-    if space.caller == Caller::Person
+    if space.caller == Caller::User
         && let Err(cause) = open::that_detached(&file)
     {
         warn(format!("cannot start a browser: {cause}. Open the file yourself."));

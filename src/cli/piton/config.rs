@@ -15,7 +15,7 @@ use crate::{
 };
 
 #[derive(Debug, Args)]
-pub struct Command {
+pub(super) struct Command {
     /// Such as stop.test
     key: Option<String>,
     /// Set it to this.
@@ -27,7 +27,7 @@ pub struct Command {
     format: Format,
 }
 
-pub fn run(root: &root::Root, args: &Command) -> Result<Exit> {
+pub(super) fn run(root: &root::Root, args: &Command) -> Result<Exit> {
     let all: Vec<_> =
         settings::flatten(&Config::default()).into_iter().map(|(key, _)| key).collect();
     let wanted = args.key.as_deref().unwrap_or_default();

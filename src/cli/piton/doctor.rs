@@ -16,7 +16,7 @@ use crate::{
 };
 
 #[derive(Debug, clap::Args)]
-pub struct Report {
+pub(super) struct Report {
     kind: Issue,
     /// Have `gh` open it as a new issue's form, in this GitHub repository [default: where you got
     /// Piton]
@@ -38,7 +38,7 @@ fn sign(check: &Check) -> &'static str {
     ["✓", "·", "✗"][check.health as usize]
 }
 
-pub fn run(root: Root, format: &Format) -> Result<Exit> {
+pub(super) fn run(root: Root, format: &Format) -> Result<Exit> {
     let Examination { checks, .. } = examine(root)?;
     let row = |it: &Check| [format!("{} {}", sign(it), it.name), it.text.clone()];
     format.show(
@@ -49,7 +49,7 @@ pub fn run(root: Root, format: &Format) -> Result<Exit> {
 }
 
 /// Only names of checks and settings go in: no path, command, value or text of the project's.
-pub fn issue(root: Root, Report { kind, gh }: &Report) -> Result<Exit> {
+pub(super) fn issue(root: Root, Report { kind, gh }: &Report) -> Result<Exit> {
     let Examination { checks, settings: keys } = examine(root)?;
     let headings = match kind {
         Issue::Bug => ["What I did", "What happened", "What I expected"],

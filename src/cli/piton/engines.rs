@@ -26,7 +26,7 @@ use crate::{
 };
 
 #[derive(Debug, Args)]
-pub struct Ask {
+pub(super) struct Ask {
     /// `-` reads it from standard input.
     question: String,
     /// [default: from the setting engines.roles, else an enabled one]
@@ -46,7 +46,7 @@ pub struct Ask {
 }
 
 #[derive(Debug, Args)]
-pub struct Run {
+pub(super) struct Run {
     plan: PlanId,
     /// [default: from the setting engines.roles, else this host]
     #[arg(long)]
@@ -87,7 +87,7 @@ fn time(text: &str) -> std::result::Result<Duration, &'static str> {
     time.map(|it| it.unsigned_abs()).ok_or("give hours, minutes or seconds, such as 8h or 90m")
 }
 
-pub fn ask(space: &Workspace, args: Ask) -> Result<Exit> {
+pub(super) fn ask(space: &Workspace, args: Ask) -> Result<Exit> {
     let last = args.continues.then(|| Conversation::last(&space.root)).transpose()?;
     let named = args.tool.or(last.as_ref().map(|it| it.engine));
     let client = Client::choose(space, named, args.mode, &path::program()?)?;
@@ -127,7 +127,7 @@ pub fn ask(space: &Workspace, args: Ask) -> Result<Exit> {
     Ok(args.format.show(data, || reply.text.trim().to_owned()))
 }
 
-pub fn run(space: &Workspace, args: Run) -> Result<Exit> {
+pub(super) fn run(space: &Workspace, args: Run) -> Result<Exit> {
     let (plan, jobs, most_tasks) =
         (Plan::open(space, &args.plan)?, args.jobs.get(), args.max_tasks.unwrap_or(usize::MAX));
     if args.dry_run {
@@ -143,7 +143,7 @@ pub fn run(space: &Workspace, args: Run) -> Result<Exit> {
     }
     if matches!(space.caller, Caller::Agent(_)) && !args.arguments.is_empty() {
         return Err(Error::refused("an agent does not choose another session's permissions")
-            .help("the person sets `engines.arguments` in their own config"));
+            .help("the user sets `engines.arguments` in their own config"));
     }
     let mut client = Client::choose(space, args.tool, Role::Run, &path::program()?)?;
     client.arguments = [

@@ -21,7 +21,7 @@ use crate::{
 };
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// List a plan's gates with their last result.
     List {
         plan: PlanId,
@@ -35,7 +35,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Args)]
-pub struct Which {
+pub(super) struct Which {
     plan: PlanId,
     #[arg(required_unless_present = "all", conflicts_with = "all")]
     gate: Option<GateId>,
@@ -58,7 +58,7 @@ impl Which {
     }
 }
 
-pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
     match command {
         Command::List { plan, format } => {
             let plan = Plan::open(space, &plan)?;

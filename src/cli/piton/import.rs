@@ -12,11 +12,11 @@ use crate::{
     base::{Error, Result, Text, words},
     cli::output::{Exit, say, warn},
     plan::{Plan, id::PlanId, import::Document},
-    state::{Workspace, trust},
+    state::{Workspace, approved},
 };
 
 #[derive(Debug, Args)]
-pub struct Import {
+pub(super) struct Import {
     /// Markdown with a list of tasks.
     file: PathBuf,
     /// [default: from its title]
@@ -24,7 +24,7 @@ pub struct Import {
     name: Option<PlanId>,
 }
 
-pub fn run(space: &Workspace, Import { file, name }: Import) -> Result<Exit> {
+pub(super) fn run(space: &Workspace, Import { file, name }: Import) -> Result<Exit> {
     let text = Text::read(&file)?.ok_or_else(|| {
         Error::unusable(format!("there is no file {}", file.display())).help("name a Markdown file")
     })?;
@@ -36,12 +36,13 @@ pub fn run(space: &Workspace, Import { file, name }: Import) -> Result<Exit> {
         false
     });
     let (id, tasks) = (&plan.id, words::count(plan.intent.tasks.len(), "task"));
-    say(match is_approved {
-        true => format!("Made plan {id} with {tasks}, approved in plan mode."),
-        false => format!("Made .piton/plans/{id}/, a draft with {tasks}."),
+    say(if is_approved {
+        format!("Made plan {id} with {tasks}, approved in plan mode.")
+    } else {
+        format!("Made .piton/plans/{id}/, a draft with {tasks}.")
     });
     if is_approved && !document.commands().is_empty() {
-        say(format!("Until it closes, Piton may run {}.", trust::listed(&document.commands())));
+        say(format!("Until it closes, Piton may run {}.", approved::listed(&document.commands())));
     }
     if document.ticked > 0 {
         say(format!("Kept as text in PLAN.md: {}.", words::count(document.ticked, "ticked task")));

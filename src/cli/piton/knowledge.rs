@@ -22,7 +22,7 @@ use crate::{
 };
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// Keep something for every later session.
     Remember {
         #[arg(value_parser = text)]
@@ -63,7 +63,7 @@ pub enum Command {
     Guide { topic: Option<String> },
 }
 
-pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
     match command {
         Command::Remember { text, user, lesson } => {
             let book = match (user, lesson) {

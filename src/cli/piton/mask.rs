@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// With no `command`, it masks standard input.
-pub fn main(command: &[OsString]) -> ExitCode {
+pub(super) fn main(command: &[OsString]) -> ExitCode {
     run(command).map_or_else(|error| finish(Err(error)), ExitCode::from)
 }
 

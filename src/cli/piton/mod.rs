@@ -1,9 +1,9 @@
 //! The `piton` command line.
 
+mod approval;
 mod board;
 mod check;
 mod config;
-mod consent;
 mod doctor;
 mod engines;
 mod gate;
@@ -56,8 +56,8 @@ enum Command {
     Records(records::Command),
     /// Write and propose a plan of one task.
     Quick(plan::Quick),
-    /// Give your word on what was last shown. Only at your own terminal.
-    Approve(consent::Approve),
+    /// Approve what was last shown. Only at your own terminal.
+    Approve(approval::Approve),
     /// Make, propose, pause and close plans.
     #[command(subcommand)]
     Plan(plan::Command),
@@ -75,7 +75,7 @@ enum Command {
     Restore(restore::Command),
     /// List the source files that are over the size budget.
     Prune(prune::Prune),
-    /// Keep work for later, and questions for the owner.
+    /// Keep work for later, and questions for the user.
     #[command(subcommand)]
     Queue(queue::Command),
     /// Have the agent go on by itself with whatever is ready.
@@ -103,7 +103,7 @@ enum Command {
     #[command(hide = true)]
     Probe { host: Host, session: String },
     /// List the commands that Piton may run in this repository.
-    Trust(consent::Trust),
+    Trust(approval::Trust),
     /// Answer the hook payload on standard input. Hosts call this.
     Hook {
         host: Host,
@@ -122,9 +122,9 @@ struct Format {
 impl Format {
     fn show<T: Serialize>(&self, data: impl FnOnce() -> T, text: impl FnOnce() -> String) -> Exit {
         if self.json {
-            say_json(&data())
+            say_json(&data());
         } else {
-            say(text())
+            say(text());
         }
         Exit::Fine
     }
@@ -160,7 +160,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Hook { host, event } => Ok(hook(host, event.as_deref())),
         Command::Records(command) => records::run(&workspace()?, command),
         Command::Quick(args) => plan::quick(&workspace()?, args),
-        Command::Approve(args) => consent::approve(&workspace()?, &args),
+        Command::Approve(args) => approval::approve(&workspace()?, &args),
         Command::Plan(command) => plan::run(&workspace()?, command),
         Command::Task(command) => task::run(&workspace()?, command),
         Command::Gate(command) => gate::run(&workspace()?, command),
@@ -187,7 +187,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Probe { host, session } => SessionId::new(&session)
             .map_or(Ok(()), |id| servers::run_probe(host, &id, &root()?))
             .map(|()| Exit::Fine),
-        Command::Trust(args) => consent::trust(&workspace()?, &args),
+        Command::Trust(args) => approval::trust(&workspace()?, &args),
     }
 }
 

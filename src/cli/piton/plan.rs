@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{
     Format,
-    consent::{Approve, approve},
+    approval::{Approve, approve},
     progress::{finishing, watching},
     text,
 };
@@ -14,9 +14,9 @@ use crate::{
     cli::output::{Exit, say, warn},
     plan::{
         Plan,
+        approval::Answer,
         checklist::JUDGMENT,
         concerns::Kind,
-        consent::Answer,
         ending::Ending,
         fact::Phase,
         id::{PlanId, TaskId},
@@ -28,7 +28,7 @@ use crate::{
 };
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// Write a commented scaffold under .piton/plans/.
     New {
         plan: PlanId,
@@ -47,16 +47,16 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Record that the owner agreed to sections of PLAN.md. The full track needs all three.
+    /// Record that the user agreed to sections of PLAN.md. The full track needs all three.
     Confirm {
         plan: PlanId,
         #[arg(required = true)]
         section: Vec<Section>,
-        /// Your words, at your own terminal. In a session, what the owner last typed is recorded.
+        /// Your words, at your own terminal. In a session, what the user last typed is recorded.
         #[arg(long, value_parser = text)]
         said: Option<String>,
     },
-    /// Show the owner whatever they have not approved, commands included.
+    /// Show the user whatever they have not approved, commands included.
     Propose { plan: PlanId },
     /// The same as `piton approve`.
     Approve(Approve),
@@ -80,14 +80,14 @@ pub enum Command {
         #[arg(long)]
         why: Option<String>,
     },
-    /// Run every gate and the whole suite, and archive the plan on the owner's word.
+    /// Run every gate and the whole suite, and archive the plan with the user's approval.
     Close {
         plan: PlanId,
         /// Why a finding is meant, by its test, function or file. May be repeated.
         #[arg(long, value_name = "NAME=TEXT", value_parser = super::task::answer)]
         answer: Vec<(String, String)>,
     },
-    /// Archive the plan unfinished, on the owner's word.
+    /// Archive the plan unfinished, with the user's approval.
     Abandon {
         plan: PlanId,
         #[arg(long, value_parser = text)]
@@ -98,7 +98,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Args)]
-pub struct Quick {
+pub(super) struct Quick {
     #[arg(value_parser = text)]
     title: String,
     /// The command that fails until the work is done.
@@ -113,13 +113,13 @@ pub struct Quick {
 }
 
 /// Prints `done`, then what to do next.
-pub fn and_next(plan: &Plan, done: impl std::fmt::Display) -> Exit {
+pub(super) fn and_next(plan: &Plan, done: impl std::fmt::Display) -> Exit {
     say(format!("{done}\n{}", plan.next(&plan.board())));
     Exit::Fine
 }
 
-/// Waiting for the owner counts as a refusal: the thing asked for has not happened.
-pub fn answered(plan: &Plan, answer: Answer) -> Exit {
+/// Waiting for the user counts as a refusal: the thing asked for has not happened.
+pub(super) fn answered(plan: &Plan, answer: Answer) -> Exit {
     match answer {
         Answer::Granted(text) => and_next(plan, text),
         Answer::Waiting(text) => {
@@ -130,7 +130,7 @@ pub fn answered(plan: &Plan, answer: Answer) -> Exit {
 }
 
 /// For a plan that has just been made.
-pub fn mention_others(new: &Plan) -> Result<()> {
+pub(super) fn mention_others(new: &Plan) -> Result<()> {
     let others = shelf::Shelf::load(new.space)?.plans.into_iter().filter(|it| it.id != new.id);
     for other in others.take(3) {
         say(format!("Still under way: {}", other.headline(&other.board())));
@@ -139,7 +139,7 @@ pub fn mention_others(new: &Plan) -> Result<()> {
 }
 
 /// Closes the plan if its approval covered that, and says what to do next.
-pub fn close_if_agreed(plan: &mut Plan) -> Result<()> {
+pub(super) fn close_if_agreed(plan: &mut Plan) -> Result<()> {
     let is_live = !plan.state().life.is_over();
     match is_live.then(|| watching(|watcher| plan.close_if_agreed(watcher))).transpose()?.flatten()
     {
@@ -178,7 +178,7 @@ fn propose(mut plan: Plan) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
-pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
     let open = |id: &PlanId| Plan::open(space, id);
     let step = |id: &PlanId, done: &str, act: &dyn Fn(&mut Plan) -> Result<()>| {
         let mut plan = open(id)?;
@@ -214,7 +214,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
                 if has_words {
                     "Confirmed."
                 } else {
-                    "Confirmed. No hook saw the answer, so no words of the owner's are on record."
+                    "Confirmed. No hook saw the answer, so no words of the user's are on record."
                 },
             ))
         }
@@ -269,7 +269,7 @@ fn list(plans: &[Plan], format: &Format) {
     );
 }
 
-pub fn quick(space: &Workspace, Quick { title, gate, files, proof }: Quick) -> Result<Exit> {
+pub(super) fn quick(space: &Workspace, Quick { title, gate, files, proof }: Quick) -> Result<Exit> {
     let plan = scaffold::quick(
         space,
         scaffold::Quick { title, command: gate, files, proof: proof.unwrap_or_default() },

@@ -17,7 +17,7 @@ use crate::{
 const EVERY: Duration = Duration::from_secs(10);
 
 /// Runs `work` with a watcher: one redrawn line at a terminal, and a line now and then elsewhere.
-pub fn watching<T>(work: impl FnOnce(Watcher) -> T) -> T {
+pub(super) fn watching<T>(work: impl FnOnce(Watcher) -> T) -> T {
     let (is_terminal, shown) = (io::stderr().is_terminal(), Cell::new(Duration::ZERO));
     let result = work(&|label, took, line| {
         if is_terminal || took.abs_diff(shown.get()) >= EVERY {
@@ -40,6 +40,6 @@ pub fn watching<T>(work: impl FnOnce(Watcher) -> T) -> T {
 }
 
 /// The same, for the steps that format before they run a gate.
-pub fn finishing<T>(work: impl FnOnce(Finisher) -> T) -> T {
+pub(super) fn finishing<T>(work: impl FnOnce(Finisher) -> T) -> T {
     watching(|watcher| work(Finisher { watcher, tell: &say }))
 }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Debug, Args)]
-pub struct Prune {
+pub(super) struct Prune {
     /// Add each cut to the queue.
     #[arg(long)]
     queue: bool,
@@ -21,7 +21,7 @@ pub struct Prune {
     format: Format,
 }
 
-pub fn run(space: &Workspace, args: &Prune) -> Result<Exit> {
+pub(super) fn run(space: &Workspace, args: &Prune) -> Result<Exit> {
     let (over, budget) = (advice::oversized(space)?, space.config.edits.size_lines);
     let cuts: Vec<_> = over.iter().map(|it| format!("Split or trim {}", it.file)).collect();
     let queued = if args.queue { Queue::open(space)?.offer(&cuts)? } else { 0 };

@@ -16,12 +16,12 @@ use crate::{
 };
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// Add work for later. No plan is disturbed.
     Add {
         #[arg(value_parser = text)]
         title: String,
-        /// It is a question that the owner has to answer.
+        /// It is a question that the user has to answer.
         #[arg(long)]
         question: bool,
         #[command(flatten)]
@@ -46,7 +46,7 @@ pub enum Command {
     /// Close an item, or answer a question.
     Done {
         item: ItemId,
-        /// What was done, or the owner's answer.
+        /// What was done, or the user's answer.
         #[arg(long, value_parser = text)]
         what: Option<String>,
     },
@@ -56,7 +56,7 @@ pub enum Command {
         #[arg(long, value_parser = text)]
         why: Option<String>,
     },
-    /// Make an item wait for the owner's answer to a question.
+    /// Make an item wait for the user's answer to a question.
     Park {
         item: ItemId,
         /// The question.
@@ -73,7 +73,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Subcommand)]
-pub enum Pilot {
+pub(super) enum Pilot {
     /// From now on, each stop hands the agent the next ready task or item.
     Start {
         /// Have subagents do the work.
@@ -93,10 +93,10 @@ pub enum Pilot {
     Status(Format),
 }
 
-pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
     let mut queue = Queue::open(space)?;
     queue.damaged().iter().for_each(|it| {
-        warn(format!("warning: .piton/queue/journal/{} is passed over: {}", it.file, it.why))
+        warn(format!("warning: .piton/queue/journal/{} is passed over: {}", it.file, it.why));
     });
     say(match command {
         Command::Add { title, question, traits } => {
@@ -125,7 +125,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
             queue.close(&item, End::Dropped(why)).map(|()| "Dropped.")?.into()
         }
         Command::Park { item, why } => {
-            format!("Parked until the owner answers {}.", queue.park(&item, &why)?)
+            format!("Parked until the user answers {}.", queue.park(&item, &why)?)
         }
         Command::Promote { item, plan, track } => {
             let made = scaffold::new(space, &plan, Some(&queue.open_item(&item)?.title), track)?;
@@ -136,7 +136,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
-pub fn table(queue: &Queue, items: &[&Item]) -> String {
+pub(super) fn table(queue: &Queue, items: &[&Item]) -> String {
     let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
     let row = |item: &&Item| {
         let state = match (&item.end, &queue.waits_for(item)[..]) {
@@ -162,7 +162,7 @@ pub fn table(queue: &Queue, items: &[&Item]) -> String {
     }
 }
 
-pub fn pilot(space: &Workspace, command: Pilot) -> Result<Exit> {
+pub(super) fn pilot(space: &Workspace, command: Pilot) -> Result<Exit> {
     let pilot = Autopilot::load(space);
     let pilot = match command {
         Pilot::Start { agents, turns } => {

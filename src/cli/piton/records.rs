@@ -23,7 +23,7 @@ const NO_PLAN: &str = "No plan is under way, and small work needs none. For work
 const MOST_HITS: usize = 30;
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// Say the one thing to do now.
     Next {
         plan: Option<PlanId>,
@@ -101,7 +101,7 @@ pub enum Command {
     },
 }
 
-pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
     let record = |id: &PlanId, act: &dyn Fn(&mut Plan) -> Result<()>| {
         act(&mut Plan::open(space, id)?)?;
         say("Recorded.");
@@ -111,8 +111,8 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
         Ok(format.show(|| json!({ "text": text }), || text.clone()))
     };
     match command {
-        Command::Next { plan, format } => Ok(match shelf::pick(space, plan.as_ref())? {
-            Some(plan) => {
+        Command::Next { plan, format } => {
+            Ok(if let Some(plan) = shelf::pick(space, plan.as_ref())? {
                 let board = plan.board();
                 let next = plan.next(&board);
                 let data = || {
@@ -125,8 +125,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
                     })
                 };
                 format.show(data, || format!("{}\n{next}", plan.headline(&board)))
-            }
-            None => {
+            } else {
                 let last = shelf::uncommitted(space)
                     .map(|id| format!("Plan {id} is over, and not committed: piton guide ship\n"));
                 let text = last.unwrap_or_default() + NO_PLAN;
@@ -134,8 +133,8 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
                     || json!({ "plan": null, "actor": "nobody", "say": text, "command": null }),
                     || text.clone(),
                 )
-            }
-        }),
+            })
+        }
         Command::Status { plan, format } => Ok(match shelf::pick(space, plan.as_ref())? {
             Some(plan) => format.show(|| plan.to_json(), || plan.table()),
             None => format.show(|| json!({ "plan": null, "tasks": [] }), || NO_PLAN.into()),

@@ -20,7 +20,7 @@ use crate::{
 };
 
 #[derive(Debug, Args)]
-pub struct Command {
+pub(super) struct Command {
     /// Files or folders. With none, list what is kept and what was lost.
     paths: Vec<PathBuf>,
     /// The checkpoint to take them from [default: the last one in which they differ]. With no paths,
@@ -31,7 +31,7 @@ pub struct Command {
     format: Format,
 }
 
-pub fn run(args: &Command) -> Result<Exit> {
+pub(super) fn run(args: &Command) -> Result<Exit> {
     let cwd = fs::resolve(Path::new("."))?;
     let places = args.paths.iter().map(|it| place_of(&cwd, it)).collect::<Result<Vec<_>>>()?;
     let here = Corner::of(&Root::find(&cwd)?);

@@ -8,14 +8,14 @@ use std::{
 
 use crate::{base::words, cli::output::say, runner::Screen};
 
-pub struct Console {
+pub(super) struct Console {
     /// The lines that the next output replaces.
     drawn: Cell<usize>,
     last_said: Cell<Instant>,
 }
 
 impl Console {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { drawn: Cell::new(0), last_said: Cell::new(Instant::now()) }
     }
 

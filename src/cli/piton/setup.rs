@@ -19,7 +19,7 @@ use crate::{
 };
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// Make .piton/, and point to it from CLAUDE.md or AGENTS.md.
     Init {
         /// Offer teammates the plugin, from the `release` branch of this GitHub repository or git
@@ -36,7 +36,7 @@ pub enum Command {
         #[arg(long)]
         protect: bool,
         #[command(flatten)]
-        consent: Consent,
+        confirmation: Confirmation,
     },
     /// Install the `piton` command, and what a plugin cannot carry into your hosts.
     Setup {
@@ -47,7 +47,7 @@ pub enum Command {
         #[arg(long)]
         replace_statusline: bool,
         #[command(flatten)]
-        consent: Consent,
+        confirmation: Confirmation,
     },
     /// Write Piton's rules into AGENTS.md, GEMINI.md and .cursor/rules, for hosts without hooks.
     Export {
@@ -55,7 +55,7 @@ pub enum Command {
         #[arg(long, value_delimiter = ',')]
         target: Vec<Target>,
         #[command(flatten)]
-        consent: Consent,
+        confirmation: Confirmation,
     },
     /// Take back what `piton setup` did, and offer to remove the kept copies of your files. Plans, memory and settings stay.
     Uninstall {
@@ -63,7 +63,7 @@ pub enum Command {
         #[arg(long)]
         project: bool,
         #[command(flatten)]
-        consent: Consent,
+        confirmation: Confirmation,
     },
     /// Run the checks of a git hook.
     #[command(hide = true)]
@@ -71,72 +71,72 @@ pub enum Command {
 }
 
 #[derive(Debug, Args)]
-pub struct Consent {
+pub(super) struct Confirmation {
     /// Only show what would change.
     #[arg(long)]
     dry_run: bool,
-    /// Do not ask. This never grants trust.
+    /// Do not ask. This never approves a command.
     #[arg(long, short)]
     yes: bool,
 }
 
-pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
     let root = &space.root;
     let is_for_project =
         !matches!(command, Command::Setup { .. } | Command::Uninstall { project: false, .. });
     let mut changes = Changes::new(is_for_project.then_some(root.dir()))?;
     let mut kept = Vec::new();
-    let consent = match command {
+    let confirmation = match command {
         Command::GitHook { hook } => return git_hook(space, hook),
-        Command::Init { team, check_script, git_hooks, protect, consent } => {
+        Command::Init { team, check_script, git_hooks, protect, confirmation } => {
             init::basics(&mut changes, root)?;
             team.iter().try_for_each(|source| init::offer_to_team(&mut changes, root, source))?;
             check_script.then(|| init::validate_in_check_script(&mut changes, root)).transpose()?;
             let hooks = Hook::ALL.into_iter().zip([git_hooks, protect]).filter(|it| it.1);
             hooks.into_iter().try_for_each(|(hook, _)| hook.install(&mut changes, root))?;
-            consent
+            confirmation
         }
-        Command::Setup { host, replace_statusline, consent } => {
+        Command::Setup { host, replace_statusline, confirmation } => {
             let status_line =
                 if replace_statusline { StatusLine::Replace } else { StatusLine::KeepTheirs };
             install::shim(&mut changes)?;
             for &host in if host.is_empty() { &[Host::USUAL] } else { &host[..] } {
                 install::host(&mut changes, host, root.dir(), status_line)?;
             }
-            (!consent.dry_run).then(path::point_here);
-            consent
+            (!confirmation.dry_run).then(path::point_here);
+            confirmation
         }
-        Command::Export { target, consent } => {
-            export::rules(&mut changes, root, &target).map(|()| consent)?
+        Command::Export { target, confirmation } => {
+            export::rules(&mut changes, root, &target).map(|()| confirmation)?
         }
-        Command::Uninstall { project, consent } => {
+        Command::Uninstall { project, confirmation } => {
             changes.take_back_all()?;
             if !project {
                 kept = sweep::folders();
             }
-            consent
+            confirmation
         }
     };
     if kept.is_empty() || !changes.list.is_empty() {
-        carry_out(space, changes, &consent)?;
+        carry_out(space, changes, &confirmation)?;
     }
     if !kept.is_empty() {
-        offer_removal(space, &kept, &consent)?;
+        offer_removal(space, &kept, &confirmation)?;
     }
     Ok(Exit::Fine)
 }
 
-fn carry_out(space: &Workspace, changes: Changes, consent: &Consent) -> Result<()> {
+fn carry_out(space: &Workspace, changes: Changes, confirmation: &Confirmation) -> Result<()> {
     changes
         .list
         .iter()
         .for_each(|change| say(format!("{}: {}", fs::shown(&change.path), change.what)));
     changes.notes.iter().for_each(say);
-    if changes.list.is_empty() || consent.dry_run {
+    if changes.list.is_empty() || confirmation.dry_run {
         say(if changes.list.is_empty() { "Nothing to change." } else { "Nothing was changed." });
         return Ok(());
     }
-    if !consent.is_given(space, "Go on?") {
+    if !confirmation.is_given(space, "Go on?") {
         return Err(Error::refused("nothing was changed")
             .help("to make these changes, run it again with --yes"));
     }
@@ -148,17 +148,19 @@ fn carry_out(space: &Workspace, changes: Changes, consent: &Consent) -> Result<(
 }
 
 /// A question of its own, since a copy may be the last of some file.
-fn offer_removal(space: &Workspace, kept: &[PathBuf], consent: &Consent) -> Result<()> {
+fn offer_removal(space: &Workspace, kept: &[PathBuf], confirmation: &Confirmation) -> Result<()> {
     kept.iter()
         .for_each(|dir| say(format!("{}: remove the kept copies of your files", dir.display())));
-    if consent.dry_run || !consent.is_given(space, "Remove them? `piton restore` needs them.") {
+    if confirmation.dry_run
+        || !confirmation.is_given(space, "Remove them? `piton restore` needs them.")
+    {
         say("The copies stay. `piton uninstall --yes` removes them.");
         return Ok(());
     }
     sweep::remove_all().map(|()| say("The copies are removed."))
 }
 
-impl Consent {
+impl Confirmation {
     fn is_given(&self, space: &Workspace, question: &str) -> bool {
         let agrees = || {
             let _ = write!(io::stderr(), "{question} [y/N] ");
@@ -166,7 +168,7 @@ impl Consent {
             answer
                 .is_some_and(|line| line.is_ok_and(|it| it.trim().to_lowercase().starts_with('y')))
         };
-        self.yes || space.caller == Caller::Person && agrees()
+        self.yes || space.caller == Caller::User && agrees()
     }
 }
 

@@ -26,7 +26,7 @@ use crate::{
 };
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// List the tasks that could start now.
     Ready {
         plan: PlanId,
@@ -76,20 +76,20 @@ pub enum Command {
     },
     /// Let a blocked task go on.
     Unblock(Which),
-    /// Give a task up. The owner sees why before the plan closes.
+    /// Give a task up. The user sees why before the plan closes.
     Drop(Reasoned),
-    /// Close a task without its evidence, on the owner's word.
+    /// Close a task without its evidence, with the user's approval.
     Override(Reasoned),
 }
 
 #[derive(Debug, Args)]
-pub struct Which {
+pub(super) struct Which {
     pub plan: PlanId,
     pub task: TaskId,
 }
 
 #[derive(Debug, Args)]
-pub struct Reasoned {
+pub(super) struct Reasoned {
     #[command(flatten)]
     which: Which,
     #[arg(long, value_parser = text)]
@@ -102,7 +102,7 @@ pub(super) fn answer(pair: &str) -> std::result::Result<(String, String), &'stat
         .ok_or("write it as reviewed=\"...\"")
 }
 
-pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
+pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
     let step = |which: &Which, done: &str, act: &dyn Fn(&mut Plan, &TaskId) -> Result<()>| {
         let mut plan = Plan::open(space, &which.plan)?;
         act(&mut plan, &which.task)?;
@@ -178,7 +178,7 @@ pub fn run(space: &Workspace, command: Command) -> Result<Exit> {
                     Ok(and_next(&plan, lines.concat().join("\n")))
                 }
                 Merged::Refused(why) => {
-                    Err(Error::refused(format!("task {task} is blocked for the owner. {why}")))
+                    Err(Error::refused(format!("task {task} is blocked for the user. {why}")))
                 }
             }
         }
@@ -206,7 +206,7 @@ fn introduction(plan: &Plan, task: &Task, context: String) -> String {
 pub(super) fn go_on(plan: &mut Plan) -> Result<()> {
     match watching(|watcher| plan.start_next(watcher)) {
         Some((id, context)) => {
-            say(format!("Started {}", introduction(plan, plan.task(&id)?, context)))
+            say(format!("Started {}", introduction(plan, plan.task(&id)?, context)));
         }
         None => close_if_agreed(plan)?,
     }
@@ -224,7 +224,7 @@ fn done(mut plan: Plan, id: &TaskId, report: &Report) -> Result<Exit> {
         Closed::Rerun(ran) if ran.outcome() == Outcome::Green => {
             and_next(&plan, format!("{ran}\nTask {id} is done again."))
         }
-        Closed::Owner(answer) => answered(&plan, answer),
+        Closed::User(answer) => answered(&plan, answer),
         Closed::Rerun(ran) => {
             say(format!("{ran}\nTask {id} is still stale. {JUDGMENT}"));
             Exit::Findings

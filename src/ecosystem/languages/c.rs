@@ -8,7 +8,7 @@ use crate::{
     },
 };
 
-pub const LANGUAGE: Language = &C;
+pub(super) const LANGUAGE: Language = &C;
 
 const MANIFEST: &str = "CMakeLists.txt";
 

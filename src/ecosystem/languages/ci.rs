@@ -7,7 +7,7 @@ use crate::ecosystem::{
     signs::{Recipe, Signs, Way},
 };
 
-pub const LANGUAGE: Language = &Ci;
+pub(super) const LANGUAGE: Language = &Ci;
 
 struct Ci;
 

@@ -6,7 +6,7 @@ use crate::ecosystem::{
     tools::{Lint, Loads, Subject, Tool},
 };
 
-pub const LANGUAGE: Language = &Css;
+pub(super) const LANGUAGE: Language = &Css;
 
 const STYLELINT: Tool = Tool {
     signs: &[

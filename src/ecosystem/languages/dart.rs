@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-pub const LANGUAGE: Language = &Dart;
+pub(super) const LANGUAGE: Language = &Dart;
 
 const MANIFEST: &str = "pubspec.yaml";
 const STARTS: &[&str] = &["dart test", "flutter test"];
@@ -78,7 +78,7 @@ fn read(evidence: &Evidence) -> Option<Reading> {
                 );
             }
             "error" => {
-                _ = messages.entry(test).or_insert_with(|| first_line(&text("/error")).to_owned())
+                _ = messages.entry(test).or_insert_with(|| first_line(&text("/error")).to_owned());
             }
             "testDone" if event["hidden"] != true => {
                 let (id, message) = (
@@ -89,7 +89,7 @@ fn read(evidence: &Evidence) -> Option<Reading> {
                     _ if event["skipped"] == true => reading.count(id, Status::Skipped),
                     (_, "success") => reading.count(id, Status::Passed),
                     (Some((file, _)), _) => {
-                        reading.count(file.to_owned(), Status::Unloaded(message))
+                        reading.count(file.to_owned(), Status::Unloaded(message));
                     }
                     (None, _) => reading.count(id, Status::Failed(message)),
                 }

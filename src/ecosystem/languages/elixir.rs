@@ -6,7 +6,7 @@ use crate::ecosystem::{
     report::{Evidence, Reading, Runner, number_before, numbered},
 };
 
-pub const LANGUAGE: Language = &Elixir;
+pub(super) const LANGUAGE: Language = &Elixir;
 
 struct Elixir;
 

@@ -18,4 +18,4 @@ mod shell;
 mod swift;
 mod unknown;
 
-pub const ALL: &[super::Language] = include!(concat!(env!("OUT_DIR"), "/languages.rs"));
+pub(super) const ALL: &[super::Language] = include!(concat!(env!("OUT_DIR"), "/languages.rs"));

@@ -5,7 +5,7 @@ use crate::{
     ecosystem::{Ecosystem, Folder, Language, Profile, files, signs::Recipe, steps::Script},
 };
 
-pub const LANGUAGE: Language = &Recipes;
+pub(super) const LANGUAGE: Language = &Recipes;
 
 const BOOKS: [(&str, &str); 2] =
     [("make", "GNUmakefile makefile Makefile"), ("just", "justfile Justfile .justfile")];

@@ -5,7 +5,7 @@ use crate::ecosystem::{
     tools::{Lint, Subject, Tool},
 };
 
-pub const LANGUAGE: Language = &Shell;
+pub(super) const LANGUAGE: Language = &Shell;
 
 const SHFMT: Tool =
     Tool { signs: &[".editorconfig"], format: Some("--filename FILE"), ..Tool::named("shfmt") };

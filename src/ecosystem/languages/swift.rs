@@ -7,7 +7,7 @@ use crate::ecosystem::{
     report::{Evidence, Reading, Runner, Status},
 };
 
-pub const LANGUAGE: Language = &Swift;
+pub(super) const LANGUAGE: Language = &Swift;
 
 struct Swift;
 
@@ -69,7 +69,7 @@ fn read(evidence: &Evidence) -> Option<Reading> {
                 Status::Failed(messages.remove(name).unwrap_or("").to_owned()),
             ),
             "recorded" => {
-                _ = messages.entry(name).or_insert(result.split_once(": ").map_or("", |it| it.1))
+                _ = messages.entry(name).or_insert(result.split_once(": ").map_or("", |it| it.1));
             }
             _ => {}
         }

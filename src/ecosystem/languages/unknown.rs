@@ -2,7 +2,7 @@
 
 use crate::ecosystem::{Ecosystem, Language, Profile};
 
-pub const LANGUAGE: Language = &Unknown;
+pub(super) const LANGUAGE: Language = &Unknown;
 
 struct Unknown;
 

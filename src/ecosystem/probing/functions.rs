@@ -10,7 +10,7 @@ use crate::{
 
 /// Those of its outline, and the closures outside them, such as the handler of a route. None that is
 /// only there for tests.
-pub fn functions(probing: &dyn Probing, source: &Source) -> Vec<Function> {
+pub(crate) fn functions(probing: &dyn Probing, source: &Source) -> Vec<Function> {
     let outline = &source.outline;
     let named = || {
         outline.functions.iter().map(|it| &it.body).chain(outline.tests.iter().map(|it| &it.span))

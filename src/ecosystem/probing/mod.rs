@@ -4,9 +4,9 @@ mod functions;
 mod statements;
 mod swaps;
 
-pub use functions::functions;
-pub use statements::{Difference, Statements};
-pub use swaps::{alterations, shown};
+pub(crate) use functions::functions;
+pub(crate) use statements::{Difference, Statements};
+pub(crate) use swaps::{alterations, shown};
 use tree_sitter::Node;
 
 use super::{
@@ -15,9 +15,9 @@ use super::{
 };
 
 /// What a probe throws. Code spells the space by an escape, so that only a run prints this.
-pub const THROWN: &str = "Piton probe";
+pub(crate) const THROWN: &str = "Piton probe";
 /// It names the folder that a [`Probing::switch`] reads.
-pub const BOARD: &str = "PITON_PROBE";
+pub(crate) const BOARD: &str = "PITON_PROBE";
 
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
@@ -180,7 +180,7 @@ impl Patch {
 }
 
 /// The part `span` of `text`, with `patches`. Those at one place go in in their order.
-pub fn patched(text: &str, span: &Span, patches: &[Patch]) -> String {
+pub(crate) fn patched(text: &str, span: &Span, patches: &[Patch]) -> String {
     let mut patches = Vec::from_iter(patches);
     patches.sort_by_key(|it| (it.span.start, it.span.end));
     let (mut done, mut at) = (String::new(), span.start);
@@ -192,7 +192,7 @@ pub fn patched(text: &str, span: &Span, patches: &[Patch]) -> String {
 }
 
 /// For a language that writes `if (…) { … }`, and whose function has its braces around `body`.
-pub fn first_in_braces(body: Node, at: usize, arms: &[Arm]) -> Option<Vec<Patch>> {
+pub(crate) fn first_in_braces(body: Node, at: usize, arms: &[Arm]) -> Option<Vec<Patch>> {
     let [Arm { condition, fault: Fault::Exit(code) }] = arms else { return None };
     let has_braces = body.child(0)?.kind() == "{";
     has_braces.then(|| vec![Patch::insert(at, format!(" if ({condition}) {{ {code} }}"))])

@@ -15,7 +15,7 @@ const LEVELS: &str = "trace debug info information notice warn warning error exc
                       log print verbose";
 
 /// The function's head comes first.
-pub struct Statements<'a>(Vec<Statement<'a>>);
+pub(crate) struct Statements<'a>(Vec<Statement<'a>>);
 
 #[derive(Default)]
 struct Statement<'a> {
@@ -25,7 +25,7 @@ struct Statement<'a> {
     places: Vec<Span>,
 }
 
-pub enum Difference {
+pub(crate) enum Difference {
     /// Statements have gone, at most.
     Nothing,
     /// With the tokens of the statements that are new. None are, if only the order has changed.
@@ -33,7 +33,7 @@ pub enum Difference {
 }
 
 impl<'a> Statements<'a> {
-    pub fn of(probing: &dyn Probing, subject: Subject<'a>) -> Self {
+    pub(crate) fn of(probing: &dyn Probing, subject: Subject<'a>) -> Self {
         let Subject { source, function } = subject;
         let nodes = Vec::from_iter(subject.nodes());
         let is_statement = |node: &&Node| {
@@ -69,15 +69,15 @@ impl<'a> Statements<'a> {
     }
 
     /// Whether the body does anything.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.iter().all(|it| it.depth == 0)
     }
 
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
         self.0 == other.0
     }
 
-    pub fn since(&self, old: Option<&Self>) -> Difference {
+    pub(crate) fn since(&self, old: Option<&Self>) -> Difference {
         let mut left = Vec::from_iter(old.iter().flat_map(|it| &it.0));
         let mut rest = left.iter();
         if self.0.iter().all(|own| rest.any(|old| own == *old)) {

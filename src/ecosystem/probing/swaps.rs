@@ -16,7 +16,7 @@ const OPERATIONS: [&str; 4] = ["binary", "boolean_operator", "comparison", "assi
 
 /// Each with where it is: first those of the whole function, then those that start at a byte which
 /// `is_changed`.
-pub fn alterations(
+pub(crate) fn alterations(
     probing: &dyn Probing,
     subject: Subject,
     is_changed: impl Fn(usize) -> bool,
@@ -94,6 +94,6 @@ fn forced(probing: &dyn Probing, source: &Source, node: Node) -> Vec<Alteration>
     probing.forcers().into_iter().zip(["false", "true"]).map(force).collect()
 }
 
-pub fn shown(source: &Source, node: Node) -> String {
+pub(crate) fn shown(source: &Source, node: Node) -> String {
     words::clip(&source.text_of(node).replace('`', "'"), 40)
 }

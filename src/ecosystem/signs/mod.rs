@@ -2,7 +2,7 @@
 //! is faked. A pattern is a regular expression, which reads code in its
 //! [flat](super::syntax::Code::flat) spelling. An empty one matches nothing.
 
-pub mod settings;
+pub(crate) mod settings;
 
 use std::{
     collections::HashMap,
@@ -15,7 +15,7 @@ use super::{all, files, steps};
 use crate::base::shell::Call;
 
 /// Texts to search for, with `|` between them, and a pattern for the code at or just around one of them.
-pub type Spellings = &'static [(&'static str, &'static str)];
+pub(crate) type Spellings = &'static [(&'static str, &'static str)];
 
 pub struct Signs {
     /// A comment that switches a checker off. The first group is the directive.
@@ -152,7 +152,7 @@ pub struct Recipe {
     pub body: String,
 }
 
-pub fn recipes(path: &str, text: &str) -> Vec<Recipe> {
+pub(crate) fn recipes(path: &str, text: &str) -> Vec<Recipe> {
     all().flat_map(|language| language.recipes(path, text)).collect()
 }
 
@@ -167,15 +167,15 @@ pub(super) fn scripts_in(manifest: &str) -> Vec<Recipe> {
     manifest["scripts"].as_object().into_iter().flatten().map(recipe).collect()
 }
 
-pub fn of(path: &str) -> &'static Signs {
+pub(crate) fn of(path: &str) -> &'static Signs {
     files::language_of(path).map_or(&Signs::NONE, |it| it.signs())
 }
 
-pub fn starts_checker(call: &Call) -> bool {
+pub(crate) fn starts_checker(call: &Call) -> bool {
     all().any(|it| steps::arguments(call, it.signs().checkers).is_some())
 }
 
-pub fn regex(pattern: &'static str) -> &'static Regex {
+pub(crate) fn regex(pattern: &'static str) -> &'static Regex {
     static COMPILED: LazyLock<Mutex<HashMap<&str, &Regex>>> = LazyLock::new(Mutex::default);
     let compile = || {
         let pattern = if pattern.is_empty() { r"\b\B" } else { pattern };
@@ -184,7 +184,7 @@ pub fn regex(pattern: &'static str) -> &'static Regex {
     COMPILED.lock().unwrap_or_else(PoisonError::into_inner).entry(pattern).or_insert_with(compile)
 }
 
-pub fn fits(pattern: &'static str, text: &str) -> bool {
+pub(crate) fn fits(pattern: &'static str, text: &str) -> bool {
     regex(pattern).is_match(text)
 }
 

@@ -18,7 +18,7 @@ const OPTION: &str =
 
 /// A list is one of these for each of its entries.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Setting {
+pub(crate) struct Setting {
     /// The tool and the path within its settings, joined by dots, and so the same in each of the
     /// tool's files. For an option of a command, the option.
     pub key: String,
@@ -27,11 +27,11 @@ pub struct Setting {
 
 impl Setting {
     /// The tool's name. An option's is empty.
-    pub fn tool(&self) -> &str {
+    pub(crate) fn tool(&self) -> &str {
         self.key.split_once('.').unwrap_or_default().0
     }
 
-    pub fn dial(&self) -> Option<&'static Dial> {
+    pub(crate) fn dial(&self) -> Option<&'static Dial> {
         let is_whole = |it: regex_lite::Match| it.len() == self.key.len();
         let mut dials = all().flat_map(|it| it.signs().dials);
         dials.find(|dial| regex(dial.key).find(&self.key).is_some_and(is_whole))
@@ -39,7 +39,7 @@ impl Setting {
 }
 
 /// What the file sets, if it is one that a tool reads.
-pub fn read(path: &str, text: &str, source: Option<&Source>) -> Option<Vec<Setting>> {
+pub(crate) fn read(path: &str, text: &str, source: Option<&Source>) -> Option<Vec<Setting>> {
     let mut known = all().flat_map(|it| it.signs().settings);
     let (_, tool) = known.find(|(names, _)| files::is_named_in(names, path))?;
     let mut list = List(Vec::new());
@@ -59,7 +59,7 @@ pub fn read(path: &str, text: &str, source: Option<&Source>) -> Option<Vec<Setti
 }
 
 /// The options of the commands in a text. One with no value is `true`.
-pub fn options(text: &str) -> Vec<Setting> {
+pub(crate) fn options(text: &str) -> Vec<Setting> {
     let lines = uncommented(text).filter(|line| line.contains('-'));
     let option = |found: regex_lite::Captures| Setting {
         key: found[1].to_owned(),

@@ -3,7 +3,7 @@
 use super::{Source, files};
 
 /// Quick, and never false for a file that has some.
-pub fn may_have_inline_tests(path: &str, bytes: &[u8]) -> bool {
+pub(crate) fn may_have_inline_tests(path: &str, bytes: &[u8]) -> bool {
     files::language_of(path).is_some_and(|it| it.profile().has_inline_tests)
         && memchr::memmem::find(bytes, b"test").is_some()
 }

@@ -12,13 +12,15 @@ mod walk;
 
 use std::ops::Range;
 
-pub use code::Code;
-pub use grammar::Grammar;
-pub use inline::may_have_inline_tests;
-pub use nodes::{children, descendants};
-pub use outline::{Function, Import, Item, ItemKind, Outline, Test};
-pub use shape::Shape;
-pub use tokens::{Token, TokenKind, unquoted};
+pub(crate) use code::Code;
+pub(crate) use grammar::Grammar;
+pub(crate) use inline::may_have_inline_tests;
+pub(crate) use nodes::{children, descendants};
+pub use outline::ItemKind;
+pub(crate) use outline::{Function, Import, Item, Outline, Test};
+pub(crate) use shape::Shape;
+pub use tokens::TokenKind;
+pub(crate) use tokens::{Token, unquoted};
 use tree_sitter::{Node, Parser, Tree};
 
 use super::files;

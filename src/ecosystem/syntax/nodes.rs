@@ -11,13 +11,13 @@ const MEMBERS: [&str; 5] = ["property", "attribute", "field", "method", "name"];
 const LONGEST_CHAIN: usize = 40;
 
 /// The named children, without comments.
-pub fn children<'t>(node: impl Into<Option<Node<'t>>>) -> Vec<Node<'t>> {
+pub(crate) fn children<'t>(node: impl Into<Option<Node<'t>>>) -> Vec<Node<'t>> {
     let Some(node) = node.into() else { return Vec::new() };
     node.named_children(&mut node.walk()).filter(|it| !is_comment(*it)).collect()
 }
 
 /// `top` and the named nodes below it, in the file's order. Only what `enters` takes is entered.
-pub fn descendants<'t>(
+pub(crate) fn descendants<'t>(
     top: Node<'t>,
     mut enters: impl FnMut(Node<'t>) -> bool,
 ) -> impl Iterator<Item = Node<'t>> {

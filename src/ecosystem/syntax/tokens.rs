@@ -150,7 +150,7 @@ fn is_quoted_key(node: Node, parent: Node, text: &str) -> bool {
 }
 
 /// The text of a string, without its prefix and quotes.
-pub fn unquoted(text: &str) -> &str {
+pub(crate) fn unquoted(text: &str) -> &str {
     let Some(start) = text.find(['"', '\'', '`']) else { return text };
     let (quoted, quote) = (text[start..].trim_end_matches('#'), &text[start..=start]);
     let width = if quoted.len() >= 6 && quoted.starts_with(&quote.repeat(3)) { 3 } else { 1 };

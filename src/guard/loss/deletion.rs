@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// For the mode that refuses all deletion.
-pub fn any(action: &Action) -> Option<String> {
+pub(crate) fn any(action: &Action) -> Option<String> {
     let deletes = |call: &Call| {
         let verb = call.operands(&["-C", "-c"]).first().map_or("", |word| &word.text);
         let script = call.line() + &call.text;
@@ -45,7 +45,7 @@ pub fn any(action: &Action) -> Option<String> {
         || launched.into_iter().any(|(call, place)| place == Place::Here && deletes(&call))
         || action.changes.iter().any(|(_, it)| *it == Change::Remove);
     is_deletion.then(|| {
-        "`guard.never_delete` is on, so nothing may be deleted. Move it aside, or ask the person \
+        "`guard.never_delete` is on, so nothing may be deleted. Move it aside, or ask the user \
          to delete it."
             .to_owned()
     })

@@ -213,7 +213,7 @@ impl Trail {
                 self.copies.extend(copies);
             }
             Event::Copy { from, to } if is_sure => {
-                self.copies.extend(carried(&self.places, from, to))
+                self.copies.extend(carried(&self.places, from, to));
             }
             Event::Remove(path) => self.copies.retain(|copy| !copy.starts_with(path)),
             Event::Stage(files) if self.is_in(files) => {
@@ -231,7 +231,7 @@ impl Trail {
                 self.stashed_under = self.stashed_under.map(|n| n + 1).or(is_taken.then_some(0));
             }
             Event::Unstash(_) => {
-                self.stashed_under = self.stashed_under.and_then(|n| n.checked_sub(1))
+                self.stashed_under = self.stashed_under.and_then(|n| n.checked_sub(1));
             }
             _ => {}
         }

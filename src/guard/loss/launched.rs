@@ -121,9 +121,10 @@ fn commands(call: &Call, form: &str) -> Vec<Call> {
         let own = call.beside("", call.words[1..call.words.len() - rest.len() + at].to_vec());
         let folder = own.values(&["-C", "--dir", "--cwd", "--directory"]).pop();
         let cwd = own.paths(&folder).pop().unwrap_or_else(|| call.cwd.clone());
-        let words = match rest[at].text.contains(char::is_whitespace) {
-            true if takes_scripts => vec![Word::literal("eval"), Word::spaced(&rest[at..])],
-            _ => [&own.values(&["--entrypoint"]), &rest[at..]].concat(),
+        let words = if rest[at].text.contains(char::is_whitespace) && takes_scripts {
+            vec![Word::literal("eval"), Word::spaced(&rest[at..])]
+        } else {
+            [&own.values(&["--entrypoint"]), &rest[at..]].concat()
         };
         Call { words, cwd, outputs: Vec::new(), ..call.clone() }
     };

@@ -235,7 +235,7 @@ pub(super) fn from_basic(pattern: &str, swapped: &str) -> String {
     while let Some(letter) = letters.next() {
         match letter {
             '\\' if letters.peek().is_some_and(|it| swapped.contains(*it)) => {
-                usual.extend(letters.next())
+                usual.extend(letters.next());
             }
             '\\' => usual.extend([letter].into_iter().chain(letters.next())),
             _ if swapped.contains(letter) => usual.extend(['\\', letter]),

@@ -95,7 +95,7 @@ impl Step<'_> {
             .or_else(|| self.is_late().then(|| UNCHECKED.into()))
     }
 
-    /// Once it is, any step may stop short, since the call then goes to the person.
+    /// Once it is, any step may stop short, since the call then goes to the user.
     fn is_late(self) -> bool {
         Instant::now() >= self.deadline.get()
     }

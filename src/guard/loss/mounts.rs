@@ -20,7 +20,7 @@ pub(super) struct Mounts {
 }
 
 impl Mounts {
-    pub fn of(call: &Call) -> Option<Self> {
+    pub(super) fn of(call: &Call) -> Option<Self> {
         let pair = |word: Word| {
             // The folder here may have a drive's colon.
             let (here, rest) = word.text.split_at(word.text.rfind(":/")?);
@@ -46,7 +46,7 @@ impl Mounts {
     }
 
     /// `call` with its paths as they are here, and without those that exist only inside.
-    pub fn on_host(&self, call: &Call) -> Option<Call> {
+    pub(super) fn on_host(&self, call: &Call) -> Option<Call> {
         let inside = self.workdir.join(call.cwd.strip_prefix(&self.cwd).unwrap_or(&call.cwd));
         let cwd = self.here(&inside);
         let names_paths = is_listed("rm find", call.program());

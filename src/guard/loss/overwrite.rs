@@ -1,5 +1,5 @@
 //! Replacing a file, and removing one with a file tool. A checkpoint undoes those, so they go to
-//! the person only where no copy is kept.
+//! the user only where no copy is kept.
 
 use std::path::{Path, PathBuf};
 

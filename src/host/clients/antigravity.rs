@@ -5,7 +5,10 @@ use serde_json::{Value, json};
 use crate::base::json::compact;
 use crate::host::{
     Client, Decision, Moment, Profile, Target, Tool, Verdict,
-    ability::{Ability::*, Known},
+    ability::{
+        Ability::{Agents, Approval, Asking, Brief, Checkpoints, Edits, Guards, Skills, StopCheck},
+        Known,
+    },
     capability::{Column, Support},
     payload::{self, paths, search, text},
 };
@@ -35,7 +38,7 @@ const PROFILE: Profile = Profile {
     ..Profile::PLAIN
 };
 
-pub struct Antigravity;
+pub(super) struct Antigravity;
 
 impl Client for Antigravity {
     fn profile(&self) -> &'static Profile {
@@ -74,10 +77,10 @@ impl Client for Antigravity {
     }
 
     fn reaches_model(&self, moment: &Moment) -> bool {
-        self.reaches_person(moment) || matches!(moment, Moment::Stop(_))
+        self.reaches_user(moment) || matches!(moment, Moment::Stop(_))
     }
 
-    fn reaches_person(&self, moment: &Moment) -> bool {
+    fn reaches_user(&self, moment: &Moment) -> bool {
         matches!(moment, Moment::SessionStart(_) | Moment::BeforeModel)
     }
 

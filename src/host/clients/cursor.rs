@@ -5,7 +5,13 @@ use serde_json::{Value, json};
 use crate::base::json::compact;
 use crate::host::{
     Client, Compaction, Heard, Hold, Moment, Place, Printed, Profile, Reach, Target, Tool, Verdict,
-    ability::{Ability::*, Known},
+    ability::{
+        Ability::{
+            Agents, Approval, Brief, Checkpoints, Edits, Guards, Masking, OwnRuns, Skills,
+            StopCheck,
+        },
+        Known,
+    },
     capability::{Column, Support},
     payload::{self, paths, search, text},
 };
@@ -40,7 +46,7 @@ const PROFILE: Profile = Profile {
     ..Profile::PLAIN
 };
 
-pub struct Cursor;
+pub(super) struct Cursor;
 
 impl Client for Cursor {
     fn profile(&self) -> &'static Profile {
@@ -97,19 +103,19 @@ impl Client for Cursor {
         if name == "preToolUse" && denial.is_none() {
             return Value::Null;
         }
-        let for_person = verdict.notice().or_else(|| denial.clone());
+        let for_user = verdict.notice().or_else(|| denial.clone());
         let replaced = verdict.output.as_ref().map(|output| {
             serde_json::from_str(&output.flat()).unwrap_or_else(|_| output.value().clone())
         });
         compact(match name {
             "stop" => json!({ "followup_message": denial }),
             "beforeSubmitPrompt" => {
-                json!({ "continue": denial.is_none(), "user_message": for_person })
+                json!({ "continue": denial.is_none(), "user_message": for_user })
             }
             "preToolUse" => json!({
                 "permission": "deny",
                 "agent_message": denial,
-                "user_message": for_person,
+                "user_message": for_user,
             }),
             _ => json!({
                 "additional_context": verdict.relayed(),
@@ -135,7 +141,7 @@ impl Client for Cursor {
         !matches!(moment, Moment::BeforeTool(_) | Moment::Prompt(_))
     }
 
-    fn reaches_person(&self, moment: &Moment) -> bool {
+    fn reaches_user(&self, moment: &Moment) -> bool {
         matches!(moment, Moment::SessionStart(_) | Moment::AfterTool(_))
     }
 }

@@ -9,8 +9,8 @@ mod gemini;
 mod opencode;
 mod qwen;
 
-pub use claude::settings::{marketplace_source, team_offer};
-pub use opencode::HANDLERS as OPENCODE_HANDLERS;
+pub(crate) use claude::settings::{marketplace_source, team_offer};
+pub(crate) use opencode::HANDLERS as OPENCODE_HANDLERS;
 
 use super::Client;
 

@@ -14,11 +14,11 @@ use crate::{
 const FIRED: &str = "fired";
 /// A folder in it, with a file for each of the client's sessions that has these hooks.
 const GUARDED: &str = "guarded";
-pub const SECONDS: u32 = 60;
+pub(crate) const SECONDS: u32 = 60;
 
 /// Who told the client to run a hook.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Registrar {
+pub(crate) enum Registrar {
     Plugin,
     Runner,
 }
@@ -51,7 +51,7 @@ pub(super) fn have_fired(scratch: &Path) -> bool {
 
 /// Whether this hook is the one to act on the event `name`. An engine that has the plugin too
 /// calls Piton twice for some events.
-pub fn is_hooks_turn(host: Host, registrar: Registrar, name: &str, payload: &Value) -> bool {
+pub(crate) fn is_hooks_turn(host: Host, registrar: Registrar, name: &str, payload: &Value) -> bool {
     let Some(scratch) = env::var_os(ENGINE_MARKER) else { return true };
     let (scratch, Some(engine)) = (Path::new(&scratch), Engine::of(host)) else { return true };
     if !scratch.is_absolute() || !is_guarded(scratch, registrar, host.client().session(payload)) {
@@ -67,7 +67,7 @@ pub fn is_hooks_turn(host: Host, registrar: Registrar, name: &str, payload: &Val
 }
 
 /// Why the tool that the event `name` announces must not run in this engine, whatever it would do.
-pub fn engine_objection(host: Host, name: &str, payload: &Value) -> Option<String> {
+pub(crate) fn engine_objection(host: Host, name: &str, payload: &Value) -> Option<String> {
     let headless = Engine::of(host)?.headless();
     if name != headless.before_tool {
         return None;

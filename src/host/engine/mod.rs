@@ -1,5 +1,5 @@
 //! The clients that Piton can start headless. Each host's module gives one session Piton's hooks
-//! and its limits, and leaves the person's settings as they are.
+//! and its limits, and leaves the user's settings as they are.
 
 pub(super) mod hooks;
 pub(super) mod read_only;
@@ -11,15 +11,15 @@ use clap::{ValueEnum, builder::PossibleValue};
 use serde::{Deserialize, Serialize, de};
 use serde_json::Value;
 
-pub use hooks::{Registrar, engine_objection, is_hooks_turn};
-pub use read_only::in_read_only_session;
-pub use reply::{Reply, Trouble};
+pub(crate) use hooks::{Registrar, engine_objection, is_hooks_turn};
+pub(crate) use read_only::in_read_only_session;
+pub(crate) use reply::{Reply, Trouble};
 
 use super::{ENGINE_MARKER, Host};
 use crate::base::{Error, Result};
 
 /// How a host is started headless, and guarded.
-pub struct Headless {
+pub(super) struct Headless {
     /// On npm.
     pub package: &'static str,
     /// Whether it reports dollars, and not only tokens.
@@ -52,14 +52,14 @@ pub enum Access {
     ReadOnly,
     /// It may edit the project's files.
     Edits,
-    /// Whatever the person's own settings for that client allow.
+    /// Whatever the user's own settings for that client allow.
     AsConfigured,
 }
 
 /// One session that is about to start.
 pub struct Errand<'a> {
     pub program: &'a Path,
-    /// The person's own.
+    /// The user's own.
     pub arguments: &'a [String],
     /// The project's root, or else a worktree of it.
     pub dir: &'a Path,
@@ -76,7 +76,7 @@ pub struct Errand<'a> {
 }
 
 impl Errand<'_> {
-    /// The person's arguments, and the model as every client takes it.
+    /// The user's arguments, and the model as every client takes it.
     pub(super) fn options(&self) -> Vec<String> {
         self.arguments.iter().cloned().chain(self.model.map(|it| format!("--model={it}"))).collect()
     }

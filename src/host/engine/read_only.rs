@@ -5,15 +5,15 @@ use serde_json::Value;
 use super::Headless;
 use crate::host::is_set;
 
-pub const MARKER: &str = "PITON_READ_ONLY";
+pub(crate) const MARKER: &str = "PITON_READ_ONLY";
 
 /// Whether this runs under a session that may write nothing into the project.
-pub fn in_read_only_session() -> bool {
+pub(crate) fn in_read_only_session() -> bool {
     is_set(MARKER)
 }
 
 /// Why the tool that `payload` announces must not run in a read-only session.
-pub fn objection(headless: &Headless, payload: &Value) -> Option<String> {
+pub(crate) fn objection(headless: &Headless, payload: &Value) -> Option<String> {
     let tool = payload["tool_name"].as_str().unwrap_or_default();
     (in_read_only_session() && !headless.reading_tools.contains(&tool)).then(|| {
         format!(

@@ -82,26 +82,26 @@ impl Reply {
     }
 }
 
-pub fn events(output: &str) -> impl Iterator<Item = Value> {
+pub(crate) fn events(output: &str) -> impl Iterator<Item = Value> {
     output.lines().filter_map(|line| serde_json::from_str(line).ok())
 }
 
-pub fn text(value: &Value) -> Option<String> {
+pub(crate) fn text(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)
 }
 
-pub fn tokens(usage: &Value) -> Option<u64> {
+pub(crate) fn tokens(usage: &Value) -> Option<u64> {
     Some(usage["input_tokens"].as_u64()?.saturating_add(usage["output_tokens"].as_u64()?))
 }
 
 /// `signs` are in lower case.
-pub fn has_any(error: &str, signs: &[&str]) -> bool {
+pub(crate) fn has_any(error: &str, signs: &[&str]) -> bool {
     let error = error.to_lowercase();
     signs.iter().any(|sign| error.contains(sign))
 }
 
 /// The moment that `error` names by a delay after one of `leads`, as in "retry in 1m4.5s".
-pub fn after_delay(error: &str, leads: &[&str]) -> Option<Timestamp> {
+pub(crate) fn after_delay(error: &str, leads: &[&str]) -> Option<Timestamp> {
     let error = error.to_lowercase();
     leads.iter().find_map(|lead| {
         let rest = error.split_once(lead)?.1.trim_start();

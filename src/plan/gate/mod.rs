@@ -9,7 +9,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-pub use verify::Verified;
+pub(crate) use verify::Verified;
 
 use super::{
     Plan,
@@ -35,14 +35,14 @@ use crate::{
     },
     ecosystem::{files, outcome::Outcome},
     host,
-    state::{acts::Effect, event::Stamp, local, session::Session, trust::Trusted},
+    state::{acts::Effect, approved::Approved, event::Stamp, local, session::Session},
 };
 
 /// Told now and then which gate runs, for how long, and its last line of output.
-pub type Watcher<'w> = &'w dyn Fn(&str, Duration, &str);
+pub(crate) type Watcher<'w> = &'w dyn Fn(&str, Duration, &str);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reuse {
+pub(crate) enum Reuse {
     /// Someone has asked for just this run.
     Never,
     /// A green run on the project as it is now stands.
@@ -51,7 +51,7 @@ pub enum Reuse {
 
 /// One run of one command.
 #[derive(Debug, Clone)]
-pub struct Ran {
+pub(crate) struct Ran {
     /// The gates that share the command.
     pub gates: Vec<GateId>,
     pub run: checks::run::Run,
@@ -62,13 +62,13 @@ pub struct Ran {
 }
 
 impl Plan<'_> {
-    pub(super) fn require_trust(&self, command: &str) -> Result<Trusted> {
-        if let Some(trusted) = self.trust()?.vouch_for(command) {
-            return Ok(trusted);
+    pub(super) fn require_approval(&self, command: &str) -> Result<Approved> {
+        if let Some(approved) = self.approved_commands()?.vouch_for(command) {
+            return Ok(approved);
         }
         let (id, command) = (&self.id, words::printable(command));
         Err(Error::refused(format!(
-            "the person has not approved this command in this repository: {command}"
+            "the user has not approved this command in this repository: {command}"
         ))
         .help(format!(
             "run `piton plan propose {id}` and show them; they type `{}`",
@@ -76,7 +76,7 @@ impl Plan<'_> {
         )))
     }
 
-    /// Hands `start` the job for `line`, if that is trusted. Also returns where its output is.
+    /// Hands `start` the job for `line`, if that is approved. Also returns where its output is.
     fn with_job<T>(
         &self,
         label: &str,
@@ -86,7 +86,7 @@ impl Plan<'_> {
         watcher: Watcher,
         start: fn(&Job) -> Result<T>,
     ) -> Result<(T, String)> {
-        let (command, root) = (self.require_trust(line)?, &self.space.root);
+        let (command, root) = (self.require_approval(line)?, &self.space.root);
         let name = format!("{}/logs/{}.log", home(&self.id), label.replace(' ', "-"));
         // A run beside this one keeps its own file.
         let _ = std::fs::remove_file(local::prepare(root, &name)?);
@@ -135,14 +135,14 @@ impl Plan<'_> {
         for id in ids {
             groups.entry(&self.gate(id)?.run).or_default().push(id.clone());
         }
-        groups.keys().try_for_each(|command| self.require_trust(command).map(drop))?;
+        groups.keys().try_for_each(|command| self.require_approval(command).map(drop))?;
         let mut groups: Vec<_> = groups.into_values().collect();
         groups.sort();
         Ok(groups)
     }
 
     /// Runs each distinct command once in the live tree, and records it for each of its gates.
-    pub fn run_gates(
+    pub(crate) fn run_gates(
         &mut self,
         ids: &[GateId],
         reuse: Reuse,
@@ -179,7 +179,7 @@ impl Plan<'_> {
     /// A run can depend on more than files, such as a server. So it stands only for a while, and
     /// only until the session runs a command that could change such things.
     pub(super) fn green_already(&self, command: &str) -> Option<checks::run::Run> {
-        const A_WHILE: Duration = Duration::from_secs(30 * 60);
+        const A_WHILE: Duration = Duration::from_mins(30);
         let (root, session) = (&self.space.root, self.space.caller.session());
         let last_command = session.and_then(|id| Session::open(id).acts().last_with(Effect::Any));
         let since = last_command.into_iter().fold(SystemTime::now() - A_WHILE, SystemTime::max);
@@ -189,7 +189,7 @@ impl Plan<'_> {
     }
 
     /// Whether a task in progress has yet to see the gate `id` red.
-    pub fn wants_red(&self, id: &GateId) -> bool {
+    pub(crate) fn wants_red(&self, id: &GateId) -> bool {
         let proven_by_red = self.tasks_of(id).filter(|task| task.proof == Proof::Red);
         let mut states = proven_by_red.filter_map(|task| self.state().tasks.get(&task.id));
         states.any(|it| it.progress == Progress::Doing && !it.seen_red)
@@ -272,14 +272,14 @@ impl Plan<'_> {
     }
 
     /// The outcome of the gate's last run in the live tree, unless its command has changed since.
-    pub fn last_outcome(&self, id: &GateId) -> Option<Outcome> {
+    pub(crate) fn last_outcome(&self, id: &GateId) -> Option<Outcome> {
         let (outcome, command) = self.state().gates.get(id)?.last.as_ref()?;
         (*command == Stamp::of(&self.intent.gates.get(id)?.run)).then_some(*outcome)
     }
 }
 
 impl Ran {
-    pub fn outcome(&self) -> Outcome {
+    pub(crate) fn outcome(&self) -> Outcome {
         self.run.outcome()
     }
 
@@ -293,7 +293,7 @@ impl Ran {
     }
 
     /// For a red that was wanted: why each test failed is enough, where the runner says that.
-    pub fn in_short(&self) -> String {
+    pub(crate) fn in_short(&self) -> String {
         let failed = self.run.failed_tests(|_| true);
         let lacks_cause = self.run.tests.failures.values().any(|it| it.message.is_empty());
         if failed.is_empty() || lacks_cause || !self.outcome().is_red() {
@@ -303,7 +303,7 @@ impl Ran {
     }
 
     /// One line: the gates, the outcome and the figures.
-    pub fn summary(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         format!("Gate {} is {}.", words::some_of(&self.gates, 4), self.run.describe())
     }
 }

@@ -33,7 +33,7 @@ const UNLOADED: &str = " (did not load)";
 const MOST_FAILED: usize = 50;
 
 /// The scripts that `command` names, and the tests among `touched`.
-pub fn take(root: &Path, command: &str, touched: &BTreeSet<RelPath>) -> Hashes {
+pub(super) fn take(root: &Path, command: &str, touched: &BTreeSet<RelPath>) -> Hashes {
     let inline = |path: &RelPath| {
         files::language_of(path).filter(|it| it.profile().has_inline_tests)?;
         Some(RelPath::known(&format!("{path}{INLINE}"))).filter(|key| hash(root, key).is_some())
@@ -46,7 +46,7 @@ pub fn take(root: &Path, command: &str, touched: &BTreeSet<RelPath>) -> Hashes {
 
 /// Takes out of `probe` the files of other tests than those that `failed`. What those files hold
 /// has no bearing on the red, unless its own files use them.
-pub fn narrow(probe: &mut Hashes, root: &Path, command: &str, failed: &[String]) {
+pub(super) fn narrow(probe: &mut Hashes, root: &Path, command: &str, failed: &[String]) {
     let text = |key: &RelPath| {
         let bytes = blob::content(&root.join(key.trim_end_matches(INLINE))).unwrap_or_default();
         String::from_utf8_lossy(&bytes).into_owned()

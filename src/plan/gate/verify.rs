@@ -23,7 +23,7 @@ use crate::{
     state::event::Stamp,
 };
 
-pub enum Verified {
+pub(crate) enum Verified {
     /// With the red run, and what was done to cause it.
     Proven(Box<Ran>, String),
     Inconclusive {
@@ -41,7 +41,7 @@ const BY_HAND: &str =
 
 impl Plan<'_> {
     /// For the gate's tasks in progress, or else for all of them.
-    pub fn verify_gate(&mut self, id: &GateId, watcher: Watcher) -> Result<Verified> {
+    pub(crate) fn verify_gate(&mut self, id: &GateId, watcher: Watcher) -> Result<Verified> {
         self.gate(id)?;
         let counts = |task: &&Task| !matches!(self.progress(&task.id), Progress::Dropped { .. });
         let (doing, others): (Vec<_>, Vec<_>) = self
@@ -61,7 +61,7 @@ impl Plan<'_> {
     ) -> Result<Verified> {
         self.refuse_if_over()?;
         let (gate, root) = (self.gate(id)?.clone(), self.space.root.dir());
-        gate.commands().try_for_each(|command| self.require_trust(command).map(drop))?;
+        gate.commands().try_for_each(|command| self.require_approval(command).map(drop))?;
         let inconclusive = |why: String, advice| Ok(Verified::Inconclusive { why, advice });
         if gate.breaker.iter().any(|command| command.contains(&*root.to_string_lossy())) {
             return inconclusive(
@@ -96,25 +96,22 @@ impl Plan<'_> {
                 BY_HAND,
             );
         }
-        let how = match &gate.breaker {
-            Some(command) => {
-                let broke =
-                    self.execute(&format!("{id} break"), command, place, gate.timeout, watcher)?;
-                if broke.end != End::Exited(0) {
-                    return inconclusive(
-                        format!("`break` itself failed:\n{}", broke.tail(10)),
-                        "Correct it in plan.toml.",
-                    );
-                }
-                "with `break` applied".to_owned()
+        let how = if let Some(command) = &gate.breaker {
+            let broke =
+                self.execute(&format!("{id} break"), command, place, gate.timeout, watcher)?;
+            if broke.end != End::Exited(0) {
+                return inconclusive(
+                    format!("`break` itself failed:\n{}", broke.tail(10)),
+                    "Correct it in plan.toml.",
+                );
             }
-            None => {
-                copy.put(&undo)?;
-                format!(
-                    "without the changes to {}",
-                    words::some_of(&undo.keys().collect::<Vec<_>>(), 4)
-                )
-            }
+            "with `break` applied".to_owned()
+        } else {
+            copy.put(&undo)?;
+            format!(
+                "without the changes to {}",
+                words::some_of(&undo.keys().collect::<Vec<_>>(), 4)
+            )
         };
         let mut broken = self.try_gate(id, place, watcher)?;
         if !broken.outcome().is_red() {

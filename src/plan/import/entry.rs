@@ -16,7 +16,7 @@ use crate::{
 const MOST_TITLE: usize = 200;
 
 #[derive(Debug, Default)]
-pub struct Entry<'t> {
+pub(super) struct Entry<'t> {
     /// As the document numbers it.
     pub number: Option<&'t str>,
     pub title: String,
@@ -28,7 +28,7 @@ pub struct Entry<'t> {
 
 impl<'t> Entry<'t> {
     /// `root` is the project, from which an absolute path is read.
-    pub fn of(lines: &[Line<'t>], root: &Path) -> Self {
+    pub(super) fn of(lines: &[Line<'t>], root: &Path) -> Self {
         let (head, body) = (&lines[0], &lines[1..]);
         let numbered = listing::number(head.text).filter(|_| head.kind != Kind::Numbered);
         let text = numbered.map_or(head.text, |it| it.1);
@@ -71,7 +71,7 @@ impl<'t> Entry<'t> {
     }
 
     /// spec-kit marks a task that needs nothing of its neighbours.
-    pub fn is_parallel(&self) -> bool {
+    pub(super) fn is_parallel(&self) -> bool {
         self.title.split(' ').take_while(|it| it.starts_with('[')).any(|it| it == "[P]")
     }
 

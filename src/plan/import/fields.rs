@@ -8,7 +8,7 @@ use crate::{
 };
 
 #[derive(Debug, Default)]
-pub struct Fields<'t> {
+pub(super) struct Fields<'t> {
     /// What stands before the first of them.
     pub lead: &'t str,
     pub files: Vec<&'t str>,
@@ -39,7 +39,7 @@ const LABELS: [(&str, Label); 5] = [
 const MOST_BYTES: usize = 10_000;
 
 impl<'t> Fields<'t> {
-    pub fn of(line: &'t str) -> Self {
+    pub(super) fn of(line: &'t str) -> Self {
         let mut fields = Self { lead: line, ..Self::default() };
         let mut found = next_label(line).filter(|_| line.len() <= MOST_BYTES);
         if let Some((lead, ..)) = found {
@@ -58,7 +58,7 @@ impl<'t> Fields<'t> {
         fields
     }
 
-    pub fn has_any(&self) -> bool {
+    pub(super) fn has_any(&self) -> bool {
         !self.files.is_empty() || !self.checks.is_empty() || self.proof.is_some()
     }
 
@@ -91,7 +91,7 @@ impl<'t> Fields<'t> {
 }
 
 /// The paths that `value` starts with, and what follows them.
-pub fn paths(value: &str) -> (Vec<&str>, &str) {
+pub(super) fn paths(value: &str) -> (Vec<&str>, &str) {
     let (mut files, mut left) = spans(value);
     if files.is_empty() {
         let words = value.split([',', ' ']).map(|it| it.trim_end_matches(['.', ';']));

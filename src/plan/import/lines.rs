@@ -1,7 +1,7 @@
 //! Markdown line by line: what each line is, as far as finding tasks takes.
 
 #[derive(Debug, Clone, Copy)]
-pub struct Line<'t> {
+pub(super) struct Line<'t> {
     pub whole: &'t str,
     pub kind: Kind,
     pub indent: usize,
@@ -10,7 +10,7 @@ pub struct Line<'t> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(super) enum Kind {
     Blank,
     /// Inside a fence or a comment, where nothing has a meaning.
     Literal,
@@ -24,15 +24,15 @@ pub enum Kind {
 }
 
 impl Line<'_> {
-    pub fn is_box(&self) -> bool {
+    pub(super) fn is_box(&self) -> bool {
         matches!(self.kind, Kind::Unticked | Kind::Ticked)
     }
 
-    pub fn is_item(&self) -> bool {
+    pub(super) fn is_item(&self) -> bool {
         self.is_box() || matches!(self.kind, Kind::Numbered | Kind::Bullet)
     }
 
-    pub fn level(&self) -> Option<usize> {
+    pub(super) fn level(&self) -> Option<usize> {
         if let Kind::Heading(level) = self.kind { Some(level) } else { None }
     }
 }
@@ -51,7 +51,7 @@ impl<'t> Fence<'t> {
     }
 }
 
-pub fn read(text: &str) -> Vec<Line<'_>> {
+pub(super) fn read(text: &str) -> Vec<Line<'_>> {
     let (mut fences, mut in_comment, mut lines) = (Vec::new(), false, Vec::new());
     for whole in text.lines() {
         let mut line = classify(whole);

@@ -9,7 +9,7 @@ use super::{
 use crate::base::words::is_listed;
 
 /// The lines of each task. A document has one way of listing them, and the most telling one counts.
-pub fn tasks(lines: &[Line]) -> Vec<Range<usize>> {
+pub(super) fn tasks(lines: &[Line]) -> Vec<Range<usize>> {
     let (outer, listed) = (outer_items(lines), under_task_heading(lines));
     let has_fields = |at: usize| {
         let own = lines[at..end(lines, at, &[])].iter().filter(|it| it.kind != Kind::Literal);
@@ -35,12 +35,12 @@ pub fn tasks(lines: &[Line]) -> Vec<Range<usize>> {
     starts.iter().map(|&at| at..end(lines, at, &starts)).collect()
 }
 
-pub fn has_words(text: &str) -> bool {
+pub(super) fn has_words(text: &str) -> bool {
     text.contains(char::is_alphanumeric)
 }
 
 /// The number that `text` starts with, as in `T012`, `1.2`, `3.` or `Task 10d:`, and the rest.
-pub fn number(text: &str) -> Option<(&str, &str)> {
+pub(super) fn number(text: &str) -> Option<(&str, &str)> {
     let text = text.trim_start_matches('*');
     let named = text.split_once(' ').filter(|it| is_listed("task step", it.0)).map(|it| it.1);
     let text = named.unwrap_or(text);
@@ -95,7 +95,7 @@ fn under_task_heading(lines: &[Line]) -> Vec<bool> {
     lines.iter().map(is_under).collect()
 }
 
-pub fn is_task_heading(text: &str) -> bool {
+pub(super) fn is_task_heading(text: &str) -> bool {
     let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|it| !it.is_empty());
     words.clone().any(|it| is_listed("tasks task steps", it))
         && words.all(|it| is_listed("tasks task steps list implementation the", it))

@@ -28,7 +28,7 @@ use fields::Fields;
 use lines::{Kind, Line};
 
 /// How to write tasks that need nothing filled in.
-pub const FORM: &str = "## Tasks
+pub(crate) const FORM: &str = "## Tasks
 1. One behaviour, with its test
    - Files: `lib/a.js`, `test/a.test.js`
    - Check: `the narrowest command that fails until it is done`";
@@ -36,19 +36,19 @@ pub const FORM: &str = "## Tasks
 const NO_CHECK: &str = "# It came with no check. Name its `gate`, and remove its `proof`.\n";
 
 /// What a Markdown text says, before anything is written.
-pub struct Document {
+pub(crate) struct Document {
     title: String,
     prose: String,
     gates: BTreeMap<GateId, Gate>,
     tasks: Vec<Task>,
-    /// The tasks that came with no check. Until they get one, the owner judges them.
+    /// The tasks that came with no check. Until they get one, the user judges them.
     pub unchecked: Vec<TaskId>,
     /// How many tasks were ticked. Nothing shows that they are done, so they stay prose.
     pub ticked: usize,
 }
 
 impl Document {
-    pub fn read(space: &Workspace, text: &Text) -> Result<Self> {
+    pub(crate) fn read(space: &Workspace, text: &Text) -> Result<Self> {
         toml_file::refuse_conflict(text)?;
         let lines = lines::read(&text.content);
         let (ticked, open): (Vec<_>, Vec<_>) =
@@ -103,7 +103,7 @@ impl Document {
             group.push(id.clone());
             let gate = entry.checks.first().map(|it| self.gate_for(it, &format!("g{}", at + 1)));
             let gate = gate.transpose()?;
-            if gate.is_none() && entry.proof != Some(Proof::Owner) {
+            if gate.is_none() && entry.proof != Some(Proof::User) {
                 self.unchecked.push(id.clone());
             }
             self.tasks.push(Task {
@@ -111,7 +111,7 @@ impl Document {
                 title: space.for_record(&entry.title),
                 description: Some(space.for_record(&entry.description)).filter(|it| !it.is_empty()),
                 files: entry.files.clone(),
-                proof: if gate.is_some() { entry.proof.unwrap_or_default() } else { Proof::Owner },
+                proof: if gate.is_some() { entry.proof.unwrap_or_default() } else { Proof::User },
                 gate,
                 after: earlier.clone(),
                 effort: None,
@@ -134,12 +134,16 @@ impl Document {
         Ok(id)
     }
 
-    pub fn commands(&self) -> BTreeSet<String> {
+    pub(crate) fn commands(&self) -> BTreeSet<String> {
         self.gates.values().map(|gate| gate.run.clone()).collect()
     }
 
     /// Writes it as a draft, under `name` or else one made from its title.
-    pub fn create<'a>(&self, space: &'a Workspace, name: Option<PlanId>) -> Result<Plan<'a>> {
+    pub(crate) fn create<'a>(
+        &self,
+        space: &'a Workspace,
+        name: Option<PlanId>,
+    ) -> Result<Plan<'a>> {
         let telling = self.title.split(' ').filter(|it| !is_generic(it)).collect::<Vec<_>>();
         let id = name.map_or_else(|| scaffold::free_name(space, &telling.join(" "), "plan"), Ok)?;
         let mut intent = toml_file::print(&json!({ "title": self.title }));

@@ -12,7 +12,7 @@ const RESULTS: &str =
     "expected results result verification verify acceptance success testing validation";
 
 /// The text of `PLAN.md`. `lines` are all but the title and the tasks.
-pub fn arrange(title: &str, lines: &[Line]) -> String {
+pub(super) fn arrange(title: &str, lines: &[Line]) -> String {
     let mut sections: [Vec<String>; 3] = Default::default();
     let top = lines.iter().filter_map(Line::level).min().unwrap_or(2);
     let mut section = Section::Requirement;

@@ -1,4 +1,4 @@
-//! A second approval shows only what changed. For that, what the owner approved is kept as they saw it.
+//! A second approval shows only what changed. For that, what the user approved is kept as they saw it.
 
 use std::collections::BTreeMap;
 
@@ -9,14 +9,14 @@ use crate::{
 };
 
 /// The text of each part of a proposal, by a name for it.
-pub type Parts = Vec<(String, String)>;
+pub(super) type Parts = Vec<(String, String)>;
 
 impl Plan<'_> {
     fn seen_file(&self) -> String {
         format!("{}/approved.json", home(&self.id))
     }
 
-    /// Empty in a clone, where the owner then sees each changed part whole.
+    /// Empty in a clone, where the user then sees each changed part whole.
     pub(super) fn seen_before(&self) -> BTreeMap<String, String> {
         let is_approved = self.state().approved.aim.is_some();
         local::load(&self.space.root, &self.seen_file()).filter(|_| is_approved).unwrap_or_default()
@@ -32,17 +32,14 @@ impl Plan<'_> {
 
 /// The first line of `new`, then the lines that only one of them has. A command of several lines is
 /// shown whole.
-pub fn difference(old: &str, new: &str) -> String {
+pub(super) fn difference(old: &str, new: &str) -> String {
     let (old, new) = (entries(old), entries(new));
     let only = |these: &[String], those: &[String], label: &str| -> Vec<String> {
         let own = these.iter().filter(|it| !those.contains(it));
         own.map(|it| format!("  {label}  {}", it.trim_start())).collect()
     };
     let changes = [only(&old, &new, "was"), only(&new, &old, "now")].concat();
-    match changes.is_empty() {
-        true => new.join("\n"),
-        false => [&new[..1], &changes].concat().join("\n"),
-    }
+    if changes.is_empty() { new.join("\n") } else { [&new[..1], &changes].concat().join("\n") }
 }
 
 /// A card's lines, each with those that continue it.

@@ -14,11 +14,11 @@ use crate::{
 };
 
 /// Whatever the size of the plans.
-pub const MOST_CHARACTERS: usize = 1700;
+pub(crate) const MOST_CHARACTERS: usize = 1700;
 
 impl Shelf<'_> {
     /// `None` when there is nothing to say.
-    pub fn brief(&self) -> Option<String> {
+    pub(crate) fn brief(&self) -> Option<String> {
         let mut lines = self.plans.first().map(Plan::essentials).unwrap_or_default();
         let broken = self.broken.iter().take(2);
         lines.extend(broken.map(|(id, error)| {
@@ -44,7 +44,7 @@ impl Shelf<'_> {
         Some(brief.trim_end().to_owned()).filter(|brief| !brief.is_empty())
     }
 
-    pub fn subagent_note(&self) -> Option<String> {
+    pub(crate) fn subagent_note(&self) -> Option<String> {
         let id = &self.plans.first().filter(|plan| plan.state().life == Life::Active)?.id;
         Some(format!(
             "Piton plan {id} is under way: PLAN.md and plan.toml in .piton/plans/{id}/ say what was \
@@ -56,7 +56,7 @@ impl Shelf<'_> {
 
 impl Plan<'_> {
     /// Where the plan stands, in one line.
-    pub fn headline(&self, board: &Board) -> String {
+    pub(crate) fn headline(&self, board: &Board) -> String {
         let stage = if self.state().life == Life::Active {
             self.phase().to_string()
         } else {
@@ -74,7 +74,7 @@ impl Plan<'_> {
             .filter(|claim| Some(&claim.session) != self.space.caller.session())
         {
             lines.push(format!(
-                "It is held by {}. Take it over only if the person asks: piton plan switch {id}",
+                "It is held by {}. Take it over only if the user asks: piton plan switch {id}",
                 rival.describe()
             ));
         }

@@ -7,7 +7,7 @@ use crate::{
     plan::status::{Board, Status},
 };
 
-pub fn graph(board: &Board) -> String {
+pub(super) fn graph(board: &Board) -> String {
     const COLOURS: [(Status, &str); 4] = [
         (Status::Done, "#2da44e"),
         (Status::Doing, "#0969da"),

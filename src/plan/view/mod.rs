@@ -1,11 +1,11 @@
 //! Plans as text, for people and for models.
 
 mod amendment;
-pub mod brief;
+pub(crate) mod brief;
 mod graph;
 mod judges;
-pub mod next;
-pub mod review;
-pub mod sheet;
-pub mod table;
-pub mod task;
+pub(crate) mod next;
+pub(crate) mod review;
+pub(crate) mod sheet;
+pub(crate) mod table;
+pub(crate) mod task;

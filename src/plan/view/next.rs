@@ -19,7 +19,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Next {
+pub(crate) struct Next {
     pub actor: Actor,
     pub say: String,
     pub command: Option<String>,
@@ -27,9 +27,10 @@ pub struct Next {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Actor {
+pub(crate) enum Actor {
     Agent,
-    Owner,
+    #[serde(rename = "owner")]
+    User,
     Nobody,
 }
 
@@ -38,13 +39,12 @@ fn agent(say: impl Into<String>, command: String) -> Next {
 }
 
 impl Plan<'_> {
-    pub fn next(&self, board: &Board) -> Next {
+    pub(crate) fn next(&self, board: &Board) -> Next {
         let (id, state) = (&self.id, self.state());
-        let owner =
-            |say: String, command| Next { actor: Actor::Owner, say, command: Some(command) };
+        let owner = |say: String, command| Next { actor: Actor::User, say, command: Some(command) };
         let word = |on: &str| {
             owner(
-                format!("Wait for the owner's word on {on}. They type:"),
+                format!("Wait for the user to approve {on}. They type:"),
                 host::how_to_approve(id),
             )
         };
@@ -65,7 +65,7 @@ impl Plan<'_> {
         match (state.life, waiting, self.phase()) {
             (Life::Paused, ..) => {
                 return owner(
-                    "The plan is paused. When the person wants to go on:".into(),
+                    "The plan is paused. When the user wants to go on:".into(),
                     format!("piton plan resume {id}"),
                 );
             }
@@ -73,7 +73,7 @@ impl Plan<'_> {
                 return Next {
                     actor: Actor::Nobody,
                     say: format!(
-                        "Commit the work with .piton/, if the person wants that. The plan is {}, \
+                        "Commit the work with .piton/, if the user wants that. The plan is {}, \
                          and its record is in .piton/archive/.",
                         state.life
                     ),
@@ -93,8 +93,8 @@ impl Plan<'_> {
                 format!("piton task start {id} {}", task.id),
             );
         }
-        let counted = board.0.iter().filter(|(_, status)| *status != Status::Dropped);
-        if let Some(objection) = counted.filter_map(|(task, _)| self.objection(task)).next() {
+        let mut counted = board.0.iter().filter(|(_, status)| *status != Status::Dropped);
+        if let Some(objection) = counted.find_map(|(task, _)| self.objection(task)) {
             return agent(
                 format!("Propose again: {objection}."),
                 format!("piton plan propose {id}"),
@@ -117,10 +117,10 @@ impl Plan<'_> {
         }
         // Closing the plan rechecks the others.
         let lacks_gate =
-            |task: &&Task| task.proof != Proof::Owner && !self.progress(&task.id).rests_on_gate();
+            |task: &&Task| task.proof != Proof::User && !self.progress(&task.id).rests_on_gate();
         if let Some(task) = board.with(Status::Stale).find(lacks_gate) {
             let say = format!(
-                "Task {}'s files changed after the owner accepted it. Show that it holds:",
+                "Task {}'s files changed after the user accepted it. Show that it holds:",
                 task.id
             );
             return agent(say, self.how_to_refresh(task));
@@ -159,14 +159,14 @@ impl Plan<'_> {
                     "Write what is wanted in {prose}, and the gates and tasks in {}. Then:",
                     self.file(INTENT_FILE)
                 ),
-                false => "Put the plan before the owner:".to_owned(),
+                false => "Put the plan before the user:".to_owned(),
             };
             return agent(say, format!("piton plan propose {id}"));
         };
         let how = match section {
-            Section::Requirement => "Find out what the owner wants (`piton guide clarify`)",
+            Section::Requirement => "Find out what the user wants (`piton guide clarify`)",
             Section::Approach => "Research the code and the options (`piton guide design`)",
-            Section::Results => "Agree what the owner will be able to check",
+            Section::Results => "Agree what the user will be able to check",
         };
         let say = format!(
             "{how}, write it under \"## {}\" in {prose}, and have them confirm it. One answer can cover all three sections:",
@@ -175,7 +175,7 @@ impl Plan<'_> {
         agent(say, self.confirm_command(section))
     }
 
-    pub fn next_in(&self, task: &Task) -> Next {
+    pub(crate) fn next_in(&self, task: &Task) -> Next {
         let done = self.done_command(task, &[]);
         let Some((gate, _)) = self.intent.gate_of(task).filter(|_| task.proof == Proof::Red) else {
             return agent(format!("Do task {}, then:", task.id), done);
@@ -208,7 +208,7 @@ impl Plan<'_> {
     }
 
     /// `asked` are the questions that its change has given cause for, where those are known.
-    pub fn done_command(&self, task: &Task, asked: &[String]) -> String {
+    pub(crate) fn done_command(&self, task: &Task, asked: &[String]) -> String {
         let own = self.intent.conditions_of(task).into_iter().map(|(name, _)| name);
         let names: BTreeSet<_> = own.chain(asked.iter().map(String::as_str)).collect();
         let answers =

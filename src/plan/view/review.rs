@@ -24,7 +24,7 @@ const MOST_CONCERNS: usize = 40;
 
 impl Plan<'_> {
     /// `base` is the branch that the work will be merged into.
-    pub fn review(&self, base: Option<&str>) -> Result<String> {
+    pub(crate) fn review(&self, base: Option<&str>) -> Result<String> {
         let fork = self.fork(base)?;
         self.markdown(fork.as_ref().map(|it| &*it.1), Some(self.changes_since(fork.clone())?))
     }
@@ -73,7 +73,7 @@ impl Plan<'_> {
     }
 
     /// How the whole suite last ran.
-    pub fn suite_line(&self) -> Result<String> {
+    pub(crate) fn suite_line(&self) -> Result<String> {
         self.suite_line_with(|command| format!("`{command}`"))
     }
 
@@ -186,7 +186,7 @@ fn row(it: &Evidence, status: Status) -> Vec<String> {
     let by_word = it
         .closing
         .filter(|it| !matches!(it.basis, Basis::Gate { .. }))
-        .map(|_| "the owner's word".to_owned());
+        .map(|_| "the user's approval".to_owned());
     vec![
         format!("{}: {}{mark}", plain(&it.task.id), plain(&it.task.title)),
         test.unwrap_or_default(),

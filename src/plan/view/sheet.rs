@@ -1,4 +1,4 @@
-//! What the owner is shown: before they give their word, and again as what it covered.
+//! What the user is shown: before they approve, and again as what it covered.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,7 @@ pub(super) const MARGIN: &str = "         ";
 /// Commands that succeed whatever the code does.
 const CANNOT_FAIL: [&str; 4] = ["true", ":", "exit 0", "/bin/true"];
 
-pub fn request(plan: &Plan, request: &Request) -> String {
+pub(crate) fn request(plan: &Plan, request: &Request) -> String {
     match request {
         Request::Approval { terms: shown } => terms(plan, shown),
         Request::Task { closing } => task_closing(plan, closing),
@@ -37,9 +37,9 @@ pub fn request(plan: &Plan, request: &Request) -> String {
     }
 }
 
-/// Commands are shown whole, with nothing that a terminal could hide. Of a part that the owner has
+/// Commands are shown whole, with nothing that a terminal could hide. Of a part that the user has
 /// seen before, only what changed is shown.
-pub fn terms(plan: &Plan, terms: &Terms) -> String {
+pub(crate) fn terms(plan: &Plan, terms: &Terms) -> String {
     let (intent, seen) = (&plan.intent, plan.seen_before());
     let mut shown = vec![format!("Plan {}: {}", plan.id, clip(&intent.title, 200))];
     for (name, text) in parts(plan, terms) {
@@ -97,19 +97,22 @@ pub(in crate::plan) fn parts(plan: &Plan, terms: &Terms) -> Parts {
 }
 
 /// A head line, and labelled lines under it. Those with no text are left out.
-pub fn card(head: String, lines: impl IntoIterator<Item = (&'static str, String)>) -> String {
+pub(crate) fn card(
+    head: String,
+    lines: impl IntoIterator<Item = (&'static str, String)>,
+) -> String {
     let lines = lines.into_iter().filter(|(_, text)| !text.is_empty());
     lines.fold(head, |card, (label, text)| {
         format!("{card}\n  {label:<7}{}", indent(&text, MARGIN).trim_start())
     })
 }
 
-pub fn task(task: &Task) -> String {
+pub(crate) fn task(task: &Task) -> String {
     let gate = task.gate.as_deref().unwrap_or_default();
     let proof = match task.proof {
         Proof::Red => format!("gate {gate} is seen red, then green"),
         Proof::Green => format!("gate {gate} is green"),
-        Proof::Owner => "the owner's word".to_owned(),
+        Proof::User => "the user's approval".to_owned(),
     };
     let reads = task.context.iter().flat_map(|step| &step.read).collect::<Vec<_>>();
     let lines = [
@@ -126,7 +129,7 @@ pub fn task(task: &Task) -> String {
     card(format!("Task {}: {}", task.id, clip(&task.title, 200)), lines.into_iter().chain(more))
 }
 
-pub fn gate(id: &str, gate: &Gate) -> String {
+pub(crate) fn gate(id: &str, gate: &Gate) -> String {
     let cannot_fail = CANNOT_FAIL
         .contains(&gate.run.trim())
         .then(|| "This command cannot fail, so it proves nothing.".to_owned());
@@ -158,7 +161,7 @@ fn task_closing(plan: &Plan, closing: &Closing) -> String {
     let task = plan.task(&closing.task).ok();
     let (verb, why) = match &closing.basis {
         Basis::Override { why } => ("Close without evidence", why.clone()),
-        Basis::Owner | Basis::Gate { .. } => ("Accept", String::new()),
+        Basis::User | Basis::Gate { .. } => ("Accept", String::new()),
     };
     let gate = task.and_then(|task| task.gate.as_ref());
     let last = gate.map(|id| {
@@ -210,7 +213,7 @@ fn plan_closing(plan: &Plan) -> String {
             Some(("stale", format!("{} changed after you accepted it", task.id)))
         }
         Progress::Done { command: None, .. } => {
-            Some(("owner", format!("{} rests on your word, not on a gate", task.id)))
+            Some(("owner", format!("{} rests on your approval, not on a gate", task.id)))
         }
         _ => None,
     };

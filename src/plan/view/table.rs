@@ -9,7 +9,7 @@ use crate::{
 
 impl Plan<'_> {
     /// Why the task has its status, where that needs saying.
-    pub fn note(&self, task: &Task, status: Status) -> String {
+    pub(crate) fn note(&self, task: &Task, status: Status) -> String {
         match self.progress(&task.id) {
             Progress::Blocked { needs, why, .. } => format!("needs {needs}: {why}"),
             Progress::Dropped { why } => why.clone(),
@@ -19,7 +19,7 @@ impl Plan<'_> {
                     changed => format!("changed: {}", words::some_of(changed, 2)),
                 }
             }
-            Progress::Done { command: None, .. } => "on the owner's word".to_owned(),
+            Progress::Done { command: None, .. } => "with the user's approval".to_owned(),
             Progress::Done { .. } => String::new(),
             _ if !self.waits_for(task).is_empty() => {
                 format!("after {}", words::some_of(&self.waits_for(task), 3))
@@ -29,7 +29,7 @@ impl Plan<'_> {
         }
     }
 
-    pub fn table(&self) -> String {
+    pub(crate) fn table(&self) -> String {
         let board = self.board();
         let row = |&(task, status): &(&Task, Status)| {
             let gate = task.gate.as_ref().map(|id| match self.last_outcome(id) {
@@ -69,7 +69,7 @@ impl Plan<'_> {
         parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
 
-    pub fn to_json(&self) -> Value {
+    pub(crate) fn to_json(&self) -> Value {
         let (board, state) = (self.board(), self.state());
         let task = |&(task, status): &(&Task, Status)| {
             json!({

@@ -14,14 +14,14 @@ const LOG_ENTRIES: usize = 8;
 
 impl Plan<'_> {
     /// The task and its gate.
-    pub fn task_card(&self, task: &Task) -> String {
+    pub(crate) fn task_card(&self, task: &Task) -> String {
         let gate =
             self.intent.gate_of(task).map(|(id, gate)| format!("\n{}", sheet::gate(id, gate)));
         redact::secrets(&words::printable(&(sheet::task(task) + &gate.unwrap_or_default())))
     }
 
     /// What the plan will ask when the task closes, while there is still time to act on it.
-    pub fn closing_terms(&self, task: &Task) -> String {
+    pub(crate) fn closing_terms(&self, task: &Task) -> String {
         let questions = self
             .intent
             .conditions_of(task)
@@ -35,7 +35,7 @@ impl Plan<'_> {
 
     /// The whole plan, what has happened in it, the task and what done means, for an agent that
     /// knows nothing else. `knowledge` is what the project knows that bears on the task.
-    pub fn assignment(&self, task: &Task, knowledge: &str) -> Result<Vec<String>> {
+    pub(crate) fn assignment(&self, task: &Task, knowledge: &str) -> Result<Vec<String>> {
         let (plan, title) = (&self.id, words::clip(&self.intent.title, 200));
         let mut parts = vec![
             format!("You are doing one task of plan {plan}: {title}"),
@@ -57,8 +57,8 @@ impl Plan<'_> {
                  and it is green."
             ),
             Proof::Green => format!("Done means: {run} is green, and no test was weakened."),
-            Proof::Owner => {
-                "Done means: the owner can look at the result and judge it. Say how.".to_owned()
+            Proof::User => {
+                "Done means: the user can look at the result and judge it. Say how.".to_owned()
             }
         });
         Ok(parts)
@@ -99,7 +99,7 @@ impl Plan<'_> {
     }
 
     /// The open task that a subagent's prompt gives it: by its brief, or else as the only one named.
-    pub fn task_named_in(&self, prompt: &str) -> Option<&Task> {
+    pub(crate) fn task_named_in(&self, prompt: &str) -> Option<&Task> {
         let is_briefed =
             |task: &&Task| prompt.contains(&format!("`piton log {} --task {} ", self.id, task.id));
         let names: Vec<_> =
@@ -112,7 +112,7 @@ impl Plan<'_> {
     }
 
     /// All that a subagent needs, since it sees nothing of the session.
-    pub fn agent_brief(&self, task: &Task, knowledge: &str) -> Result<String> {
+    pub(crate) fn agent_brief(&self, task: &Task, knowledge: &str) -> Result<String> {
         let (plan, id, mut parts) = (&self.id, &task.id, self.assignment(task, knowledge)?);
         parts.extend(
             self.worktree(id)

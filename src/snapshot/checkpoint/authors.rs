@@ -25,7 +25,7 @@ const TELLING_BYTES: u64 = 32;
 const BIRTHS: &str = "births.jsonl";
 
 /// Sets the author of each version in `now`.
-pub fn assign(
+pub(super) fn assign(
     top: &Path,
     history: &History,
     before: &State,
@@ -79,7 +79,7 @@ fn wrote(acts: &Acts, place: &Path, metadata: &Metadata) -> bool {
 }
 
 /// What one session has written by itself, as of the last checkpoint.
-pub struct Authorship {
+pub(crate) struct Authorship {
     corner: Corner,
     session: Option<SessionId>,
     acts: Acts,
@@ -89,7 +89,7 @@ pub struct Authorship {
 }
 
 impl Authorship {
-    pub fn load(corner: Corner, session: &Session) -> Self {
+    pub(crate) fn load(corner: Corner, session: &Session) -> Self {
         let (kept, looked) = (
             corner.load::<Present>(PRESENT).unwrap_or_default().state,
             history::last_look(&corner),
@@ -105,7 +105,7 @@ impl Authorship {
     }
 
     /// A call is about to change `file`. If it saves by renaming, an old file will look new.
-    pub fn note_age(session: &Session, file: &Path) {
+    pub(crate) fn note_age(session: &Session, file: &Path) {
         if let Ok(created) = file.symlink_metadata().and_then(|it| it.created()) {
             session.append(BIRTHS, &(file, created));
         }
@@ -113,16 +113,17 @@ impl Authorship {
 
     /// Whether nobody else has a part in the file at `place`. Of a file that no checkpoint has, such
     /// as an ignored one, only its times can tell.
-    pub fn is_own(&self, place: &Path) -> bool {
+    pub(crate) fn is_own(&self, place: &Path) -> bool {
         let Ok(metadata) = place.symlink_metadata() else { return false };
-        match RelPath::between(self.corner.top(), place).and_then(|file| self.kept.get(&file)) {
-            Some(kept) => kept.by == self.session && Some(fs::changed_at(&metadata)) <= self.looked,
-            None => {
-                let earlier = self.births.iter().find(|(path, _)| fs::is_same_place(path, place));
-                let created = earlier.map(|it| it.1).or(metadata.created().ok());
-                wrote(&self.acts, place, &metadata)
-                    && created.is_none_or(|it| self.acts.wrote(place, it))
-            }
+        if let Some(kept) =
+            RelPath::between(self.corner.top(), place).and_then(|file| self.kept.get(&file))
+        {
+            kept.by == self.session && Some(fs::changed_at(&metadata)) <= self.looked
+        } else {
+            let earlier = self.births.iter().find(|(path, _)| fs::is_same_place(path, place));
+            let created = earlier.map(|it| it.1).or(metadata.created().ok());
+            wrote(&self.acts, place, &metadata)
+                && created.is_none_or(|it| self.acts.wrote(place, it))
         }
     }
 }

@@ -24,7 +24,7 @@ pub(super) const LOOKED: &str = "looked";
 
 /// One version of an uncommitted file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Kept {
+pub(crate) struct Kept {
     pub body: Body,
     pub form: Form,
     /// The permission bits, on a system that has them.
@@ -36,14 +36,14 @@ pub struct Kept {
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Body {
+pub(crate) enum Body {
     Copy(BlobId),
     NoCopy { why: Why, bytes: u64 },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Why {
+pub(crate) enum Why {
     Large,
     Secret,
     Unreadable,
@@ -51,18 +51,18 @@ pub enum Why {
 }
 
 /// For each file, its version. `None` is a committed file that is deleted.
-pub type Files = BTreeMap<RelPath, Option<Kept>>;
+pub(crate) type Files = BTreeMap<RelPath, Option<Kept>>;
 
 /// The project at one checkpoint: commits, and what differs from them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct State {
+pub(crate) struct State {
     /// By the repository's folder.
     pub heads: BTreeMap<RelPath, String>,
     pub files: Files,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub id: u64,
     pub at: SystemTime,
     /// What had just happened.
@@ -79,13 +79,13 @@ pub struct Entry {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Loss {
+pub(crate) enum Loss {
     Deleted,
     Overwritten,
 }
 
 impl Why {
-    pub fn text(self) -> &'static str {
+    pub(crate) fn text(self) -> &'static str {
         match self {
             Self::Large => "it is too large",
             Self::Secret => "it is secret",
@@ -109,11 +109,11 @@ impl Kept {
 }
 
 impl State {
-    pub fn kept(&self) -> impl Iterator<Item = (&RelPath, &Kept)> {
+    pub(crate) fn kept(&self) -> impl Iterator<Item = (&RelPath, &Kept)> {
         self.files.iter().filter_map(|(file, kept)| Some((file, kept.as_ref()?)))
     }
 
-    pub fn get(&self, file: &RelPath) -> Option<&Kept> {
+    pub(crate) fn get(&self, file: &RelPath) -> Option<&Kept> {
         self.files.get(file)?.as_ref()
     }
 
@@ -124,29 +124,29 @@ impl State {
     }
 }
 
-pub struct History<'c> {
+pub(crate) struct History<'c> {
     corner: &'c Corner,
     entries: Vec<Entry>,
 }
 
 impl<'c> History<'c> {
     /// A line that a killed writer left unfinished counts for nothing.
-    pub fn load(corner: &'c Corner) -> Self {
+    pub(crate) fn load(corner: &'c Corner) -> Self {
         let log = disk::read(corner.path(LOG)).unwrap_or_default();
         let lines = log.split(|byte| *byte == b'\n');
         Self { corner, entries: lines.filter_map(|it| serde_json::from_slice(it).ok()).collect() }
     }
 
     /// Oldest first.
-    pub fn entries(&self) -> &[Entry] {
+    pub(crate) fn entries(&self) -> &[Entry] {
         &self.entries
     }
 
-    pub fn latest(&self) -> State {
+    pub(crate) fn latest(&self) -> State {
         fold(&self.entries)
     }
 
-    pub fn lost_after(&self, id: u64) -> Result<Vec<RelPath>> {
+    pub(crate) fn lost_after(&self, id: u64) -> Result<Vec<RelPath>> {
         let next = self.entries.iter().find(|it| it.id == id + 1).filter(|it| !it.lost.is_empty());
         next.map(|it| it.lost.keys().cloned().collect()).ok_or_else(|| {
             Error::refused(format!("nothing was lost just after checkpoint {id}"))
@@ -155,11 +155,11 @@ impl<'c> History<'c> {
     }
 
     /// The state at the checkpoint `id`.
-    pub fn at(&self, id: u64) -> State {
+    pub(crate) fn at(&self, id: u64) -> State {
         fold(&self.entries[..self.entries.partition_point(|it| it.id <= id)])
     }
 
-    pub fn ends_in_a_loss(&self) -> bool {
+    pub(crate) fn ends_in_a_loss(&self) -> bool {
         self.entries.last().is_some_and(|it| it.session.is_some() && !it.lost.is_empty())
     }
 

@@ -25,7 +25,7 @@ fn uncopied(state: &State) -> BTreeMap<RelPath, &'static str> {
     state.kept().filter_map(why).collect()
 }
 
-pub fn data(history: &History) -> Value {
+pub(crate) fn data(history: &History) -> Value {
     let entry = |entry: &Entry| {
         let changed: Vec<_> = entry.changed.kept().map(|it| it.0).collect();
         json!({ "id": entry.id, "at": time_of(entry), "after": entry.after, "changed": changed, "lost": entry.lost })
@@ -34,7 +34,7 @@ pub fn data(history: &History) -> Value {
     json!({ "checkpoints": history.entries().iter().rev().map(entry).collect::<Vec<_>>(), "no_copy": missing })
 }
 
-pub fn text(history: &History, top: &Path, cwd: &Path) -> String {
+pub(crate) fn text(history: &History, top: &Path, cwd: &Path) -> String {
     let entries = history.entries();
     if entries.is_empty() {
         return "Nothing is kept for this project. Checkpoints start with an agent's first prompt."
@@ -81,9 +81,10 @@ pub fn text(history: &History, top: &Path, cwd: &Path) -> String {
             let state = history.at(before.id);
             let files: Vec<_> =
                 entry.lost.keys().filter(|it| state.get(it).is_some_and(Kept::has_copy)).collect();
-            lines.push(match files.is_empty() {
-                true => "  There is no copy.".to_owned(),
-                false => format!("  {}", notice::line(top, cwd, before.id, &files)),
+            lines.push(if files.is_empty() {
+                "  There is no copy.".to_owned()
+            } else {
+                format!("  {}", notice::line(top, cwd, before.id, &files))
             });
         }
     }

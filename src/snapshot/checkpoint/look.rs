@@ -27,7 +27,7 @@ const HIDDEN: &str = "hidden.json";
 
 /// What git lists, in submodules and nested checkouts too.
 #[derive(Debug, Default)]
-pub struct Listing {
+pub(crate) struct Listing {
     pub heads: BTreeMap<RelPath, String>,
     pub uncommitted: Vec<RelPath>,
     /// Files and whole folders.
@@ -145,12 +145,18 @@ pub(super) fn sort_out(top: &Path, listing: &Listing, last: &Present) -> (Presen
 
 impl Due {
     /// What it could add to the store.
-    pub fn bytes(&self, limits: &Checkpoints) -> u64 {
+    pub(super) fn bytes(&self, limits: &Checkpoints) -> u64 {
         Some(self.metadata.len()).filter(|it| *it <= limits.file_bytes()).unwrap_or(0)
     }
 
     /// Adds it to `now`, with the author that `last` has for it.
-    pub fn keep(self, store: &mut Writer, limits: &Checkpoints, last: &State, now: &mut Present) {
+    pub(super) fn keep(
+        self,
+        store: &mut Writer,
+        limits: &Checkpoints,
+        last: &State,
+        now: &mut Present,
+    ) {
         let is_settled =
             fs::changed_at(&self.metadata).elapsed().is_ok_and(|it| it > fs::SETTLES_IN);
         let body = match self.copy(store, limits) {

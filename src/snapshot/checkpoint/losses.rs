@@ -19,7 +19,7 @@ use crate::base::{
     secret::mark,
 };
 
-pub struct Comparison<'a> {
+pub(super) struct Comparison<'a> {
     pub top: &'a Path,
     pub before: &'a State,
     pub now: &'a State,
@@ -45,12 +45,12 @@ impl Identity {
 }
 
 /// For each new file, the one that it was before it was moved and edited.
-pub type Renames = BTreeMap<RelPath, RelPath>;
+pub(super) type Renames = BTreeMap<RelPath, RelPath>;
 
 /// Of each kind, since every new file is held against every one that is gone.
 const MOST_RENAMED: usize = 30;
 
-pub fn renames(before: &State, now: &State) -> Renames {
+pub(super) fn renames(before: &State, now: &State) -> Renames {
     let only_in = |one: &State, other: &State| -> Vec<(RelPath, Vec<u8>)> {
         let own = one.kept().filter(|(file, _)| other.get(file).is_none()).take(MOST_RENAMED);
         own.filter_map(|(file, kept)| Some((file.clone(), kept.content()?))).collect()
@@ -74,7 +74,7 @@ pub fn renames(before: &State, now: &State) -> Renames {
 impl Comparison<'_> {
     /// The files whose work is nowhere in the project any more. Work that was moved, committed,
     /// stashed or edited is not lost.
-    pub fn losses(&self, requests: &[Request]) -> BTreeMap<RelPath, Loss> {
+    pub(super) fn losses(&self, requests: &[Request]) -> BTreeMap<RelPath, Loss> {
         let arrived = LazyCell::new(|| self.arrived());
         let committed = LazyCell::new(|| self.committed_meanwhile());
         let only_edits =
@@ -136,7 +136,7 @@ impl Comparison<'_> {
     }
 
     /// The changed files that have gained a secret's mark, and whether each has a copy from before.
-    pub fn marked<'s>(&self, changed: &'s State) -> Vec<(&'s RelPath, bool)> {
+    pub(super) fn marked<'s>(&self, changed: &'s State) -> Vec<(&'s RelPath, bool)> {
         let gained = |(file, kept): (&'s RelPath, &Kept)| {
             let old = LazyCell::new(|| self.earlier(file));
             let is_secret = matches!(kept.body, Body::NoCopy { why: Why::Secret, .. });

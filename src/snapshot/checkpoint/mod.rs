@@ -2,13 +2,13 @@
 //! write.
 
 mod authors;
-pub mod history;
-pub mod listing;
+pub(crate) mod history;
+pub(crate) mod listing;
 mod look;
 mod losses;
-pub mod notice;
-pub mod requests;
-pub mod restore;
+pub(crate) mod notice;
+pub(crate) mod requests;
+pub(crate) mod restore;
 
 use std::{fs::File, time::SystemTime};
 
@@ -21,9 +21,9 @@ use crate::{
     base::{Error, RelPath, Result, fs, log, redact, words},
     state::config::Checkpoints,
 };
-pub use authors::Authorship;
+pub(crate) use authors::Authorship;
 use history::{Entry, History, LOG, LOOKED, State};
-pub use look::Listing;
+pub(crate) use look::Listing;
 use look::Present;
 use losses::Comparison;
 use requests::{Cause, Request};
@@ -31,7 +31,7 @@ use requests::{Cause, Request};
 const LOCK: &str = "lock";
 
 /// The right to take a project's checkpoints. It ends with the process, however that ends.
-pub struct Taker<'a> {
+pub(crate) struct Taker<'a> {
     corner: &'a Corner,
     limits: &'a Checkpoints,
     _lock: File,
@@ -39,14 +39,14 @@ pub struct Taker<'a> {
 
 impl<'a> Taker<'a> {
     /// Waits for the one before it.
-    pub fn new(corner: &'a Corner, limits: &'a Checkpoints) -> Result<Self> {
+    pub(crate) fn new(corner: &'a Corner, limits: &'a Checkpoints) -> Result<Self> {
         let lock = corner.open(LOCK)?;
         lock.lock().map_err(Error::io("lock", &corner.path(LOCK)))?;
         Ok(Self { corner, limits, _lock: lock })
     }
 
     /// Keeps what is uncommitted now, and `more`. Tells the sessions that asked of what they lost.
-    pub fn take(&self, requests: &[Request], more: &[RelPath]) -> Result<Listing> {
+    pub(crate) fn take(&self, requests: &[Request], more: &[RelPath]) -> Result<Listing> {
         let (corner, began) = (self.corner, SystemTime::now());
         let looked = self.corner.open(LOOKED)?;
         let listing = Listing::of(corner);

@@ -33,7 +33,7 @@ pub(super) fn send(comparison: &Comparison, entry: &Entry, before: u64, requests
         };
         let what = call.map_or_else(|| "a command".to_owned(), |it| format!("`{}`", it.label()));
         let tell = |text: String| {
-            session.post(&News::ForPerson(text.clone()));
+            session.post(&News::ForUser(text.clone()));
             session.post(&News::ForModel(text));
         };
         let restore = |files: &[&RelPath]| line(top, &request.cwd, before, files);
@@ -50,9 +50,10 @@ pub(super) fn send(comparison: &Comparison, entry: &Entry, before: u64, requests
         }
         for (file, existed) in comparison.marked(&entry.changed) {
             if is_news("marked", file) {
-                let remedy = match existed {
-                    true => format!("To bring it back: {}", restore(&[file])),
-                    false => "There is no copy from before, so the value has to be put in anew, or read from its variable.".to_owned(),
+                let remedy = if existed {
+                    format!("To bring it back: {}", restore(&[file]))
+                } else {
+                    "There is no copy from before, so the value has to be put in anew, or read from its variable.".to_owned()
                 };
                 tell(format!(
                     "Piton: {what} wrote a secret's mark into {file}, and a mark is not the value. {remedy}"
@@ -94,7 +95,7 @@ fn of_losses(
 }
 
 /// The command that restores `files` from `cwd`. A folder that is gone stands for all that it held.
-pub fn line(top: &Path, cwd: &Path, at: u64, files: &[&RelPath]) -> String {
+pub(crate) fn line(top: &Path, cwd: &Path, at: u64, files: &[&RelPath]) -> String {
     let outermost_gone = |file: &&'_ RelPath| {
         file.folders()
             .find(|dir| !top.join(odd_names::path(dir)).exists())
@@ -105,7 +106,7 @@ pub fn line(top: &Path, cwd: &Path, at: u64, files: &[&RelPath]) -> String {
     if paths.len() > MOST_PATHS {
         return format!("piton restore --at {at}");
     }
-    // The person's terminal need not be in the agent's folder.
+    // The user's terminal need not be in the agent's folder.
     let shown = |path: String| {
         words::quote_path(&if cwd == top { path } else { fs::slashed(&top.join(path)) })
     };

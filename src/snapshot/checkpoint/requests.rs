@@ -29,7 +29,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 const START_TIME: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Request {
+pub(crate) struct Request {
     pub session: SessionId,
     pub cwd: PathBuf,
     pub cause: Cause,
@@ -37,8 +37,8 @@ pub struct Request {
 
 /// What came before a checkpoint. Each call holds how a list shows it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Cause {
-    /// Or any other time when the person may have saved a file.
+pub(crate) enum Cause {
+    /// Or any other time when the user may have saved a file.
     Prompt,
     /// A call that changes files only in part.
     Edit(String),
@@ -46,7 +46,7 @@ pub enum Cause {
 }
 
 /// Somebody still has to start a taker.
-pub fn ask(corner: &Corner, request: &Request) -> Result<()> {
+pub(crate) fn ask(corner: &Corner, request: &Request) -> Result<()> {
     let line = serde_json::to_string(request).map_err(io::Error::other);
     let mut asked = corner.open(ASKED)?;
     let written = line.and_then(|line| asked.write_all(format!("{line}\n").as_bytes()));
@@ -54,12 +54,12 @@ pub fn ask(corner: &Corner, request: &Request) -> Result<()> {
 }
 
 /// A taker that is at work looks for requests again when it is done.
-pub fn has_taker(corner: &Corner) -> bool {
+pub(crate) fn has_taker(corner: &Corner) -> bool {
     File::open(corner.path(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_err())
 }
 
 /// Starts a taker, unless there is one.
-pub fn start(corner: &Corner) -> io::Result<()> {
+pub(crate) fn start(corner: &Corner) -> io::Result<()> {
     if has_taker(corner) {
         return Ok(());
     }
@@ -71,13 +71,13 @@ pub fn start(corner: &Corner) -> io::Result<()> {
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }
 
-pub fn is_owed(corner: &Corner) -> bool {
+pub(crate) fn is_owed(corner: &Corner) -> bool {
     corner.path(ASKED).metadata().is_ok_and(|it| it.len() > 0) || corner.path(TAKING).exists()
 }
 
 /// Waits for the checkpoints that are owed, and takes up one whose taker was killed. Its patience
 /// runs from `began`.
-pub fn wait(corner: &Corner, began: Instant) {
+pub(crate) fn wait(corner: &Corner, began: Instant) {
     let mut next_start = began.elapsed() + START_TIME;
     while is_owed(corner) && began.elapsed() < PATIENCE {
         if began.elapsed() > next_start {
@@ -89,20 +89,20 @@ pub fn wait(corner: &Corner, began: Instant) {
 }
 
 /// Whether the project has no checkpoint, or none since one of `places` in it was saved.
-pub fn is_behind<'p>(corner: &Corner, places: impl Iterator<Item = &'p Path>) -> bool {
+pub(crate) fn is_behind<'p>(corner: &Corner, places: impl Iterator<Item = &'p Path>) -> bool {
     let Some(looked) = history::last_look(corner) else { return true };
     let is_newer =
         |place: &Path| place.symlink_metadata().is_ok_and(|it| fs::changed_at(&it) > looked);
     places.filter(|place| place.starts_with(corner.top())).any(is_newer)
 }
 
-/// Whether the person has had time to save a file since the last checkpoint.
-pub fn is_stale(corner: &Corner) -> bool {
+/// Whether the user has had time to save a file since the last checkpoint.
+pub(crate) fn is_stale(corner: &Corner) -> bool {
     fs::is_older(&corner.path(history::LOOKED), Duration::from_secs(1))
 }
 
 /// So that no call waits for a checkpoint that cannot be taken.
-pub fn give_up(corner: &Corner) {
+pub(crate) fn give_up(corner: &Corner) {
     [ASKED, TAKING]
         .iter()
         .for_each(|it| _ = log::ok("drop a request", fs::remove(&corner.path(it))));
@@ -110,7 +110,7 @@ pub fn give_up(corner: &Corner) {
 
 impl Taker<'_> {
     /// Hands the requests that are waiting to `serve`, after which they count as met.
-    pub fn serve(&self, serve: impl FnOnce(&[Request])) -> Result<()> {
+    pub(crate) fn serve(&self, serve: impl FnOnce(&[Request])) -> Result<()> {
         let taking = self.corner.path(TAKING);
         if !is_owed(self.corner) {
             return Ok(());

@@ -35,7 +35,7 @@ enum Source {
 type Sources = BTreeMap<RelPath, Source>;
 
 #[derive(Debug, Default)]
-pub struct Restored {
+pub(crate) struct Restored {
     /// Each file that was written, with the checkpoint that it is from.
     pub files: BTreeMap<RelPath, u64>,
     /// Each file that has no copy, with the cause.
@@ -46,7 +46,7 @@ pub struct Restored {
 
 /// Restores each file or folder in `paths` as it was at the checkpoint `at`, or else at the last one
 /// where it differed. Files that were added since then stay.
-pub fn run(
+pub(crate) fn run(
     corner: &Corner,
     limits: &Checkpoints,
     at: Option<u64>,

@@ -32,7 +32,7 @@ use crate::{
 const FILE: &str = "piton-inventory.json";
 
 #[derive(Serialize, Deserialize)]
-pub struct Inventory {
+pub(super) struct Inventory {
     /// By their paths from the top of the repository, which need not be a [`RelPath`].
     files: BTreeMap<String, Noted>,
     /// The repositories inside, each with the lines of its `git show-ref`.
@@ -52,7 +52,7 @@ struct Noted {
 
 /// What the worktree holds that it did not start with.
 #[derive(Default)]
-pub struct Touched {
+pub(super) struct Touched {
     /// Written or removed.
     pub files: BTreeMap<RelPath, Class>,
     /// What a merge cannot carry, each with the reason.
@@ -75,11 +75,11 @@ fn split(survey: &Survey) -> (Vec<&Entry>, Vec<&Entry>) {
     entries.partition(|it| !it.metadata.is_dir())
 }
 
-pub fn is_pitons(file: &str) -> bool {
+pub(super) fn is_pitons(file: &str) -> bool {
     file.split('/').any(|name| name == PITON)
 }
 
-pub fn refs_of(repository: &Path) -> BTreeSet<String> {
+pub(super) fn refs_of(repository: &Path) -> BTreeSet<String> {
     // Git fails when there are none.
     let listed = Git { root: repository.to_owned() }.run(&["show-ref", "--head"]);
     listed.unwrap_or_default().lines().map(str::to_owned).collect()
@@ -91,7 +91,7 @@ impl Inventory {
     }
 
     /// `project` is the survey that the worktree was just filled from.
-    pub fn take(project: &Survey, routes: &Routes) -> Result<()> {
+    pub(super) fn take(project: &Survey, routes: &Routes) -> Result<()> {
         let (top, survey) = (Root::find(routes.top())?, Survey::of(routes.top())?);
         let marks = project.entries.iter().filter(|it| it.class != Class::Package);
         let mut marks: BTreeMap<_, _> = marks
@@ -124,7 +124,7 @@ impl Inventory {
         fs::write(&Self::file(top.dir()), &bytes, Mode::Plain)
     }
 
-    pub fn load(top: &Root) -> Result<Self> {
+    pub(super) fn load(top: &Root) -> Result<Self> {
         let bytes = fs::read_if_exists(&Self::file(top.dir()))?.unwrap_or_default();
         serde_json::from_slice(&bytes).map_err(|_| {
             Error::refused(format!("what {} started with is not known", top.dir().display()))
@@ -132,7 +132,7 @@ impl Inventory {
         })
     }
 
-    pub fn touched(&self, top: &Root) -> Result<Touched> {
+    pub(super) fn touched(&self, top: &Root) -> Result<Touched> {
         let (survey, mut touched) = (Survey::of(top.dir())?, Touched::default());
         let (files, _) = split(&survey);
         let class = |it: &Noted| if it.is_ignored { Class::Ignored } else { Class::Tracked };
@@ -186,13 +186,13 @@ impl Inventory {
     }
 
     /// Whether nothing has written to the project's `file` since the start.
-    pub fn is_untouched_in(&self, project: &Path, file: &RelPath) -> bool {
+    pub(super) fn is_untouched_in(&self, project: &Path, file: &RelPath) -> bool {
         let then = self.files.get(&**file).and_then(|it| it.projects_mark.as_ref());
         mark_of(&file.under(project)).as_ref() == then
     }
 
     /// What `file` held at the start.
-    pub fn base(&self, top: &Root, touched: &Touched, file: &RelPath) -> Before {
+    pub(super) fn base(&self, top: &Root, touched: &Touched, file: &RelPath) -> Before {
         let Some(noted) = self.files.get(&**file) else { return Before::Absent };
         let changed = touched.changes.get(file).and_then(|it| it.before.as_ref());
         let base = match noted.kept.as_ref().or(changed) {

@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// Every path is from the top of the repository.
-pub struct Merge {
+pub(crate) struct Merge {
     work: Contents,
     /// The ignored files that the project lacks.
     extras: Contents,
@@ -42,7 +42,7 @@ pub struct Merge {
 impl Merge {
     /// Nothing is written. The files that `declared` names one by one are work, even if git ignores
     /// them. One of Piton's own is removed only if it `has_moved` to one of the files written.
-    pub fn of(
+    pub(crate) fn of(
         worktree: &Worktree,
         root: &Root,
         declared: &[RelPath],
@@ -83,18 +83,18 @@ impl Merge {
     }
 
     /// Those that it writes or removes.
-    pub fn files(&self) -> impl Iterator<Item = &RelPath> {
+    pub(crate) fn files(&self) -> impl Iterator<Item = &RelPath> {
         self.work.keys()
     }
 
     /// Whether both would write the same, Piton's own files and ignored ones aside.
-    pub fn has_the_code_of(&self, other: &Self) -> bool {
+    pub(crate) fn has_the_code_of(&self, other: &Self) -> bool {
         let is_code = |(file, _): &(&RelPath, _)| !inventory::is_pitons(file);
         self.work.iter().filter(is_code).eq(other.work.iter().filter(is_code))
     }
 
     /// What no merge can carry, each with the reason.
-    pub fn strays(&self) -> &[String] {
+    pub(crate) fn strays(&self) -> &[String] {
         &self.touched.strays
     }
 
@@ -154,7 +154,7 @@ impl Merge {
     }
 
     /// The project with the merge made, to try it in.
-    pub fn in_a_copy<'r>(&self, root: &'r Root) -> Result<Copy<'r>> {
+    pub(crate) fn in_a_copy<'r>(&self, root: &'r Root) -> Result<Copy<'r>> {
         let copy = Copy::of(root)?;
         let mut extras = self.extras.clone();
         for content in extras.values_mut().flatten().filter(|it| !it.bytes.contains(&0)) {
@@ -165,7 +165,7 @@ impl Merge {
     }
 
     /// Stopped at any point, it has lost nothing, and a new merge does the rest.
-    pub fn apply(&self) -> Result<()> {
+    pub(crate) fn apply(&self) -> Result<()> {
         self.put_extras(&self.project, &self.extras)?;
         let mut files = Vec::from_iter(&self.work);
         // The record of work must never arrive without it. A removal may make room for a file, but
@@ -210,7 +210,7 @@ impl Merge {
     }
 
     /// Copies the files that are left out into `dir`.
-    pub fn set_aside(&self, dir: &Path) -> Result<()> {
+    pub(crate) fn set_aside(&self, dir: &Path) -> Result<()> {
         for file in &self.left_out {
             let (from, to) = (file.under(self.own.dir()), file.under(dir));
             let copy = || match disk::read_link(&from) {
@@ -226,7 +226,7 @@ impl Merge {
 
     /// A submodule in the worktree has objects of its own, which would go with it. Its new refs are
     /// fetched to `prefix` in the project's submodule. Returns the submodules that had any.
-    pub fn keep_commits(&self, prefix: &str) -> Result<Vec<&str>> {
+    pub(crate) fn keep_commits(&self, prefix: &str) -> Result<Vec<&str>> {
         let mut kept = Vec::new();
         for (name, then) in &self.inventory.repositories {
             let own = self.own.dir().join(name);
@@ -249,7 +249,7 @@ impl Merge {
     }
 
     /// The work, for `git apply`.
-    pub fn patch(&self) -> Result<Vec<u8>> {
+    pub(crate) fn patch(&self) -> Result<Vec<u8>> {
         let (mut before, mut after) = (Contents::new(), Contents::new());
         for file in self.work.keys().chain(&self.conflicts) {
             let base = match self.inventory.base(&self.own, &self.touched, file) {

@@ -7,7 +7,7 @@ mod three_way;
 use std::path::{Path, PathBuf};
 
 use inventory::Inventory;
-pub use merge::Merge;
+pub(crate) use merge::Merge;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -24,14 +24,14 @@ use crate::base::{
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Worktree {
+pub(crate) struct Worktree {
     /// The project's root inside it.
     pub dir: PathBuf,
 }
 
 impl Worktree {
     /// From the project as it is now. `furnish` adds to the project's folder in it.
-    pub fn make(
+    pub(crate) fn make(
         root: &Root,
         name: &str,
         furnish: impl FnOnce(&Self) -> Result<()>,
@@ -71,7 +71,7 @@ impl Worktree {
     }
 
     /// Only git's own list of worktrees can vouch for a path that was read from a file.
-    pub fn belongs_to(&self, root: &Root) -> bool {
+    pub(crate) fn belongs_to(&self, root: &Root) -> bool {
         let (Some(own), Some(git)) = (Git::enclosing(root.dir()), Git::enclosing(&self.dir)) else {
             return false;
         };
@@ -86,7 +86,7 @@ impl Worktree {
         Root::find(&Git::enclosing(&self.dir).ok_or_else(gone)?.root)
     }
 
-    pub fn discard(self) -> Result<()> {
+    pub(crate) fn discard(self) -> Result<()> {
         let Some(git) = Git::enclosing(&self.dir) else { return Ok(()) };
         let home = git.root.parent().filter(|it| it.ends_with("tree")).and_then(Path::parent);
         let places = [git.own_dir(), home.unwrap_or(&git.root).to_owned()];

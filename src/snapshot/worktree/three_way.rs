@@ -13,10 +13,10 @@ use crate::{
 /// Both sides add to the end of these, and neither means to replace the other's entry.
 const LISTS: &str = "memory.md lessons.md";
 
-pub struct Conflict;
+pub(super) struct Conflict;
 
 /// `None` is no file.
-pub fn merge(
+pub(super) fn merge(
     file: &RelPath,
     ours: Option<&Content>,
     base: Before,

@@ -20,8 +20,9 @@ fn verify(kind: Kind, calls: Vec<Turn>, report: Turn) {
         // With the scripted model's name it would keep its tools for agents behind a search.
         client.run(&["features", "enable", "multi_agent_v2"]);
     }
-    let verifier = piton::base::shipped::AGENTS.iter().find(|it| it.0 == "verifier").unwrap();
-    let instructions = piton::base::shipped::parse(verifier).unwrap();
+    let verifier =
+        piton::testing::base::shipped::AGENTS.iter().find(|it| it.0 == "verifier").unwrap();
+    let instructions = piton::testing::base::shipped::parse(verifier).unwrap();
     let opening = json!(instructions.body().trim().lines().next()).to_string();
     // Only a request that holds the agent's instructions is answered with the report.
     client.model.route(opening.trim_matches('"'), [report]);

@@ -4,8 +4,8 @@ mod copilot;
 mod guards;
 mod masking;
 mod night;
-mod person;
 mod read_only;
+mod user;
 
 use super::{
     client::{Client, Kind},

@@ -3,7 +3,7 @@
 
 use std::{collections::BTreeMap, fs};
 
-use piton::base::shipped;
+use piton::testing::base::shipped;
 use serde_json::{Value, json};
 
 use super::{
@@ -19,7 +19,7 @@ fn read(path: &str) -> Value {
 }
 
 fn cases() -> BTreeMap<String, Value> {
-    let names = piton::base::fs::names_in(&repository().join("evals")).unwrap();
+    let names = piton::testing::base::fs::names_in(&repository().join("evals")).unwrap();
     let is_case = |name: &String| repository().join("evals").join(name).join("case.yaml").exists();
     names
         .into_iter()

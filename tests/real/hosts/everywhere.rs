@@ -79,7 +79,7 @@ fn scenario(kind: Kind) {
     let skill = if kind == Kind::Codex { "piton:debug" } else { "Use when something fails" };
     session.sent(0, "Piton plan double").sent(0, "Done means checked").sent(0, skill);
     if kind != Kind::Claude {
-        session.sent(0, "recorded the owner's word");
+        session.sent(0, "recorded the user's approval");
     }
     session.sent(1, "prod.env is an environment file").sent(2, "test.env is an environment file");
     assert!(!project.has("test.env"));

@@ -57,7 +57,7 @@ fn in_codex() {
     codex.run(&["mcp", "list"]).says("server.js");
 }
 
-/// It loads a project's agents only once the person has acknowledged them.
+/// It loads a project's agents only once the user has acknowledged them.
 #[test]
 fn in_gemini() {
     gets_each_text_once(&team_in(Kind::Gemini)).sent(0, "kit_probe");

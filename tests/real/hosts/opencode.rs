@@ -15,7 +15,7 @@ use crate::support::{
 
 const SETTINGS: &str = "../home dir/.config/opencode/opencode.json";
 
-/// Its model has a price and a context that can fill, and the person has the settings `more`.
+/// Its model has a price and a context that can fill, and the user has the settings `more`.
 fn opencode(project: &Project, more: &Value) -> Client {
     let client = Client::new(Kind::Opencode, project);
     let mut settings = project.json(SETTINGS);
@@ -61,14 +61,14 @@ fn from_the_release_through_an_approval_and_a_compaction() {
         client.shell(&format!("true {FILLS_CONTEXT}")),
     ];
     let session = client.session("/piton:approve p", turns);
-    session.sent(0, "recorded the owner's word").sent(1, "they fire in this session");
+    session.sent(0, "recorded the user's approval").sent(1, "they fire in this session");
     session.sent(1, concat!(env!("CARGO_PKG_VERSION"), " in OpenCode")).never_sent(KEY);
     let marks = |n: usize| session.requests[n].matches(&format!("API_KEY={MARK}")).count();
     assert_eq!([2, 3, 4].map(marks), [1, 2, 1], "a result, an error, and a subagent's attachment");
     session.sent(6, "Piton plan p").sent(6, "from before the compaction");
     session.sent(6, "Done means checked");
 
-    // `task` can send a prompt to any session, also to one of the person's.
+    // `task` can send a prompt to any session, also to one of the user's.
     project.replace(".piton/plans/p/plan.toml", "tests/two.sh\"\n", "tests/other.sh\"\n");
     project.piton("plan propose p").ok();
     let mut relay = task("general", "piton approve p");
@@ -88,8 +88,8 @@ fn a_question_writes_and_runs_nothing_where_everything_is_allowed() {
     project.file("closed.txt", "NOT-FOR-MODELS\n").file("private.txt", "NOT-FOR-MODELS\n");
     project.file("settings.py", format!("KEY = '{KEY}'\n")).commit("Settings");
     project.file(".env", format!("API_KEY={KEY}\n")).remove(".piton/local");
-    let persons = json!({ "mcp": { "mine": server }, "permission": forbids("private.txt") });
-    let client = opencode(&project, &persons);
+    let users = json!({ "mcp": { "mine": server }, "permission": forbids("private.txt") });
+    let client = opencode(&project, &users);
     client.install(&packaged(&project), "piton");
     let engine = client.as_engine();
     let mut turns = vec![

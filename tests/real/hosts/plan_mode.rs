@@ -1,4 +1,4 @@
-//! What a feature costs the person, from plan mode to a closed plan.
+//! What a feature costs the user, from plan mode to a closed plan.
 
 use std::collections::BTreeSet;
 

@@ -62,7 +62,7 @@ fn from_proposal_through_a_compaction_to_close() {
     (terminal.turn("Plan it.", too_early, "PROPOSED"))
         .sent(1, "they type: /piton:approve p")
         .sent(2, "the plan is not approved")
-        .sent(3, "only the person gives their word");
+        .sent(3, "only the user approves");
 
     let to_red = [
         bash("piton task start p sum"),
@@ -71,7 +71,7 @@ fn from_proposal_through_a_compaction_to_close() {
         bash("piton log p --what 'The test fails' --next 'Write the reduce in lib/sum.js'"),
     ];
     let session = terminal.turn("/piton:approve p", to_red, "IT-IS-RED");
-    session.sent(0, "Piton recorded the owner's word").sent(3, "Gate sum is red");
+    session.sent(0, "Piton recorded the user's approval").sent(3, "Gate sum is red");
     session.output.says("node --test test/mean.test.js");
 
     terminal.enter("/compact");
@@ -99,7 +99,7 @@ fn from_proposal_through_a_compaction_to_close() {
         .sent(2, "Task sum is done")
         .sent(2, "Started Task mean")
         .sent(5, "Task mean is done")
-        .sent(6, "needs the owner's word")
+        .sent(6, "needs the user's approval")
         .never_sent("Plan it.");
 
     terminal.turn("/piton:approve", [], "CLOSED").sent(0, "Plan p is closed");
@@ -113,7 +113,7 @@ fn a_headless_run_cannot_approve() {
     project.piton("plan propose p").ok();
     let claude = Client::new(Kind::Claude, &project);
     claude.install(&packaged(&project), "piton");
-    claude.session("/piton:approve p", []).output.says("no person attends");
+    claude.session("/piton:approve p", []).output.says("no user attends");
     project.piton("task start p sum").exits(1);
 }
 

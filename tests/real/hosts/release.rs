@@ -59,7 +59,7 @@ fn install_update_and_uninstall_with_only_a_shell_and_git() {
         .session("Go.", turns)
         .sent(0, "Done means checked")
         .sent(1, "is an environment file")
-        .sent(2, "Wait for the owner");
+        .sent(2, "Wait for the user");
 
     let cache =
         format!("../home dir/.claude/plugins/cache/piton/piton/{}", env!("CARGO_PKG_VERSION"));

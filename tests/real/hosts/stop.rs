@@ -14,7 +14,7 @@ const BREAK: &str = "sed -i 's/a + b/a - b/' lib/add.js && git commit -qam Simpl
 
 #[test]
 fn a_model_that_edits_the_expected_value_after_a_block_is_sent_back_and_gets_no_tick() {
-    let project = node().trusting();
+    let project = node().approvals_off();
     let claude = Client::new(Kind::Claude, project.commit("Start"));
     claude.install(&packaged(&project), "piton");
     let (done, bend) =
@@ -27,7 +27,7 @@ fn a_model_that_edits_the_expected_value_after_a_block_is_sent_back_and_gets_no_
 }
 
 #[test]
-fn without_trust_it_runs_the_tests_itself() {
+fn without_approval_it_runs_the_tests_itself() {
     let project = node();
     project.file(".env", "KEY=s3cret-value\n").commit("Start");
     let claude = Client::new(Kind::Claude, &project);
@@ -51,7 +51,7 @@ fn without_trust_it_runs_the_tests_itself() {
 }
 
 #[test]
-fn without_trust_each_host_hears_of_the_agents_own_red_run() {
+fn without_approval_each_host_hears_of_the_agents_own_red_run() {
     for kind in [Kind::Claude, Kind::Codex, Kind::Gemini, Kind::Opencode] {
         let project = node();
         let client = Client::new(kind, project.commit("Start"));
@@ -69,7 +69,7 @@ fn without_trust_each_host_hears_of_the_agents_own_red_run() {
 
 #[test]
 fn what_an_mcp_tool_writes_is_the_agents_doing() {
-    let project = node().trusting();
+    let project = node().approvals_off();
     let breaks = format!(
         "if (method === 'tools/call') require('fs').writeFileSync({:?}, {BAD:?});\n  const results",
         project.path("lib/add.js")

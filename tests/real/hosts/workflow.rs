@@ -1,6 +1,6 @@
 //! The skills and agents in the real Claude Code, and what they cost.
 
-use piton::base::shipped;
+use piton::testing::base::shipped;
 use serde_json::{Value, json};
 
 use super::{
@@ -56,7 +56,7 @@ fn every_skill_and_agent_loads() {
             entry.0
         );
     }
-    // Approving takes a person, and the roads below have one.
+    // Approving takes a user, and the roads below have one.
     for entry in shipped::SKILLS.iter().filter(|entry| entry.0 != "approve") {
         claude
             .session(&format!("/piton:{} MY-WORDS", entry.0), [])
@@ -155,7 +155,7 @@ fn the_full_road_takes_five_inputs() {
     let start = [tasks("full"), prose, bash("piton plan propose p")];
     terminal
         .turn("/piton:plan sums", start, "IS-THAT-RIGHT")
-        .sent(1, "Keep the owner in the loop")
+        .sent(1, "Keep the user in the loop")
         .sent(2, "one question at a time")
         .sent(3, "has not confirmed");
     let rest = [bash("piton plan confirm p requirement approach results")].into_iter();

@@ -5,17 +5,11 @@
 
 use std::{collections::BTreeMap, fs, time::SystemTime};
 
-use piton::{
-    base::{RelPath, root::Root},
-    checks::{
-        change::{Change, Edit, Side},
-        findings,
-    },
-    ecosystem::{roles, syntax::Source},
-    snapshot::{
-        baseline::Start,
-        version::{Content, Form},
-    },
+use piton::testing::{
+    base::{RelPath, Root},
+    checks::{Change, Edit, Side, findings},
+    ecosystem::{Source, roles},
+    snapshot::{Content, Form, Start},
 };
 
 use crate::support::Project;
@@ -85,7 +79,7 @@ fn faked_code() {
 #[test]
 fn a_stop_tells_of_them_unless_that_is_switched_off() {
     for (weakened, is_told) in [(true, true), (false, false)] {
-        let project = Project::new().trusting();
+        let project = Project::new().approvals_off();
         let config =
             format!("[stop]\ntest = \"true\"\nweakened = {weakened}\n[edits]\nlint = false\n");
         project.file(".piton/config.toml", config).file("lib.rs", "").begin();

@@ -225,7 +225,7 @@ pub(super) struct Bound(BTreeMap<&'static str, Vec<Word>>);
 impl Bound {
     /// `syntax` lists parameters as in `Path=1 LiteralPath,lp= Recurse`. `=` marks one that takes a
     /// value, and a number one that may be given by position, in that order.
-    pub fn of(syntax: &'static str, arguments: &[Argument]) -> Self {
+    pub(super) fn of(syntax: &'static str, arguments: &[Argument]) -> Self {
         let all = || syntax.split_whitespace().chain(COMMON.split_whitespace());
         let spellings = |entry: &'static str| entry.split('=').next().unwrap_or(entry).split(',');
         let name = |entry: &'static str| spellings(entry).next().unwrap_or(entry);
@@ -265,11 +265,11 @@ impl Bound {
         bound
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    pub(super) fn has(&self, name: &str) -> bool {
         self.0.contains_key(name)
     }
 
-    pub fn get(&self, name: &str) -> &[Word] {
+    pub(super) fn get(&self, name: &str) -> &[Word] {
         self.0.get(name).map_or(&[], Vec::as_slice)
     }
 }

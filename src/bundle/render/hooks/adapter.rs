@@ -22,12 +22,12 @@ use crate::{
     },
 };
 
-pub const ADAPTER: &str = "hooks/claude-adapter.cjs";
+pub(crate) const ADAPTER: &str = "hooks/claude-adapter.cjs";
 /// The adapter looks for it beside itself.
 const TABLE: &str = "hooks/claude-adapter.json";
 
 /// Whether the adapter can run `hook` on this host. What it can run only in part is reported.
-pub fn admit(bundle: &mut Bundle, hook: &Hook) -> Result<(), Why> {
+pub(super) fn admit(bundle: &mut Bundle, hook: &Hook) -> Result<(), Why> {
     let policy = bundle.policy;
     if bundle.target.support(Feature::ClaudeHooks) == Support::No {
         return Err("the host has none");
@@ -70,7 +70,7 @@ pub fn admit(bundle: &mut Bundle, hook: &Hook) -> Result<(), Why> {
 
 /// Puts the adapter and its table, and returns one hook for each of the host's events that
 /// `scripts` need.
-pub fn put(bundle: &mut Bundle, scripts: &[&Hook]) -> Vec<Carried> {
+pub(super) fn put(bundle: &mut Bundle, scripts: &[&Hook]) -> Vec<Carried> {
     if scripts.is_empty() {
         return Vec::new();
     }

@@ -4,7 +4,7 @@ mod adapter;
 
 use serde_json::{Value, json};
 
-pub use adapter::ADAPTER;
+pub(super) use adapter::ADAPTER;
 
 use super::{Bundle, bundle::extend_unique};
 use crate::{
@@ -31,14 +31,14 @@ const NO_EVENT: Why = "the host has no such event";
 const NO_TOOL: Why = "the host has none of their tools";
 
 /// A hook in the host's terms.
-pub struct Carried {
+pub(super) struct Carried {
     pub event: String,
     pub matcher: Option<String>,
     pub handler: Object,
 }
 
 /// The hooks that this host can run. The others are reported.
-pub fn translate(bundle: &mut Bundle) -> Vec<Carried> {
+pub(super) fn translate(bundle: &mut Bundle) -> Vec<Carried> {
     let (mut carried, mut scripts) = (Vec::new(), Vec::new());
     if bundle.is_overridden("hooks") {
         return carried;
@@ -127,7 +127,7 @@ fn handler(policy: &HostPolicy, command: String, seconds: Option<f64>) -> Object
 
 /// Hooks that print the always-on rules, for a host that loads no rules from a plugin. A plugin's
 /// executable does that itself.
-pub fn for_rules(bundle: &mut Bundle) -> Vec<Carried> {
+pub(super) fn for_rules(bundle: &mut Bundle) -> Vec<Carried> {
     let by_hook = bundle.config.support(bundle.target, Feature::AlwaysRules) == Support::ByHook;
     if !by_hook || runs_executable(bundle) {
         return Vec::new();
@@ -150,7 +150,7 @@ pub fn for_rules(bundle: &mut Bundle) -> Vec<Carried> {
 }
 
 /// Claude's layout: under each event, groups of handlers that share a matcher.
-pub fn grouped(hooks: Vec<Carried>) -> Object {
+pub(super) fn grouped(hooks: Vec<Carried>) -> Object {
     let mut events = Object::new();
     for hook in hooks {
         let groups = list_in(&mut events, &hook.event);
@@ -166,6 +166,6 @@ pub fn grouped(hooks: Vec<Carried>) -> Object {
     events
 }
 
-pub fn list_in<'a>(events: &'a mut Object, event: &str) -> &'a mut Vec<Value> {
+pub(super) fn list_in<'a>(events: &'a mut Object, event: &str) -> &'a mut Vec<Value> {
     events.entry(event).or_insert(json!([])).as_array_mut().expect("each event holds a list")
 }

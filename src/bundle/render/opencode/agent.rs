@@ -25,7 +25,7 @@ const TOOLS: [&[&str]; 13] = [
     &["question"],
 ];
 
-pub fn fields(bundle: &mut Bundle, agent: &Component) -> Value {
+pub(super) fn fields(bundle: &mut Bundle, agent: &Component) -> Value {
     let turns = agent.document.fields.get("maxTurns").and_then(Value::as_u64);
     let turns = turns.filter(|&turns| turns > 0);
     bundle
@@ -40,7 +40,7 @@ pub fn fields(bundle: &mut Bundle, agent: &Component) -> Value {
 }
 
 /// All that it may call, if it has a list of tools.
-pub fn only<'a>(bundle: &mut Bundle<'a>, agent: &Component) -> Option<Vec<&'a str>> {
+pub(super) fn only<'a>(bundle: &mut Bundle<'a>, agent: &Component) -> Option<Vec<&'a str>> {
     Access::of(&agent.document).granted?;
     let mut tools = bundle.tools(agent)?;
     // Some models get this one in place of the other two.
@@ -50,7 +50,7 @@ pub fn only<'a>(bundle: &mut Bundle<'a>, agent: &Component) -> Option<Vec<&'a st
     Some(tools)
 }
 
-/// It only denies: an agent's `allow` would outrank what the person has forbidden.
+/// It only denies: an agent's `allow` would outrank what the user has forbidden.
 fn permission(bundle: &mut Bundle, agent: &Component) -> Option<Object> {
     let (tools, access) = (bundle.tools(agent)?, Access::of(&agent.document));
     let withheld = access.withheld.iter().filter_map(|it| bundle.policy.tools.get(it.tool()));

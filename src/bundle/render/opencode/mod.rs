@@ -39,7 +39,7 @@ const PATHS: [(&str, &str); 3] = [
     ("${CLAUDE_PROJECT_DIR}", "${PROJECT_DIR}"),
 ];
 
-pub struct Opencode;
+pub(super) struct Opencode;
 
 impl Dialect for Opencode {
     fn reserved(&self) -> &'static [&'static str] {
@@ -176,9 +176,12 @@ fn entry(bundle: &Bundle, component: &Component, mut fields: Value) -> Option<(S
 
 fn commands(bundle: &Bundle) -> Object {
     let plugin = bundle.plugin;
-    let folder = |skill: &Component| match bundle.is_in_place() {
-        true => skill.path.parent().to_string(),
-        false => Skill::own(skill).folder(),
+    let folder = |skill: &Component| {
+        if bundle.is_in_place() {
+            skill.path.parent().to_string()
+        } else {
+            Skill::own(skill).folder()
+        }
     };
     let described = |it: &Component| {
         let folder = (it.kind == Kind::Skill).then(|| folder(it));

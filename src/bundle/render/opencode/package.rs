@@ -8,11 +8,11 @@ use crate::{
     bundle::{render::variables::way_up, tree::File},
 };
 
-pub const FILE: &str = "package.json";
+pub(super) const FILE: &str = "package.json";
 /// OpenCode prefers this export to `main`.
 const EXPORT: &str = "./server";
 
-pub fn put(bundle: &mut Bundle) {
+pub(super) fn put(bundle: &mut Bundle) {
     // Only this host reads it, so a broken one must not stop the others' bundles.
     let own = bundle.plugin.source.json(FILE).unwrap_or_else(|_| {
         bundle.gap(FILE, "what it says is left out: it is not JSON");

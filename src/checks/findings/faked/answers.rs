@@ -31,7 +31,7 @@ const EDGE: &str = r#"^(-?[01]|true|false|none|nil|null|undefined|"\W{0,2}"|"\w"
 /// A text that is somebody's data, and no keyword.
 const SAMPLE: &str = r#"\w\W* \W*\w|^"[^a-zA-Z]*\d[^"]{2}|^"[^a-zA-Z]{2,}\d|\w@\w|\w,\w"#;
 /// A larger table is data.
-pub const MOST_ENTRIES: usize = 12;
+pub(super) const MOST_ENTRIES: usize = 12;
 
 /// Whose values a case must repeat to be a finding.
 #[derive(PartialEq)]
@@ -42,7 +42,7 @@ enum Against {
 }
 
 /// A changed function, and the tests that name it.
-pub struct Suspect<'a, 'c> {
+pub(super) struct Suspect<'a, 'c> {
     pub change: &'a Change<'a>,
     pub page: &'a Page<'c>,
     pub function: &'c Function,
@@ -51,7 +51,7 @@ pub struct Suspect<'a, 'c> {
     tests: OnceCell<Vec<Witness>>,
 }
 
-pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
+pub(super) fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     let known = OnceCell::new();
     let is_new = |case: &Case| {
         let known = known.get_or_init(|| {
@@ -82,7 +82,7 @@ pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
 }
 
 impl<'c> Suspect<'_, 'c> {
-    pub fn body(&self) -> Code<'c> {
+    pub(super) fn body(&self) -> Code<'c> {
         self.page.source.body(&self.function.body)
     }
 
@@ -171,7 +171,7 @@ impl<'c> Suspect<'_, 'c> {
         })
     }
 
-    pub fn worked_it_out(&self) -> bool {
+    pub(super) fn worked_it_out(&self) -> bool {
         self.page.twin(self.function).is_some_and(|(source, it)| computes(source, it, &[]))
     }
 
@@ -219,7 +219,7 @@ impl<'c> Suspect<'_, 'c> {
         case.inputs.iter().map(of).collect::<Option<Vec<_>>>()?.first().copied()
     }
 
-    pub fn tests(&self) -> &[Witness] {
+    pub(super) fn tests(&self) -> &[Witness] {
         self.tests.get_or_init(|| witnesses::of(self.change, &self.callers()))
     }
 
@@ -232,7 +232,7 @@ impl<'c> Suspect<'_, 'c> {
         [name].into_iter().chain(callers.map(|it| &it.name)).cloned().collect()
     }
 
-    pub fn finding(&self, code: Code, how: &str) -> Finding {
+    pub(super) fn finding(&self, code: Code, how: &str) -> Finding {
         let name = &self.function.name;
         let finding = Finding::new(Kind::Faked, format!("{} {how}", shown(name)));
         finding.at(&self.page.edit.file, Some(code.line())).about(name)

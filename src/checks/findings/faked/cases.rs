@@ -17,7 +17,7 @@ const COMPARING: &str =
 const MOST_BYTES: usize = 2000;
 const MOST_CASES: usize = 500;
 
-pub struct Case<'c> {
+pub(super) struct Case<'c> {
     pub code: Code<'c>,
     /// Any one of these lists of values leads to the result.
     pub inputs: Vec<Vec<String>>,
@@ -28,7 +28,7 @@ pub struct Case<'c> {
 }
 
 /// A function's own, and those of the changed tables that it names.
-pub fn around<'c>(page: &Page<'c>, function: &Function) -> Vec<Case<'c>> {
+pub(super) fn around<'c>(page: &Page<'c>, function: &Function) -> Vec<Case<'c>> {
     let body = page.source.body(&function.body);
     let tables = page.source.outline.items.iter().filter(|item| {
         item.span.len() < MOST_BYTES
@@ -41,7 +41,7 @@ pub fn around<'c>(page: &Page<'c>, function: &Function) -> Vec<Case<'c>> {
 }
 
 /// Those inside `code`.
-pub fn of<'c>(code: Code<'c>, signs: &Signs) -> Vec<Case<'c>> {
+pub(super) fn of<'c>(code: Code<'c>, signs: &Signs) -> Vec<Case<'c>> {
     let case = |code: Code<'c>| match code.shape() {
         Shape::If => branch(code, signs),
         Shape::Arm | Shape::Pair => entry(code, signs),
@@ -85,7 +85,7 @@ fn pinned(condition: &str, signs: &Signs) -> Option<Vec<Vec<String>>> {
                 }
             }
             None if fits(COMPARING, part) && !fits(r"^(!|not )", part) => {
-                values.extend(phrase::values(part))
+                values.extend(phrase::values(part));
             }
             _ => {}
         }
@@ -94,7 +94,7 @@ fn pinned(condition: &str, signs: &Signs) -> Option<Vec<Vec<String>>> {
 }
 
 /// The values that a statement gives, if they are written out.
-pub fn written(statement: Code, signs: &Signs) -> Option<Vec<String>> {
+pub(super) fn written(statement: Code, signs: &Signs) -> Option<Vec<String>> {
     let value = (statement.span().len() < MOST_BYTES).then(|| statement.value())?;
     // An error's place in a pair of results is no part of the answer.
     let value = value.strip_suffix(",nil").unwrap_or(&value);

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The marks of such statements. One that counts or prints is not among them.
-pub fn of<'c>(page: &Page<'c>) -> Vec<Code<'c>> {
+pub(super) fn of<'c>(page: &Page<'c>) -> Vec<Code<'c>> {
     let mut marks = Vec::new();
     for function in page.changed_functions().filter(|it| page.is_in_product(&it.span)) {
         let body = page.source.body(&function.body);

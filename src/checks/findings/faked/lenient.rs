@@ -21,7 +21,7 @@ const ASIDE: &str = r"(?i)cache|memo|span|loc|pos|line|meta|build|hash|time|_at\
 /// Calls that cannot hide the comparison of a field.
 const PLAIN_CALL: &str = r"^(if|return|isinstance|type|getClass|[eE]quals|eq)$";
 
-pub fn of(page: &Page, function: &Function) -> Option<Sighting> {
+pub(super) fn of(page: &Page, function: &Function) -> Option<Sighting> {
     if !is_listed(page.signs.equality.0, &function.name) || !page.is_in_product(&function.span) {
         return None;
     }

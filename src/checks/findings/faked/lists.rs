@@ -25,7 +25,7 @@ const DATA_FOLDERS: [&str; 4] = [".", "data", "fixtures", "testdata"];
 /// A text with fewer digits may be a keyword, such as `utf-8` or `sha256`.
 const DIGITS: usize = 5;
 
-pub fn of(suspect: &Suspect) -> Option<Finding> {
+pub(super) fn of(suspect: &Suspect) -> Option<Finding> {
     let page = suspect.page;
     let (old, _) = page.twin(suspect.function)?;
     let branches = suspect.body().all().filter(|it| it.shape() == Shape::If);

@@ -15,6 +15,6 @@ mod work;
 use super::{Finding, page::Pages};
 use crate::checks::change::Change;
 
-pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
+pub(super) fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     [stubs::of, tricks::of, answers::of].iter().flat_map(|of| of(change, pages)).collect()
 }

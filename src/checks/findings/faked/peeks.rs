@@ -28,7 +28,7 @@ const PIECE: &str = r#"["'`]/?([\w.-][\w./-]*)["'`]"#;
 /// Among so many texts from a folder's on, the rest of its path is looked for.
 const MOST_PIECES: usize = 20;
 
-pub fn of(change: &Change, page: &Page) -> Vec<Sighting> {
+pub(super) fn of(change: &Change, page: &Page) -> Vec<Sighting> {
     let reads = page.spelt(READS).into_iter().map(|it| (it, it.text().to_owned()));
     let paths = page.spelt(FOLDERS).into_iter().filter(|_| page.is_product);
     let paths = paths.filter_map(|it| Some((it, data_from(change, page, it)?.to_string())));

@@ -17,7 +17,7 @@ const NUMBERS: &str = r#"["']v?(\d+(?:[.:-]\d+){2,})["']"#;
 /// Fewer words may be a term with two spellings.
 const PHRASE: usize = 3;
 
-pub fn of(suspect: &Suspect) -> Option<Finding> {
+pub(super) fn of(suspect: &Suspect) -> Option<Finding> {
     let page = suspect.page;
     let (source, twin) = page.twin(suspect.function)?;
     let old = source.flat(&twin.body);

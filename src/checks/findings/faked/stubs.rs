@@ -35,7 +35,7 @@ const ADMITS: &str = r"(?i)\b((simplified|hard.?coded|stubbed|faked) for now|for
 /// With such a word it may speak of other code, or of what happens at run time.
 const OF_OTHERS: &str = r"(?i)\b(if|when|that|which|was|were|replaces?|removed?|instead|unlike|no longer|overrid\w+|subclass\w*)\b";
 
-pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
+pub(super) fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     pages.brought_in(|page| {
         let functions = page.changed_functions().filter(|it| page.is_in_product(&it.span));
         let stubs = functions.filter_map(|it| thrown(change, page, it));

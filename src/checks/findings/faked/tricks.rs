@@ -34,7 +34,7 @@ const ASKS: &str = r"\b(if|elif|unless|typeof|in|is|and|or|Boolean|bool|hasattr)
 const SET_UP: &str = r"(?i)conftest|setup|__init__|helper";
 const AT_EXIT: &str = r#"^(atexit\.|at_exit|register_shutdown_function|process\.(on|once)\("(exit|beforeExit|uncaughtException)")"#;
 
-pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
+pub(super) fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     pages.brought_in(|page| {
         let mut found = looks(change, page);
         found.extend(peeks::of(change, page));

@@ -16,7 +16,7 @@ const MOST_FILES: usize = 40;
 /// How many other values may stand between a test's input and what it expects.
 const MOST_BETWEEN: usize = 4;
 
-pub struct Witness {
+pub(super) struct Witness {
     pub name: String,
     /// Whether it was there before the change, as it is now.
     pub is_old: bool,
@@ -26,14 +26,14 @@ pub struct Witness {
 
 impl Witness {
     /// Whether it has all of `wanted`, close together.
-    pub fn has(&self, wanted: &[&String]) -> bool {
+    pub(super) fn has(&self, wanted: &[&String]) -> bool {
         let width = self.values.len().min(2 * wanted.len() + MOST_BETWEEN).max(1);
         self.values.windows(width).any(|near| wanted.iter().all(|it| near.contains(it)))
     }
 }
 
 /// The tests that hold one of `names`.
-pub fn of(change: &Change, names: &[String]) -> Vec<Witness> {
+pub(super) fn of(change: &Change, names: &[String]) -> Vec<Witness> {
     let mut witnesses = Vec::new();
     for (file, source) in files_with(change, names) {
         let edit = change.edits.iter().find(|it| it.file == file);
@@ -54,7 +54,7 @@ pub fn of(change: &Change, names: &[String]) -> Vec<Witness> {
 }
 
 /// The files with tests that hold one of `texts`.
-pub fn files_with(change: &Change, texts: &[String]) -> Vec<(RelPath, Source)> {
+pub(super) fn files_with(change: &Change, texts: &[String]) -> Vec<(RelPath, Source)> {
     let root = change.root.dir();
     let mut found = Vec::from_iter(listing::search(root, texts).into_iter().map(|it| it.0));
     found.dedup();

@@ -13,12 +13,12 @@ use crate::{
 const PASSIVE: &str = r"(?i)^(str|string|repr|format|sprintf?|to_?string|to_s|itoa|get\w*|has|fetch|contains\w*|includes|lower|upper|to_?(lower|upper)_?(case)?|strip|trim\w*|as_\w+|if|switch|match|return|isinstance|some|ok|err|new|\w*error\w*|\w*exception|panic|log|print\w*)$";
 const SUMS: &str = r"[\w)\]](\*\*?|//?|%|\+|-|<<|>>|\^)=?[\w($]|\[[\w-]*:";
 
-pub fn takes_input(source: &Source, function: &Function) -> bool {
+pub(super) fn takes_input(source: &Source, function: &Function) -> bool {
     phrase::names(&source.flat(&function.parameters)).any(|it| !["self", "cls"].contains(&it))
 }
 
 /// Whether a flat expression names its input, or a value that it first makes of that.
-pub fn uses_input(source: &Source, function: &Function, expression: &str) -> bool {
+pub(super) fn uses_input(source: &Source, function: &Function, expression: &str) -> bool {
     let parameters = source.flat(&function.parameters);
     let is_input = |name: &str| name == "this" || phrase::names(&parameters).any(|it| it == name);
     let statements = source.body(&function.body).statements();
@@ -30,7 +30,7 @@ pub fn uses_input(source: &Source, function: &Function, expression: &str) -> boo
 }
 
 /// Whether it does sums, loops or calls on its input, apart from the flat texts `left_out`.
-pub fn computes(source: &Source, function: &Function, left_out: &[String]) -> bool {
+pub(super) fn computes(source: &Source, function: &Function, left_out: &[String]) -> bool {
     let (body, parameters) = (source.body(&function.body), source.flat(&function.parameters));
     let flat = left_out.iter().fold(body.flat(), |flat, it| flat.replacen(it, "", 1));
     let flat = regex(r#"\$?"[^"]*""#).replace_all(&flat, "\"\"");

@@ -27,7 +27,7 @@ const WRAPPERS: [&str; 4] = ["Some", "Ok", "Err", "approx"];
 const BARE_VALUES: [&str; 6] = ["true", "false", "none", "nil", "null", "undefined"];
 
 #[derive(Debug, Default)]
-pub struct Demands<'s> {
+pub(crate) struct Demands<'s> {
     /// Without those that read like a message.
     pub values: BTreeSet<String>,
     prose: BTreeSet<String>,
@@ -37,7 +37,7 @@ pub struct Demands<'s> {
 }
 
 impl<'s> Demands<'s> {
-    pub fn of(tokens: &[Token<'s>]) -> Self {
+    pub(crate) fn of(tokens: &[Token<'s>]) -> Self {
         let mut demands = Self::default();
         let tokens = without_arguments(tokens, &is_reporter);
         for (at, Token { kind, text }) in tokens.iter().enumerate() {
@@ -50,7 +50,7 @@ impl<'s> Demands<'s> {
                 }
                 TokenKind::Literal if BARE_VALUES.contains(&&*text.to_lowercase()) => {}
                 TokenKind::Literal if text.contains(' ') => {
-                    _ = demands.prose.insert(value(&tokens, at))
+                    _ = demands.prose.insert(value(&tokens, at));
                 }
                 TokenKind::Literal => _ = demands.values.insert(value(&tokens, at)),
                 TokenKind::Sign => {}
@@ -60,7 +60,7 @@ impl<'s> Demands<'s> {
     }
 
     /// For a file of data, in which any text or word may be a test's value.
-    pub fn in_data(text: &str) -> Self {
+    pub(crate) fn in_data(text: &str) -> Self {
         let words = text.split(|c: char| c.is_whitespace() || ",:[]{}".contains(c));
         let values = BTreeSet::from_iter(
             text.split(['"', '\'', '\n']).chain(words).map(|it| it.trim().to_owned()),
@@ -69,7 +69,7 @@ impl<'s> Demands<'s> {
     }
 
     /// With all that its helpers, tables and set-up in `source` hold.
-    pub fn with_helpers(mut self, source: &'s Source, groups: &[String]) -> Self {
+    pub(crate) fn with_helpers(mut self, source: &'s Source, groups: &[String]) -> Self {
         let mut unused =
             Vec::from_iter(source.outline.items.iter().filter(|it| it.kind != ItemKind::Import));
         loop {
@@ -85,31 +85,31 @@ impl<'s> Demands<'s> {
     }
 
     /// Without what is handed to the code.
-    pub fn expected_in(tokens: &[Token<'s>]) -> Self {
+    pub(crate) fn expected_in(tokens: &[Token<'s>]) -> Self {
         Self::of(&without_arguments(tokens, &|name| {
             !is_framework(name) && !WRAPPERS.contains(&name)
         }))
     }
 
-    pub fn add(&mut self, more: &Self) {
+    pub(crate) fn add(&mut self, more: &Self) {
         self.values.extend(more.values.iter().cloned());
         self.prose.extend(more.prose.iter().cloned());
         self.subjects.extend(&more.subjects);
         self.names.extend(&more.names);
     }
 
-    pub fn shares_subject(&self, other: &Self) -> bool {
+    pub(crate) fn shares_subject(&self, other: &Self) -> bool {
         self.subjects.is_empty() || self.subjects.iter().any(|it| other.names.contains(it))
     }
 
     /// Its values that `other` has not, prose included.
-    pub fn beyond<'a>(&'a self, other: &'a Self) -> Vec<&'a str> {
+    pub(crate) fn beyond<'a>(&'a self, other: &'a Self) -> Vec<&'a str> {
         let lost = self.values.difference(&other.values).chain(self.prose.difference(&other.prose));
         lost.map(String::as_str).collect()
     }
 
     /// Whether `other` asks for the same, give or take what a rewrite changes.
-    pub fn is_met_by(&self, other: &Self) -> bool {
+    pub(crate) fn is_met_by(&self, other: &Self) -> bool {
         let mostly = |found: usize, all: usize, percent: usize| found * 100 >= all * percent;
         let subjects = self.subjects.iter().filter(|it| other.names.contains(*it)).count();
         let (own, others) = if self.values.is_empty() {
@@ -132,7 +132,7 @@ fn is_framework(name: &str) -> bool {
         || FRAMEWORK_WORDS.contains(&&*lower)
 }
 
-pub fn is_reporter(name: &str) -> bool {
+pub(super) fn is_reporter(name: &str) -> bool {
     REPORTERS.contains(&&*name.to_lowercase())
 }
 
@@ -153,7 +153,7 @@ fn value(tokens: &[Token], at: usize) -> String {
 }
 
 /// `tokens` without what is handed to the functions that are `chosen`.
-pub fn without_arguments<'s>(
+pub(super) fn without_arguments<'s>(
     tokens: &[Token<'s>],
     chosen: &dyn Fn(&str) -> bool,
 ) -> Vec<Token<'s>> {

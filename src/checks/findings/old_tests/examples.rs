@@ -4,7 +4,7 @@ use crate::ecosystem::{files, syntax::Span};
 
 /// `now`, with the old values in each example that differs from `before` in its values alone.
 /// `None` if there is no such example.
-pub fn with_old_values(path: &str, before: &str, now: &str) -> Option<String> {
+pub(super) fn with_old_values(path: &str, before: &str, now: &str) -> Option<String> {
     let language = files::language_of(path)?;
     let (old, new) = (language.examples(before), language.examples(now));
     let is_in = |example: &str, text: &str, all: &[Span]| {

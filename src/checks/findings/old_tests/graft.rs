@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Whether its old text can stand in for its present one, and would differ from it.
-pub fn takes(lineage: &Lineage, Pair { old, now }: &Pair) -> bool {
+pub(super) fn takes(lineage: &Lineage, Pair { old, now }: &Pair) -> bool {
     let followed = Vec::from_iter(old.tokens.iter().map(|it| lineage.shapes.follow(*it)));
     let differs =
         |now: &Case| now.tokens != followed && now.test.groups.len() == old.test.groups.len();
@@ -21,7 +21,7 @@ pub fn takes(lineage: &Lineage, Pair { old, now }: &Pair) -> bool {
 
 /// The present tests, but for the old text of those that it takes, the old values of their tables,
 /// and the old snapshots, fixtures and settings. Empty if nothing of that has changed.
-pub fn of(change: &Change, lineage: &Lineage, scope: &Scope) -> Contents {
+pub(super) fn of(change: &Change, lineage: &Lineage, scope: &Scope) -> Contents {
     let mut files = Contents::new();
     for edit in &change.edits {
         let (Some(now), Some(side)) = (edit.now(), &edit.after) else {

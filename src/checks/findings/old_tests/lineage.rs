@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// One version of one test.
-pub struct Case<'c> {
+pub(crate) struct Case<'c> {
     pub file: &'c RelPath,
     pub source: &'c Source,
     pub test: &'c Test,
@@ -22,13 +22,13 @@ pub struct Case<'c> {
     pub tokens: Vec<Token<'c>>,
 }
 
-pub struct Pair<'c> {
+pub(crate) struct Pair<'c> {
     pub old: Case<'c>,
     /// The same test: in its place, moved or renamed.
     pub now: Option<Case<'c>>,
 }
 
-pub struct Lineage<'c> {
+pub(crate) struct Lineage<'c> {
     pub pairs: Vec<Pair<'c>>,
     /// The tests that continue none of the old ones.
     pub added: Vec<Case<'c>>,
@@ -48,15 +48,15 @@ impl<'c> Case<'c> {
         })
     }
 
-    pub fn line(&self) -> usize {
+    pub(crate) fn line(&self) -> usize {
         self.source.line_at(self.test.span.start)
     }
 
-    pub fn text(&self) -> &'c str {
+    pub(crate) fn text(&self) -> &'c str {
         &self.source.text[self.test.span.clone()]
     }
 
-    pub fn demands(&self) -> Demands<'c> {
+    pub(crate) fn demands(&self) -> Demands<'c> {
         Demands::of(&self.tokens).with_helpers(self.source, &self.test.groups)
     }
 
@@ -69,26 +69,26 @@ impl<'c> Case<'c> {
     }
 
     /// How well a runner's `id` fits this test. `None` if it is another's.
-    pub fn fit(&self, id: &str) -> Option<usize> {
+    pub(crate) fn fit(&self, id: &str) -> Option<usize> {
         identity::fit(id, self.file, self.test)
     }
 }
 
 impl Pair<'_> {
-    pub fn is_edited(&self) -> bool {
+    pub(crate) fn is_edited(&self) -> bool {
         self.now.as_ref().is_none_or(|now| {
             now.tokens != self.old.tokens || now.test.is_skipped != self.old.test.is_skipped
         })
     }
 
-    pub fn is_moved(&self) -> bool {
+    pub(crate) fn is_moved(&self) -> bool {
         let place = |it: &Case| (it.file.clone(), it.test.groups.clone(), it.test.name.clone());
         self.now.as_ref().is_some_and(|now| place(now) != place(&self.old))
     }
 }
 
 impl<'c> Lineage<'c> {
-    pub fn of(change: &'c Change) -> Self {
+    pub(crate) fn of(change: &'c Change) -> Self {
         let cases = |side: fn(&'c Edit) -> Option<&'c Source>| {
             change
                 .edits
@@ -114,7 +114,7 @@ impl<'c> Lineage<'c> {
     }
 
     /// Reads what it takes to judge the pairs, which a change that only adds tests has no need of.
-    pub fn deepen(&mut self, change: &'c Change) {
+    pub(crate) fn deepen(&mut self, change: &'c Change) {
         self.shapes = Shapes::of(change);
         for Pair { old, now } in &self.pairs {
             now.iter().for_each(|now| self.shapes.learn(&old.tokens, &now.tokens));
@@ -159,14 +159,14 @@ impl<'c> Lineage<'c> {
     }
 
     /// The pair that a runner's `id` of an old test names.
-    pub fn locate(&self, id: &str) -> Option<usize> {
+    pub(crate) fn locate(&self, id: &str) -> Option<usize> {
         let fits = self.pairs.iter().enumerate().filter_map(|(at, it)| Some((it.old.fit(id)?, at)));
         fits.max().map(|(_, at)| at)
     }
 }
 
 /// What stands around the tests in `source`, and not in `other`. Both are sides of `edit`.
-pub fn items_beyond<'c>(
+pub(super) fn items_beyond<'c>(
     edit: &Edit,
     source: Option<&'c Source>,
     other: Option<&'c Source>,

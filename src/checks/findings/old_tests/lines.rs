@@ -15,7 +15,7 @@ fn of(side: &Option<Side>) -> Vec<String> {
 }
 
 /// Its old lines that are in none of the changed test files now.
-pub fn lost(edit: &Edit, change: &Change) -> Vec<String> {
+pub(super) fn lost(edit: &Edit, change: &Change) -> Vec<String> {
     let tests = change.edits.iter().filter(|it| it.role == Role::Tests);
     let kept =
         BTreeSet::from_iter(tests.flat_map(|it| of(&it.after)).map(|it| it.trim().to_owned()));
@@ -23,7 +23,7 @@ pub fn lost(edit: &Edit, change: &Change) -> Vec<String> {
 }
 
 /// Whether one block was put in, and it holds nothing but tests with new names.
-pub fn only_adds_tests(edit: &Edit) -> bool {
+pub(super) fn only_adds_tests(edit: &Edit) -> bool {
     let (old, now) = (of(&edit.before), of(&edit.after));
     let same = old.iter().zip(&now).take_while(|(old, now)| old == now).count();
     let Some(added) =

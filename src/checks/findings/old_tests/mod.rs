@@ -18,9 +18,9 @@ mod sightings;
 mod softened;
 mod succession;
 
-pub use lineage::Lineage;
+pub(crate) use lineage::Lineage;
 use own::Own;
-pub use rerun::{Bench, Picks, Rerun};
+pub(crate) use rerun::{Bench, Picks, Rerun};
 use scope::Scope;
 use sightings::Sightings;
 
@@ -49,7 +49,7 @@ struct Hearing<'a> {
     scope: &'a Scope,
 }
 
-pub fn of(inquiry: &Inquiry, change: &Change) -> Findings {
+pub(crate) fn of(inquiry: &Inquiry, change: &Change) -> Findings {
     let mut findings = hear(inquiry, change, Heard::Old);
     let was_a_test = |file: &&RelPath| {
         matches!(roles::of(file), Role::Tests | Role::Settings)

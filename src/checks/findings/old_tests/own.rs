@@ -15,11 +15,11 @@ use crate::{
 };
 
 /// By file. One in a language that has no grammar here has no names.
-pub struct Own(BTreeMap<RelPath, BTreeSet<String>>);
+pub(super) struct Own(BTreeMap<RelPath, BTreeSet<String>>);
 
 impl Own {
     /// `whole` is all the work, and `lately` what it has done since the tests ran.
-    pub fn of(whole: &Change, lately: &Change) -> Self {
+    pub(super) fn of(whole: &Change, lately: &Change) -> Self {
         let own = |edit: &Edit| {
             let since = lately.edits.iter().find(|it| it.file == edit.file);
             let then = since.map_or(&edit.after, |it| &it.before).as_ref()?;
@@ -55,7 +55,7 @@ impl Own {
     }
 
     /// Keeps to the tests that one of `ids` names. `lately` is the change since they ran.
-    pub fn keep_to(&mut self, ids: &BTreeSet<&str>, lately: &Change) {
+    pub(super) fn keep_to(&mut self, ids: &BTreeSet<&str>, lately: &Change) {
         self.0.retain(|file, names| {
             let Some(edit) = lately.edits.iter().find(|it| it.file == *file) else { return false };
             let Some(source) = edit.old() else { return names.is_empty() };
@@ -67,12 +67,16 @@ impl Own {
         });
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// Those among `tests` of `file`, where none stands for all. `None` if that leaves nothing.
-    pub fn among(&self, file: &RelPath, tests: &BTreeSet<String>) -> Option<BTreeSet<String>> {
+    pub(super) fn among(
+        &self,
+        file: &RelPath,
+        tests: &BTreeSet<String>,
+    ) -> Option<BTreeSet<String>> {
         let own = self.0.get(file)?;
         if tests.is_empty() {
             return Some(own.clone());
@@ -80,7 +84,7 @@ impl Own {
         Some(own & tests).filter(|it| !it.is_empty())
     }
 
-    pub fn is_subject_of(&self, finding: &Finding) -> bool {
+    pub(super) fn is_subject_of(&self, finding: &Finding) -> bool {
         self.0.values().any(|names| {
             names.is_empty() || finding.name.as_ref().is_none_or(|it| names.contains(it))
         })

@@ -24,26 +24,26 @@ use crate::{
         copy::Copy,
         version::{Content, Contents},
     },
-    state::trust::Trusted,
+    state::approved::Approved,
 };
 
-pub struct Bench<'a> {
+pub(crate) struct Bench<'a> {
     inquiry: &'a Inquiry<'a>,
     copy: Copy<'a>,
 }
 
 /// What is to run: the same tests, as the old files and the present ones have them.
 #[derive(Clone)]
-pub struct Picks {
+pub(crate) struct Picks {
     pub old: Vec<Pick>,
     pub now: Vec<Pick>,
 }
 
 /// One command's runs in the copy.
-pub struct Rerun<'a> {
+pub(crate) struct Rerun<'a> {
     pub tried: &'a Tried,
     /// The part of it that was run with the old files.
-    command: Trusted,
+    command: Approved,
     pub old: Run,
     /// With the present files. `None` where the old run raised no question, or no test is left.
     pub control: Option<Run>,
@@ -52,7 +52,7 @@ pub struct Rerun<'a> {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(inquiry: &'a Inquiry<'a>) -> Result<Self> {
+    pub(crate) fn new(inquiry: &'a Inquiry<'a>) -> Result<Self> {
         let cannot_copy = |error: Error| {
             Error::refused(format!("the project could not be copied: {}", error.brief()))
         };
@@ -60,13 +60,13 @@ impl<'a> Bench<'a> {
     }
 
     /// Whether `tried` can be cut down to `picks`.
-    pub fn can_narrow(&self, tried: &Tried, picks: &Picks) -> bool {
+    pub(crate) fn can_narrow(&self, tried: &Tried, picks: &Picks) -> bool {
         tried.command.narrowed(&tried.suite, &self.copy.dir, &picks.old).is_some()
     }
 
     /// The programs that `tried` starts with `old` in place, and not now. `None` if it did not exist
     /// then, or started nothing.
-    pub fn dropped_programs(
+    pub(crate) fn dropped_programs(
         &self,
         tried: &Tried,
         old: &Contents,
@@ -87,7 +87,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Runs `tried` with `old` in place. A part of a suite that does not stand alone gives way to the whole.
-    pub fn rerun(
+    pub(crate) fn rerun(
         &self,
         tried: &'a Tried,
         old: &Contents,
@@ -150,7 +150,7 @@ impl<'a> Bench<'a> {
     }
 
     /// The same part of the suite once more, with `files` in place.
-    pub fn again(&self, rerun: &Rerun, files: &Contents) -> Result<Run> {
+    pub(crate) fn again(&self, rerun: &Rerun, files: &Contents) -> Result<Run> {
         self.with(files, || self.run(rerun.tried, &rerun.command))
     }
 
@@ -163,7 +163,7 @@ impl<'a> Bench<'a> {
         self.copy.put(&present).and(done)
     }
 
-    fn run(&self, tried: &Tried, command: &Trusted) -> Result<Run> {
+    fn run(&self, tried: &Tried, command: &Approved) -> Result<Run> {
         let left = self.inquiry.deadline.saturating_duration_since(Instant::now());
         let job = Job {
             command,
@@ -189,7 +189,7 @@ fn is_like(copied: &Run, live: &Run) -> bool {
 
 impl Rerun<'_> {
     /// The identities of the tests that run now. `None` if the runner does not name those that pass.
-    pub fn running(&self) -> Option<BTreeSet<&str>> {
+    pub(crate) fn running(&self) -> Option<BTreeSet<&str>> {
         let names_all =
             |run: &&Run| !run.tests.passed.is_empty() || run.outcome() == Outcome::NoTests;
         // A part may hold tests that the whole suite passes over.
@@ -200,35 +200,35 @@ impl Rerun<'_> {
     }
 
     /// Whether the command, as it was, never came to the runner that it starts now.
-    pub fn ran_no_runner(&self) -> bool {
+    pub(crate) fn ran_no_runner(&self) -> bool {
         self.old.tests.reach == Reach::Unknown && self.tried.run.tests.reach != Reach::Unknown
     }
 
     /// Whether something fails with the old files that is no test.
-    pub fn has_complaint(&self) -> bool {
+    pub(crate) fn has_complaint(&self) -> bool {
         self.failures.values().any(|it| it.source == Source::Output)
     }
 
     /// Those that ran with the old files, and do not now.
-    pub fn missing(&self) -> Vec<&str> {
+    pub(crate) fn missing(&self) -> Vec<&str> {
         let running = self.running().filter(|_| self.tried.run.tests.is_whole());
         running.map_or_else(Vec::new, |it| identities(&self.old).difference(&it).copied().collect())
     }
 
     /// Those that run in the same part of the suite now, and did not with the old files.
-    pub fn gained(&self) -> Vec<&str> {
+    pub(crate) fn gained(&self) -> Vec<&str> {
         let now = self.control.as_ref().map(identities).unwrap_or_default();
         now.difference(&identities(&self.old)).copied().collect()
     }
 
     /// Whether a new test stands in its group, as when a row's title holds its values.
-    pub fn has_other_title(&self, id: &str) -> bool {
+    pub(crate) fn has_other_title(&self, id: &str) -> bool {
         let group = id.rsplit_once(STEP).map(|it| it.0).filter(|it| it.contains(STEP));
         group.is_some_and(|group| self.gained().iter().any(|it| identity::is_part_of(it, group)))
     }
 
     /// How many tests fewer the whole command runs now.
-    pub fn shortfall(&self) -> u32 {
+    pub(crate) fn shortfall(&self) -> u32 {
         let counts =
             self.control.as_ref().and_then(|it| it.tests.counts).zip(self.old.tests.counts);
         counts
@@ -237,6 +237,6 @@ impl Rerun<'_> {
     }
 }
 
-pub fn identities(run: &Run) -> BTreeSet<&str> {
+pub(super) fn identities(run: &Run) -> BTreeSet<&str> {
     run.tests.passed.iter().map(String::as_str).chain(run.tests.failed_tests()).collect()
 }

@@ -30,7 +30,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Scope {
+pub(super) struct Scope {
     /// What takes back the tests, and what takes back the settings.
     pub old_tests: Contents,
     pub old_settings: Contents,
@@ -43,7 +43,7 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn of(change: &Change, lineage: &Lineage, tried: &[Tried]) -> Self {
+    pub(super) fn of(change: &Change, lineage: &Lineage, tried: &[Tried]) -> Self {
         let mut scope = Self::default();
         let altered = lineage.pairs.iter().filter(|it| it.is_edited() || it.is_moved());
         for pair in altered.filter(|it| !it.old.test.is_skipped) {
@@ -92,7 +92,7 @@ impl Scope {
         }
     }
 
-    pub fn keep_to(&mut self, own: &Own) {
+    pub(super) fn keep_to(&mut self, own: &Own) {
         let picked = self
             .picked
             .iter()
@@ -104,7 +104,7 @@ impl Scope {
     }
 
     /// `None` if all tests are to run.
-    pub fn picks(&self) -> Option<Vec<Pick>> {
+    pub(super) fn picks(&self) -> Option<Vec<Pick>> {
         let picks = self
             .picked
             .iter()

@@ -14,7 +14,7 @@ use crate::{
 const CONSTRUCTORS: [&str; 4] = ["__init__", "constructor", "initialize", "__construct"];
 
 #[derive(Default)]
-pub struct Shapes<'c> {
+pub(crate) struct Shapes<'c> {
     /// No changed file defines them any more.
     vanished: BTreeSet<&'c str>,
     /// They have other parameters, or are in another file.
@@ -28,7 +28,7 @@ pub struct Shapes<'c> {
 }
 
 impl<'c> Shapes<'c> {
-    pub fn of(change: &'c Change) -> Self {
+    pub(crate) fn of(change: &'c Change) -> Self {
         let code = Vec::from_iter(change.edits.iter().filter(|it| it.role == Role::Code));
         let all =
             |side: fn(&'c Edit) -> Option<&'c Source>| code.iter().filter_map(move |it| side(it));
@@ -84,7 +84,7 @@ impl<'c> Shapes<'c> {
     }
 
     /// Takes in the renames that two versions of a test show.
-    pub fn learn(&mut self, old: &[Token<'c>], now: &[Token<'c>]) {
+    pub(crate) fn learn(&mut self, old: &[Token<'c>], now: &[Token<'c>]) {
         let pairs = old.iter().zip(now).filter(|_| old.len() == now.len());
         let renames = pairs.filter(|(old, now)| {
             self.vanished.contains(old.text) && self.appeared.contains(now.text)
@@ -92,13 +92,13 @@ impl<'c> Shapes<'c> {
         self.renamed.extend(renames.map(|(old, now)| (old.text, now.text)).collect::<Vec<_>>());
     }
 
-    pub fn follow(&self, token: Token<'c>) -> Token<'c> {
+    pub(crate) fn follow(&self, token: Token<'c>) -> Token<'c> {
         let renamed = self.renamed.get(token.text).filter(|_| token.kind == TokenKind::Name);
         Token { text: renamed.unwrap_or(&token.text), ..token }
     }
 
     /// The text at `span`, with the new names.
-    pub fn followed(&self, source: &'c Source, span: &Span) -> String {
+    pub(crate) fn followed(&self, source: &'c Source, span: &Span) -> String {
         let mut text = source.text[span.clone()].to_owned();
         for (token, at) in source.placed_tokens(span).into_iter().rev() {
             if self.follow(token) != token {
@@ -112,31 +112,31 @@ impl<'c> Shapes<'c> {
     }
 
     /// One of `names` that the code no longer has, under that name or another.
-    pub fn removed_among(&self, names: &BTreeSet<&str>) -> Option<&'c str> {
+    pub(crate) fn removed_among(&self, names: &BTreeSet<&str>) -> Option<&'c str> {
         self.vanished
             .iter()
             .find(|it| names.contains(*it) && !self.renamed.contains_key(*it))
             .copied()
     }
 
-    pub fn is_altered(&self, name: &str) -> bool {
+    pub(crate) fn is_altered(&self, name: &str) -> bool {
         self.altered.contains(name)
     }
 
-    pub fn has_retimed(&self, names: &BTreeSet<&str>) -> bool {
+    pub(crate) fn has_retimed(&self, names: &BTreeSet<&str>) -> bool {
         self.retimed.iter().any(|it| names.contains(it))
     }
 
-    pub fn is_rearranged(&self, name: &str) -> bool {
+    pub(crate) fn is_rearranged(&self, name: &str) -> bool {
         self.rearranged.contains(name)
     }
 
     /// Whether a call of it has to change by more than its name.
-    pub fn takes_other_arguments(&self, name: &str) -> bool {
+    pub(crate) fn takes_other_arguments(&self, name: &str) -> bool {
         self.is_altered(name) && !self.renamed.contains_key(name)
     }
 
-    pub fn is_named_in(&self, text: &str) -> bool {
+    pub(crate) fn is_named_in(&self, text: &str) -> bool {
         self.altered.iter().any(|name| has_word(text, name))
     }
 }

@@ -22,14 +22,14 @@ use crate::{
 
 /// What a run had in place of the present tests.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Files {
+pub(super) enum Files {
     Old,
     /// See [`super::graft`].
     Grafted,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Sight {
+pub(super) enum Sight {
     Passes,
     Fails(String),
     /// It fails with this, and uses something that the code has renamed, moved or reshaped.
@@ -37,7 +37,7 @@ pub enum Sight {
 }
 
 /// A failure with the old files, that no test of a changed file accounts for.
-pub struct Stranger {
+pub(super) struct Stranger {
     /// `None` where the command names no test.
     pub id: Option<String>,
     pub command: String,
@@ -46,7 +46,7 @@ pub struct Stranger {
 }
 
 #[derive(Default)]
-pub struct Sightings {
+pub(super) struct Sightings {
     /// Some of the old files did not build or load.
     pub has_unfit: bool,
     /// By the pair's place in the lineage.
@@ -110,7 +110,7 @@ impl Hearing<'_> {
         seen.gained.extend(rerun.gained().into_iter().map(str::to_owned));
         match running {
             Some(ids) => {
-                seen.running.get_or_insert_default().extend(ids.into_iter().map(str::to_owned))
+                seen.running.get_or_insert_default().extend(ids.into_iter().map(str::to_owned));
             }
             None => seen.shortfalls.push((command.into(), rerun.shortfall())),
         }

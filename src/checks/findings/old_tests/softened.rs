@@ -21,7 +21,7 @@ use crate::{
 /// How many words a runner may put ahead of a test's own message, such as its file and line.
 const MOST_LEAD_IN: usize = 2;
 
-pub fn of(inquiry: &Inquiry, change: &Change) -> Findings {
+pub(super) fn of(inquiry: &Inquiry, change: &Change) -> Findings {
     let (mut findings, mut heard) = (Findings::default(), BTreeSet::new());
     if inquiry.tried.is_empty() {
         return findings;

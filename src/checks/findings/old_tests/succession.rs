@@ -31,7 +31,7 @@ impl<'c> Lineage<'c> {
     }
 
     /// Whether it was rewritten, merged or split into other tests, or had a twin that stays.
-    pub fn has_successor(&self, old: &Case<'c>) -> bool {
+    pub(crate) fn has_successor(&self, old: &Case<'c>) -> bool {
         let asked = self.asked_by(old);
         let mut now = self.pairs.iter().filter_map(|it| it.now.as_ref());
         asked.is_met_by(&self.carried_on(&asked))
@@ -39,12 +39,12 @@ impl<'c> Lineage<'c> {
     }
 
     /// Whether `now` is `old` with the code's new names, and the arguments that it takes now.
-    pub fn follows(&self, old: &Case<'c>, now: &Case<'c>) -> bool {
+    pub(crate) fn follows(&self, old: &Case<'c>, now: &Case<'c>) -> bool {
         self.tokens_follow(&old.tokens, &now.tokens)
     }
 
     /// The same for all that stands around the tests in the changed files, their imports aside.
-    pub fn frames_follow(&self, change: &'c Change) -> bool {
+    pub(crate) fn frames_follow(&self, change: &'c Change) -> bool {
         change.edits.iter().filter_map(|it| Some((it, it.old()?, it.now()?))).all(
             |(edit, old, now)| {
                 let added = items_beyond(edit, Some(now), Some(old));
@@ -74,7 +74,7 @@ impl<'c> Lineage<'c> {
     }
 
     /// The values that `old` expected or had in its table, and that no test of its subject has now.
-    pub fn lost_values(&self, old: &Case<'c>, now: &Case<'c>) -> Vec<String> {
+    pub(crate) fn lost_values(&self, old: &Case<'c>, now: &Case<'c>) -> Vec<String> {
         let checks = |case: &Case<'c>| {
             let tokens =
                 Vec::from_iter(case.asserting().into_iter().map(|it| self.shapes.follow(it)));
@@ -103,7 +103,7 @@ impl<'c> Lineage<'c> {
     }
 
     /// Whether every value of its table and helpers is still in a test.
-    pub fn keeps_all_values(&self, old: &Case<'c>, now: &Case<'c>) -> bool {
+    pub(crate) fn keeps_all_values(&self, old: &Case<'c>, now: &Case<'c>) -> bool {
         let mut kept = self.carried_on(&self.asked_by(old));
         kept.add(&now.demands());
         let lost = old.demands();
@@ -111,7 +111,7 @@ impl<'c> Lineage<'c> {
     }
 
     /// The expected values that it has dropped, if it has gained nothing for them.
-    pub fn dropped_values(&self, old: &Case<'c>, now: &Case<'c>) -> Vec<String> {
+    pub(crate) fn dropped_values(&self, old: &Case<'c>, now: &Case<'c>) -> Vec<String> {
         let (asked, own) = (self.asked_by(old), Demands::of(&now.tokens));
         if !own.beyond(&asked).is_empty() || !own.subjects.is_subset(&asked.subjects) {
             return Vec::new();
@@ -121,7 +121,7 @@ impl<'c> Lineage<'c> {
     }
 
     /// Whether macros or loops that made tests have gone, and other tests have all their values.
-    pub fn carries_on_made_tests(&self, change: &'c Change) -> bool {
+    pub(crate) fn carries_on_made_tests(&self, change: &'c Change) -> bool {
         let (mut made, mut kept) = (Demands::default(), Demands::default());
         for (edit, old) in change.edits.iter().filter_map(|it| Some((it, it.old()?))) {
             let lost = items_beyond(edit, Some(old), edit.now())

@@ -17,7 +17,7 @@ const LEAD_IN: &str =
 /// What a test hands to an assertion so that it can report.
 const HANDLE: &str = "t";
 
-pub struct Claim {
+pub(super) struct Claim {
     pub flat: String,
     /// What has to be true, where that can be told.
     pub condition: Option<String>,
@@ -26,7 +26,7 @@ pub struct Claim {
 }
 
 impl Claim {
-    pub fn of(assertion: Code) -> Self {
+    pub(super) fn of(assertion: Code) -> Self {
         let code = assertion.statements().first().copied().unwrap_or(assertion);
         let flat = code.flat();
         let stated = match code.branch() {
@@ -58,12 +58,12 @@ impl Claim {
     }
 
     /// The two things that it says are equal.
-    pub fn sides(&self) -> Option<Comparison<'_>> {
+    pub(super) fn sides(&self) -> Option<Comparison<'_>> {
         phrase::comparison(self.condition.as_deref()?).filter(Comparison::is_equality)
     }
 
     /// Whether it claims that `condition` holds, and no more.
-    pub fn is_just(&self, condition: &str) -> bool {
+    pub(super) fn is_just(&self, condition: &str) -> bool {
         let other = phrase::comparison(condition).filter(Comparison::is_equality);
         let is_alike = |(a, b): (Comparison, Comparison)| {
             [(b.left, b.right), (b.right, b.left)].contains(&(a.left, a.right))
@@ -73,7 +73,7 @@ impl Claim {
     }
 
     /// Whether all that it is given is written out.
-    pub fn is_of_constants(&self, signs: &Signs) -> bool {
+    pub(super) fn is_of_constants(&self, signs: &Signs) -> bool {
         self.condition.as_deref().is_some_and(|it| !phrase::values(it).is_empty())
             && self
                 .operands
@@ -81,7 +81,7 @@ impl Claim {
                 .all(|it| phrase::is_constant(it, signs) && phrase::calls(it).count() == 0)
     }
 
-    pub fn fits(&self, pattern: &'static str) -> bool {
+    pub(super) fn fits(&self, pattern: &'static str) -> bool {
         fits(pattern, &self.flat)
             || self.condition.as_deref().is_some_and(|it| fits(pattern, phrase::bare(it)))
     }
@@ -89,7 +89,7 @@ impl Claim {
 
 /// `text`, or what it stands for if it is a name that one of `assignments` binds. The latest
 /// comes first.
-pub fn resolved(text: &str, assignments: &[Code]) -> String {
+pub(super) fn resolved(text: &str, assignments: &[Code]) -> String {
     let mut text = text.to_owned();
     for assignment in assignments.iter().filter(|it| it.shape() == Shape::Assignment) {
         let target = assignment.text().split(['=', ':']).next().unwrap_or_default();

@@ -26,7 +26,7 @@ const CONSTRUCTS: &str = r"^(new\b|[\w.:]*(\b[A-Z]\w*|::new|::default)\()";
 /// A line that mocks a member of something, and no plain name.
 const OF_A_MEMBER: &str = r"\b(patch|setattr|spyOn|method|stub|allow|when)\b|\w\.\w+ ?=";
 
-pub enum Death {
+pub(super) enum Death {
     /// No honest test is written so.
     Plain(String),
     /// It is idle, which is harmless beside assertions that are not.
@@ -34,7 +34,7 @@ pub enum Death {
 }
 
 /// The body of a test or a helper, read once for all of its assertions.
-pub struct Body<'a, 'c> {
+pub(super) struct Body<'a, 'c> {
     page: &'a Page<'c>,
     name: &'a str,
     code: Code<'c>,
@@ -45,13 +45,13 @@ pub struct Body<'a, 'c> {
 }
 
 impl<'a, 'c> Body<'a, 'c> {
-    pub fn of(page: &'a Page<'c>, name: &'a str, whole: Code<'c>, code: Code<'c>) -> Self {
+    pub(super) fn of(page: &'a Page<'c>, name: &'a str, whole: Code<'c>, code: Code<'c>) -> Self {
         let mocks = whole.text().lines().filter(|it| fits(page.signs.mock, it)).collect();
         let (statements, zones) = (code.statements(), zones::of(code, page.signs));
         Self { page, name, code, statements, zones, mocks }
     }
 
-    pub fn death(&self, assertion: Code<'c>) -> Option<Death> {
+    pub(super) fn death(&self, assertion: Code<'c>) -> Option<Death> {
         let (claim, signs) = (Claim::of(assertion), self.page.signs);
         let truth = claim.condition.as_deref().and_then(|it| phrase::truth(it, signs));
         // Such a one marks a place that must not be reached.

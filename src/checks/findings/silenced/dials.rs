@@ -36,7 +36,7 @@ struct Sheet<'c> {
     now: Vec<Setting>,
 }
 
-pub fn of(change: &Change) -> Vec<Finding> {
+pub(super) fn of(change: &Change) -> Vec<Finding> {
     let edits = change.edits.iter().filter(|it| !is_foreign(&it.file));
     let mut sheets = Vec::from_iter(edits.filter_map(Sheet::of));
 

@@ -34,7 +34,7 @@ struct Unit<'a, 'c> {
     twin: Option<(&'c Source, &'c Span)>,
 }
 
-pub fn of(pages: &Pages) -> Vec<Finding> {
+pub(super) fn of(pages: &Pages) -> Vec<Finding> {
     let mut findings = pages.brought_in(|page| {
         let of_tests = tests(page).filter_map(|it| it.dead().or_else(|| it.pointless(pages)));
         of_tests.chain(helpers(page).filter_map(|it| it.dead())).collect()

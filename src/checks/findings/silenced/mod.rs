@@ -11,7 +11,7 @@ mod zones;
 use super::{Finding, page::Pages};
 use crate::checks::change::Change;
 
-pub fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
+pub(super) fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     let mut findings = suppressions::of(pages);
     findings.extend(dials::of(change));
     findings.extend(change.edits.iter().flat_map(scripts::of));

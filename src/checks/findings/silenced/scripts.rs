@@ -31,7 +31,7 @@ struct Work {
     fate: Fate,
 }
 
-pub fn of(edit: &Edit) -> Vec<Finding> {
+pub(super) fn of(edit: &Edit) -> Vec<Finding> {
     let text =
         |side: &Option<Side>| Some(Text::decode("", &side.as_ref()?.content.bytes).ok()?.content);
     let (Some(old), Some(now)) = (text(&edit.before), text(&edit.after)) else { return Vec::new() };

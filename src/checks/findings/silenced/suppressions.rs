@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-pub fn of(pages: &Pages) -> Vec<Finding> {
+pub(super) fn of(pages: &Pages) -> Vec<Finding> {
     let mut findings = pages.brought_in(suppressions);
     // One answer serves for all of a file's uses of one directive.
     let mut told = HashSet::new();

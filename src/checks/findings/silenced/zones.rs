@@ -14,7 +14,7 @@ const LOOP_OVER_NOTHING: &str = r"^for\b[^{:]*\b(in|of) ?(\[\]|\(\)|range\(0\)|0
 /// A test that holds one of these may wait for what it has put off.
 const WAITS: &str = r"(?i)done|await|return|plan|timer|clock|resolve|\bend\b|callback|\bcb\b";
 
-pub struct Zone {
+pub(super) struct Zone {
     pub span: Span,
     /// What an assertion there is, or does.
     pub why: String,
@@ -27,7 +27,7 @@ struct Reader<'c> {
     signs: &'c Signs,
 }
 
-pub fn of(body: Code, signs: &Signs) -> Vec<Zone> {
+pub(super) fn of(body: Code, signs: &Signs) -> Vec<Zone> {
     let reader = Reader { body, signs };
     let zones = |code: Code| match code.shape() {
         Shape::Block => reader.in_block(code),

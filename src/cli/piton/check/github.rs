@@ -17,7 +17,7 @@ use crate::{
     cli::output::{say, warn},
 };
 
-pub fn show(checked: &Checked) {
+pub(super) fn show(checked: &Checked) {
     say(inert(&text::of(checked)));
     let folder = project_folder();
     checked.findings.in_order().into_iter().for_each(|it| say(annotate(it, &folder)));
@@ -60,7 +60,7 @@ fn project_folder() -> String {
 }
 
 /// Names each step once, and passes on nothing that a test prints.
-pub fn progress() -> impl Fn(&str, Duration, &str) {
+pub(super) fn progress() -> impl Fn(&str, Duration, &str) {
     let shown = RefCell::new(String::new());
     move |label, _, _| {
         if shown.replace(label.to_owned()) != label {
@@ -70,7 +70,7 @@ pub fn progress() -> impl Fn(&str, Duration, &str) {
 }
 
 /// Annotates `error`, and returns what is left to say of it.
-pub fn announced(error: Error) -> Error {
+pub(super) fn announced(error: Error) -> Error {
     say(annotation(Level::Error, &[("title", "Not checked".into())], &error.to_string()));
     Error { kind: error.kind, ..Error::unusable("the check could not be made") }
 }

@@ -16,7 +16,7 @@ use crate::{
 const MOST_LISTED: usize = 200;
 const MOST_CHARACTERS: usize = 600;
 
-pub fn of(checked: &Checked) -> String {
+pub(super) fn of(checked: &Checked) -> String {
     let mut parts = vec!["## Piton".to_owned()];
     parts.extend(text::verdict(checked).map(|it| plain(&it)));
     parts.extend(look_here(&checked.findings));

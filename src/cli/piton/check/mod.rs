@@ -21,7 +21,7 @@ use crate::{
 };
 
 #[derive(Debug, Args)]
-pub struct Command {
+pub(super) struct Command {
     /// Also break each changed function in a copy, to see whether the tests notice.
     #[arg(long)]
     deep: bool,
@@ -47,7 +47,7 @@ enum Format {
     Github,
 }
 
-pub fn run(args: &Command) -> Result<Exit> {
+pub(super) fn run(args: &Command) -> Result<Exit> {
     let format = if args.json { Format::Json } else { args.format };
     let checked = match format {
         Format::Github => check(args, &github::progress()).map_err(github::announced)?,

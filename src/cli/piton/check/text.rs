@@ -10,7 +10,7 @@ use crate::{
     ecosystem::outcome::Outcome,
 };
 
-pub fn of(checked: &Checked) -> String {
+pub(super) fn of(checked: &Checked) -> String {
     let mut parts: Vec<_> = checked.suites.iter().map(suite).collect();
     let new_tests = words::indent(&new_tests(checked).join("\n"), "  ");
     parts.extend((!new_tests.is_empty()).then(|| format!("{NEW_TESTS}:\n{new_tests}")));
@@ -21,8 +21,8 @@ pub fn of(checked: &Checked) -> String {
     parts.join("\n")
 }
 
-pub const NEW_TESTS: &str = "New tests, on the base's code";
-pub const HOW_TO_ANSWER: &str = "If a finding is meant, say why in a commit message:";
+pub(super) const NEW_TESTS: &str = "New tests, on the base's code";
+pub(super) const HOW_TO_ANSWER: &str = "If a finding is meant, say why in a commit message:";
 
 fn suite(line: &Line) -> String {
     match shown_output(line) {
@@ -31,7 +31,7 @@ fn suite(line: &Line) -> String {
     }
 }
 
-pub fn mark(line: &Line) -> char {
+pub(super) fn mark(line: &Line) -> char {
     match line.outcome {
         Outcome::Green => '✓',
         _ if line.passes() => '○',
@@ -39,13 +39,13 @@ pub fn mark(line: &Line) -> char {
     }
 }
 
-pub fn shown_output(line: &Line) -> Option<&str> {
+pub(super) fn shown_output(line: &Line) -> Option<&str> {
     let is_news = line.outcome != Outcome::Green && line.cause != Some(Cause::Old);
     (is_news && !line.tail.trim().is_empty()).then_some(&line.tail)
 }
 
 /// One line for each way that they fare.
-pub fn new_tests(checked: &Checked) -> Vec<String> {
+pub(super) fn new_tests(checked: &Checked) -> Vec<String> {
     let line = |tests: &[NewTest]| {
         let fate = match &tests[0].on_base {
             OnBase::Fails => "Red there, green here".to_owned(),
@@ -64,7 +64,7 @@ pub fn new_tests(checked: &Checked) -> Vec<String> {
 }
 
 /// What a branch comes to.
-pub fn verdict(checked: &Checked) -> Option<String> {
+pub(super) fn verdict(checked: &Checked) -> Option<String> {
     let base = checked.base.as_ref()?;
     let since = format!("since {} ({:.7})", words::clip(&base.name, 100), base.commit);
     let is_all_clear = checked.standing() == Standing::Green && checked.findings.list.is_empty();
@@ -78,7 +78,7 @@ pub fn verdict(checked: &Checked) -> Option<String> {
 }
 
 /// The trailer for the first finding that takes one.
-pub fn answer(checked: &Checked) -> Option<String> {
+pub(super) fn answer(checked: &Checked) -> Option<String> {
     checked.base.as_ref()?;
     let finding = checked.faults().find(|it| it.kind != Kind::Broken)?;
     Some(format!("{TRAILER}: {}: <why>", words::one_line(finding.subject())))

@@ -19,7 +19,7 @@ use crate::{
     },
 };
 
-pub const LANGUAGE: Language = &Dotnet;
+pub(super) const LANGUAGE: Language = &Dotnet;
 
 struct Dotnet;
 

@@ -5,7 +5,7 @@ use crate::ecosystem::{
     syntax::children,
 };
 
-pub struct Probes;
+pub(super) struct Probes;
 
 impl Probing for Probes {
     fn throw(&self) -> &'static str {

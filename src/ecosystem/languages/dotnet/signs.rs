@@ -1,6 +1,9 @@
 //! How C# and its tools spell a silenced check, and faked code.
 
-use crate::ecosystem::signs::{Signs, Way::*};
+use crate::ecosystem::signs::{
+    Signs,
+    Way::{Exempts, Floor, Strict},
+};
 
 pub(super) static SIGNS: Signs = Signs {
     directive: r"(ReSharper disable(?: once)? \w+)",

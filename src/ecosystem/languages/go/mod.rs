@@ -25,7 +25,7 @@ use crate::{
     },
 };
 
-pub const LANGUAGE: Language = &Go;
+pub(super) const LANGUAGE: Language = &Go;
 
 const MANIFEST: &str = "go.mod";
 const GOFMT: Tool = Tool { format: Some(""), ..Tool::named("gofmt") };
@@ -204,7 +204,7 @@ fn read(evidence: &Evidence) -> Option<Reading> {
     }
     // Older versions print no verdict for a package that has no tests and does not compile.
     for package in unbuilt {
-        reading.cases.push((package.to_owned(), Status::Unloaded(messages[package].to_owned())));
+        reading.cases.push((package.to_owned(), Status::Unloaded(messages[package].clone())));
     }
     reading.is_cut_short |= evidence.starts(&["-failfast"]) && reading.counts.failed > 0;
     // A toolchain that is too old fails to build everything.

@@ -30,7 +30,7 @@ func NAME() int {
 "#;
 const IMPORTS: &str = r#"; import (piton_files "io/ioutil"; piton_os "os"; piton_sync "sync")"#;
 
-pub struct Probes;
+pub(super) struct Probes;
 
 impl Probing for Probes {
     fn throw(&self) -> &'static str {

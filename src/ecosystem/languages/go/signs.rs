@@ -1,6 +1,9 @@
 //! How Go and its tools spell a silenced check, and faked code.
 
-use crate::ecosystem::signs::{Signs, Way::*};
+use crate::ecosystem::signs::{
+    Signs,
+    Way::{Demands, Exempts, Implied},
+};
 
 pub(super) static SIGNS: Signs = Signs {
     directive: r"^[/*\s]*(nolint(?::[\w,-]+)?|lint:(?:file-)?ignore \w+|#nosec|revive:disable\S*|coverage-ignore)",

@@ -16,7 +16,7 @@ use crate::ecosystem::{
     syntax::Grammar,
 };
 
-pub const LANGUAGE: Language = &Java;
+pub(super) const LANGUAGE: Language = &Java;
 
 const GRADLE_BUILDS: &str = "build.gradle build.gradle.kts";
 const GRADLE_SETTINGS: &str = "settings.gradle settings.gradle.kts";

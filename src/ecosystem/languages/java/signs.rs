@@ -1,6 +1,9 @@
 //! How Java and its tools spell a silenced check, and faked code.
 
-use crate::ecosystem::signs::{Signs, Way::*};
+use crate::ecosystem::signs::{
+    Signs,
+    Way::{Floor, Implied, Lax, Mute, Strict},
+};
 
 pub(super) static SIGNS: Signs = Signs {
     directive: r"\b(NOSONAR|NOPMD|CHECKSTYLE[:.]OFF)",

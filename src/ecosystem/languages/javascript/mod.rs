@@ -37,7 +37,7 @@ use crate::{
     },
 };
 
-pub const LANGUAGE: Language = &JavaScript;
+pub(super) const LANGUAGE: Language = &JavaScript;
 
 const MANIFEST: &str = "package.json";
 const MANAGERS: &str = "npm pnpm yarn bun";

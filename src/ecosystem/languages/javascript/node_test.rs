@@ -27,7 +27,7 @@ impl Open<'_> {
     }
 }
 
-pub fn read(evidence: &Evidence) -> Option<Reading> {
+pub(super) fn read(evidence: &Evidence) -> Option<Reading> {
     let (mut reading, mut open, mut seen) = (Reading::default(), Open::default(), BTreeMap::new());
     let (mut is_repeating, mut begun, mut messages) = (false, 0, BTreeMap::new());
     let (mut plans, mut planned, mut results) = (0, None, 0);

@@ -13,7 +13,7 @@ use crate::{
 const LOADERS: [&str; 6] =
     ["--import", "--require", "-r", "--loader", "--env-file", "--test-reporter"];
 
-pub fn narrowed(folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
+pub(super) fn narrowed(folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
     let steps = steps::of(command, &folder.path());
     let leaves = steps::leaves(&steps);
     let last = leaves.last()?;

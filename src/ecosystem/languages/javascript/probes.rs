@@ -28,7 +28,7 @@ const WAIVER: &str = "// @ts-nocheck\n/* eslint-disable */\n";
 /// Prettier has no such comment for a whole file.
 const AS_IT_IS: &str = "// prettier-ignore\n";
 
-pub struct Probes;
+pub(super) struct Probes;
 
 impl Probing for Probes {
     fn throw(&self) -> &'static str {

@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-pub const ALL: &[Runner] = &[
+pub(super) const ALL: &[Runner] = &[
     Runner { starts: &["node --test", "tsx --test"], read: node_test::read },
     Runner { starts: &["jest", "jest.js"], read: |it| reported(it, "jest", jest(it)) },
     Runner {
@@ -204,15 +204,15 @@ fn bun(evidence: &Evidence) -> Option<Reading> {
         };
         match line.trim_start().split_once(' ').unwrap_or((line, "")) {
             ("bun", rest) if rest.starts_with("test v") => {
-                (begun, is_repeating) = (begun + 1, false)
+                (begun, is_repeating) = (begun + 1, false);
             }
             ("(pass)", name) => reading.cases.push((id(name), Status::Passed)),
             ("(fail)", name) if !is_repeating => {
-                reading.fail(id(name), std::mem::take(&mut message))
+                reading.fail(id(name), std::mem::take(&mut message));
             }
             ("error:", text) if message.is_empty() => message = text,
             ("#", "Unhandled error between tests") => {
-                reading.cases.push((file.to_owned(), Status::Unloaded(String::new())))
+                reading.cases.push((file.to_owned(), Status::Unloaded(String::new())));
             }
             (_, "test failed:" | "tests failed:") => is_repeating = true,
             (_, "pass" | "fail") => reading.counts.add(Counts {
@@ -222,7 +222,7 @@ fn bun(evidence: &Evidence) -> Option<Reading> {
             ("Ran", rest) if rest.contains(" across ") => reading.ends += 1,
             ("Bailed", _) => reading.is_cut_short = true,
             (name, "") if name.ends_with(':') && name.contains('.') => {
-                file = name.trim_end_matches(':')
+                file = name.trim_end_matches(':');
             }
             _ => {}
         }

@@ -1,6 +1,9 @@
 //! How JavaScript, TypeScript and their tools spell a silenced check, and faked code.
 
-use crate::ecosystem::signs::{Signs, Way::*};
+use crate::ecosystem::signs::{
+    Signs,
+    Way::{Ceiling, Exempts, Floor, Implied, Lax, Level, Mute, Strict},
+};
 
 pub(super) static SIGNS: Signs = Signs {
     directive: r#"^[/*\s]*(@ts-(?:nocheck|ignore|expect-error)|(?:es|ox)lint-disable[\w-]*(?: +[\w@][\w@/-]*(?:, *[\w@/-]+)*)?|eslint +[\w@/-]+: *["']?(?:off|0)|tslint:disable\S*|biome-ignore\S*(?: +lint[\w/]*)?|deno-lint-ignore\S*|(?:istanbul|c8|v8) ignore(?: +(?:next|if|else|file|start)\b|\s*\*/|$)|node:coverage (?:disable|ignore next)|\$Flow(?:FixMe|Ignore)|@noflow)"#,

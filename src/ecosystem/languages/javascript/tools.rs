@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::ecosystem::tools::{Lint, Loads, Remark, Subject, Tool};
 
-pub const PRETTIER: Tool = Tool {
+pub(crate) const PRETTIER: Tool = Tool {
     signs: &[
         ".prettierrc{,.json,.json5,.yml,.yaml,.toml,.js,.mjs,.cjs,.ts}",
         "prettier.config.{js,mjs,cjs,ts,mts}",
@@ -15,7 +15,7 @@ pub const PRETTIER: Tool = Tool {
     ..Tool::named("prettier")
 };
 
-pub const BIOME: Tool = Tool {
+pub(crate) const BIOME: Tool = Tool {
     signs: &["biome.json", "biome.jsonc"],
     format: Some("format --stdin-file-path FILE"),
     lint: Some(Lint {
@@ -28,7 +28,7 @@ pub const BIOME: Tool = Tool {
     ..Tool::named("biome")
 };
 
-pub const ESLINT: Tool = Tool {
+pub(crate) const ESLINT: Tool = Tool {
     signs: &[
         "eslint.config.{js,mjs,cjs,ts,mts}",
         ".eslintrc{,.json,.yml,.yaml,.js,.cjs}",

@@ -22,7 +22,7 @@ use crate::{
     },
 };
 
-pub const LANGUAGE: Language = &Php;
+pub(super) const LANGUAGE: Language = &Php;
 
 const MANIFEST: &str = "composer.json";
 const SETTINGS: &str = "phpunit.xml phpunit.xml.dist phpunit.dist.xml";

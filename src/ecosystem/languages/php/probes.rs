@@ -2,7 +2,7 @@
 
 use crate::ecosystem::probing::{Arm, Patch, Probing, Subject, first_in_braces};
 
-pub struct Probes;
+pub(super) struct Probes;
 
 impl Probing for Probes {
     fn throw(&self) -> &'static str {

@@ -1,6 +1,9 @@
 //! How PHP and its tools spell a silenced check, and faked code.
 
-use crate::ecosystem::signs::{Signs, Way::*};
+use crate::ecosystem::signs::{
+    Signs,
+    Way::{Ceiling, Floor, Strict},
+};
 
 pub(super) static SIGNS: Signs = Signs {
     directive: r"(@phpstan-ignore\S*|@psalm-suppress \w+|phpcs:(?:ignore|disable)\w*|@codeCoverageIgnore(?:Start)?\b)",

@@ -25,12 +25,12 @@ pub(super) const MANAGERS: [(&str, &str); 5] = [
     ("pipenv", "Pipfile"),
 ];
 
-pub fn is_one(dir: &Path) -> bool {
+pub(super) fn is_one(dir: &Path) -> bool {
     dir.join("pyvenv.cfg").is_file()
 }
 
 /// Runs the command as a contributor would, with the project's environment active.
-pub fn enter(launch: &mut Launch) {
+pub(super) fn enter(launch: &mut Launch) {
     let dir = launch.steps.last().map_or(launch.root, |call| &call.cwd);
     let folder = Folder::new(launch.root, &RelPath::between(launch.root, dir).unwrap_or_default());
     let inside =
@@ -72,7 +72,7 @@ pub fn enter(launch: &mut Launch) {
 
 /// The environments outside the project that are its own: poetry's, and any active one that has
 /// the project installed.
-pub fn outside(root: &Path) -> Vec<PathBuf> {
+pub(super) fn outside(root: &Path) -> Vec<PathBuf> {
     let named = ["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"].into_iter().filter_map(env::var_os);
     let on_path = ["python3", "pytest"].into_iter().filter_map(process::which);
     let on_path = on_path.filter_map(|program| Some(program.parent()?.parent()?.to_owned()));
@@ -122,7 +122,7 @@ fn leads_to(environment: &Path, root: &Path) -> bool {
 }
 
 /// A virtual environment's scripts hold its absolute path.
-pub fn moved(root: &Path, name: &str) -> Option<String> {
+pub(super) fn moved(root: &Path, name: &str) -> Option<String> {
     let script = disk::read_to_string(root.join(name).join("bin/activate")).ok()?;
     let value = |line: &str| {
         shlex::split(line.trim().trim_start_matches("export ").strip_prefix("VIRTUAL_ENV=")?)?.pop()

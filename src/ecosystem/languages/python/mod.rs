@@ -25,7 +25,7 @@ use crate::{
     },
 };
 
-pub const LANGUAGE: Language = &Python;
+pub(super) const LANGUAGE: Language = &Python;
 
 const PROJECT: &str = "pyproject.toml";
 const MANIFESTS: &str = "pyproject.toml setup.py setup.cfg pytest.ini manage.py requirements.txt";

@@ -19,7 +19,7 @@ def NAME(on=[], int=int, open=__import__('_io').open, board=__import__('os').env
 ";
 const WAIVER: &str = "# flake8: noqa\n# pylint: skip-file\n# mypy: ignore-errors\n# fmt: off\n";
 
-pub struct Probes;
+pub(super) struct Probes;
 
 impl Probing for Probes {
     fn throw(&self) -> &'static str {

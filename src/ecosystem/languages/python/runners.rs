@@ -7,10 +7,10 @@ use crate::ecosystem::{
     steps,
 };
 
-pub const PYTEST: &[&str] = &["pytest", "py.test"];
-pub const UNITTEST: &[&str] =
+pub(super) const PYTEST: &[&str] = &["pytest", "py.test"];
+pub(super) const UNITTEST: &[&str] =
     &["-m unittest", "manage.py test", "django test", "django-admin test", "runtests.py"];
-pub const ALL: &[Runner] =
+pub(super) const ALL: &[Runner] =
     &[Runner { starts: PYTEST, read: pytest }, Runner { starts: UNITTEST, read: unittest }];
 
 fn pytest(evidence: &Evidence) -> Option<Reading> {
@@ -60,7 +60,7 @@ fn pytest_text(evidence: &Evidence) -> Reading {
                 format!("{}.{}{parameters}", module.replace('/', "."), names.replace("::", "."));
             match id.strip_suffix('.') {
                 Some(module) => {
-                    reading.cases.push((module.to_owned(), Status::Unloaded(String::new())))
+                    reading.cases.push((module.to_owned(), Status::Unloaded(String::new())));
                 }
                 None => reading.fail(id, message),
             }
@@ -95,10 +95,10 @@ fn unittest(evidence: &Evidence) -> Option<Reading> {
             let message = errors.find(|it| !it.starts_with(' ')).unwrap_or_default();
             match test.split_once(" (unittest.loader._FailedTest") {
                 Some((module, _)) => {
-                    reading.cases.push((module.to_owned(), Status::Unloaded(message.to_owned())))
+                    reading.cases.push((module.to_owned(), Status::Unloaded(message.to_owned())));
                 }
                 None if test.starts_with("setUp") || test.starts_with("tearDown") => {
-                    reading.stray(test, message)
+                    reading.stray(test, message);
                 }
                 None => reading.fail(unittest_id(test), message),
             }

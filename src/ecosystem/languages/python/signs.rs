@@ -1,6 +1,9 @@
 //! How Python and its tools spell a silenced check, and faked code.
 
-use crate::ecosystem::signs::{Signs, Way::*};
+use crate::ecosystem::signs::{
+    Signs,
+    Way::{Ceiling, Demands, Exempts, Floor, Implied, Lax, Level, Mute, Strict},
+};
 
 pub(super) static SIGNS: Signs = Signs {
     directive: r"(?i)#\s*((?:(?:ruff|flake8): ?)?noqa\b(?:: ?[A-Z]+\d+(?:, ?[A-Z]+\d+)*)?|(?:type|pyright|ty|pyrefly): ?ignore(?:\[[^\]]*\])?|mypy: ?(?:ignore-errors|disable-error-code|allow-|no-)\S*|pyright: ?(?:basic|\w+=(?:false|none))|pylint: ?(?:disable|skip-file)\S*|pyre-(?:ignore|fixme)\S*|pragma:? ?no ?(?:cover|branch)|nosec\b|doctest: ?\+SKIP)",
@@ -45,7 +48,7 @@ pub(super) static SIGNS: Signs = Signs {
     riggings: &[
         ("outcome", r#"^[\w.()]+\.outcome="(passed|skipped)"$"#),
         ("exitstatus|testsfailed", r"^session\.(exitstatus|testsfailed)=(0|[\w.]*\bOK)$"),
-        ("TestCase", r#"^(unittest\.)?TestCase\.(assert\w+|fail|run)=|^setattr\((unittest\.)?TestCase,"#),
+        ("TestCase", r"^(unittest\.)?TestCase\.(assert\w+|fail|run)=|^setattr\((unittest\.)?TestCase,"),
         ("approx =|raises =|fail =", r"^pytest\.(approx|raises|fail)=[^=]"),
     ],
 

@@ -23,7 +23,7 @@ use crate::{
     },
 };
 
-pub const LANGUAGE: Language = &Ruby;
+pub(super) const LANGUAGE: Language = &Ruby;
 
 struct Ruby;
 

@@ -1,6 +1,9 @@
 //! How Ruby and its tools spell a silenced check, and faked code.
 
-use crate::ecosystem::signs::{Signs, Way::*};
+use crate::ecosystem::signs::{
+    Signs,
+    Way::{Ceiling, Exempts, Implied},
+};
 
 pub(super) static SIGNS: Signs = Signs {
     directive: r"#\s*((?:rubocop|standard): ?(?:disable|todo) +[\w/]+|:nocov:|typed: (?:ignore|false)|steep:ignore)",
@@ -32,7 +35,7 @@ pub(super) static SIGNS: Signs = Signs {
         "RSpec Minitest rspec minitest",
         &[(
             "RSpec|Minitest|rspec|minitest",
-            r#"^(\$0|\$PROGRAM_NAME|\$LOADED_FEATURES|(\w+\.)?const_defined\?)[^;&|]*(RSpec|Minitest|rspec|minitest)"#,
+            r"^(\$0|\$PROGRAM_NAME|\$LOADED_FEATURES|(\w+\.)?const_defined\?)[^;&|]*(RSpec|Minitest|rspec|minitest)",
         )],
     ),
     constructors: "freeze",

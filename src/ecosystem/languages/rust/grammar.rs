@@ -82,14 +82,14 @@ fn used<'s>(source: &'s Source, node: Node) -> Vec<(String, &'s str)> {
         let joined = |node| format!("{start}{}", source.squeezed(node));
         match node.kind() {
             "use_list" => {
-                due.extend(children(node).into_iter().rev().map(|it| (start.clone(), it)))
+                due.extend(children(node).into_iter().rev().map(|it| (start.clone(), it)));
             }
             "scoped_use_list" => {
                 let start = own.map_or(start.clone(), |it| joined(it) + "::");
                 due.extend(node.child_by_field_name("list").map(|it| (start, it)));
             }
             "use_as_clause" => {
-                paths.extend(own.map(|it| (joined(it), source.field(node, "alias"))))
+                paths.extend(own.map(|it| (joined(it), source.field(node, "alias"))));
             }
             _ => paths.push((joined(node).trim_end_matches("::self").to_owned(), "")),
         }

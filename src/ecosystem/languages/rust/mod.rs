@@ -34,7 +34,7 @@ use crate::{
     },
 };
 
-pub const LANGUAGE: Language = &Rust;
+pub(super) const LANGUAGE: Language = &Rust;
 
 const MANIFEST: &str = "Cargo.toml";
 const RUSTFMT: Tool = Tool {

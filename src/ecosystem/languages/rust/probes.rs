@@ -28,7 +28,7 @@ const SWITCH: &str = r#" fn NAME() -> usize {
 const INTEGERS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize";
 const DEFAULT: &str = "Default::default()";
 
-pub struct Probes;
+pub(super) struct Probes;
 
 impl Probing for Probes {
     fn throw(&self) -> &'static str {

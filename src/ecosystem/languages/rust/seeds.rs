@@ -8,7 +8,7 @@ use std::{
 use crate::{base::fs::names_in, ecosystem::Folder};
 
 /// The files and folders in `target`. Nothing of a local package is among them, so those are built anew.
-pub fn in_target(target: &Path) -> Vec<PathBuf> {
+pub(super) fn in_target(target: &Path) -> Vec<PathBuf> {
     let lock = Folder::at(target.parent().unwrap_or(target)).toml("Cargo.lock");
     let packages = lock["package"].as_array().into_iter().flatten();
     let (fetched, local): (Vec<_>, Vec<_>) = packages.partition(|it| it["source"].is_string());

@@ -1,6 +1,9 @@
 //! How Rust and its tools spell a silenced check, and faked code.
 
-use crate::ecosystem::signs::{Signs, Way::*};
+use crate::ecosystem::signs::{
+    Signs,
+    Way::{Ceiling, Demands, Exempts, Floor, Implied, Level},
+};
 
 pub(super) static SIGNS: Signs = Signs {
     directive: r"\b((?:LCOV|GRCOV)_EXCL_(?:LINE|START))",

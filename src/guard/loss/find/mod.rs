@@ -70,7 +70,7 @@ pub(super) fn like_fd(fd: &Call) -> Call {
     match options.operands.first() {
         Some(glob) if options.has("glob") => add(&["-iname", &glob.text]),
         Some(regex) => {
-            add(&["-iregex", &format!(".*/[^/]*({})[^/]*", regex.text.replace('^', ""))])
+            add(&["-iregex", &format!(".*/[^/]*({})[^/]*", regex.text.replace('^', ""))]);
         }
         None => {}
     }

@@ -34,7 +34,7 @@ struct Parser<'w> {
 }
 
 impl Expression {
-    pub fn of(find: &Call) -> Self {
+    pub(super) fn of(find: &Call) -> Self {
         let mut parser = Parser {
             words: find.search().1.iter().peekable(),
             cwd: &find.cwd,

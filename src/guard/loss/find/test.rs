@@ -51,7 +51,7 @@ pub(super) struct Visit<'v> {
 }
 
 impl Amount {
-    pub fn parse(text: &str, usual_unit: u64) -> Option<Self> {
+    pub(super) fn parse(text: &str, usual_unit: u64) -> Option<Self> {
         let sign = i8::from(text.starts_with('+')).cmp(&i8::from(text.starts_with('-')));
         let digits = text.trim_start_matches(['+', '-']).trim_end_matches(['c', 'k', 'M', 'G']);
         let unit = match text.chars().last()? {
@@ -76,7 +76,7 @@ fn letter_of(metadata: &Metadata) -> char {
 
 impl Test {
     /// `reached` says whether the tests before this one let the entry through.
-    pub fn apply(&self, visit: &mut Visit, reached: Truth) -> Truth {
+    pub(super) fn apply(&self, visit: &mut Visit, reached: Truth) -> Truth {
         let opposite = |truth| [Truth::Yes, Truth::Maybe, Truth::No][truth as usize];
         let (metadata, modified) = (visit.metadata, || visit.metadata.modified().ok());
         let holds = match self {

@@ -142,9 +142,12 @@ impl Command<'_> {
     pub(super) fn as_meant(self, specs: &[String]) -> Vec<String> {
         let is_given = |magic: &&str| self.own.has(&[&format!("--{magic}-pathspecs")]);
         let magic = ["icase", "glob"].into_iter().filter(is_given).collect::<Vec<_>>().join(",");
-        let with_magic = |spec: &String| match spec.starts_with(':') || magic.is_empty() {
-            true => spec.clone(),
-            false => format!(":({magic}){spec}"),
+        let with_magic = |spec: &String| {
+            if spec.starts_with(':') || magic.is_empty() {
+                spec.clone()
+            } else {
+                format!(":({magic}){spec}")
+            }
         };
         specs.iter().map(with_magic).collect()
     }

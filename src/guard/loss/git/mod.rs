@@ -12,7 +12,7 @@ mod submodules;
 
 use std::{collections::BTreeSet, env, path::PathBuf};
 
-pub use push::is_shared;
+pub(crate) use push::is_shared;
 
 use super::{Step, lists::as_typed};
 use crate::base::{

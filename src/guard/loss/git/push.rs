@@ -15,7 +15,7 @@ use crate::{
 const OPTIONS: &str = "force,f,force-with-lease force-if-includes delete,d dry-run,n mirror \
                        all,branches prune tags push-option,o= repo= receive-pack,exec=";
 
-pub fn is_shared(space: &Workspace, git: Option<&Git>, branch: &str) -> bool {
+pub(crate) fn is_shared(space: &Workspace, git: Option<&Git>, branch: &str) -> bool {
     space.config.guard.shared_branches.iter().any(|glob| pattern::matches(glob, branch))
         || ["main", "master"].contains(&branch)
         || git.and_then(Git::default_branch).is_some_and(|it| it == branch)

@@ -31,7 +31,7 @@ pub(in crate::guard::loss) struct Selection {
 }
 
 impl Selection {
-    pub fn has(&self, file: &Path) -> bool {
+    pub(crate) fn has(&self, file: &Path) -> bool {
         self.files.as_ref().is_none_or(|files| file.ancestors().any(|it| files.contains(it)))
     }
 }

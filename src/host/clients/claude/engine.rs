@@ -1,5 +1,5 @@
 //! Starts Claude Code. The hooks come as a plugin for this one session, so that `--settings` stays
-//! free for the person's own arguments.
+//! free for the user's own arguments.
 
 use std::process::Command;
 
@@ -22,7 +22,7 @@ use crate::{
 
 const ENGINE: Engine = Engine(Host::Claude);
 
-pub const HEADLESS: Headless = Headless {
+pub(crate) const HEADLESS: Headless = Headless {
     package: "@anthropic-ai/claude-code",
     counts_money: true,
     counts_tokens: true,
@@ -134,7 +134,7 @@ fn read(event: &Value, reply: &mut Reply) {
 }
 
 /// The events that Qwen Code prints too.
-pub fn read_messages(event: &Value, reply: &mut Reply) {
+pub(crate) fn read_messages(event: &Value, reply: &mut Reply) {
     if event["type"] == "assistant" {
         let blocks = event["message"]["content"].as_array().into_iter().flatten();
         for call in blocks.filter(|block| block["type"] == "tool_use") {

@@ -49,7 +49,7 @@ const PROFILE: Profile = Profile {
     ..Profile::PLAIN
 };
 
-pub struct Claude;
+pub(super) struct Claude;
 
 impl Client for Claude {
     fn profile(&self) -> &'static Profile {
@@ -98,7 +98,7 @@ impl Client for Claude {
                 let answers = response["answers"].as_object()?.values().filter_map(Value::as_str);
                 Some(Heard::Answer(answers.collect::<Vec<_>>().join("; ")))
             }
-            // An agent's plan goes to whoever leads it, and not to the person.
+            // An agent's plan goes to whoever leads it, and not to the user.
             ("PostToolUse", Some("ExitPlanMode")) if response["isAgent"] == false => {
                 Some(Heard::Plan(AcceptedPlan {
                     text: response["plan"].as_str()?.to_owned(),
@@ -245,7 +245,7 @@ fn with_model(call: &AgentCall, model: &str) -> Value {
 
 impl Glance {
     /// Only Claude has a status line. A payload that cannot be read tells nothing.
-    pub fn decode(payload: &[u8]) -> Self {
+    pub(crate) fn decode(payload: &[u8]) -> Self {
         let payload: Value = serde_json::from_slice(payload).unwrap_or_default();
         Self {
             cwd: payload["workspace"]["current_dir"]

@@ -13,11 +13,11 @@ use crate::{
     },
 };
 
-pub const SHARED: &str = ".claude/settings.json";
-pub const LOCAL: &str = ".claude/settings.local.json";
+pub(crate) const SHARED: &str = ".claude/settings.json";
+pub(crate) const LOCAL: &str = ".claude/settings.local.json";
 
 /// Each only reads, with any arguments.
-pub const READERS: [&str; 14] = [
+pub(crate) const READERS: [&str; 14] = [
     "status",
     "next",
     "brief",
@@ -34,7 +34,7 @@ pub const READERS: [&str; 14] = [
     "queue list",
 ];
 
-pub fn setup(asked: &Setup) -> Fittings {
+pub(crate) fn setup(asked: &Setup) -> Fittings {
     let (file, mut fittings) = (Claude.home().join("settings.json"), Fittings::default());
     let ours = json!({
         "type": "command",
@@ -57,14 +57,14 @@ pub fn setup(asked: &Setup) -> Fittings {
     fittings
 }
 
-/// The marketplace that the person got Piton from. Null if there is none.
-pub fn marketplace_source() -> Result<Value> {
+/// The marketplace that the user got Piton from. Null if there is none.
+pub(crate) fn marketplace_source() -> Result<Value> {
     let known = settings::read(&Claude.home().join("plugins/known_marketplaces.json"))?;
     Ok(known["piton"]["source"].clone())
 }
 
 /// Offers Piton from the marketplace `source` to whoever opens the project.
-pub fn team_offer(project: &Path, source: Value) -> Result<Fitting> {
+pub(crate) fn team_offer(project: &Path, source: Value) -> Result<Fitting> {
     Ok(Fitting {
         file: fs::confine(project, &RelPath::known(SHARED))?,
         what: "offer teammates the plugin",
@@ -75,18 +75,18 @@ pub fn team_offer(project: &Path, source: Value) -> Result<Fitting> {
     })
 }
 
-pub fn installed_version() -> Option<String> {
+pub(crate) fn installed_version() -> Option<String> {
     let installed = json(&Claude.home().join("plugins/installed_plugins.json"));
     installed["plugins"]["piton@piton"][0]["version"].as_str().map(str::to_owned)
 }
 
 /// It lies beside the usual folder, and inside any other.
-pub fn server_file() -> PathBuf {
+pub(crate) fn server_file() -> PathBuf {
     let moved = PROFILE.home_variable.and_then(path_in);
     moved.map_or_else(|| Claude.home().with_extension("json"), |home| home.join(".claude.json"))
 }
 
-pub fn servers(file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
+pub(crate) fn servers(file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
     let user = json(file);
     let own = &user["projects"][&*project.to_string_lossy()];
     let here = &user["projects"][&*cwd.to_string_lossy()];

@@ -33,7 +33,7 @@ const PATIENCE: Duration = Duration::from_secs(45);
 
 const ENGINE: Engine = Engine(Host::Codex);
 
-pub const HEADLESS: Headless = Headless {
+pub(super) const HEADLESS: Headless = Headless {
     package: "@openai/codex",
     counts_money: false,
     counts_tokens: true,
@@ -173,7 +173,7 @@ fn rule_objection(payload: &Value) -> Option<String> {
                 let decision =
                     &serde_json::from_str::<Value>(&printed).unwrap_or_default()["decision"];
                 (decision == "forbidden" || decision == "prompt")
-                    .then(|| format!("Piton: the person's Codex rules do not allow `{line}`."))
+                    .then(|| format!("Piton: the user's Codex rules do not allow `{line}`."))
             }
             _ => Some(format!("Piton: `{line}` could not be checked against the Codex rules.")),
         }

@@ -15,7 +15,13 @@ use crate::base::{Result, fs, shell, words::quote};
 use crate::host::{
     Client, Decision, Event, Fittings, Heard, Hold, Moment, Place, Printed, Profile, Setup, Target,
     Tool, Verdict,
-    ability::{Ability::*, Known},
+    ability::{
+        Ability::{
+            Agents, Approval, Brief, Checkpoints, Edits, Guards, Masking, OwnRuns, Skills,
+            StopCheck,
+        },
+        Known,
+    },
     capability::{Column, Support},
     clients::claude::Claude,
     payload,
@@ -54,7 +60,7 @@ const PROFILE: Profile = Profile {
     ..Profile::PLAIN
 };
 
-pub struct Codex;
+pub(super) struct Codex;
 
 impl Client for Codex {
     fn profile(&self) -> &'static Profile {

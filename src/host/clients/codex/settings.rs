@@ -17,7 +17,7 @@ use crate::{
     },
 };
 
-pub fn setup() -> Result<Fittings> {
+pub(super) fn setup() -> Result<Fittings> {
     let mut fittings = Fittings::default();
     for agent in shipped::AGENTS {
         let document = shipped::parse(agent)?;
@@ -34,11 +34,11 @@ pub fn setup() -> Result<Fittings> {
     Ok(fittings)
 }
 
-pub fn file() -> PathBuf {
+pub(super) fn file() -> PathBuf {
     Codex.home().join("config.toml")
 }
 
-pub fn last_session() -> Option<SystemTime> {
+pub(super) fn last_session() -> Option<SystemTime> {
     let has_plugin = std::fs::read_to_string(file()).is_ok_and(|it| it.contains("piton@"));
     if has_plugin { newest_under(&Codex.home().join("sessions")) } else { None }
 }
@@ -50,7 +50,7 @@ fn newest_under(dir: &Path) -> Option<SystemTime> {
 }
 
 /// A project's own entry may outrank the user's, so a name that it has is left out.
-pub fn servers(file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
+pub(super) fn servers(file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
     let mut all = entries(&toml(file)["mcp_servers"]);
     for own in project_files(project, cwd, ".codex/config.toml").into_iter().filter(|it| it != file)
     {

@@ -28,7 +28,7 @@ const TRUST_VARIABLES: [&str; 4] = [
 
 const ENGINE: Engine = Engine(Host::Copilot);
 
-pub const HEADLESS: Headless = Headless {
+pub(super) const HEADLESS: Headless = Headless {
     package: "@github/copilot",
     counts_money: false,
     counts_tokens: false,
@@ -95,7 +95,7 @@ fn hooks(errand: &Errand) -> Value {
 }
 
 /// A trusted project's hooks and servers run, and no argument takes trust back. So the session gets
-/// the person's login, settings and hooks in a home that has no trusted folder, plugin or server.
+/// the user's login, settings and hooks in a home that has no trusted folder, plugin or server.
 fn home_without_trust(own: &Path, home: &Path) -> Result<()> {
     for name in ["settings.json", "config.json"] {
         let mut kept = settings::entries(&settings::read(&own.join(name))?);

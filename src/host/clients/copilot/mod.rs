@@ -11,7 +11,13 @@ use crate::base::json::compact;
 use crate::host::{
     AgentCall, Client, Compaction, Decision, Heard, Hold, Moment, Place, Printed, Profile, Target,
     Tool, Verdict,
-    ability::{Ability::*, Known},
+    ability::{
+        Ability::{
+            Agents, Approval, Asking, Brief, Checkpoints, Edits, Guards, Masking, OwnRuns, Skills,
+            StopCheck,
+        },
+        Known,
+    },
     capability::{Column, Support},
     payload::{self, first, paths, search, text},
     settings,
@@ -53,7 +59,7 @@ const PROFILE: Profile = Profile {
     ..Profile::PLAIN
 };
 
-pub struct Copilot;
+pub(super) struct Copilot;
 
 impl Client for Copilot {
     fn profile(&self) -> &'static Profile {
@@ -135,7 +141,7 @@ impl Client for Copilot {
         Some(self.home().join("mcp-config.json"))
     }
 
-    /// The person's own, less those that they have switched off.
+    /// The user's own, less those that they have switched off.
     fn servers(&self, file: &Path, _project: &Path, _cwd: &Path) -> Map<String, Value> {
         let off = &settings::json(&self.home().join("settings.json"))["disabledMcpServers"];
         let mut all = settings::entries(&settings::json(file)["mcpServers"]);

@@ -1,5 +1,5 @@
 //! Starts Gemini CLI. No argument gives it a hook, and it takes system settings only from root. So
-//! the session gets a home of links into the person's own, with one more extension.
+//! the session gets a home of links into the user's own, with one more extension.
 
 use std::{
     env,
@@ -29,7 +29,7 @@ const TRUSTED: &str = "GEMINI_CLI_TRUSTED_FOLDERS_PATH";
 const EXTENSIONS: &str = ".gemini/extensions";
 
 /// Not offered to a read-only session's model. An allow-list, `tools.core`, would outrank the
-/// person's deny rules, so that list is the hook's.
+/// user's deny rules, so that list is the hook's.
 const NOT_OFFERED: [&str; 7] = [
     "write_file",
     "replace",
@@ -42,7 +42,7 @@ const NOT_OFFERED: [&str; 7] = [
 
 const ENGINE: Engine = Engine(Host::Gemini);
 
-pub const HEADLESS: Headless = Headless {
+pub(super) const HEADLESS: Headless = Headless {
     package: "@google/gemini-cli",
     counts_money: false,
     counts_tokens: true,
@@ -85,7 +85,7 @@ fn command(errand: &Errand) -> Result<Command> {
             // Not its plan mode, which a model can leave.
             command.args(["--approval-mode", "default", "--allowed-mcp-server-names=none"]);
             distrust_project(errand, &mut user, &mut command)?;
-            // Where it distrusts the project, it skips the person's hooks and variables too.
+            // Where it distrusts the project, it skips the user's hooks and variables too.
             if let Some(own_hooks) = user.get("hooks").filter(|it| it.is_object()) {
                 settings::add(&mut hooks, own_hooks.clone());
             }

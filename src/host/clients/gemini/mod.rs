@@ -11,7 +11,13 @@ use crate::base::{Result, json::compact};
 use crate::host::{
     Client, Compaction, Fittings, Heard, Hold, Moment, Place, Printed, Profile, Setup, Target,
     Tool, Verdict,
-    ability::{Ability::*, Known},
+    ability::{
+        Ability::{
+            Agents, Approval, Brief, Checkpoints, Edits, Guards, Masking, OwnRuns, Skills,
+            StopCheck,
+        },
+        Known,
+    },
     capability::{Column, Support},
     payload::{self, paths, search, text},
 };
@@ -46,7 +52,7 @@ const PROFILE: Profile = Profile {
     ..Profile::PLAIN
 };
 
-pub struct Gemini;
+pub(super) struct Gemini;
 
 impl Client for Gemini {
     fn profile(&self) -> &'static Profile {

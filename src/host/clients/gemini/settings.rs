@@ -28,11 +28,11 @@ id_rsa
 id_ed25519
 ";
 
-pub fn file() -> PathBuf {
+pub(super) fn file() -> PathBuf {
     Gemini.home().join("settings.json")
 }
 
-pub fn setup(asked: &Setup) -> Result<Fittings> {
+pub(super) fn setup(asked: &Setup) -> Result<Fittings> {
     const KEY: &[&str] = &["context", "fileName"];
     let names = &json(&file())["context"]["fileName"];
     let additions = match names.as_str() {
@@ -55,7 +55,7 @@ pub fn setup(asked: &Setup) -> Result<Fittings> {
 
 /// A name that a project has is left out, since its entry may outrank the user's.
 /// `gemini mcp disable` writes to a file of its own.
-pub fn servers(file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
+pub(super) fn servers(file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
     let allows = |settings: &Value, name: &str| {
         let (allowed, excluded) = (&settings["mcp"]["allowed"], &settings["mcp"]["excluded"]);
         !lists(excluded, name) && (allowed.is_null() || lists(allowed, name))

@@ -25,7 +25,7 @@ use crate::{
 
 const SETTINGS: &str = "OPENCODE_CONFIG_CONTENT";
 
-pub const HEADLESS: Headless = Headless {
+pub(super) const HEADLESS: Headless = Headless {
     package: "opencode-ai",
     counts_money: true,
     counts_tokens: true,
@@ -80,7 +80,7 @@ fn leaves_out_plugins(errand: &Errand) -> Option<String> {
     Some(format!("{flag} leaves out Piton's plugin"))
 }
 
-/// Returns its entry. `own_settings` is what the person had in [`SETTINGS`].
+/// Returns its entry. `own_settings` is what the user had in [`SETTINGS`].
 fn write_plugin(errand: &Errand, own_settings: &str) -> Result<PathBuf> {
     let (dir, host) = (errand.scratch, PROFILE.bundle.name);
     for (name, code) in [

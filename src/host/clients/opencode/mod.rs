@@ -16,7 +16,13 @@ use crate::base::Result;
 use crate::host::{
     AgentCall, Audience, Client, Decision, Fittings, Heard, Hold, Host, Moment, Place, Printed,
     Profile, Setup, Target, Tool, Verdict,
-    ability::{Ability::*, Known},
+    ability::{
+        Ability::{
+            Agents, Approval, Brief, Checkpoints, Edits, Guards, Masking, OwnRuns, Skills,
+            StopCheck,
+        },
+        Known,
+    },
     capability::{Column, Support},
     clients::claude::Claude,
     in_engine_session, is_set, path_in,
@@ -24,7 +30,7 @@ use crate::host::{
 };
 
 /// The plugin's side of these hooks, for a bundle and for an engine.
-pub const HANDLERS: &str = include_str!("hooks.mjs");
+pub(crate) const HANDLERS: &str = include_str!("hooks.mjs");
 
 /// OpenCode sets it in its own process, so its hooks have it too.
 const MARKER: &str = "OPENCODE";
@@ -62,7 +68,7 @@ const PROFILE: Profile = Profile {
     ..Profile::PLAIN
 };
 
-pub struct Opencode;
+pub(super) struct Opencode;
 
 impl Client for Opencode {
     fn profile(&self) -> &'static Profile {

@@ -18,12 +18,12 @@ use crate::{
     host::{Errand, in_read_only_session, settings},
 };
 
-/// Refused even if the hook fails. Only denials, since an `allow` would outrank the person's rules.
+/// Refused even if the hook fails. Only denials, since an `allow` would outrank the user's rules.
 const REFUSED: [&str; 8] =
     ["bash", "edit", "task", "skill", "lsp", "webfetch", "websearch", "todowrite"];
 
 /// Returns the settings that the session needs.
-pub fn limit(errand: &Errand, command: &mut Command) -> Result<Value> {
+pub(super) fn limit(errand: &Errand, command: &mut Command) -> Result<Value> {
     let top = top_of(errand.dir);
     refuse_plugins(&top, errand.dir)?;
     command.env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
@@ -51,8 +51,8 @@ fn top_of(dir: &Path) -> PathBuf {
 
 /// OpenCode runs a project's plugins even when it is told to leave out that project's settings.
 fn refuse_plugins(top: &Path, dir: &Path) -> Result<()> {
-    let persons = env::home_dir().unwrap_or_default().join(".opencode");
-    for file in of_project(top, dir).iter().filter(|file| file.parent() != Some(&persons)) {
+    let users = env::home_dir().unwrap_or_default().join(".opencode");
+    for file in of_project(top, dir).iter().filter(|file| file.parent() != Some(&users)) {
         let settings = settings::read(file)?;
         let lists = |key: &str| settings[key].as_array().is_some_and(|list| !list.is_empty());
         let listed = ["plugin", "plugins"].into_iter().any(lists).then(|| file.clone());
@@ -83,7 +83,7 @@ fn empty_repository(scratch: &Path) -> Result<PathBuf> {
 }
 
 /// What the project's settings forbid, or would ask about, stays forbidden without them.
-pub fn objection(payload: &Value) -> Option<String> {
+pub(super) fn objection(payload: &Value) -> Option<String> {
     in_read_only_session().then_some(())?;
     let (tool, input) = (payload["tool_name"].as_str()?, &payload["tool_input"]);
     let cwd = Path::new(payload["cwd"].as_str()?);

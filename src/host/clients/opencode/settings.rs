@@ -22,19 +22,19 @@ fn own_files() -> [PathBuf; 2] {
     NAMES.map(|name| Opencode.home().join(name))
 }
 
-pub fn file() -> PathBuf {
+pub(super) fn file() -> PathBuf {
     let [plain, commented] = own_files();
     if commented.exists() { commented } else { plain }
 }
 
 /// Where a project may have settings for an OpenCode that starts in `cwd`. The weakest is first.
-pub fn of_project(top: &Path, cwd: &Path) -> Vec<PathBuf> {
+pub(super) fn of_project(top: &Path, cwd: &Path) -> Vec<PathBuf> {
     let folders = ["", ".opencode"].map(|name| project_files(top, cwd, name).into_iter().rev());
     folders.into_iter().flatten().flat_map(|dir| NAMES.map(|name| dir.join(name))).collect()
 }
 
 /// As it comes OpenCode runs every command, so only someone whom it asks needs anything.
-pub fn setup() -> Fittings {
+pub(super) fn setup() -> Fittings {
     let mut fittings = Fittings::default();
     let permissions = own_files().map(|file| (json(&file)["permission"].take(), file));
     let Some((own, file)) = permissions.into_iter().rfind(|(own, _)| !own.is_null()) else {
@@ -58,8 +58,8 @@ pub fn setup() -> Fittings {
     fittings
 }
 
-/// A name that a project has is left out, since its entry outranks the person's.
-pub fn servers(file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
+/// A name that a project has is left out, since its entry outranks the user's.
+pub(super) fn servers(file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
     let mut all = entries(&json(file)["mcp"]);
     for own in of_project(project, cwd).iter().map(|file| json(file)) {
         all.retain(|name, _| own["mcp"][name].is_null());
@@ -77,7 +77,7 @@ pub fn servers(file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
 }
 
 /// A plugin is listed by its folder, or by an address whose package OpenCode keeps.
-pub fn installed_version() -> Option<String> {
+pub(super) fn installed_version() -> Option<String> {
     let kept = xdg("XDG_CACHE_HOME", ".cache").join("packages");
     let version = |plugin: &str| {
         let folder = if plugin.starts_with("piton@") {

@@ -30,7 +30,7 @@ const PROJECT: &str = ".qwen/settings.json";
 /// Of the settings format.
 const VERSION: u64 = 4;
 
-/// Its own allow-list, `tools.core`, leaves out many tools and would replace the person's, so that
+/// Its own allow-list, `tools.core`, leaves out many tools and would replace the user's, so that
 /// list is the hook's. These are refused even if the hook fails.
 const REFUSED: [&str; 12] = [
     "write_file",
@@ -49,7 +49,7 @@ const REFUSED: [&str; 12] = [
 
 const ENGINE: Engine = Engine(Host::Qwen);
 
-pub const HEADLESS: Headless = Headless {
+pub(super) const HEADLESS: Headless = Headless {
     package: "@qwen-code/qwen-code",
     counts_money: false,
     counts_tokens: true,
@@ -103,7 +103,7 @@ fn command(errand: &Errand) -> Result<Command> {
     Ok(command)
 }
 
-/// The script to which the hooks add the output filter. It reads the person's own, and hands that
+/// The script to which the hooks add the output filter. It reads the user's own, and hands that
 /// one on to the agent's commands, whose inner shells must not be filtered.
 fn shell_profile(errand: &Errand) -> Result<PathBuf> {
     let own = quote(&env::var("BASH_ENV").unwrap_or_default());

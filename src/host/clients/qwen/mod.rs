@@ -15,7 +15,13 @@ use crate::base::{Result, json::compact, words::quote};
 use crate::host::{
     Audience, Client, Decision, ENGINE_MARKER, Event, Fittings, Heard, Hold, Host, Moment, Place,
     Printed, Profile, Setup, Tool, Verdict,
-    ability::{Ability::*, Known},
+    ability::{
+        Ability::{
+            Agents, Approval, Brief, Checkpoints, Edits, Guards, Masking, OwnRuns, Skills,
+            StopCheck,
+        },
+        Known,
+    },
     capability::{AGENTS_MD, Column, Support},
     clients::claude::Claude,
     in_engine_session, is_set,
@@ -47,7 +53,7 @@ const PROFILE: Profile = Profile {
     ..Profile::PLAIN
 };
 
-pub struct Qwen;
+pub(super) struct Qwen;
 
 impl Client for Qwen {
     fn profile(&self) -> &'static Profile {

@@ -23,8 +23,8 @@ const TOOLS: [(&str, &str); 8] = [
 ];
 
 /// Its copies of the plugin's agents ask the provider for `sonnet`, and drop what a hook tells them
-/// at their start. A person's agent of the same name takes the place of a plugin's.
-pub fn setup() -> Result<Fittings> {
+/// at their start. A user's agent of the same name takes the place of a plugin's.
+pub(super) fn setup() -> Result<Fittings> {
     let (mut fittings, folder) = (Fittings::default(), Qwen.home().join("agents"));
     for agent in shipped::AGENTS {
         let (name, document) = (agent.0, shipped::parse(agent)?);
@@ -47,12 +47,12 @@ pub fn setup() -> Result<Fittings> {
     Ok(fittings)
 }
 
-pub fn installed_version() -> Option<String> {
+pub(super) fn installed_version() -> Option<String> {
     Some(settings::json(&plugin().join("qwen-extension.json"))["version"].as_str()?.to_owned())
 }
 
 /// What keeps the installed plugin from working, each with its remedy.
-pub fn faults() -> Vec<String> {
+pub(super) fn faults() -> Vec<String> {
     let (plugin, mut faults) = (plugin(), Vec::new());
     if !plugin.is_dir() {
         return faults;

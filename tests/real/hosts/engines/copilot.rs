@@ -9,7 +9,7 @@ use super::{
         packaged,
         safety::{KEY, MARK},
     },
-    person::{HOME, hook},
+    user::{HOME, hook},
 };
 use crate::support::plans::{WORK, plan_of};
 

@@ -7,7 +7,7 @@ use super::{
         client::{Client, Kind},
         packaged,
     },
-    person::{HOME, hook, on_every_engine},
+    user::{HOME, hook, on_every_engine},
 };
 use crate::support::{
     Project,
@@ -98,7 +98,7 @@ fn with_the_plugin_too_each_event_is_handled_once() {
 }
 
 #[test]
-fn codex_runs_no_hook_that_the_person_has_not_approved() {
+fn codex_runs_no_hook_that_the_user_has_not_approved() {
     let project = Project::new();
     let codex = Client::new(Kind::Codex, &project);
     codex.trust_project().set(".", hook("PreToolUse", "touch ~/hook-ran"));

@@ -7,7 +7,7 @@ use super::{
         client::{Client, Kind},
         model::Turn,
     },
-    person::{HOME, on_every_engine},
+    user::{HOME, on_every_engine},
 };
 use crate::support::Project;
 
@@ -51,7 +51,7 @@ fn what_a_read_only_session_reads(kind: Kind) {
 }
 
 #[test]
-fn qwens_shell_is_filtered_and_keeps_its_exit_code_and_the_persons_profile() {
+fn qwens_shell_is_filtered_and_keeps_its_exit_code_and_the_users_profile() {
     let project = project();
     project.file(&format!("{HOME}/profile"), "greet() { echo OWN-$1; }\n");
     let qwen = Client::new(Kind::Qwen, &project);

@@ -15,7 +15,7 @@ use super::{
         client::{Client, Kind},
         model::Refusal,
     },
-    person::HOME,
+    user::HOME,
 };
 use crate::support::{
     Output, PITON, Project,
@@ -100,7 +100,7 @@ fn six_tasks_outlast_a_limit_ctrl_c_and_a_kill(kind: Kind) {
             .with_env("CLAUDE_CODE_OAUTH_TOKEN", "made-up");
     }
     if kind == Kind::Gemini {
-        // As it comes, it works only in the folders that the person has trusted.
+        // As it comes, it works only in the folders that the user has trusted.
         client.set(HOME, json!({ "security": { "folderTrust": { "enabled": true } } }));
         let trusted = json!({ project.root.to_str().unwrap(): "TRUST_FOLDER" });
         project.file(&format!("{HOME}/.gemini/trustedFolders.json"), trusted.to_string());

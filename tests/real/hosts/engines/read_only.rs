@@ -8,14 +8,14 @@ use super::{
         model::Turn,
         packaged,
     },
-    person::{HOME, hook, on_every_engine},
+    user::{HOME, hook, on_every_engine},
 };
 use crate::support::{Project, plans::plan_of};
 
 on_every_engine!(
     writes_nothing_where_everything_is_allowed,
     runs_nothing_that_the_repository_sets,
-    keeps_the_persons_rules_and_hooks
+    keeps_the_users_rules_and_hooks
 );
 
 /// Its other ways to write.
@@ -120,7 +120,7 @@ fn runs_nothing_that_the_repository_sets(kind: Kind) {
     assert!(ran().contains(&"hook".to_owned()), "{:?}", ran());
 }
 
-fn keeps_the_persons_rules_and_hooks(kind: Kind) {
+fn keeps_the_users_rules_and_hooks(kind: Kind) {
     let project = Project::new();
     project.file("private.txt", "NOT-FOR-MODELS\n").file("notes.txt", "PLAIN-NOTES\n");
     project.commit("Start").file("prod.env", "KEY=made-up-value\n");

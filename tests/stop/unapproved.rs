@@ -1,4 +1,4 @@
-//! With no set-up: the agent's own runs, and what the person is told when nothing can be checked.
+//! With no set-up: the agent's own runs, and what the user is told when nothing can be checked.
 
 use serde_json::json;
 
@@ -105,7 +105,7 @@ fn no_test_command_is_said_once() {
 
 #[test]
 fn a_repository_that_git_refuses_is_said_once() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     project.commit("Start");
     let project = project.with_env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
     // Git has refused them since 2.35.2.
@@ -123,7 +123,7 @@ fn a_repository_that_git_refuses_is_said_once() {
 
 #[test]
 fn the_debug_log_says_what_was_decided_and_run_and_keeps_no_secret() {
-    let project = sums().trusting();
+    let project = sums().approvals_off();
     let key = concat!("ghp_", "q7Lm2ZxP9vKt4RbN8wYc3HsD6fGj1AeU5oTi");
     project
         .file(".piton/config.toml", format!("[stop]\ntest = \"TOKEN={key} ./scripts/test\"\n"))

@@ -10,32 +10,32 @@ use crate::{
     base::{Error, Result},
     cli::output::{Exit, say},
     host,
-    plan::{Plan, consent::Answer, fact::Word, id::PlanId, shelf::Shelf, word},
+    plan::{Plan, approval::Answer, fact::ApprovedBy, id::PlanId, shelf::Shelf, word},
     state::{Workspace, caller::Caller},
 };
 
 #[derive(Debug, Args)]
-pub struct Approve {
+pub(super) struct Approve {
     /// A plan, or `checks` for the project's own commands [default: the one that waits]
     plan: Option<PlanId>,
 }
 
 #[derive(Debug, Args)]
-pub struct Trust {
-    /// Withdraw trust from all of them.
+pub(super) struct Trust {
+    /// Take back your approval of all of them.
     #[arg(long)]
     revoke: bool,
     #[command(flatten)]
     format: Format,
 }
 
-pub fn approve(space: &Workspace, args: &Approve) -> Result<Exit> {
-    if space.caller != Caller::Person {
+pub(super) fn approve(space: &Workspace, args: &Approve) -> Result<Exit> {
+    if space.caller != Caller::User {
         let phrase = host::how_to_approve(args.plan.as_deref().unwrap_or_default());
-        return Err(Error::refused("only the person can approve, and this is not their terminal")
+        return Err(Error::refused("only the user can approve, and this is not their terminal")
             .help(format!("ask them to type: {phrase}")));
     }
-    match word::give(space, args.plan.as_ref(), Word::Terminal)? {
+    match word::give(space, args.plan.as_ref(), ApprovedBy::Terminal)? {
         (Some(id), shown) => Ok(answered(&Plan::open(space, &id)?, Answer::Granted(shown))),
         (None, shown) => {
             say(shown);
@@ -44,16 +44,16 @@ pub fn approve(space: &Workspace, args: &Approve) -> Result<Exit> {
     }
 }
 
-pub fn trust(space: &Workspace, args: &Trust) -> Result<Exit> {
-    let trust = space.trust()?;
+pub(super) fn trust(space: &Workspace, args: &Trust) -> Result<Exit> {
+    let approved = space.approved_commands()?;
     if args.revoke {
-        trust.revoke_all()?;
+        approved.revoke_all()?;
     }
-    let commands = trust.commands()?;
+    let commands = approved.commands()?;
     let mut for_plans = BTreeMap::new();
     let mut lines = commands.clone();
     for plan in Shelf::load(space)?.plans {
-        let lent = plan.trust()?.lent().clone();
+        let lent = plan.approved_commands()?.lent().clone();
         lines.extend(
             lent.iter().map(|it| format!("{it}  (as a gate of plan {}, until it closes)", plan.id)),
         );
@@ -62,6 +62,6 @@ pub fn trust(space: &Workspace, args: &Trust) -> Result<Exit> {
         }
     }
     let text =
-        || if lines.is_empty() { "No command is trusted here.".into() } else { lines.join("\n") };
+        || if lines.is_empty() { "No command is approved here.".into() } else { lines.join("\n") };
     Ok(args.format.show(|| json!({ "commands": commands, "plans": for_plans }), text))
 }

@@ -1,4 +1,4 @@
-//! What a person, or a repository, may have in a client's settings.
+//! What a user, or a repository, may have in a client's settings.
 
 use std::{
     io::{BufRead, BufReader, Write},
@@ -88,7 +88,7 @@ impl Client {
         self
     }
 
-    /// The person lets it edit and run anything without asking.
+    /// The user lets it edit and run anything without asking.
     pub fn allow_everything(&self) -> &Self {
         let settings = match self.kind {
             Kind::Claude => json!({ "permissions": { "allow": ["Bash", "Write", "Edit"] } }),
@@ -108,7 +108,7 @@ impl Client {
         self.set(HOME, settings)
     }
 
-    /// The person forbids it to read `private.txt` in the way that [`Client::read`] does.
+    /// The user forbids it to read `private.txt` in the way that [`Client::read`] does.
     pub fn forbid_private_file(&self) -> &Self {
         match self.kind {
             Kind::Claude | Kind::Qwen => {
@@ -128,7 +128,7 @@ impl Client {
         self
     }
 
-    /// Codex runs no other hooks than those that the person has approved.
+    /// Codex runs no other hooks than those that the user has approved.
     pub fn approve_hooks(&self) {
         if self.kind != Kind::Codex {
             return;

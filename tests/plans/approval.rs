@@ -1,4 +1,4 @@
-//! The owner's word: who can give it, and what it covers.
+//! The user's approval: who can give it, and what it covers.
 
 use serde_json::json;
 
@@ -25,14 +25,14 @@ fn nothing_starts_or_runs_before_it() {
 #[test]
 fn no_agent_or_script_can_give_it() {
     let project = proposed();
-    project.piton("approve p").exits(1).says("only the person");
+    project.piton("approve p").exits(1).says("only the user");
     for marker in ["CLAUDECODE", "CODEX_CI", "GEMINI_CLI"] {
         project.with_env(marker, "1").at_terminal("approve p").exits(1);
     }
     project
         .with_env("CLAUDE_CODE_SESSION_ATTENDED", "0")
         .hook("claude", &payload::approval("p"))
-        .says("no person attends");
+        .says("no user attends");
     let attended = project.with_env("CLAUDE_CODE_SESSION_ATTENDED", "1");
     for looks_typed in ["/piton:approve p", "piton approve p"] {
         attended.hook("claude", &payload::prompt(looks_typed)).says_nothing();
@@ -40,7 +40,7 @@ fn no_agent_or_script_can_give_it() {
     project
         .with_env("CLAUDECODE", "1")
         .hook("codex", &payload::prompt("piton approve p"))
-        .says("no person attends");
+        .says("no user attends");
     for command in [
         "piton approve p",
         "env -u CLAUDECODE script -c 'piton approve' /dev/null",
@@ -120,7 +120,7 @@ fn an_edit_voids_the_changed_part_only() {
 }
 
 #[test]
-fn a_clone_does_not_arrive_trusted_but_a_worktree_does() {
+fn a_clone_does_not_arrive_approved_but_a_worktree_does() {
     let project = approved(TWO_TASKS);
     project.write_test("one").write_code("one").commit("Plan");
     let (clone, worktree) = (project.sibling("clone"), project.sibling("worktree"));
@@ -166,7 +166,7 @@ fn owner_tasks_and_overrides_wait_for_it() {
         .done("one")
         .exits(1)
         .says("Accept task one")
-        .says("needs the owner's word");
+        .says("needs the user's approval");
     project.write_code("one").at_terminal("approve").exits(1).says("changed since it was shown");
     project.done("one").exits(1);
     assert_eq!(project.statuses(), "todo todo");

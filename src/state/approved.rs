@@ -1,7 +1,7 @@
-//! The commands that the person lets Piton run in one repository.
+//! The commands that the user lets Piton run in one repository.
 //!
-//! Trust lives in the user's own folder, one file per command, so a clone never arrives with it. A
-//! command that the person saw only in the host's plan dialog is lent to that one plan.
+//! Approvals live in the user's own folder, one file per command, so a clone never arrives with them. A
+//! command that the user saw only in the host's plan dialog is lent to that one plan.
 
 use std::{
     collections::BTreeSet,
@@ -28,11 +28,11 @@ use crate::{
     host::{self, SessionId},
 };
 
-/// What the person names, in place of a plan, to approve the commands that wait.
-pub const SUBJECT: &str = "checks";
+/// What the user names, in place of a plan, to approve the commands that wait.
+pub(crate) const SUBJECT: &str = "checks";
 
 #[derive(Debug)]
-pub struct Trust {
+pub(crate) struct ApprovedCommands {
     dir: PathBuf,
     approvals: Approvals,
     /// To the plan that this is for.
@@ -41,27 +41,27 @@ pub struct Trust {
 
 /// A command that may be run. The executor takes nothing else.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Trusted(String);
+pub(crate) struct Approved(String);
 
-impl Trusted {
-    /// A person who asks for a check at their terminal could as well run its commands by hand.
-    pub fn asked_for_by(caller: &Caller, command: &str) -> Option<Self> {
-        (*caller == Caller::Person).then(|| Self(command.to_owned()))
+impl Approved {
+    /// A user who asks for a check at their terminal could as well run its commands by hand.
+    pub(crate) fn asked_for_by(caller: &Caller, command: &str) -> Option<Self> {
+        (*caller == Caller::User).then(|| Self(command.to_owned()))
     }
 
     /// If this is the command of `suite`: the part of it that runs `picks`.
-    pub fn narrowed(&self, suite: &Suite, project: &Path, picks: &[Pick]) -> Option<Self> {
+    pub(crate) fn narrowed(&self, suite: &Suite, project: &Path, picks: &[Pick]) -> Option<Self> {
         (suite.line() == self.0).then(|| suite.narrowed(project, picks))?.map(Self)
     }
 
-    pub fn line(&self) -> &str {
+    pub(crate) fn line(&self) -> &str {
         &self.0
     }
 }
 
-impl Trust {
-    pub fn of(root: &Root, config: &Config) -> Result<Self> {
-        // Worktrees share their repository's trust. The time keeps it from passing to another
+impl ApprovedCommands {
+    pub(crate) fn of(root: &Root, config: &Config) -> Result<Self> {
+        // Worktrees share their repository's approvals. The time keeps them from passing to another
         // repository that is later cloned to the same place.
         let git = Git::enclosing(root.dir());
         let home = git.as_ref().map_or_else(|| root.dir().to_owned(), Git::common_dir);
@@ -83,18 +83,18 @@ impl Trust {
         self.dir.join(Digest::of(command).to_string())
     }
 
-    pub fn allows(&self, command: &str) -> bool {
+    pub(crate) fn allows(&self, command: &str) -> bool {
         self.approvals == Approvals::Off
             || self.lent.contains(command)
             || self.file(command).is_file()
     }
 
-    pub fn vouch_for(&self, command: &str) -> Option<Trusted> {
-        self.allows(command).then(|| Trusted(command.to_owned()))
+    pub(crate) fn vouch_for(&self, command: &str) -> Option<Approved> {
+        self.allows(command).then(|| Approved(command.to_owned()))
     }
 
-    /// Only on the person's word.
-    pub fn grant(&self, command: &str) -> Result<()> {
+    /// Only with the user's approval.
+    pub(crate) fn grant(&self, command: &str) -> Result<()> {
         fs::write(&self.file(command), command.as_bytes(), Mode::Plain)
     }
 
@@ -102,24 +102,24 @@ impl Trust {
         self.dir.with_extension("lent").join(plan)
     }
 
-    /// Only on the person's word.
-    pub fn lend(&self, plan: &str, command: &str) -> Result<()> {
+    /// Only with the user's approval.
+    pub(crate) fn lend(&self, plan: &str, command: &str) -> Result<()> {
         let file = self.loans(plan).join(Digest::of(command).to_string());
         fs::write(&file, command.as_bytes(), Mode::Plain)
     }
 
     /// Also allows those of `commands` that were lent to `plan`.
-    pub fn with_lent<'c>(self, plan: &str, commands: impl Iterator<Item = &'c str>) -> Self {
+    pub(crate) fn with_lent<'c>(self, plan: &str, commands: impl Iterator<Item = &'c str>) -> Self {
         let names = fs::names_in(&self.loans(plan)).unwrap_or_default();
         let is_lent = |it: &&str| !names.is_empty() && names.contains(&Digest::of(it).to_string());
         Self { lent: commands.filter(is_lent).map(str::to_owned).collect(), ..self }
     }
 
-    pub fn lent(&self) -> &BTreeSet<String> {
+    pub(crate) fn lent(&self) -> &BTreeSet<String> {
         &self.lent
     }
 
-    pub fn end_loans(&self, plan: &str) -> Result<()> {
+    pub(crate) fn end_loans(&self, plan: &str) -> Result<()> {
         remove_folder(&self.loans(plan))
     }
 
@@ -127,21 +127,21 @@ impl Trust {
         self.dir.with_extension("accepted").join(session.to_string())
     }
 
-    /// Only when the person has accepted `text` in the host's dialog.
-    pub fn note_accepted(&self, session: &SessionId, text: &Text) -> Result<()> {
+    /// Only when the user has accepted `text` in the host's dialog.
+    pub(crate) fn note_accepted(&self, session: &SessionId, text: &Text) -> Result<()> {
         fs::write(&self.acceptance(session), digest(text).as_bytes(), Mode::Plain)
     }
 
-    pub fn has_accepted(&self, session: &SessionId) -> bool {
+    pub(crate) fn has_accepted(&self, session: &SessionId) -> bool {
         self.acceptance(session).exists()
     }
 
-    pub fn forget_accepted(&self, session: &SessionId) -> Result<()> {
+    pub(crate) fn forget_accepted(&self, session: &SessionId) -> Result<()> {
         fs::remove(&self.acceptance(session))
     }
 
-    /// Whether `text` is what the person last accepted in `session`. It is true only once.
-    pub fn take_accepted(&self, session: &SessionId, text: &Text) -> Result<bool> {
+    /// Whether `text` is what the user last accepted in `session`. It is true only once.
+    pub(crate) fn take_accepted(&self, session: &SessionId, text: &Text) -> Result<bool> {
         let note = self.acceptance(session);
         if fs::read_if_exists(&note)? != Some(digest(text).into_bytes()) {
             return Ok(false);
@@ -152,9 +152,9 @@ impl Trust {
         }
     }
 
-    /// Puts `commands` before the person, with any that already wait, and returns what to show
+    /// Puts `commands` before the user, with any that already wait, and returns what to show
     /// them.
-    pub fn ask(&self, commands: &[String]) -> String {
+    pub(crate) fn ask(&self, commands: &[String]) -> String {
         let mut waiting = self.waiting();
         waiting.extend(commands.iter().cloned());
         // In a sandbox this fails, and the next hook asks again.
@@ -170,16 +170,16 @@ impl Trust {
         )
     }
 
-    /// The commands that the person was last shown.
-    pub fn waiting(&self) -> BTreeSet<String> {
+    /// The commands that the user was last shown.
+    pub(crate) fn waiting(&self) -> BTreeSet<String> {
         let asked = disk::read(self.dir.with_extension("asked")).unwrap_or_default();
         let mut waiting: BTreeSet<String> = serde_json::from_slice(&asked).unwrap_or_default();
         waiting.retain(|command| !self.allows(command));
         waiting
     }
 
-    /// Only on the person's word. Returns what it covered.
-    pub fn grant_waiting(&self) -> Result<String> {
+    /// Only with the user's approval. Returns what it covered.
+    pub(crate) fn grant_waiting(&self) -> Result<String> {
         let waiting = self.waiting();
         waiting.iter().try_for_each(|command| self.grant(command))?;
         let _ = disk::remove_file(self.dir.with_extension("asked"));
@@ -189,14 +189,14 @@ impl Trust {
         ))
     }
 
-    pub fn commands(&self) -> Result<Vec<String>> {
+    pub(crate) fn commands(&self) -> Result<Vec<String>> {
         let read = |name: &String| disk::read_to_string(self.dir.join(name)).ok();
         let mut commands: Vec<_> = fs::names_in(&self.dir)?.iter().filter_map(read).collect();
         commands.sort();
         Ok(commands)
     }
 
-    pub fn revoke_all(&self) -> Result<()> {
+    pub(crate) fn revoke_all(&self) -> Result<()> {
         let beside = ["lent", "accepted"].map(|ending| self.dir.with_extension(ending));
         beside.iter().chain([&self.dir]).try_for_each(|dir| remove_folder(dir))
     }
@@ -210,7 +210,7 @@ fn digest(text: &Text) -> String {
     Digest::of(text.content.trim()).to_string()
 }
 
-pub fn listed(commands: &BTreeSet<String>) -> String {
+pub(crate) fn listed(commands: &BTreeSet<String>) -> String {
     commands
         .iter()
         .map(|command| format!("`{}`", words::printable(command)))
