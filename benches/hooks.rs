@@ -1,45 +1,15 @@
 //! Every hook through the launcher, in a large repository with a 500-task plan.
 
-use std::{cell::Cell, fmt::Write, fs::File, process::Command};
+use std::{cell::Cell, fs::File, process::Command};
 
 use serde_json::{Value, json};
 
 use crate::{
     plans::add_large_plan,
-    safety,
-    support::{Output, Project, payload, repository},
+    projects, safety,
+    support::{Project, payload, repository},
     timing::{compare, shipped},
 };
-
-/// 2,500 files and 2,000 commits, times `scale`.
-pub(crate) fn repository_of(scale: usize) -> Project {
-    let (project, mut stream) = (Project::new(), String::new());
-    let files = 2500 * scale;
-    for commit in 0..2000 * scale {
-        let subject = if commit % 3 == 0 { "Fix a thing" } else { "Add a thing" };
-        write!(
-            stream,
-            "commit refs/heads/main\ncommitter T <t@example.com> {} +0000\ndata 11\n{subject}\n",
-            1_700_000_000 + commit
-        )
-        .unwrap();
-        for file in if commit == 0 { 0..files } else { commit * 7 % files..commit * 7 % files + 1 }
-        {
-            let code = format!("const next = require('./m{}');\n// {commit}\n", file + 1);
-            write!(
-                stream,
-                "M 644 inline lib/d{}/m{file}.js\ndata {}\n{code}\n",
-                file / 50,
-                code.len()
-            )
-            .unwrap();
-        }
-    }
-    project.git("init -q");
-    Output::of(project.command("git").args(["fast-import", "--quiet"]), stream.as_bytes()).ok();
-    project.git("reset -q --hard");
-    project
-}
 
 pub(crate) fn run() {
     for (name, scale, has_plan) in [
@@ -48,7 +18,7 @@ pub(crate) fn run() {
         ("that plan and 1,000 untracked files", 10, true),
     ] {
         println!("  {} files, {} commits, {name}", 2500 * scale, 2000 * scale);
-        let project = repository_of(scale);
+        let project = projects::of_size(2500 * scale, 2000 * scale);
         if has_plan {
             add_large_plan(&project);
         }

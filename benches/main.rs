@@ -2,7 +2,9 @@
 
 mod generator;
 mod hooks;
+mod limits;
 mod plans;
+mod projects;
 mod safety;
 mod stops;
 #[path = "../tests/support/mod.rs"]
@@ -11,7 +13,8 @@ mod support;
 mod timing;
 
 const MORE_PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/tools/conda/bin");
-const SUITES: [(&str, fn()); 4] = [
+const SUITES: [(&str, fn()); 5] = [
+    ("limits", limits::run),
     ("hooks", hooks::run),
     ("stops", stops::run),
     ("plans", plans::run),

@@ -3,7 +3,8 @@
 use std::{cell::Cell, fs::File, process::Command};
 
 use crate::{
-    hooks::{plugin_beside, repository_of},
+    hooks::plugin_beside,
+    projects,
     support::{
         Project, payload, repository,
         session::{node, sums},
@@ -38,7 +39,7 @@ pub(crate) fn run() {
         comment("calc.py")(project, n);
     });
     measure("jest, 20 files", &jest(), "npm test", &comment("lib/add.js"));
-    let large = repository_of(10);
+    let large = projects::of_size(25_000, 20_000);
     large.run("cp", &["-R", node().path(".").to_str().unwrap(), "."]).ok();
     measure("node:test, 25,000 files", &large, "npm test", &comment("lib/add.js"));
 }

@@ -55,11 +55,18 @@ fn once(command: &mut Command) -> Cost {
 }
 
 impl Cost {
+    /// The same, with the ratio that it must not pass.
+    pub(crate) fn print_limited(self, name: &str, other: Self, other_name: &str, limit: f64) {
+        let is_within = self.milliseconds <= limit * other.milliseconds;
+        let verdict = if is_within { "within" } else { "OVER" };
+        self.print(name, other, &format!("{other_name}, {verdict} {limit}"));
+    }
+
     pub(crate) fn print(self, name: &str, other: Self, other_name: &str) {
         let Self { milliseconds, megabytes } = self;
         let ratio = milliseconds / other.milliseconds;
         println!(
-            "  {name:<26} {ratio:5.1} times {other_name}  ({milliseconds:.1} ms against {:.1} ms, {megabytes:.0} MB)",
+            "  {name:<34} {ratio:6.2} times {other_name}  ({milliseconds:.1} ms against {:.1} ms, {megabytes:.0} MB)",
             other.milliseconds
         );
     }

@@ -1,0 +1,5 @@
+//! Hooks and commands that change no file.
+
+use super::Ground;
+
+pub(super) fn measure(_ground: &Ground) {}

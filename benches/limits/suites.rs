@@ -1,0 +1,3 @@
+//! How long a stop waits for a slow suite.
+
+pub(super) fn measure() {}
