@@ -3,7 +3,23 @@ use std::{
     process::{Command, Stdio},
 };
 
+use regex_lite::Regex;
 use serde_json::Value;
+
+/// What differs from run to run, and what stands for it in a snapshot.
+const UNSTEADY: [(&str, &str); 5] = [
+    (r#"(?:[A-Z]:)?[/\\][^\s"'`]*\.tmp\w{6}"#, "[scratch]"),
+    (r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?(?:\.\d+)?Z?)?", "[date]"),
+    (r"\b\d\d:\d\d(?::\d\d)?\b", "[time]"),
+    (r"\b\d+(?:\.\d+)? m?s\b", "[duration]"),
+    (r"\b[0-9a-f]{7,64}\b", "[hash]"),
+];
+
+fn pinned(text: &str) -> String {
+    UNSTEADY.iter().fold(text.to_owned(), |text, (pattern, mark)| {
+        Regex::new(pattern).unwrap().replace_all(&text, *mark).into_owned()
+    })
+}
 
 /// What a finished command printed. The assertions chain.
 #[derive(Debug, Clone)]
@@ -38,6 +54,11 @@ impl Output {
 
     pub(crate) fn text(&self) -> String {
         format!("{}{}", self.stdout, self.stderr)
+    }
+
+    /// All that it printed, for a snapshot.
+    pub(crate) fn pinned(&self) -> String {
+        pinned(&self.text())
     }
 
     #[track_caller]
