@@ -52,7 +52,13 @@ while [ -n "$rest" ]; do
 done
 
 missing="Piton is switched off: this copy has no executable for $platform, and there is no piton on PATH."
-remedy="Install the plugin from the marketplace <url>#release, or run 'cargo install --git <url> --locked --no-default-features'. Then start a new session."
+# `build-targets package` and `release` fill in the next line, where they know the address.
+repository=
+if [ -n "$repository" ]; then
+    remedy="Install the plugin from the marketplace $repository#release, or run 'cargo install --git $repository --locked --no-default-features'. Then start a new session."
+else
+    remedy="Install the plugin from the release branch of its repository, or run 'cargo install --path . --locked --no-default-features' in a clone. Then start a new session."
+fi
 if [ -f "$here/$bundled" ]; then
     missing="Piton is switched off: libexec/$bundled in its plugin folder is not executable, and cannot be made so."
     remedy="Run chmod +x on the files there, or install it on a disk that is not mounted noexec. Then start a new session."
