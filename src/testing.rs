@@ -56,7 +56,9 @@ pub mod checks {
 }
 
 pub mod cli {
-    pub use crate::cli::piton::Cli;
+    #[cfg(feature = "generator")]
+    pub use crate::cli::build_targets::Cli as BuildTargets;
+    pub use crate::cli::piton::{Cli, help::GROUPS};
 }
 
 pub mod ecosystem {

@@ -4,18 +4,20 @@ use std::fs;
 
 use clap::{Command, CommandFactory, Parser};
 use piton::testing::{
-    base::{Block, markdown},
-    cli::Cli,
+    base::{Block, markdown, words::one_line},
+    cli::{Cli, GROUPS},
     state::{Config, SAFETY, settings},
 };
 
 use crate::support::{assert_generated, repository};
 
-fn assert_table(path: &str, id: &str, head: &[&str], rows: Vec<Vec<String>>) {
-    let table =
-        markdown::table(&[vec![head.iter().map(|&it| it.to_owned()).collect()], rows].concat());
+fn table(head: &[&str], rows: Vec<Vec<String>>) -> String {
+    markdown::table(&[vec![head.iter().map(|&it| it.to_owned()).collect()], rows].concat())
+}
+
+fn assert_block(path: &str, id: &str, text: &str) {
     let page = fs::read_to_string(repository().join(path)).unwrap();
-    assert_generated(path, &Block::named(id).put(path, &page, &table).unwrap());
+    assert_generated(path, &Block::named(id).put(path, &page, text).unwrap());
 }
 
 fn command_rows(prefix: &str, command: &Command) -> Vec<Vec<String>> {
@@ -34,17 +36,21 @@ fn command_rows(prefix: &str, command: &Command) -> Vec<Vec<String>> {
             format!(" [{arg}]")
         }
     };
-    vec![vec![
-        format!("`{name}{}`", shown.map(spell).collect::<String>()),
-        command.get_about().unwrap().to_string(),
-    ]]
+    let about = command.get_long_about().or(command.get_about()).unwrap();
+    let about = format!("{}.", about.to_string().trim_end_matches('.'));
+    vec![vec![format!("`{name}{}`", shown.map(spell).collect::<String>()), one_line(&about)]]
 }
 
 #[test]
 fn the_command_reference_is_current() {
     let mut cli = Cli::command();
     cli.build();
-    assert_table("docs/commands.md", "commands", &["Command", "Does"], command_rows("", &cli));
+    let sections = GROUPS.map(|group| {
+        let commands = group.commands.iter().map(|name| cli.find_subcommand(name).unwrap());
+        let rows = commands.flat_map(|it| command_rows("piton ", it)).collect();
+        format!("## {}\n\n{}", group.heading, table(&["Command", "Does"], rows).trim_end())
+    });
+    assert_block("docs/commands.md", "commands", &sections.join("\n\n"));
 }
 
 #[test]
@@ -64,7 +70,7 @@ fn the_settings_reference_is_current() {
         ]
     };
     let rows = settings::flatten(&Config::default()).into_iter().map(row).collect();
-    assert_table("docs/config.md", "settings", &["Key", "Default", "Meaning"], rows);
+    assert_block("docs/config.md", "settings", &table(&["Key", "Default", "Meaning"], rows));
 }
 
 /// Each `piton …` in a code span or on a line of a code block.

@@ -14,6 +14,7 @@ mod formatting;
 mod generator;
 mod git;
 mod guard;
+mod help;
 mod hooks;
 mod hosts;
 mod knowledge;

@@ -56,6 +56,11 @@ pub(super) fn say_json(value: &impl Serialize) {
     say_verbatim(escaped(&json, |c| format!("\\u{:04x}", u32::from(c))));
 }
 
+/// A value in the word that `--json` has for it. Empty for `None`.
+pub(super) fn name_of(value: impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
+}
+
 pub(super) fn finish(result: Result<Exit>) -> ExitCode {
     ExitCode::from(match result {
         Ok(Exit::Fine) => 0,

@@ -53,9 +53,11 @@ pub(crate) enum Kind {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 pub(crate) struct Traits {
+    /// How much work it is.
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<Size>,
+    /// How soon it should be done.
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub priority: Option<Priority>,

@@ -15,21 +15,22 @@ use crate::{
     host::Target,
 };
 
-/// A Claude plugin or marketplace in, one native bundle per host out. With no command it builds.
+/// Turns a Claude plugin or marketplace into a bundle for each host. With no command, it builds.
 #[derive(Debug, Parser)]
-#[command(name = "build-targets", version, args_conflicts_with_subcommands = true)]
-pub(crate) struct Cli {
+#[command(name = "build-targets", bin_name = "build-targets", version)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub(super) command: Option<Command>,
     #[command(flatten)]
-    pub build: BuildArgs,
+    pub(super) build: BuildArgs,
 }
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
     /// Write the bundles, and whatever else targets.json asks for.
     Build(BuildArgs),
-    /// Run every gate that applies. Writes nothing.
+    /// Fail if anything that is generated is out of date. Writes nothing.
     Check {
         #[command(flatten)]
         selection: Selection,
@@ -39,14 +40,14 @@ pub(crate) enum Command {
         #[arg(long)]
         watch: bool,
     },
-    /// Find what the hosts' own validators miss.
+    /// Find mistakes in the plugin that the hosts' own validators miss.
     Lint {
         #[command(flatten)]
         selection: Selection,
         /// Fail on warnings too.
         #[arg(long)]
         strict: bool,
-        /// Mend in the source what has one right repair.
+        /// Fix the mistakes that have only one right fix.
         #[arg(long)]
         fix: bool,
         #[command(flatten)]
@@ -55,19 +56,18 @@ pub(crate) enum Command {
     /// Write rules, skills, agents and MCP servers into a project, from a plugin or from its own
     /// .claude folder.
     Export(ExportArgs),
-    /// Write the bundles with this machine's executable inside. Here --out defaults to dist.
+    /// Write the bundles with the plugin's executable inside, to dist or --out.
     Package {
         #[command(flatten)]
         selection: Selection,
         /// The executable to put in, or a folder of them named by platform [default: the one beside
-        /// this program]
+        /// build-targets]
         #[arg(long, value_name = "FILE")]
         executable: Option<PathBuf>,
         #[command(flatten)]
         force: Force,
     },
-    /// Commit the packaged bundles to the local `release` branch, and write archives with their
-    /// sums to --out.
+    /// Commit the packaged bundles to the local `release` branch, and write archives of them.
     Release {
         #[command(flatten)]
         selection: Selection,
@@ -75,22 +75,22 @@ pub(crate) enum Command {
         #[arg(long, value_name = "DIR", requires = "out")]
         executable: Option<PathBuf>,
     },
-    /// Confirm that the rules' long forms in the docs still agree with the rules.
+    /// Record that each rule's page in the docs still agrees with the rule.
     Mirror {
         #[command(flatten)]
         source: SourceArg,
-        /// [default: every rule]
+        /// The rules whose pages you have read again [default: all]
         rules: Vec<String>,
     },
     /// Set a new version everywhere, add its changelog entry, and build.
     Bump {
-        /// major, minor, patch or X.Y.Z
+        /// The part to raise (major, minor or patch), or the new version as X.Y.Z.
         #[arg(default_value = "patch")]
         version: Step,
         /// A line for the changelog [default: what stands under "Unreleased", else commit subjects]
         #[arg(long, value_name = "TEXT")]
         note: Vec<String>,
-        /// Which of a marketplace's plugins.
+        /// The plugin whose version it is, in a marketplace of several.
         #[arg(long, value_name = "NAME")]
         plugin: Option<String>,
         #[command(flatten)]
@@ -104,7 +104,7 @@ pub(crate) struct BuildArgs {
     pub selection: Selection,
     #[command(flatten)]
     pub force: Force,
-    /// Print the warnings and everything that a host could not take as JSON.
+    /// Print JSON, with every warning and all that a host could not take.
     #[arg(long)]
     pub json: bool,
     /// Build again after each change.
@@ -122,7 +122,7 @@ pub(crate) struct ExportArgs {
     /// Only for these hosts, separated by commas [default: all but claude]
     #[arg(long, value_delimiter = ',')]
     pub target: Vec<Target>,
-    /// Only compare.
+    /// Write nothing, and fail if the project's files are out of date.
     #[arg(long)]
     pub check: bool,
     #[command(flatten)]
@@ -151,7 +151,7 @@ pub(crate) struct Selection {
     /// Only these targets, separated by commas [default: `only` in targets.json, else all]
     #[arg(long, value_delimiter = ',')]
     target: Vec<Target>,
-    /// Leave every hook out, for a directory that refuses them.
+    /// Leave every hook out, for a plugin directory that does not allow hooks.
     #[arg(long, requires = "out")]
     no_hooks: bool,
 }
@@ -165,6 +165,7 @@ pub(crate) struct Force {
 
 #[derive(Debug, Args)]
 pub(crate) struct Style {
+    /// How to print the result. `github` is for GitHub Actions, and `sarif` for code scanning.
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// The same as --format json.
@@ -176,9 +177,7 @@ pub(crate) struct Style {
 pub(crate) enum Format {
     Text,
     Json,
-    /// Annotations for GitHub Actions.
     Github,
-    /// SARIF 2.1.0, for code scanning.
     Sarif,
 }
 
@@ -198,8 +197,8 @@ impl SourceArg {
 
 impl Selection {
     pub(crate) fn project(&self) -> Result<Project> {
-        let (out, layout) = (self.out.as_deref(), self.in_place.then_some(Layout::InPlace));
-        Project::locate(Wish { out, layout, ..self.source.wish() })
+        let layout = self.in_place.then_some(Layout::InPlace);
+        Project::locate(Wish { out: self.out.as_deref(), layout, ..self.source.wish() })
     }
 
     pub(crate) fn load(&self) -> Result<Market> {

@@ -7,12 +7,13 @@ use std::{path::Path, process::ExitCode};
 
 use clap::Parser;
 
-pub(crate) use args::Cli;
+pub use args::Cli;
 use args::{BuildArgs, Command, ExportArgs, Format, Selection};
+use report::Built;
 
 use super::output::{Exit, finish, say, warn};
 use crate::{
-    base::{Error, Finding, RelPath, Result, fs, words},
+    base::{Error, RelPath, Result, fs, words},
     bundle::{
         Build, Market,
         bump::{self, Step},
@@ -23,7 +24,7 @@ use crate::{
         package::{self, Executables},
         project::Layout,
         publish,
-        render::{self, Gap, Rendered},
+        render::{self, Rendered},
         site::{Overwrite, Site},
         watch::Watcher,
     },
@@ -73,7 +74,9 @@ fn watch(selection: &Selection, once: impl Fn() -> Result<Exit>) -> Result<Exit>
     let mut project = selection.project()?;
     let watcher = Watcher::start(&project)?;
     loop {
-        once().err().into_iter().for_each(warn);
+        if let Err(error) = once() {
+            warn(error);
+        }
         warn(format!("Watching {} for changes.", fs::shown(&project.source)));
         // A config that is broken for the moment has just been told of.
         project = selection.project().unwrap_or(project);
@@ -84,7 +87,9 @@ fn watch(selection: &Selection, once: impl Fn() -> Result<Exit>) -> Result<Exit>
 /// Prints the lint's errors, if there are any, and refuses to go on.
 fn buildable(market: Market) -> Result<Market> {
     let errors: Vec<_> = market.findings().filter(|finding| finding.is_error()).collect();
-    errors.iter().for_each(|error| warn(format!("{error}\n")));
+    for error in &errors {
+        warn(format!("{error}\n"));
+    }
     match errors.len() {
         0 => Ok(market),
         n => Err(Error::refused(format!(
@@ -92,15 +97,6 @@ fn buildable(market: Market) -> Result<Market> {
             words::count(n, "error")
         ))),
     }
-}
-
-struct Built {
-    market: Market,
-    gaps: Vec<Gap>,
-    /// The lint's, and those about the config.
-    warnings: Vec<Finding>,
-    /// How many files were written or removed.
-    changed: usize,
 }
 
 /// Writes everything that `check` compares.
@@ -186,7 +182,8 @@ fn export(args: &ExportArgs) -> Result<Exit> {
         ([], chosen) | (chosen, _) => chosen.to_vec(),
     };
     let market = buildable(Market::load(project, &targets)?)?;
-    let (build, overwrite) = (market.single("`export`")?, args.force.overwrite());
+    let build = market.single("`export`")?;
+    let overwrite = args.force.overwrite();
     let (goal, gaps) = export::goal(build, &args.into, &market.targets, overwrite)?;
     let command = args.command(&market.project);
     if args.check {
@@ -203,8 +200,10 @@ fn packaged(
     executable: Option<&Path>,
 ) -> Result<(Market, Site, Executables)> {
     let market = buildable(selection.load_apart()?)?;
-    let dist =
-        selection.out.clone().map_or_else(|| market.project.path(&RelPath::known("dist")), Ok)?;
+    let dist = match &selection.out {
+        Some(out) => out.clone(),
+        None => market.project.path(&RelPath::known("dist"))?,
+    };
     let executables = package::executables(&market.project, executable)?;
     let site = package::site(&market, render::all(&market)?.site, &dist, &executables)?;
     Ok((market, site, executables))
@@ -213,7 +212,9 @@ fn packaged(
 fn release(selection: &Selection, executable: Option<&Path>) -> Result<Exit> {
     let (market, site, executables) = packaged(selection, executable)?;
     let published = publish::publish(&market, &site, &executables)?;
-    published.files.iter().for_each(|file| say(fs::shown(file)));
+    for file in &published.files {
+        say(fs::shown(file));
+    }
     say("The branch `release` is the marketplace.");
     for (target, branch) in &published.host_branches {
         say(format!("The branch `{branch}` has the bundle for {target} at its root."));

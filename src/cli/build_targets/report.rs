@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use serde_json::json;
 
-use super::{Built, args::Format};
+use super::args::Format;
 use crate::{
     base::{Finding, RelPath, Text, fs, sarif, words},
     bundle::{
@@ -22,6 +22,15 @@ use crate::{
 /// How many failures of one gate, and how many warnings of a build, are shown as text.
 const MOST: usize = 50;
 const TOOL: &str = "build-targets";
+
+pub(super) struct Built {
+    pub market: Market,
+    pub gaps: Vec<Gap>,
+    /// The lint's, and those about the config.
+    pub warnings: Vec<Finding>,
+    /// How many files were written or removed.
+    pub changed: usize,
+}
 
 pub(super) fn findings(findings: &[Finding], format: Format) {
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
@@ -75,7 +84,8 @@ pub(super) fn how_to_save(market: &Market, chosen: &[Target]) {
     }
     let (file, source) = market.project.place_for_config();
     let source = source.map_or_else(String::new, |it| format!("\"source\": {}, ", json!(it)));
-    let (only, file) = (json!(chosen), fs::shown(&file));
+    let only = json!(chosen);
+    let file = fs::shown(&file);
     say(format!(
         "To build and check only these targets from now on, put {{ {source}\"only\": {only} }} in {file}."
     ));
@@ -113,9 +123,9 @@ pub(super) fn build(Built { market, gaps, warnings, changed }: &Built, lint: &st
         say(format!("{}\n", gap_table(gaps)));
     }
     let mut by_reason: BTreeMap<Reason, Vec<RelPath>> = BTreeMap::new();
-    left_out(market)
-        .into_iter()
-        .for_each(|(path, why)| by_reason.entry(why).or_default().push(path));
+    for (path, why) in left_out(market) {
+        by_reason.entry(why).or_default().push(path);
+    }
     if !by_reason.is_empty() {
         let row = |(why, paths): (Reason, Vec<_>)| {
             [format!("  {}", why.label()), words::some_of(&paths, 12)]
@@ -126,7 +136,8 @@ pub(super) fn build(Built { market, gaps, warnings, changed }: &Built, lint: &st
             words::columns(&rows)
         ));
     }
-    let (project, files) = (&market.project, words::count(*changed, "file"));
+    let project = &market.project;
+    let files = words::count(*changed, "file");
     let plugins = match market.builds.len() {
         1 => String::new(),
         n => format!(" of {}", words::count(n, "plugin")),
@@ -142,9 +153,13 @@ pub(super) fn build(Built { market, gaps, warnings, changed }: &Built, lint: &st
 /// From the source's folder. In place nothing is copied, so nothing is left out.
 fn left_out(market: &Market) -> BTreeMap<RelPath, Reason> {
     let mut all = BTreeMap::new();
-    for build in market.builds.iter().filter(|_| market.project.layout == Layout::Apart) {
-        let (folder, own) = (build.folder(), build.plugin().source.left_out.iter());
-        let in_none = own.filter(|(_, why)| *why != Reason::OtherPlugin);
+    if market.project.layout == Layout::InPlace {
+        return all;
+    }
+    for build in &market.builds {
+        let folder = build.folder();
+        let in_none =
+            build.plugin().source.left_out.iter().filter(|(_, why)| *why != Reason::OtherPlugin);
         all.extend(in_none.filter_map(|(path, why)| Some((folder.join(path)?, *why))));
     }
     all

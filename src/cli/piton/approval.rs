@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use clap::Args;
 use serde_json::json;
 
-use super::{Format, plan::answered};
+use super::{args::Format, next_step::answered};
 use crate::{
     base::{Error, Result},
     cli::output::{Exit, say},
@@ -16,7 +16,7 @@ use crate::{
 
 #[derive(Debug, Args)]
 pub(super) struct Approve {
-    /// A plan, or `checks` for the project's own commands [default: the one that waits]
+    /// A plan's name, or `checks` for the project's own commands [default: the one that waits]
     plan: Option<PlanId>,
 }
 

@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(Debug, Args)]
 pub(super) struct Command {
-    /// Where to write it, in place of .piton/local/board.html. Only a board is overwritten.
+    /// Where to write the page. Only an earlier board is overwritten [default: .piton/local/board.html]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 }

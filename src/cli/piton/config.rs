@@ -1,12 +1,13 @@
 //! `piton config`.
 
 use clap::Args;
+use serde::Serialize;
 use serde_json::json;
 
-use super::Format;
+use super::args::Format;
 use crate::{
-    base::{Error, Result, fs, root, words},
-    cli::output::{Exit, say, warn},
+    base::{Error, Result, fs, root::Root, words},
+    cli::output::{Exit, name_of, say, warn},
     state::{
         caller::Caller,
         config::Config,
@@ -16,9 +17,9 @@ use crate::{
 
 #[derive(Debug, Args)]
 pub(super) struct Command {
-    /// Such as stop.test
+    /// A setting such as stop.test, or a section such as stop [default: all]
     key: Option<String>,
-    /// Set it to this.
+    /// The setting's new value.
     value: Option<String>,
     /// Set it for all of your projects, and not for this one.
     #[arg(long, requires = "value")]
@@ -27,7 +28,14 @@ pub(super) struct Command {
     format: Format,
 }
 
-pub(super) fn run(root: &root::Root, args: &Command) -> Result<Exit> {
+#[derive(Serialize)]
+struct Row<'a> {
+    key: &'a str,
+    value: toml::Value,
+    from: Layer,
+}
+
+pub(super) fn run(root: &Root, args: &Command) -> Result<Exit> {
     let all: Vec<_> =
         settings::flatten(&Config::default()).into_iter().map(|(key, _)| key).collect();
     let wanted = args.key.as_deref().unwrap_or_default();
@@ -44,23 +52,17 @@ pub(super) fn run(root: &root::Root, args: &Command) -> Result<Exit> {
     }
     if let Some(value) = &args.value {
         let layer = if args.user { Layer::User } else { Layer::Project };
-        say(format!(
-            "Set in {}.",
-            fs::shown(&settings::set(root, layer, wanted, value, &Caller::detect())?)
-        ));
+        let file = settings::set(root, layer, wanted, value, &Caller::detect())?;
+        say(format!("Set in {}.", fs::shown(&file)));
         return Ok(Exit::Fine);
     }
     let settings = Settings::load(root).sound()?;
     settings.faults.iter().for_each(warn);
-    let rows: Vec<_> = keys
-        .into_iter()
-        .filter_map(|key| settings.value(key).map(|(value, layer)| (key, value, json!(layer))))
-        .collect();
-    let entry =
-        |(key, value, from): &(_, _, _)| json!({ "key": key, "value": value, "from": from });
-    let data = || json!({ "settings": rows.iter().map(entry).collect::<Vec<_>>() });
-    let line = |(key, value, from): &(&String, toml::Value, serde_json::Value)| {
-        [(*key).clone(), from.as_str().unwrap_or_default().to_owned(), value.to_string()]
-    };
-    Ok(args.format.show(data, || words::columns(&rows.iter().map(line).collect::<Vec<_>>())))
+    let mut rows = Vec::new();
+    for key in keys {
+        rows.extend(settings.value(key).map(|(value, from)| Row { key, value, from }));
+    }
+    let cells = |row: &Row| [row.key.to_owned(), name_of(row.from), row.value.to_string()];
+    let table = || words::columns(&rows.iter().map(cells).collect::<Vec<_>>());
+    Ok(args.format.show(|| json!({ "settings": rows }), table))
 }

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::json;
 
-use super::Format;
+use super::args::Format;
 use crate::{
     base::{Error, Result, process, root::Root, words},
     cli::output::{Exit, say},
@@ -17,9 +17,9 @@ use crate::{
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Report {
+    /// What you want to report.
     kind: Issue,
-    /// Have `gh` open it as a new issue's form, in this GitHub repository [default: where you got
-    /// Piton]
+    /// Open it with `gh` as a new issue in this GitHub repository [default: where you got Piton]
     #[arg(long, value_name = "REPO", num_args = 0..=1, default_missing_value = "")]
     gh: Option<String>,
 }
@@ -35,7 +35,11 @@ enum Issue {
 }
 
 fn sign(check: &Check) -> &'static str {
-    ["✓", "·", "✗"][check.health as usize]
+    match check.health {
+        Health::Fine => "✓",
+        Health::Note => "·",
+        Health::Fault => "✗",
+    }
 }
 
 pub(super) fn run(root: Root, format: &Format) -> Result<Exit> {

@@ -5,7 +5,7 @@ use std::{io, num::NonZeroUsize, time::Duration};
 use clap::Args;
 use serde_json::json;
 
-use super::{Format, progress::watching, screen::Console};
+use super::{args::Format, next_step::close_if_agreed, progress::watching, screen::Console};
 use crate::{
     base::{Error, Result, log, process::interrupt},
     cli::output::{Exit, say, warn},
@@ -27,18 +27,18 @@ use crate::{
 
 #[derive(Debug, Args)]
 pub(super) struct Ask {
-    /// `-` reads it from standard input.
+    /// The question, or `-` to read it from standard input.
     question: String,
-    /// [default: from the setting engines.roles, else an enabled one]
+    /// The engine to ask [default: from the setting engines.roles, else an enabled one]
     #[arg(long)]
     tool: Option<Engine>,
-    /// Only `execute` may change files.
+    /// What kind of answer you want. Only `execute` may change files.
     #[arg(long, default_value = "analyse")]
     mode: Role,
     /// Go on from this project's last question and answer, with the same engine.
     #[arg(long = "continue")]
     continues: bool,
-    /// [default: by the mode and the prompt's size]
+    /// How long to wait for the answer [default: by the mode and the question's size]
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<u64>,
     #[command(flatten)]
@@ -47,17 +47,18 @@ pub(super) struct Ask {
 
 #[derive(Debug, Args)]
 pub(super) struct Run {
+    /// The plan's name.
     plan: PlanId,
-    /// [default: from the setting engines.roles, else this host]
+    /// The engine that does the work [default: from the setting engines.roles, else this host]
     #[arg(long)]
     tool: Option<Engine>,
-    /// Sessions at a time. With more than one, each gets a worktree.
+    /// How many sessions run at a time. With more than one, each gets a git worktree.
     #[arg(long, default_value = "1")]
     jobs: NonZeroUsize,
     /// Stop after this many tasks.
     #[arg(long)]
     max_tasks: Option<usize>,
-    /// Stop when this much is spent. Only Claude Code reports money.
+    /// Stop when this many dollars are spent. Only Claude Code and OpenCode report money.
     #[arg(long, value_name = "AMOUNT", value_parser = dollars)]
     max_dollars: Option<f64>,
     /// Start no session once this many tokens are used.
@@ -88,7 +89,7 @@ fn time(text: &str) -> std::result::Result<Duration, &'static str> {
 }
 
 pub(super) fn ask(space: &Workspace, args: Ask) -> Result<Exit> {
-    let last = args.continues.then(|| Conversation::last(&space.root)).transpose()?;
+    let last = if args.continues { Some(Conversation::last(&space.root)?) } else { None };
     let named = args.tool.or(last.as_ref().map(|it| it.engine));
     let client = Client::choose(space, named, args.mode, &path::program()?)?;
     let question = match &*args.question {
@@ -128,15 +129,13 @@ pub(super) fn ask(space: &Workspace, args: Ask) -> Result<Exit> {
 }
 
 pub(super) fn run(space: &Workspace, args: Run) -> Result<Exit> {
-    let (plan, jobs, most_tasks) =
-        (Plan::open(space, &args.plan)?, args.jobs.get(), args.max_tasks.unwrap_or(usize::MAX));
+    let plan = Plan::open(space, &args.plan)?;
+    let jobs = args.jobs.get();
     if args.dry_run {
-        for (n, wave) in order::rehearse(&plan, jobs, most_tasks).iter().enumerate() {
-            say(format!(
-                "{}. {}",
-                n + 1,
-                wave.iter().map(|task| &*task.id).collect::<Vec<_>>().join(" + ")
-            ));
+        let waves = order::rehearse(&plan, jobs, args.max_tasks.unwrap_or(usize::MAX));
+        for (number, wave) in (1..).zip(waves) {
+            let ids: Vec<_> = wave.iter().map(|task| &*task.id).collect();
+            say(format!("{number}. {}", ids.join(" + ")));
         }
         say("Nothing was run.");
         return Ok(Exit::Fine);
@@ -146,11 +145,8 @@ pub(super) fn run(space: &Workspace, args: Run) -> Result<Exit> {
             .help("the user sets `engines.arguments` in their own config"));
     }
     let mut client = Client::choose(space, args.tool, Role::Run, &path::program()?)?;
-    client.arguments = [
-        space.config.engines.arguments.get(&client.engine).cloned().unwrap_or_default(),
-        args.arguments,
-    ]
-    .concat();
+    let configured = space.config.engines.arguments.get(&client.engine);
+    client.arguments = configured.into_iter().flatten().cloned().chain(args.arguments).collect();
     let runner = Runner {
         space,
         plan: args.plan.clone(),
@@ -180,7 +176,7 @@ fn conclude(runner: &Runner, summary: Summary) -> Result<Exit> {
         Some(Stop::Fault(error)) => Err(error),
         Some(Stop::Interrupted | Stop::Cap(_)) => Ok(Exit::Findings),
         None => plan.and_then(|mut plan| {
-            super::plan::close_if_agreed(&mut plan)?;
+            close_if_agreed(&mut plan)?;
             let has_enough = runner.caps.tasks.is_some_and(|most| summary.done.len() >= most);
             let is_through = plan.open_tasks().next().is_none() || has_enough;
             Ok(Exit::fine_if(is_through && summary.uncommitted.is_empty()))

@@ -4,8 +4,8 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::{
-    Format,
-    plan::and_next,
+    args::Format,
+    next_step::and_next,
     progress::{finishing, watching},
 };
 use crate::{
@@ -24,19 +24,22 @@ use crate::{
 pub(super) enum Command {
     /// List a plan's gates with their last result.
     List {
+        /// The plan's name.
         plan: PlanId,
         #[command(flatten)]
         format: Format,
     },
-    /// Run a gate and record the result. Exits 0 only if it is green.
+    /// Run a gate and record the result. Exits 0 only if it passes.
     Run(Which),
-    /// Show in a scratch copy that a gate fails without the work.
+    /// Show, in a copy of the project, that a gate fails without the work.
     Verify(Which),
 }
 
 #[derive(Debug, Args)]
 pub(super) struct Which {
+    /// The plan's name.
     plan: PlanId,
+    /// The gate's name, such as g1.
     #[arg(required_unless_present = "all", conflicts_with = "all")]
     gate: Option<GateId>,
     /// Every gate of the plan.
@@ -51,9 +54,10 @@ impl Which {
             return Err(Error::refused(format!("plan {} has no gates", plan.id))
                 .help(format!("piton next {}", plan.id)));
         }
-        let gates = self
-            .gate
-            .map_or_else(|| plan.intent.gates.keys().cloned().collect(), |gate| vec![gate]);
+        let gates = match self.gate {
+            Some(gate) => vec![gate],
+            None => plan.intent.gates.keys().cloned().collect(),
+        };
         Ok((plan, gates))
     }
 }

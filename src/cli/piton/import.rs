@@ -4,10 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{
-    plan::{and_next, mention_others},
-    task::go_on,
-};
+use super::next_step::{and_next, go_on, mention_others};
 use crate::{
     base::{Error, Result, Text, words},
     cli::output::{Exit, say, warn},
@@ -17,9 +14,9 @@ use crate::{
 
 #[derive(Debug, Args)]
 pub(super) struct Import {
-    /// Markdown with a list of tasks.
+    /// A Markdown file with a list of tasks.
     file: PathBuf,
-    /// [default: from its title]
+    /// The new plan's name [default: from the file's title]
     #[arg(long)]
     name: Option<PlanId>,
 }
@@ -35,7 +32,8 @@ pub(super) fn run(space: &Workspace, Import { file, name }: Import) -> Result<Ex
         warn(error);
         false
     });
-    let (id, tasks) = (&plan.id, words::count(plan.intent.tasks.len(), "task"));
+    let id = &plan.id;
+    let tasks = words::count(plan.intent.tasks.len(), "task");
     say(if is_approved {
         format!("Made plan {id} with {tasks}, approved in plan mode.")
     } else {
@@ -59,7 +57,8 @@ pub(super) fn run(space: &Workspace, Import { file, name }: Import) -> Result<Ex
 }
 
 fn how_to_fill_in(plan: &Plan, document: &Document) -> String {
-    let (id, tasks) = (&plan.id, words::some_of(&document.unchecked, 6));
+    let id = &plan.id;
+    let tasks = words::some_of(&document.unchecked, 6);
     format!(
         "No check came with {tasks}.\nNext: In .piton/plans/{id}/plan.toml, add `[gates.<name>]` \
          with `run = \"<command>\"`, and give each of those tasks its `gate` and `files` in place \

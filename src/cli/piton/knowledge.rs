@@ -3,7 +3,10 @@
 use clap::Subcommand;
 use serde_json::json;
 
-use super::{Format, queue, text};
+use super::{
+    args::{Format, text},
+    queue,
+};
 use crate::{
     base::{Result, fs, redact, words},
     cli::output::{Exit, say},
@@ -25,42 +28,49 @@ use crate::{
 pub(super) enum Command {
     /// Keep something for every later session.
     Remember {
+        /// What to remember.
         #[arg(value_parser = text)]
         text: String,
-        /// For all of your projects.
+        /// Remember it in all of your projects.
         #[arg(long)]
         user: bool,
         /// It is a lesson from a mistake: dated, and shown when it is relevant.
         #[arg(long)]
         lesson: bool,
     },
-    /// Remove the one remembered entry or lesson that holds these words.
+    /// Remove one thing that was remembered.
     Forget {
+        /// Words that only that entry or lesson holds.
         #[arg(value_parser = text)]
         words: String,
-        /// Look only in your own memory.
+        /// Look only in what is remembered for all of your projects.
         #[arg(long)]
         user: bool,
     },
-    /// Rank the files, tests and decisions for a task. With no task, show what sessions are told.
+    /// List the files, tests and decisions that matter for a task.
     Context {
-        /// A task's name, or the work in words.
+        /// A task's name, or the work in words. With none, show what a new session is told.
         task: Vec<String>,
         #[command(flatten)]
         format: Format,
     },
-    /// Record the project's structure in .piton/map.md, and say which notes are out of date.
+    /// Update .piton/map.md, the notes on the project's folders.
+    ///
+    /// It says which notes are missing or out of date.
     Map {
-        /// A part whose note still holds. May be repeated.
+        /// A folder whose note is still right. May be repeated.
         #[arg(long, value_name = "FOLDER")]
         confirm: Vec<String>,
         #[command(flatten)]
         format: Format,
     },
-    /// Lay the open work beside the decisions and the roadmap.
+    /// Show the open work beside the decisions and the roadmap.
     Align(Format),
-    /// Print a step of the workflow, a rule or an agent's brief. With no topic, list them.
-    Guide { topic: Option<String> },
+    /// Print a step of the workflow, a rule or an agent's instructions.
+    Guide {
+        /// Which one. With none, list them.
+        topic: Option<String>,
+    },
 }
 
 pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
@@ -78,7 +88,9 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
             let books: Vec<_> = Book::ALL.into_iter().filter(|it| !user || it.is_users()).collect();
             say(format!("Forgot:\n{}", memory::forget(space, &books, &words)?.line()));
         }
-        Command::Context { task, format } if task.is_empty() => return loaded(space, &format),
+        Command::Context { task, format } if task.is_empty() => {
+            return session_start(space, &format);
+        }
         Command::Context { task, format } => {
             let package = package_for(space, &task)?;
             format.show(|| &package, || package.to_string());
@@ -108,7 +120,8 @@ fn remember(space: &Workspace, book: Book, text: &str) -> Result<String> {
     Ok(lines.join("\n"))
 }
 
-fn loaded(space: &Workspace, format: &Format) -> Result<Exit> {
+/// What a new session is told.
+fn session_start(space: &Workspace, format: &Format) -> Result<Exit> {
     let parts = overview::brief::at_start(space)?;
     let entries =
         Book::ALL.iter().map(|book| book.entries(space)).collect::<Result<Vec<_>>>()?.concat();
@@ -143,22 +156,21 @@ fn map_report(parts: &[map::Part]) -> String {
         ),
         (Freshness::Gone, "Gone; delete the note or move it"),
     ];
-    let line = |(state, advice): &(Freshness, &str)| {
+    let mut report = format!(".piton/{} has {}.", map::FILE, words::count(parts.len(), "part"));
+    for (state, advice) in states {
         let folders: Vec<_> =
-            parts.iter().filter(|part| part.state == *state).map(|part| &*part.folder).collect();
-        folders.first().map(|_| format!("\n{advice}: {}", folders.join(", ")))
-    };
-    format!(
-        ".piton/{} has {}.{}",
-        map::FILE,
-        words::count(parts.len(), "part"),
-        states.iter().filter_map(line).collect::<String>()
-    )
+            parts.iter().filter(|part| part.state == state).map(|part| &*part.folder).collect();
+        if !folders.is_empty() {
+            report += &format!("\n{advice}: {}", folders.join(", "));
+        }
+    }
+    report
 }
 
 fn align(space: &Workspace, format: &Format) -> Result<Exit> {
-    let (shelf, queue, decisions) =
-        (Shelf::load(space)?, Queue::open(space)?, overview::brief::decisions(space)?);
+    let shelf = Shelf::load(space)?;
+    let queue = Queue::open(space)?;
+    let decisions = overview::brief::decisions(space)?;
     let mut work = Vec::new();
     for plan in &shelf.plans {
         let open = plan.open_tasks();
@@ -168,7 +180,9 @@ fn align(space: &Workspace, format: &Format) -> Result<Exit> {
         );
     }
     let items = queue.open_items();
-    work.extend(items.first().map(|_| queue::table(&queue, &items)));
+    if !items.is_empty() {
+        work.push(queue::table(&queue, &items));
+    }
     let roadmap = Docs::of(space.root.dir())
         .path_of(Kind::Roadmap)
         .and_then(|file| docs::read(space.root.dir(), file));

@@ -1,16 +1,20 @@
 //! The `piton` command line.
 
 mod approval;
+mod args;
 mod board;
 mod check;
 mod config;
 mod doctor;
 mod engines;
 mod gate;
+pub(crate) mod help;
+mod hook;
 mod import;
 mod knowledge;
 #[cfg(unix)]
 mod mask;
+mod next_step;
 mod plan;
 mod progress;
 mod prune;
@@ -20,31 +24,29 @@ mod restore;
 mod screen;
 mod setup;
 mod task;
+mod workspace;
 
-use std::{
-    io::{self, IsTerminal, Read},
-    path::Path,
-    process::ExitCode,
+use std::{env, path::Path, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+
+use self::{
+    args::Format,
+    workspace::{root, workspace},
 };
-
-use clap::{Args, CommandFactory, Parser, Subcommand};
-use serde::Serialize;
-
-use super::output::{Exit, finish, say, say_json, say_line_of, say_verbatim, warn};
+use super::output::{Exit, finish, say};
 use crate::{
-    base::{Result, root::Root},
-    hooks,
-    host::{Glance, Host, SessionId},
+    base::Result,
+    host::{Host, SessionId},
     knowledge::servers,
-    overview::status,
-    state::{Workspace, caller::Caller, settings::Settings},
-    statusline::{self, Colours},
     workflow::checkpoints,
 };
 
-/// Plans that survive a lost context, and tasks that close only on evidence.
+/// Checks a coding agent's work, keeps its plans, and guards your files.
 #[derive(Debug, Parser)]
-#[command(name = "piton", version, after_help = "Start with `piton next`.")]
+// The executable's own name has its platform in it.
+#[command(name = "piton", bin_name = "piton", version)]
+#[command(after_help = "Start with `piton next`. For more on a command: piton help <COMMAND>")]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -54,9 +56,11 @@ pub struct Cli {
 enum Command {
     #[command(flatten)]
     Records(records::Command),
-    /// Write and propose a plan of one task.
+    /// Make a plan of one task, and propose it.
     Quick(plan::Quick),
-    /// Approve what was last shown. Only at your own terminal.
+    /// Approve the plan or the commands that were last shown to you.
+    ///
+    /// It works only at your own terminal.
     Approve(approval::Approve),
     /// Make, propose, pause and close plans.
     #[command(subcommand)]
@@ -64,16 +68,18 @@ enum Command {
     /// Start, check and close tasks.
     #[command(subcommand)]
     Task(task::Command),
-    /// List, run and verify gates.
+    /// List and run gates, the commands that judge tasks.
     #[command(subcommand)]
     Gate(gate::Command),
-    /// Write one HTML page of every plan and the queue. At your terminal, open it.
+    /// Show every plan and the queue on one HTML page.
+    ///
+    /// At your own terminal, it opens the page in a browser.
     Board(board::Command),
-    /// Run the project's quality scripts and tests, and say what is wrong with a change.
+    /// Run the tests and linters, and say what is wrong with a change.
     Check(check::Command),
-    /// List the kept copies of uncommitted work, or bring files back from them.
+    /// Bring back uncommitted work that was deleted or overwritten.
     Restore(restore::Command),
-    /// List the source files that are over the size budget.
+    /// List the source files that have grown too long.
     Prune(prune::Prune),
     /// Keep work for later, and questions for the user.
     #[command(subcommand)]
@@ -81,83 +87,70 @@ enum Command {
     /// Have the agent go on by itself with whatever is ready.
     #[command(subcommand)]
     Autopilot(queue::Pilot),
-    /// Put a question to another engine, such as Codex, with the context package.
+    /// Ask another coding agent, such as Codex, about this project.
     Ask(engines::Ask),
-    /// Carry out a plan, with a fresh headless session for each task.
+    /// Carry out a plan unattended, with a new session for each task.
     Run(engines::Run),
     #[command(flatten)]
     Knowledge(knowledge::Command),
     #[command(flatten)]
     Setup(setup::Command),
-    /// Show each setting with its value and where it comes from, or set one.
+    /// Show the settings and where each comes from, or change one.
     Config(config::Command),
-    /// Check the install, the hooks and the guards.
+    /// Check that Piton is installed and its hooks work.
     Doctor(Format),
-    /// Print a report to fill in. It holds nothing of your project.
+    /// Print a bug report or a wish for you to fill in.
+    ///
+    /// It holds nothing of your project.
     Issue(doctor::Report),
-    /// Print completions for a shell.
-    Completions { shell: clap_complete::Shell },
-    /// Draw the status line for the payload on standard input. Claude Code calls this.
+    /// Print tab completions for your shell.
+    Completions {
+        /// Your shell.
+        shell: clap_complete::Shell,
+    },
+    /// Draw Claude Code's status line from the JSON on standard input.
     Statusline,
-    /// Probe a host's MCP servers for a session.
+    /// Find out which of a host's MCP servers cannot be up, for a session.
     #[command(hide = true)]
     Probe { host: Host, session: String },
-    /// List the commands that Piton may run in this repository.
+    /// List the commands that you have approved here, or revoke them.
     Trust(approval::Trust),
-    /// Answer the hook payload on standard input. Hosts call this.
+    /// Answer a host's hook, given as JSON on standard input.
     Hook {
+        /// The host that calls.
         host: Host,
-        /// The event, for a host whose payload does not name it.
+        /// The event's name, for a host whose JSON does not have it.
         event: Option<String>,
     },
-}
-
-#[derive(Debug, Args)]
-struct Format {
-    /// Print JSON.
-    #[arg(long)]
-    json: bool,
-}
-
-impl Format {
-    fn show<T: Serialize>(&self, data: impl FnOnce() -> T, text: impl FnOnce() -> String) -> Exit {
-        if self.json {
-            say_json(&data());
-        } else {
-            say(text());
-        }
-        Exit::Fine
-    }
-}
-
-/// For arguments that must say something.
-fn text(value: &str) -> std::result::Result<String, &'static str> {
-    if value.contains(char::is_alphanumeric) {
-        Ok(value.to_owned())
-    } else {
-        Err("say it in words")
-    }
 }
 
 pub fn main() -> ExitCode {
     // These run on every tool call, and building the whole parser would be a good part of their
     // time. Only Piton itself starts `checkpoint` and `mask`.
-    let args: Vec<_> = std::env::args_os().skip(1).collect();
+    let args: Vec<_> = env::args_os().skip(1).collect();
     let verb = args.first().and_then(|it| it.to_str()).unwrap_or_default();
-    let host = args.get(1).and_then(|it| clap::ValueEnum::from_str(it.to_str()?, false).ok());
+    let host = args.get(1).and_then(|it| Host::from_str(it.to_str()?, false).ok());
     finish(match (verb, host, &args[..]) {
-        ("hook", Some(host), [_, _]) => Ok(hook(host, None)),
-        ("statusline", _, [_]) => status_line(),
+        ("hook", Some(host), [_, _]) => Ok(hook::answer(host, None)),
+        ("statusline", _, [_]) => hook::status_line(),
         ("checkpoint", _, [_, top]) => checkpoints::serve(Path::new(top)).map(|()| Exit::Fine),
         #[cfg(unix)]
         ("mask", _, [_, command @ ..]) => return mask::main(command),
-        _ => run(Cli::parse().command),
+        _ => run(parse().command),
+    })
+}
+
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        // Help is an error too. Only then is its page worth laying out.
+        let with_groups = help::in_groups(Cli::command()).try_get_matches().err();
+        with_groups.unwrap_or(error).exit()
     })
 }
 
 fn run(command: Command) -> Result<Exit> {
     match command {
-        Command::Hook { host, event } => Ok(hook(host, event.as_deref())),
+        Command::Hook { host, event } => Ok(hook::answer(host, event.as_deref())),
         Command::Records(command) => records::run(&workspace()?, command),
         Command::Quick(args) => plan::quick(&workspace()?, args),
         Command::Approve(args) => approval::approve(&workspace()?, &args),
@@ -183,56 +176,13 @@ fn run(command: Command) -> Result<Exit> {
             say(String::from_utf8_lossy(&script));
             Ok(Exit::Fine)
         }
-        Command::Statusline => status_line(),
-        Command::Probe { host, session } => SessionId::new(&session)
-            .map_or(Ok(()), |id| servers::run_probe(host, &id, &root()?))
-            .map(|()| Exit::Fine),
+        Command::Statusline => hook::status_line(),
+        Command::Probe { host, session } => {
+            if let Some(session) = SessionId::new(&session) {
+                servers::run_probe(host, &session, &root()?)?;
+            }
+            Ok(Exit::Fine)
+        }
         Command::Trust(args) => approval::trust(&workspace()?, &args),
     }
-}
-
-fn root() -> Result<Root> {
-    Root::find(Path::new("."))
-}
-
-fn workspace() -> Result<Workspace> {
-    let root = root()?;
-    let settings = Settings::load(&root);
-    workspace_with(root, settings)
-}
-
-fn workspace_with(root: Root, settings: Settings) -> Result<Workspace> {
-    let settings = settings.sound()?;
-    settings.faults.iter().for_each(warn);
-    Ok(Workspace { root, config: settings.config, caller: Caller::detect() })
-}
-
-/// After a failed read, what did arrive counts as a broken payload.
-fn payload() -> Vec<u8> {
-    // Room that is never written to costs nothing, and growing would.
-    let mut payload = Vec::with_capacity(120 << 10);
-    let _ = io::stdin().read_to_end(&mut payload);
-    payload
-}
-
-fn status_line() -> Result<Exit> {
-    // The host keeps a margin on each side.
-    let columns = std::env::var("COLUMNS")
-        .ok()
-        .and_then(|it| it.parse::<usize>().ok())
-        .filter(|it| *it > 8)
-        .map_or(120, |it| it - 4);
-    let colours = if std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty()) {
-        Colours::Off
-    } else {
-        Colours::On
-    };
-    let glance = Glance::decode(&if io::stdin().is_terminal() { Vec::new() } else { payload() });
-    say_verbatim(statusline::render(&status::facts(&glance)?, &glance, columns, colours));
-    Ok(Exit::Fine)
-}
-
-fn hook(host: Host, event: Option<&str>) -> Exit {
-    hooks::answer(host, event, payload(), |answer| say_line_of(&answer));
-    Exit::Fine
 }

@@ -4,20 +4,17 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::{
-    Format,
     approval::{Approve, approve},
-    progress::{finishing, watching},
-    text,
+    args::{Format, answer, text},
+    import::{self, Import},
+    next_step::{and_next, answered, ended, mention_others},
+    progress::finishing,
 };
 use crate::{
     base::{RelPath, Result},
     cli::output::{Exit, say, warn},
     plan::{
         Plan,
-        approval::Answer,
-        checklist::JUDGMENT,
-        concerns::Kind,
-        ending::Ending,
         fact::Phase,
         id::{PlanId, TaskId},
         intent::{Proof, Track},
@@ -29,16 +26,19 @@ use crate::{
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
-    /// Write a commented scaffold under .piton/plans/.
+    /// Start a plan to fill in, under .piton/plans/.
     New {
+        /// A name for it, such as weekly-digest.
         plan: PlanId,
+        /// What it is for, in a line.
         #[arg(long, value_parser = text)]
         title: Option<String>,
+        /// How much the plan asks for on its way.
         #[arg(long, value_enum, default_value_t)]
         track: Track,
     },
-    /// Make a plan from Markdown, keeping all of its prose.
-    Import(super::import::Import),
+    /// Make a plan from a Markdown file, keeping all of its text.
+    Import(Import),
     /// List the plans that are under way.
     List {
         /// Closed and abandoned ones too.
@@ -49,47 +49,66 @@ pub(super) enum Command {
     },
     /// Record that the user agreed to sections of PLAN.md. The full track needs all three.
     Confirm {
+        /// The plan's name.
         plan: PlanId,
+        /// The sections that they agreed to.
         #[arg(required = true)]
         section: Vec<Section>,
-        /// Your words, at your own terminal. In a session, what the user last typed is recorded.
+        /// What you say to it, at your own terminal. In a session, the user's last message counts.
         #[arg(long, value_parser = text)]
         said: Option<String>,
     },
     /// Show the user whatever they have not approved, commands included.
-    Propose { plan: PlanId },
+    Propose {
+        /// The plan's name.
+        plan: PlanId,
+    },
     /// The same as `piton approve`.
     Approve(Approve),
     /// Set a plan aside. Its tasks' files cannot be edited meanwhile.
     Pause {
+        /// The plan's name.
         plan: PlanId,
+        /// The reason, for the record.
         #[arg(long)]
         why: Option<String>,
     },
     /// Go on with a paused plan.
-    Resume { plan: PlanId },
-    /// Work on this plan now, taking it over from any other session.
-    Switch { plan: PlanId },
-    /// Go back to an earlier phase, also from the archive.
-    Reopen {
+    Resume {
+        /// The plan's name.
         plan: PlanId,
+    },
+    /// Work on this plan now, taking it over from any other session.
+    Switch {
+        /// The plan's name.
+        plan: PlanId,
+    },
+    /// Go back to an earlier phase, in a closed plan too.
+    Reopen {
+        /// The plan's name.
+        plan: PlanId,
+        /// The phase to go back to.
         phase: Phase,
         /// A closed task to do again. May be repeated.
         #[arg(long)]
         task: Vec<TaskId>,
+        /// The reason, for the record.
         #[arg(long)]
         why: Option<String>,
     },
-    /// Run every gate and the whole suite, and archive the plan with the user's approval.
+    /// Run every gate and all tests, and close the plan with the user's approval.
     Close {
+        /// The plan's name.
         plan: PlanId,
-        /// Why a finding is meant, by its test, function or file. May be repeated.
-        #[arg(long, value_name = "NAME=TEXT", value_parser = super::task::answer)]
+        /// Why a finding is intended. NAME is its test, function or file. May be repeated.
+        #[arg(long, value_name = "NAME=TEXT", value_parser = answer)]
         answer: Vec<(String, String)>,
     },
-    /// Archive the plan unfinished, with the user's approval.
+    /// Give the plan up unfinished, with the user's approval.
     Abandon {
+        /// The plan's name.
         plan: PlanId,
+        /// The reason, which the user is shown.
         #[arg(long, value_parser = text)]
         why: String,
     },
@@ -99,6 +118,7 @@ pub(super) enum Command {
 
 #[derive(Debug, Args)]
 pub(super) struct Quick {
+    /// What is to be done, in a line.
     #[arg(value_parser = text)]
     title: String,
     /// The command that fails until the work is done.
@@ -107,69 +127,9 @@ pub(super) struct Quick {
     /// The files that will change, from the project's root.
     #[arg(long, num_args = 1.., value_parser = |path: &str| RelPath::try_from(path.to_owned()))]
     files: Vec<RelPath>,
-    /// [default: red]
+    /// What it takes to close the task [default: red]
     #[arg(long)]
     proof: Option<Proof>,
-}
-
-/// Prints `done`, then what to do next.
-pub(super) fn and_next(plan: &Plan, done: impl std::fmt::Display) -> Exit {
-    say(format!("{done}\n{}", plan.next(&plan.board())));
-    Exit::Fine
-}
-
-/// Waiting for the user counts as a refusal: the thing asked for has not happened.
-pub(super) fn answered(plan: &Plan, answer: Answer) -> Exit {
-    match answer {
-        Answer::Granted(text) => and_next(plan, text),
-        Answer::Waiting(text) => {
-            say(text);
-            Exit::Findings
-        }
-    }
-}
-
-/// For a plan that has just been made.
-pub(super) fn mention_others(new: &Plan) -> Result<()> {
-    let others = shelf::Shelf::load(new.space)?.plans.into_iter().filter(|it| it.id != new.id);
-    for other in others.take(3) {
-        say(format!("Still under way: {}", other.headline(&other.board())));
-    }
-    Ok(())
-}
-
-/// Closes the plan if its approval covered that, and says what to do next.
-pub(super) fn close_if_agreed(plan: &mut Plan) -> Result<()> {
-    let is_live = !plan.state().life.is_over();
-    match is_live.then(|| watching(|watcher| plan.close_if_agreed(watcher))).transpose()?.flatten()
-    {
-        Some(Ending::Answered(Answer::Granted(_))) => {
-            let concerns = plan.concerns(None)?.into_iter().filter(|it| it.kind == Kind::Unplanned);
-            concerns.for_each(say);
-            and_next(
-                plan,
-                format!("Plan {} is closed, as was approved. {}", plan.id, plan.suite_line()?),
-            );
-        }
-        Some(ending) => _ = ended(plan, ending),
-        None => say(plan.next(&plan.board())),
-    }
-    Ok(())
-}
-
-fn ended(plan: &Plan, ending: Ending) -> Exit {
-    let id = &plan.id;
-    say(match ending {
-        Ending::Answered(answer) => return answered(plan, answer),
-        Ending::Unanswered(findings) => {
-            format!("Plan {id} stays open. {findings}\nThen: piton plan close {id}")
-        }
-        Ending::GatesFailed(runs) => {
-            let runs: String = runs.iter().map(|run| format!("{run}\n")).collect();
-            format!("{runs}Plan {id} stays open: a gate is not green. {JUDGMENT}")
-        }
-    });
-    Exit::Findings
 }
 
 fn propose(mut plan: Plan) -> Result<Exit> {
@@ -191,10 +151,12 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
             mention_others(&made)?;
             Ok(and_next(&made, format!("Made .piton/plans/{plan}/.")))
         }
-        Command::Import(args) => super::import::run(space, args),
+        Command::Import(args) => import::run(space, args),
         Command::List { all, format } => {
-            let (mut plans, mut exit) = (Vec::new(), Exit::Fine);
-            for id in if all { shelf::all_ids(space) } else { shelf::live_ids(space) }? {
+            let ids = if all { shelf::all_ids(space)? } else { shelf::live_ids(space)? };
+            let mut plans = Vec::new();
+            let mut exit = Exit::Fine;
+            for id in ids {
                 match open(&id) {
                     Ok(plan) => plans.push(plan),
                     Err(error) => {

@@ -18,7 +18,8 @@ const EVERY: Duration = Duration::from_secs(10);
 
 /// Runs `work` with a watcher: one redrawn line at a terminal, and a line now and then elsewhere.
 pub(super) fn watching<T>(work: impl FnOnce(Watcher) -> T) -> T {
-    let (is_terminal, shown) = (io::stderr().is_terminal(), Cell::new(Duration::ZERO));
+    let is_terminal = io::stderr().is_terminal();
+    let shown = Cell::new(Duration::ZERO);
     let result = work(&|label, took, line| {
         if is_terminal || took.abs_diff(shown.get()) >= EVERY {
             shown.set(took);

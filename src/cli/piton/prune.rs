@@ -3,7 +3,7 @@
 use clap::Args;
 use serde_json::json;
 
-use super::Format;
+use super::args::Format;
 use crate::{
     base::{Result, words},
     cli::output::Exit,
@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(Debug, Args)]
 pub(super) struct Prune {
-    /// Add each cut to the queue.
+    /// Add each of them to the queue, as a file to split or trim.
     #[arg(long)]
     queue: bool,
     #[command(flatten)]
@@ -22,7 +22,8 @@ pub(super) struct Prune {
 }
 
 pub(super) fn run(space: &Workspace, args: &Prune) -> Result<Exit> {
-    let (over, budget) = (advice::oversized(space)?, space.config.edits.size_lines);
+    let over = advice::oversized(space)?;
+    let budget = space.config.edits.size_lines;
     let cuts: Vec<_> = over.iter().map(|it| format!("Split or trim {}", it.file)).collect();
     let queued = if args.queue { Queue::open(space)?.offer(&cuts)? } else { 0 };
     let lines = || {

@@ -3,10 +3,13 @@
 use clap::Subcommand;
 use serde_json::json;
 
-use super::{Format, plan::and_next, text};
+use super::{
+    args::{Format, text},
+    next_step::and_next,
+};
 use crate::{
     base::{Result, words},
-    cli::output::{Exit, say, warn},
+    cli::output::{Exit, name_of, say, warn},
     plan::{id::PlanId, intent::Track, scaffold},
     queue::{
         End, Item, ItemId, Kind, Queue, Traits,
@@ -19,6 +22,7 @@ use crate::{
 pub(super) enum Command {
     /// Add work for later. No plan is disturbed.
     Add {
+        /// The work or the question, in a line.
         #[arg(value_parser = text)]
         title: String,
         /// It is a question that the user has to answer.
@@ -29,7 +33,7 @@ pub(super) enum Command {
     },
     /// List the open items, most urgent first.
     List {
-        /// The archive too.
+        /// Closed ones too.
         #[arg(long)]
         all: bool,
         #[command(flatten)]
@@ -39,12 +43,14 @@ pub(super) enum Command {
     Next(Format),
     /// Set an item's size or priority, or make it wait for another.
     Set {
+        /// The item's id, or its start.
         item: ItemId,
         #[command(flatten)]
         traits: Traits,
     },
     /// Close an item, or answer a question.
     Done {
+        /// The item's id, or its start.
         item: ItemId,
         /// What was done, or the user's answer.
         #[arg(long, value_parser = text)]
@@ -52,12 +58,15 @@ pub(super) enum Command {
     },
     /// Give an item up.
     Drop {
+        /// The item's id, or its start.
         item: ItemId,
+        /// The reason, for the record.
         #[arg(long, value_parser = text)]
         why: Option<String>,
     },
     /// Make an item wait for the user's answer to a question.
     Park {
+        /// The item's id, or its start.
         item: ItemId,
         /// The question.
         #[arg(long, value_parser = text)]
@@ -65,8 +74,11 @@ pub(super) enum Command {
     },
     /// Turn an item into a new plan.
     Promote {
+        /// The item's id, or its start.
         item: ItemId,
+        /// A name for the plan.
         plan: PlanId,
+        /// How much the plan asks for on its way.
         #[arg(long, value_enum, default_value_t)]
         track: Track,
     },
@@ -74,16 +86,16 @@ pub(super) enum Command {
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Pilot {
-    /// From now on, each stop hands the agent the next ready task or item.
+    /// Each time the agent stops, hand it the next task or item that is ready.
     Start {
         /// Have subagents do the work.
         #[arg(long)]
         agents: bool,
-        /// [default: the setting autopilot.turns]
+        /// End after this many turns [default: the setting autopilot.turns]
         #[arg(long)]
         turns: Option<u32>,
     },
-    /// Hold it, also across sessions.
+    /// Pause it until it is resumed, in this session or a later one.
     Pause,
     /// Go on, in this session.
     Resume,
@@ -95,19 +107,19 @@ pub(super) enum Pilot {
 
 pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
     let mut queue = Queue::open(space)?;
-    queue.damaged().iter().for_each(|it| {
+    for it in queue.damaged() {
         warn(format!("warning: .piton/queue/journal/{} is passed over: {}", it.file, it.why));
-    });
+    }
     say(match command {
         Command::Add { title, question, traits } => {
-            format!(
-                "Queued as {}.",
-                queue.add(&title, if question { Kind::Question } else { Kind::Work }, traits)?
-            )
+            let kind = if question { Kind::Question } else { Kind::Work };
+            format!("Queued as {}.", queue.add(&title, kind, traits)?)
         }
         Command::List { all, format } => {
             let mut items = queue.open_items();
-            items.extend(queue.items().iter().filter(|item| all && item.end.is_some()));
+            if all {
+                items.extend(queue.items().iter().filter(|item| item.end.is_some()));
+            }
             return Ok(format.show(|| json!({ "items": items }), || table(&queue, &items)));
         }
         Command::Next(format) => {
@@ -117,12 +129,17 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
                 || next.map_or_else(|| "No item is ready.".into(), |it| queue.describe(it)),
             ));
         }
-        Command::Set { item, traits } => queue.change(&item, traits).map(|()| "Set.")?.into(),
+        Command::Set { item, traits } => {
+            queue.change(&item, traits)?;
+            "Set.".to_owned()
+        }
         Command::Done { item, what } => {
-            queue.close(&item, End::Done(what)).map(|()| "Done.")?.into()
+            queue.close(&item, End::Done(what))?;
+            "Done.".to_owned()
         }
         Command::Drop { item, why } => {
-            queue.close(&item, End::Dropped(why)).map(|()| "Dropped.")?.into()
+            queue.close(&item, End::Dropped(why))?;
+            "Dropped.".to_owned()
         }
         Command::Park { item, why } => {
             format!("Parked until the user answers {}.", queue.park(&item, &why)?)
@@ -137,7 +154,6 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
 }
 
 pub(super) fn table(queue: &Queue, items: &[&Item]) -> String {
-    let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
     let row = |item: &&Item| {
         let state = match (&item.end, &queue.waits_for(item)[..]) {
             (Some(End::Done(_)), _) => "done".to_owned(),
@@ -150,8 +166,8 @@ pub(super) fn table(queue: &Queue, items: &[&Item]) -> String {
         [
             item.id.to_string(),
             state,
-            word(json!(item.priority)),
-            word(json!(item.size)),
+            name_of(item.priority),
+            name_of(item.size),
             words::clip(&item.title, 120),
         ]
     };

@@ -3,7 +3,10 @@
 use clap::Subcommand;
 use serde_json::json;
 
-use super::{Format, progress::watching, task::Which, text};
+use super::{
+    args::{Format, WhichTask, text},
+    progress::watching,
+};
 use crate::{
     base::{Result, git::Git, words},
     cli::output::{Exit, say, warn},
@@ -26,12 +29,14 @@ const MOST_HITS: usize = 30;
 pub(super) enum Command {
     /// Say the one thing to do now.
     Next {
+        /// The plan's name [default: the one being worked on]
         plan: Option<PlanId>,
         #[command(flatten)]
         format: Format,
     },
     /// Show a plan's tasks at a glance.
     Status {
+        /// The plan's name [default: the one being worked on]
         plan: Option<PlanId>,
         #[command(flatten)]
         format: Format,
@@ -40,39 +45,48 @@ pub(super) enum Command {
     Brief(Format),
     /// Record progress, so that another session can go on from here.
     Log {
+        /// The plan's name.
         plan: PlanId,
+        /// What was done.
         #[arg(long, value_parser = text)]
         what: String,
-        /// [default: the one task in progress]
+        /// The task that it is about [default: the one in progress]
         #[arg(long)]
         task: Option<TaskId>,
-        /// The resume line: what to do next.
+        /// What to do next.
         #[arg(long, value_parser = text)]
         next: Option<String>,
     },
     /// Record something that later sessions should know.
     Learn {
+        /// The plan's name.
         plan: PlanId,
+        /// What was learned.
         #[arg(long, value_parser = text)]
         what: String,
     },
     /// Record a decision.
     Decide {
+        /// The plan's name.
         plan: PlanId,
+        /// What was decided.
         #[arg(long, value_parser = text)]
         what: String,
+        /// The reason.
         #[arg(long)]
         why: Option<String>,
     },
-    /// Search every plan, closed ones too, for passages with all of these words.
+    /// Search every plan, closed ones too.
     Search {
+        /// Words that a passage must all hold.
         #[arg(required = true)]
         words: Vec<String>,
         #[command(flatten)]
         format: Format,
     },
-    /// Print a plan and its evidence as Markdown for a pull request.
+    /// Print a plan and its evidence as Markdown, for a pull request.
     Review {
+        /// The plan's name.
         plan: PlanId,
         /// The branch to compare gates and tests with [default: origin's, else main or master]
         #[arg(long)]
@@ -80,8 +94,9 @@ pub(super) enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Fail if any plan's state is not backed by its records.
+    /// Fail if a plan's records do not bear out what it shows as done.
     Validate {
+        /// The plan's name [default: every plan]
         plan: Option<PlanId>,
         /// Also run the gates of finished tasks, in closed plans too.
         #[arg(long)]
@@ -95,7 +110,7 @@ pub(super) enum Command {
     /// Print all that a subagent needs for one task.
     AgentBrief {
         #[command(flatten)]
-        which: Which,
+        which: WhichTask,
         #[command(flatten)]
         format: Format,
     },

@@ -8,7 +8,7 @@ use std::{
 use clap::Args;
 use serde_json::json;
 
-use super::Format;
+use super::args::Format;
 use crate::{
     base::{Error, RelPath, Result, fs, root::Root, words},
     cli::output::{Exit, say, say_json, warn},
@@ -23,8 +23,8 @@ use crate::{
 pub(super) struct Command {
     /// Files or folders. With none, list what is kept and what was lost.
     paths: Vec<PathBuf>,
-    /// The checkpoint to take them from [default: the last one in which they differ]. With no paths,
-    /// bring back what was lost just after it.
+    /// The checkpoint to take them from. With no paths, bring back what was lost just after it
+    /// [default: the last one in which they differ]
     #[arg(long, value_name = "ID")]
     at: Option<u64>,
     #[command(flatten)]
@@ -62,9 +62,11 @@ pub(super) fn run(args: &Command) -> Result<Exit> {
     let limits = Settings::load(&Root::find(corner.top())?).config.checkpoints;
     let restored = restore::run(&corner, &limits, args.at, &paths)?;
     if args.format.json {
-        say_json(
-            &json!({ "restored": restored.files, "missing": restored.missing, "replaced_in": restored.replaced_in }),
-        );
+        say_json(&json!({
+            "restored": restored.files,
+            "missing": restored.missing,
+            "replaced_in": restored.replaced_in,
+        }));
     } else {
         report(&restored);
     }

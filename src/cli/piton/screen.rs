@@ -39,7 +39,9 @@ impl Screen for Console {
         if io::stdout().is_terminal() {
             self.redraw(&lines);
         } else if self.last_said.get().elapsed() >= every {
-            lines.into_iter().for_each(|line| self.tell(line));
+            for line in lines {
+                self.tell(line);
+            }
         }
     }
 }

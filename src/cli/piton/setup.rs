@@ -1,7 +1,7 @@
 //! Set-up: `init`, `setup`, `export` and `uninstall`, and what git's hooks call.
 
 use std::{
-    io::{self, BufRead, Write},
+    io::{self, Write},
     path::PathBuf,
 };
 
@@ -20,10 +20,12 @@ use crate::{
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
-    /// Make .piton/, and point to it from CLAUDE.md or AGENTS.md.
+    /// Set up this project, so that a team can share its plans.
+    ///
+    /// It makes .piton/, and points to that from CLAUDE.md or AGENTS.md.
     Init {
-        /// Offer teammates the plugin, from the `release` branch of this GitHub repository or git
-        /// URL, or the branch after `#` [default: where you got it]
+        /// Offer teammates the plugin, from this GitHub repository or git address. It takes the
+        /// branch `release`, or the one that you name after `#` [default: where you got Piton]
         #[arg(long, value_name = "SOURCE", num_args = 0..=1, default_missing_value = "")]
         team: Option<String>,
         /// Add `piton validate` to the project's check script.
@@ -32,15 +34,17 @@ pub(super) enum Command {
         /// Before each commit, check plans, secrets, private names, JSON and frontmatter.
         #[arg(long)]
         git_hooks: bool,
-        /// Before each push, guard the shared branches.
+        /// Refuse a push that would rewrite or delete a shared branch.
         #[arg(long)]
         protect: bool,
         #[command(flatten)]
         confirmation: Confirmation,
     },
-    /// Install the `piton` command, and what a plugin cannot carry into your hosts.
+    /// Install the `piton` command, the status line and other extras.
+    ///
+    /// These are the parts that a plugin cannot bring into a host by itself.
     Setup {
-        /// May be repeated [default: claude]
+        /// The host to set up. May be repeated [default: claude]
         #[arg(long)]
         host: Vec<Host>,
         /// Use Piton's status line in place of yours.
@@ -49,7 +53,9 @@ pub(super) enum Command {
         #[command(flatten)]
         confirmation: Confirmation,
     },
-    /// Write Piton's rules into AGENTS.md, GEMINI.md and .cursor/rules, for hosts without hooks.
+    /// Write Piton's rules into this project, for hosts without hooks.
+    ///
+    /// They go into AGENTS.md, GEMINI.md and .cursor/rules.
     Export {
         /// Only for these hosts, separated by commas [default: all but claude]
         #[arg(long, value_delimiter = ',')]
@@ -57,9 +63,11 @@ pub(super) enum Command {
         #[command(flatten)]
         confirmation: Confirmation,
     },
-    /// Take back what `piton setup` did, and offer to remove the kept copies of your files. Plans, memory and settings stay.
+    /// Undo `piton setup`. Plans, memory and settings stay.
+    ///
+    /// It also offers to remove the checkpoints of your files.
     Uninstall {
-        /// Take back what `piton init` and `piton export` did here instead.
+        /// Undo `piton init` and `piton export` in this project instead.
         #[arg(long)]
         project: bool,
         #[command(flatten)]
@@ -75,7 +83,7 @@ pub(super) struct Confirmation {
     /// Only show what would change.
     #[arg(long)]
     dry_run: bool,
-    /// Do not ask. This never approves a command.
+    /// Make the changes without asking. This approves no command.
     #[arg(long, short)]
     yes: bool,
 }
@@ -90,10 +98,18 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
         Command::GitHook { hook } => return git_hook(space, hook),
         Command::Init { team, check_script, git_hooks, protect, confirmation } => {
             init::basics(&mut changes, root)?;
-            team.iter().try_for_each(|source| init::offer_to_team(&mut changes, root, source))?;
-            check_script.then(|| init::validate_in_check_script(&mut changes, root)).transpose()?;
-            let hooks = Hook::ALL.into_iter().zip([git_hooks, protect]).filter(|it| it.1);
-            hooks.into_iter().try_for_each(|(hook, _)| hook.install(&mut changes, root))?;
+            if let Some(source) = team {
+                init::offer_to_team(&mut changes, root, &source)?;
+            }
+            if check_script {
+                init::validate_in_check_script(&mut changes, root)?;
+            }
+            if git_hooks {
+                Hook::PreCommit.install(&mut changes, root)?;
+            }
+            if protect {
+                Hook::PrePush.install(&mut changes, root)?;
+            }
             confirmation
         }
         Command::Setup { host, replace_statusline, confirmation } => {
@@ -103,11 +119,14 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
             for &host in if host.is_empty() { &[Host::USUAL] } else { &host[..] } {
                 install::host(&mut changes, host, root.dir(), status_line)?;
             }
-            (!confirmation.dry_run).then(path::point_here);
+            if !confirmation.dry_run {
+                path::point_here();
+            }
             confirmation
         }
         Command::Export { target, confirmation } => {
-            export::rules(&mut changes, root, &target).map(|()| confirmation)?
+            export::rules(&mut changes, root, &target)?;
+            confirmation
         }
         Command::Uninstall { project, confirmation } => {
             changes.take_back_all()?;
@@ -127,10 +146,9 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
 }
 
 fn carry_out(space: &Workspace, changes: Changes, confirmation: &Confirmation) -> Result<()> {
-    changes
-        .list
-        .iter()
-        .for_each(|change| say(format!("{}: {}", fs::shown(&change.path), change.what)));
+    for change in &changes.list {
+        say(format!("{}: {}", fs::shown(&change.path), change.what));
+    }
     changes.notes.iter().for_each(say);
     if changes.list.is_empty() || confirmation.dry_run {
         say(if changes.list.is_empty() { "Nothing to change." } else { "Nothing was changed." });
@@ -140,35 +158,40 @@ fn carry_out(space: &Workspace, changes: Changes, confirmation: &Confirmation) -
         return Err(Error::refused("nothing was changed")
             .help("to make these changes, run it again with --yes"));
     }
-    say(changes.apply()?.map_or_else(
-        || "Done.".to_owned(),
-        |dir| format!("Done. The files as they were are in {}.", dir.display()),
-    ));
+    match changes.apply()? {
+        Some(backups) => say(format!("Done. The files as they were are in {}.", backups.display())),
+        None => say("Done."),
+    }
     Ok(())
 }
 
 /// A question of its own, since a copy may be the last of some file.
 fn offer_removal(space: &Workspace, kept: &[PathBuf], confirmation: &Confirmation) -> Result<()> {
-    kept.iter()
-        .for_each(|dir| say(format!("{}: remove the kept copies of your files", dir.display())));
+    for dir in kept {
+        say(format!("{}: remove the kept copies of your files", dir.display()));
+    }
     if confirmation.dry_run
         || !confirmation.is_given(space, "Remove them? `piton restore` needs them.")
     {
         say("The copies stay. `piton uninstall --yes` removes them.");
         return Ok(());
     }
-    sweep::remove_all().map(|()| say("The copies are removed."))
+    sweep::remove_all()?;
+    say("The copies are removed.");
+    Ok(())
 }
 
 impl Confirmation {
     fn is_given(&self, space: &Workspace, question: &str) -> bool {
-        let agrees = || {
-            let _ = write!(io::stderr(), "{question} [y/N] ");
-            let answer = io::stdin().lock().lines().next();
-            answer
-                .is_some_and(|line| line.is_ok_and(|it| it.trim().to_lowercase().starts_with('y')))
-        };
-        self.yes || space.caller == Caller::User && agrees()
+        if self.yes {
+            return true;
+        }
+        if space.caller != Caller::User {
+            return false;
+        }
+        let _ = write!(io::stderr(), "{question} [y/N] ");
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer).is_ok() && answer.trim().starts_with(['y', 'Y'])
     }
 }
 
@@ -179,6 +202,8 @@ fn git_hook(space: &Workspace, hook: Hook) -> Result<Exit> {
             commits::pushed(space, &io::read_to_string(io::stdin()).unwrap_or_default())
         }
     };
-    faults.iter().for_each(|fault| warn(format!("piton: {fault}")));
+    for fault in &faults {
+        warn(format!("piton: {fault}"));
+    }
     Ok(Exit::fine_if(faults.is_empty()))
 }

@@ -4,10 +4,9 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::{
-    Format,
-    plan::{and_next, answered, close_if_agreed},
+    args::{Format, WhichTask, answer, text},
+    next_step::{and_next, answered, go_on, introduction},
     progress::{finishing, watching},
-    text,
 };
 use crate::{
     base::{Error, Result, words},
@@ -22,34 +21,36 @@ use crate::{
         status::Status,
         worktrees::Merged,
     },
-    state::{Workspace, session::Session},
+    state::Workspace,
 };
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
     /// List the tasks that could start now.
     Ready {
+        /// The plan's name.
         plan: PlanId,
         #[command(flatten)]
         format: Format,
     },
-    /// Start a task, and print its context.
-    Start(Which),
+    /// Start a task, and print what is needed to do it.
+    Start(WhichTask),
     /// Show what closing the task takes, and what its gate cannot see. Runs nothing.
     Check {
         #[command(flatten)]
-        which: Which,
+        which: WhichTask,
         #[command(flatten)]
         format: Format,
     },
     /// Run the gate, close the task if the evidence holds, and start the next.
     Done {
         #[command(flatten)]
-        which: Which,
+        which: WhichTask,
         /// What was done. It counts as the task's log entry.
         #[arg(long, value_parser = text)]
         what: Option<String>,
-        /// The answer to a condition or a finding, in words. May be repeated.
+        /// The answer to a question or a finding, by the name that it was shown with. May be
+        /// repeated.
         #[arg(long, value_name = "NAME=TEXT", value_parser = answer)]
         answer: Vec<(String, String)>,
     },
@@ -57,25 +58,26 @@ pub(super) enum Command {
     /// folder.
     Worktree {
         #[command(flatten)]
-        which: Which,
+        which: WhichTask,
         /// Throw that worktree away instead, with its work.
         #[arg(long)]
         discard: bool,
     },
-    /// Bring a worktree's work back, if the gate is green with it.
-    Merge(Which),
+    /// Bring a worktree's work back, if the gate passes with it.
+    Merge(WhichTask),
     /// Record that the task cannot go on.
     Block {
         #[command(flatten)]
-        which: Which,
-        /// Who can lift it.
+        which: WhichTask,
+        /// Who can unblock it: the user (`owner`), someone else, or the agent itself.
         #[arg(long)]
         needs: Needs,
+        /// What it waits for.
         #[arg(long, value_parser = text)]
         why: String,
     },
     /// Let a blocked task go on.
-    Unblock(Which),
+    Unblock(WhichTask),
     /// Give a task up. The user sees why before the plan closes.
     Drop(Reasoned),
     /// Close a task without its evidence, with the user's approval.
@@ -83,27 +85,16 @@ pub(super) enum Command {
 }
 
 #[derive(Debug, Args)]
-pub(super) struct Which {
-    pub plan: PlanId,
-    pub task: TaskId,
-}
-
-#[derive(Debug, Args)]
 pub(super) struct Reasoned {
     #[command(flatten)]
-    which: Which,
+    which: WhichTask,
+    /// The reason, which the user is shown.
     #[arg(long, value_parser = text)]
     why: String,
 }
 
-pub(super) fn answer(pair: &str) -> std::result::Result<(String, String), &'static str> {
-    pair.split_once('=')
-        .map(|(name, text)| (name.trim().to_owned(), text.to_owned()))
-        .ok_or("write it as reviewed=\"...\"")
-}
-
 pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
-    let step = |which: &Which, done: &str, act: &dyn Fn(&mut Plan, &TaskId) -> Result<()>| {
+    let step = |which: &WhichTask, done: &str, act: &dyn Fn(&mut Plan, &TaskId) -> Result<()>| {
         let mut plan = Plan::open(space, &which.plan)?;
         act(&mut plan, &which.task)?;
         Ok(and_next(&plan, format!("Task {} is {done}.", which.task)))
@@ -161,12 +152,12 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
         Command::Worktree { which, discard: true } => {
             step(&which, "without a worktree", &|plan, task| plan.discard_worktree(task))
         }
-        Command::Worktree { which: Which { plan, task }, discard: false } => {
+        Command::Worktree { which: WhichTask { plan, task }, discard: false } => {
             let mut plan = Plan::open(space, &plan)?;
             say(watching(|watcher| plan.start_in_worktree(&task, watcher))?.display());
             Ok(Exit::Fine)
         }
-        Command::Merge(Which { plan, task }) => {
+        Command::Merge(WhichTask { plan, task }) => {
             let mut plan = Plan::open(space, &plan)?;
             match watching(|watcher| plan.merge_back(&task, watcher))? {
                 Merged::Whole(notes) => {
@@ -191,26 +182,6 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
             plan.overrule(&which.task, &why).map(|answer| answered(&plan, answer))
         }
     }
-}
-
-/// For a task that has started. Its card is shown once in each of a session's contexts.
-fn introduction(plan: &Plan, task: &Task, context: String) -> String {
-    let card = [plan.task_card(task), context, plan.closing_terms(task)];
-    let is_new = |session: &Session| session.first_in_context(&card.concat());
-    let is_shown = plan.space.caller.session().map(Session::open).as_ref().is_none_or(is_new);
-    let parts = card.into_iter().filter(|part| is_shown && !part.is_empty());
-    parts.chain([plan.next_in(task).to_string()]).collect::<Vec<_>>().join("\n")
-}
-
-/// Starts the next task and introduces it, or says what else is to do.
-pub(super) fn go_on(plan: &mut Plan) -> Result<()> {
-    match watching(|watcher| plan.start_next(watcher)) {
-        Some((id, context)) => {
-            say(format!("Started {}", introduction(plan, plan.task(&id)?, context)));
-        }
-        None => close_if_agreed(plan)?,
-    }
-    Ok(())
 }
 
 fn done(mut plan: Plan, id: &TaskId, report: &Report) -> Result<Exit> {

@@ -14,13 +14,18 @@ use crate::{
         findings::{Finding, Kind},
         request::Checked,
     },
-    cli::output::{say, warn},
+    cli::{
+        output::{say, warn},
+        piton::workspace::root,
+    },
 };
 
 pub(super) fn show(checked: &Checked) {
     say(inert(&text::of(checked)));
     let folder = project_folder();
-    checked.findings.in_order().into_iter().for_each(|it| say(annotate(it, &folder)));
+    for finding in checked.findings.in_order() {
+        say(annotate(finding, &folder));
+    }
     let titled =
         |level, title: &str, text: &str| annotation(level, &[("title", title.into())], text);
     for line in checked.suites.iter().filter(|it| !it.passes() && it.cause.is_none()) {
@@ -44,17 +49,16 @@ fn annotate(finding: &Finding, folder: &str) -> String {
         Kind::NotHeld => Level::Warning,
         _ => Level::Error,
     };
-    let properties = [
-        finding.file.as_ref().map(|file| ("file", format!("{folder}{file}"))),
-        finding.line.map(|line| ("line", line.to_string())),
-        Some(("title", finding.label())),
-    ];
-    annotation(level, &Vec::from_iter(properties.into_iter().flatten()), &finding.text)
+    let mut properties = Vec::new();
+    properties.extend(finding.file.as_ref().map(|file| ("file", format!("{folder}{file}"))));
+    properties.extend(finding.line.map(|line| ("line", line.to_string())));
+    properties.push(("title", finding.label()));
+    annotation(level, &properties, &finding.text)
 }
 
 /// An annotation names its file from the top of the repository.
 fn project_folder() -> String {
-    let git = super::root().ok().and_then(|root| Git::within(root.dir()));
+    let git = root().ok().and_then(|root| Git::within(root.dir()));
     let prefix = git.and_then(|git| git.run(&["rev-parse", "--show-prefix"]).ok());
     prefix.unwrap_or_default().trim_end_matches('\n').to_owned()
 }
@@ -70,7 +74,7 @@ pub(super) fn progress() -> impl Fn(&str, Duration, &str) {
 }
 
 /// Annotates `error`, and returns what is left to say of it.
-pub(super) fn announced(error: Error) -> Error {
+pub(super) fn announced(error: &Error) -> Error {
     say(annotation(Level::Error, &[("title", "Not checked".into())], &error.to_string()));
     Error { kind: error.kind, ..Error::unusable("the check could not be made") }
 }

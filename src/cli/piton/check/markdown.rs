@@ -60,6 +60,8 @@ fn sentence(text: &str) -> String {
 fn list(mut items: Vec<String>) -> String {
     let more = items.len().saturating_sub(MOST_LISTED);
     items.truncate(MOST_LISTED);
-    items.extend((more > 0).then(|| format!("and {more} more")));
+    if more > 0 {
+        items.push(format!("and {more} more"));
+    }
     words::indent(&items.join("\n"), "- ")
 }

@@ -9,7 +9,10 @@ use std::path::{self, PathBuf};
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
-use super::{progress::watching, root, workspace, workspace_with};
+use super::{
+    progress::watching,
+    workspace::{root, workspace, workspace_with},
+};
 use crate::{
     base::{Error, Result},
     checks::{
@@ -28,10 +31,10 @@ pub(super) struct Command {
     /// With --deep, break all the code in these files or folders, changed or not.
     #[arg(requires = "deep", conflicts_with = "base")]
     paths: Vec<PathBuf>,
-    /// Judge everything since the merge base with this branch or commit. It includes --deep.
+    /// Check all that has changed since you left this branch or commit. It includes --deep.
     #[arg(long, value_name = "REF")]
     base: Option<String>,
-    /// `github` prints annotations, and adds the Markdown to the job's summary.
+    /// How to print the result. `github` annotates a pull request, and fills the job's summary.
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// Print JSON.
@@ -50,7 +53,7 @@ enum Format {
 pub(super) fn run(args: &Command) -> Result<Exit> {
     let format = if args.json { Format::Json } else { args.format };
     let checked = match format {
-        Format::Github => check(args, &github::progress()).map_err(github::announced)?,
+        Format::Github => check(args, &github::progress()).map_err(|it| github::announced(&it))?,
         _ => watching(|watcher| check(args, watcher))?,
     };
     match format {
@@ -63,30 +66,29 @@ pub(super) fn run(args: &Command) -> Result<Exit> {
 }
 
 fn check(args: &Command, progress: Watcher) -> Result<Checked> {
-    let Some(base) = &args.base else {
-        let depth = if args.deep { Depth::Deep } else { Depth::Unprobed };
-        let space = workspace()?;
-        let request = Request { space: &space, depth, progress };
-        if args.paths.is_empty() {
-            return request.of_session();
-        }
-        let inside = |given: &PathBuf| {
-            let path = path::absolute(given).ok().and_then(|it| space.root.relative(&it));
-            path.ok_or_else(|| {
-                Error::unusable(format!("{} is outside the project", given.display()))
-            })
-        };
-        return request.of_code(&args.paths.iter().map(inside).collect::<Result<Vec<_>>>()?);
+    if let Some(base) = &args.base {
+        let root = root()?.read_only();
+        let branch = Branch::from(&root, base)?;
+        let space = workspace_with(root, branch.settings())?;
+        return Request { space: &space, depth: Depth::Deep, progress }.of_branch(&branch);
+    }
+    let depth = if args.deep { Depth::Deep } else { Depth::Unprobed };
+    let space = workspace()?;
+    let request = Request { space: &space, depth, progress };
+    if args.paths.is_empty() {
+        return request.of_session();
+    }
+    let inside = |given: &PathBuf| {
+        let path = path::absolute(given).ok().and_then(|it| space.root.relative(&it));
+        path.ok_or_else(|| Error::unusable(format!("{} is outside the project", given.display())))
     };
-    let root = root()?.read_only();
-    let branch = Branch::from(&root, base)?;
-    let space = workspace_with(root, branch.settings())?;
-    Request { space: &space, depth: Depth::Deep, progress }.of_branch(&branch)
+    let paths = args.paths.iter().map(inside).collect::<Result<Vec<_>>>()?;
+    request.of_code(&paths)
 }
 
 fn data(checked: &Checked) -> Value {
-    let texts = |kinds: &[Kind]| {
-        Vec::from_iter(checked.faults().filter(|it| kinds.contains(&it.kind)).map(|it| &it.text))
+    let texts = |kinds: &[Kind]| -> Vec<_> {
+        checked.faults().filter(|it| kinds.contains(&it.kind)).map(|it| &it.text).collect()
     };
     let new_test = |test: &NewTest| {
         let mut data = json!(test);
@@ -101,7 +103,7 @@ fn data(checked: &Checked) -> Value {
         "findings": checked.findings.list,
         "unchecked": checked.findings.unchecked,
         "held": checked.findings.held,
-        "new_tests": Vec::from_iter(checked.new_tests.iter().map(new_test)),
+        "new_tests": checked.new_tests.iter().map(new_test).collect::<Vec<_>>(),
         "weakened": texts(&[Kind::ChangedToPass, Kind::Gone, Kind::Silenced, Kind::Faked]),
         "untested": texts(&[Kind::Untested]),
     })

@@ -13,7 +13,9 @@ use crate::{
 pub(super) fn of(checked: &Checked) -> String {
     let mut parts: Vec<_> = checked.suites.iter().map(suite).collect();
     let new_tests = words::indent(&new_tests(checked).join("\n"), "  ");
-    parts.extend((!new_tests.is_empty()).then(|| format!("{NEW_TESTS}:\n{new_tests}")));
+    if !new_tests.is_empty() {
+        parts.push(format!("{NEW_TESTS}:\n{new_tests}"));
+    }
     parts.push(checked.findings.in_full());
     parts.extend(verdict(checked));
     parts.extend(answer(checked).map(|it| format!("{HOW_TO_ANSWER} {it}")));
