@@ -62,7 +62,7 @@ fn autopilot_goes_from_task_to_item_and_parks_what_needs_the_user() {
     project.piton(&format!("queue done {other}")).ok();
     project.stop().lets_go().says("nothing more is ready. 1 question for you");
     let question = question.trim().trim_end_matches('.').rsplit(' ').next().unwrap();
-    project.piton(&format!("queue done {question}")).exits(1).says("owner's answer");
+    project.piton(&format!("queue done {question}")).exits(1).says("user's answer");
     project.piton(&format!("queue done {question} --what 'To Basket'")).ok();
     project.piton("queue next").ok().says("Rename it").says("The user: To Basket");
 }

@@ -164,13 +164,13 @@ fn closing_reruns_each_command_once_waits_for_the_user_and_archives() {
 }
 
 #[test]
-fn abandoning_takes_the_word_and_keeps_notes() {
+fn abandoning_takes_approval_and_keeps_notes() {
     let project = approved(TWO_TASKS);
     project
         .file(".piton/plans/p/research.md", "Mine.")
         .piton("plan abandon p --why 'Not worth it'")
         .exits(1);
-    project.piton("status").ok().says("word on abandoning");
+    project.piton("status").ok().says("approve abandoning");
     project.at_terminal("plan abandon p --why 'Not worth it'").ok().says("Plan p is abandoned");
     assert_eq!(project.snapshot(".piton/plans").into_keys().collect::<Vec<_>>(), ["p/research.md"]);
 }

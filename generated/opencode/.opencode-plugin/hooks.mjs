@@ -17,7 +17,7 @@ import { createRequire } from "node:module";
  *
  * @typedef {object} Session
  * @property {string} id
- * @property {string} [parent] For a subagent, the person's session above it.
+ * @property {string} [parent] For a subagent, the user's session above it.
  * @property {Table} message The latest prompt. A further turn keeps its agent and model.
  * @property {number} blocks Stops that were blocked in a row, with no tool call between.
  * @property {Promise<void>} [stopping] Set while Stop hooks, or the turns that they ask for, run.
@@ -58,7 +58,7 @@ export function handlers(adapterPath, client, directory) {
   /** @type {string[]} */
   let servers = [];
   let shell = process.env.SHELL;
-  /** @type {Set<Session>} The person's own, which end with this instance. */
+  /** @type {Set<Session>} The user's own, which end with this instance. */
   const started = new Set();
 
   /** @param {string} message */
@@ -181,8 +181,8 @@ export function handlers(adapterPath, client, directory) {
       session.message = message;
       const relay = [...relays].find((it) => it.task_id === sessionID && it.prompt === textOf(parts));
       if (relay) relays.delete(relay);
-      const isPersons = !session.parent && !relay && parts.some((/** @type {Table} */ it) => !it.synthetic);
-      const outcome = isPersons ? await dispatch("UserPromptSubmit", sessionID, { prompt }) : {};
+      const isUsers = !session.parent && !relay && parts.some((/** @type {Table} */ it) => !it.synthetic);
+      const outcome = isUsers ? await dispatch("UserPromptSubmit", sessionID, { prompt }) : {};
       const refusal = adapter.refusal(outcome);
       if (refusal) {
         // What the start said would be lost with this prompt.

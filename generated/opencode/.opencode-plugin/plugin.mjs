@@ -81,23 +81,23 @@ function expanded(server, project) {
 }
 
 /**
- * An agent's rules outrank the person's. Those that say `ask` only undo a wildcard, so the person's
+ * An agent's rules outrank the user's. Those that say `ask` only undo a wildcard, so the user's
  * take their place.
  * @param {Table} own
- * @param {Table} persons
+ * @param {Table} users
  */
-function withPersonsRules(own, persons) {
+function withUsersRules(own, users) {
   const rules = { ...own };
   for (const name of Object.keys(rules).filter((name) => rules[name] === "ask")) {
     const usual = name === "external_directory" ? { "*": "ask", [join(root, "*")]: "allow" } : "ask";
-    const set = persons[name] ?? persons["*"] ?? usual;
+    const set = users[name] ?? users["*"] ?? usual;
     rules[name] = typeof set === "string" ? set : { "*": "ask", ...set };
   }
   return rules;
 }
 
 /**
- * Adds the plugin's parts. What the person has set under the same name wins.
+ * Adds the plugin's parts. What the user has set under the same name wins.
  * @param {Table} config
  * @param {string} project
  */
@@ -116,13 +116,13 @@ function register(config, project) {
     add("command", name, { ...fields, template: prompt(file, project, folder) + whence });
   }
   for (const [name, { file, only, ...fields }] of Object.entries(manifest.agents ?? {})) {
-    const own = withPersonsRules(fields.permission ?? {}, config.permission ?? {});
+    const own = withUsersRules(fields.permission ?? {}, config.permission ?? {});
     const permission = { ...own, ...config.agent?.[name]?.permission };
     add("agent", name, { ...fields, prompt: prompt(file, project) });
     config.agent[name].permission = permission;
   }
   for (const [name, server] of Object.entries(manifest.mcp ?? {})) {
-    // The person's own server of that name must not get the plugin's headers or variables.
+    // The user's own server of that name must not get the plugin's headers or variables.
     if (!config.mcp?.[name]?.type) add("mcp", name, expanded(server, project));
   }
 }

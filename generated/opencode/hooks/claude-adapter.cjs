@@ -65,7 +65,7 @@ const path = require("node:path");
  * @property {string} [halt]
  * @property {boolean} [allow]
  * @property {string} [context] For the model.
- * @property {string} [notice] For the person.
+ * @property {string} [notice] For the user.
  * @property {Json} [input] The tool's new arguments.
  * @property {string} [output] The tool's new result.
  * @property {any} [result] The same from a native hook, in the shape that it was given.
@@ -500,7 +500,7 @@ function outcomeOf(event, { status, stdout, stderr }) {
   const json = parsed(stdout);
   const answer = json ?? {};
   const specific = answer.hookSpecificOutput ?? {};
-  // Claude shows `systemMessage` only to the person, but it may be the one reason that a hook gives.
+  // Claude shows `systemMessage` only to the user, but it may be the one reason that a hook gives.
   const reason = specific.permissionDecisionReason || specific.decision?.message || answer.reason;
   const why = String(
     reason || stderr.trim() || answer.systemMessage || `A hook of ${table.plugin} objects.`,
@@ -922,7 +922,7 @@ const TOOL_CALL =
 
 /**
  * Like `dispatch`, but remembers that a stop was blocked. One host does not say so at the next stop,
- * some would go on for ever, and some pass the reason off as the person's prompt.
+ * some would go on for ever, and some pass the reason off as the user's prompt.
  * @type {(occasion: Occasion) => Promise<Outcome>}
  */
 async function dispatchInTurn(occasion) {
