@@ -26,6 +26,7 @@ mod payloads;
 mod plans;
 mod queue;
 mod readers;
+mod readme;
 mod reports;
 mod setup;
 mod statusline;

@@ -78,7 +78,7 @@ pub enum Override {
 pub struct Executable {
     #[schemars(regex(pattern = "^[a-z0-9][a-z0-9-]*$"))]
     pub name: String,
-    /// The script that becomes `libexec/<name>` in each bundle.
+    /// The script that becomes `libexec/<name>` in each bundle. `package` and `release` add the repository's address to a line that is just `repository=`.
     pub launcher: RelPath,
 }
 

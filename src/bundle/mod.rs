@@ -1,5 +1,6 @@
 //! The generator: load -> lint -> render per target -> one file tree -> write | check | package.
 
+mod address;
 pub(crate) mod bump;
 pub(crate) mod config;
 pub(crate) mod export;

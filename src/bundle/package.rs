@@ -5,11 +5,14 @@ use std::{
     path::Path,
 };
 
-use super::{Market, project::Project, render, site::Site, tree::File};
+use super::{address, market::Market, project::Project, render, site::Site, tree::File};
 use crate::base::{
     Error, RelPath, Result,
     fs::{self, Mode},
 };
+
+/// The line of a launcher that gets the repository's address.
+const ADDRESS_LINE: &str = "\nrepository=\n";
 
 pub(crate) type Executables = Vec<Executable>;
 
@@ -21,24 +24,23 @@ pub(crate) struct Executable {
 }
 
 fn read(path: &Path) -> Result<File> {
-    let bytes = std::fs::read(path).map_err(Error::io("read the executable", path));
-    Ok(File::new(
-        bytes.map_err(|error| error.help("build it first, or name it with `--executable`"))?,
-        Mode::Executable,
-    ))
+    let bytes = std::fs::read(path).map_err(|cause| {
+        Error::io("read the executable", path)(cause)
+            .help("build it first, or name it with `--executable`")
+    })?;
+    Ok(File::new(bytes, Mode::Executable))
 }
 
 /// `place` is this machine's executable, or a folder of them under the launcher's names. It
 /// defaults to the one beside this program. Other programs in the folder are only archived.
 pub(crate) fn executables(project: &Project, place: Option<&Path>) -> Result<Executables> {
     let Some(program) = &project.config.executable else { return Ok(Vec::new()) };
-    let beside = || {
-        env::current_exe()
-            .map(|own| own.with_file_name(format!("{}{}", program.name, consts::EXE_SUFFIX)))
+    let place = match place {
+        Some(place) => place.to_owned(),
+        None => env::current_exe()
+            .map_err(Error::io("find", Path::new(&program.name)))?
+            .with_file_name(format!("{}{}", program.name, consts::EXE_SUFFIX)),
     };
-    let place = place
-        .map_or_else(beside, |path| Ok(path.to_owned()))
-        .map_err(Error::io("find", Path::new(&program.name)))?;
     if !place.is_dir() {
         let suffix = if cfg!(windows) {
             ".exe".to_owned()
@@ -49,20 +51,25 @@ pub(crate) fn executables(project: &Project, place: Option<&Path>) -> Result<Exe
     }
     let mut all = Vec::new();
     for name in fs::names_in(&place)? {
-        let platform = ["-linux-", "-macos-"]
-            .iter()
-            .find_map(|os| name.rfind(os))
-            .filter(|&at| !name[at..].contains('.'));
-        if let Some(at) = platform.or_else(|| name.strip_suffix(".exe").map(str::len)) {
-            let (program, suffix) = (name[..at].to_owned(), name[at..].to_owned());
-            all.push(Executable { program, suffix, file: read(&place.join(&name))? });
+        if let Some((program, suffix)) = split_platform(&name) {
+            let file = read(&place.join(&name))?;
+            all.push(Executable { program: program.to_owned(), suffix: suffix.to_owned(), file });
         }
     }
-    let none = || {
-        Error::unusable(format!("{} holds no executable", place.display()))
-            .help(format!("name them as in {}-linux-x86_64", program.name))
+    if all.iter().all(|it| it.program != program.name) {
+        return Err(Error::unusable(format!("{} holds no executable", place.display()))
+            .help(format!("name them as in {}-linux-x86_64", program.name)));
+    }
+    Ok(all)
+}
+
+/// A file's name as a program and its platform's suffix. An archive or a sum has none.
+fn split_platform(name: &str) -> Option<(&str, &str)> {
+    let at = match ["-linux-", "-macos-"].iter().find_map(|os| name.rfind(os)) {
+        Some(at) if !name[at..].contains('.') => at,
+        _ => name.strip_suffix(".exe")?.len(),
     };
-    Some(all).filter(|all| all.iter().any(|it| it.program == program.name)).ok_or_else(none)
+    Some(name.split_at(at))
 }
 
 /// Turns the site of the output folder into the one for `dist`.
@@ -87,16 +94,25 @@ pub(crate) fn site(
     site.scope.push(attributes);
     let Some(launcher) = project.config.launcher_path() else { return Ok(site) };
     let own: Vec<_> = executables.iter().filter(|it| it.program == launcher.name()).collect();
-    for (build, &target) in
-        market.builds.iter().flat_map(|it| it.targets.iter().map(move |target| (it, target)))
-    {
-        let place = render::folder_of(market, build, target).and_then(|it| it.join(&launcher));
-        if let Some(place) = place.filter(|it| site.tree.contains_key(it)) {
-            site.tree.extend(
-                own.iter()
-                    .map(|it| (RelPath::known(&format!("{place}{}", it.suffix)), it.file.clone())),
-            );
+    for build in &market.builds {
+        let address = address::of(build);
+        for &target in &build.targets {
+            let place = render::folder_of(market, build, target).and_then(|it| it.join(&launcher));
+            let Some(place) = place else { continue };
+            let Some(script) = site.tree.get_mut(&place) else { continue };
+            if let Some(address) = &address {
+                *script = with_address(script, address);
+            }
+            for Executable { suffix, file, .. } in &own {
+                site.tree.insert(RelPath::known(&format!("{place}{suffix}")), file.clone());
+            }
         }
     }
     Ok(site)
+}
+
+fn with_address(launcher: &File, address: &str) -> File {
+    let line = format!("\nrepository='{address}'\n");
+    let script = String::from_utf8_lossy(&launcher.bytes()).replacen(ADDRESS_LINE, &line, 1);
+    File::new(script, launcher.mode)
 }

@@ -9,6 +9,7 @@ mod lint;
 mod markets;
 mod opencode_and_agent_plugins;
 mod overrides;
+mod packaging;
 mod reading;
 mod rendering;
 mod selecting;

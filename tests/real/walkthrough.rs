@@ -53,24 +53,3 @@ fn the_walkthrough_shows_real_output() {
     project.replace("slug.py", "title.lower()", "'-'.join(title.lower().split())");
     show(PAGE, "done", &run(done));
 }
-
-#[test]
-fn the_readme_shows_real_output() {
-    let project = Project::new().with_tools(&["pytest"]).approvals_off();
-    let shop = "def total(prices):\n    return sum(prices)\n";
-    let tests = "from shop import total\n\ndef test_total():\n    assert total([2, 3]) == 5\n";
-    project.file("shop.py", shop).file("test_shop.py", tests).commit("Start");
-    project.git("checkout -qb discounts").ok();
-    let discount = "\ndef discount(price):\n    return price * 0.9\n";
-    project.file("shop.py", shop.replace("sum(prices)", "sum(prices[1:])") + discount);
-    project.replace("test_shop.py", "== 5", "== 3").commit("Add discounts");
-    let suite = project.sh("pytest -q | tail -1").ok().stdout;
-    let commit = project.git("rev-parse --short=7 main").ok().stdout;
-    let check =
-        project.piton("check --base main").exits(1).text().replace(commit.trim(), "b86d216");
-    show(
-        "README.md",
-        "session",
-        &format!("$ pytest -q | tail -1\n{suite}\n$ piton check --base main\n{check}"),
-    );
-}
