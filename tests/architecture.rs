@@ -1,8 +1,16 @@
 //! The invariants of docs/architecture.md that a program can hold.
 
-use std::fs;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+};
 
-use piton::testing::{base::json::pretty, bundle::Config, host::Host};
+use piton::testing::{
+    base::{fs::slashed, json::pretty},
+    bundle::Config,
+    host::Host,
+};
+use regex_lite::Regex;
 
 use crate::support::{assert_generated, repository};
 
@@ -28,26 +36,11 @@ fn layer(module: &str) -> Option<usize> {
 }
 
 /// The first name of every path that starts at `crate::`, also inside `use crate::{…}`.
-fn imports(source: &str) -> Vec<&str> {
-    let name = |text: &'_ str| {
-        text.trim_start().find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(0)
-    };
-    let mut found = Vec::new();
-    for rest in source.split("crate::").skip(1) {
-        let mut starts = vec![0];
-        let mut depth = 0;
-        for (at, c) in rest.char_indices().filter(|_| rest.starts_with('{')) {
-            depth += i32::from(c == '{') - i32::from(c == '}');
-            match (c, depth) {
-                (_, 0) => break,
-                ('{' | ',', 1) => starts.push(at + 1),
-                _ => {}
-            }
-        }
-        found.extend(starts.into_iter().map(|at| &rest[at..].trim_start()[..name(&rest[at..])]));
-    }
-    found.retain(|name| !name.is_empty());
-    found
+fn imports(source: &str) -> Vec<String> {
+    let paths = source.split("crate::").skip(1).flat_map(|rest| spelt_out(rest).0);
+    let mut names: Vec<_> = paths.map(|path| path[0].clone()).collect();
+    names.dedup();
+    names
 }
 
 #[test]
@@ -67,24 +60,24 @@ fn imports_point_down() {
         }
         let own = layer(module).unwrap_or_else(|| panic!("give `{module}` a place in LAYERS"));
         for import in imports(&fs::read_to_string(entry.path()).unwrap()) {
-            assert!(import == module || layer(import) > Some(own), "{path:?} imports {import}");
+            assert!(import == module || layer(&import) > Some(own), "{path:?} imports {import}");
         }
     }
 }
 
-/// Each source file outside the generator, without its comments and tests.
+/// Without its comments and tests.
+fn code_of(source: &str) -> String {
+    let lines = source.lines().take_while(|line| *line != "#[cfg(test)]");
+    lines.filter(|line| !line.trim().starts_with("//")).map(|line| format!("\n{line}")).collect()
+}
+
+/// The path and the code of each source file outside the generator.
 fn sources() -> Vec<(String, String)> {
     let src = repository().join("src");
     let read = |entry: ignore::DirEntry| {
-        let (path, text) = (
-            piton::testing::base::fs::slashed(entry.path().strip_prefix(&src).ok()?),
-            fs::read_to_string(entry.path()).ok()?,
-        );
-        let code = text
-            .lines()
-            .take_while(|line| *line != "#[cfg(test)]")
-            .filter(|line| !line.trim().starts_with("//"));
-        (!path.starts_with("bundle/")).then(|| (path, code.collect::<Vec<_>>().join("\n")))
+        let path = slashed(entry.path().strip_prefix(&src).ok()?);
+        let text = fs::read_to_string(entry.path()).ok()?;
+        (!path.starts_with("bundle/")).then(|| (path, code_of(&text)))
     };
     ignore::Walk::new(&src).flatten().filter_map(read).collect()
 }
@@ -193,4 +186,111 @@ fn the_published_schemas_are_the_ones_in_use() {
     let config = schemars::schema_for!(piton::testing::state::Config).to_value();
     assert_generated("packaging/schemas/config.schema.json", &pretty(&config));
     assert_generated("packaging/schemas/targets.schema.json", &pretty(&Config::schema()));
+}
+
+/// The folders whose modules must not import each other in a circle.
+const WITHOUT_CIRCLES: [&str; 2] = ["bundle", "cli"];
+
+/// A module's or an item's names, from the crate's root.
+type ItemPath = Vec<String>;
+
+/// The paths that `text` starts with: one, or each of a `use` list. Returns the rest too.
+fn spelt_out(text: &str) -> (Vec<ItemPath>, &str) {
+    let text = text.trim_start();
+    if let Some(mut rest) = text.strip_prefix('{') {
+        let mut all = Vec::new();
+        loop {
+            rest = rest.trim_start_matches([',', ' ', '\n', '\r']);
+            if let Some(after) = rest.strip_prefix('}') {
+                return (all, after);
+            }
+            let (paths, after) = spelt_out(rest);
+            all.extend(paths);
+            rest = &after[after.find([',', '}']).unwrap()..];
+        }
+    }
+    let (name, rest) =
+        text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap());
+    let (mut paths, rest) = rest.strip_prefix("::").map_or((vec![Vec::new()], rest), spelt_out);
+    for path in &mut paths {
+        path.insert(0, name.to_owned());
+    }
+    (paths, rest)
+}
+
+/// What the code of `module` names by a path that starts at `crate` or `super`.
+fn named_by(module: &[String], code: &str) -> Vec<ItemPath> {
+    let starts = Regex::new(r"[^:\w]((?:crate|super)::)").unwrap();
+    let written = starts.captures_iter(code).map(|it| &code[it.get(1).unwrap().start()..]);
+    let from_root = |names: ItemPath| {
+        let mut path = module.to_vec();
+        for name in names {
+            match &*name {
+                "crate" => path.clear(),
+                "super" => drop(path.pop()),
+                _ => path.push(name),
+            }
+        }
+        path
+    };
+    written.flat_map(|text| spelt_out(text).0).map(from_root).collect()
+}
+
+/// The modules that are on a circle, or between two. A module stands for all inside it, and a parent
+/// counts as importing its children.
+fn in_circles(modules: &BTreeMap<ItemPath, String>) -> BTreeSet<String> {
+    let mut edges = BTreeSet::new();
+    for (from, code) in modules {
+        edges.insert((from[..from.len() - 1].join("::"), from.join("::")));
+        for mut to in named_by(from, code) {
+            while !to.is_empty() && !modules.contains_key(&to) {
+                to.pop();
+            }
+            let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+            if shared > 0 && shared < from.len() {
+                to.truncate(shared + 1);
+                edges.insert((from[..=shared].join("::"), to.join("::")));
+            }
+        }
+    }
+    loop {
+        let (importers, imported): (BTreeSet<_>, BTreeSet<_>) = edges.iter().cloned().unzip();
+        let before = edges.len();
+        edges.retain(|(from, to)| imported.contains(from) && importers.contains(to));
+        if edges.len() == before {
+            return importers;
+        }
+    }
+}
+
+#[test]
+fn the_circle_finder_sees_siblings_and_parents() {
+    let circles = |files: [(&str, &str); 4]| {
+        let path = |name: &str| name.split('/').map(str::to_owned).collect();
+        let modules = files.map(|(name, code)| (path(name), format!("\n{code}"))).into();
+        in_circles(&modules).into_iter().collect::<Vec<_>>().join(" ")
+    };
+    let with = |code| {
+        circles([("m", ""), ("m/a", "use super::{b::{self, B}};"), ("m/b", ""), ("m/b/c", code)])
+    };
+    assert_eq!(with("use crate::base::fs;"), "");
+    assert_eq!(with("use crate::{base::fs as disk, m::a::A};"), "m::a m::b");
+    assert_eq!(with("fn f() { super::super::a::f() }"), "m::a m::b");
+    assert_eq!(with("use super::B;"), "m::b m::b::c");
+}
+
+#[test]
+fn modules_import_each_other_in_no_circle() {
+    let src = repository().join("src");
+    let mut modules = BTreeMap::new();
+    for folder in WITHOUT_CIRCLES {
+        let files = ignore::Walk::new(src.join(folder)).flatten().map(|it| it.into_path());
+        for file in files.filter(|it| it.extension().is_some_and(|it| it == "rs")) {
+            let name = slashed(&file.strip_prefix(&src).unwrap().with_extension(""));
+            let path = name.trim_end_matches("/mod").split('/').map(str::to_owned).collect();
+            modules.insert(path, code_of(&fs::read_to_string(&file).unwrap()));
+        }
+    }
+    assert!(modules.len() > WITHOUT_CIRCLES.len());
+    assert_eq!(in_circles(&modules), BTreeSet::new());
 }

@@ -98,7 +98,8 @@ fn each_task_has_its_own_diff_and_its_runs_also_in_a_clone_of_the_closed_plan() 
     clone.run("git", &["clone", "-q", project.root.to_str().unwrap(), "."]).ok();
     let html = page(&clone);
     holds(&read(&html, "<h2>Finished", "</nav>"), &["Two words closed 2/2 done"]);
-    let (one, two) = (card(&html, "one"), card(&html, "two"));
+    let one = card(&html, "one");
+    let two = card(&html, "two");
     holds(&one, &["run before the code worked", "lib/one.txt +1 −1 1 − nothing 1 + one tests/"]);
     holds(&two, &["lib/two.txt +1 −1 1 − nothing 1 + two tests/"]);
     assert!(!one.contains("two.txt") && !two.contains("one.txt"), "{one}\n{two}");

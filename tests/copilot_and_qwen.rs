@@ -60,7 +60,8 @@ fn copilot_shows_a_secret_that_it_cannot_mask_in_a_line_of_its_own() {
 fn only_the_users_own_prompt_approves() {
     let project = sums();
     project.commit("Start").piton("quick Mend --gate scripts/test --files lib/add.sh").ok();
-    let (phrase, recorded) = (prompt("piton approve"), "recorded the user's approval");
+    let phrase = prompt("piton approve");
+    let recorded = "recorded the user's approval";
     let of_subagent = json!({ "agent_id": "two", "parent_agent_id": "one" });
     project.hook("copilot", &with(phrase.clone(), of_subagent)).says_nothing();
     let nested = project.clone().with_env("COPILOT_AGENT_SESSION_ID", "outer");
@@ -118,7 +119,8 @@ fn qwen_ends_the_turn_for_a_secret_in_an_error_that_it_cannot_replace() {
 
 #[test]
 fn no_fault_of_ours_fails_a_hook_on_copilot() {
-    let (project, bundle) = (Project::new(), repository().join("generated/copilot"));
+    let project = Project::new();
+    let bundle = repository().join("generated/copilot");
     let hooks: Value =
         serde_json::from_slice(&std::fs::read(bundle.join("hooks/hooks.json")).unwrap()).unwrap();
     let run = |event: &str, root: &str| {
@@ -159,7 +161,8 @@ fn the_launcher_of_claudes_bundle_knows_which_host_started_it() {
 #[test]
 fn setup_gives_qwen_agents_that_run_and_the_doctor_says_what_is_amiss() {
     let project = Project::new();
-    let (manifest, own) = (json!({ "version": "0.0.1" }), "../home dir/.qwen/agents/reviewer.md");
+    let manifest = json!({ "version": "0.0.1" });
+    let own = "../home dir/.qwen/agents/reviewer.md";
     project.file("../home dir/.qwen/extensions/piton/qwen-extension.json", manifest.to_string());
     let before = project.file(own, "Mine\n").snapshot("../home dir/.qwen");
     let doctor = || project.piton("doctor").exits(1);

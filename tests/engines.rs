@@ -167,7 +167,8 @@ fn in_a_session(project: &Project) -> Project {
 fn the_plugin_leaves_tools_to_the_runners_hooks_except_in_a_client_that_the_agent_starts() {
     let project = Project::new();
     project.file("prod.env", "KEY=made-up-value\n");
-    let (session, call) = (in_a_session(&project), bash("cat prod.env"));
+    let session = in_a_session(&project);
+    let call = bash("cat prod.env");
     session.hook("claude", &call).says_nothing();
     session.hook("claude PreToolUse", &call).says("is an environment file");
     session.hook("claude", &of_session("nested", call.clone())).says("is an environment file");

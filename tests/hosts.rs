@@ -85,7 +85,8 @@ fn antigravity_hears_of_an_edit_before_its_next_request_and_not_after_the_tool()
 #[test]
 fn each_of_antigravitys_tools_is_judged() {
     let project = project();
-    let (api, template) = (project.path("api"), project.path(".env.example"));
+    let api = project.path("api");
+    let template = project.path(".env.example");
     let mark = concat!("[piton-masked", ":API_KEY]");
     let chunks = |text: &str| json!([{ "TargetContent": mark, "ReplacementContent": text }]);
     let search = |globs| json!({ "SearchPath": api, "Query": "API_KEY", "Includes": globs });
@@ -214,7 +215,8 @@ fn geminis_search_of_ignored_files_is_a_search_of_everything() {
 #[test]
 fn the_brief_returns_once_after_a_compaction_that_starts_no_session() {
     let project = approved(TWO_TASKS);
-    let (chat, path) = ("../chat.jsonl", project.path("../chat.jsonl"));
+    let path = project.path("../chat.jsonl");
+    let chat = "../chat.jsonl";
     let prompt = || {
         project.hook(
             "gemini",

@@ -53,7 +53,8 @@ fn each_tool_that_reads_writes_or_runs_is_guarded() {
 
 #[test]
 fn outputs_and_errors_keep_their_shape_and_lose_its_own_keys() {
-    let (project, stored) = (Project::new(), "h4Xw9Tb2Qe7Rk5Yc8Ns3Vd6MpL0z");
+    let project = Project::new();
+    let stored = "h4Xw9Tb2Qe7Rk5Yc8Ns3Vd6MpL0z";
     let provider = json!({ "provider": { "own": { "options": { "apiKey": KEY } } } });
     let signed_in = json!({ "other": { "type": "api", "key": stored } });
     project.file(SETTINGS, provider.to_string());

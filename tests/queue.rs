@@ -50,7 +50,8 @@ fn adding_leaves_the_running_plan_alone_and_branches_merge() {
 #[test]
 fn autopilot_goes_from_task_to_item_and_parks_what_needs_the_user() {
     let project = approved(TWO_TASKS);
-    let (item, other) = (project.queue("'Rename it'"), project.queue("'Tidy up'"));
+    let item = project.queue("'Rename it'");
+    let other = project.queue("'Tidy up'");
     project.stop().says_nothing();
     project.as_agent("one").piton("autopilot start --agents").ok();
     project.hook("claude", &event("Stop", json!({ "session_id": "another" }))).says_nothing();

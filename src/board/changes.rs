@@ -63,7 +63,7 @@ pub(super) fn of_tasks(
         matches!(progress, Progress::Doing | Progress::Blocked { started: true, .. })
             && !plan.state().life.is_over()
     };
-    let now = tasks.iter().any(is_under_way).then(|| Tree::take_whole(root)).transpose()?;
+    let now = if tasks.iter().any(is_under_way) { Some(Tree::take_whole(root)?) } else { None };
     let pairs_of = |it: &Evidence| {
         let (before, after) = match (it.closing, &now) {
             (Some(closing), _) => (closing.before.clone()?, closing.files.clone()),
@@ -78,7 +78,8 @@ pub(super) fn of_tasks(
         Some(before.into_iter().filter_map(pair).filter(|it| it.before != it.after).collect())
     };
     let pairs: Vec<Option<Vec<Pair>>> = tasks.iter().map(pairs_of).collect();
-    let contents = Contents::gather(root, pairs.iter().flatten().flatten().collect());
+    let all: Vec<_> = pairs.iter().flatten().flatten().collect();
+    let contents = Contents::gather(root, &all);
     let changes = |(it, pairs): (&Evidence, Option<Vec<Pair>>)| match pairs {
         Some(pairs) => {
             let looked = it.closing.map_or(&[][..], |it| &it.looked);
@@ -114,11 +115,11 @@ struct Contents {
 }
 
 impl Contents {
-    fn gather(root: &Root, pairs: Vec<&Pair>) -> Self {
+    fn gather(root: &Root, pairs: &[&Pair]) -> Self {
         let ids = pairs.iter().flat_map(|it| [&it.before, &it.after]).flatten().collect();
         let mut by_id = store::get_all(root, ids, tree::MOST_BYTES as usize);
         let mut secret = BTreeSet::new();
-        for file in BTreeSet::from_iter(pairs.iter().map(|it| &it.file)) {
+        for file in pairs.iter().map(|it| &it.file).collect::<BTreeSet<_>>() {
             let place = file.under(root.dir());
             if secret::at(&place).is_some() {
                 secret.insert(file.clone());

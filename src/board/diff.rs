@@ -40,7 +40,10 @@ pub(super) fn between(pen: &Pen, old: &str, new: &str, remarks: &Remarks) -> Dif
     let is_remarked = |line: &Change<&str>| remarks_on(line).next().is_some();
     let is_change = |line: &Change<&str>| line.tag() != ChangeTag::Equal;
 
-    let (mut html, mut rows, mut left_out, mut next) = (String::new(), 0, 0, 0);
+    let mut html = String::new();
+    let mut rows = 0;
+    let mut left_out = 0;
+    let mut next = 0;
     for (at, line) in lines.iter().enumerate() {
         let near = &lines[at.saturating_sub(CONTEXT)..lines.len().min(at + CONTEXT + 1)];
         if !(near.iter().any(is_remarked) || rows < MOST_ROWS && near.iter().any(is_change)) {
@@ -57,7 +60,8 @@ pub(super) fn between(pen: &Pen, old: &str, new: &str, remarks: &Remarks) -> Dif
                 pen.sentence(it)
             )
         }));
-        (rows, next) = (rows + 1, at + 1);
+        rows += 1;
+        next = at + 1;
     }
     if left_out > 0 {
         let more = words::count(left_out, "more changed line");

@@ -83,7 +83,9 @@ fn lay_out(earlier: &[Vec<usize>]) -> Vec<Cell> {
         }
     }
     let mut is_joined: Vec<_> = earlier.iter().map(|it| !it.is_empty()).collect();
-    earlier.iter().flatten().for_each(|task| is_joined[*task] = true);
+    for &task in earlier.iter().flatten() {
+        is_joined[task] = true;
+    }
     let (mut joined, loose): (Vec<_>, Vec<_>) = (0..earlier.len()).partition(|it| is_joined[*it]);
 
     // Each is level with the highest task that it comes after, where there is room.
@@ -102,7 +104,8 @@ fn lay_out(earlier: &[Vec<usize>]) -> Vec<Cell> {
     let mut rows = 0;
     let bands = joined.chunk_by(|a, b| cells[*a].column / COLUMNS == cells[*b].column / COLUMNS);
     for band in bands.collect::<Vec<_>>() {
-        let (top, first) = (rows, band.iter().map(|it| cells[*it].row).min().unwrap_or(0));
+        let top = rows;
+        let first = band.iter().map(|it| cells[*it].row).min().unwrap_or(0);
         for task in band {
             let Cell { column, row } = cells[*task];
             cells[*task] = Cell { column: column % COLUMNS, row: top + row - first };
@@ -117,20 +120,24 @@ fn lay_out(earlier: &[Vec<usize>]) -> Vec<Cell> {
 
 /// One that passes a column or turns back runs between two rows, so it never seems to end at a task on its way.
 fn arrow(from: Cell, to: Cell) -> String {
-    let (left, right) = (from.x() + WIDTH, to.x());
-    let (start, end) = (from.y() + HEIGHT / 2, to.y() + HEIGHT / 2);
+    let left = from.x() + WIDTH;
+    let right = to.x();
+    let start = from.y() + HEIGHT / 2;
+    let end = to.y() + HEIGHT / 2;
     let bend = |x: usize, from: usize, to: usize| {
         format!("C{0} {from} {0} {to} {1} {to}", x + ACROSS / 2 - 4, x + ACROSS - 6)
     };
     let way = if to.column <= from.column {
-        let (lane, back) = (to.y().saturating_sub(DOWN / 2), right - 8);
+        let lane = to.y().saturating_sub(DOWN / 2);
+        let back = right - 8;
         format!(
             "h6q6 0 6 6V{}q0 6 -6 6H{back}q-6 0 -6 6V{}q0 6 6 6h2",
             lane.saturating_sub(6),
             end - 6
         )
     } else if to.column > from.column + 1 {
-        let (lane, last) = (from.y() + HEIGHT + DOWN / 2, right - ACROSS);
+        let lane = from.y() + HEIGHT + DOWN / 2;
+        let last = right - ACROSS;
         format!("{}H{last}{}", bend(left, start, lane), bend(last, lane, end))
     } else {
         bend(left, start, end)

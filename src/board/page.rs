@@ -32,7 +32,8 @@ pub(super) struct Sheet {
 
 pub(super) fn render(space: &Workspace) -> Result<String> {
     let pen = Pen::new(space);
-    let (mut plans, mut unreadable) = (Vec::new(), Vec::new());
+    let mut plans = Vec::new();
+    let mut unreadable = Vec::new();
     for id in shelf::all_ids(space)? {
         match Plan::open(space, &id) {
             Ok(plan) => plans.push(plan),
@@ -40,7 +41,9 @@ pub(super) fn render(space: &Workspace) -> Result<String> {
         }
     }
     plans.sort_by_key(|it| (it.state().life.is_over(), Reverse(it.state().touched_at)));
-    let (mut live, mut over, mut allowance) = (Vec::new(), Vec::new(), Allowance::for_page());
+    let mut live = Vec::new();
+    let mut over = Vec::new();
+    let mut allowance = Allowance::for_page();
     for it in &plans {
         match plan::sheet(&pen, it, &anchor(&pen, &it.id), &mut allowance) {
             Ok(sheet) if it.state().life.is_over() => over.push(sheet),
@@ -106,7 +109,8 @@ fn style(sheets: &[&Sheet]) -> String {
 }
 
 fn frame(project: &str, style: &str, index: &str, articles: &str) -> String {
-    let (sum, now) = (BASE64_STANDARD.encode(Sha256::digest(style)), pen::time(Timestamp::now()));
+    let sum = BASE64_STANDARD.encode(Sha256::digest(style));
+    let now = pen::time(Timestamp::now());
     format!(
         r#"<!doctype html>
 {STAMP}

@@ -32,8 +32,10 @@ pub(super) fn sheet(
     anchor: &str,
     allowance: &mut Allowance,
 ) -> Result<Sheet> {
-    let (board, (events, damaged)) = (plan.board(), plan.history()?);
-    let (concerns, evidence) = (plan.concerns(None)?, plan.evidence(&events));
+    let board = plan.board();
+    let (events, damaged) = plan.history()?;
+    let concerns = plan.concerns(None)?;
+    let evidence = plan.evidence(&events);
     let changes = changes::of_tasks(pen, plan, &evidence, allowance)?;
     let cards =
         evidence.iter().zip(&board.0).zip(&changes).map(|((evidence, (_, status)), changes)| {
@@ -88,7 +90,9 @@ fn stage(plan: &Plan) -> String {
 fn standing(pen: &Pen, plan: &Plan, board: &Board) -> String {
     let touched =
         plan.state().touched_at.map(|at| format!("<span>last event {}</span>", pen::time(at)));
-    let (stage, id, tally) = (stage(plan), pen.code(&plan.id), board.tally());
+    let stage = stage(plan);
+    let id = pen.code(&plan.id);
+    let tally = board.tally();
     let mut html = format!(
         "<p class=\"standing\">{stage}{id}<span>{tally}</span>{}</p>",
         touched.unwrap_or_default()
@@ -105,7 +109,8 @@ fn standing(pen: &Pen, plan: &Plan, board: &Board) -> String {
 
 /// Each status as its share of the tasks that count.
 fn bar(board: &Board) -> String {
-    let (all, mut start) = (board.score().1.max(1) as f64, 0.0);
+    let all = board.score().1.max(1) as f64;
+    let mut start = 0.0;
     let parts = [Status::Done, Status::Stale, Status::Doing, Status::Blocked].map(|status| {
         let width = board.with(status).count() as f64 * 100.0 / all;
         let part = format!(
@@ -135,7 +140,8 @@ fn label(kind: Kind) -> (&'static str, &'static str) {
 /// `concerns` are in the order of their kinds.
 pub(super) fn concern_list(pen: &Pen, concerns: &[Concern]) -> String {
     let item = |it: &Concern| {
-        let ((tone, name), text) = (label(it.kind), pen.sentence(&it.text));
+        let (tone, name) = label(it.kind);
+        let text = pen.sentence(&it.text);
         let place =
             it.place.iter().map(|it| format!(" <span class=\"place\">{}</span>", pen.text(it)));
         let answer = it.answer.iter().map(|it| {

@@ -111,7 +111,8 @@ impl Writer<'_> {
     }
 
     fn link(&self, target: &str, lead: &str) -> (String, String) {
-        let (lower, target) = (target.to_ascii_lowercase(), self.pen.text(target));
+        let lower = target.to_ascii_lowercase();
+        let target = self.pen.text(target);
         if ["https://", "http://", "mailto:"].iter().any(|it| lower.starts_with(it)) {
             (format!("<a href=\"{target}\">{lead}"), "</a>".into())
         } else {

@@ -21,7 +21,8 @@ pub(super) fn sheet(pen: &Pen, space: &Workspace) -> Sheet {
 }
 
 fn glance(pen: &Pen, queue: &Queue) -> String {
-    let (open, questions) = (queue.open_items().len(), queue.questions().len());
+    let open = queue.open_items().len();
+    let questions = queue.questions().len();
     let asked = (questions > 0).then(|| pen::pill("warn", words::count(questions, "question")));
     let peek = |it: &Item| format!("<span class=\"peek\">{}</span>", pen.clipped(&it.title, 80));
     let first: String = queue.open_items().into_iter().take(ITEMS_IN_SIGHT).map(peek).collect();
@@ -64,6 +65,7 @@ fn line(pen: &Pen, queue: &Queue, item: &Item) -> String {
     facts.extend(queue.waits_for(item).iter().map(|id| format!("after {id}")));
     let said =
         said.map(|it| format!("<p class=\"answer\">{}</p>", pen.text(&it))).unwrap_or_default();
-    let (title, facts) = (pen.text(&item.title), pen.text(&facts.join(" · ")));
+    let title = pen.text(&item.title);
+    let facts = pen.text(&facts.join(" · "));
     format!("{pill}<div>{title} <span class=\"place\">{facts}</span>{said}</div>")
 }

@@ -38,7 +38,8 @@ pub(super) fn anchor(pen: &Pen, plan: &str, task: &Task) -> String {
 
 impl Card<'_> {
     pub(super) fn render(&self, plan: &str) -> String {
-        let (pen, task) = (self.pen, self.evidence.task);
+        let pen = self.pen;
+        let task = self.evidence.task;
         let is_unfolded =
             self.plan.intent.tasks.len() <= MOST_UNFOLDED && self.status != Status::Todo;
         let mut findings: Vec<_> = self.looked().iter().cloned().map(Concern::from).collect();
@@ -80,8 +81,10 @@ impl Card<'_> {
     }
 
     fn summary(&self) -> String {
-        let (pen, task) = (self.pen, self.evidence.task);
-        let (title, id) = (pen.text(&task.title), pen.text(&task.id));
+        let pen = self.pen;
+        let task = self.evidence.task;
+        let title = pen.text(&task.title);
+        let id = pen.text(&task.id);
         let mut html = pen::pill(self.status, self.status);
         html += &format!(
             "<span class=\"name\"><b>{title}</b> <span class=\"place\">{id}</span></span>"
@@ -99,11 +102,13 @@ impl Card<'_> {
             html += &pen::pill("warn", words::count(answered, "finding"));
         }
         if let Changes::Files(files) = self.changes {
-            let (mut added, mut removed) = (0, 0);
+            let mut added = 0;
+            let mut removed = 0;
             for (_, shown) in files {
                 // A sum of only some files would mislead.
                 let Shown::Diff(diff) = shown else { return html };
-                (added, removed) = (added + diff.added, removed + diff.removed);
+                added += diff.added;
+                removed += diff.removed;
             }
             html += &counts(added, removed);
         }
@@ -111,7 +116,8 @@ impl Card<'_> {
     }
 
     fn red_and_green(&self) -> String {
-        let (pen, it) = (self.pen, self.evidence);
+        let pen = self.pen;
+        let it = self.evidence;
         let side = |tone: &str, name: &str, body: String| {
             format!("<div class=\"{tone}\"><b>{name}</b>{body}</div>")
         };
@@ -165,7 +171,9 @@ impl Card<'_> {
     }
 
     fn facts(&self) -> String {
-        let (pen, it, task) = (self.pen, self.evidence, self.evidence.task);
+        let pen = self.pen;
+        let it = self.evidence;
+        let task = self.evidence.task;
         let mut html = String::new();
         let mut add = |name: &str, value: String| {
             if !value.is_empty() {
@@ -174,11 +182,15 @@ impl Card<'_> {
         };
         add("status", pen.text(&self.plan.note(task, self.status)));
         add("took", self.plan.spent_on(&task.id).map(|it| it.to_string()).unwrap_or_default());
-        it.told.iter().for_each(|text| add("what was done", pen.text(text)));
+        for text in &it.told {
+            add("what was done", pen.text(text));
+        }
         for (name, answer) in it.closing.iter().flat_map(|it| &it.answers) {
             add(name, pen.text(answer));
         }
-        task.acceptance.iter().for_each(|text| add("acceptance", pen.sentence(text)));
+        for text in &task.acceptance {
+            add("acceptance", pen.sentence(text));
+        }
         if let Some((_, gate)) = self.plan.intent.gate_of(task) {
             add("gate", pen.code(&gate.run));
             add("blind to", pen.text(gate.blind.as_deref().unwrap_or_default()));
@@ -200,14 +212,12 @@ impl Card<'_> {
             Changes::StartUnknown => say("No diff: what its files held at its start is not known."),
             Changes::Files(files) if files.is_empty() => say("No file changed."),
             Changes::Files(files) => {
-                let lead = self
-                    .evidence
-                    .closing
-                    .is_none()
-                    .then(|| say("What has changed here since it started:"));
-                lead.into_iter()
-                    .chain(files.iter().map(|(file, shown)| self.file(file, shown)))
-                    .collect()
+                let mut html = String::new();
+                if self.evidence.closing.is_none() {
+                    html += &say("What has changed here since it started:");
+                }
+                html.extend(files.iter().map(|(file, shown)| self.file(file, shown)));
+                html
             }
         }
     }

@@ -35,7 +35,12 @@ impl Mark {
     }
 
     fn name(self) -> &'static str {
-        ["red", "red in a copy", "green", "proves nothing"][self as usize]
+        match self {
+            Self::Red => "red",
+            Self::RedInCopy => "red in a copy",
+            Self::Green => "green",
+            Self::Other => "proves nothing",
+        }
     }
 
     fn shape(self) -> &'static str {
@@ -115,7 +120,9 @@ fn lane(pen: &Pen, name: &str, points: &[Point]) -> String {
         );
     }
     for Point { percent, at, run } in points {
-        let (shape, time, what) = (Mark::of(run).shape(), pen::time(*at), describe(run));
+        let shape = Mark::of(run).shape();
+        let time = pen::time(*at);
+        let what = describe(run);
         shapes += &format!(
             "<svg x=\"{percent:.2}%\" y=\"50%\"><title>{time}: {what}</title>{shape}</svg>"
         );

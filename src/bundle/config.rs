@@ -245,14 +245,17 @@ impl Config {
     /// A project's own file, if it has one, over the built-in host policy.
     pub fn new(own: Option<&Json>) -> Result<Self> {
         let mut built_in: Value = serde_json::from_str(BUILT_IN).expect("a test reads this file");
-        let (mut policy, mut merged) = (built_in["targets"].take(), serde_json::json!({}));
+        let mut policy = built_in["targets"].take();
+        let mut merged = serde_json::json!({});
         if let Some(own) = own {
             let faults = Schema::new(Self::schema()).check(own, "", &own.value);
             if let Some(fault) = faults.into_iter().next() {
                 return Err(fault.into_error().into());
             }
             merged.clone_from(&own.value);
-            own.value.get("targets").into_iter().for_each(|changes| merge(&mut policy, changes));
+            if let Some(changes) = own.value.get("targets") {
+                merge(&mut policy, changes);
+            }
         }
         merged["targets"] = policy;
         serde_json::from_value(merged).map_err(|cause| Error::unusable(format!("{FILE}: {cause}")))

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Market, config, gates::Edit, render, site::Site};
+use super::{config, edit::Edit, market::Market, render, site::Site};
 use crate::{
     base::{
         Error, Finding, RelPath, Result, Text, fs,
@@ -40,12 +40,13 @@ pub(crate) struct HandKept {
 }
 
 pub(crate) fn find(market: &Market, site: &Site) -> Result<Vec<HandKept>> {
-    let (project, mut all) = (&market.project, Vec::new());
+    let project = &market.project;
+    let mut all = Vec::new();
     // Claude's are the source.
     for &target in market.targets.iter().filter(|target| **target != Target::Claude) {
         let manifests = market.builds.iter().filter_map(|build| {
-            let (path, folder) =
-                (render::manifest_path(target)?, render::folder_of(market, build, target)?);
+            let path = render::manifest_path(target)?;
+            let folder = render::folder_of(market, build, target)?;
             Some((build.dir.join(path), build.folder().join(path)?, folder.join(path)?))
         });
         let top = if site.dir == project.home { &project.home } else { &project.source };
@@ -53,12 +54,15 @@ pub(crate) fn find(market: &Market, site: &Site) -> Result<Vec<HandKept>> {
         let catalogue = catalogue.map(|path| (path.under(top), path.clone(), path));
         for (place, key, generated) in manifests.chain(catalogue) {
             // A link holds no words of its own.
-            let is_theirs = project.is_written_by_hand(&place) && !place.is_symlink();
-            let Some(ours) = site.tree.get(&generated).filter(|_| is_theirs) else { continue };
+            if !project.is_written_by_hand(&place) || place.is_symlink() {
+                continue;
+            }
+            let Some(ours) = site.tree.get(&generated) else { continue };
             let ours = render::by_name(Json::parse(Text::decode("", &ours.bytes())?)?.value);
             let text = fs::read_verbatim(&place)?.unwrap_or_default();
             let theirs = render::by_name(json_edit::read(&fs::shown(&place), &text)?);
-            let (extra, overruled) = (beyond(&ours, &theirs), overruled(&ours, &theirs));
+            let extra = beyond(&ours, &theirs);
+            let overruled = overruled(&ours, &theirs);
             all.push(HandKept { place, target, key, extra, overruled, generated });
         }
     }
@@ -78,15 +82,19 @@ fn beyond(ours: &Value, theirs: &Value) -> Object {
         }
         let change = match value {
             Value::Object(_) if own.is_object() => {
-                Some(beyond(own, value)).filter(|it| !it.is_empty()).map(Value::from)
+                let inner = beyond(own, value);
+                if inner.is_empty() {
+                    continue;
+                }
+                inner.into()
             }
             _ if key == CONTEXT => {
                 let of_rules = paths(own).into_iter().filter(|path| path.starts_with('.'));
-                Some(paths(value).into_iter().chain(of_rules).map(|it| it.to_string()).collect())
+                paths(value).into_iter().chain(of_rules).map(|it| it.to_string()).collect()
             }
-            _ => Some(value.clone()),
+            _ => value.clone(),
         };
-        patch.extend(change.map(|change| (key.clone(), change)));
+        patch.insert(key.clone(), change);
     }
     patch
 }
@@ -116,7 +124,8 @@ fn paths(value: &Value) -> Vec<RelPath> {
 
 fn points_at_no_more(key: &str, ours: &Value, theirs: &Value) -> bool {
     let Some((_, usual)) = PLACES.iter().find(|row| row.0 == key) else { return false };
-    let (ours, theirs) = (paths(ours), paths(theirs));
+    let ours = paths(ours);
+    let theirs = paths(theirs);
     !theirs.is_empty() && theirs.iter().all(|path| ours.contains(path) || **path == **usual)
 }
 
@@ -161,7 +170,8 @@ impl HandKept {
             _ => vec![key.clone()],
         };
         let keys: Vec<_> = self.extra.iter().flat_map(below).collect();
-        let (file, said) = (fs::shown(&self.place), words::some_of(&keys, 20));
+        let file = fs::shown(&self.place);
+        let said = words::some_of(&keys, 20);
         let help = format!(
             "`build --in-place` takes it over; or copy it to `overrides.{}` in {}",
             self.target,

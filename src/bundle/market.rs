@@ -1,4 +1,4 @@
-//! A source, loaded and linted: one plugin, or all that a marketplace lists.
+//! A source, loaded: one plugin, or all that a marketplace lists.
 
 use std::{
     path::{Path, PathBuf},
@@ -8,18 +8,13 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    lint,
     load::{
-        Plugin,
-        catalogue::{Catalogue, Entry},
-        select::Selection,
-        source::Source,
-        templates,
+        Plugin, catalogue::Catalogue, entry::Entry, select::Selection, source::Source, templates,
     },
     project::{Layout, Project},
 };
 use crate::{
-    base::{Error, Finding, RelPath, Result, fs, words},
+    base::{Error, RelPath, Result, fs, words},
     host::Target,
 };
 
@@ -44,7 +39,6 @@ pub(crate) struct Build {
     pub project: Arc<Project>,
     pub targets: Vec<Target>,
     pub dir: PathBuf,
-    pub findings: Vec<Finding>,
     /// In the order of [`Target::ALL`]. They differ only when the source has templates.
     plugins: Vec<Arc<Plugin>>,
 }
@@ -108,10 +102,6 @@ impl Market {
         })
     }
 
-    pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.builds.iter().flat_map(|build| &build.findings)
-    }
-
     pub(crate) fn version(&self) -> Option<&str> {
         let head = &self.catalogue.head;
         match &self.builds[..] {
@@ -162,10 +152,12 @@ impl Build {
         } else {
             std::iter::repeat_n(load(source)?, Target::ALL.len()).collect()
         };
-        let (project, targets, dir) = (project.clone(), targets.to_vec(), dir.to_owned());
-        let mut build = Self { project, targets, dir, findings: Vec::new(), plugins };
-        build.findings = lint::run(&build);
-        Ok(build)
+        Ok(Self {
+            project: project.clone(),
+            targets: targets.to_vec(),
+            dir: dir.to_owned(),
+            plugins,
+        })
     }
 
     /// The plugin as `target` sees it.

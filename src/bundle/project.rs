@@ -7,8 +7,8 @@ use std::{
 
 use super::{
     config::{self, Config},
-    load::catalogue,
     lock::{self, Lock},
+    paths,
 };
 use crate::base::{Error, RelPath, Result, Text, fs, git::Git, json::Json, words::quote};
 
@@ -25,7 +25,7 @@ pub(crate) enum Layout {
 
 /// What the command line says. The rest is found.
 #[derive(Debug, Default, Clone, Copy)]
-pub(crate) struct Wish<'a> {
+pub(crate) struct Given<'a> {
     pub source: Option<&'a Path>,
     pub out: Option<&'a Path>,
     pub layout: Option<Layout>,
@@ -52,20 +52,28 @@ pub(crate) struct Project {
 }
 
 impl Project {
-    pub(crate) fn locate(wish: Wish) -> Result<Self> {
+    pub(crate) fn locate(given: Given) -> Result<Self> {
         let here = fs::resolve(Path::new("."))?;
-        let named = wish.source.map(fs::resolve).transpose()?;
+        let named = given.source.map(fs::resolve).transpose()?;
         let own = configured(named.as_deref().unwrap_or(&here))?.filter(|(root, config)| {
             // A project's policy is for its own plugin, not for others kept in its folder.
             named.is_none() || named == source_of(root, config).ok()
         });
         let config_file = own.as_ref().map(|(root, _)| root.join(config::FILE));
-        let (root, config) =
-            own.map_or_else(|| Config::new(None).map(|it| (here.clone(), it)), Ok)?;
-        let source = named.map_or_else(|| source_of(&root, &config), Ok)?;
-        let out = wish.out.map_or_else(|| out_of(&root, &config), fs::resolve)?;
+        let (root, config) = match own {
+            Some(own) => own,
+            None => (here.clone(), Config::new(None)?),
+        };
+        let source = match named {
+            Some(named) => named,
+            None => source_of(&root, &config)?,
+        };
+        let out = match given.out {
+            Some(out) => fs::resolve(out)?,
+            None => out_of(&root, &config)?,
+        };
         let home = home_of(&source, &here);
-        let is_built_only_in_place = wish.out.is_none()
+        let is_built_only_in_place = given.out.is_none()
             && home.join(lock::IN_PLACE).exists()
             && !out.join(lock::APART).exists();
         let usual_layout = if is_built_only_in_place { Layout::InPlace } else { Layout::Apart };
@@ -75,12 +83,12 @@ impl Project {
             })
         };
         Ok(Self {
-            source_argument: argument("--source", wish.source),
-            out_argument: match wish.layout {
+            source_argument: argument("--source", given.source),
+            out_argument: match given.layout {
                 Some(Layout::InPlace) => " --in-place".to_owned(),
-                _ => argument("--out", wish.out),
+                _ => argument("--out", given.out),
             },
-            layout: wish.layout.unwrap_or(usual_layout),
+            layout: given.layout.unwrap_or(usual_layout),
             generated: generated(&home, &root)?,
             source,
             out,
@@ -94,16 +102,16 @@ impl Project {
     /// Takes the `.claude/` of a project that is no plugin for the source.
     pub(crate) fn prefer_team_folder(&mut self) {
         let folder = self.source.join(TEAM_FOLDER);
-        let has_parts =
-            ["agents", "skills", "commands", "rules"].map(|it| folder.join(it).is_dir());
-        if has_parts.contains(&true) && !self.source.join(".claude-plugin").exists() {
+        let parts = ["agents", "skills", "commands", "rules"];
+        let has_parts = parts.iter().any(|it| folder.join(it).is_dir());
+        if has_parts && !self.source.join(".claude-plugin").exists() {
             self.source = folder;
         }
     }
 
     /// The project whose `.claude/` is the source.
     pub(crate) fn team(&self) -> Option<&Path> {
-        self.source.parent().filter(|_| self.source.ends_with(TEAM_FOLDER))
+        if self.source.ends_with(TEAM_FOLDER) { self.source.parent() } else { None }
     }
 
     /// A folder that was only assumed to be the source has to look like one.
@@ -165,7 +173,8 @@ impl Project {
         let is_inside_root = self.layout == Layout::Apart && self.source.starts_with(&self.root);
         let root = if is_inside_root { &self.root } else { &self.home };
         let is_usual = source_of(root, &Config::default()).is_ok_and(|it| it == self.source);
-        (root.join(config::FILE), RelPath::between(root, &self.source).filter(|_| !is_usual))
+        let source = if is_usual { None } else { RelPath::between(root, &self.source) };
+        (root.join(config::FILE), source)
     }
 }
 
@@ -199,18 +208,18 @@ fn home_of(source: &Path, here: &Path) -> PathBuf {
     let top = repository.as_deref().unwrap_or(here);
     let mut above = source.ancestors().take_while(|dir| *dir == source || dir.starts_with(top));
     let is_home =
-        |dir: &&Path| [lock::IN_PLACE, catalogue::FILE].iter().any(|it| dir.join(it).exists());
+        |dir: &&Path| [lock::IN_PLACE, paths::CATALOGUE].iter().any(|it| dir.join(it).exists());
     above.find(is_home).or(repository.as_deref()).unwrap_or(source).to_owned()
 }
 
 fn generated(home: &Path, root: &Path) -> Result<BTreeSet<RelPath>> {
-    let mut paths = BTreeSet::new();
+    let mut all = BTreeSet::new();
     for (dir, name) in [(home, lock::IN_PLACE), (root, lock::ROOT)] {
         let Some(text) = Text::read(&dir.join(name))? else { continue };
         // The comparison with the disk tells of a damaged lock.
         let sums = Lock::parse(&text).unwrap_or_default().sums;
         let places = sums.keys().map(|path| path.under(dir)).chain([dir.join(name)]);
-        paths.extend(places.filter_map(|place| RelPath::between(home, &place)));
+        all.extend(places.filter_map(|place| RelPath::between(home, &place)));
     }
-    Ok(paths)
+    Ok(all)
 }

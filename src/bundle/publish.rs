@@ -1,10 +1,14 @@
 //! A packaged marketplace as a local `release` branch, and as archives that are the same on every
 //! run.
 
-use std::{io::Write, path::PathBuf, process::Stdio};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    process::Stdio,
+};
 
 use super::{
-    Market,
+    market::Market,
     package::{Executable, Executables},
     render,
     site::Site,
@@ -41,7 +45,8 @@ pub(crate) fn publish(
     site: &Site,
     executables: &Executables,
 ) -> Result<Published> {
-    let (root, out) = (&market.project.root, &site.dir);
+    let root = &market.project.root;
+    let out = &site.dir;
     let git = Git::enclosing(root)
         .ok_or_else(|| Error::refused("a release needs a git repository").help("git init"))?;
     if !git.run(&["status", "--porcelain", "--untracked-files=no"])?.is_empty() {
@@ -52,18 +57,12 @@ pub(crate) fn publish(
     }
     let version = market.version().unwrap_or("0.0.0");
     let name = format!("{}-{}", slug::slugify(market.owner()), version.replace(['/', '\\'], "-"));
-    let (source, subject) =
-        (git.run(&["log", "-1", "--format=%cn <%ce> %ct +0000"])?, format!("Release {name}"));
+    let source = git.run(&["log", "-1", "--format=%cn <%ce> %ct +0000"])?;
+    let subject = format!("Release {name}");
     let publisher =
         Publisher { stamp: format!("committer {source}data {}\n{subject}\n", subject.len()), git };
 
-    let mut papers = Vec::new();
-    for paper in ["README.md", "LICENSE", "CHANGELOG.md"] {
-        papers.extend(
-            fs::read_if_exists(&root.join(paper))?
-                .map(|bytes| (paper, File::new(bytes, Mode::Plain))),
-        );
-    }
+    let papers = papers(root)?;
     let papers: Vec<(&str, &File)> = papers.iter().map(|(path, file)| (*path, file)).collect();
     let everything: Vec<_> =
         site.tree.iter().map(|(path, file)| (&**path, file)).chain(papers.clone()).collect();
@@ -100,10 +99,24 @@ pub(crate) fn publish(
     let sums: String =
         archives.iter().map(|(name, bytes)| format!("{}  {name}\n", Digest::of(bytes))).collect();
     archives.push(("SHA256SUMS".into(), sums.into_bytes()));
-    let write = |(name, bytes): &(String, Vec<u8>)| {
-        fs::write(&out.join(name), bytes, Mode::Plain).map(|()| out.join(name))
-    };
-    Ok(Published { files: archives.iter().map(write).collect::<Result<_>>()?, host_branches })
+    let mut files = Vec::new();
+    for (name, bytes) in archives {
+        let file = out.join(name);
+        fs::write(&file, &bytes, Mode::Plain)?;
+        files.push(file);
+    }
+    Ok(Published { files, host_branches })
+}
+
+/// What goes at the top of each branch and archive, for people to read.
+fn papers(root: &Path) -> Result<Vec<(&'static str, File)>> {
+    let mut papers = Vec::new();
+    for name in ["README.md", "LICENSE", "CHANGELOG.md"] {
+        if let Some(bytes) = fs::read_if_exists(&root.join(name))? {
+            papers.push((name, File::new(bytes, Mode::Plain)));
+        }
+    }
+    Ok(papers)
 }
 
 impl Publisher {
@@ -115,11 +128,13 @@ impl Publisher {
                 .args(["fast-import", "--quiet", "--force"])
                 .stdin(Stdio::piped())
                 .spawn()?;
-            import.stdin.take().map(|mut stdin| stdin.write_all(stream)).transpose()?;
+            if let Some(mut stdin) = import.stdin.take() {
+                stdin.write_all(stream)?;
+            }
             import.wait()
         };
         let status = feed().map_err(Error::io("run git in", &self.git.root))?;
-        status.success().then_some(()).ok_or_else(|| Error::unusable("`git fast-import` failed"))
+        if status.success() { Ok(()) } else { Err(Error::unusable("`git fast-import` failed")) }
     }
 
     /// At [`SCRATCH`].
@@ -158,12 +173,11 @@ impl Publisher {
             .env("TZ", "UTC")
             .output()
             .map_err(Error::io("run git in", &self.git.root))?;
-        output.status.success().then_some(output.stdout).ok_or_else(|| {
-            Error::unusable(format!(
-                "`git archive` failed: {}",
-                String::from_utf8_lossy(&output.stderr)
-            ))
-        })
+        if !output.status.success() {
+            let cause = String::from_utf8_lossy(&output.stderr);
+            return Err(Error::unusable(format!("`git archive` failed: {cause}")));
+        }
+        Ok(output.stdout)
     }
 
     /// Each release follows the last, so that a marketplace's clone can pull it.
@@ -174,12 +188,11 @@ impl Publisher {
                 .run(&["rev-parse", &format!("{commit}^{{tree}}")])
                 .map(|id| id.trim().to_owned())
         };
-        let (last, new) = (
-            self.git
-                .commit(&branch)
-                .or_else(|| self.git.commit(&format!("refs/remotes/origin/{name}"))),
-            tree(SCRATCH)?,
-        );
+        let last = self
+            .git
+            .commit(&branch)
+            .or_else(|| self.git.commit(&format!("refs/remotes/origin/{name}")));
+        let new = tree(SCRATCH)?;
         match last {
             Some(last) if tree(&last)? == new => {
                 self.git.run(&["update-ref", &branch, &last]).map(drop)

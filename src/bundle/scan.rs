@@ -27,12 +27,13 @@ type Files<'t> = [(usize, (&'t RelPath, &'t File))];
 pub(super) fn scan<'t>(dir: &Path, folders: &[RelPath], tree: &'t Tree) -> Scan<'t> {
     // The system looks up every name of every path, so shorter ones are faster.
     let here = env::current_dir().unwrap_or_default();
-    let (dir, files) =
-        (dir.strip_prefix(here).unwrap_or(dir), Vec::from_iter(tree.iter().enumerate()));
+    let dir = dir.strip_prefix(here).unwrap_or(dir);
+    let files: Vec<_> = tree.iter().enumerate().collect();
     let real = folders.par_iter().filter(|folder| !folder.under(dir).is_symlink());
     let all: Vec<_> =
-        real.flat_map_iter(|folder| in_folder(dir, format!("{folder}/"), &files)).collect();
-    let (mut unsettled, mut others) = (Vec::from_iter(tree.iter().map(Some)), Vec::new());
+        real.flat_map_iter(|folder| in_folder(dir, &format!("{folder}/"), &files)).collect();
+    let mut unsettled: Vec<_> = tree.iter().map(Some).collect();
+    let mut others = Vec::new();
     for found in all {
         match found {
             Found::Exact(at) => unsettled[at] = None,
@@ -43,19 +44,19 @@ pub(super) fn scan<'t>(dir: &Path, folders: &[RelPath], tree: &'t Tree) -> Scan<
 }
 
 /// `folder` ends in a slash.
-fn in_folder(dir: &Path, folder: String, files: &Files) -> Vec<Found> {
+fn in_folder(dir: &Path, folder: &str, files: &Files) -> Vec<Found> {
     let files = &files[files.partition_point(|(_, (path, _))| ***path < *folder)..];
     let files =
-        &files[..files.iter().take_while(|(_, (path, _))| path.starts_with(&folder)).count()];
+        &files[..files.iter().take_while(|(_, (path, _))| path.starts_with(folder)).count()];
     let entry = |entry: disk::DirEntry| {
         let name = entry.file_name().into_string().ok().filter(|it| !tree::is_litter(it))?;
-        Some(([&*folder, &name].concat(), entry.file_type().ok()?))
+        Some(([folder, &name].concat(), entry.file_type().ok()?))
     };
-    let entries = disk::read_dir(dir.join(&folder)).into_iter().flatten().flatten();
+    let entries = disk::read_dir(dir.join(folder)).into_iter().flatten().flatten();
     let entries: Vec<_> = entries.filter_map(entry).collect();
     let visit = |(path, kind): (String, disk::FileType)| {
         if kind.is_dir() {
-            return in_folder(dir, path + "/", files);
+            return in_folder(dir, &(path + "/"), files);
         }
         Vec::from_iter(match files.binary_search_by_key(&&*path, |(_, (path, _))| path) {
             Ok(index) => {

@@ -143,7 +143,7 @@ impl Site {
         recorded: &Sums,
     ) -> Result<Option<Drift>> {
         let place = path.under(&self.dir);
-        let absent = Ok(wanted.map(|_| Drift::Missing));
+        let absent = Ok(wanted.is_some().then_some(Drift::Missing));
         let metadata = match disk::symlink_metadata(&place) {
             Err(error) if fs::is_absent(&error) => return absent,
             other => other.map_err(Error::io("read", &place))?,
@@ -159,9 +159,8 @@ impl Site {
         }
         let bytes = disk::read(&place).map_err(Error::io("read", &place))?;
         if let Some(wanted) = wanted.filter(|wanted| is_checkout_of(&bytes, wanted)) {
-            return Ok(Mode::of(&metadata)
-                .filter(|mode| *mode != wanted.mode)
-                .map(|_| Drift::Mode));
+            let has_other_mode = Mode::of(&metadata).is_some_and(|mode| mode != wanted.mode);
+            return Ok(has_other_mode.then_some(Drift::Mode));
         }
         Ok(Some(match recorded.get(path) {
             None => Drift::InTheWay,
@@ -207,11 +206,10 @@ impl Survey<'_> {
 
     /// What `path` should hold. `None` if it should not exist.
     pub(crate) fn wanted(&self, path: &RelPath) -> Option<File> {
-        let lock = || {
-            (*path == self.site.lock && !self.lock.is_empty())
-                .then(|| File::text(self.lock.clone()))
-        };
-        self.site.tree.get(path).cloned().or_else(lock)
+        if *path == self.site.lock && !self.lock.is_empty() {
+            return Some(File::text(self.lock.clone()));
+        }
+        self.site.tree.get(path).cloned()
     }
 
     /// The files that hold someone's work and that [`Survey::apply`] would destroy.
@@ -240,11 +238,12 @@ impl Survey<'_> {
         }
         disk::remove_file(&place).map_err(Error::io("remove", &place))?;
         let folders: Vec<_> = path.folders().collect();
-        // Stops at the first folder that still holds something.
-        let _ = folders
-            .iter()
-            .rev()
-            .try_for_each(|folder| disk::remove_dir(self.site.dir.join(folder)));
+        for folder in folders.iter().rev() {
+            // It fails at the first one that still holds something.
+            if disk::remove_dir(self.site.dir.join(folder)).is_err() {
+                break;
+            }
+        }
         Ok(())
     }
 }

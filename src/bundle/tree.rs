@@ -97,6 +97,6 @@ pub(crate) fn holds_packages(name: &str) -> bool {
 pub(crate) fn is_litter(name: &str) -> bool {
     [".git", ".hg", ".jj", ".DS_Store", "Thumbs.db", "__pycache__"].contains(&name)
         || holds_packages(name)
-        || name.ends_with(".swp")
+        || name.rsplit_once('.').is_some_and(|(_, ending)| ending == "swp")
         || ["._", ".#", fs::STAGED_PREFIX].iter().any(|start| name.starts_with(start))
 }

@@ -50,7 +50,11 @@ impl Watcher {
             }
             Err(_) => true,
         };
-        self.events.iter().any(is_news);
+        for event in &self.events {
+            if is_news(event) {
+                break;
+            }
+        }
         std::thread::sleep(QUIET);
         self.events.try_iter().for_each(drop);
     }

@@ -103,22 +103,22 @@ pub enum StatusLine {
 }
 
 /// A change to one of a host's files. `piton uninstall` takes it back.
-pub struct Fitting {
+pub struct SetupEdit {
     pub file: PathBuf,
     pub what: &'static str,
     pub edit: Edit,
 }
 
 #[derive(Default)]
-pub struct Fittings {
-    pub list: Vec<Fitting>,
+pub struct SetupEdits {
+    pub list: Vec<SetupEdit>,
     /// What the user should know of what was left alone.
     pub notes: Vec<String>,
 }
 
-impl Fittings {
+impl SetupEdits {
     pub(super) fn add(&mut self, file: PathBuf, what: &'static str, edit: Edit) {
-        self.list.push(Fitting { file, what, edit });
+        self.list.push(SetupEdit { file, what, edit });
     }
 }
 
@@ -207,8 +207,8 @@ pub trait Client: Sync {
     }
 
     /// What a plugin cannot carry into this host.
-    fn setup(&self, _asked: &Setup) -> Result<Fittings> {
-        Ok(Fittings::default())
+    fn setup(&self, _asked: &Setup) -> Result<SetupEdits> {
+        Ok(SetupEdits::default())
     }
 
     /// Of Piton's plugin, for the doctor.

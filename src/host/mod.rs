@@ -15,11 +15,11 @@ mod verdict;
 use std::{env, path::PathBuf};
 
 pub(crate) use capability::Target;
-pub(crate) use client::{Client, Compaction, Fitting, Fittings, Profile, Setup, StatusLine};
+pub(crate) use client::{Client, Compaction, Profile, Setup, SetupEdit, SetupEdits, StatusLine};
 pub use clients::Host;
 pub(crate) use clients::{OPENCODE_HANDLERS, marketplace_source, team_offer};
 pub(crate) use engine::{
-    Access, Engine, Errand, Registrar, Reply, Trouble, engine_objection, in_read_only_session,
+    Access, Engine, Invocation, Registrar, Reply, Trouble, engine_objection, in_read_only_session,
     is_hooks_turn,
 };
 pub(crate) use event::{

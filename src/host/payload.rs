@@ -23,7 +23,7 @@ pub(super) fn prompt_or_approval(payload: &Value) -> Moment {
 }
 
 /// A stop's `reason`, for a host that hands it to the prompt's hook as if the user had typed it.
-pub(super) fn sent_back(reason: String) -> String {
+pub(super) fn sent_back(reason: &str) -> String {
     format!("{SENT_BACK}\n{reason}")
 }
 
@@ -81,11 +81,11 @@ pub(super) fn search(input: &Value, path_key: &str, glob_key: &str) -> Tool {
     let given = &input[path_key];
     let listed = given.as_array().into_iter().flatten().chain([given]);
     let paths: Vec<_> = listed.filter_map(Value::as_str).map(PathBuf::from).collect();
+    let prints_lines = input["output_mode"].as_str().is_none_or(|mode| mode == "content");
     Tool::Search {
         paths: if paths.is_empty() { vec![".".into()] } else { paths },
         glob: input[glob_key].as_str().map(str::to_owned),
-        pattern: Some(text(input, &["pattern", "Query"]))
-            .filter(|_| input["output_mode"].as_str().is_none_or(|mode| mode == "content")),
+        pattern: prints_lines.then(|| text(input, &["pattern", "Query"])),
     }
 }
 
@@ -100,20 +100,22 @@ pub(super) fn write(files: Vec<PathBuf>, input: &Value, whole: &[&str], parts: &
 
 /// A tool that is given one patch over many files.
 pub(super) fn patch(patch: &str) -> Tool {
-    const HEADERS: [&str; 4] =
-        ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+    const ADD: &str = "*** Add File:";
+    const UPDATE: &str = "*** Update File:";
+    const DELETE: &str = "*** Delete File:";
+    const MOVE: &str = "*** Move to:";
     let file = |line: &str| {
-        HEADERS
+        [ADD, UPDATE, DELETE, MOVE]
             .iter()
             .find_map(|header| Some(line.trim_start().strip_prefix(header)?.trim().into()))
     };
     let added: Vec<_> = patch.lines().filter_map(|line| line.strip_prefix('+')).collect();
     let removed = patch
         .lines()
-        .filter(|line| line.trim_start().starts_with(HEADERS[2]))
+        .filter(|line| line.trim_start().starts_with(DELETE))
         .filter_map(file)
         .collect();
-    let is_whole = [HEADERS[0], HEADERS[2], HEADERS[3]].iter().any(|it| patch.contains(it));
+    let is_whole = [ADD, DELETE, MOVE].iter().any(|it| patch.contains(it));
     Tool::Write {
         files: patch.lines().filter_map(file).collect(),
         text: added.join("\n"),

@@ -55,7 +55,7 @@ impl Server {
         let own_dir = literal(config["cwd"].as_str().unwrap_or_default())?;
         let mut folders: Vec<_> =
             starts.iter().flat_map(|dir| [dir.to_path_buf(), dir.join(own_dir)]).collect();
-        let mut on_path = Vec::from_iter(env::split_paths(&env::var_os("PATH")?));
+        let mut on_path: Vec<_> = env::split_paths(&env::var_os("PATH")?).collect();
         for (name, path) in entries(&config["env"]) {
             if name.eq_ignore_ascii_case("PATH") {
                 on_path.extend(env::split_paths(literal(path.as_str()?)?));

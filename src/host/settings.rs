@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jsonc_parser::{ParseOptions, cst::CstRootNode};
 use serde_json::{Map, Value, json};
 
 use crate::base::{
@@ -17,7 +18,7 @@ pub(super) fn read(file: &Path) -> Result<Value> {
     let unusable = |why: String| {
         Error::unusable(format!("{} cannot be read: {why}", text.file)).help("mend that file")
     };
-    let root = jsonc_parser::cst::CstRootNode::parse(&text.content, &Default::default())
+    let root = CstRootNode::parse(&text.content, &ParseOptions::default())
         .map_err(|cause| unusable(cause.to_string()))?;
     match root.to_serde_value() {
         None => Ok(json!({})),
@@ -52,8 +53,9 @@ pub(super) fn list<'a>(settings: &'a Value, pointer: &str) -> Vec<&'a str> {
 /// Null if it cannot be read.
 pub(super) fn json(file: &Path) -> Value {
     let text = Text::read(file).ok().flatten().map(|text| text.content).unwrap_or_default();
-    let parsed = jsonc_parser::cst::CstRootNode::parse(&text, &Default::default());
-    serde_json::from_str(&text).ok().or_else(|| parsed.ok()?.to_serde_value()).unwrap_or_default()
+    let with_comments =
+        || CstRootNode::parse(&text, &ParseOptions::default()).ok()?.to_serde_value();
+    serde_json::from_str(&text).ok().or_else(with_comments).unwrap_or_default()
 }
 
 pub(super) fn toml(file: &Path) -> Value {

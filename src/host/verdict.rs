@@ -67,8 +67,8 @@ impl Verdict {
         self.output = Some(output);
     }
 
-    pub fn halt(&mut self, reason: String) {
-        self.halt = Some(words::printable(&reason));
+    pub fn halt(&mut self, reason: impl Into<String>) {
+        self.halt = Some(words::printable(&reason.into()));
     }
 
     /// Each of Piton's own texts that the model may get.

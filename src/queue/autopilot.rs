@@ -40,8 +40,15 @@ pub(crate) struct Autopilot {
     pub most_turns: u32,
     /// The session that it drives. Without one, the first that stops takes it.
     session: Option<SessionId>,
-    /// How things stood at the last stop, and for how many stops they have.
-    progress: (String, u32),
+    progress: Progress,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+struct Progress {
+    /// How things stood at the last stop.
+    state: String,
+    /// For how many stops they have.
+    idle_stops: u32,
 }
 
 /// What a stop does next.
@@ -67,7 +74,8 @@ impl Autopilot {
         let most_turns = most_turns.unwrap_or(space.config.autopilot.turns);
         let session = space.caller.session().cloned();
         let started = Self { phase: Phase::Running, crew, most_turns, session, ..Self::default() };
-        started.save(space).map(|()| started)
+        started.save(space)?;
+        Ok(started)
     }
 
     /// Resuming hands it to the caller's session.
@@ -79,9 +87,11 @@ impl Autopilot {
                 Err(Error::refused("autopilot is off").help("piton autopilot start"))
             };
         }
-        (self.phase, self.session, self.progress) =
-            (phase, space.caller.session().cloned(), Default::default());
-        self.save(space).map(|()| self)
+        self.phase = phase;
+        self.session = space.caller.session().cloned();
+        self.progress = Progress::default();
+        self.save(space)?;
+        Ok(self)
     }
 
     pub(crate) fn drives(&self, space: &Workspace) -> bool {
@@ -95,7 +105,8 @@ impl Autopilot {
         if !self.drives(space) || self.session.is_none() {
             return Ok(());
         }
-        (self.phase, self.session) = (phase, None);
+        self.phase = phase;
+        self.session = None;
         self.save(space)
     }
 
@@ -110,7 +121,8 @@ impl Autopilot {
     ) -> Result<Course> {
         let work = step.or_else(|| {
             queue.ready().first().map(|item| {
-                let (id, described) = (&item.id, queue.describe(item));
+                let id = &item.id;
+                let described = queue.describe(item);
                 format!(
                     "Next item {described}\nWhen it is done and checked: piton queue done {id} \
                      --what \"...\"\nIf it needs the user: piton queue park {id} --why \"<the \
@@ -124,8 +136,9 @@ impl Autopilot {
             .filter(|item| item.end.is_some() || item.kind == Kind::Question)
             .count();
         let state = format!("{state} {closed} {work:?}");
-        self.progress =
-            if self.progress.0 == state { (state, self.progress.1 + 1) } else { (state, 0) };
+        let idle_stops =
+            if self.progress.state == state { self.progress.idle_stops + 1 } else { 0 };
+        self.progress = Progress { state, idle_stops };
         self.session = space.caller.session().cloned();
         let waiting = match queue.questions().len() {
             0 => String::new(),
@@ -133,7 +146,7 @@ impl Autopilot {
         };
         let course = match work {
             None => Course::End(format!("nothing more is ready.{waiting}")),
-            Some(_) if self.progress.1 >= MOST_IDLE => {
+            Some(_) if idle_stops >= MOST_IDLE => {
                 Course::End(format!("the last turns made no progress.{waiting}"))
             }
             Some(_) if self.turns >= self.most_turns => Course::End(format!(
@@ -158,7 +171,8 @@ impl Autopilot {
         if matches!(course, Course::End(_)) {
             self.phase = Phase::Off;
         }
-        self.save(space).map(|()| course)
+        self.save(space)?;
+        Ok(course)
     }
 
     pub(crate) fn describe(&self) -> String {

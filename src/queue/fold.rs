@@ -134,13 +134,12 @@ impl Fold for Items {
     fn apply(&mut self, event: &Event<Fact>) {
         match &event.fact {
             Fact::Added { title, kind, traits } => {
-                let (id, title, priority) = (ItemId::of(event), title.clone(), Priority::default());
                 let mut item = Item {
-                    id,
-                    title,
+                    id: ItemId::of(event),
+                    title: title.clone(),
                     kind: *kind,
                     size: None,
-                    priority,
+                    priority: Priority::default(),
                     after: Vec::new(),
                     added: event.at,
                     end: None,
@@ -149,14 +148,22 @@ impl Fold for Items {
                 self.0.push(item);
             }
             Fact::Changed { item, traits } => {
-                self.0.iter_mut().filter(|it| it.id == *item).for_each(|it| it.take(traits));
+                for item in self.with_id(item) {
+                    item.take(traits);
+                }
             }
-            Fact::Closed { item, end } => self
-                .0
-                .iter_mut()
-                .filter(|it| it.id == *item)
-                .for_each(|it| _ = it.end.get_or_insert_with(|| end.clone())),
+            Fact::Closed { item, end } => {
+                for item in self.with_id(item) {
+                    item.end.get_or_insert_with(|| end.clone());
+                }
+            }
         }
+    }
+}
+
+impl Items {
+    fn with_id(&mut self, id: &ItemId) -> impl Iterator<Item = &mut Item> {
+        self.0.iter_mut().filter(move |item| item.id == *id)
     }
 }
 

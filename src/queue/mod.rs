@@ -4,6 +4,8 @@
 pub(crate) mod autopilot;
 mod fold;
 
+use std::collections::BTreeSet;
+
 pub(crate) use fold::{End, Item, ItemId, Kind, Priority, Size, Traits};
 use fold::{Fact, Items};
 
@@ -99,18 +101,16 @@ impl<'a> Queue<'a> {
 
     /// An open item that reads the same is returned instead of a second one.
     pub(crate) fn add(&mut self, title: &str, kind: Kind, traits: Traits) -> Result<ItemId> {
-        let (title, traits) =
-            (words::one_line(&self.space.for_record(title)), self.resolved(traits)?);
-        match self
-            .open_items()
-            .into_iter()
-            .find(|item| item.kind == kind && item.title == title)
-            .map(|item| item.id.clone())
-        {
-            Some(id) if traits == Traits::default() => Ok(id),
-            Some(id) => self.change(&id, traits).map(|()| id),
-            None => self.record(Fact::Added { title, kind, traits }),
+        let title = words::one_line(&self.space.for_record(title));
+        let traits = self.resolved(traits)?;
+        let same = self.open_items().into_iter().find(|it| it.kind == kind && it.title == title);
+        let Some(id) = same.map(|item| item.id.clone()) else {
+            return self.record(Fact::Added { title, kind, traits });
+        };
+        if traits != Traits::default() {
+            self.change(&id, traits)?;
         }
+        Ok(id)
     }
 
     /// Adds those of `titles` that were never in the queue, and returns how many.
@@ -130,19 +130,27 @@ impl<'a> Queue<'a> {
     }
 
     pub(crate) fn change(&mut self, id: &ItemId, traits: Traits) -> Result<()> {
-        let (item, traits) = (self.open_item(id)?.id.clone(), self.resolved(traits)?);
-        let mut reached = traits.after.clone();
-        for at in 0.. {
-            let Some(other) = reached.get(at).and_then(|id| self.item(id).ok()) else { break };
-            let further: Vec<_> =
-                other.after.iter().filter(|id| !reached.contains(id)).cloned().collect();
-            reached.extend(further);
-        }
-        if reached.contains(&item) {
+        let item = self.open_item(id)?.id.clone();
+        let traits = self.resolved(traits)?;
+        if self.with_all_before(&traits.after).contains(&item) {
             return Err(Error::refused(format!("item {item} would wait for itself"))
                 .help("piton queue list"));
         }
         self.record(Fact::Changed { item, traits }).map(drop)
+    }
+
+    /// These items, and all that they wait for, however indirectly.
+    fn with_all_before(&self, ids: &[ItemId]) -> BTreeSet<ItemId> {
+        let mut reached = BTreeSet::new();
+        let mut waiting = ids.to_vec();
+        while let Some(id) = waiting.pop() {
+            if reached.insert(id.clone())
+                && let Ok(item) = self.item(&id)
+            {
+                waiting.extend(item.after.iter().cloned());
+            }
+        }
+        reached
     }
 
     pub(crate) fn close(&mut self, id: &ItemId, end: End) -> Result<()> {
@@ -155,7 +163,7 @@ impl<'a> Queue<'a> {
             }
             End::Done(what) => End::Done(clean(what)),
             End::Dropped(why) => End::Dropped(clean(why)),
-            promoted => promoted,
+            End::Promoted(plan) => End::Promoted(plan),
         };
         self.record(Fact::Closed { item: item.id.clone(), end }).map(drop)
     }
@@ -164,8 +172,8 @@ impl<'a> Queue<'a> {
     pub(crate) fn park(&mut self, id: &ItemId, question: &str) -> Result<ItemId> {
         self.open_item(id)?;
         let question = self.add(question, Kind::Question, Traits::default())?;
-        self.change(id, Traits { after: vec![question.clone()], ..Traits::default() })
-            .map(|()| question)
+        self.change(id, Traits { after: vec![question.clone()], ..Traits::default() })?;
+        Ok(question)
     }
 
     /// The item, with the answers that it waited for.
@@ -190,7 +198,8 @@ impl<'a> Queue<'a> {
 
     /// For session start. `None` when nothing is open.
     pub(crate) fn brief(&self) -> Option<String> {
-        let (questions, ready) = (self.questions(), self.ready());
+        let questions = self.questions();
+        let ready = self.ready();
         let first = |items: &[&Item], what: &str| {
             items.first().map(|it| {
                 format!(

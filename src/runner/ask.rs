@@ -69,7 +69,8 @@ pub(crate) fn ask(
     } else {
         (Access::ReadOnly, " Change nothing.")
     };
-    let diff = (role == Role::Review).then(|| uncommitted(space)).flatten().unwrap_or_default();
+    let diff =
+        if role == Role::Review { uncommitted(space).unwrap_or_default() } else { String::new() };
     let earlier = conversation.so_far();
     let prompt = format!(
         "{instruction}{limit}\n\n{earlier}# The request\n\n{question}\n\n# What may matter in this \
@@ -112,12 +113,13 @@ fn uncommitted(space: &Workspace) -> Option<String> {
     let git = Git::within(space.root.dir())?;
     let mut files = listing::own_files(&git.root, git.changed_since(Some("HEAD")).ok()?);
     files.retain(|file| secret::at(&file.under(&git.root)).is_none());
-    files.first()?;
-    let options =
-        ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--relative", "HEAD", "--"];
-    let diff = git
-        .run(&options.into_iter().chain(files.iter().take(500).map(|it| &**it)).collect::<Vec<_>>())
-        .ok()?;
+    if files.is_empty() {
+        return None;
+    }
+    let mut command =
+        vec!["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--relative", "HEAD", "--"];
+    command.extend(files.iter().take(500).map(|it| &**it));
+    let diff = git.run(&command).ok()?;
     Some(format!(
         "\n# The uncommitted change\n\nFiles, new ones included: {}\n\n{}",
         words::some_of(&files, 100),

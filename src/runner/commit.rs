@@ -39,9 +39,14 @@ impl Runner<'_> {
         self.file(&format!("{id}.commit.json"))
     }
 
+    /// `None` in a run that makes no commits.
+    fn repository_to_commit_in(&self) -> Option<Git> {
+        if self.commits { Git::enclosing(self.space.root.dir()) } else { None }
+    }
+
     pub(super) fn note_for_commit(&self, id: &TaskId, merge: &Merge) -> Result<()> {
+        let Some(git) = self.repository_to_commit_in() else { return Ok(()) };
         let root = &self.space.root;
-        let Some(git) = Git::enclosing(root.dir()).filter(|_| self.commits) else { return Ok(()) };
         let dirty = uncommitted(&git)?;
         let mut owed: Owed = local::load(root, &self.debt_of(id)).unwrap_or_default();
         for file in merge.files() {
@@ -54,12 +59,10 @@ impl Runner<'_> {
 
     /// Makes the commit that is owed for the task, if any. One that fails stops nothing.
     pub(super) fn commit(&self, id: &TaskId, summary: &mut Summary) -> Result<()> {
-        let (root, name) = (&self.space.root, self.debt_of(id));
-        let (Some(git), Some(owed), true) =
-            (Git::enclosing(root.dir()), local::load::<Owed>(root, &name), self.commits)
-        else {
-            return Ok(());
-        };
+        let root = &self.space.root;
+        let name = self.debt_of(id);
+        let Some(git) = self.repository_to_commit_in() else { return Ok(()) };
+        let Some(owed) = local::load::<Owed>(root, &name) else { return Ok(()) };
         match commit(&git, &self.open()?, id, &owed) {
             Err(error) if interrupt::is_pending() => return Err(error),
             Err(error) => {
@@ -78,17 +81,20 @@ fn uncommitted(git: &Git) -> Result<BTreeMap<String, Kind>> {
 }
 
 fn commit(git: &Git, plan: &Plan, id: &TaskId, owed: &Owed) -> Result<()> {
-    let (task, piton) = (plan.task(id)?, plan.space.root.dir().join(PITON));
+    let task = plan.task(id)?;
+    let piton = plan.space.root.dir().join(PITON);
     let is_under = |file: &str, folder| git.root.join(file).starts_with(folder);
-    let shared = owed.iter().filter(|it| *it.1 == Found::WithOtherWork && !is_under(it.0, &piton));
-    if let shared @ [_, ..] = &shared.map(|it| it.0).collect::<Vec<_>>()[..] {
-        let files = words::some_of(shared, 5);
+    let is_shared = |file: &&String| owed[*file] == Found::WithOtherWork && !is_under(file, &piton);
+    let shared: Vec<_> = owed.keys().filter(is_shared).collect();
+    if !shared.is_empty() {
+        let files = words::some_of(&shared, 5);
         return Err(Error::refused(format!("there was other uncommitted work in {files}")));
     }
     if plan.status(task) == Status::Stale {
         return Err(Error::refused("its files have changed since it was done"));
     }
-    let (mut files, records) = (uncommitted(git)?, piton.join("plans").join(&*plan.id));
+    let mut files = uncommitted(git)?;
+    let records = piton.join("plans").join(&*plan.id);
     let is_own = |file: &str| owed.get(file) == Some(&Found::Committed);
     // So it is when a run was killed just after its commit.
     if !owed.keys().any(|file| files.contains_key(file)) {
@@ -99,13 +105,17 @@ fn commit(git: &Git, plan: &Plan, id: &TaskId, owed: &Owed) -> Result<()> {
     if let Some(file) = new.iter().find(|file| secret::at(&git.root.join(file)).is_some()) {
         return Err(Error::refused(format!("{file} is a secret file that git does not ignore")));
     }
-    let (subject, trailer) =
-        (words::one_line(&task.title), format!("Piton-Task: {}/{id}", plan.id));
+    let subject = words::one_line(&task.title);
+    let trailer = format!("Piton-Task: {}/{id}", plan.id);
     // `--only` leaves the rest of the index alone, and takes only files that git has heard of.
     let commit = ["commit", "--quiet", "--only", "--message", &subject, "--message", &trailer];
+    let all: Vec<_> = files.keys().collect();
     let made = on_files(git, &["add", "--intent-to-add"], &new)
-        .and_then(|()| on_files(git, &commit, &Vec::from_iter(files.keys())));
-    made.inspect_err(|_| _ = log::ok("unstage", on_files(git, &["reset", "--quiet"], &new)))
+        .and_then(|()| on_files(git, &commit, &all));
+    if made.is_err() {
+        log::ok("unstage", on_files(git, &["reset", "--quiet"], &new));
+    }
+    made
 }
 
 /// With no files it does nothing, where git would take them all.

@@ -64,7 +64,9 @@ impl Runner<'_> {
         allowance: Option<f64>,
         time_left: Option<Duration>,
     ) -> Result<(Live, impl FnOnce() -> Result<Reply> + use<>)> {
-        let (mut plan, id, root) = (self.open()?, &task.id, &self.space.root);
+        let mut plan = self.open()?;
+        let id = &task.id;
+        let root = &self.space.root;
         let context = plan.start(id, &|_, _, _| {})?;
         // Only a worktree tells a task's changes from those that the user makes meanwhile.
         let dir = if self.jobs > 1 || self.commits || plan.worktree(id).is_some() {
@@ -73,9 +75,13 @@ impl Runner<'_> {
             root.dir().to_owned()
         };
         let prompt = self.prompt(&plan, &task, context)?;
-        let (client, config) = (self.client.clone(), &self.space.config);
-        let model = config.models.for_effort(client.engine, task.effort.as_deref());
-        let model = model.filter(|_| !client.has_own_model()).map(str::to_owned);
+        let client = self.client.clone();
+        let config = &self.space.config;
+        let model = if client.has_own_model() {
+            None
+        } else {
+            config.models.for_effort(client.engine, task.effort.as_deref()).map(str::to_owned)
+        };
         let timeout = Duration::from_secs(config.engines.task_minutes.saturating_mul(60))
             .min(time_left.unwrap_or(Duration::MAX));
 
@@ -105,7 +111,8 @@ impl Runner<'_> {
             };
             client.work(&job, &|_, _| {})
         };
-        let (began, doing) = (Instant::now(), "starting".to_owned());
+        let began = Instant::now();
+        let doing = "starting".to_owned();
         Ok((Live { task, began, timeout, allowance, log: reader, seen: 0, doing }, session))
     }
 

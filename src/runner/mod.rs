@@ -9,16 +9,16 @@ pub(crate) mod conversation;
 mod launch;
 mod limit;
 pub(crate) mod order;
+mod run_loop;
 pub(crate) mod session;
 mod settle;
-mod shift;
 pub(crate) mod summary;
 
 use std::time::Duration;
 
 use caps::Caps;
+use run_loop::RunLoop;
 use session::Client;
-use shift::Shift;
 use summary::Summary;
 
 use crate::{
@@ -61,7 +61,7 @@ impl Runner<'_> {
             Error::refused(format!("plan {} is already being run", self.plan))
                 .help(format!("piton status {}", self.plan))
         })?;
-        Ok(Shift::new(self).work())
+        Ok(RunLoop::new(self).work())
     }
 
     fn file(&self, name: &str) -> String {

@@ -30,7 +30,8 @@ pub(super) fn due<'p>(plan: &'p Plan) -> impl Iterator<Item = &'p Task> {
         *plan.progress(&task.id) == Progress::Doing && plan.objection(task).is_none()
     };
     let is_active = plan.state().life == Life::Active;
-    plan.intent.tasks.iter().filter(is_resumable).chain(plan.ready()).filter(move |_| is_active)
+    let tasks = plan.intent.tasks.iter().filter(is_resumable).chain(plan.ready());
+    is_active.then_some(tasks).into_iter().flatten()
 }
 
 /// The tasks in the order of a run in which each succeeds, in groups that would run side by side.
@@ -40,17 +41,20 @@ pub(crate) fn rehearse<'p>(plan: &'p Plan, jobs: usize, most_tasks: usize) -> Ve
             && task.proof != Proof::User
             && plan.objection(task).is_none()
     };
-    let (mut left, mut waves): (Vec<_>, Vec<Vec<&Task>>) =
-        (plan.intent.tasks.iter().filter(may_run).collect(), Vec::new());
+    let mut left: Vec<_> = plan.intent.tasks.iter().filter(may_run).collect();
+    let mut waves: Vec<Vec<&Task>> = Vec::new();
     loop {
-        let (mut wave, taken) = (Vec::<&Task>::new(), waves.concat());
+        let mut wave = Vec::<&Task>::new();
+        let taken = waves.concat();
         left.retain(|task| {
             let is_free =
                 plan.waits_for(task).iter().all(|id| taken.iter().any(|it| &*it.id == *id));
             let fits = is_free
                 && wave.len() < jobs.min(most_tasks - taken.len())
                 && !wave.iter().any(|it| overlap(it, task));
-            wave.extend(fits.then_some(*task));
+            if fits {
+                wave.push(task);
+            }
             !fits
         });
         if wave.is_empty() {

@@ -18,7 +18,7 @@ use crate::{
         scratch::Scratch,
         words,
     },
-    host::{Access, Engine, Errand, Reply, Trouble},
+    host::{Access, Engine, Invocation, Reply, Trouble},
     mask::Masker,
     snapshot::routes::Routes,
     state::{Workspace, config::Role},
@@ -55,7 +55,8 @@ impl Client {
         role: Role,
         piton: &Path,
     ) -> Result<Self> {
-        let (set, own) = (&space.config.engines, Engine::around());
+        let set = &space.config.engines;
+        let own = Engine::around();
         let other = set.enabled.iter().copied().find(|it| Some(*it) != own);
         let usual = if role == Role::Run { own.or(other) } else { other.or(own) };
         let engine = named.or(set.roles.get(&role).copied()).or(usual).unwrap_or(Engine::USUAL);
@@ -111,7 +112,8 @@ impl Client {
 
     /// What the user has to mend before any session can succeed.
     pub(super) fn fault(&self, reply: &Reply) -> Option<Error> {
-        let (engine, why) = (self.engine, reply.error.as_ref()?);
+        let engine = self.engine;
+        let why = reply.error.as_ref()?;
         match reply.trouble? {
             Trouble::SignedOut => Some(
                 Error::unusable(format!("{engine} is not signed in: {why}"))
@@ -128,8 +130,9 @@ impl Client {
     }
 
     fn run_guarded(&self, job: &Job, prompt: &str, progress: Progress) -> Result<Finished> {
-        let (engine, scratch) = (self.engine, Scratch::new("piton-engine-")?);
-        let errand = Errand {
+        let scratch = Scratch::new("piton-engine-")?;
+        let engine = self.engine;
+        let invocation = Invocation {
             program: &self.program,
             arguments: &self.arguments,
             dir: job.dir,
@@ -140,10 +143,10 @@ impl Client {
             scratch: scratch.dir(),
             piton: &env::current_exe().map_err(Error::io("find", Path::new("piton")))?,
         };
-        let mut command = engine.command(&errand)?;
+        let mut command = engine.command(&invocation)?;
         command.envs(self.variables_in(job.dir));
         let printed = || process::tail_of(job.log, process::KEPT_BYTES).unwrap_or_default();
-        let is_unguarded = || engine.is_unguarded(&errand, printed);
+        let is_unguarded = || engine.is_unguarded(&invocation, printed);
         let start = || {
             command.stdin(process::input(prompt)?);
             process::run_unless(command, job.log, job.timeout, progress, &is_unguarded)

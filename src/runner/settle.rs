@@ -38,7 +38,8 @@ impl Runner<'_> {
     pub(super) fn needs_no_session(&self, task: &Task, summary: &mut Summary) -> Result<bool> {
         if task.proof == Proof::User {
             let why = "Only the user can judge it, so it is done in a session that they attend.";
-            return self.park(&task.id, why, summary).map(|()| true);
+            self.park(&task.id, why, summary)?;
+            return Ok(true);
         }
         // An earlier run may have been ended between the session and the merge.
         self.settle(&task.id, summary)
@@ -84,7 +85,8 @@ impl Runner<'_> {
         reply: &Reply,
         summary: &mut Summary,
     ) -> Result<()> {
-        let (root, name) = (&self.space.root, self.file(&format!("{id}.json")));
+        let root = &self.space.root;
+        let name = self.file(&format!("{id}.json"));
         let failures = local::load::<u32>(root, &name).unwrap_or(0) + 1;
         let cause = match &reply.error {
             _ if reply.was_denied => format!(
@@ -98,7 +100,8 @@ impl Runner<'_> {
             self.screen.tell(format!("{id}: not closed, so it gets another session.{cause}"));
             return local::save(root, &name, &failures);
         }
-        let (sessions, log) = (words::count(failures as usize, "session"), self.log_of(id));
+        let sessions = words::count(failures as usize, "session");
+        let log = self.log_of(id);
         let why = format!("{sessions} did not close it.{cause} See .piton/local/{log}");
         self.park(id, &why, summary)?;
         local::save(root, &name, &0)

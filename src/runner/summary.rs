@@ -48,7 +48,9 @@ impl Summary {
         for (label, tasks) in
             [("Parked", &self.parked), ("Not committed", &self.uncommitted), ("Still open", &open)]
         {
-            lines.extend(tasks.first().map(|_| format!("{label}: {}.", words::some_of(tasks, 12))));
+            if !tasks.is_empty() {
+                lines.push(format!("{label}: {}.", words::some_of(tasks, 12)));
+            }
         }
         lines.extend(self.stop.as_ref().map(|stop| match stop {
             Stop::Interrupted => "Interrupted. The same command goes on from here.".to_owned(),

@@ -113,21 +113,24 @@ impl Changes {
 
     pub(crate) fn edit(&mut self, path: &Path, what: &str, edit: Edit) -> Result<()> {
         let path = fs::resolve(path)?;
-        let (file, before) = (fs::shown(&path), fs::read_verbatim(&path)?);
+        let file = fs::shown(&path);
+        let before = fs::read_verbatim(&path)?;
         if before.is_some() && before == Some(edit.applied(&file, before.as_deref())?) {
             return Ok(());
         }
         let earlier = self.receipts.get(&path);
-        let original =
-            earlier.map_or_else(|| Ok(before.clone()), |it| it.undone(&file, before.clone()))?;
+        let original = match earlier {
+            Some(receipt) => receipt.undone(&file, before.clone())?,
+            None => before.clone(),
+        };
         let mut edits: Vec<_> =
             earlier.iter().flat_map(|it| &it.edits).filter(|it| **it != edit).cloned().collect();
-        edits.push(edit.clone());
+        let mode = if matches!(edit, Edit::Script(_)) { Mode::Executable } else { Mode::Plain };
+        edits.push(edit);
         let written = edits.iter().try_fold(original.clone(), |text, edit| {
             edit.applied(&file, text.as_deref()).map(Some)
         })?;
         let written = written.unwrap_or_default();
-        let mode = if matches!(edit, Edit::Script(_)) { Mode::Executable } else { Mode::Plain };
         self.list.push(Change {
             path: path.clone(),
             what: what.to_owned(),
@@ -145,7 +148,8 @@ impl Changes {
             self.receipts.iter().filter(|(_, receipt)| receipt.project == self.project)
         {
             self.settled.push(path.clone());
-            let (file, before) = (fs::shown(path), fs::read_verbatim(path)?);
+            let file = fs::shown(path);
+            let before = fs::read_verbatim(path)?;
             let after = receipt.undone(&file, before.clone())?;
             if after != before {
                 let what = if after.is_some() { "take out what Piton added" } else { "remove it" }
@@ -166,17 +170,14 @@ impl Changes {
 
     /// Returns the folder of the backups, if any were made.
     pub(crate) fn apply(mut self) -> Result<Option<PathBuf>> {
-        let (dir, mut backups) = (root::config_dir()?, None);
-        fs::make_private(&dir.join("backups")).map_err(Error::io("create", &dir))?;
-        for (change, before) in
-            self.list.iter().filter_map(|change| Some((change, change.before.as_ref()?)))
-        {
-            let name = format!(
-                "{}-{}",
-                &Digest::of(before).to_string()[..8],
-                change.path.file_name().unwrap_or_default().display()
-            );
-            fs::rewrite(&backups.insert(dir.join("backups")).join(name), before.as_bytes())?;
+        let dir = root::config_dir()?;
+        let backups = dir.join("backups");
+        fs::make_private(&backups).map_err(Error::io("create", &dir))?;
+        for Change { path, before, .. } in &self.list {
+            let Some(before) = before else { continue };
+            let sum = Digest::of(before).to_string();
+            let name = format!("{}-{}", &sum[..8], path.file_name().unwrap_or_default().display());
+            fs::rewrite(&backups.join(name), before.as_bytes())?;
         }
         for Change { path, before, .. } in &self.list {
             if fs::read_verbatim(path)? != *before {
@@ -194,7 +195,8 @@ impl Changes {
             }
         }
         self.receipts.retain(|path, _| !self.settled.contains(path));
-        self.save_receipts(&dir).map(|()| backups)
+        self.save_receipts(&dir)?;
+        Ok(self.list.iter().any(|change| change.before.is_some()).then_some(backups))
     }
 
     /// They hold whole settings files, and those can hold keys.

@@ -53,26 +53,23 @@ pub(crate) fn examine(space: &Workspace) -> Vec<Check> {
     let faults = Host::ALL.iter().flat_map(|host| host.client().faults());
     checks.extend(faults.map(|fault| check("plugin", Health::Fault, fault)));
     checks.extend(hooks(space));
-    for hook in Hook::ALL {
-        let flag = if hook == Hook::PrePush { "--protect" } else { "--git-hooks" };
-        checks.extend(hook.is_current(&space.root).map(|is_current| {
-            if is_current {
-                check("git hook", Health::Fine, hook.name())
-            } else {
-                check(
-                    "git hook",
-                    Health::Fault,
-                    format!("{} is out of date: piton init {flag}", hook.name()),
-                )
-            }
-        }));
-    }
+    checks.extend(Hook::ALL.into_iter().filter_map(|hook| git_hook(hook, space)));
     checks.push(self_test());
     checks
 }
 
+fn git_hook(hook: Hook, space: &Workspace) -> Option<Check> {
+    Some(if hook.is_current(&space.root)? {
+        check("git hook", Health::Fine, hook.name())
+    } else {
+        let text = format!("{} is out of date: piton init {}", hook.name(), hook.flag());
+        check("git hook", Health::Fault, text)
+    })
+}
+
 fn plugin(host: Host) -> Option<Check> {
-    let (version, title) = (host.client().installed_version()?, host.profile().title);
+    let version = host.client().installed_version()?;
+    let title = host.profile().title;
     Some(if version == VERSION {
         check("plugin", Health::Fine, format!("{version} in {title}"))
     } else {
@@ -95,7 +92,8 @@ fn hooks(space: &Workspace) -> Vec<Check> {
         }];
     }
     let last = |host: Host| {
-        let (name, fired) = (host.name(), path::last_start(host));
+        let name = host.name();
+        let fired = path::last_start(host);
         if host.client().last_session() > fired {
             let Profile { title, remedy, .. } = host.profile();
             let text = format!("none fired in the last {title} session. {remedy}");

@@ -22,7 +22,18 @@ impl Hook {
     pub(crate) const ALL: [Self; 2] = [Self::PreCommit, Self::PrePush];
 
     pub(crate) fn name(self) -> &'static str {
-        ["pre-commit", "pre-push"][self as usize]
+        match self {
+            Self::PreCommit => "pre-commit",
+            Self::PrePush => "pre-push",
+        }
+    }
+
+    /// The option of `piton init` that installs it.
+    pub(super) fn flag(self) -> &'static str {
+        match self {
+            Self::PreCommit => "--git-hooks",
+            Self::PrePush => "--protect",
+        }
     }
 
     pub(crate) fn file(self, root: &Root) -> Result<PathBuf> {
@@ -57,10 +68,10 @@ impl Hook {
 
     pub(crate) fn install(self, changes: &mut Changes, root: &Root) -> Result<()> {
         let file = self.file(root)?;
-        let what = [
-            "check plans, secrets, private names and syntax before a commit",
-            "guard shared branches before a push",
-        ][self as usize];
+        let what = match self {
+            Self::PreCommit => "check plans, secrets, private names and syntax before a commit",
+            Self::PrePush => "guard shared branches before a push",
+        };
         let is_ours_alone =
             |text: &String| text.starts_with(&format!("#!/bin/sh\n{MARK}")) && text.ends_with(END);
         let edit = match fs::read_verbatim(&file)?.filter(|text| !is_ours_alone(text)) {

@@ -23,25 +23,23 @@ fn inside(root: &Root, path: &str) -> Result<std::path::PathBuf> {
 pub(crate) fn basics(changes: &mut Changes, root: &Root) -> Result<()> {
     changes.seed(root.writable("config.toml")?, "the project's settings", CONFIG);
     changes.seed(root.writable(".gitattributes")?, "merge memory without conflicts", ATTRIBUTES);
-    let (claude, agents) = (inside(root, "CLAUDE.md")?, inside(root, "AGENTS.md")?);
+    let claude = inside(root, "CLAUDE.md")?;
+    let agents = inside(root, "AGENTS.md")?;
     let imports = fs::read_verbatim(&claude)?.is_some_and(|text| text.contains("@AGENTS.md"));
-    let files = match (claude.exists() && !imports && claude != agents, agents.exists()) {
+    let needs_own_pointer = claude.exists() && !imports && claude != agents;
+    let has_only_other_hosts =
+        || !Host::USUAL.home().exists() && Host::ALL.iter().any(|it| it.home().exists());
+    let files = match (needs_own_pointer, agents.exists()) {
         (true, true) => vec![claude, agents],
         (false, true) => vec![agents],
-        (false, false)
-            if !Host::USUAL.home().exists() && Host::ALL.iter().any(|it| it.home().exists()) =>
-        {
-            vec![agents]
-        }
+        (false, false) if has_only_other_hosts() => vec![agents],
         _ => vec![claude],
     };
-    files.iter().try_for_each(|file| {
-        changes.edit(
-            file,
-            "a pointer to Piton",
-            Edit::Block { id: "pointer".into(), text: POINTER.into() },
-        )
-    })
+    for file in files {
+        let pointer = Edit::Block { id: "pointer".into(), text: POINTER.into() };
+        changes.edit(&file, "a pointer to Piton", pointer)?;
+    }
+    Ok(())
 }
 
 /// `source` is a GitHub `owner/name` or a git URL, with an optional `#ref`. Empty: where the user
@@ -80,26 +78,27 @@ pub(crate) fn validate_in_check_script(changes: &mut Changes, root: &Root) -> Re
     ];
     let manifest = inside(root, "package.json")?;
     if let Some(script) = Changes::json(&manifest)?["scripts"]["check"].as_str() {
-        let addition = (!script.contains(VALIDATE))
-            .then(|| Addition::set(&["scripts", "check"], format!("{VALIDATE} && {script}")));
-        return changes.edit(&manifest, WHAT, Edit::Json(Vec::from_iter(addition)));
+        let mut additions = Vec::new();
+        if !script.contains(VALIDATE) {
+            additions.push(Addition::set(&["scripts", "check"], format!("{VALIDATE} && {script}")));
+        }
+        return changes.edit(&manifest, WHAT, Edit::Json(additions));
     }
     for (name, anchor, margin) in PLACES {
         let file = inside(root, name)?;
         let text = fs::read_verbatim(&file)?.unwrap_or_default();
         let mut lines = text.lines().skip_while(|line| !line.starts_with(anchor));
-        let Some(first) = lines.next().filter(|line| !margin.is_empty() || is_shell(line)) else {
+        let Some(first) = lines.next() else { continue };
+        let is_recipe = !margin.is_empty();
+        let line = if is_recipe {
+            let next = lines.next().unwrap_or_default();
+            let own = &next[..next.len() - next.trim_start().len()];
+            format!("{}{VALIDATE}\n", if own.is_empty() { margin } else { own })
+        } else if is_shell(first) {
+            format!("{VALIDATE} || exit\n")
+        } else {
             continue;
         };
-        let own = lines
-            .next()
-            .map(|line| &line[..line.len() - line.trim_start().len()])
-            .filter(|it| !it.is_empty() && !margin.is_empty());
-        let line = format!(
-            "{}{VALIDATE}{}\n",
-            own.unwrap_or(margin),
-            if margin.is_empty() { " || exit" } else { "" }
-        );
         return changes.edit(
             &file,
             WHAT,

@@ -24,10 +24,9 @@ pub(crate) fn shim(changes: &mut Changes) -> Result<()> {
     }
     let on_path = std::env::var_os("PATH")
         .is_some_and(|all| std::env::split_paths(&all).any(|dir| Some(&*dir) == file.parent()));
-    changes.notes.extend(
-        (!on_path)
-            .then(|| "To type `piton` in your own shell, add ~/.local/bin to PATH.".to_owned()),
-    );
+    if !on_path {
+        changes.notes.push("To type `piton` in your own shell, add ~/.local/bin to PATH.".into());
+    }
     let text = SHIM.replace("@POINTER@", &quote(&path::pointer().to_string_lossy()));
     changes.edit(&file, "a `piton` command that survives plugin updates", Edit::Script(text))
 }
@@ -38,7 +37,7 @@ pub(crate) fn host(
     project: &Path,
     status_line: StatusLine,
 ) -> Result<()> {
-    let fittings = host.client().setup(&Setup { shim: &path::shim(), project, status_line })?;
-    changes.notes.extend(fittings.notes);
-    fittings.list.into_iter().try_for_each(|it| changes.edit(&it.file, it.what, it.edit))
+    let edits = host.client().setup(&Setup { shim: &path::shim(), project, status_line })?;
+    changes.notes.extend(edits.notes);
+    edits.list.into_iter().try_for_each(|it| changes.edit(&it.file, it.what, it.edit))
 }

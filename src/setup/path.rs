@@ -28,7 +28,9 @@ pub(crate) fn program() -> Result<PathBuf> {
 pub(crate) fn add(program: &Path, profile: &Path) -> io::Result<()> {
     let mut dir = fs::slashed(program.parent().unwrap_or(program));
     // A drive's colon would end the entry. Git's shell has `C:/` as `/C/`.
-    if let Some((drive, rest)) = dir.split_once(':').filter(|_| cfg!(windows)) {
+    if cfg!(windows)
+        && let Some((drive, rest)) = dir.split_once(':')
+    {
         dir = format!("/{drive}{rest}");
     }
     add_lines(profile, &format!("export PATH={}:\"$PATH\"\n", quote(&dir)))

@@ -97,7 +97,8 @@ fn changed_content_needs_a_new_version_and_a_changelog_entry() {
 fn bump_changes_the_version_everywhere_and_nothing_else() {
     let project = own_plugin();
     project.file("CHANGELOG.md", "# Changelog\n\n## Unreleased\n\n- Earlier.\n");
-    let (manifest, old) = (project.read(MANIFEST), env!("CARGO_PKG_VERSION"));
+    let manifest = project.read(MANIFEST);
+    let old = env!("CARGO_PKG_VERSION");
     project.targets("bump 9.1.0 --note Later.").ok();
     project.targets("check").ok();
     assert_eq!(project.read(MANIFEST), manifest.replace(old, "9.1.0"));

@@ -115,7 +115,8 @@ fn a_first_run_takes_over_what_hand_kept_manifests_say() {
     project.targets(BUILD).ok().says("where it said: version 0.9.0");
     let saved = project.json("packaging/targets.json")["overrides"]["codex"][CODEX].clone();
     assert_eq!(saved, json!({ "hooks": {}, "interface": { "brandColor": "#F00" } }));
-    let (manifest, list) = (project.json(CODEX), project.json(".agents/plugins/marketplace.json"));
+    let manifest = project.json(CODEX);
+    let list = project.json(".agents/plugins/marketplace.json");
     assert_eq!((&manifest["hooks"], &manifest["version"]), (&json!({}), &json!("1.0.0")));
     assert_eq!(
         (&list["name"], &list["plugins"][0]["policy"]),

@@ -81,7 +81,8 @@ fn each_fault_is_one_warning_at_its_line() {
 #[test]
 fn host_limits_are_reported_at_their_line_and_nothing_is_cut() {
     let project = plugin();
-    let (name, description) = ("n".repeat(60), "é".repeat(1025));
+    let name = "n".repeat(60);
+    let description = "é".repeat(1025);
     let skill =
         |description: &str| markdown(&format!("name: {name}\ndescription: {description}"), "b");
     project.file(&format!("plugin-src/skills/{name}/SKILL.md"), skill(&description));

@@ -57,7 +57,8 @@ fn an_opencode_agent_is_only_ever_denied_tools() {
     agent("plan", "maxTurns: 5");
     project.targets("build --target opencode").ok();
     let agents = &project.json(MANIFEST)["agents"];
-    let (reader, careful) = (&agents["demo:reader"], &agents["demo:careful"]["permission"]);
+    let reader = &agents["demo:reader"];
+    let careful = &agents["demo:careful"]["permission"];
     assert_eq!(reader["only"], json!(["read"]));
     for name in ["bash", "edit", "task", "*_*"] {
         assert_eq!(reader["permission"][name], "deny");
@@ -129,7 +130,8 @@ fn in_place_opencode_reads_the_sources_own_files() {
 
 #[test]
 fn in_place_the_opencode_entry_goes_where_the_authors_package_points() {
-    let (project, entry) = (at_root(), ".opencode/plugins/demo.js");
+    let project = at_root();
+    let entry = ".opencode/plugins/demo.js";
     let package = json!({ "name": "demo", "main": entry }).to_string();
     project.file("package.json", &package).file(entry, "// Mine.\n");
     project.targets(IN_PLACE).ok().says("the host loads this and not the plugin");

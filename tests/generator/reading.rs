@@ -40,7 +40,8 @@ fn without_frontmatter_the_first_line_describes() {
 
 #[test]
 fn crlf_a_bom_and_letter_case_change_nothing() {
-    let (clean, saved) = (plugin(), plugin());
+    let clean = plugin();
+    let saved = plugin();
     let windows = |text: String| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let skill = saved.read("plugin-src/skills/greet/SKILL.md");
     saved

@@ -63,7 +63,9 @@ fn a_file_and_a_folder_can_swap_places() {
 
 #[test]
 fn what_a_person_wrote_is_never_lost() {
-    let (fresh, edited, orphaned) = (plugin(), built(), built());
+    let fresh = plugin();
+    let edited = built();
+    let orphaned = built();
     fresh.file(SKILL, "Mine.");
     edited.append(SKILL, "Mine.");
     orphaned.append(SKILL, "Mine.").remove("plugin-src/skills");
@@ -114,7 +116,10 @@ fn a_clone_is_clean_in_another_folder_and_under_autocrlf() {
 fn nothing_leads_a_read_outside_the_source() {
     let outside =
         |project: &Project| project.sibling("outside").file("secret.md", "TOP SECRET").root.clone();
-    let (file, folder, manifest, config) = (plugin(), plugin(), plugin(), plugin());
+    let file = plugin();
+    let folder = plugin();
+    let manifest = plugin();
+    let config = plugin();
     file.link("plugin-src/agents/a.md", outside(&file).join("secret.md"));
     folder.link("plugin-src/skills/greet/more", outside(&folder));
     outside(&manifest);

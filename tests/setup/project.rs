@@ -16,7 +16,8 @@ fn init_is_idempotent_and_can_be_taken_back() {
         .file("AGENTS.md", "# Mine\r\n")
         .file("Makefile", "check: lint\n\t./test\n")
         .commit("Start");
-    let (before, line) = (project.snapshot("."), "init --check-script --team someone/piton");
+    let before = project.snapshot(".");
+    let line = "init --check-script --team someone/piton";
     project.piton(&format!("{line} --dry-run")).ok();
     assert_eq!(project.snapshot("."), before);
     project.piton(&format!("{line} --yes")).ok();

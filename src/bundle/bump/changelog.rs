@@ -5,18 +5,16 @@ use semver::Version;
 use crate::{
     base::{Result, Text, words},
     bundle::{
-        Build,
-        gates::{
-            Edit,
-            release::{self, Tags},
-        },
+        edit::Edit,
+        history::{self, Tags},
+        market::Build,
     },
 };
 
 /// What stood under "Unreleased" becomes the entry. Failing that and `notes`, the commit subjects
 /// do.
 pub(super) fn edit(build: &Build, version: &Version, notes: &[String]) -> Result<Option<Edit>> {
-    let Some(path) = release::changelog(build)? else { return Ok(None) };
+    let Some(path) = history::changelog(build)? else { return Ok(None) };
     let mut edit = Edit::open(path)?;
     let version = version.to_string();
     let mut lines: Vec<String> =
@@ -42,7 +40,7 @@ pub(super) fn edit(build: &Build, version: &Version, notes: &[String]) -> Result
             at
         }
     };
-    let is_empty = !release::has_entry(&lines.join("\n"), &version);
+    let is_empty = !history::has_entry(&lines.join("\n"), &version);
     let notes = if notes.is_empty() && is_empty { from_history(build)? } else { notes.to_vec() };
     if !notes.is_empty() {
         let bullets = notes.iter().map(|note| format!("- {note}"));

@@ -2,23 +2,22 @@
 
 use std::path::PathBuf;
 
-use jsonc_parser::cst::{CstObject, CstRootNode};
+use jsonc_parser::{
+    ParseOptions,
+    cst::{CstObject, CstRootNode},
+};
 use semver::Version;
 use toml_edit::DocumentMut;
 
 use crate::{
     base::{Error, RelPath, Result, Text, fs, text::saved_like},
-    bundle::{
-        Build,
-        gates::Edit,
-        load::{catalogue, manifest},
-        project::Project,
-    },
+    bundle::{edit::Edit, market::Build, paths, project::Project},
 };
 
 pub(super) fn edits(build: &Build, version: &Version) -> Result<Vec<Edit>> {
-    let (project, manifest) = (&build.project, &build.plugin().manifest);
-    let mut own = Edit::open(fs::confine(&build.dir, &RelPath::known(manifest::FILE))?)?;
+    let project = &build.project;
+    let manifest = &build.plugin().manifest;
+    let mut own = Edit::open(fs::confine(&build.dir, &RelPath::known(paths::MANIFEST))?)?;
     if own.before.is_none() {
         own.after = format!("{:#}\n", serde_json::json!({ "name": manifest.name }));
     }
@@ -46,7 +45,7 @@ fn neighbours(dir: &std::path::Path) -> Result<Vec<PathBuf>> {
         "package-lock.json",
         "gemini-extension.json",
         "plugin.json",
-        catalogue::FILE,
+        paths::CATALOGUE,
     ];
     let is_other_hosts = |name: &String| name.ends_with("-plugin") && name != ".claude-plugin";
     let manifests = fs::names_in(dir)?
@@ -82,12 +81,14 @@ fn in_json(
     version: &Version,
     pick: impl Fn(CstObject) -> Vec<CstObject>,
 ) -> Result<Edit> {
-    let root = CstRootNode::parse(&Text::new("", &edit.after).content, &Default::default())
+    let root = CstRootNode::parse(&Text::new("", &edit.after).content, &ParseOptions::default())
         .map_err(|cause| Error::unusable(format!("{}: {cause}", fs::shown(&edit.path))))?;
     for fields in root.object_value().map(pick).unwrap_or_default() {
         match fields.get("version") {
             Some(field) => field.set_value(version.to_string().into()),
-            None => _ = fields.append("version", version.to_string().into()),
+            None => {
+                fields.append("version", version.to_string().into());
+            }
         }
         edit.after = saved_like(&edit.after, &root.to_string());
     }
@@ -127,11 +128,8 @@ pub(crate) fn cargo_version(project: &Project) -> Result<Option<(PathBuf, String
 }
 
 fn cargo_edits(project: &Project, version: &Version) -> Result<Vec<Edit>> {
-    let (Some((place, _)), Some(path)) =
-        (cargo_version(project)?, &project.config.repository.cargo_manifest)
-    else {
-        return Ok(Vec::new());
-    };
+    let Some(path) = &project.config.repository.cargo_manifest else { return Ok(Vec::new()) };
+    let Some((place, _)) = cargo_version(project)? else { return Ok(Vec::new()) };
     let (mut manifest, mut document) = open_toml(place)?;
     document["package"]["version"] = toml_edit::value(version.to_string());
     manifest.set(&document.to_string());

@@ -9,7 +9,7 @@ use semver::Version;
 
 pub(crate) use files::cargo_version;
 
-use super::{Build, gates::Edit};
+use super::{edit::Edit, market::Build};
 use crate::base::{Error, Result};
 
 #[derive(Debug, Clone)]

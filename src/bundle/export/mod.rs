@@ -1,14 +1,15 @@
 //! The goal of having a plugin, or a project's own `.claude/`, exported into a project.
 
 mod rooted;
-pub(crate) mod rules;
+pub(super) mod rules;
 mod servers;
 
 use std::path::Path;
 
 use super::{
-    Build,
-    gates::Goal,
+    goal::Goal,
+    market::Build,
+    paths,
     render::{Gap, in_project},
     site::{Overwrite, Site},
     tree::Tree,
@@ -26,7 +27,8 @@ pub(crate) fn goal(
     targets: &[Target],
     overwrite: Overwrite,
 ) -> Result<(Goal, Vec<Gap>)> {
-    let (project, into) = (&*build.project, rules::project_at(into)?);
+    let project = &*build.project;
+    let into = rules::project_at(into)?;
     // There Claude reads the source itself.
     let is_at_home = project.team() == Some(&into);
     let targets: Vec<_> =
@@ -54,12 +56,14 @@ pub(crate) fn goal(
     }
     let id = &build.plugin().manifest.id;
     let record = RelPath::known(&format!(".agents/{id}.servers.lock"));
-    let (mut tree, mut scope) = (Tree::new(), vec![record.clone(), rooted.folder.clone()]);
-    let (mut settings, mut gaps) = (Vec::new(), Vec::new());
+    let mut tree = Tree::new();
+    let mut scope = vec![record.clone(), rooted.folder.clone()];
+    let mut settings = Vec::new();
+    let mut gaps = Vec::new();
     for part in parts {
         tree.extend(part.files);
         scope.extend(part.folders);
-        settings.extend(part.servers.filter(|it| !is_at_home || it.path != super::load::mcp::FILE));
+        settings.extend(part.servers.filter(|it| !is_at_home || it.path != paths::SERVERS));
         gaps.extend(part.gaps);
     }
     if is_at_home

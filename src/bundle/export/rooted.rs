@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::{
     base::{RelPath, Result},
     bundle::{
-        Build,
         load::{Plugin, hooks::PLUGIN_ROOT},
+        market::Build,
         tree::File,
     },
     host::Target,
@@ -27,11 +27,11 @@ impl<'a> Rooted<'a> {
             RelPath::known(&format!(".agents/plugin-files/{}", build.plugin().manifest.id));
         let says = |variable: &str| {
             let plugin = build.plugin();
-            let documents = plugin
+            let mut documents = plugin
                 .components()
                 .map(|it| &it.document)
                 .chain(plugin.rules().map(|it| &it.document));
-            { documents }.any(|it| it.body().contains(variable))
+            documents.any(|it| it.body().contains(variable))
                 || plugin.servers.all.iter().any(|it| it.config.to_string().contains(variable))
         };
         let own_place = RelPath::between(into, &build.dir);
@@ -63,7 +63,8 @@ const PROJECT_DIR: &str = "${CLAUDE_PROJECT_DIR}";
 
 fn rooted(plugin: &Plugin, root: &str) -> Result<Plugin> {
     let filled = |text: &str| text.replace(PLUGIN_ROOT, root).replace(PROJECT_DIR, ".");
-    let (mut source, mut manifest) = (plugin.source.clone(), plugin.manifest.clone());
+    let mut source = plugin.source.clone();
+    let mut manifest = plugin.manifest.clone();
     for (_, file) in source.files.iter_mut().filter(|(path, _)| plugin.parsed.contains(*path)) {
         *file = File::new(filled(&String::from_utf8_lossy(&file.bytes())), file.mode);
     }

@@ -5,11 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::{
     base::{Error, RelPath, Result, fs},
     bundle::{
-        Build,
-        gates::{Edit, Gate, Goal},
-        load::Plugin,
-        site::Site,
-        tree::File,
+        edit::Edit, goal::Goal, load::Plugin, market::Build, outcome::Gate, site::Site, tree::File,
     },
     host::Target,
     knowledge::export::{self, Export, Origin},

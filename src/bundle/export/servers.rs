@@ -16,7 +16,7 @@ use crate::{
         toml_file,
     },
     bundle::{
-        gates::Edit,
+        edit::Edit,
         lock::{self, Lock, Sums},
         render::in_project::Servers,
         site::Overwrite,
@@ -90,6 +90,7 @@ fn read(edit: &Edit) -> Result<Value> {
     }
 }
 
+#[derive(Clone, Copy)]
 enum Change<'a> {
     To(&'a Value),
     Remove(&'a Value),
@@ -118,7 +119,9 @@ fn in_toml(text: &Text, key: &str, name: &str, change: Change) -> Result<String>
     let table = document.entry(key).or_insert(Item::Table(unnamed)).as_table_like_mut();
     let table = table.ok_or_else(|| fault(&format!("`{key}` is not a table")))?;
     match change {
-        Change::Remove(_) => _ = table.remove(name),
+        Change::Remove(_) => {
+            table.remove(name);
+        }
         Change::To(config) => {
             let entry = toml_edit::ser::to_document(config).map_err(|cause| fault(&cause))?;
             table.insert(name, Item::Table(entry.into_table()));

@@ -1,13 +1,13 @@
 //! The rules' sums, in a file that `sha256sum -c` can check without this program.
 
-use super::Edit;
 use crate::{
     base::{RelPath, Result},
-    bundle::{Build, lock},
+    bundle::{edit::Edit, lock, market::Build},
 };
 
 pub(super) fn edits(build: &Build) -> Result<Vec<Edit>> {
-    let (project, plugin) = (&build.project, build.plugin());
+    let project = &build.project;
+    let plugin = build.plugin();
     let Some(file) = &project.config.repository.rule_checksums else { return Ok(Vec::new()) };
     let source = RelPath::between(&project.root, &build.dir).unwrap_or_default();
     let sum =

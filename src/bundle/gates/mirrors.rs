@@ -3,10 +3,9 @@
 
 use std::path::PathBuf;
 
-use super::{Edit, Failure};
 use crate::{
     base::{Digest, Error, RelPath, Result, fs, words},
-    bundle::{Build, config, load::component::markdown_stem},
+    bundle::{config, edit::Edit, load::component::markdown_stem, market::Build, outcome::Failure},
     knowledge::rules::Rule,
 };
 
@@ -49,8 +48,8 @@ pub(crate) fn check(build: &Build) -> Result<Option<Vec<Failure>>> {
             && Edit::open(file.path())?.after.contains(STAMP)
         {
             let path = fs::shown(&file.path());
-            let (problem, repair) =
-                ("orphaned: its rule is gone".into(), format!("rm {}", words::quote_path(&path)));
+            let problem = "orphaned: its rule is gone".into();
+            let repair = format!("rm {}", words::quote_path(&path));
             failures.push(Failure { path, problem, diff: None, repair });
         }
     }
@@ -85,7 +84,10 @@ pub(crate) fn confirm(build: &Build, names: &[String]) -> Result<Vec<Confirmed>>
         if mirror.after.contains(&stamp(rule)) {
             continue;
         }
-        let text = mirror.before.clone().map_or_else(|| first_draft(rule), Ok)?;
+        let text = match &mirror.before {
+            Some(text) => text.clone(),
+            None => first_draft(rule)?,
+        };
         let prose: Vec<_> = text.lines().filter(|line| !line.starts_with(STAMP)).collect();
         mirror.set(&format!("{}\n\n{}\n", prose.join("\n").trim_end(), stamp(rule)));
         mirror.apply()?;

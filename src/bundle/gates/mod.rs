@@ -2,48 +2,21 @@
 //! the difference. The mirror and release gates wait for a user instead.
 
 mod checksums;
-mod goal;
 pub(crate) mod mirrors;
-pub(crate) mod release;
+mod release;
 mod tables;
 
-use serde::Serialize;
-
-pub(crate) use goal::{Edit, Goal, reach};
-
-use super::{Market, export, lock, project::Layout, render, site::Site};
+use super::{
+    export,
+    goal::Goal,
+    lock,
+    market::Market,
+    outcome::{Gate, Outcome},
+    project::Layout,
+    render,
+    site::Site,
+};
 use crate::base::{RelPath, Result};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Gate {
-    Generated,
-    Exports,
-    Checksums,
-    Mirrors,
-    Tables,
-    Release,
-}
-
-#[derive(Debug, Serialize)]
-pub(crate) struct Failure {
-    pub path: String,
-    pub problem: String,
-    pub diff: Option<String>,
-    pub repair: String,
-}
-
-#[derive(Debug, Serialize)]
-pub(crate) struct Outcome {
-    pub gate: Gate,
-    pub failures: Vec<Failure>,
-}
-
-impl Gate {
-    pub(crate) fn name(self) -> &'static str {
-        ["generated", "exports", "checksums", "mirrors", "tables", "release"][self as usize]
-    }
-}
 
 /// All that `build` writes, given the rendered output folder.
 pub(crate) fn goals(market: &Market, bundles: Site) -> Result<Vec<Goal>> {

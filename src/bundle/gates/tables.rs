@@ -1,9 +1,8 @@
 //! Tables in the docs that are generated.
 
-use super::Edit;
 use crate::{
     base::{Result, markdown},
-    bundle::{Build, config::Table, load::Plugin},
+    bundle::{config::Table, edit::Edit, load::Plugin, market::Build},
     host::{Target, capability::Feature},
     knowledge::rules::Tier,
 };

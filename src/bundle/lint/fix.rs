@@ -4,14 +4,14 @@ use std::{collections::BTreeMap, path::Path};
 
 use crate::{
     base::{Error, Finding, Repair, Result, fs, text::line_end},
-    bundle::{Market, gates::Edit},
+    bundle::{edit::Edit, project::Project},
 };
 
 /// Returns the findings that it mended. One whose text another repair has just changed is left for
 /// the next reading.
-pub(crate) fn apply(market: &Market) -> Result<Vec<Finding>> {
+pub(crate) fn apply(project: &Project, findings: &[Finding]) -> Result<Vec<Finding>> {
     let mut by_file: BTreeMap<&str, Vec<(&Finding, &Repair)>> = BTreeMap::new();
-    for finding in market.findings() {
+    for finding in findings {
         let Some((at, repair)) = finding.location.as_ref().zip(finding.repair.as_deref()) else {
             continue;
         };
@@ -25,13 +25,15 @@ pub(crate) fn apply(market: &Market) -> Result<Vec<Finding>> {
     for (file, mut repairs) in by_file {
         let place = fs::resolve(Path::new(file))?;
         // A template's result has no file to mend.
-        if !market.project.is_written_by_hand(&place) {
+        if !project.is_written_by_hand(&place) {
             continue;
         }
         repairs.sort_by(|a, b| b.0.location.cmp(&a.0.location));
         for (finding, repair) in repairs {
             let line = finding.location.as_ref().map_or(1, |at| at.line);
-            mended.extend(carry_out(&place, line, repair)?.then(|| finding.clone()));
+            if carry_out(&place, line, repair)? {
+                mended.push(finding.clone());
+            }
         }
     }
     mended.sort();
@@ -41,17 +43,28 @@ pub(crate) fn apply(market: &Market) -> Result<Vec<Finding>> {
 /// Whether it changed the file.
 fn carry_out(place: &Path, line: usize, repair: &Repair) -> Result<bool> {
     if let Repair::Executable(_) = repair {
-        let bits = fs::permission_bits(&place.metadata().map_err(Error::io("read", place))?);
-        let wanted = bits.map(|bits| bits | (bits & 0o444) >> 2).filter(|it| Some(*it) != bits);
-        return wanted
-            .map_or(Ok(false), |bits| fs::set_permission_bits(place, bits).map(|()| true));
+        return make_executable(place);
     }
     let mut edit = Edit::open(place.to_owned())?;
     edit.after = match repair {
         Repair::Replace { old, new } => replaced(&edit.after, line, old, new).unwrap_or(edit.after),
         _ => edit.after.replace("\r\n", "\n"),
     };
-    Ok(edit.is_needed() && edit.apply().map(|()| true)?)
+    if edit.is_needed() {
+        edit.apply()?;
+    }
+    Ok(edit.is_needed())
+}
+
+/// For whoever may read it. Returns whether that changed the file.
+fn make_executable(place: &Path) -> Result<bool> {
+    let metadata = place.metadata().map_err(Error::io("read", place))?;
+    let Some(bits) = fs::permission_bits(&metadata) else { return Ok(false) };
+    let wanted = bits | (bits & 0o444) >> 2;
+    if wanted != bits {
+        fs::set_permission_bits(place, wanted)?;
+    }
+    Ok(wanted != bits)
 }
 
 /// `text` with the `old` that starts on `line` replaced, in that file's line ends.

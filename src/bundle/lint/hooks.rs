@@ -120,7 +120,9 @@ fn unquoted_root(command: &str) -> Option<usize> {
     let mut chars = command.char_indices();
     while let Some((at, c)) = chars.next() {
         match (c, open_quote) {
-            ('\\', None | Some('"')) => _ = chars.next(),
+            ('\\', None | Some('"')) => {
+                chars.next();
+            }
             ('"' | '\'', None) => open_quote = Some(c),
             (_, Some(quote)) if c == quote => open_quote = None,
             ('$', None)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     base::{Finding, Location},
-    bundle::{Build, render},
+    bundle::{market::Build, render},
     host::{
         Target,
         capability::{Feature, Support},
@@ -27,11 +27,11 @@ pub(super) fn check(build: &Build) -> Vec<Finding> {
                     .push(target.name());
             }
         };
-        let (plugin, limits) =
-            (build.plugin_for(target), &build.project.config.host(target).limits);
-        for skill in render::listing(plugin, &build.project.config, target) {
-            let (name, description) =
-                (|| skill.document.locate("name"), || skill.document.locate("description"));
+        let plugin = build.plugin_for(target);
+        let limits = &build.project.config.host(target).limits;
+        for skill in render::listed_skills(plugin, &build.project.config, target) {
+            let name = || skill.document.locate("name");
+            let description = || skill.document.locate("description");
             let qualified = plugin.manifest.id.len() + 1 + skill.id.len();
             hold(limits.skill_name, skill.id.len(), "the name", "characters", &name);
             hold(

@@ -17,7 +17,8 @@ pub(super) fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
         let own = |it: &Component| it.document.string("name").map(str::to_owned);
         components.iter().flat_map(|it| own(it).into_iter().chain([it.name.clone()])).collect()
     };
-    let (mut skills, agents) = (names_of(&plugin.skills), names_of(&plugin.agents));
+    let mut skills = names_of(&plugin.skills);
+    let agents = names_of(&plugin.agents);
     skills.extend(names_of(&plugin.commands));
     let mut everything = &skills | &agents;
     let workflows = plugin.source.inside(&RelPath::known("workflows"));
@@ -45,8 +46,11 @@ pub(super) fn check(plugin: &Plugin, findings: &mut Vec<Finding>) {
     {
         let most = findings.len() + MOST_IN_ONE_FILE;
         let mut report = |finding: Option<Finding>, range: Range<usize>| {
-            let finding = finding.filter(|_| findings.len() < most);
-            findings.extend(finding.map(|finding| finding.at(document.locate_in_body(range))));
+            if let Some(finding) = finding
+                && findings.len() < most
+            {
+                findings.push(finding.at(document.locate_in_body(range)));
+            }
         };
         for (range, destination) in markdown_links(document) {
             report(missing_file(plugin, &path.parent(), &destination), range);
@@ -113,25 +117,21 @@ pub(super) fn missing_file(plugin: &Plugin, base: &RelPath, typed: &str) -> Opti
                 .help("only the plugin's own folder is installed; move the file in"),
         );
     };
+    if plugin.source.has(&path) {
+        return None;
+    }
     let folder = path.parent();
     let neighbours = plugin.source.inside(&folder).filter_map(|(other, _)| other.inside(&folder));
-    (!plugin.source.has(&path)).then(|| {
-        let otherwise =
-            "add the file, and see that .gitignore does not hide it; or correct the path";
-        finding("is not in the plugin").help(words::suggest(path.name(), neighbours, otherwise))
-    })
+    let otherwise = "add the file, and see that .gitignore does not hide it; or correct the path";
+    Some(finding("is not in the plugin").help(words::suggest(path.name(), neighbours, otherwise)))
 }
 
 fn missing_name(name: &str, known: &BTreeSet<String>) -> Option<Finding> {
-    (!known.contains(name)).then(|| {
-        Finding::warning(
-            "broken-link",
-            format!("the plugin has no skill, command or agent `{name}`"),
-        )
-        .help(words::suggest(
-            name,
-            known.iter().map(String::as_str),
-            "add it, or correct the name",
-        ))
-    })
+    if known.contains(name) {
+        return None;
+    }
+    let message = format!("the plugin has no skill, command or agent `{name}`");
+    let help =
+        words::suggest(name, known.iter().map(String::as_str), "add it, or correct the name");
+    Some(Finding::warning("broken-link", message).help(help))
 }

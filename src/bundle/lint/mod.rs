@@ -11,10 +11,14 @@ mod policy;
 
 use rayon::prelude::*;
 
-use super::Build;
+use super::market::{Build, Market};
 use crate::base::Finding;
 
-pub(crate) fn run(build: &Build) -> Vec<Finding> {
+pub(crate) fn findings(market: &Market) -> Vec<Finding> {
+    market.builds.par_iter().flat_map_iter(of_plugin).collect()
+}
+
+fn of_plugin(build: &Build) -> Vec<Finding> {
     let config = &build.project.config;
     let mut plugins: Vec<_> =
         build.targets.iter().map(|&target| build.plugin_for(target)).collect();

@@ -71,7 +71,8 @@ fn clashes(plugin: &Plugin, findings: &mut Vec<Finding>) {
 
 fn skills(plugin: &Plugin, findings: &mut Vec<Finding>) {
     for skill in &plugin.skills {
-        let (id, document) = (&skill.id, &skill.document);
+        let id = &skill.id;
+        let document = &skill.document;
         if document.string("name").unwrap_or(&skill.name) != id {
             findings.push(
                 Finding::warning(

@@ -103,7 +103,7 @@ fn context_cost(plugin: &Plugin, config: &Config) -> (usize, usize) {
     let line = |name: &str, about: &str| {
         format!("- {}:{name}: {about}\n", plugin.manifest.name).chars().count()
     };
-    let skills = render::listing(plugin, config, Target::Claude);
+    let skills = render::listed_skills(plugin, config, Target::Claude);
     let skills = skills
         .iter()
         .filter(|skill| !skill.is_hidden())

@@ -48,7 +48,12 @@ const AGENT_FIELDS: &[&str] = &[
 impl Kind {
     /// Its usual folder, and its key in the manifest.
     pub(crate) fn folder(self) -> &'static str {
-        ["skills", "agents", "commands", "rules"][self as usize]
+        match self {
+            Self::Skill => "skills",
+            Self::Agent => "agents",
+            Self::Command => "commands",
+            Self::Rule => "rules",
+        }
     }
 
     pub(crate) fn fields(self) -> &'static [&'static str] {
@@ -71,10 +76,22 @@ impl Component {
         if let (Kind::Agent, Some(own)) = (kind, document.string("name")) {
             name.replace_range(name.rfind(':').map_or(0, |at| at + 1).., own.trim());
         }
-        let id = Some(slug::slugify(&name))
-            .filter(|id| !id.is_empty())
-            .unwrap_or_else(|| kind.to_string());
+        let slug = slug::slugify(&name);
+        let id = if slug.is_empty() { kind.to_string() } else { slug };
         Self { kind, path, name, id, document }
+    }
+
+    /// Where most hosts look for it, wherever it stands in the source.
+    pub(crate) fn usual_path(&self) -> String {
+        match self.kind {
+            Kind::Skill => format!("skills/{}/SKILL.md", self.id),
+            kind => format!("{}/{}.md", kind.folder(), self.id),
+        }
+    }
+
+    /// An agent's `maxTurns`, if that is a number that a host can use.
+    pub(crate) fn most_turns(&self) -> Option<u64> {
+        self.document.fields.get("maxTurns")?.as_u64().filter(|&turns| turns > 0)
     }
 
     pub(crate) fn description(&self) -> &str {
@@ -140,7 +157,8 @@ pub(crate) fn load(kind: Kind, source: &Source, manifest: &Manifest) -> Result<V
 
 /// For one of several plugins that each take some of a folder's skills.
 pub(crate) fn drop_unlisted_skills(source: &mut Source, manifest: &Manifest) -> Result<()> {
-    let (mut listed, mut usual) = (BTreeMap::new(), BTreeMap::new());
+    let mut listed = BTreeMap::new();
+    let mut usual = BTreeMap::new();
     for (pointer, entry) in manifest.entries("skills") {
         let place = manifest.path(source, &pointer, entry.as_str().unwrap_or_default())?;
         find_skills(source, &place, "", &mut listed);

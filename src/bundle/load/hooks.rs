@@ -13,7 +13,6 @@ use crate::{
     bundle::schema::Schema,
 };
 
-pub(crate) const FILE: &str = "hooks/hooks.json";
 pub(crate) const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
 static SCHEMA: LazyLock<Schema> =
     LazyLock::new(|| Schema::parse(include_str!("../../../packaging/schemas/hooks.schema.json")));

@@ -1,11 +1,11 @@
 //! `.claude-plugin/plugin.json`, or what stands in for it.
 
-use std::sync::LazyLock;
+use std::{path::Path, sync::LazyLock};
 
 use serde_json::{Value, json};
 
 use super::{
-    catalogue::{COMPONENT_KEYS, Entry},
+    entry::{COMPONENT_KEYS, Entry},
     source::Source,
 };
 use crate::{
@@ -13,10 +13,9 @@ use crate::{
         Error, Finding, Location, RelPath, Result, Text,
         json::{self, Json},
     },
-    bundle::schema::Schema,
+    bundle::{paths::MANIFEST, schema::Schema},
 };
 
-pub(crate) const FILE: &str = ".claude-plugin/plugin.json";
 static SCHEMA: LazyLock<Schema> =
     LazyLock::new(|| Schema::parse(include_str!("../../../packaging/schemas/plugin.schema.json")));
 
@@ -52,16 +51,18 @@ impl Manifest {
     pub(crate) fn load(source: &mut Source, entry: Option<&Entry>) -> Result<Self> {
         let folder_name =
             slug::slugify(source.dir.file_name().unwrap_or_default().to_string_lossy());
-        let own = source.json(FILE)?;
+        let own = source.json(MANIFEST)?;
         if own.is_none() && entry.is_none() && !source.dir.ends_with(".claude") {
             let message = format!("the plugin is named `{folder_name}`, after its folder");
             let finding = Finding::warning("no-manifest", message)
-                .at(source.top_of(FILE))
-                .help(format!("add {FILE} with a name, a version and a description"));
+                .at(source.top_of(MANIFEST))
+                .help(format!("add {MANIFEST} with a name, a version and a description"));
             source.findings.push(finding);
         }
-        let mut json = own
-            .unwrap_or_else(|| Json { text: Text::new(source.shown(FILE), ""), value: json!({}) });
+        let mut json = own.unwrap_or_else(|| Json {
+            text: Text::new(source.shown(MANIFEST), ""),
+            value: json!({}),
+        });
         if let Some(fields) = json.value.as_object_mut() {
             fields.retain(|_, value| !value.is_null());
             for key in FROM_ENTRY {
@@ -132,9 +133,12 @@ impl Manifest {
             fault("leads outside the plugin")
                 .help("write a path from the plugin's folder, starting with `./`")
         })?;
-        let in_any_case =
-            || source.files.keys().find(|file| file.eq_ignore_ascii_case(&path)).cloned();
-        (source.has(&path).then(|| path.clone()).or_else(in_any_case))
+        if source.has(&path) {
+            return Ok(path);
+        }
+        let in_any_case = source.files.keys().find(|file| file.eq_ignore_ascii_case(&path));
+        in_any_case
+            .cloned()
             .ok_or_else(|| fault("is not in the plugin").help("correct the path, or remove it"))
     }
 
@@ -184,7 +188,7 @@ fn joined(own: Value, more: Value) -> Value {
 }
 
 fn is_mcp_package(path: &str) -> bool {
-    path.ends_with(".mcpb") || path.ends_with(".dxt")
+    Path::new(path).extension().is_some_and(|it| it == "mcpb" || it == "dxt")
 }
 
 impl Section {

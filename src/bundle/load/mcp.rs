@@ -10,7 +10,6 @@ use crate::{
     bundle::schema::Schema,
 };
 
-pub(crate) const FILE: &str = ".mcp.json";
 static SCHEMA: LazyLock<Schema> =
     LazyLock::new(|| Schema::parse(include_str!("../../../packaging/schemas/mcp.schema.json")));
 

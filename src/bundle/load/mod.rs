@@ -1,26 +1,27 @@
 //! From a folder of files to a [`Plugin`], the way Claude Code reads it.
 
-pub(crate) mod catalogue;
-pub(crate) mod component;
-pub(crate) mod hooks;
-pub(crate) mod manifest;
-pub(crate) mod mcp;
+pub(super) mod catalogue;
+pub(super) mod component;
+pub(super) mod entry;
+pub(super) mod hooks;
+pub(super) mod manifest;
+pub(super) mod mcp;
 mod references;
 pub(crate) mod select;
-pub(crate) mod source;
-pub(crate) mod templates;
-pub(crate) mod tools;
-pub(crate) mod walk;
+pub(super) mod source;
+pub(super) mod templates;
+pub(super) mod tools;
+pub(super) mod walk;
 
 use std::{collections::BTreeSet, path::Path};
 
-use super::config::Config;
+use super::{config::Config, paths};
 use crate::{
     base::{RelPath, Result},
     knowledge::rules::Rule,
 };
-use catalogue::Entry;
 use component::{Component, Kind};
+use entry::Entry;
 use hooks::Hooks;
 use manifest::Manifest;
 use mcp::Servers;
@@ -44,7 +45,7 @@ pub(crate) struct Plugin {
 
 impl Plugin {
     pub(crate) fn is_at(dir: &Path) -> bool {
-        [manifest::FILE, "agents", "skills", "commands"].iter().any(|part| dir.join(part).exists())
+        [paths::MANIFEST, "agents", "skills", "commands"].iter().any(|part| dir.join(part).exists())
     }
 
     pub(crate) fn load(mut source: Source, entry: Option<&Entry>, config: &Config) -> Result<Self> {
@@ -62,19 +63,20 @@ impl Plugin {
 
     pub(crate) fn parse(mut source: Source, manifest: Manifest) -> Result<Self> {
         let load = |kind| component::load(kind, &source, &manifest);
-        let (skills, agents, commands) =
-            (load(Kind::Skill)?, load(Kind::Agent)?, load(Kind::Command)?);
+        let skills = load(Kind::Skill)?;
+        let agents = load(Kind::Agent)?;
+        let commands = load(Kind::Command)?;
         let rule = |it: Component| Ok((it.path, Rule::new(it.id, it.document)?));
         let mut rules = load(Kind::Rule)?.into_iter().map(rule).collect::<Result<Vec<_>>>()?;
-        let mut parsed = BTreeSet::from([RelPath::known(manifest::FILE)]);
+        let mut parsed = BTreeSet::from([RelPath::known(paths::MANIFEST)]);
         parsed.extend(skills.iter().chain(&agents).chain(&commands).map(|it| it.path.clone()));
         parsed.extend(rules.iter().map(|(path, _)| path.clone()));
         rules.retain(|(_, rule)| !rule.document.body().trim().is_empty());
-        let hooks = manifest.sections(&source, "hooks", hooks::FILE)?;
-        let servers = manifest.sections(&source, "mcpServers", mcp::FILE)?;
+        let hooks = manifest.sections(&source, "hooks", paths::HOOKS)?;
+        let servers = manifest.sections(&source, "mcpServers", paths::SERVERS)?;
         parsed.extend(hooks.iter().chain(&servers).filter_map(|section| section.path.clone()));
-        let (hooks, servers) =
-            (Hooks::load(&hooks, &mut source)?, Servers::load(&servers, &mut source)?);
+        let hooks = Hooks::load(&hooks, &mut source)?;
+        let servers = Servers::load(&servers, &mut source)?;
         let has_more_for_claude = !manifest.get("lspServers").is_null()
             || [".lsp.json", "output-styles"].iter().any(|it| source.has(&RelPath::known(it)));
         Ok(Self {

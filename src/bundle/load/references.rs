@@ -1,27 +1,42 @@
 //! What a plugin names among the folders that were set aside, such as a script in `tests/`.
 
+use std::path::Path;
+
 use memchr::memmem;
 
-use super::{catalogue::Entry, manifest, select, source::Source};
-use crate::base::RelPath;
+use super::{
+    entry::Entry,
+    select::{self, Reason},
+};
+use crate::{
+    base::RelPath,
+    bundle::{paths::MANIFEST, tree::Tree},
+};
 
 /// The paths that it needs and does not have yet.
-pub(super) fn to_left_out(source: &Source, entry: Option<&Entry>) -> Vec<RelPath> {
+pub(super) fn to_left_out(
+    dir: &Path,
+    files: &Tree,
+    left_out: &[(RelPath, Reason)],
+    entry: Option<&Entry>,
+) -> Vec<RelPath> {
     // Other hosts' manifests are written anew.
     let aside =
-        source.left_out.iter().filter(|(path, why)| why.is_a_guess() && !path.ends_with("-plugin"));
+        left_out.iter().filter(|(path, why)| why.is_a_guess() && !path.ends_with("-plugin"));
     let entry = entry.map(|it| serde_json::to_vec(&it.fields).expect("it is JSON"));
     let mut found = Vec::new();
     for (folder, _) in aside {
         let finder = memmem::Finder::new(folder.name());
         let mut search = |file: &RelPath, text: &[u8]| {
             let paths = finder.find_iter(text).filter_map(|at| path_around(file, text, at));
-            found.extend(paths.filter(|it| it.is_within(folder) && it.under(&source.dir).exists()));
+            found.extend(paths.filter(|it| it.is_within(folder) && it.under(dir).exists()));
         };
-        for (path, file) in source.files.iter().filter(|(path, _)| !is_for_people(path)) {
+        for (path, file) in files.iter().filter(|(path, _)| !is_for_people(path)) {
             search(path, &file.bytes());
         }
-        entry.iter().for_each(|text| search(&RelPath::known(manifest::FILE), text));
+        if let Some(text) = &entry {
+            search(&RelPath::known(MANIFEST), text);
+        }
     }
     found.sort();
     found.dedup();
@@ -45,7 +60,7 @@ fn path_around(file: &RelPath, text: &[u8], at: usize) -> Option<RelPath> {
     match word.split_once("PLUGIN_ROOT/") {
         Some((_, path)) => RelPath::new(path),
         None if is_after_root => RelPath::new(word.strip_prefix('/')?),
-        None if **file == *manifest::FILE && word.contains('/') => RelPath::new(word),
+        None if **file == *MANIFEST && word.contains('/') => RelPath::new(word),
         None if word.trim_start_matches('/').starts_with("../") => {
             file.parent().join(word.trim_start_matches('/'))
         }

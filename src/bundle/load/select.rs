@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::{
     base::{Error, RelPath, Result, git::Git, pattern, words::is_listed},
-    bundle::{config, project::Project},
+    bundle::{config, paths, project::Project},
 };
 
 /// These three are names at the top of a plugin.
@@ -53,7 +53,7 @@ impl Reason {
 
     /// Whether it gives way when the plugin refers to the file.
     pub(crate) fn is_a_guess(self) -> bool {
-        self <= Self::OtherPlugin
+        matches!(self, Self::Tests | Self::Repository | Self::OtherHost | Self::OtherPlugin)
     }
 }
 
@@ -62,7 +62,7 @@ pub(crate) fn by_name(path: &str) -> Option<Reason> {
     let top = path.split('/').next().unwrap_or(path);
     let is_manifest_folder = top.starts_with('.') && top.ends_with("-plugin");
     match path {
-        super::catalogue::FILE | config::FILE => Some(Reason::Repository),
+        paths::CATALOGUE | config::FILE => Some(Reason::Repository),
         _ if top == ".claude-plugin" => None,
         _ if is_listed(TESTS, top) => Some(Reason::Tests),
         _ if is_listed(REPOSITORY, top) => Some(Reason::Repository),
@@ -73,7 +73,8 @@ pub(crate) fn by_name(path: &str) -> Option<Reason> {
 
 /// A README or its like.
 pub(crate) fn is_paper(path: &str) -> bool {
-    !path.contains('/') && path.ends_with(".md") && !is_listed("SKILL.md GEMINI.md", path)
+    let is_markdown = Path::new(path).extension().is_some_and(|it| it == "md");
+    is_markdown && !path.contains('/') && !is_listed("SKILL.md GEMINI.md", path)
 }
 
 /// Globs from the source's folder. One that names a folder names all in it.
@@ -126,8 +127,8 @@ pub(crate) struct Ignores(Vec<Arc<Gitignore>>);
 
 impl Ignores {
     pub(crate) fn name(&self, place: &Path, is_dir: bool) -> bool {
-        let verdicts = self.0.iter().rev().map(|file| file.matched(place, is_dir));
-        { verdicts }.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
+        let mut verdicts = self.0.iter().rev().map(|file| file.matched(place, is_dir));
+        verdicts.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
     }
 }
 

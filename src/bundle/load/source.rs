@@ -6,8 +6,8 @@ use std::{
 };
 
 use super::{
-    catalogue::Entry,
-    mcp, references,
+    entry::Entry,
+    references,
     select::{Reason, Selection},
     walk::{Found, Walk, read_file},
 };
@@ -18,7 +18,10 @@ use crate::{
         json::Json,
         secret,
     },
-    bundle::tree::{File, Tree},
+    bundle::{
+        paths,
+        tree::{File, Tree},
+    },
 };
 
 #[derive(Debug, Clone)]
@@ -44,7 +47,7 @@ impl Source {
         let mut walk = Walk::new(selection, dir);
         let mut source = loop {
             let source = Self::new(dir, walk.run()?);
-            let mut more = references::to_left_out(&source, entry);
+            let mut more = references::to_left_out(dir, &source.files, &source.left_out, entry);
             more.retain(|path| !walk.wanted.contains(path));
             if more.is_empty() {
                 break source;
@@ -55,8 +58,8 @@ impl Source {
             return Err(Error::unusable(format!("{} holds no files", dir.display()))
                 .help("name the plugin's folder with `--source`"));
         }
-        if let Some(team) = project.team().filter(|team| team.join(mcp::FILE).exists()) {
-            let path = RelPath::known(mcp::FILE);
+        if let Some(team) = project.team().filter(|team| team.join(paths::SERVERS).exists()) {
+            let path = RelPath::known(paths::SERVERS);
             source.files.insert(path.clone(), read_file(&fs::confine(team, &path)?)?);
         }
         source.withhold_secrets();
@@ -71,7 +74,8 @@ impl Source {
     }
 
     fn new(dir: &Path, found: Vec<Found>) -> Self {
-        let (mut files, mut left_out) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut left_out = Vec::new();
         for it in found {
             match it {
                 Found::File(path, file) => files.push((path, file)),
@@ -97,8 +101,10 @@ impl Source {
         let kind_of = |(path, file): (&RelPath, &File)| {
             let content = || String::from_utf8_lossy(&file.bytes()).into_owned();
             // Without its settings, a plugin would lose its servers.
-            let kind = secret::classify(path, content).filter(|_| path.name() != ".mcp.json")?;
-            Some((path.clone(), kind))
+            if path.name() == paths::SERVERS {
+                return None;
+            }
+            Some((path.clone(), secret::classify(path, content)?))
         };
         for (path, kind) in self.files.iter().filter_map(kind_of).collect::<Vec<_>>() {
             self.files.remove(&path);
@@ -116,11 +122,10 @@ impl Source {
     /// Keeps warnings for the lint, and stops at an error.
     pub(crate) fn note(&mut self, findings: Vec<Finding>) -> Result<()> {
         if let Some(error) = findings.iter().find(|finding| finding.is_error()) {
-            Err(error.clone().into())
-        } else {
-            self.findings.extend(findings);
-            Ok(())
+            return Err(error.clone().into());
         }
+        self.findings.extend(findings);
+        Ok(())
     }
 
     /// `path` as messages name it.

@@ -40,8 +40,9 @@ pub(crate) fn expanded(source: &Source, target: Target) -> Result<Source> {
     context.insert("target", target.name());
 
     let mut expanded = source.clone();
-    let parts = texts.keys().filter_map(|name| RelPath::new(name)).filter(is_partial);
-    parts.for_each(|path| _ = expanded.files.remove(&path));
+    for path in texts.keys().filter_map(|name| RelPath::new(name)).filter(is_partial) {
+        expanded.files.remove(&path);
+    }
     for (path, file) in templates.filter(|(path, _)| !is_partial(path)) {
         let fault = |cause: String| Error::unusable(format!("{}: {cause}", source.shown(path)));
         let text = tera.render(path, &context).map_err(|cause| fault(cause.to_string()))?;

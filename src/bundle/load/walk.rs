@@ -78,8 +78,11 @@ impl<'a> Walk<'a> {
             let place = place.join(&name);
             match RelPath::between(self.dir, &place) {
                 Some(path) => self.entry(path, &place, kind, &within),
-                None => Err(Error::unusable(format!("{place:?} is not a portable file name"))
-                    .help("rename it, without backslashes or control characters")),
+                None => Err(Error::unusable(format!(
+                    "\"{}\" is not a portable file name",
+                    place.to_string_lossy().escape_debug()
+                ))
+                .help("rename it, without backslashes or control characters")),
             }
         };
         // Handing a skill's few files to another thread costs more than reading them.

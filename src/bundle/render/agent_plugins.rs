@@ -2,7 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{Bundle, Dialect, Installable, hooks, mcp};
+use super::{
+    bundle::Bundle,
+    dialect::{Dialect, Installable},
+    hooks, mcp,
+};
 use crate::{
     base::{Result, json},
     bundle::load::{

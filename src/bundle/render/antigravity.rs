@@ -2,7 +2,11 @@
 
 use serde_json::json;
 
-use super::{Bundle, Dialect, InProject, Installable, hooks, mcp, variables};
+use super::{
+    bundle::Bundle,
+    dialect::{Dialect, InProject, Installable},
+    hooks, mcp, variables,
+};
 use crate::{
     base::{Result, json::Object},
     bundle::load::component::Component,

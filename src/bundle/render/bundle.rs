@@ -2,14 +2,13 @@
 
 use std::collections::btree_map::Entry;
 
-use serde::Serialize;
 use serde_json::Value;
 
-use super::{dialect, overrides::Overrides, pool::Pool};
+use super::{gap::Gap, overrides::Overrides, pool::Pool};
 use crate::{
     base::{Error, RelPath, Result, frontmatter::Body, json},
     bundle::{
-        config::{Config, Executable, HostPolicy, Override},
+        config::{Config, HostPolicy, Override},
         load::{Plugin, component::Component, hooks::PLUGIN_ROOT, tools::Access},
         project::{Layout, Project},
         tree::{File, Tree},
@@ -17,14 +16,6 @@ use crate::{
     host::Target,
     knowledge::rules::Rule,
 };
-
-/// Something of the source that a host got in another form, or not at all.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub(crate) struct Gap {
-    pub target: Target,
-    pub what: String,
-    pub item: String,
-}
 
 /// What all of a run's bundles use.
 pub(super) struct Common<'a> {
@@ -58,6 +49,8 @@ pub(crate) struct Bundle<'a> {
     pub(super) shared: Vec<&'a Component>,
     common: &'a Common<'a>,
     place: Place,
+    /// Where the host looks for its manifest, from the plugin's folder.
+    manifest: Option<&'static str>,
     files: Tree,
     gaps: Vec<Gap>,
     fault: Option<Error>,
@@ -69,6 +62,7 @@ impl<'a> Bundle<'a> {
         plugin: &'a Plugin,
         target: Target,
         place: Place,
+        manifest: Option<&'static str>,
     ) -> Self {
         let config = &common.project.config;
         Self {
@@ -79,6 +73,7 @@ impl<'a> Bundle<'a> {
             shared: Vec::new(),
             common,
             place,
+            manifest,
             files: Tree::new(),
             gaps: Vec::new(),
             fault: None,
@@ -117,7 +112,7 @@ impl<'a> Bundle<'a> {
 
     /// `fields` is an object; its `null` members are left out.
     pub(crate) fn put_manifest(&mut self, fields: Value) {
-        if let Some(path) = dialect::of(self.target).manifest() {
+        if let Some(path) = self.manifest {
             self.insert(path, path, File::json(json::compact(fields)));
         }
     }
@@ -134,10 +129,15 @@ impl<'a> Bundle<'a> {
         {
             Ok(Some(file)) => file,
             Ok(None) => return,
-            Err(fault) => return self.fault = Some(fault),
+            Err(fault) => {
+                self.fault = Some(fault);
+                return;
+            }
         };
         match self.files.entry(self.key(at)) {
-            Entry::Vacant(free) => _ = free.insert(file),
+            Entry::Vacant(free) => {
+                free.insert(file);
+            }
             Entry::Occupied(taken) if *taken.get() == file => {}
             Entry::Occupied(taken) => {
                 let message = format!("two parts of the plugin would both become {}", taken.key());
@@ -167,8 +167,7 @@ impl<'a> Bundle<'a> {
     /// Whether the author has set the manifest's `key`, so that what it would point to is not
     /// wanted.
     pub(crate) fn is_overridden(&self, key: &str) -> bool {
-        let mut changes =
-            dialect::of(self.target).manifest().into_iter().flat_map(|it| self.changes_to(it));
+        let mut changes = self.manifest.into_iter().flat_map(|it| self.changes_to(it));
         changes.any(|change| matches!(change, Override::Keys(keys) if keys.contains_key(key)))
     }
 
@@ -227,19 +226,18 @@ impl<'a> Bundle<'a> {
         };
         let mut tools = Vec::new();
         for tool in wanted {
-            match known.get(tool).filter(|_| access.allows(tool)) {
-                Some(names) => extend_unique(&mut tools, names),
-                None if access.withheld.iter().any(|it| it.tool() == tool && !it.is_narrowed()) => {
+            let is_withheld =
+                access.withheld.iter().any(|it| it.tool() == tool && !it.is_narrowed());
+            let why = match known.get(tool) {
+                Some(names) if access.allows(tool) => {
+                    extend_unique(&mut tools, names);
+                    continue;
                 }
-                None if known.contains_key(tool) => {
-                    self.gap(
-                        &agent.path,
-                        format!("tool `{tool}` left out: the host cannot narrow it"),
-                    );
-                }
-                None => self
-                    .gap(&agent.path, format!("tool `{tool}` left out: the host has none like it")),
-            }
+                _ if is_withheld => continue,
+                Some(_) => "the host cannot narrow it",
+                None => "the host has none like it",
+            };
+            self.gap(&agent.path, format!("tool `{tool}` left out: {why}"));
         }
         Some(tools)
     }
@@ -259,29 +257,18 @@ impl<'a> Bundle<'a> {
     /// A skill's body, with the place of the plugin's executable where no hook is sure to put it on
     /// PATH.
     pub(crate) fn with_way_to_executable(&self, body: Body) -> Body {
-        let is_needed = self.config.no_hooks || self.target != Target::Claude;
-        match self
-            .config
-            .executable
-            .as_ref()
-            .zip(self.config.launcher_path())
-            .filter(|_| is_needed && self.target != Target::AgentsMd)
-        {
-            Some((Executable { name, .. }, launcher)) if body.contains(&format!("`{name} ")) => {
-                let whence = if [Target::Claude, Target::Gemini].contains(&self.target) {
-                    ""
-                } else {
-                    ", taken from this skill's folder"
-                };
-                let body = &*body;
-                format!(
-                    "{body}\nIf `{name}` is not on PATH, it is \
-                     `{PLUGIN_ROOT}/{launcher}`{whence}. Run it from the project's folder.\n"
-                )
-                .into()
-            }
-            _ => body,
+        let is_on_path = self.target == Target::Claude && !self.config.no_hooks;
+        let Some(launcher) = self.config.launcher_path() else { return body };
+        let name = launcher.name();
+        if is_on_path || self.target == Target::AgentsMd || !body.contains(&format!("`{name} ")) {
+            return body;
         }
+        let whence = match self.target {
+            Target::Claude | Target::Gemini => "",
+            _ => ", taken from this skill's folder",
+        };
+        let way = format!("If `{name}` is not on PATH, it is `{PLUGIN_ROOT}/{launcher}`{whence}.");
+        format!("{}\n{way} Run it from the project's folder.\n", &*body).into()
     }
 
     /// The rules that this target may have.

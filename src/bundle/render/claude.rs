@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use super::{
-    Bundle, Dialect, InProject, Installable, ServerFile, Sharing,
-    catalogue::Listing,
+    bundle::Bundle,
+    dialect::{Dialect, InProject, Installable, ServerFile, Sharing},
     hooks::{self, Carried},
-    sharing::way_apart,
-    skill::{RULES_AS_SKILLS, Skill},
+    listing::Listing,
+    skill::{self, RULES_AS_SKILLS, Skill},
 };
 use crate::{
     base::{
@@ -16,11 +16,12 @@ use crate::{
     },
     bundle::{
         load::{
-            self, Plugin,
-            catalogue::{self, COMPONENT_KEYS, Catalogue, Entry},
+            Plugin,
+            catalogue::Catalogue,
             component::{Component, Kind, markdown_stem},
-            manifest,
+            entry::{COMPONENT_KEYS, Entry},
         },
+        paths,
         tree::File,
     },
 };
@@ -33,7 +34,7 @@ impl Dialect for Claude {
     }
 
     fn manifest(&self) -> Option<&'static str> {
-        Some(manifest::FILE)
+        Some(paths::MANIFEST)
     }
 
     fn sharing(&self) -> Sharing {
@@ -92,16 +93,16 @@ impl Dialect for Claude {
         if !all.is_empty() || !plugin.hooks.beside.is_empty() {
             let mut file = plugin.hooks.beside.clone();
             file.insert("hooks".into(), hooks::grouped(all).into());
-            bundle.put(load::hooks::FILE, File::json(file));
+            bundle.put(paths::HOOKS, File::json(file));
         }
         let servers: Object =
             plugin.servers.all.iter().map(|it| (it.name.clone(), it.config.clone())).collect();
         let mut manifest = manifest_of(bundle);
         if !servers.is_empty() {
-            bundle.put_json(load::mcp::FILE, json!({ "mcpServers": servers }));
+            bundle.put_json(paths::SERVERS, json!({ "mcpServers": servers }));
             // Qwen Code reads only the manifest's. Claude starts a server of both places once, from
             // the manifest, which would undo an override of the file.
-            if manifest["mcpServers"].is_null() && bundle.changes_to(load::mcp::FILE).count() == 0 {
+            if manifest["mcpServers"].is_null() && bundle.changes_to(paths::SERVERS).count() == 0 {
                 manifest["mcpServers"] = servers.into();
             }
         }
@@ -121,7 +122,7 @@ impl Dialect for Claude {
                 ("commands", ".claude/commands"),
             ],
             servers: Some(ServerFile {
-                path: load::mcp::FILE,
+                path: paths::SERVERS,
                 key: "mcpServers",
                 convert: |it| Ok(it.config.clone()),
             }),
@@ -135,7 +136,7 @@ impl Dialect for Claude {
 
 impl Listing for Claude {
     fn path(&self) -> &'static str {
-        catalogue::FILE
+        paths::CATALOGUE
     }
 
     fn head(&self, catalogue: &Catalogue) -> Value {
@@ -148,7 +149,9 @@ impl Listing for Claude {
         // The bundle's manifest names them now, which `strict: false` would forbid.
         let has_parts = plugin.components().next().is_some() || !plugin.servers.all.is_empty();
         if has_parts || COMPONENT_KEYS.iter().any(|key| entry.fields.contains_key(*key)) {
-            COMPONENT_KEYS.iter().chain(&["strict"]).for_each(|key| fields[*key] = Value::Null);
+            for key in COMPONENT_KEYS.into_iter().chain(["strict"]) {
+                fields[key] = Value::Null;
+            }
         }
         fields
     }
@@ -164,8 +167,13 @@ fn beside_source(bundle: &mut Bundle) {
     for path in &plugin.source.made {
         bundle.put_fixed(path, plugin.source.files[path].clone());
     }
-    for (path, _) in plugin.rules.iter().filter(|_| bundle.config.executable.is_none()) {
-        bundle.gap(path, format!("rules are not loaded in place; {}", way_apart(bundle.target)));
+    // A plugin's executable hands them over itself.
+    if bundle.config.executable.is_some() {
+        return;
+    }
+    for (path, _) in &plugin.rules {
+        bundle
+            .gap(path, format!("rules are not loaded in place; {}", Claude.sharing().way_apart()));
     }
 }
 
@@ -205,7 +213,7 @@ fn skill_folders(bundle: &Bundle) -> Vec<String> {
         Some(_) => skill.path.parent().to_string(),
         None => skill.folder(),
     };
-    super::listing(bundle.plugin, bundle.config, bundle.target).iter().map(folder).collect()
+    skill::listed(bundle.plugin, bundle.config, bundle.target).iter().map(folder).collect()
 }
 
 fn manifest_of(bundle: &Bundle) -> Value {

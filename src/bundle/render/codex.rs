@@ -3,8 +3,13 @@
 use serde_json::{Value, json};
 
 use super::{
-    Bundle, Dialect, InProject, Installable, ServerFile, Sharing, catalogue::Listing, hooks, mcp,
-    skill::Skill, variables,
+    bundle::Bundle,
+    dialect::{Dialect, InProject, Installable, ServerFile, Sharing},
+    hooks,
+    listing::{self, Listing},
+    mcp,
+    skill::Skill,
+    variables,
 };
 use crate::{
     base::{
@@ -14,8 +19,9 @@ use crate::{
     bundle::{
         load::{
             Plugin,
-            catalogue::{Catalogue, Entry},
+            catalogue::Catalogue,
             component::{Component, Kind},
+            entry::Entry,
             hooks::PLUGIN_ROOT,
             mcp::{Server, Transport},
         },
@@ -69,7 +75,9 @@ impl Dialect for Codex {
         } else {
             "agents load only once copied from agents/ to ~/.codex/agents/"
         };
-        plugin.agents.iter().for_each(|agent| bundle.gap(&agent.path, of_agents));
+        for agent in &plugin.agents {
+            bundle.gap(&agent.path, of_agents);
+        }
         let hooks = hooks::grouped(hooks::translate(bundle));
         if !hooks.is_empty() {
             bundle.put_json("hooks/hooks.json", json!({ "hooks": hooks }));
@@ -136,7 +144,11 @@ impl Listing for Codex {
     }
 
     fn local(&self, entry: &Entry, plugin: &Plugin, folder: String) -> Value {
-        listed(entry, &plugin.manifest.id, json!({ "source": "local", "path": folder }))
+        listing::plain_entry(
+            entry,
+            &plugin.manifest.id,
+            &json!({ "source": "local", "path": folder }),
+        )
     }
 
     fn remote(&self, entry: &Entry) -> Option<Value> {
@@ -151,13 +163,8 @@ impl Listing for Codex {
             }
             _ => return None,
         }
-        Some(listed(entry, &slug::slugify(&entry.name), source))
+        Some(listing::plain_entry(entry, &slug::slugify(&entry.name), &source))
     }
-}
-
-fn listed(entry: &Entry, name: &str, source: Value) -> Value {
-    let (description, category) = (entry.get("description"), entry.get("category"));
-    json!({ "name": name, "description": description, "source": source, "category": category })
 }
 
 /// A skill's `own` settings, with the one that hides it. Codex too passes over a file that it
@@ -165,7 +172,9 @@ fn listed(entry: &Entry, name: &str, source: Value) -> Value {
 fn hiding(own: Option<&File>) -> File {
     let read = |file: &File| serde_yaml::from_slice::<Value>(&file.bytes()).ok();
     let mut settings = own.and_then(read).unwrap_or_default();
-    if let Some(own) = own.filter(|_| settings["policy"]["allow_implicit_invocation"] == false) {
+    if let Some(own) = own
+        && settings["policy"]["allow_implicit_invocation"] == false
+    {
         return own.clone();
     }
     json::merge(&mut settings, &json!({ "policy": { "allow_implicit_invocation": false } }));
@@ -196,14 +205,18 @@ fn server(server: &Server) -> std::result::Result<Value, mcp::Why> {
             config
         }
         Transport::Http => {
-            let (mut fixed, mut from_env, mut bearer) = (Object::new(), Object::new(), None);
+            let mut fixed = Object::new();
+            let mut from_env = Object::new();
+            let mut bearer = None;
             for (name, value) in members("headers") {
-                match (variable_in(value, "Bearer "), variable_in(value, "")) {
-                    (Some(token), _) if name.eq_ignore_ascii_case("authorization") => {
-                        bearer = Some(token);
-                    }
-                    (_, Some(variable)) => _ = from_env.insert(name.clone(), variable.into()),
-                    _ => _ = fixed.insert(name.clone(), value.clone()),
+                if let Some(token) = variable_in(value, "Bearer ")
+                    && name.eq_ignore_ascii_case("authorization")
+                {
+                    bearer = Some(token);
+                } else if let Some(variable) = variable_in(value, "") {
+                    from_env.insert(name.clone(), variable.into());
+                } else {
+                    fixed.insert(name.clone(), value.clone());
                 }
             }
             json!({

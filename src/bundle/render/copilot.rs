@@ -3,18 +3,24 @@
 use serde_json::{Value, json};
 
 use super::{
-    Bundle, Dialect, InProject, Installable, ServerFile, Sharing, catalogue::Listing, hooks, mcp,
-    variables,
+    bundle::Bundle,
+    dialect::{Dialect, InProject, Installable, ServerFile, Sharing},
+    hooks,
+    listing::{self, Listing},
+    mcp, variables,
 };
 use crate::{
     base::{Result, json::Object},
-    bundle::load::{
-        self, Plugin,
-        catalogue::Entry,
-        component::{Component, Kind},
-        hooks::PLUGIN_ROOT,
-        mcp::{Server, Transport},
-        tools::Access,
+    bundle::{
+        load::{
+            Plugin,
+            component::{Component, Kind},
+            entry::Entry,
+            hooks::PLUGIN_ROOT,
+            mcp::{Server, Transport},
+            tools::Access,
+        },
+        paths,
     },
 };
 
@@ -68,7 +74,7 @@ impl Dialect for Copilot {
     fn finish(&self, bundle: &mut Bundle) -> Result<()> {
         let hooks = hooks::grouped(hooks::translate(bundle));
         if !hooks.is_empty() {
-            bundle.put_json(load::hooks::FILE, json!({ "hooks": hooks }));
+            bundle.put_json(paths::HOOKS, json!({ "hooks": hooks }));
         }
         let manifest = &bundle.plugin.manifest;
         let mut fields = json!({ "name": manifest.id });
@@ -80,7 +86,7 @@ impl Dialect for Copilot {
         for kind in [Kind::Skill, Kind::Agent, Kind::Command] {
             fields[kind.folder()] = bundle.locations(kind);
         }
-        fields["hooks"] = bundle.location_of(load::hooks::FILE);
+        fields["hooks"] = bundle.location_of(paths::HOOKS);
         fields["mcpServers"] = put_servers(bundle).into();
         bundle.put_manifest(fields);
         Ok(())
@@ -95,7 +101,7 @@ impl Dialect for Copilot {
         InProject {
             folders: &[("agents", ".github/agents")],
             servers: Some(ServerFile {
-                path: load::mcp::FILE,
+                path: paths::SERVERS,
                 key: "mcpServers",
                 convert: |server| Ok(server.config.clone()),
             }),
@@ -113,7 +119,7 @@ impl Listing for Copilot {
     }
 
     fn local(&self, entry: &Entry, plugin: &Plugin, folder: String) -> Value {
-        listed(entry, &plugin.manifest.id, folder.into())
+        listing::plain_entry(entry, &plugin.manifest.id, &folder.into())
     }
 
     /// One source of another kind would void the whole file.
@@ -122,22 +128,18 @@ impl Listing for Copilot {
         let is_git = matches!(source["source"].as_str()?, "github" | "url" | "git-subdir");
         // Only the entry says what a plugin holds that is not strict.
         let is_whole = *entry.get("strict") != false;
-        (is_git && is_whole).then(|| listed(entry, &slug::slugify(&entry.name), source.clone()))
+        (is_git && is_whole)
+            .then(|| listing::plain_entry(entry, &slug::slugify(&entry.name), source))
     }
-}
-
-fn listed(entry: &Entry, name: &str, source: Value) -> Value {
-    let (description, category) = (entry.get("description"), entry.get("category"));
-    json!({ "name": name, "description": description, "source": source, "category": category })
 }
 
 /// Returns where the manifest should say that they are.
 fn put_servers(bundle: &mut Bundle) -> Option<String> {
     let plugin = bundle.plugin;
     // Whatever the manifest says, it reads only this file if there is one.
-    let reads_source = bundle.is_in_place() && plugin.source.files.contains_key(load::mcp::FILE);
+    let reads_source = bundle.is_in_place() && plugin.source.files.contains_key(paths::SERVERS);
     let servers: Object = mcp::servers(bundle, |server| {
-        if reads_source && !server.at.file.ends_with(load::mcp::FILE) {
+        if reads_source && !server.at.file.ends_with(paths::SERVERS) {
             return Err("in place, the host reads only those in .mcp.json");
         }
         Ok(converted(server))
@@ -150,8 +152,8 @@ fn put_servers(bundle: &mut Bundle) -> Option<String> {
     if reads_source {
         return None;
     }
-    bundle.put_json(load::mcp::FILE, json!({ "mcpServers": servers }));
-    Some(bundle.reference(load::mcp::FILE))
+    bundle.put_json(paths::SERVERS, json!({ "mcpServers": servers }));
+    Some(bundle.reference(paths::SERVERS))
 }
 
 fn converted(server: &Server) -> Value {

@@ -5,8 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::{
-    Bundle, Dialect, InProject, Installable, ServerFile, Sharing, catalogue::Listing, hooks, mcp,
-    variables,
+    bundle::Bundle,
+    dialect::{Dialect, InProject, Installable, ServerFile, Sharing},
+    hooks,
+    listing::Listing,
+    mcp, variables,
 };
 use crate::{
     base::{
@@ -16,8 +19,8 @@ use crate::{
     bundle::{
         load::{
             Plugin,
-            catalogue::Entry,
             component::{Component, Kind},
+            entry::Entry,
             hooks::PLUGIN_ROOT,
             manifest::Manifest,
             mcp::Server,
@@ -84,7 +87,8 @@ impl Dialect for Cursor {
     fn finish(&self, bundle: &mut Bundle) -> Result<()> {
         let mut events = Object::new();
         for hook in hooks::translate(bundle) {
-            let (command, timeout) = (hook.handler.get("command"), hook.handler.get("timeout"));
+            let command = hook.handler.get("command");
+            let timeout = hook.handler.get("timeout");
             let entry = json!({ "command": command, "matcher": hook.matcher, "timeout": timeout });
             let mut entry = json::compact(entry);
             // Its limit of five is for a whole conversation. The hooks have their own.

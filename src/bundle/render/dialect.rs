@@ -2,30 +2,12 @@
 
 use serde_json::Value;
 
-use super::{
-    Bundle, agent_plugins, agents_md, antigravity, catalogue::Listing, claude, codex, copilot,
-    cursor, gemini, mcp, opencode, skill::Skill,
-};
+use super::{bundle::Bundle, listing::Listing, mcp, skill::Skill};
 use crate::{
     base::Result,
     bundle::load::{component::Component, mcp::Server},
-    host::Target,
     knowledge::rules::Rule,
 };
-
-pub(super) fn of(target: Target) -> &'static dyn Dialect {
-    match target {
-        Target::Claude => &claude::Claude,
-        Target::Codex => &codex::Codex,
-        Target::Cursor => &cursor::Cursor,
-        Target::Gemini => &gemini::Gemini,
-        Target::Antigravity => &antigravity::Antigravity,
-        Target::AgentsMd => &agents_md::AgentsMd,
-        Target::Copilot => &copilot::Copilot,
-        Target::Opencode => &opencode::Opencode,
-        Target::AgentPlugins => &agent_plugins::AgentPlugins,
-    }
-}
 
 /// The methods for a component are called only where the capability table says that the host takes
 /// it as such.
@@ -79,6 +61,18 @@ pub(super) enum Sharing {
     /// It installs a repository, and not a folder in one.
     AtRoot(&'static str),
     Never,
+}
+
+impl Sharing {
+    /// What to do where building in place falls short.
+    pub(super) fn way_apart(self) -> &'static str {
+        match self {
+            Self::AtRoot(_) => {
+                "`build --out DIR` makes a bundle, and `release` a branch that installs"
+            }
+            Self::Anywhere(_) | Self::Never => "`build --out DIR` makes a bundle",
+        }
+    }
 }
 
 /// Where a host looks in a project, without any plugin. All but Claude read one folder of skills.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Bundle, Dialect};
+use super::{bundle::Bundle, dialect::Dialect};
 use crate::{
     base::RelPath,
     bundle::load::{Plugin, component::markdown_stem},
@@ -29,7 +29,8 @@ const CLAUDE_ONLY_KEYS: [&str; 8] = [
 /// Copies each file that no component has claimed to the path that it has in the source, so that
 /// links to it hold. A program can compute a path, so being named is not a condition.
 pub(super) fn carry(bundle: &mut Bundle, dialect: &dyn Dialect) {
-    let (plugin, target) = (bundle.plugin, bundle.target);
+    let plugin = bundle.plugin;
+    let target = bundle.target;
     let is_claude = target == Target::Claude;
     if !is_claude {
         report_claude_only(bundle);
@@ -40,7 +41,8 @@ pub(super) fn carry(bundle: &mut Bundle, dialect: &dyn Dialect) {
     let skill_folders: BTreeSet<_> =
         plugin.skills.iter().map(|skill| skill.path.parent()).collect();
     // Elsewhere the skills point to it, even if no hook does.
-    let unused_launcher = bundle.config.launcher_path().filter(|_| target == Target::AgentsMd);
+    let unused_launcher =
+        if target == Target::AgentsMd { bundle.config.launcher_path() } else { None };
     let hook_files = hook_files(bundle);
     for (path, file) in
         plugin.source.files.iter().filter(|(path, _)| !plugin.parsed.contains(*path))
@@ -105,8 +107,8 @@ fn report_claude_only(bundle: &mut Bundle) {
     if plugin.source.has(&RelPath::known("bin")) && bundle.target != Target::Opencode {
         bundle.gap("bin", "carried, but not put on PATH");
     }
-    if let Some(icon) =
-        plugin.icon().filter(|_| bundle.target.support(Feature::Icon) == Support::No)
+    if let Some(icon) = plugin.icon()
+        && bundle.target.support(Feature::Icon) == Support::No
     {
         bundle.gap(&icon, "icon left out: the host shows none");
     }

@@ -3,8 +3,11 @@
 use serde_json::{Value, json};
 
 use super::{
-    Bundle, Dialect, InProject, Installable, ServerFile, Sharing, hooks, mcp, sharing::way_apart,
-    skill::Skill, variables,
+    bundle::Bundle,
+    dialect::{Dialect, InProject, Installable, ServerFile, Sharing},
+    hooks, mcp,
+    skill::Skill,
+    variables,
 };
 use crate::{
     base::Result,
@@ -60,16 +63,12 @@ impl Dialect for Gemini {
         if bundle.is_in_place() {
             return not_in_place(bundle, &agent.path, "agents");
         }
-        let turns = agent
-            .document
-            .fields
-            .get("maxTurns")
-            .and_then(Value::as_u64)
-            .filter(|&turns| turns > 0);
-        bundle.keep_only(
-            agent,
-            &["model", "tools", "disallowedTools", turns.map_or("", |_| "maxTurns")],
-        );
+        let turns = agent.most_turns();
+        let mut kept = vec!["model", "tools", "disallowedTools"];
+        if turns.is_some() {
+            kept.push("maxTurns");
+        }
+        bundle.keep_only(agent, &kept);
         let fields = json!({
             "name": agent.id,
             "description": agent.description(),
@@ -105,14 +104,18 @@ impl Dialect for Gemini {
 
     fn finish(&self, bundle: &mut Bundle) -> Result<()> {
         let plugin = bundle.plugin;
-        let mut context =
-            Vec::from_iter(bundle.is_written_by_hand(CONTEXT).then(|| CONTEXT.to_owned()));
+        let mut context = Vec::new();
+        if bundle.is_written_by_hand(CONTEXT) {
+            context.push(CONTEXT.to_owned());
+        }
         if let Some(text) = rules::always_on(bundle.rules()) {
             bundle.put(CONTEXT, File::text(without_imports(&format!("{text}\n"))));
             context.push(bundle.place_of(CONTEXT));
         }
         if bundle.is_in_place() {
-            plugin.hooks.all.iter().for_each(|hook| not_in_place(bundle, &hook.event, "hooks"));
+            for hook in &plugin.hooks.all {
+                not_in_place(bundle, &hook.event, "hooks");
+            }
         } else {
             let hooks = hooks::grouped(hooks::translate(bundle));
             if !hooks.is_empty() {
@@ -124,7 +127,7 @@ impl Dialect for Gemini {
             "version": plugin.manifest.string("version").unwrap_or("0.0.0"),
             "description": plugin.manifest.get("description"),
             "contextFileName": if context.len() > 1 { json!(context) } else { json!(context.first()) },
-            "mcpServers": mcp::servers(bundle, server),
+            "mcpServers": mcp::servers(bundle, |it| Ok(server(it))),
         });
         bundle.put_manifest(fields);
         Ok(())
@@ -136,7 +139,7 @@ impl Dialect for Gemini {
             servers: Some(ServerFile {
                 path: ".gemini/settings.json",
                 key: "mcpServers",
-                convert: server,
+                convert: |it| Ok(server(it)),
             }),
         }
     }
@@ -147,13 +150,13 @@ impl Dialect for Gemini {
 }
 
 fn not_in_place(bundle: &mut Bundle, item: &str, what: &str) {
-    bundle.gap(item, format!("{what} do not work in place; {}", way_apart(bundle.target)));
+    bundle.gap(item, format!("{what} do not work in place; {}", Gemini.sharing().way_apart()));
 }
 
-fn server(server: &Server) -> std::result::Result<Value, mcp::Why> {
+fn server(server: &Server) -> Value {
     let url_key = if server.transport() == Transport::Http { "httpUrl" } else { "url" };
     let config = mcp::replace(&mcp::plain(server, url_key), PLUGIN_ROOT, "${extensionPath}");
-    Ok(mcp::replace(&config, "${CLAUDE_PROJECT_DIR}", "${workspacePath}"))
+    mcp::replace(&config, "${CLAUDE_PROJECT_DIR}", "${workspacePath}")
 }
 
 /// Claude's `` !`command` `` as Gemini's `!{command}`.

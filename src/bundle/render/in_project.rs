@@ -1,10 +1,18 @@
 //! A plugin's skills, agents and MCP servers as a project's own files.
 
-use super::{Bundle, Common, Gap, Place, ServerFile, components, dialect, mcp, skill::Skill};
+use super::{
+    bundle::{Bundle, Common, Place},
+    dialect::ServerFile,
+    dialects,
+    fill::components,
+    gap::Gap,
+    mcp,
+    skill::Skill,
+};
 use crate::{
     base::{RelPath, Result, json::Object},
     bundle::{
-        load::{Plugin, component::Kind},
+        load::Plugin,
         project::{Layout, Project},
         tree::Tree,
     },
@@ -35,7 +43,8 @@ pub(crate) struct Servers {
 }
 
 pub(crate) fn part(project: &Project, plugin: &Plugin, target: Target) -> Result<Part> {
-    let (common, dialect) = (Common::new(project)?, dialect::of(target));
+    let common = Common::new(project)?;
+    let dialect = dialects::of(target);
     let in_project = dialect.in_project();
     let mut bundle = bundle(&common, plugin, target);
     match target {
@@ -47,14 +56,18 @@ pub(crate) fn part(project: &Project, plugin: &Plugin, target: Target) -> Result
         key,
         table: mcp::servers(&mut bundle, convert).unwrap_or_default(),
     });
-    for server in plugin.servers.all.iter().filter(|_| servers.is_none()) {
-        bundle.gap(&server.name, "MCP servers left out: the host reads none from a project");
+    if servers.is_none() {
+        for server in &plugin.servers.all {
+            bundle.gap(&server.name, "MCP servers left out: the host reads none from a project");
+        }
     }
     for hook in &plugin.hooks.all {
         bundle.gap(&hook.event, "hooks left out: they travel only in a plugin");
     }
     if target.support(Feature::Commands) == Support::Native && target != Target::Claude {
-        plugin.commands.iter().for_each(|it| bundle.gap(&it.path, "commands became skills"));
+        for command in &plugin.commands {
+            bundle.gap(&command.path, "commands became skills");
+        }
     }
     if target.support(Feature::HiddenSkills) == Support::AsCommand {
         for skill in plugin.skills.iter().filter(|skill| skill.is_hidden()) {
@@ -67,7 +80,8 @@ pub(crate) fn part(project: &Project, plugin: &Plugin, target: Target) -> Result
 
 /// In Codex's form, which hides a skill in both of the ways that hosts know.
 pub(crate) fn shared_skills(project: &Project, plugin: &Plugin) -> Result<Part> {
-    let (common, dialect) = (Common::new(project)?, dialect::of(Target::Codex));
+    let common = Common::new(project)?;
+    let dialect = dialects::of(Target::Codex);
     let mut bundle = bundle(&common, plugin, Target::Codex);
     let commands = plugin.commands.iter().map(|it| Skill::from_command(it, plugin));
     for skill in plugin.skills.iter().map(Skill::own).chain(commands) {
@@ -78,29 +92,29 @@ pub(crate) fn shared_skills(project: &Project, plugin: &Plugin) -> Result<Part> 
 }
 
 fn bundle<'a>(common: &'a Common, plugin: &'a Plugin, target: Target) -> Bundle<'a> {
-    let (base, folder) = (RelPath::default(), RelPath::default());
-    Bundle::new(
-        common,
-        plugin,
-        target,
-        Place { layout: Layout::Apart, base, own_folder: "", folder },
-    )
+    let place = Place {
+        layout: Layout::Apart,
+        base: RelPath::default(),
+        own_folder: "",
+        folder: RelPath::default(),
+    };
+    Bundle::new(common, plugin, target, place, dialects::of(target).manifest())
 }
 
 /// Claude's own form, in the usual folders, since a project has no manifest to name others.
 fn as_written(bundle: &mut Bundle) {
     let plugin = bundle.plugin;
     for it in plugin.components() {
-        let path = match it.kind {
-            Kind::Skill => format!("skills/{}/SKILL.md", it.id),
-            kind => format!("{}/{}.md", kind.folder(), it.id),
-        };
-        bundle.put_markdown(&path, it.document.fields.clone().into(), it.document.shared_body());
+        bundle.put_markdown(
+            &it.usual_path(),
+            it.document.fields.clone().into(),
+            it.document.shared_body(),
+        );
     }
     for skill in plugin.skills.iter().map(Skill::own) {
-        skill.assets(plugin).for_each(|(rest, file)| {
+        for (rest, file) in skill.assets(plugin) {
             bundle.put(&format!("{}/{rest}", skill.folder()), file.clone());
-        });
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Bundle;
+use super::bundle::Bundle;
 use crate::{
     base::json::{self, Object},
     bundle::load::mcp::{Server, Transport},

@@ -1,6 +1,6 @@
 //! From plugins to one file tree, with a part for each target.
 //!
-//! The capability table picks how each component travels. A [`Dialect`] holds what is particular
+//! The capability table picks how each component travels. A `Dialect` holds what is particular
 //! to one host's files.
 
 mod agent_plugins;
@@ -13,13 +13,18 @@ mod codex;
 mod copilot;
 mod cursor;
 mod dialect;
+mod dialects;
 mod files;
+mod fill;
+mod gap;
 mod gemini;
 mod hooks;
 pub(crate) mod in_project;
+mod listing;
 mod mcp;
 mod opencode;
 mod overrides;
+mod place;
 mod pool;
 mod sharing;
 mod skill;
@@ -27,23 +32,25 @@ mod variables;
 
 use rayon::prelude::*;
 
-pub(crate) use bundle::{Bundle, Gap};
-pub(crate) use catalogue::{by_name, catalogue_path};
-pub(crate) use skill::listing;
-
+use self::{
+    bundle::{Bundle, Common},
+    dialect::{Installable, Sharing},
+};
+pub(crate) use self::{
+    catalogue::catalogue_path, gap::Gap, listing::by_name, place::folder_of,
+    skill::listed as listed_skills,
+};
 use super::{
-    Build, Market, load::Plugin, lock, market::Shape, project::Layout, site::Site, tree::Tree,
+    lock,
+    market::{Build, Market, Shape},
+    project::Layout,
+    site::Site,
+    tree::Tree,
 };
 use crate::{
     base::{Finding, RelPath, Result, words::quote},
-    host::{
-        Target,
-        capability::{Feature, Support},
-    },
+    host::Target,
 };
-use bundle::{Common, Place};
-use dialect::{Dialect, InProject, Installable, ServerFile, Sharing};
-use skill::Skill;
 
 pub(crate) struct Rendered {
     /// The output folder, or in place the repository.
@@ -60,8 +67,15 @@ pub(crate) fn all(market: &Market) -> Result<Rendered> {
         .flat_map(|&target| market.builds.iter().map(move |build| (build, target)))
         .collect();
     let render = |&(build, target): &(&Build, Target)| {
-        let (files, mut gaps) = match place(market, build, target) {
-            Ok(place) => one(Bundle::new(&common, build.plugin_for(target), target, place))?,
+        let (files, mut gaps) = match place::of(market, build, target) {
+            Ok(place) => {
+                let dialect = dialects::of(target);
+                let plugin = build.plugin_for(target);
+                fill::whole(
+                    Bundle::new(&common, plugin, target, place, dialect.manifest()),
+                    dialect,
+                )?
+            }
             Err(what) => {
                 let item = build.plugin().manifest.id.clone();
                 return Ok((Tree::new(), vec![Gap { target, what, item }]));
@@ -69,7 +83,9 @@ pub(crate) fn all(market: &Market) -> Result<Rendered> {
         };
         if market.shape == Shape::Marketplace {
             let id = &build.plugin().manifest.id;
-            gaps.iter_mut().for_each(|gap| gap.item = format!("{id}: {}", gap.item));
+            for gap in &mut gaps {
+                gap.item = format!("{id}: {}", gap.item);
+            }
         }
         Ok((files, gaps))
     };
@@ -117,63 +133,29 @@ fn scope(market: &Market) -> Vec<RelPath> {
             scope.push(RelPath::known(target.name()));
             continue;
         }
-        for place in market.builds.iter().filter_map(|build| place(market, build, target).ok()) {
-            let own = Some(place.own_folder).filter(|folder| !folder.is_empty());
-            scope.extend(own.and_then(|folder| place.base.join(folder)));
+        for place in market.builds.iter().filter_map(|build| place::of(market, build, target).ok())
+        {
+            if !place.own_folder.is_empty() {
+                scope.extend(place.base.join(place.own_folder));
+            }
         }
     }
     scope
 }
 
-/// Where `build` goes for `target`, or why it goes nowhere.
-fn place(market: &Market, build: &Build, target: Target) -> std::result::Result<Place, String> {
-    let plugin = build.plugin_for(target);
-    if market.shape == Shape::Marketplace && !has_something_for(plugin, target) {
-        return Err("plugins left out: the host could use nothing of them".to_owned());
-    }
-    let (layout, folder) = (market.project.layout, build.folder());
-    if layout == Layout::InPlace {
-        let (base, own_folder) = sharing::in_place(market, build, target)?;
-        return Ok(Place { layout, base, own_folder, folder });
-    }
-    let base = match market.shape {
-        Shape::Plugin => RelPath::known(target.name()),
-        Shape::Marketplace => RelPath::known(&format!("{target}/{}", plugin.manifest.id)),
-    };
-    Ok(Place { layout, base, own_folder: "", folder })
-}
-
-fn has_something_for(plugin: &Plugin, target: Target) -> bool {
-    let held = [
-        (Feature::Skills, plugin.skills.len()),
-        (Feature::Commands, plugin.commands.len()),
-        (Feature::Agents, plugin.agents.len()),
-        (Feature::OtherRules, plugin.rules.len()),
-        (Feature::ClaudeHooks, plugin.hooks.all.len()),
-        (Feature::Mcp, plugin.servers.all.len()),
-    ];
-    let loads = |feature| !matches!(target.support(feature), Support::No | Support::ByHand);
-    target == Target::Claude || held.into_iter().any(|(feature, count)| count > 0 && loads(feature))
-}
-
-/// The folder of `build` for `target`, from the run's destination.
-pub(crate) fn folder_of(market: &Market, build: &Build, target: Target) -> Option<RelPath> {
-    place(market, build, target).ok().map(|place| place.base)
-}
-
 /// The targets that have a folder in the output.
 pub(crate) fn built_before(market: &Market) -> Vec<Target> {
-    let out = Some(&market.project.out).filter(|_| market.project.layout == Layout::Apart);
-    Target::ALL
-        .into_iter()
-        .filter(|it| out.is_some_and(|out| out.join(it.name()).is_dir()))
-        .collect()
+    let project = &market.project;
+    if project.layout == Layout::InPlace {
+        return Vec::new();
+    }
+    Target::ALL.into_iter().filter(|it| project.out.join(it.name()).is_dir()).collect()
 }
 
 /// The hosts that install only a repository's root, each with its bundle of a lone plugin.
 pub(crate) fn installed_from_root(market: &Market) -> Vec<(Target, RelPath)> {
     let [build] = &market.builds[..] else { return Vec::new() };
-    let needs_root = |it: &&Target| matches!(dialect::of(**it).sharing(), Sharing::AtRoot(_));
+    let needs_root = |it: &&Target| matches!(dialects::of(**it).sharing(), Sharing::AtRoot(_));
     market
         .targets
         .iter()
@@ -183,7 +165,7 @@ pub(crate) fn installed_from_root(market: &Market) -> Vec<(Target, RelPath)> {
 }
 
 pub(crate) fn manifest_path(target: Target) -> Option<&'static str> {
-    dialect::of(target).manifest()
+    dialects::of(target).manifest()
 }
 
 /// For the first plugin that `target` has a bundle of, in the folder `out`.
@@ -191,7 +173,7 @@ pub(crate) fn install_command(market: &Market, target: Target, out: &str) -> Opt
     let mut plugins = market.catalogue.local().zip(&market.builds);
     plugins.find_map(|((entry, _), build)| {
         let bundle = quote(&format!("{out}/{}", folder_of(market, build, target)?));
-        Some(dialect::of(target).install(&Installable {
+        Some(dialects::of(target).install(&Installable {
             market: &quote(&market.catalogue.name),
             name: &quote(&entry.name),
             id: &build.plugin().manifest.id,
@@ -199,42 +181,4 @@ pub(crate) fn install_command(market: &Market, target: Target, out: &str) -> Opt
             bundle: &bundle,
         }))
     })
-}
-
-fn one(mut bundle: Bundle) -> Result<(Tree, Vec<Gap>)> {
-    let (plugin, target) = (bundle.plugin, bundle.target);
-    let dialect = dialect::of(target);
-    components(&mut bundle, dialect);
-    for (path, rule) in &plugin.rules {
-        match bundle.config.support(target, rule.feature()) {
-            _ if !rule.reaches(target) => bundle.gap(path, "rules marked not portable left out"),
-            Support::AsSkill => dialect.skill(&mut bundle, Skill::from_rule(rule, path)),
-            _ => dialect.rule(&mut bundle, rule),
-        }
-    }
-    dialect.finish(&mut bundle)?;
-    files::carry(&mut bundle, dialect);
-    bundle.finish()
-}
-
-/// Skills, commands and agents.
-fn components(bundle: &mut Bundle, dialect: &dyn Dialect) {
-    let (plugin, target) = (bundle.plugin, bundle.target);
-    for skill in &plugin.skills {
-        dialect.skill(bundle, Skill::own(skill));
-    }
-    for command in &plugin.commands {
-        if target.support(Feature::Commands) == Support::AsSkill {
-            bundle.gap(&command.path, "commands became skills");
-            dialect.skill(bundle, Skill::from_command(command, plugin));
-        } else {
-            dialect.command(bundle, command);
-        }
-    }
-    for agent in &plugin.agents {
-        match target.support(Feature::Agents) {
-            Support::No => bundle.gap(&agent.path, "agents left out: the host has none"),
-            _ => dialect.agent(bundle, agent),
-        }
-    }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use globset::GlobMatcher;
 use serde_json::Value;
 
-use super::catalogue;
+use super::listing;
 use crate::{
     base::{
         Error, Finding, RelPath, Result, Text,
@@ -42,8 +42,11 @@ impl<'a> Overrides<'a> {
         for (&target, changes) in &project.config.overrides {
             for (key, what) in changes {
                 let key = key.trim_start_matches("./");
-                let glob = pattern::is_glob(key).then(|| pattern::parse(key)).transpose();
-                let glob = glob.map_err(|cause| fault(key, &cause))?.map(|it| it.compile_matcher());
+                let glob = if pattern::is_glob(key) {
+                    Some(pattern::parse(key).map_err(|cause| fault(key, &cause))?.compile_matcher())
+                } else {
+                    None
+                };
                 all.push(Change { target, key, glob, what, is_used: false.into() });
             }
         }
@@ -73,22 +76,37 @@ impl<'a> Overrides<'a> {
         target: Target,
         folder: &RelPath,
         path: &str,
+        file: File,
+    ) -> Result<Option<File>> {
+        let merge = |file: &File, keys: &Object| merged(path, file, keys);
+        self.apply(self.to(target, folder, path), file, merge)
+    }
+
+    /// The same for a marketplace file, whose `plugins` are a table by name to an override.
+    pub(super) fn applied_to_catalogue(
+        &self,
+        target: Target,
+        path: &str,
+        file: File,
+    ) -> Result<Option<File>> {
+        self.apply(self.to(target, &RelPath::default(), path), file, merged_catalogue)
+    }
+
+    fn apply<'c>(
+        &self,
+        changes: impl Iterator<Item = &'c Change<'c>>,
         mut file: File,
+        merge: impl Fn(&File, &Object) -> Result<File>,
     ) -> Result<Option<File>> {
         let mut is_kept = true;
-        for change in self.to(target, folder, path) {
+        for change in changes {
             change.is_used.store(true, Ordering::Relaxed);
             is_kept = !matches!(change.what, Override::Nothing);
             match change.what {
                 Override::Nothing => {}
                 Override::File(other) => file = read_file(&self.project.path(other)?)?,
                 Override::Keys(keys) => {
-                    let is_catalogue = catalogue::catalogue_path(target) == Some(path);
-                    file = if is_catalogue {
-                        merged_catalogue(&file, keys)?
-                    } else {
-                        merged(path, &file, keys).map_err(|it| fault(change.key, &it.brief()))?
-                    };
+                    file = merge(&file, keys).map_err(|it| fault(change.key, &it.brief()))?;
                 }
             }
         }
@@ -134,7 +152,7 @@ fn with_keys(mut value: Value, keys: &Object) -> Value {
 
 fn merged_catalogue(file: &File, keys: &Object) -> Result<File> {
     let list = Json::parse(Text::decode("", &file.bytes())?)?.value;
-    Ok(File::json(catalogue::as_list(with_keys(catalogue::by_name(list), keys))))
+    Ok(File::json(listing::as_list(with_keys(listing::by_name(list), keys))))
 }
 
 fn merged(path: &str, file: &File, keys: &Object) -> Result<File> {

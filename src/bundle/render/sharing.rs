@@ -1,67 +1,37 @@
-//! In place: which hosts can use the source's own folder, and how a manifest points into it.
+//! In place: which of the source's own files a host can read, and how a manifest points to them.
 
 use serde_json::{Value, json};
 
-use super::{Bundle, Sharing, dialect};
+use super::bundle::Bundle;
 use crate::{
     base::RelPath,
-    bundle::{
-        Build, Market,
-        load::{
-            component::{Component, Kind},
-            select::Reason,
-        },
+    bundle::load::{
+        component::{Component, Kind},
+        select::Reason,
     },
     host::Target,
 };
-
-/// The plugin's folder in the repository and the host's own folder in that, or else the way that
-/// works.
-pub(super) fn in_place(
-    market: &Market,
-    build: &Build,
-    target: Target,
-) -> Result<(RelPath, &'static str), String> {
-    let base = RelPath::between(&market.project.home, &build.dir).unwrap_or_default();
-    let is_alone = market.builds.iter().filter(|it| it.dir == build.dir).count() == 1;
-    let why = match dialect::of(target).sharing() {
-        Sharing::Anywhere(own) if is_alone || target == Target::Claude => return Ok((base, own)),
-        Sharing::AtRoot(own) if is_alone && base.is_empty() => return Ok((base, own)),
-        Sharing::Never => "the host cannot share a folder",
-        _ if !is_alone => "several plugins share one folder",
-        _ => "the host installs only a repository's root",
-    };
-    Err(format!("not built in place: {why}; {}", way_apart(target)))
-}
-
-pub(super) fn way_apart(target: Target) -> &'static str {
-    match dialect::of(target).sharing() {
-        Sharing::AtRoot(_) => {
-            "`build --out DIR` makes a bundle, and `release` a branch that installs"
-        }
-        _ => "`build --out DIR` makes a bundle",
-    }
-}
 
 impl Bundle<'_> {
     /// Whether the host could read the source's own file of `component`.
     pub(crate) fn may_share(&self, component: &Component) -> bool {
         let source = &self.plugin.source;
-        let file = source.files.get(&component.path).filter(|_| self.is_in_place());
-        let own_path = match component.kind {
-            Kind::Skill => format!("skills/{}/SKILL.md", component.id),
-            kind => format!("{}/{}.md", kind.folder(), component.id),
-        };
-        let needs_name = self.target == Target::Opencode && !component.is_hidden();
-        let is_named = component.document.string("name") == Some(&component.id);
+        let document = &component.document;
+        if !self.is_in_place() {
+            return false;
+        }
+        let Some(file) = source.files.get(&component.path) else { return false };
         // Only Claude reads a file with a byte-order mark, loose YAML or no description.
-        file.is_some_and(|file| file.bytes().starts_with(b"---"))
-            && component.document.repairs.is_empty()
-            && component.document.string("description").is_some()
-            && (component.kind != Kind::Skill || component.path.ends_with("/SKILL.md"))
-            && (component.kind != Kind::Skill || !needs_name || is_named)
-            && !source.made.contains(&component.path)
-            && self.changes_to(&own_path).next().is_none()
+        let is_strict = file.bytes().starts_with(b"---")
+            && document.repairs.is_empty()
+            && document.string("description").is_some();
+        let needs_name = self.target == Target::Opencode && !component.is_hidden();
+        let is_named = document.string("name") == Some(&component.id);
+        let is_found = component.kind != Kind::Skill
+            || component.path.ends_with("/SKILL.md") && (is_named || !needs_name);
+        let is_as_written = !source.made.contains(&component.path)
+            && self.changes_to(&component.usual_path()).next().is_none();
+        is_strict && is_found && is_as_written
     }
 
     /// What a manifest says of the hooks or servers that [`Self::put`] may have put at `path`. With
@@ -80,7 +50,8 @@ impl Bundle<'_> {
         if !self.is_in_place() {
             return Value::Null;
         }
-        let (usual, source) = (kind.folder(), &self.plugin.source);
+        let usual = kind.folder();
+        let source = &self.plugin.source;
         let place =
             |it: &Component| if kind == Kind::Skill { it.path.parent() } else { it.path.clone() };
         let shared: Vec<_> =

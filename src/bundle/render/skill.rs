@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Bundle, variables};
+use super::{bundle::Bundle, variables};
 use crate::{
     base::{RelPath, frontmatter::Document},
     bundle::{
@@ -33,15 +33,18 @@ pub(crate) struct Skill<'a> {
 }
 
 /// Everything that `target` will list as a skill.
-pub(crate) fn listing<'p>(plugin: &'p Plugin, config: &Config, target: Target) -> Vec<Skill<'p>> {
+pub(crate) fn listed<'p>(plugin: &'p Plugin, config: &Config, target: Target) -> Vec<Skill<'p>> {
     let as_skills = |feature| config.support(target, feature) == Support::AsSkill;
-    let commands = plugin.commands.iter().filter(|_| as_skills(Feature::Commands));
-    let rules =
-        plugin.rules.iter().filter(|(_, rule)| as_skills(rule.feature()) && rule.reaches(target));
-    (plugin.skills.iter().map(Skill::own))
-        .chain(commands.map(|command| Skill::from_command(command, plugin)))
-        .chain(rules.map(|(path, rule)| Skill::from_rule(rule, path)))
-        .collect()
+    let mut skills: Vec<_> = plugin.skills.iter().map(Skill::own).collect();
+    if as_skills(Feature::Commands) {
+        skills.extend(plugin.commands.iter().map(|command| Skill::from_command(command, plugin)));
+    }
+    for (path, rule) in &plugin.rules {
+        if as_skills(rule.feature()) && rule.reaches(target) {
+            skills.push(Skill::from_rule(rule, path));
+        }
+    }
+    skills
 }
 
 impl<'a> Skill<'a> {
@@ -62,7 +65,8 @@ impl<'a> Skill<'a> {
     }
 
     pub(crate) fn from_rule(rule: &'a Rule, path: &'a RelPath) -> Self {
-        let (id, description) = (format!("rule-{}", rule.name), rule.summary());
+        let id = format!("rule-{}", rule.name);
+        let description = rule.summary();
         Self { id, description, path, document: &rule.document, component: None }
     }
 
@@ -84,7 +88,8 @@ impl<'a> Skill<'a> {
         plugin: &'p Plugin,
     ) -> impl Iterator<Item = (&'p str, &'p File)> + use<'p> {
         let home = self.path.parent();
-        let files = self.own_component().map(|_| plugin.source.inside(&home)).into_iter().flatten();
+        let has_folder = self.own_component().is_some();
+        let files = has_folder.then(|| plugin.source.inside(&home)).into_iter().flatten();
         let others = files.filter(|(path, _)| !plugin.parsed.contains(*path));
         others.filter_map(move |(path, file)| Some((path.inside(&home)?, file)))
     }
@@ -92,8 +97,9 @@ impl<'a> Skill<'a> {
     /// Writes SKILL.md and the skill's assets. `settings` is a file that this host wants among
     /// them, with its path.
     pub(crate) fn write(&self, bundle: &mut Bundle<'a>, settings: Option<(&str, File)>) {
-        let (fields, folder) = (self.fields(bundle), self.folder());
-        let at_home = self.own_component().filter(|_| bundle.is_in_place());
+        let fields = self.fields(bundle);
+        let folder = self.folder();
+        let at_home = if bundle.is_in_place() { self.own_component() } else { None };
         // Its paths start from here.
         let home =
             at_home.map_or_else(|| bundle.place_of(&folder), |it| it.path.parent().to_string());
@@ -108,13 +114,16 @@ impl<'a> Skill<'a> {
                 replaced.zip(settings.as_ref()).is_none_or(|(old, new)| *old.1 == new.1);
             if keeps_assets && *body == *self.document.body() && bundle.may_share(component) {
                 bundle.shared.push(component);
-                if let Some((name, file)) = settings.filter(|_| replaced.is_none()) {
+                if let Some((name, file)) = settings
+                    && replaced.is_none()
+                {
                     bundle.put_fixed(&format!("{home}/{name}"), file);
                 }
                 return;
             }
             let up = variables::way_up(&bundle.place_of(&folder));
-            body = format!("This skill's folder is `{up}/{home}`, seen from this file. Its paths start there.\n\n{}", &*body).into();
+            let note = format!("This skill's folder is `{up}/{home}`, seen from this file.");
+            body = format!("{note} Its paths start there.\n\n{}", &*body).into();
         } else {
             for (rest, file) in assets.iter().filter(|it| replaced.is_none_or(|old| old.0 != it.0))
             {

@@ -1,6 +1,6 @@
 //! Claude's placeholders in Markdown bodies, on hosts that have others or none.
 
-use super::Bundle;
+use super::bundle::Bundle;
 use crate::{
     base::{RelPath, frontmatter::Body},
     bundle::load::{component::Component, hooks::PLUGIN_ROOT, source::Source},
@@ -87,7 +87,8 @@ pub(super) fn report_unexpanded(bundle: &mut Bundle, path: &RelPath, body: &str)
 /// opens with `!`.
 fn runs_commands(body: &str) -> bool {
     body.match_indices('!').any(|(at, _)| {
-        let (before, after) = (&body[..at], &body[at + 1..]);
+        let before = &body[..at];
+        let after = &body[at + 1..];
         let starts_word = before.chars().next_back().is_none_or(char::is_whitespace);
         starts_word && after.starts_with('`') || before.ends_with("```")
     })

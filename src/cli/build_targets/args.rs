@@ -7,9 +7,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::{
     base::{Result, words::quote},
     bundle::{
-        Market,
         bump::Step,
-        project::{Layout, Project, Wish},
+        market::Market,
+        project::{Given, Layout, Project},
         site::Overwrite,
     },
     host::Target,
@@ -182,12 +182,12 @@ pub(crate) enum Format {
 }
 
 impl SourceArg {
-    fn wish(&self) -> Wish<'_> {
-        Wish { source: self.source.as_deref(), ..Wish::default() }
+    fn given(&self) -> Given<'_> {
+        Given { source: self.source.as_deref(), ..Given::default() }
     }
 
     pub(crate) fn project(&self) -> Result<Project> {
-        Project::locate(Wish { layout: Some(Layout::Apart), ..self.wish() })
+        Project::locate(Given { layout: Some(Layout::Apart), ..self.given() })
     }
 
     pub(crate) fn load(&self) -> Result<Market> {
@@ -198,7 +198,7 @@ impl SourceArg {
 impl Selection {
     pub(crate) fn project(&self) -> Result<Project> {
         let layout = self.in_place.then_some(Layout::InPlace);
-        Project::locate(Wish { out: self.out.as_deref(), layout, ..self.source.wish() })
+        Project::locate(Given { out: self.out.as_deref(), layout, ..self.source.given() })
     }
 
     pub(crate) fn load(&self) -> Result<Market> {

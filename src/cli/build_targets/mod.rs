@@ -13,14 +13,16 @@ use report::Built;
 
 use super::output::{Exit, finish, say, warn};
 use crate::{
-    base::{Error, RelPath, Result, fs, words},
+    base::{Error, Finding, RelPath, Result, fs, words},
     bundle::{
-        Build, Market,
         bump::{self, Step},
+        edit::Edit,
         export,
-        gates::{self, Edit, Gate, Goal, mirrors::Confirmed},
-        hand_kept::{self, HandKept},
-        lint,
+        gates::{self, mirrors::Confirmed},
+        goal::{self, Goal},
+        hand_kept, lint,
+        market::{Build, Market},
+        outcome::Gate,
         package::{self, Executables},
         project::Layout,
         publish,
@@ -50,7 +52,7 @@ pub fn main() -> ExitCode {
         Command::Lint { selection, strict, fix, style } => {
             let market = if fix { mend(&selection) } else { selection.load() };
             market.map(|market| {
-                let findings: Vec<_> = market.findings().cloned().collect();
+                let findings = lint::findings(&market);
                 report::findings(&findings, style.format());
                 Exit::fine_if(!findings.iter().any(|finding| strict || finding.is_error()))
             })
@@ -84,51 +86,52 @@ fn watch(selection: &Selection, once: impl Fn() -> Result<Exit>) -> Result<Exit>
     }
 }
 
-/// Prints the lint's errors, if there are any, and refuses to go on.
-fn buildable(market: Market) -> Result<Market> {
-    let errors: Vec<_> = market.findings().filter(|finding| finding.is_error()).collect();
+/// The lint's warnings. If it has errors, this prints them and refuses to go on.
+fn refuse_errors(market: &Market) -> Result<Vec<Finding>> {
+    let (errors, warnings): (Vec<_>, _) =
+        lint::findings(market).into_iter().partition(Finding::is_error);
+    if errors.is_empty() {
+        return Ok(warnings);
+    }
     for error in &errors {
         warn(format!("{error}\n"));
     }
-    match errors.len() {
-        0 => Ok(market),
-        n => Err(Error::refused(format!(
-            "the source has {}; nothing was written",
-            words::count(n, "error")
-        ))),
-    }
+    let errors = words::count(errors.len(), "error");
+    Err(Error::refused(format!("the source has {errors}; nothing was written")))
 }
 
 /// Writes everything that `check` compares.
 fn write(selection: &Selection, overwrite: Overwrite) -> Result<Built> {
-    let render = || -> Result<(Market, Rendered, Vec<HandKept>)> {
-        let market = buildable(selection.load()?)?;
-        let rendered = render::all(&market)?;
-        let by_hand = hand_kept::find(&market, &rendered.site)?;
-        Ok((market, rendered, by_hand))
-    };
-    let pass = || -> Result<(Built, Vec<String>)> {
-        let (mut market, mut rendered, mut by_hand) = render()?;
-        if market.project.layout == Layout::InPlace && !by_hand.is_empty() {
-            let config = hand_kept::take_over(&market, &rendered.site, &by_hand)?;
-            report::taken_over(&by_hand, config.as_deref());
-            (market, rendered, by_hand) = render()?;
-        }
-        let Rendered { site, gaps, findings } = rendered;
-        let goals = gates::goals(&market, site)?;
-        let reached = gates::reach(&goals, overwrite, &selection.command(&market, "build"))?;
-        let unread = by_hand.iter().filter_map(HandKept::not_carried);
-        let warnings = market.findings().cloned().chain(findings).chain(unread).collect();
-        Ok((Built { market, gaps, warnings, changed: reached.changed }, reached.strays))
-    };
-    let (mut built, strays) = pass()?;
+    let mut built = write_once(selection, overwrite)?;
     let project = &built.market.project;
     // A plugin at its repository's root ships the docs that this run has just edited.
     if built.changed > 0 && project.source == project.root && project.config_file.is_some() {
-        built.changed += pass()?.0.changed;
+        built.changed += write_once(selection, overwrite)?.changed;
     }
-    report::strays(&strays);
+    report::strays(&built.strays);
     Ok(built)
+}
+
+fn write_once(selection: &Selection, overwrite: Overwrite) -> Result<Built> {
+    let render = || -> Result<_> {
+        let market = selection.load()?;
+        let warnings = refuse_errors(&market)?;
+        let rendered = render::all(&market)?;
+        let by_hand = hand_kept::find(&market, &rendered.site)?;
+        Ok((market, warnings, rendered, by_hand))
+    };
+    let (mut market, mut warnings, mut rendered, mut by_hand) = render()?;
+    if market.project.layout == Layout::InPlace && !by_hand.is_empty() {
+        let config = hand_kept::take_over(&market, &rendered.site, &by_hand)?;
+        report::taken_over(&by_hand, config.as_deref());
+        (market, warnings, rendered, by_hand) = render()?;
+    }
+    let Rendered { site, gaps, findings } = rendered;
+    let goals = gates::goals(&market, site)?;
+    let reached = goal::reach(&goals, overwrite, &selection.command(&market, "build"))?;
+    warnings.extend(findings);
+    warnings.extend(by_hand.iter().filter_map(|it| it.not_carried()));
+    Ok(Built { market, gaps, warnings, changed: reached.changed, strays: reached.strays })
 }
 
 fn build(args: &BuildArgs) -> Result<Exit> {
@@ -144,7 +147,8 @@ fn build(args: &BuildArgs) -> Result<Exit> {
 /// Returns what it loaded too, for the caller to free.
 fn check(selection: &Selection, format: Format) -> Result<(Exit, (Market, Vec<Goal>))> {
     let market = selection.load()?;
-    let errors: Vec<_> = market.findings().filter(|finding| finding.is_error()).cloned().collect();
+    let mut errors = lint::findings(&market);
+    errors.retain(Finding::is_error);
     if !errors.is_empty() {
         report::findings(&errors, format);
         return Ok((Exit::Findings, (market, Vec::new())));
@@ -164,7 +168,7 @@ fn mend(selection: &Selection) -> Result<Market> {
     const MOST_PASSES: usize = 4;
     let mut market = selection.load()?;
     for _ in 0..MOST_PASSES {
-        let mended = lint::fix::apply(&market)?;
+        let mended = lint::fix::apply(&market.project, &lint::findings(&market))?;
         if mended.is_empty() {
             break;
         }
@@ -181,7 +185,8 @@ fn export(args: &ExportArgs) -> Result<Exit> {
         ([], []) => knowledge::export::usual_targets(),
         ([], chosen) | (chosen, _) => chosen.to_vec(),
     };
-    let market = buildable(Market::load(project, &targets)?)?;
+    let market = Market::load(project, &targets)?;
+    refuse_errors(&market)?;
     let build = market.single("`export`")?;
     let overwrite = args.force.overwrite();
     let (goal, gaps) = export::goal(build, &args.into, &market.targets, overwrite)?;
@@ -189,7 +194,7 @@ fn export(args: &ExportArgs) -> Result<Exit> {
     if args.check {
         return Ok(report::outcomes(&[goal.check(&command)?], args.style.format()));
     }
-    let changed = gates::reach(&[goal], overwrite, &command)?.changed;
+    let changed = goal::reach(&[goal], overwrite, &command)?.changed;
     report::export(build, gaps, &args.into, changed);
     Ok(Exit::Fine)
 }
@@ -199,7 +204,8 @@ fn packaged(
     selection: &Selection,
     executable: Option<&Path>,
 ) -> Result<(Market, Site, Executables)> {
-    let market = buildable(selection.load_apart()?)?;
+    let market = selection.load_apart()?;
+    refuse_errors(&market)?;
     let dist = match &selection.out {
         Some(out) => out.clone(),
         None => market.project.path(&RelPath::known("dist"))?,
@@ -231,7 +237,7 @@ fn package(selection: &Selection, executable: Option<&Path>, overwrite: Overwrit
         .project
         .source_command(&format!("package --out {}", words::quote(&fs::shown(&dist))));
     let goal = Goal { gate: Gate::Generated, sites: vec![site], edits: Vec::new() };
-    report::strays(&gates::reach(&[goal], overwrite, &command)?.strays);
+    report::strays(&goal::reach(&[goal], overwrite, &command)?.strays);
     report::install(&market, &dist);
     Ok(Exit::Fine)
 }

@@ -8,10 +8,10 @@ use super::args::Format;
 use crate::{
     base::{Finding, RelPath, Text, fs, sarif, words},
     bundle::{
-        Build, Market,
-        gates::{Failure, Outcome},
         hand_kept::HandKept,
         load::select::Reason,
+        market::{Build, Market},
+        outcome::{Failure, Outcome},
         project::Layout,
         render::{self, Gap},
     },
@@ -30,6 +30,8 @@ pub(super) struct Built {
     pub warnings: Vec<Finding>,
     /// How many files were written or removed.
     pub changed: usize,
+    /// Other people's files inside a bundle.
+    pub strays: Vec<String>,
 }
 
 pub(super) fn findings(findings: &[Finding], format: Format) {
@@ -98,7 +100,9 @@ fn outcome(Outcome { gate, failures }: &Outcome) {
     say(format!("{}: FAILED", gate.name()));
     for Failure { path, problem, diff, .. } in failures.iter().take(MOST) {
         say(format!("  {path}: {problem}"));
-        diff.iter().flat_map(|diff| diff.lines()).for_each(|line| say(format!("    {line}")));
+        for line in diff.as_deref().unwrap_or_default().lines() {
+            say(format!("    {line}"));
+        }
     }
     if failures.len() > MOST {
         say(format!("  … and {} more; --json lists all", failures.len() - MOST));
@@ -114,8 +118,10 @@ fn outcome(Outcome { gate, failures }: &Outcome) {
 }
 
 /// `lint` is the command that shows every warning.
-pub(super) fn build(Built { market, gaps, warnings, changed }: &Built, lint: &str) {
-    warnings.iter().take(MOST).for_each(|finding| warn(format!("{finding}\n")));
+pub(super) fn build(Built { market, gaps, warnings, changed, .. }: &Built, lint: &str) {
+    for finding in warnings.iter().take(MOST) {
+        warn(format!("{finding}\n"));
+    }
     if warnings.len() > MOST {
         warn(format!("… and {} more warnings: {lint}\n", warnings.len() - MOST));
     }
@@ -224,7 +230,7 @@ fn gap_table(gaps: &[Gap]) -> String {
     words::columns(&rows)
 }
 
-pub(super) fn build_json(Built { market, gaps, warnings, changed }: &Built) {
+pub(super) fn build_json(Built { market, gaps, warnings, changed, .. }: &Built) {
     let left_out: Vec<_> = left_out(market)
         .into_iter()
         .map(|(path, why)| json!({ "path": path, "why": why }))

@@ -71,8 +71,8 @@ pub(super) struct Run {
     #[arg(long)]
     commit: bool,
     /// Only show the order of the tasks.
-    #[arg(long)]
-    dry_run: bool,
+    #[arg(long = "dry-run")]
+    is_dry: bool,
     /// Passed on to the engine, such as its permission flags.
     #[arg(last = true)]
     arguments: Vec<String>,
@@ -131,7 +131,7 @@ pub(super) fn ask(space: &Workspace, args: Ask) -> Result<Exit> {
 pub(super) fn run(space: &Workspace, args: Run) -> Result<Exit> {
     let plan = Plan::open(space, &args.plan)?;
     let jobs = args.jobs.get();
-    if args.dry_run {
+    if args.is_dry {
         let waves = order::rehearse(&plan, jobs, args.max_tasks.unwrap_or(usize::MAX));
         for (number, wave) in (1..).zip(waves) {
             let ids: Vec<_> = wave.iter().map(|task| &*task.id).collect();

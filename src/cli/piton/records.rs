@@ -1,5 +1,7 @@
 //! Reading plans, and adding to their records.
 
+use std::cell::RefCell;
+
 use clap::Subcommand;
 use serde_json::json;
 
@@ -177,7 +179,7 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
             let changed =
                 base.map(|it| git.changed_since(Some(&git.merge_base(&it)?))).transpose()?;
             let findings: Vec<_> = watching(|watcher| {
-                let rerun = rerun.then(|| Rerun { watcher, changed, known: Default::default() });
+                let rerun = rerun.then(|| Rerun { watcher, changed, known: RefCell::default() });
                 let found = ids.iter().map(|id| Plan::open(space, id)?.validate(rerun.as_ref()));
                 found.flat_map(|it| it.unwrap_or_else(|error| vec![*error.finding])).collect()
             });

@@ -4,7 +4,7 @@ use std::{env, fs as disk, path::Path};
 
 use serde_json::{Value, json};
 
-use super::{Engine, Errand, in_read_only_session, read_only};
+use super::{Engine, Invocation, in_read_only_session, read_only};
 use crate::{
     base::{Digest, fs, log, words::quote},
     host::{ENGINE_MARKER, Host},
@@ -31,8 +31,8 @@ impl Engine {
     }
 
     /// With a command line as each handler. `timeout` is in the client's own unit.
-    pub(in crate::host) fn shell_hooks(self, errand: &Errand, timeout: u32) -> Value {
-        let piton = quote(&errand.piton.to_string_lossy());
+    pub(in crate::host) fn shell_hooks(self, invocation: &Invocation, timeout: u32) -> Value {
+        let piton = quote(&invocation.piton.to_string_lossy());
         self.hooks_running(&piton, timeout)
     }
 
@@ -53,7 +53,8 @@ pub(super) fn have_fired(scratch: &Path) -> bool {
 /// calls Piton twice for some events.
 pub(crate) fn is_hooks_turn(host: Host, registrar: Registrar, name: &str, payload: &Value) -> bool {
     let Some(scratch) = env::var_os(ENGINE_MARKER) else { return true };
-    let (scratch, Some(engine)) = (Path::new(&scratch), Engine::of(host)) else { return true };
+    let Some(engine) = Engine::of(host) else { return true };
+    let scratch = Path::new(&scratch);
     if !scratch.is_absolute() || !is_guarded(scratch, registrar, host.client().session(payload)) {
         return true;
     }
@@ -78,7 +79,8 @@ pub(crate) fn engine_objection(host: Host, name: &str, payload: &Value) -> Optio
 /// Whether `session` has the runner's hooks. The first session to call is the one that
 /// Piton started. A client that its agent starts inherits the variables, but not the hooks.
 fn is_guarded(scratch: &Path, registrar: Registrar, session: Option<&str>) -> bool {
-    let (all, id) = (scratch.join(GUARDED), Digest::of(session.unwrap_or_default()));
+    let all = scratch.join(GUARDED);
+    let id = Digest::of(session.unwrap_or_default());
     let known = fs::names_in(&all).unwrap_or_default();
     let is_guarded =
         registrar == Registrar::Runner || known.is_empty() || known.contains(&id.to_string());

@@ -26,7 +26,7 @@ pub(super) struct Headless {
     pub counts_money: bool,
     pub counts_tokens: bool,
     /// The client reads its prompt from standard input.
-    pub command: fn(&Errand) -> Result<Command>,
+    pub command: fn(&Invocation) -> Result<Command>,
     /// Takes in one of the JSON events that it prints.
     pub read: fn(&Value, &mut Reply),
     /// Whether this event comes after the point at which it runs the hooks for a session's start.
@@ -57,7 +57,7 @@ pub enum Access {
 }
 
 /// One session that is about to start.
-pub struct Errand<'a> {
+pub struct Invocation<'a> {
     pub program: &'a Path,
     /// The user's own.
     pub arguments: &'a [String],
@@ -75,7 +75,7 @@ pub struct Errand<'a> {
     pub piton: &'a Path,
 }
 
-impl Errand<'_> {
+impl Invocation<'_> {
     /// The user's arguments, and the model as every client takes it.
     pub(super) fn options(&self) -> Vec<String> {
         self.arguments.iter().cloned().chain(self.model.map(|it| format!("--model={it}"))).collect()
@@ -102,7 +102,7 @@ impl Engine {
     pub const USUAL: Self = Self(Host::USUAL);
 
     pub fn of(host: Host) -> Option<Self> {
-        host.profile().headless.map(|_| Self(host))
+        host.profile().headless.is_some().then_some(Self(host))
     }
 
     fn headless(self) -> &'static Headless {
@@ -131,17 +131,17 @@ impl Engine {
     }
 
     /// It reads its prompt from standard input.
-    pub fn command(self, errand: &Errand) -> Result<Command> {
-        (self.headless().command)(errand)
+    pub fn command(self, invocation: &Invocation) -> Result<Command> {
+        (self.headless().command)(invocation)
     }
 
     /// Whether the session that has printed `output` so far is under way without Piton's hooks.
     /// A client has more ways to switch hooks off than can be read from its settings.
-    pub fn is_unguarded(self, errand: &Errand, output: impl FnOnce() -> String) -> bool {
+    pub fn is_unguarded(self, invocation: &Invocation, output: impl FnOnce() -> String) -> bool {
         // A hook may fire while the output is read, so the second look decides.
-        !hooks::have_fired(errand.scratch)
+        !hooks::have_fired(invocation.scratch)
             && self.has_begun(&output())
-            && !hooks::have_fired(errand.scratch)
+            && !hooks::have_fired(invocation.scratch)
     }
 
     pub(super) fn cannot_be_guarded(self, cause: impl fmt::Display) -> Error {

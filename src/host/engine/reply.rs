@@ -49,7 +49,9 @@ impl Engine {
     pub fn read(self, output: &str) -> Reply {
         let read = self.headless().read;
         let mut reply = Reply::default();
-        events(output).for_each(|event| read(&event, &mut reply));
+        for event in events(output) {
+            read(&event, &mut reply);
+        }
         reply
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{Carried, NO_EVENT, NO_TOOL, Why, any_of, handler};
+use super::carried::{Carried, NO_EVENT, NO_TOOL, Why, any_of, handler};
 use crate::{
     base::{
         RelPath,
@@ -13,7 +13,10 @@ use crate::{
     bundle::{
         config::HostPolicy,
         load::hooks::{Hook, PLUGIN_ROOT},
-        render::{Bundle, bundle::extend_unique, variables::way_up},
+        render::{
+            bundle::{Bundle, extend_unique},
+            variables::way_up,
+        },
         tree::File,
     },
     host::{
@@ -74,7 +77,8 @@ pub(super) fn put(bundle: &mut Bundle, scripts: &[&Hook]) -> Vec<Carried> {
     if scripts.is_empty() {
         return Vec::new();
     }
-    let (plugin, policy) = (bundle.plugin, bundle.policy);
+    let plugin = bundle.plugin;
+    let policy = bundle.policy;
     let mut by_event: BTreeMap<&str, Vec<&Hook>> = BTreeMap::new();
     for hook in scripts {
         for event in policy.adapted_events(&hook.event) {
@@ -146,7 +150,7 @@ fn start(bundle: &Bundle, event: &str, hooks: &[&Hook]) -> Carried {
         tools.dedup();
         any_of(&tools)
     });
-    let handler = handler(policy, command, Some(longest + margin));
+    let handler = handler(policy, &command, Some(longest + margin));
     Carried { event: event.to_owned(), matcher, handler }
 }
 
@@ -156,7 +160,8 @@ fn tools_of<'p>(policy: &'p HostPolicy, hook: &Hook) -> Option<Vec<&'p str>> {
     if names.iter().any(|name| name.starts_with("mcp__")) {
         return None;
     }
-    let (known, mut tools) = (policy.adapted_tools(), Vec::new());
+    let known = policy.adapted_tools();
+    let mut tools = Vec::new();
     for name in names {
         extend_unique(&mut tools, known.get(name).copied().unwrap_or_default());
     }

@@ -1,19 +1,20 @@
 //! Hooks for a host other than Claude: its events, tools, units and variables.
 
 mod adapter;
+mod carried;
 
 use serde_json::{Value, json};
 
-pub(super) use adapter::ADAPTER;
+pub(super) use self::{adapter::ADAPTER, carried::Carried};
 
-use super::{Bundle, bundle::extend_unique};
+use self::carried::{NO_EVENT, NO_TOOL, Why, any_of, handler};
+use super::bundle::{Bundle, extend_unique};
 use crate::{
     base::{
         RelPath,
         json::{self, Object},
     },
     bundle::{
-        config::{HostPolicy, TimeUnit},
         load::hooks::{Hook, PLUGIN_ROOT},
         tree::File,
     },
@@ -24,36 +25,18 @@ use crate::{
     knowledge::rules,
 };
 
-/// Why a hook cannot be carried.
-type Why = &'static str;
-
-const NO_EVENT: Why = "the host has no such event";
-const NO_TOOL: Why = "the host has none of their tools";
-
-/// A hook in the host's terms.
-pub(super) struct Carried {
-    pub event: String,
-    pub matcher: Option<String>,
-    pub handler: Object,
-}
-
 /// The hooks that this host can run. The others are reported.
 pub(super) fn translate(bundle: &mut Bundle) -> Vec<Carried> {
-    let (mut carried, mut scripts) = (Vec::new(), Vec::new());
+    let mut carried = Vec::new();
+    let mut scripts = Vec::new();
     if bundle.is_overridden("hooks") {
         return carried;
     }
     for hook in &bundle.plugin.hooks.all {
-        let taken = match bundle.config.launcher_path().filter(|launcher| hook.calls(launcher)) {
-            Some(_) if bundle.target == Target::Opencode => {
-                // It starts no hook itself, so the adapter starts the executable too.
-                bundle.policy.events.get(&hook.event).ok_or(NO_EVENT).map(|_| scripts.push(hook))
-            }
-            Some(launcher) => of_executable(bundle, hook, &launcher).map(|it| carried.push(it)),
-            None => adapter::admit(bundle, hook).map(|()| scripts.push(hook)),
-        };
-        if let Err(why) = taken {
-            bundle.gap(&hook.event, format!("hooks left out: {why}"));
+        match route(bundle, hook) {
+            Ok(Route::Direct(hook)) => carried.push(hook),
+            Ok(Route::Adapted) => scripts.push(hook),
+            Err(why) => bundle.gap(&hook.event, format!("hooks left out: {why}")),
         }
     }
     carried.extend(adapter::put(bundle, &scripts));
@@ -61,16 +44,36 @@ pub(super) fn translate(bundle: &mut Bundle) -> Vec<Carried> {
     carried
 }
 
+enum Route {
+    Direct(Carried),
+    Adapted,
+}
+
+fn route(bundle: &mut Bundle, hook: &Hook) -> Result<Route, Why> {
+    let Some(launcher) = bundle.config.launcher_path().filter(|it| hook.calls(it)) else {
+        adapter::admit(bundle, hook)?;
+        return Ok(Route::Adapted);
+    };
+    if bundle.target != Target::Opencode {
+        return of_executable(bundle, hook, &launcher).map(Route::Direct);
+    }
+    // It starts no hook itself, so the adapter starts the executable too.
+    if bundle.policy.events.contains_key(&hook.event) { Ok(Route::Adapted) } else { Err(NO_EVENT) }
+}
+
 /// The plugin's executable speaks the host's format itself.
 fn of_executable(bundle: &mut Bundle, hook: &Hook, launcher: &RelPath) -> Result<Carried, Why> {
-    let (target, policy) = (bundle.target, bundle.policy);
-    let (Some(root), true) = (&policy.plugin_root, runs_executable(bundle)) else {
-        return Err("the executable does not speak the host's format");
+    let target = bundle.target;
+    let policy = bundle.policy;
+    let root = match &policy.plugin_root {
+        Some(root) if runs_executable(bundle) => root,
+        _ => return Err("the executable does not speak the host's format"),
     };
     let event = policy.events.get(&hook.event).ok_or(NO_EVENT)?.clone();
     let matcher = match hook.matched_tools() {
         Some(names) => {
-            let (told, mut tools) = (policy.adapted_tools(), Vec::new());
+            let told = policy.adapted_tools();
+            let mut tools = Vec::new();
             for known in names.iter().filter_map(|name| told.get(*name).copied()) {
                 extend_unique(&mut tools, known);
             }
@@ -90,7 +93,7 @@ fn of_executable(bundle: &mut Bundle, hook: &Hook, launcher: &RelPath) -> Result
     if target == Target::Antigravity {
         command = format!("{command} {event}");
     }
-    let mut handler = handler(policy, command.clone(), hook.timeout());
+    let mut handler = handler(policy, &command, hook.timeout());
     // Any status but 0 denies the tool, and PowerShell takes a quoted path for mere text.
     if target == Target::Copilot {
         handler.insert("command".into(), format!("{command}; exit 0").into());
@@ -113,18 +116,6 @@ fn runs_executable(bundle: &Bundle) -> bool {
         && bundle.target.support(Feature::ExecutableHooks) != Support::No
 }
 
-fn any_of(tools: &[&str]) -> String {
-    format!("^({})$", tools.join("|"))
-}
-
-fn handler(policy: &HostPolicy, command: String, seconds: Option<f64>) -> Object {
-    let timeout = seconds.map(|seconds| match policy.timeout_unit {
-        TimeUnit::Seconds => seconds.ceil() as u64,
-        TimeUnit::Milliseconds => (seconds * 1000.0).ceil() as u64,
-    });
-    json::compact(json!({ "type": "command", "command": command, "timeout": timeout }))
-}
-
 /// Hooks that print the always-on rules, for a host that loads no rules from a plugin. A plugin's
 /// executable does that itself.
 pub(super) fn for_rules(bundle: &mut Bundle) -> Vec<Carried> {
@@ -144,7 +135,11 @@ pub(super) fn for_rules(bundle: &mut Bundle) -> Vec<Carried> {
         let command = format!("cat \"{PLUGIN_ROOT}/{}\"", bundle.place_of(&path));
         // A resumed session still holds them.
         let matcher = (event == "SessionStart").then(|| "startup|clear|compact".to_owned());
-        Carried { event: event.to_owned(), matcher, handler: handler(bundle.policy, command, None) }
+        Carried {
+            event: event.to_owned(),
+            matcher,
+            handler: handler(bundle.policy, &command, None),
+        }
     };
     ["SessionStart", "SubagentStart"].map(hook).into()
 }

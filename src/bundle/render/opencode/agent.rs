@@ -2,10 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::Bundle;
 use crate::{
     base::json::Object,
-    bundle::load::{component::Component, tools::Access},
+    bundle::{
+        load::{component::Component, tools::Access},
+        render::bundle::Bundle,
+    },
 };
 
 /// The host's tools. Those in one row share the first one's permission.
@@ -26,10 +28,12 @@ const TOOLS: [&[&str]; 13] = [
 ];
 
 pub(super) fn fields(bundle: &mut Bundle, agent: &Component) -> Value {
-    let turns = agent.document.fields.get("maxTurns").and_then(Value::as_u64);
-    let turns = turns.filter(|&turns| turns > 0);
-    bundle
-        .keep_only(agent, &["model", "tools", "disallowedTools", turns.map_or("", |_| "maxTurns")]);
+    let turns = agent.most_turns();
+    let mut kept = vec!["model", "tools", "disallowedTools"];
+    if turns.is_some() {
+        kept.push("maxTurns");
+    }
+    bundle.keep_only(agent, &kept);
     json!({
         "description": agent.description(),
         "mode": "subagent",
@@ -52,7 +56,8 @@ pub(super) fn only<'a>(bundle: &mut Bundle<'a>, agent: &Component) -> Option<Vec
 
 /// It only denies: an agent's `allow` would outrank what the user has forbidden.
 fn permission(bundle: &mut Bundle, agent: &Component) -> Option<Object> {
-    let (tools, access) = (bundle.tools(agent)?, Access::of(&agent.document));
+    let tools = bundle.tools(agent)?;
+    let access = Access::of(&agent.document);
     let withheld = access.withheld.iter().filter_map(|it| bundle.policy.tools.get(it.tool()));
     let withheld: Vec<_> = withheld.flatten().map(String::as_str).collect();
     let is_denied = |row: &&&[&str]| {

@@ -5,8 +5,12 @@ mod package;
 
 use serde_json::{Value, json};
 
+use self::package::CODE;
 use super::{
-    Bundle, Dialect, InProject, Installable, ServerFile, Sharing, hooks, mcp, skill::Skill,
+    bundle::Bundle,
+    dialect::{Dialect, InProject, Installable, ServerFile, Sharing},
+    hooks, mcp,
+    skill::{self, Skill},
     variables,
 };
 use crate::{
@@ -28,7 +32,6 @@ use crate::{
 };
 
 const MANIFEST: &str = ".opencode-plugin/plugin.json";
-const CODE: &str = ".opencode-plugin/plugin.mjs";
 const HOOKS: &str = ".opencode-plugin/hooks.mjs";
 const RULES: &str = ".opencode-plugin/rules.md";
 
@@ -119,20 +122,12 @@ impl Dialect for Opencode {
     }
 }
 
-/// Where an agent, a command or a hidden skill stands in a bundle.
-fn own_path(component: &Component) -> String {
-    match component.kind {
-        Kind::Skill => format!("skills/{}/SKILL.md", component.id),
-        kind => format!("{}/{}.md", kind.folder(), component.id),
-    }
-}
-
 /// In the host's own format, which a project can hold too. The plugin reads only the body, so in
 /// place the source's file will do.
 fn put_prompt(bundle: &mut Bundle, component: &Component, fields: Value) {
     if !bundle.may_share(component) {
         let body = bundle.with_way_to_executable(component.document.shared_body());
-        bundle.put_markdown(&own_path(component), fields, body);
+        bundle.put_markdown(&component.usual_path(), fields, body);
     }
 }
 
@@ -157,7 +152,7 @@ fn without_paths(component: &Component) -> String {
 /// The manifest's name and entry for what [`put_prompt`] was given. The name has the plugin's, as
 /// on Claude, or an agent called `plan` would replace the host's own.
 fn entry(bundle: &Bundle, component: &Component, mut fields: Value) -> Option<(String, Value)> {
-    let path = own_path(component);
+    let path = component.usual_path();
     fields["file"] = if bundle.has(&path) {
         bundle.place_of(&path).into()
     } else if bundle.may_share(component) {
@@ -203,7 +198,7 @@ fn agents(bundle: &mut Bundle) -> Object {
 
 /// One by one, since the host would show a hidden skill that it found beside them.
 fn skill_folders(bundle: &Bundle) -> Vec<String> {
-    let listed = super::listing(bundle.plugin, bundle.config, bundle.target);
+    let listed = skill::listed(bundle.plugin, bundle.config, bundle.target);
     let shown = listed.iter().filter(|skill| !skill.is_hidden()).map(Skill::folder);
     let written = shown.filter(|folder| bundle.has(&format!("{folder}/SKILL.md")));
     let shared = bundle.shared.iter().map(|skill| skill.path.parent().to_string());

@@ -2,13 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::{Bundle, CODE};
 use crate::{
     base::{RelPath, json},
-    bundle::{render::variables::way_up, tree::File},
+    bundle::{
+        render::{bundle::Bundle, variables::way_up},
+        tree::File,
+    },
 };
 
 pub(super) const FILE: &str = "package.json";
+pub(super) const CODE: &str = ".opencode-plugin/plugin.mjs";
 /// OpenCode prefers this export to `main`.
 const EXPORT: &str = "./server";
 

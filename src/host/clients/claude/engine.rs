@@ -12,7 +12,7 @@ use crate::{
     host::{
         Host,
         engine::{
-            Access, Engine, Errand, Headless, Reply, Trouble,
+            Access, Engine, Headless, Invocation, Reply, Trouble,
             hooks::SECONDS,
             reply::{text, tokens},
         },
@@ -43,43 +43,46 @@ pub(crate) const HEADLESS: Headless = Headless {
     objection: |_| None,
 };
 
-fn command(errand: &Errand) -> Result<Command> {
+fn command(invocation: &Invocation) -> Result<Command> {
     let handler = |event: &str| {
-        let (piton, args) = (errand.piton.to_string_lossy(), ["hook", "claude", event]);
+        let piton = invocation.piton.to_string_lossy();
+        let args = ["hook", "claude", event];
         json!({ "type": "command", "command": piton, "args": args, "timeout": SECONDS })
     };
-    let plugin = errand.scratch.join("piton-guards");
+    let plugin = invocation.scratch.join("piton-guards");
     let manifest = json!({ "name": "piton-guards", "hooks": ENGINE.hooks(handler) });
     settings::write(&plugin.join(".claude-plugin/plugin.json"), &manifest)?;
 
-    let mut command = errand.client();
-    command.args(["-p", "--output-format", "stream-json", "--verbose"]).args(errand.options());
-    command.args(errand.allowance.map(|it| format!("--max-budget-usd={:.4}", it.max(0.0001))));
+    let mut command = invocation.client();
+    command.args(["-p", "--output-format", "stream-json", "--verbose"]).args(invocation.options());
+    command.args(invocation.allowance.map(|it| format!("--max-budget-usd={:.4}", it.max(0.0001))));
     command.arg("--plugin-dir").arg(plugin);
     let mut loaded = vec![SHARED, LOCAL];
-    match errand.access {
-        Access::ReadOnly => loaded = limit_to_reading(errand, &mut command)?,
-        Access::Edits => _ = command.args(["--permission-mode", "acceptEdits"]),
+    match invocation.access {
+        Access::ReadOnly => loaded = limit_to_reading(invocation, &mut command)?,
+        Access::Edits => {
+            command.args(["--permission-mode", "acceptEdits"]);
+        }
         Access::AsConfigured => {}
     }
-    refuse_without_hooks(errand, &loaded)?;
+    refuse_without_hooks(invocation, &loaded)?;
     Ok(command)
 }
 
 /// A repository's settings can run commands, so they are left out, except for what they forbid.
 /// Returns the project's files that are still loaded.
-fn limit_to_reading(errand: &Errand, command: &mut Command) -> Result<Vec<&'static str>> {
-    let is_local_own = Git::within(errand.dir).is_some_and(|git| git.ignores(LOCAL));
+fn limit_to_reading(invocation: &Invocation, command: &mut Command) -> Result<Vec<&'static str>> {
+    let is_local_own = Git::within(invocation.dir).is_some_and(|git| git.ignores(LOCAL));
     let (sources, loaded) =
         if is_local_own { ("user,local", vec![LOCAL]) } else { ("user", vec![]) };
     let mut refused = Vec::new();
     for file in [SHARED, LOCAL] {
-        let project = settings::read(&errand.dir.join(file))?;
+        let project = settings::read(&invocation.dir.join(file))?;
         for rules in ["/permissions/deny", "/permissions/ask"] {
             refused.extend(settings::list(&project, rules).into_iter().map(from_project));
         }
     }
-    let file = errand.scratch.join("settings.json");
+    let file = invocation.scratch.join("settings.json");
     settings::write(&file, &json!({ "permissions": { "deny": refused } }))?;
     command.arg(format!("--tools={}", HEADLESS.reading_tools.join(",")));
     command.args(["--strict-mcp-config", "--setting-sources", sources, "--settings"]).arg(file);
@@ -95,8 +98,8 @@ fn from_project(rule: &str) -> String {
 }
 
 /// To override the setting would also switch on the hooks that it is there to stop.
-fn refuse_without_hooks(errand: &Errand, loaded: &[&str]) -> Result<()> {
-    let strongest_first = loaded.iter().rev().map(|file| errand.dir.join(file));
+fn refuse_without_hooks(invocation: &Invocation, loaded: &[&str]) -> Result<()> {
+    let strongest_first = loaded.iter().rev().map(|file| invocation.dir.join(file));
     for file in strongest_first.chain([Host::Claude.home().join("settings.json")]) {
         match settings::read(&file)?["disableAllHooks"].as_bool() {
             Some(true) => {
@@ -146,7 +149,8 @@ pub(crate) fn read_messages(event: &Value, reply: &mut Reply) {
             [&event["error"]["message"], &event["errors"][0], &event["result"], &event["subtype"]];
         reply.error = (event["is_error"] == true)
             .then(|| causes.into_iter().find_map(text).unwrap_or_default());
-        (reply.dollars, reply.tokens) = (event["total_cost_usd"].as_f64(), tokens(&event["usage"]));
+        reply.dollars = event["total_cost_usd"].as_f64();
+        reply.tokens = tokens(&event["usage"]);
         reply.was_denied = event["permission_denials"].as_array().is_some_and(|it| !it.is_empty());
     }
 }

@@ -9,8 +9,8 @@ use serde_json::{Map, Value, json};
 
 use crate::base::{Result, json::compact};
 use crate::host::{
-    AcceptedPlan, AgentCall, Audience, Client, Decision, Event, Fittings, Glance, Heard, Hold,
-    Moment, Permissions, Place, Printed, Profile, SessionId, Setup, Target, Tool, Verdict,
+    AcceptedPlan, AgentCall, Audience, Client, Decision, Event, Glance, Heard, Hold, Moment,
+    Permissions, Place, Printed, Profile, SessionId, Setup, SetupEdits, Target, Tool, Verdict,
     ability::{Ability, Known},
     capability::{Column, Support},
     path_in,
@@ -146,8 +146,10 @@ elif [ -n "${{BASH_EXECUTION_STRING-}}${{ZSH_EXECUTION_STRING-}}" ] && [ -x {pit
 fi
 "#
         );
-        let file = self.shell_profile().filter(|_| matches!(event.moment, Moment::SessionStart(_)));
-        Vec::from_iter(file.map(|file| (file, lines)))
+        match (self.shell_profile(), &event.moment) {
+            (Some(file), Moment::SessionStart(_)) => vec![(file, lines)],
+            _ => Vec::new(),
+        }
     }
 
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
@@ -168,11 +170,11 @@ fi
         specific.extend(
             verdict.output.as_ref().map(|it| ("updatedToolOutput".into(), it.value().clone())),
         );
-        let block = verdict.denial().filter(|_| permission.is_none());
+        let block = if permission.is_some() { None } else { verdict.denial() };
         let mut answer = compact(json!({
-            "decision": block.as_ref().map(|_| "block"),
+            "decision": block.is_some().then_some("block"),
             "reason": block,
-            "continue": verdict.halt.as_ref().map(|_| false),
+            "continue": verdict.halt.is_some().then_some(false),
             "stopReason": verdict.halt,
             "systemMessage": verdict.notice(),
         }));
@@ -198,7 +200,7 @@ fi
         settings::servers(file, project, cwd)
     }
 
-    fn setup(&self, asked: &Setup) -> Result<Fittings> {
+    fn setup(&self, asked: &Setup) -> Result<SetupEdits> {
         Ok(settings::setup(asked))
     }
 

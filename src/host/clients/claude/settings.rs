@@ -8,7 +8,7 @@ use super::{Claude, PROFILE};
 use crate::{
     base::{RelPath, Result, file_edit::Edit, fs, git::Git, json_edit::Addition, words::quote},
     host::{
-        Client, Fitting, Fittings, Setup, StatusLine, path_in,
+        Client, Setup, SetupEdit, SetupEdits, StatusLine, path_in,
         settings::{self, entries, json, lists},
     },
 };
@@ -34,8 +34,9 @@ pub(crate) const READERS: [&str; 14] = [
     "queue list",
 ];
 
-pub(crate) fn setup(asked: &Setup) -> Fittings {
-    let (file, mut fittings) = (Claude.home().join("settings.json"), Fittings::default());
+pub(crate) fn setup(asked: &Setup) -> SetupEdits {
+    let file = Claude.home().join("settings.json");
+    let mut edits = SetupEdits::default();
     let ours = json!({
         "type": "command",
         "command": format!("{} statusline", quote(&asked.shim.to_string_lossy())),
@@ -48,13 +49,13 @@ pub(crate) fn setup(asked: &Setup) -> Fittings {
         additions.push(Addition::set(&["statusLine"], ours));
         "the status line, and permission for Piton's read-only commands"
     } else {
-        fittings.notes.push(
+        edits.notes.push(
             "Your own status line stays. For Piton's: piton setup --replace-statusline".into(),
         );
         "permission for Piton's read-only commands"
     };
-    fittings.add(file, what, Edit::Json(additions));
-    fittings
+    edits.add(file, what, Edit::Json(additions));
+    edits
 }
 
 /// The marketplace that the user got Piton from. Null if there is none.
@@ -64,8 +65,8 @@ pub(crate) fn marketplace_source() -> Result<Value> {
 }
 
 /// Offers Piton from the marketplace `source` to whoever opens the project.
-pub(crate) fn team_offer(project: &Path, source: Value) -> Result<Fitting> {
-    Ok(Fitting {
+pub(crate) fn team_offer(project: &Path, source: Value) -> Result<SetupEdit> {
+    Ok(SetupEdit {
         file: fs::confine(project, &RelPath::known(SHARED))?,
         what: "offer teammates the plugin",
         edit: Edit::Json(vec![

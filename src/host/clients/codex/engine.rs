@@ -21,7 +21,7 @@ use crate::{
     host::{
         Host,
         engine::{
-            Access, Engine, Errand, Headless, Reply, Trouble,
+            Access, Engine, Headless, Invocation, Reply, Trouble,
             hooks::SECONDS,
             in_read_only_session,
             reply::{after_delay, events, has_any, text, tokens},
@@ -49,19 +49,22 @@ pub(super) const HEADLESS: Headless = Headless {
     objection: rule_objection,
 };
 
-fn command(errand: &Errand) -> Result<Command> {
+fn command(invocation: &Invocation) -> Result<Command> {
     let mut overrides = Vec::new();
-    for (event, groups) in ENGINE.shell_hooks(errand, SECONDS).as_object().into_iter().flatten() {
+    for (event, groups) in ENGINE.shell_hooks(invocation, SECONDS).as_object().into_iter().flatten()
+    {
         overrides.push(setting(&format!("hooks.{event}"), groups));
     }
-    let trust = trust_for(errand, &overrides)?;
+    let trust = trust_for(invocation, &overrides)?;
     overrides.push(setting("hooks.state", &trust));
 
-    let mut command = errand.client();
-    command.args(["exec", "--json", "--skip-git-repo-check"]).args(errand.options());
-    match errand.access {
-        Access::ReadOnly => limit_to_reading(errand, &mut command)?,
-        Access::Edits => _ = command.args(["--sandbox", "workspace-write"]),
+    let mut command = invocation.client();
+    command.args(["exec", "--json", "--skip-git-repo-check"]).args(invocation.options());
+    match invocation.access {
+        Access::ReadOnly => limit_to_reading(invocation, &mut command)?,
+        Access::Edits => {
+            command.args(["--sandbox", "workspace-write"]);
+        }
         Access::AsConfigured => {}
     }
     command.args(overrides);
@@ -75,8 +78,8 @@ fn setting(key: &str, value: &Value) -> String {
 }
 
 /// The hashes of the hooks that `overrides` give, by each hook's key.
-fn trust_for(errand: &Errand, overrides: &[String]) -> Result<Value> {
-    let answer = list_hooks(errand, overrides).map_err(Error::io("run", errand.program))?;
+fn trust_for(invocation: &Invocation, overrides: &[String]) -> Result<Value> {
+    let answer = list_hooks(invocation, overrides).map_err(Error::io("run", invocation.program))?;
     let Some(listed) = answer["result"]["data"][0]["hooks"].as_array() else {
         return Err(ENGINE
             .cannot_be_guarded("`codex app-server` did not list its hooks")
@@ -96,19 +99,20 @@ fn trust_for(errand: &Errand, overrides: &[String]) -> Result<Value> {
 }
 
 /// Its server's answer, or null.
-fn list_hooks(errand: &Errand, overrides: &[String]) -> io::Result<Value> {
+fn list_hooks(invocation: &Invocation, overrides: &[String]) -> io::Result<Value> {
     let client = json!({ "name": "piton", "version": env!("CARGO_PKG_VERSION") });
     let (input, mut requests) = io::pipe()?;
     for request in [
         json!({ "id": 1, "method": "initialize", "params": { "clientInfo": client } }),
         json!({ "method": "initialized" }),
-        json!({ "id": 2, "method": "hooks/list", "params": { "cwds": [errand.dir] } }),
+        json!({ "id": 2, "method": "hooks/list", "params": { "cwds": [invocation.dir] } }),
     ] {
         writeln!(requests, "{request}")?;
     }
-    let mut server = errand.client();
+    let mut server = invocation.client();
     server.arg("app-server").args(overrides).stdin(input);
-    let (log, requests) = (process::scratch_log()?, Cell::new(Some(requests)));
+    let log = process::scratch_log()?;
+    let requests = Cell::new(Some(requests));
     let answer_in = |output: &str| events(output).find(|event| event["id"] == 2);
     // It ends when its input does, even if it still owes an answer.
     let hang_up_once_answered = |_, _: &str| {
@@ -122,21 +126,21 @@ fn list_hooks(errand: &Errand, overrides: &[String]) -> io::Result<Value> {
 
 /// An allow rule, an approval, an MCP server and a trusted project's hooks each lead out of the
 /// sandbox. The rules that forbid are kept by [`rule_objection`].
-fn limit_to_reading(errand: &Errand, command: &mut Command) -> Result<()> {
+fn limit_to_reading(invocation: &Invocation, command: &mut Command) -> Result<()> {
     let untrusted = |dir: &Path| (dir.display().to_string(), json!({ "trust_level": "untrusted" }));
-    let distrust = setting("projects", &errand.dir.ancestors().map(untrusted).collect());
+    let distrust = setting("projects", &invocation.dir.ancestors().map(untrusted).collect());
     command.args(["--sandbox", "read-only", "--ignore-rules", "--disable", "apps"]);
     command.arg(setting("approval_policy", &json!("never")));
-    command.arg(setting("mcp_servers", &servers_off(errand, &distrust)?)).arg(distrust);
+    command.arg(setting("mcp_servers", &servers_off(invocation, &distrust)?)).arg(distrust);
     Ok(())
 }
 
 /// Codex has no one switch for its MCP servers.
-fn servers_off(errand: &Errand, distrust: &str) -> Result<Value> {
-    let mut list = errand.client();
+fn servers_off(invocation: &Invocation, distrust: &str) -> Result<Value> {
+    let mut list = invocation.client();
     list.args(["mcp", "list", "--json", distrust]);
     let (printed, finished) =
-        process::filter(list, "", PATIENCE).map_err(Error::io("run", errand.program))?;
+        process::filter(list, "", PATIENCE).map_err(Error::io("run", invocation.program))?;
     let Ok(servers) = serde_json::from_str::<Vec<Value>>(&printed) else {
         let cause = format!("it did not list its MCP servers: {}", finished.tail(2));
         return Err(ENGINE.cannot_be_guarded(cause).help("codex mcp list"));
@@ -157,7 +161,9 @@ fn rule_objection(payload: &Value) -> Option<String> {
     }
     let cwd = Path::new(payload["cwd"].as_str().unwrap_or("."));
     let files = rule_files(cwd);
-    files.first()?;
+    if files.is_empty() {
+        return None;
+    }
     // The guards refuse a command that cannot be read.
     let calls = shell::read(payload["tool_input"]["command"].as_str()?, cwd).ok()?;
     calls.iter().filter(|call| !call.words.is_empty()).find_map(|call| {
@@ -185,7 +191,8 @@ fn rule_files(cwd: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for folder in homes.map(|home| home.join("rules")) {
         let names = fs::names_in(&folder).unwrap_or_default();
-        files.extend(names.iter().filter(|it| it.ends_with(".rules")).map(|it| folder.join(it)));
+        let all = names.iter().map(|name| folder.join(name));
+        files.extend(all.filter(|file| file.extension().is_some_and(|it| it == "rules")));
     }
     files
 }
@@ -223,8 +230,8 @@ fn trouble(error: &str) -> Option<Trouble> {
 
 /// "Try again at 3:21 PM." or "… at Jan 4th, 2027 3:21 PM.", in local time, with the seconds cut.
 fn named_reset(error: &str) -> Option<Timestamp> {
-    let (named, now) =
-        (error.split_once("ry again at ")?.1.split('.').next()?, ZonedDateTime::now());
+    let named = error.split_once("ry again at ")?.1.split('.').next()?;
+    let now = ZonedDateTime::now();
     let (day, time) = match named.split_once(", ") {
         Some((day, rest)) => (day.trim_end_matches(char::is_alphabetic).to_owned(), rest),
         None => (now.strftime("%b %d %Y").to_string(), named),

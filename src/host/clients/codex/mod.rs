@@ -13,8 +13,8 @@ use serde_json::{Map, Value};
 
 use crate::base::{Result, fs, shell, words::quote};
 use crate::host::{
-    Client, Decision, Event, Fittings, Heard, Hold, Moment, Place, Printed, Profile, Setup, Target,
-    Tool, Verdict,
+    Client, Decision, Event, Heard, Hold, Moment, Place, Printed, Profile, Setup, SetupEdits,
+    Target, Tool, Verdict,
     ability::{
         Ability::{
             Agents, Approval, Brief, Checkpoints, Edits, Guards, Masking, OwnRuns, Skills,
@@ -101,11 +101,13 @@ impl Client for Codex {
             "case ${{BASH_VERSION+b}}${{ZSH_VERSION+z}}:${{SHELLOPTS-}} in :* | *posix*) ;; *) eval {} ;; esac\n",
             quote(&function)
         );
-        let (dir, thread) = (self.home().join("shell_snapshots"), event.subagent.clone());
+        let dir = self.home().join("shell_snapshots");
+        let thread = event.subagent.clone();
         let start = thread.unwrap_or_else(|| event.session.to_string()) + ".";
         let names = fs::names_in(&dir).unwrap_or_default().into_iter();
-        let own = names.filter(|name| name.starts_with(&start) && name.ends_with(".sh"));
-        own.map(|name| (dir.join(name), lines.clone())).collect()
+        let own = names.filter(|name| name.starts_with(&start)).map(|name| dir.join(name));
+        let scripts = own.filter(|file| file.extension().is_some_and(|it| it == "sh"));
+        scripts.map(|file| (file, lines.clone())).collect()
     }
 
     fn answer(&self, name: &str, verdict: &Verdict) -> Value {
@@ -127,7 +129,7 @@ impl Client for Codex {
         settings::servers(file, project, cwd)
     }
 
-    fn setup(&self, _asked: &Setup) -> Result<Fittings> {
+    fn setup(&self, _asked: &Setup) -> Result<SetupEdits> {
         settings::setup()
     }
 
@@ -154,7 +156,9 @@ fn patch_in(payload: &Value) -> Option<Tool> {
     }
     let mut tool = payload::patch(call.patch()?);
     if let Tool::Write { files, removed, .. } = &mut tool {
-        files.iter_mut().chain(removed).for_each(|file| *file = call.cwd.join(&*file));
+        for file in files.iter_mut().chain(removed) {
+            *file = call.cwd.join(&*file);
+        }
     }
     Some(tool)
 }

@@ -11,14 +11,14 @@ use super::Codex;
 use crate::{
     base::{Result, file_edit::Edit, fs, json::compact, shipped, toml_file},
     host::{
-        Client, Fittings,
+        Client, SetupEdits,
         servers::project_files,
         settings::{entries, toml},
     },
 };
 
-pub(super) fn setup() -> Result<Fittings> {
-    let mut fittings = Fittings::default();
+pub(super) fn setup() -> Result<SetupEdits> {
+    let mut edits = SetupEdits::default();
     for agent in shipped::AGENTS {
         let document = shipped::parse(agent)?;
         let writes = document.string("tools").is_some_and(|tools| tools.contains("Edit"));
@@ -29,9 +29,9 @@ pub(super) fn setup() -> Result<Fittings> {
             "developer_instructions": document.body(),
         }));
         let file = Codex.home().join(format!("agents/piton-{}.toml", agent.0));
-        fittings.add(file, "an agent", Edit::Text(toml_file::print(&fields.into())));
+        edits.add(file, "an agent", Edit::Text(toml_file::print(&fields.into())));
     }
-    Ok(fittings)
+    Ok(edits)
 }
 
 pub(super) fn file() -> PathBuf {

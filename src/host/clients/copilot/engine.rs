@@ -10,7 +10,7 @@ use crate::{
     host::{
         Host,
         engine::{
-            Access, Engine, Errand, Headless, Reply, Trouble,
+            Access, Engine, Headless, Invocation, Reply, Trouble,
             hooks::SECONDS,
             reply::{has_any, text},
         },
@@ -48,7 +48,7 @@ pub(super) const HEADLESS: Headless = Headless {
     objection: |_| None,
 };
 
-fn command(errand: &Errand) -> Result<Command> {
+fn command(invocation: &Invocation) -> Result<Command> {
     let own = Host::Copilot.home();
     for file in ["settings.json", "config.json"].map(|name| own.join(name)) {
         if settings::read(&file)?["disableAllHooks"] == true {
@@ -56,16 +56,16 @@ fn command(errand: &Errand) -> Result<Command> {
             return Err(ENGINE.cannot_be_guarded(cause));
         }
     }
-    let plugin = errand.scratch.join("piton-guards");
+    let plugin = invocation.scratch.join("piton-guards");
     settings::write(&plugin.join("plugin.json"), &json!({ "name": "piton-guards" }))?;
-    settings::write(&plugin.join("hooks/hooks.json"), &json!({ "hooks": hooks(errand) }))?;
+    settings::write(&plugin.join("hooks/hooks.json"), &json!({ "hooks": hooks(invocation) }))?;
 
-    let mut command = errand.client();
-    command.args(["--output-format", "json", "--no-ask-user"]).args(errand.options());
+    let mut command = invocation.client();
+    command.args(["--output-format", "json", "--no-ask-user"]).args(invocation.options());
     command.arg("--plugin-dir").arg(plugin);
-    match errand.access {
+    match invocation.access {
         Access::ReadOnly => {
-            let home = errand.scratch.join("home");
+            let home = invocation.scratch.join("home");
             home_without_trust(&own, &home)?;
             command.env("COPILOT_HOME", home);
             command.args(["--available-tools=view,grep,rg,glob", "--disable-builtin-mcps"]);
@@ -74,15 +74,17 @@ fn command(errand: &Errand) -> Result<Command> {
                 command.env_remove(name);
             }
         }
-        Access::Edits => _ = command.arg("--allow-tool=write"),
+        Access::Edits => {
+            command.arg("--allow-tool=write");
+        }
         Access::AsConfigured => {}
     }
     Ok(command)
 }
 
 /// Any status but 0 would deny the tool.
-fn hooks(errand: &Errand) -> Value {
-    let piton = errand.piton.to_string_lossy();
+fn hooks(invocation: &Invocation) -> Value {
+    let piton = invocation.piton.to_string_lossy();
     ENGINE.hooks(|event| {
         let rest = format!("hook copilot {event}; exit 0");
         json!({
@@ -113,19 +115,22 @@ fn home_without_trust(own: &Path, home: &Path) -> Result<()> {
 }
 
 fn read(event: &Value, reply: &mut Reply) {
-    let (data, is_session) = (&event["data"], event["agentId"].is_null());
+    let data = &event["data"];
+    let is_session = event["agentId"].is_null();
     match event["type"].as_str().unwrap_or_default() {
         "assistant.message" if is_session => {
             reply.text = text(&data["content"]).unwrap_or_default();
             // It went on, so an earlier error was not the end.
-            (reply.error, reply.trouble) = (None, None);
+            reply.error = None;
+            reply.trouble = None;
         }
         "tool.execution_start" => reply.note_call(&data["toolName"], &data["arguments"]),
         "tool.execution_complete" if data["error"]["code"] == "denied" => {
             reply.was_denied |= !data["error"]["message"].to_string().contains("preToolUse hook");
         }
         "session.error" if is_session => {
-            (reply.error, reply.trouble) = (text(&data["message"]), trouble(data));
+            reply.error = text(&data["message"]);
+            reply.trouble = trouble(data);
         }
         _ => {}
     }

@@ -114,13 +114,16 @@ impl Client for Copilot {
             Decision::Deny(reason) if name == "PreToolUse" => (Some("deny"), Some(reason)),
             _ => (None, None),
         };
-        let block = verdict.denial().filter(|_| permission.is_none());
-        let block = if name == "Stop" { block.map(payload::sent_back) } else { block };
+        let block = match verdict.denial() {
+            _ if permission.is_some() => None,
+            Some(reason) if name == "Stop" => Some(payload::sent_back(&reason)),
+            denial => denial,
+        };
         let result = |text| json!({ "resultType": "success", "textResultForLlm": text });
         compact(json!({
             "permissionDecision": permission,
             "permissionDecisionReason": reason,
-            "decision": block.as_ref().map(|_| "block"),
+            "decision": block.is_some().then_some("block"),
             "reason": block,
             "modifiedResult": verdict.output.as_ref().map(|output| result(output.flat())),
             "additionalContext": verdict.context(),
@@ -153,7 +156,8 @@ impl Client for Copilot {
 const RESULT: &str = "/tool_result/text_result_for_llm";
 
 fn tool(payload: &Value) -> Tool {
-    let (name, input) = (payload["tool_name"].as_str().unwrap_or_default(), &payload["tool_input"]);
+    let name = payload["tool_name"].as_str().unwrap_or_default();
+    let input = &payload["tool_input"];
     let files = paths(input, &["path"]);
     match name {
         // `bash` and `powershell` have the one name.

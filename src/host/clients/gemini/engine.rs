@@ -14,12 +14,12 @@ use crate::{
     host::{
         ENGINE_MARKER, Host,
         engine::{
-            Access, Engine, Errand, Headless, Reply, Trouble,
+            Access, Engine, Headless, Invocation, Reply, Trouble,
             hooks::SECONDS,
             read_only,
             reply::{after_delay, has_any, text, tokens},
         },
-        settings,
+        path_in, settings,
     },
 };
 
@@ -64,35 +64,37 @@ pub(super) const HEADLESS: Headless = Headless {
     objection: |_| None,
 };
 
-fn command(errand: &Errand) -> Result<Command> {
-    let own = env::var_os(HOME).filter(|dir| !dir.is_empty()).map(PathBuf::from);
-    let (own, home) = (own.or_else(env::home_dir).unwrap_or_default(), errand.scratch.join("home"));
+fn command(invocation: &Invocation) -> Result<Command> {
+    let own = path_in(HOME).or_else(env::home_dir).unwrap_or_default();
+    let home = invocation.scratch.join("home");
     let mut user = settings::read(&own.join(SETTINGS))?;
     if user["hooksConfig"]["enabled"] == false {
         let cause = format!("{} sets hooksConfig.enabled to false", fs::shown(&own.join(SETTINGS)));
         return Err(ENGINE.cannot_be_guarded(cause));
     }
-    let piton = errand.piton.to_string_lossy();
+    let piton = invocation.piton.to_string_lossy();
     // There its hooks run in PowerShell, to which a quoted path alone is mere text.
     let piton =
         if cfg!(windows) { format!("& '{}'", piton.replace('\'', "''")) } else { quote(&piton) };
     let mut hooks = ENGINE.hooks_running(&piton, SECONDS * 1000);
 
-    let mut command = errand.client();
-    command.args(["--output-format", "stream-json"]).args(errand.options()).env(HOME, &home);
-    match errand.access {
+    let mut command = invocation.client();
+    command.args(["--output-format", "stream-json"]).args(invocation.options()).env(HOME, &home);
+    match invocation.access {
         Access::ReadOnly => {
             // Not its plan mode, which a model can leave.
             command.args(["--approval-mode", "default", "--allowed-mcp-server-names=none"]);
-            distrust_project(errand, &mut user, &mut command)?;
+            distrust_project(invocation, &mut user, &mut command)?;
             // Where it distrusts the project, it skips the user's hooks and variables too.
             if let Some(own_hooks) = user.get("hooks").filter(|it| it.is_object()) {
                 settings::add(&mut hooks, own_hooks.clone());
             }
             command.envs(unset_variables(&own.join(".gemini/.env"))?);
         }
-        Access::Edits => _ = command.args(["--approval-mode", "auto_edit"]),
-        Access::AsConfigured => trust_like_project(errand, &own, &mut command)?,
+        Access::Edits => {
+            command.args(["--approval-mode", "auto_edit"]);
+        }
+        Access::AsConfigured => trust_like_project(invocation, &own, &mut command)?,
     }
 
     // In CI it hands a hook only the variables that are listed.
@@ -108,29 +110,35 @@ fn command(errand: &Errand) -> Result<Command> {
 }
 
 /// It does not start in a folder that it has not been told to trust, and a worktree is a new one.
-fn trust_like_project(errand: &Errand, own: &Path, command: &mut Command) -> Result<()> {
-    if errand.dir == errand.project {
+fn trust_like_project(invocation: &Invocation, own: &Path, command: &mut Command) -> Result<()> {
+    if invocation.dir == invocation.project {
         return Ok(());
     }
-    let named = env::var_os(TRUSTED).filter(|file| !file.is_empty()).map(PathBuf::from);
+    let named = path_in(TRUSTED);
     let rules = settings::read(&named.unwrap_or_else(|| own.join(".gemini/trustedFolders.json")))?;
     let covers = |(path, level): &(&String, &Value)| {
         let folder = Path::new(path).ancestors().nth(usize::from(*level == "TRUST_PARENT"));
-        folder.and_then(|it| fs::resolve(it).ok()).is_some_and(|it| errand.project.starts_with(it))
+        folder
+            .and_then(|it| fs::resolve(it).ok())
+            .is_some_and(|it| invocation.project.starts_with(it))
     };
     let longest =
         rules.as_object().into_iter().flatten().filter(covers).max_by_key(|it| it.0.len());
     if longest.is_some_and(|(_, level)| level == "TRUST_FOLDER" || level == "TRUST_PARENT") {
-        let file = errand.scratch.join("trusted-folders.json");
-        settings::write(&file, &json!({ errand.dir.to_string_lossy(): "TRUST_FOLDER" }))?;
+        let file = invocation.scratch.join("trusted-folders.json");
+        settings::write(&file, &json!({ invocation.dir.to_string_lossy(): "TRUST_FOLDER" }))?;
         command.env(TRUSTED, file);
     }
     Ok(())
 }
 
 /// A trusted project's settings and `.env` can run commands. The tools that they exclude stay out.
-fn distrust_project(errand: &Errand, user: &mut Value, command: &mut Command) -> Result<()> {
-    let project = settings::read(&errand.dir.join(SETTINGS))?;
+fn distrust_project(
+    invocation: &Invocation,
+    user: &mut Value,
+    command: &mut Command,
+) -> Result<()> {
+    let project = settings::read(&invocation.dir.join(SETTINGS))?;
     let excluded = [&NOT_OFFERED[..], &settings::list(&project, "/tools/exclude")].concat();
     // With the feature on, it would not start headless in a project that it distrusts.
     let security = json!({ "folderTrust": { "enabled": false } });
@@ -144,7 +152,8 @@ fn unset_variables(file: &Path) -> Result<Vec<(String, String)>> {
     let text = Text::read(file)?.map(|text| text.content).unwrap_or_default();
     let pair = |line: &str| {
         let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
-        let (name, value) = (name.trim(), shlex::split(value)?.join(" "));
+        let name = name.trim();
+        let value = shlex::split(value)?.join(" ");
         let is_wanted = !name.is_empty() && !name.starts_with('#') && env::var_os(name).is_none();
         is_wanted.then(|| (name.to_owned(), value))
     };
@@ -159,7 +168,8 @@ fn link_the_rest(own: &Path, home: &Path) -> Result<()> {
         paths.extend(names.iter().map(|name| Path::new(folder).join(name)));
     }
     for path in paths {
-        let (target, at) = (own.join(&path), home.join(&path));
+        let target = own.join(&path);
+        let at = home.join(&path);
         if target.exists() && !at.exists() {
             fs::link(&target, &at).map_err(Error::io("link to", &target))?;
         }
@@ -177,8 +187,8 @@ fn read(event: &Value, reply: &mut Reply) {
             reply.note_call(&event["tool_name"], &event["parameters"]);
         }
         "result" => {
-            (reply.error, reply.tokens) =
-                (text(&event["error"]["message"]), tokens(&event["stats"]));
+            reply.error = text(&event["error"]["message"]);
+            reply.tokens = tokens(&event["stats"]);
             reply.trouble = reply.error.as_deref().and_then(trouble);
         }
         _ => {}

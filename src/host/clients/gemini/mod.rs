@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use crate::base::{Result, json::compact};
 use crate::host::{
-    Client, Compaction, Fittings, Heard, Hold, Moment, Place, Printed, Profile, Setup, Target,
+    Client, Compaction, Heard, Hold, Moment, Place, Printed, Profile, Setup, SetupEdits, Target,
     Tool, Verdict,
     ability::{
         Ability::{
@@ -98,7 +98,9 @@ impl Client for Gemini {
 
     /// A line for the exit status is there only if it is not 0.
     fn printed<'p>(&self, payload: &'p Value) -> Option<Printed<'p>> {
-        payload["tool_response"]["error"].is_null().then_some(())?;
+        if !payload["tool_response"]["error"].is_null() {
+            return None;
+        }
         let (_, told) = payload["tool_response"]["llmContent"].as_str()?.split_once("Output: ")?;
         let (output, exit) = match told.rsplit_once("\nExit Code: ") {
             Some((output, rest)) => (output, rest.lines().next()?.trim().parse().ok()?),
@@ -125,7 +127,7 @@ impl Client for Gemini {
         let reason = replaced.or_else(|| verdict.denial());
         let context = |text| json!({ "hookEventName": name, "additionalContext": text });
         compact(json!({
-            "decision": reason.as_ref().map(|_| "block"),
+            "decision": reason.is_some().then_some("block"),
             "reason": reason,
             "systemMessage": verdict.notice(),
             "hookSpecificOutput": verdict.context().map(context),
@@ -141,7 +143,7 @@ impl Client for Gemini {
         settings::servers(file, project, cwd)
     }
 
-    fn setup(&self, asked: &Setup) -> Result<Fittings> {
+    fn setup(&self, asked: &Setup) -> Result<SetupEdits> {
         settings::setup(asked)
     }
 }

@@ -8,7 +8,7 @@ use super::Gemini;
 use crate::{
     base::{RelPath, Result, file_edit::Edit, fs, json_edit::Addition},
     host::{
-        Client, Fittings, Setup,
+        Client, Setup, SetupEdits,
         servers::project_files,
         settings::{entries, json, lists},
     },
@@ -32,7 +32,7 @@ pub(super) fn file() -> PathBuf {
     Gemini.home().join("settings.json")
 }
 
-pub(super) fn setup(asked: &Setup) -> Result<Fittings> {
+pub(super) fn setup(asked: &Setup) -> Result<SetupEdits> {
     const KEY: &[&str] = &["context", "fileName"];
     let names = &json(&file())["context"]["fileName"];
     let additions = match names.as_str() {
@@ -40,27 +40,29 @@ pub(super) fn setup(asked: &Setup) -> Result<Fittings> {
         Some("AGENTS.md") => Vec::new(),
         own => vec![Addition::set(KEY, [own.unwrap_or("GEMINI.md"), "AGENTS.md"])],
     };
-    let mut fittings = Fittings::default();
-    fittings.add(file(), "load a project's AGENTS.md too", Edit::Json(additions));
+    let mut edits = SetupEdits::default();
+    edits.add(file(), "load a project's AGENTS.md too", Edit::Json(additions));
     // It attaches files in ways that no hook sees.
     if asked.project.join(".git").exists() {
-        fittings.add(
+        edits.add(
             fs::confine(asked.project, &RelPath::known(".geminiignore"))?,
             "keep secret files from Gemini",
             Edit::Lines { text: SECRET_FILES.into(), anchor: None },
         );
     }
-    Ok(fittings)
+    Ok(edits)
 }
 
 /// A name that a project has is left out, since its entry may outrank the user's.
 /// `gemini mcp disable` writes to a file of its own.
 pub(super) fn servers(file: &Path, project: &Path, cwd: &Path) -> Map<String, Value> {
     let allows = |settings: &Value, name: &str| {
-        let (allowed, excluded) = (&settings["mcp"]["allowed"], &settings["mcp"]["excluded"]);
+        let allowed = &settings["mcp"]["allowed"];
+        let excluded = &settings["mcp"]["excluded"];
         !lists(excluded, name) && (allowed.is_null() || lists(allowed, name))
     };
-    let (user, switches) = (json(file), json(&file.with_file_name("mcp-server-enablement.json")));
+    let user = json(file);
+    let switches = json(&file.with_file_name("mcp-server-enablement.json"));
     let mut all = entries(&user["mcpServers"]);
     all.retain(|name, _| {
         allows(&user, name) && switches[name.trim().to_lowercase()]["enabled"] != false

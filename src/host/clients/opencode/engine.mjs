@@ -12,7 +12,7 @@ const LONGEST_WAIT_MS = 60_000;
 
 const here = dirname(fileURLToPath(import.meta.url));
 /** @type {{ isReadOnly: boolean, mayEdit: boolean, allowance: number | null, ownSettings: string }} */
-const errand = JSON.parse(readFileSync(join(here, "errand.json"), "utf8"));
+const invocation = JSON.parse(readFileSync(join(here, "invocation.json"), "utf8"));
 
 // A turn that starts during shutdown loads the plugin again, so these stand outside it.
 const spent = { dollars: 0, tokens: 0 };
@@ -24,7 +24,7 @@ const print = (type, fields) => void process.stdout.write(`${JSON.stringify({ ty
 
 /** @param {{ client: Table, directory: string }} host */
 export default async function plugin({ client, directory }) {
-  if (errand.isReadOnly) for (const name of ["GIT_DIR", "GIT_WORK_TREE"]) delete process.env[name];
+  if (invocation.isReadOnly) for (const name of ["GIT_DIR", "GIT_WORK_TREE"]) delete process.env[name];
   const hooks = handlers(join(here, "claude-adapter.cjs"), client, directory);
   const end = () => client.session.abort({ path: { id: main } }).catch(console.error);
 
@@ -40,16 +40,16 @@ export default async function plugin({ client, directory }) {
 
     /** @param {Table} config */
     async config(config) {
-      if (errand.isReadOnly) config.mcp = {};
+      if (invocation.isReadOnly) config.mcp = {};
       const rules = config.permission ?? {};
-      if (errand.mayEdit && (rules.edit ?? rules["*"]) === "ask") rules.edit = "allow";
+      if (invocation.mayEdit && (rules.edit ?? rules["*"]) === "ask") rules.edit = "allow";
       hooks.config(config);
     },
 
     /** @type {(input: Table, output: Table) => Promise<void>} */
     async "shell.env"(input, output) {
       // An OpenCode that the agent starts is no part of this session.
-      output.env.OPENCODE_CONFIG_CONTENT = errand.ownSettings;
+      output.env.OPENCODE_CONFIG_CONTENT = invocation.ownSettings;
       await hooks["shell.env"](input, output);
     },
 
@@ -61,7 +61,7 @@ export default async function plugin({ client, directory }) {
 
     /** It comes before each request to the model. */
     async "chat.params"() {
-      if (errand.allowance === null || spent.dollars < errand.allowance) return;
+      if (invocation.allowance === null || spent.dollars < invocation.allowance) return;
       print("piton_allowance_spent");
       await end();
     },

@@ -13,7 +13,7 @@ use crate::{
         json_edit,
     },
     host::{
-        ADAPTER, Access, Engine, Errand, Host, Reply, Trouble,
+        ADAPTER, Access, Engine, Host, Invocation, Reply, Trouble,
         engine::{
             Headless,
             hooks::SECONDS,
@@ -46,43 +46,44 @@ pub(super) const HEADLESS: Headless = Headless {
     objection: read_only::objection,
 };
 
-fn command(errand: &Errand) -> Result<Command> {
-    if let Some(cause) = leaves_out_plugins(errand) {
+fn command(invocation: &Invocation) -> Result<Command> {
+    if let Some(cause) = leaves_out_plugins(invocation) {
         return Err(Engine(Host::Opencode).cannot_be_guarded(cause));
     }
     let own = env::var(SETTINGS).unwrap_or_default();
     let mut settings = json_edit::read(SETTINGS, &own)?;
     let session = json!({
-        "plugin": [write_plugin(errand, &own)?],
+        "plugin": [write_plugin(invocation, &own)?],
         // Or the first permission that nobody grants would end the session, with no answer.
         "experimental": { "continue_loop_on_deny": true },
     });
     settings::add(&mut settings, session);
 
-    let mut command = errand.client();
+    let mut command = invocation.client();
     // It takes its folder from `PWD`.
-    command.args(["run", "--format", "json"]).args(errand.options()).env("PWD", errand.dir);
-    if errand.access == Access::ReadOnly {
-        settings::add(&mut settings, read_only::limit(errand, &mut command)?);
+    command.args(["run", "--format", "json"]).args(invocation.options()).env("PWD", invocation.dir);
+    if invocation.access == Access::ReadOnly {
+        settings::add(&mut settings, read_only::limit(invocation, &mut command)?);
     }
     command.env(SETTINGS, settings.to_string());
     Ok(command)
 }
 
-fn leaves_out_plugins(errand: &Errand) -> Option<String> {
+fn leaves_out_plugins(invocation: &Invocation) -> Option<String> {
     let is_on = |value: String| ["1", "true"].contains(&&*value.to_lowercase());
     if env::var("OPENCODE_PURE").is_ok_and(is_on) {
         return Some("OPENCODE_PURE is set".into());
     }
     // A server that it attaches to would go on with the work after the client was ended.
-    let mut flags = errand.arguments.iter().filter_map(|it| it.split('=').next());
+    let mut flags = invocation.arguments.iter().filter_map(|it| it.split('=').next());
     let flag = flags.find(|it| ["--pure", "--attach"].contains(it))?;
     Some(format!("{flag} leaves out Piton's plugin"))
 }
 
 /// Returns its entry. `own_settings` is what the user had in [`SETTINGS`].
-fn write_plugin(errand: &Errand, own_settings: &str) -> Result<PathBuf> {
-    let (dir, host) = (errand.scratch, PROFILE.bundle.name);
+fn write_plugin(invocation: &Invocation, own_settings: &str) -> Result<PathBuf> {
+    let dir = invocation.scratch;
+    let host = PROFILE.bundle.name;
     for (name, code) in [
         ("engine.mjs", include_str!("engine.mjs")),
         ("hooks.mjs", HANDLERS),
@@ -92,7 +93,7 @@ fn write_plugin(errand: &Errand, own_settings: &str) -> Result<PathBuf> {
     }
     let hook = |event: &&str| {
         let args = ["hook", host, event];
-        json!({ "event": event, "command": errand.piton, "args": args, "timeout": SECONDS, "native": true })
+        json!({ "event": event, "command": invocation.piton, "args": args, "timeout": SECONDS, "native": true })
     };
     let table = json!({
         "host": host,
@@ -104,12 +105,12 @@ fn write_plugin(errand: &Errand, own_settings: &str) -> Result<PathBuf> {
     });
     settings::write(&dir.join("claude-adapter.json"), &table)?;
     let terms = json!({
-        "isReadOnly": errand.access == Access::ReadOnly,
-        "mayEdit": errand.access == Access::Edits,
-        "allowance": errand.allowance,
+        "isReadOnly": invocation.access == Access::ReadOnly,
+        "mayEdit": invocation.access == Access::Edits,
+        "allowance": invocation.allowance,
         "ownSettings": own_settings,
     });
-    settings::write(&dir.join("errand.json"), &terms)?;
+    settings::write(&dir.join("invocation.json"), &terms)?;
     Ok(dir.join("engine.mjs"))
 }
 
@@ -117,7 +118,8 @@ fn write_plugin(errand: &Errand, own_settings: &str) -> Result<PathBuf> {
 fn read(event: &Value, reply: &mut Reply) {
     const DENIALS: [&str; 2] =
         ["the user rejected permission", "the user has specified a rule which prevents"];
-    let (part, error) = (&event["part"], &event["error"]);
+    let part = &event["part"];
+    let error = &event["error"];
     match event["type"].as_str().unwrap_or_default() {
         "text" | "piton_text" => reply.text = text(&part["text"]).unwrap_or_default(),
         "tool_use" => {
@@ -130,7 +132,8 @@ fn read(event: &Value, reply: &mut Reply) {
             reply.dollars = event["dollars"].as_f64().filter(|dollars| *dollars > 0.0);
             reply.tokens = event["tokens"].as_u64();
             if matches!(reply.trouble, Some(Trouble::Limit(_))) {
-                (reply.trouble, reply.error) = (None, None);
+                reply.trouble = None;
+                reply.error = None;
             }
         }
         "piton_allowance_spent" => {
@@ -139,7 +142,8 @@ fn read(event: &Value, reply: &mut Reply) {
         }
         "piton_retry" => {
             let end = event["next"].as_i64().and_then(|it| Timestamp::from_millisecond(it).ok());
-            (reply.trouble, reply.error) = (Some(Trouble::Limit(end)), text(&event["message"]));
+            reply.trouble = Some(Trouble::Limit(end));
+            reply.error = text(&event["message"]);
         }
         // `engine.mjs` ended it, and has said why.
         "error" if error["name"] == "MessageAbortedError" && reply.trouble.is_some() => {}

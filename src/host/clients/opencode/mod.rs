@@ -14,8 +14,8 @@ use serde_json::{Map, Value};
 
 use crate::base::Result;
 use crate::host::{
-    AgentCall, Audience, Client, Decision, Fittings, Heard, Hold, Host, Moment, Place, Printed,
-    Profile, Setup, Target, Tool, Verdict,
+    AgentCall, Audience, Client, Decision, Heard, Hold, Host, Moment, Place, Printed, Profile,
+    Setup, SetupEdits, Target, Tool, Verdict,
     ability::{
         Ability::{
             Agents, Approval, Brief, Checkpoints, Edits, Guards, Masking, OwnRuns, Skills,
@@ -131,7 +131,7 @@ impl Client for Opencode {
         settings::servers(file, project, cwd)
     }
 
-    fn setup(&self, _asked: &Setup) -> Result<Fittings> {
+    fn setup(&self, _asked: &Setup) -> Result<SetupEdits> {
         Ok(settings::setup())
     }
 

@@ -15,7 +15,7 @@ use crate::{
         fs::{self, Mode},
         git::Git,
     },
-    host::{Errand, in_read_only_session, settings},
+    host::{Invocation, in_read_only_session, settings},
 };
 
 /// Refused even if the hook fails. Only denials, since an `allow` would outrank the user's rules.
@@ -23,16 +23,16 @@ const REFUSED: [&str; 8] =
     ["bash", "edit", "task", "skill", "lsp", "webfetch", "websearch", "todowrite"];
 
 /// Returns the settings that the session needs.
-pub(super) fn limit(errand: &Errand, command: &mut Command) -> Result<Value> {
-    let top = top_of(errand.dir);
-    refuse_plugins(&top, errand.dir)?;
+pub(super) fn limit(invocation: &Invocation, command: &mut Command) -> Result<Value> {
+    let top = top_of(invocation.dir);
+    refuse_plugins(&top, invocation.dir)?;
     command.env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
-    if Git::enclosing(errand.dir).is_some() {
-        command.env("GIT_DIR", empty_repository(errand.scratch)?).env("GIT_WORK_TREE", &top);
+    if Git::enclosing(invocation.dir).is_some() {
+        command.env("GIT_DIR", empty_repository(invocation.scratch)?).env("GIT_WORK_TREE", &top);
     }
     let refused: Value = REFUSED.into_iter().map(|tool| (tool, "deny")).collect();
     // That switch leaves out the project's instructions too.
-    let instructions = ["AGENTS.md", "CLAUDE.md"].map(|name| errand.dir.join(name));
+    let instructions = ["AGENTS.md", "CLAUDE.md"].map(|name| invocation.dir.join(name));
     Ok(json!({
         "permission": refused,
         "agent": { "build": { "permission": refused } },
@@ -84,8 +84,11 @@ fn empty_repository(scratch: &Path) -> Result<PathBuf> {
 
 /// What the project's settings forbid, or would ask about, stays forbidden without them.
 pub(super) fn objection(payload: &Value) -> Option<String> {
-    in_read_only_session().then_some(())?;
-    let (tool, input) = (payload["tool_name"].as_str()?, &payload["tool_input"]);
+    if !in_read_only_session() {
+        return None;
+    }
+    let tool = payload["tool_name"].as_str()?;
+    let input = &payload["tool_input"];
     let cwd = Path::new(payload["cwd"].as_str()?);
     let top = top_of(cwd);
     let subject = if tool == "read" {

@@ -8,7 +8,7 @@ use super::{Opencode, xdg};
 use crate::{
     base::{file_edit::Edit, json_edit::Addition},
     host::{
-        Client, Fittings,
+        Client, SetupEdits,
         clients::claude::settings::READERS,
         servers::project_files,
         settings::{entries, json, list},
@@ -34,28 +34,30 @@ pub(super) fn of_project(top: &Path, cwd: &Path) -> Vec<PathBuf> {
 }
 
 /// As it comes OpenCode runs every command, so only someone whom it asks needs anything.
-pub(super) fn setup() -> Fittings {
-    let mut fittings = Fittings::default();
+pub(super) fn setup() -> SetupEdits {
+    let mut edits = SetupEdits::default();
     let permissions = own_files().map(|file| (json(&file)["permission"].take(), file));
     let Some((own, file)) = permissions.into_iter().rfind(|(own, _)| !own.is_null()) else {
-        return fittings;
+        return edits;
     };
     let for_any_command = [&own["bash"]["*"], &own["bash"], &own["*"], &own];
     if for_any_command.into_iter().find_map(Value::as_str) != Some("ask") {
-        return fittings;
+        return edits;
     }
     // A word stands for a table with that word under `*`.
     let mut additions = Vec::new();
     for (key, rule) in [(&["permission"][..], &own), (&["permission", "bash"], &own["bash"])] {
-        additions.extend(rule.is_string().then(|| Addition::set(key, json!({ "*": rule }))));
+        if rule.is_string() {
+            additions.push(Addition::set(key, json!({ "*": rule })));
+        }
     }
     for pattern in READERS.map(|command| format!("piton {command} *")) {
         if own["bash"][&pattern].is_null() {
             additions.push(Addition::set(&["permission", "bash", &pattern], "allow"));
         }
     }
-    fittings.add(file, "permission for Piton's read-only commands", Edit::Json(additions));
-    fittings
+    edits.add(file, "permission for Piton's read-only commands", Edit::Json(additions));
+    edits
 }
 
 /// A name that a project has is left out, since its entry outranks the user's.
@@ -86,7 +88,10 @@ pub(super) fn installed_version() -> Option<String> {
             Opencode.home().join(plugin.trim_start_matches("file://"))
         };
         let package = json(&folder.join("package.json"));
-        package["version"].as_str().filter(|_| package["name"] == "piton").map(str::to_owned)
+        if package["name"] != "piton" {
+            return None;
+        }
+        package["version"].as_str().map(str::to_owned)
     };
     let all = own_files().map(|file| json(&file));
     all.iter().flat_map(|settings| list(settings, "/plugin")).rev().find_map(version)

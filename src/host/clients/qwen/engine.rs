@@ -16,7 +16,7 @@ use crate::{
         Host,
         clients::claude::engine as claude,
         engine::{
-            Access, Engine, Errand, Headless, Reply, Trouble,
+            Access, Engine, Headless, Invocation, Reply, Trouble,
             hooks::SECONDS,
             reply::{after_delay, has_any},
         },
@@ -70,47 +70,50 @@ pub(super) const HEADLESS: Headless = Headless {
     objection: subagent_objection,
 };
 
-fn command(errand: &Errand) -> Result<Command> {
+fn command(invocation: &Invocation) -> Result<Command> {
     let original = system_file();
     let mut system = settings::read(&original)?;
-    settings::add(&mut system, json!({ "hooks": ENGINE.shell_hooks(errand, SECONDS) }));
-    let (user_file, copy) =
-        (Host::Qwen.home().join("settings.json"), errand.scratch.join("system.json"));
+    settings::add(&mut system, json!({ "hooks": ENGINE.shell_hooks(invocation, SECONDS) }));
+    let user_file = Host::Qwen.home().join("settings.json");
+    let copy = invocation.scratch.join("system.json");
     let user = settings::read(&user_file)?;
     if user["disableAllHooks"] == true {
         let cause = format!("{} sets disableAllHooks", fs::shown(&user_file));
         return Err(ENGINE.cannot_be_guarded(cause));
     }
 
-    let mut command = errand.client();
-    command.args(["--output-format", "stream-json"]).args(errand.options()).env(SYSTEM, &copy);
+    let mut command = invocation.client();
+    command.args(["--output-format", "stream-json"]).args(invocation.options()).env(SYSTEM, &copy);
     if env::var_os(DEFAULTS).is_none() {
         // It would look beside the copy.
         command.env(DEFAULTS, original.with_file_name("system-defaults.json"));
     }
-    match errand.access {
+    match invocation.access {
         Access::ReadOnly => {
             // Not its plan mode, which a model can leave.
             command.args(["--approval-mode", "default", "--allowed-mcp-server-names=none"]);
             settings::add(&mut system, only_reading());
-            settings::add(&mut system, distrust_project(errand, &user, &mut command)?);
+            settings::add(&mut system, distrust_project(invocation, &user, &mut command)?);
         }
-        Access::Edits => _ = command.args(["--approval-mode", "auto-edit"]),
+        Access::Edits => {
+            command.args(["--approval-mode", "auto-edit"]);
+        }
         Access::AsConfigured => {}
     }
     settings::write(&copy, &system)?;
-    command.env("BASH_ENV", shell_profile(errand)?);
+    command.env("BASH_ENV", shell_profile(invocation)?);
     Ok(command)
 }
 
 /// The script to which the hooks add the output filter. It reads the user's own, and hands that
 /// one on to the agent's commands, whose inner shells must not be filtered.
-fn shell_profile(errand: &Errand) -> Result<PathBuf> {
+fn shell_profile(invocation: &Invocation) -> Result<PathBuf> {
     let own = quote(&env::var("BASH_ENV").unwrap_or_default());
     let script =
         format!("[ -z \"${{QWEN_CODE-}}\" ] || BASH_ENV={own}\n[ ! -f {own} ] || . {own}\n");
-    let file = errand.scratch.join(SHELL_PROFILE);
-    fs::write(&file, script.as_bytes(), Mode::Plain).map(|()| file)
+    let file = invocation.scratch.join(SHELL_PROFILE);
+    fs::write(&file, script.as_bytes(), Mode::Plain)?;
+    Ok(file)
 }
 
 /// A subagent calls several tools at once, and a hook can replace only the last one's error.
@@ -150,8 +153,8 @@ fn only_reading() -> Value {
 
 /// A trusted project's settings and `.env` can run commands. Returns the settings that keep them
 /// out, except for what they forbid.
-fn distrust_project(errand: &Errand, user: &Value, command: &mut Command) -> Result<Value> {
-    let file = errand.dir.join(PROJECT);
+fn distrust_project(invocation: &Invocation, user: &Value, command: &mut Command) -> Result<Value> {
+    let file = invocation.dir.join(PROJECT);
     let project = settings::read(&file)?;
     // It does so even in a project that it distrusts.
     let current = user["$version"].as_u64().unwrap_or_default().max(VERSION);
@@ -161,8 +164,8 @@ fn distrust_project(errand: &Errand, user: &Value, command: &mut Command) -> Res
         ))
         .help("run `qwen` in the project once, or choose another engine with --tool"));
     }
-    let folders = errand.scratch.join("trusted-folders.json");
-    settings::write(&folders, &json!({ errand.dir.to_string_lossy(): "DO_NOT_TRUST" }))?;
+    let folders = invocation.scratch.join("trusted-folders.json");
+    settings::write(&folders, &json!({ invocation.dir.to_string_lossy(): "DO_NOT_TRUST" }))?;
     command.env("QWEN_CODE_TRUSTED_FOLDERS_PATH", folders);
     let refused = ["/permissions/deny", "/permissions/ask", "/tools/exclude", "/tools/disabled"]
         .map(|rules| settings::list(&project, rules));

@@ -11,10 +11,10 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::base::{Result, json::compact, words::quote};
+use crate::base::{Result, json::compact};
 use crate::host::{
-    Audience, Client, Decision, ENGINE_MARKER, Event, Fittings, Heard, Hold, Host, Moment, Place,
-    Printed, Profile, Setup, Tool, Verdict,
+    Audience, Client, Decision, ENGINE_MARKER, Event, Heard, Hold, Host, Moment, Place, Printed,
+    Profile, Setup, SetupEdits, Tool, Verdict,
     ability::{
         Ability::{
             Agents, Approval, Brief, Checkpoints, Edits, Guards, Masking, OwnRuns, Skills,
@@ -70,7 +70,7 @@ impl Client for Qwen {
             "PreToolUse" => Moment::BeforeTool(tool(payload)),
             "PostToolUse" => Moment::AfterTool(tool(payload)),
             "PostToolUseFailure" => payload::failure(tool(payload)),
-            "PostToolBatch" => errors(payload).map(|_| Moment::AfterTool(Tool::Other))?,
+            "PostToolBatch" if errors(payload).is_some() => Moment::AfterTool(Tool::Other),
             "PreCompact" => Moment::BeforeCompaction,
             "Stop" => payload::stop(payload),
             _ => return None,
@@ -102,11 +102,10 @@ impl Client for Qwen {
     /// A subagent's batch has several calls, and only the last one can be replaced. Of the shells
     /// that read the profile, only the agent's has `QWEN_CODE`.
     fn shell_filter(&self, event: &Event, piton: &str) -> Vec<(PathBuf, String)> {
-        let (Moment::BeforeTool(Tool::Shell(_)), Some(scratch)) =
-            (&event.moment, env::var_os(ENGINE_MARKER))
-        else {
+        if !matches!(event.moment, Moment::BeforeTool(Tool::Shell(_))) {
             return Vec::new();
-        };
+        }
+        let Some(scratch) = env::var_os(ENGINE_MARKER) else { return Vec::new() };
         let lines = format!(
             r#"if [ -n "${{QWEN_CODE-}}" ] && [ -n "${{BASH_EXECUTION_STRING-}}" ]; then
   exec {piton} mask "$BASH" -c "$BASH_EXECUTION_STRING" "$0" "$@"
@@ -127,7 +126,7 @@ fi
         let mut verdict = verdict.clone();
         match verdict.denial() {
             Some(reason) if name == "Stop" => {
-                verdict.decision = Decision::Deny(payload::sent_back(reason));
+                verdict.decision = Decision::Deny(payload::sent_back(&reason));
             }
             Some(reason) if in_engine_session() => verdict.decision = Decision::Deny(reason),
             _ => {}
@@ -135,7 +134,7 @@ fi
         Claude.answer(name, &verdict)
     }
 
-    fn setup(&self, _asked: &Setup) -> Result<Fittings> {
+    fn setup(&self, _asked: &Setup) -> Result<SetupEdits> {
         settings::setup()
     }
 
@@ -150,7 +149,8 @@ fi
 
 /// The hook fires before each request. Only what came from the input box is `submitted_prompt`.
 fn prompt(payload: &Value) -> Moment {
-    let (typed, sent) = (payload["submitted_prompt"].as_str(), text(payload, &["prompt"]));
+    let typed = payload["submitted_prompt"].as_str();
+    let sent = text(payload, &["prompt"]);
     if typed.is_none() && (sent.is_empty() || sent.starts_with("<system-reminder>")) {
         return Moment::AfterBatch;
     }
@@ -194,9 +194,7 @@ fn tool(payload: &Value) -> Tool {
             payload::write(files, input, &["content"], &["new_string", "new_source"])
         }
         Some("run_shell_command" | "monitor") => {
-            let folder = input["directory"].as_str().filter(|dir| !dir.is_empty());
-            let folder = folder.map(|dir| format!("cd {}\n", quote(dir)));
-            Tool::Shell(folder.unwrap_or_default() + &text(input, &["command"]))
+            Tool::Shell(payload::script(input, "directory", "command"))
         }
         name => payload::other(name, input),
     }

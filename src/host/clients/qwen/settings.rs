@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Qwen;
 use crate::{
     base::{Result, file_edit::Edit, frontmatter, fs, json::compact, shipped},
-    host::{Client, Fittings, settings},
+    host::{Client, SetupEdits, settings},
 };
 
 /// Claude's tools, each with Qwen's.
@@ -24,13 +24,15 @@ const TOOLS: [(&str, &str); 8] = [
 
 /// Its copies of the plugin's agents ask the provider for `sonnet`, and drop what a hook tells them
 /// at their start. A user's agent of the same name takes the place of a plugin's.
-pub(super) fn setup() -> Result<Fittings> {
-    let (mut fittings, folder) = (Fittings::default(), Qwen.home().join("agents"));
+pub(super) fn setup() -> Result<SetupEdits> {
+    let mut edits = SetupEdits::default();
+    let folder = Qwen.home().join("agents");
     for agent in shipped::AGENTS {
-        let (name, document) = (agent.0, shipped::parse(agent)?);
+        let name = agent.0;
+        let document = shipped::parse(agent)?;
         let theirs = folder.join(format!("{name}.md"));
         if theirs.exists() {
-            fittings.notes.push(format!("{} is your own agent, and stays.", fs::shown(&theirs)));
+            edits.notes.push(format!("{} is your own agent, and stays.", fs::shown(&theirs)));
             continue;
         }
         let allowed = document.list("tools", |c| c == ',').unwrap_or_default();
@@ -42,9 +44,9 @@ pub(super) fn setup() -> Result<Fittings> {
         });
         let body = format!("{}\n\n${{hook_context}}\n", document.body().trim());
         let text = frontmatter::compose(&compact(fields), &body);
-        fittings.add(folder.join(format!("piton-{name}.md")), "an agent", Edit::Text(text));
+        edits.add(folder.join(format!("piton-{name}.md")), "an agent", Edit::Text(text));
     }
-    Ok(fittings)
+    Ok(edits)
 }
 
 pub(super) fn installed_version() -> Option<String> {
@@ -53,7 +55,8 @@ pub(super) fn installed_version() -> Option<String> {
 
 /// What keeps the installed plugin from working, each with its remedy.
 pub(super) fn faults() -> Vec<String> {
-    let (plugin, mut faults) = (plugin(), Vec::new());
+    let plugin = plugin();
+    let mut faults = Vec::new();
     if !plugin.is_dir() {
         return faults;
     }

@@ -1,12 +1,13 @@
 //! What some files should be, and the one way to compare or write them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Failure, Gate, Outcome};
-use crate::{
-    base::{Error, RelPath, Result, block::Block, fs, text::with_line_ends_of, words},
-    bundle::site::{Drift, Overwrite, Site, Survey},
+use super::{
+    edit::Edit,
+    outcome::{Failure, Gate, Outcome},
+    site::{Drift, Overwrite, Site, Survey},
 };
+use crate::base::{Error, RelPath, Result, fs, words};
 
 /// The most lines of one diff that are shown.
 const DIFF_LINES: usize = 40;
@@ -17,37 +18,6 @@ pub(crate) struct Goal {
     pub sites: Vec<Site>,
     /// Files of which a part is ours.
     pub edits: Vec<Edit>,
-}
-
-pub(crate) struct Edit {
-    pub path: PathBuf,
-    pub before: Option<String>,
-    pub after: String,
-}
-
-impl Edit {
-    /// An edit that changes nothing yet.
-    pub(crate) fn open(path: PathBuf) -> Result<Self> {
-        let before = fs::read_verbatim(&path)?;
-        Ok(Self { after: before.clone().unwrap_or_default(), path, before })
-    }
-
-    pub(crate) fn set(&mut self, text: &str) {
-        self.after = with_line_ends_of(&self.after, text);
-    }
-
-    pub(crate) fn put_block(&mut self, id: &str, content: &str) -> Result<()> {
-        self.after = Block::named(id).put(&fs::shown(&self.path), &self.after, content)?;
-        Ok(())
-    }
-
-    pub(crate) fn is_needed(&self) -> bool {
-        self.before.as_deref().unwrap_or_default() != self.after
-    }
-
-    pub(crate) fn apply(&self) -> Result<()> {
-        fs::rewrite(&self.path, self.after.as_bytes())
-    }
 }
 
 impl Goal {
@@ -128,14 +98,19 @@ fn failure(survey: &Survey, path: &RelPath, drift: Drift, repair: &str) -> Failu
     };
     let differs = matches!(drift, Drift::Changed | Drift::Edited | Drift::InTheWay)
         && *path != survey.site.lock;
-    let wanted = survey.wanted(path).filter(|_| differs);
-    let diff = wanted.and_then(|wanted| text_diff(&place, &wanted.bytes()));
+    let diff = match survey.wanted(path) {
+        Some(wanted) if differs => text_diff(&place, &wanted.bytes()),
+        _ => None,
+    };
     Failure { path: shown, problem: problem(drift).to_owned(), diff, repair }
 }
 
 fn text_diff(place: &Path, wanted: &[u8]) -> Option<String> {
     // A link could show a file from anywhere.
-    let on_disk = (!place.is_symlink()).then(|| std::fs::read_to_string(place).ok()).flatten()?;
+    if place.is_symlink() {
+        return None;
+    }
+    let on_disk = std::fs::read_to_string(place).ok()?;
     Some(diff(&on_disk, str::from_utf8(wanted).ok()?))
 }
 

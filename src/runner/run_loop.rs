@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    ops::ControlFlow,
     sync::mpsc::{self, Receiver, Sender},
     thread,
     time::{Duration, Instant},
@@ -27,7 +28,7 @@ const WHILE_WAITING: Duration = Duration::from_mins(5);
 
 type Ended = (TaskId, Result<Reply>);
 
-pub(super) struct Shift<'a> {
+pub(super) struct RunLoop<'a> {
     runner: &'a Runner<'a>,
     began: Instant,
     running: BTreeMap<TaskId, Live>,
@@ -42,7 +43,7 @@ pub(super) struct Shift<'a> {
     ended: Receiver<Ended>,
 }
 
-impl<'a> Shift<'a> {
+impl<'a> RunLoop<'a> {
     pub(super) fn new(runner: &'a Runner<'a>) -> Self {
         let (sender, ended) = mpsc::channel();
         Self {
@@ -61,17 +62,17 @@ impl<'a> Shift<'a> {
 
     /// Once there is a cause to stop, nothing starts, and the sessions under way are seen out.
     pub(super) fn work(mut self) -> Summary {
-        let mut step = self.runner.recover(&mut self.summary).map(|()| true);
+        let mut last = self.runner.recover(&mut self.summary).map(ControlFlow::Continue);
         loop {
             if interrupt::is_pending() {
                 self.summary.stop = Some(Stop::Interrupted);
             }
-            match step {
-                Ok(true) => {}
-                Ok(false) => break,
+            match last {
+                Ok(ControlFlow::Continue(())) => {}
+                Ok(ControlFlow::Break(())) => break,
                 Err(error) => self.stop(Stop::Fault(error)),
             }
-            step = self.step();
+            last = self.step();
         }
         self.runner.screen.show(Vec::new(), Duration::ZERO);
         Summary { took: self.began.elapsed(), ..self.summary }
@@ -81,18 +82,18 @@ impl<'a> Shift<'a> {
         self.summary.stop.get_or_insert(cause);
     }
 
-    /// False when there is nothing more to do.
-    fn step(&mut self) -> Result<bool> {
+    /// Breaks when there is nothing more to do.
+    fn step(&mut self) -> Result<ControlFlow<()>> {
         // First, since one of them may have met a limit.
         if let Ok(ended) = self.ended.try_recv() {
-            return self.conclude(ended).map(|()| true);
+            return self.conclude(ended).map(ControlFlow::Continue);
         }
         match self.next()? {
             Some(task) => self.take(task)?,
-            None if self.running.is_empty() => return Ok(false),
+            None if self.running.is_empty() => return Ok(ControlFlow::Break(())),
             None => self.watch()?,
         }
-        Ok(true)
+        Ok(ControlFlow::Continue(()))
     }
 
     fn next(&self) -> Result<Option<Task>> {
@@ -108,7 +109,8 @@ impl<'a> Shift<'a> {
     }
 
     fn take(&mut self, task: Task) -> Result<()> {
-        let (runner, caps) = (self.runner, &self.runner.caps);
+        let runner = self.runner;
+        let caps = &self.runner.caps;
         let time_left = caps.time.map(|it| it.saturating_sub(self.began.elapsed()));
         if let Some(cap) = caps.reached(self.began.elapsed(), self.summary.spent, self.unaccounted)
         {
@@ -133,22 +135,27 @@ impl<'a> Shift<'a> {
             return Ok(());
         }
         let (live, session) = runner.launch(task, allowance, time_left)?;
-        let (sender, id) = (self.sender.clone(), live.task.id.clone());
+        let sender = self.sender.clone();
+        let id = live.task.id.clone();
         self.running.insert(id.clone(), live);
         // If this process ends first, the session's process group ends with it.
-        thread::spawn(move || _ = sender.send((id, session())));
+        thread::spawn(move || sender.send((id, session())).is_ok());
         Ok(())
     }
 
     /// Until a session or the pause ends.
     fn watch(&mut self) -> Result<()> {
-        let (engine, was_paused) = (self.runner.client.engine, self.pause.left().is_some());
+        let engine = self.runner.client.engine;
+        let was_paused = self.pause.left().is_some();
         let masker = Masker::of(&self.runner.space.root);
         loop {
             let mut lines: Vec<_> =
                 self.running.values_mut().map(|live| live.line(engine, &masker)).collect();
-            let wait = self.pause.left().filter(|_| self.summary.stop.is_none());
-            lines.extend(wait.map(|it| format!("Waiting for {engine}: {} left", words::span(it))));
+            if let Some(wait) = self.pause.left()
+                && self.summary.stop.is_none()
+            {
+                lines.push(format!("Waiting for {engine}: {} left", words::span(wait)));
+            }
             let every = if self.running.is_empty() { WHILE_WAITING } else { WHILE_AT_WORK };
             self.runner.screen.show(lines, every);
             if let Ok(ended) = self.ended.recv_timeout(TICK) {
@@ -162,7 +169,8 @@ impl<'a> Shift<'a> {
     }
 
     fn conclude(&mut self, (id, reply): Ended) -> Result<()> {
-        let (runner, live) = (self.runner, self.running.remove(&id).expect("it was started"));
+        let runner = self.runner;
+        let live = self.running.remove(&id).expect("it was started");
         let reply = match reply {
             Err(_) if interrupt::is_pending() => runner.client.engine.read(&live.printed()),
             reply => reply.inspect_err(|_| runner.forget_session(&id))?,
@@ -187,7 +195,8 @@ impl<'a> Shift<'a> {
 
     /// Waits or stops if the session failed for a cause outside its task. Returns whether it did.
     fn heed(&mut self, reply: &Reply, live: &Live) -> bool {
-        let (runner, engine) = (self.runner, self.runner.client.engine);
+        let runner = self.runner;
+        let engine = self.runner.client.engine;
         if reply.last_call.is_some() {
             self.pause.note_progress();
         }
