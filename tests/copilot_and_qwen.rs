@@ -19,7 +19,8 @@ fn with_secret() -> Project {
 }
 
 fn with(mut payload: Value, more: Value) -> Value {
-    payload.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    let Value::Object(more) = more else { panic!("{more} is no object") };
+    payload.as_object_mut().unwrap().extend(more);
     payload
 }
 

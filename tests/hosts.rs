@@ -41,18 +41,18 @@ fn antigravity(project: &Project, name: &str, mut payload: Value) -> Output {
     project.hook(&format!("antigravity {name}"), &payload)
 }
 
-fn call(name: &str, args: Value) -> Value {
+fn call(name: &str, args: &Value) -> Value {
     json!({ "toolCall": { "name": name, "args": args } })
 }
 
 #[track_caller]
-fn before_on_antigravity(project: &Project, name: &str, args: Value) -> Output {
+fn before_on_antigravity(project: &Project, name: &str, args: &Value) -> Output {
     assert_matched("antigravity/hooks.json", "/piton/PreToolUse", name);
     antigravity(project, "PreToolUse", call(name, args))
 }
 
 #[track_caller]
-fn before_on_cursor(project: &Project, name: &str, input: Value) -> Output {
+fn before_on_cursor(project: &Project, name: &str, input: &Value) -> Output {
     assert_matched("cursor/hooks/hooks.json", "/hooks/preToolUse", name);
     project.hook("cursor", &event("preToolUse", json!({ "tool_name": name, "tool_input": input })))
 }
@@ -65,8 +65,8 @@ fn a_notice_before_a_tool_is_no_answer_where_an_empty_one_could_deny() {
         project
     };
     broken().hook("claude", &bash("ls")).says("config.toml");
-    before_on_antigravity(&broken(), "run_command", json!({ "CommandLine": "ls" })).says_nothing();
-    before_on_cursor(&broken(), "Shell", json!({ "command": "ls" })).says_nothing();
+    before_on_antigravity(&broken(), "run_command", &json!({ "CommandLine": "ls" })).says_nothing();
+    before_on_cursor(&broken(), "Shell", &json!({ "command": "ls" })).says_nothing();
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn antigravity_hears_of_an_edit_before_its_next_request_and_not_after_the_tool()
     let project = project();
     antigravity(&project, "SessionStart", json!({})).says("injectSteps");
     project.file("a.js", "1\n".repeat(2000));
-    let write = call("write_to_file", json!({ "TargetFile": project.path("a.js") }));
+    let write = call("write_to_file", &json!({ "TargetFile": project.path("a.js") }));
     let after = antigravity(&project, "PostToolUse", write).stdout;
     assert!(["", "{}"].contains(&after.trim()), "{after}");
     let next = antigravity(&project, "PreInvocation", json!({})).json();
@@ -118,7 +118,7 @@ fn each_of_antigravitys_tools_is_judged() {
         ),
     ];
     for (tool, args, wanted) in cases {
-        let answer = before_on_antigravity(&project, tool, args.clone()).stdout;
+        let answer = before_on_antigravity(&project, tool, &args).stdout;
         let answer = serde_json::from_str::<Value>(&answer).ok();
         assert_eq!(
             answer.map(|it| it["decision"].clone()),
@@ -145,7 +145,7 @@ fn each_of_cursors_tools_is_judged() {
         ("Shell", json!({ "command": "rm shop.db", "cwd": "" }), false),
     ];
     for (tool, input, is_denied) in cases {
-        let answer = before_on_cursor(&project, tool, input.clone());
+        let answer = before_on_cursor(&project, tool, &input);
         assert_eq!(answer.stdout.contains(r#""permission":"deny""#), is_denied, "{tool} {input}");
     }
 }
@@ -162,7 +162,7 @@ fn cursors_roots_on_windows_lose_their_first_slash() {
 fn a_stop_that_the_model_did_not_choose_starts_no_further_turn() {
     let project = sums().approvals_off();
     antigravity(project.commit("Start"), "SessionStart", json!({}));
-    let edit = call("run_command", json!({ "CommandLine": "./rewrite" }));
+    let edit = call("run_command", &json!({ "CommandLine": "./rewrite" }));
     antigravity(&project, "PreToolUse", edit.clone());
     antigravity(project.file("lib/add.sh", SUBTRACTS), "PostToolUse", edit);
     let stop = |reason, error| {

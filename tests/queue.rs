@@ -95,3 +95,13 @@ fn it_pauses_with_its_session_resumes_in_another_and_is_not_cloned() {
     project.sh("cp -R . ../copy").ok();
     project.sibling("copy").stop().says_nothing();
 }
+
+#[test]
+fn the_list_shows_each_items_state() {
+    let project = Project::new();
+    let cache = project.queue("'Cache the price list' --size small --priority high");
+    project.queue(&format!("'Drop the old cache' --after {cache}"));
+    project.queue("'Which currency comes first?' --question");
+    let ids = regex_lite::Regex::new(r"\bq[0-9a-f]{6}\b").unwrap();
+    insta::assert_snapshot!(ids.replace_all(&project.piton("queue list").ok().stdout, "q123456"));
+}

@@ -32,7 +32,7 @@ fn failing(engine: &str, events: &[Value]) -> Project {
     project
 }
 
-fn claude_error(class: &str, status: u16, limit: Value) -> Vec<Value> {
+fn claude_error(class: &str, status: u16, limit: &Value) -> Vec<Value> {
     vec![
         json!({ "type": "rate_limit_event", "rate_limit_info": limit }),
         json!({ "type": "assistant", "error": class, "api_error_status": status }),
@@ -58,8 +58,8 @@ fn each_clients_limit_is_waited_for_until_the_end_that_it_names() {
     let rejected = json!({ "status": "rejected", "resetsAt": end.as_second() });
     let advice = "Please wait and try again later, or switch to another /auth method";
     for (engine, events, wait) in [
-        ("claude", claude_error("rate_limit", 429, rejected), "in 50 h"),
-        ("claude", claude_error("server_error", 529, json!({})), "in 59 s"),
+        ("claude", claude_error("rate_limit", 429, &rejected), "in 50 h"),
+        ("claude", claude_error("server_error", 529, &json!({})), "in 59 s"),
         (
             "codex",
             failure("codex", &format!("You’ve hit your usage limit. Try again at {local}.")),
@@ -121,8 +121,8 @@ fn each_clients_limit_is_waited_for_until_the_end_that_it_names() {
 #[test]
 fn an_engine_that_cannot_work_stops_the_run_and_parks_nothing() {
     for (engine, events, cause) in [
-        ("claude", claude_error("billing_error", 400, json!({})), "waiting will not lift"),
-        ("claude", claude_error("authentication_failed", 401, json!({})), "is not signed in"),
+        ("claude", claude_error("billing_error", 400, &json!({})), "waiting will not lift"),
+        ("claude", claude_error("authentication_failed", 401, &json!({})), "is not signed in"),
         ("copilot", copilot_error("quota", 402, "No credits are left"), "waiting will not lift"),
         ("copilot", copilot_error("authentication", 401, "It says no"), "is not signed in"),
         ("claude", vec![json!("Cannot find module")], "before it did any work: \"Cannot find"),
@@ -342,7 +342,8 @@ fn a_tasks_effort_chooses_its_model() {
     assert_eq!(prompts.map(model), [true, true, false, false]);
     project.piton("run p").ok();
     let calls = project.read("../home dir/calls");
-    assert_eq!(Vec::from_iter(calls.lines().map(|it| it.contains("--model=haiku"))), [true, false]);
+    let on_haiku: Vec<_> = calls.lines().map(|it| it.contains("--model=haiku")).collect();
+    assert_eq!(on_haiku, [true, false]);
 }
 
 #[test]

@@ -166,7 +166,7 @@ section!(Autopilot {
 });
 
 section!(Engines {
-    /// The engines that may be sent your code, beside the host that you are in: `claude`, `codex`, `copilot`, `gemini`, `qwen`.
+    /// The engines that may be sent your code, beside the host that you are in: `claude`, `codex`, `copilot`, `gemini`, `opencode`, `qwen`.
     enabled: Vec<Engine> = Vec::new(),
     /// The engine for each mode of `piton ask`, and for `run`, such as `{ review = "codex" }`.
     roles: BTreeMap<Role, Engine> = BTreeMap::new(),

@@ -7,7 +7,7 @@ use super::{MANIFEST, markdown, own_plugin, plugin};
 const HOOKS: &str = "plugin-src/hooks/hooks.json";
 const AGENT: &str = "plugin-src/agents/a.md";
 
-fn hook(handler: serde_json::Value) -> String {
+fn hook(handler: &serde_json::Value) -> String {
     format!("{:#}", json!({ "hooks": { "PreToolUse": [{ "hooks": [handler] }] } }))
 }
 
@@ -37,7 +37,7 @@ help: did you mean `Grep`?
 fn each_fault_is_one_warning_at_its_line() {
     let agent = |line: &str| (AGENT, markdown(&format!("description: d\n{line}"), "b"));
     let body = |text: &str| (AGENT, markdown("description: d", text));
-    let command = |command: &str| (HOOKS, hook(json!({ "type": "command", "command": command })));
+    let command = |command: &str| (HOOKS, hook(&json!({ "type": "command", "command": command })));
     let cases = [
         (agent("max_turns: 3"), "unknown-field", 3),
         (agent("permissionMode: plan"), "ignored-field", 3),
@@ -53,7 +53,7 @@ fn each_fault_is_one_warning_at_its_line() {
         (command("\"$CLAUDE_PLUGIN_ROOT\"/plain.sh"), "not-executable", 8),
         (command("sh ./plain.sh"), "missing-file", 8),
         (
-            (HOOKS, hook(json!({ "type": "command", "command": "true", "timout": 5 }))),
+            (HOOKS, hook(&json!({ "type": "command", "command": "true", "timout": 5 }))),
             "unknown-field",
             9,
         ),
@@ -113,7 +113,7 @@ fn what_cannot_be_built_is_an_error() {
         .exits(2)
         .says("in quotes");
     plugin()
-        .file(HOOKS, hook(json!({ "type": "command" })))
+        .file(HOOKS, hook(&json!({ "type": "command" })))
         .targets("lint")
         .exits(2)
         .says("Add the `command`");
@@ -161,7 +161,7 @@ fn fix_mends_what_has_one_repair_and_keeps_the_files_layout() {
     let before = "---\n# Mine.\nDescription: Use when: \"it\" fails\n\nmax_turns:   3\nallowed-tools: [Read]\nmodel: sonet\n---\nBody.\n";
     let after = "---\n# Mine.\ndescription: \"Use when: \\\"it\\\" fails\"\n\nmaxTurns:   3\ntools: [Read]\nmodel: sonet\n---\nBody.\n";
     let example = "name: b\ndescription: Use it.\n<example>\nuser: hi\n</example>";
-    let hooks = hook(json!({ "type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/run.sh *.rs" }));
+    let hooks = hook(&json!({ "type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/run.sh *.rs" }));
     project
         .file(AGENT, windows(before))
         .file("plugin-src/agents/b.md", markdown(example, "b"))

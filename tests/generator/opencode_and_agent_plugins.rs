@@ -17,7 +17,7 @@ fn at_root() -> Project {
     project
 }
 
-fn with_servers(servers: Value) -> Project {
+fn with_servers(servers: &Value) -> Project {
     let project = plugin();
     project.file("plugin-src/.mcp.json", json!({ "mcpServers": servers }).to_string());
     project
@@ -156,7 +156,7 @@ fn in_place_a_package_with_no_place_for_the_opencode_entry_is_reported() {
 #[test]
 fn opencode_servers_keep_their_variables_in_a_plugin_and_in_a_project() {
     let headers = json!({ "Authorization": "Bearer ${TOKEN}" });
-    let project = with_servers(json!({
+    let project = with_servers(&json!({
         "local": { "command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/s.js", "${PORT:-1}"] },
         "remote": { "type": "http", "url": "https://example.com/mcp", "headers": headers },
     }));
@@ -178,7 +178,7 @@ fn opencode_servers_keep_their_variables_in_a_plugin_and_in_a_project() {
 
 #[test]
 fn agent_plugins_gets_only_what_the_standard_takes() {
-    let project = with_servers(json!({
+    let project = with_servers(&json!({
         "bundled": { "command": "${CLAUDE_PLUGIN_ROOT}/serve", "args": ["${CLAUDE_PLUGIN_DATA}"] },
         "remote": { "type": "http", "url": "https://example.com/mcp" },
         "near": { "type": "sse", "url": "http://127.0.0.1:1/sse" },

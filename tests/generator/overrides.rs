@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{markdown, markets::market, plugin};
 use crate::support::Project;
 
-fn configured(project: &Project, config: Value) -> &Project {
+fn configured<'p>(project: &'p Project, config: &Value) -> &'p Project {
     project.file("packaging/targets.json", config.to_string())
 }
 
@@ -27,7 +27,7 @@ fn any_key_field_or_file_can_differ_for_one_host() {
         "gone.json": { "a": 1 },
     });
     let config = json!({ "overrides": { "codex": codex, "gemini": { "agents/a.md": "packaging/other.md" } } });
-    configured(&project, config).targets("build").ok().says("no generated file `gone.json`");
+    configured(&project, &config).targets("build").ok().says("no generated file `gone.json`");
 
     let manifest = project.json("generated/codex/.codex-plugin/plugin.json");
     assert!(
@@ -53,7 +53,7 @@ fn any_key_field_or_file_can_differ_for_one_host() {
         "Greets."
     );
 
-    configured(&project, json!({ "overrides": { "codex": { "big.bin": { "a": 1 } } } }));
+    configured(&project, &json!({ "overrides": { "codex": { "big.bin": { "a": 1 } } } }));
     project.targets("build").exits(2).says("the override of `big.bin`");
 }
 
@@ -61,7 +61,7 @@ fn any_key_field_or_file_can_differ_for_one_host() {
 fn in_a_marketplace_the_plugins_folder_comes_first() {
     let project = market();
     let codex = json!({ "plugins/one/skills/a/SKILL.md": { "description": "Mine." } });
-    configured(&project, json!({ "overrides": { "codex": codex } }))
+    configured(&project, &json!({ "overrides": { "codex": codex } }))
         .targets("build --in-place")
         .ok();
     assert_eq!(
@@ -107,8 +107,8 @@ fn the_choice_of_targets_can_be_saved() {
     let hint = r#"put { "only": ["codex"] } in packaging/targets.json"#;
     project.targets("build --target codex").ok().says(hint);
     project.targets("check").exits(1).says(hint);
-    configured(&project, json!({ "only": ["codex"] })).targets("check").ok();
+    configured(&project, &json!({ "only": ["codex"] })).targets("check").ok();
 
-    configured(&project, json!({ "only": ["gemini"] })).targets("build").ok();
+    configured(&project, &json!({ "only": ["gemini"] })).targets("build").ok();
     assert!(project.has("generated/gemini") && !project.has("generated/codex"));
 }

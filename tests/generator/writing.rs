@@ -3,7 +3,7 @@
 use std::{process::Stdio, sync::mpsc, time::Duration};
 
 use super::{MANIFEST, markdown, own_plugin, plugin};
-use crate::support::{Output, PITON, Project};
+use crate::support::{BUILD_TARGETS, Output, PITON, Project};
 
 const SKILL: &str = "generated/codex/skills/greet/SKILL.md";
 
@@ -20,7 +20,9 @@ pub(super) fn repair(project: &Project, failure: &Output) {
     let commands: Vec<_> =
         failure.stdout.lines().filter_map(|line| line.trim().strip_prefix("Run: ")).collect();
     assert!(!commands.is_empty(), "{}", failure.text());
-    commands.into_iter().for_each(|command| _ = project.sh(command).ok());
+    for command in commands {
+        project.sh(command).ok();
+    }
 }
 
 #[test]
@@ -62,7 +64,7 @@ fn a_file_and_a_folder_can_swap_places() {
 }
 
 #[test]
-fn what_a_person_wrote_is_never_lost() {
+fn what_a_user_wrote_is_never_lost() {
     let fresh = plugin();
     let edited = built();
     let orphaned = built();
@@ -203,4 +205,17 @@ fn watch_builds_after_each_change_and_outlives_an_error() {
         });
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!([has_started, has_complained, has_built], [true; 3]);
+}
+
+#[test]
+fn a_build_and_its_drift_read_like_this() {
+    let project = plugin();
+    let agent =
+        markdown("description: Looks.\nmodel: haiku\ntools: Read, Bash(git log:*)", "Look.\n");
+    project.file("plugin-src/agents/looker.md", agent).file("plugin-src/tests/a.sh", "");
+    project.link_tool("build-targets", BUILD_TARGETS.as_ref());
+    let built = project.sh("build-targets --target claude,codex,gemini").ok();
+    project.append("plugin-src/skills/greet/SKILL.md", "Smile.\n");
+    let drifted = project.sh("build-targets check --target codex").exits(1);
+    insta::assert_snapshot!([built.pinned(), drifted.pinned()].join("\n"));
 }

@@ -151,7 +151,9 @@ fn the_commit_hook_catches_json_and_frontmatter_that_the_commit_breaks() {
         ("rule.md", "---\n\nA line above, and no frontmatter.\n"),
         ("skill.md", "---\r\nname: a\r\n---\r\nText."),
     ];
-    sound.iter().for_each(|(file, text)| _ = project.file(file, text));
+    for (file, text) in &sound {
+        project.file(file, text);
+    }
     project.sh("git add -A && git mv lines.json moved.json && git commit -m Sound").ok();
     let broken = [
         ("café.json", "{\n\"a\": 1,\n}", ":3: not valid JSON: trailing comma"),
@@ -159,7 +161,9 @@ fn the_commit_hook_catches_json_and_frontmatter_that_the_commit_breaks() {
         ("skill.md", "---\nname: a: b\n---\n", ":2: in the frontmatter, `name` is not valid YAML"),
         ("rule.md", "---\nname: a\nText.", ":1: the frontmatter is never closed"),
     ];
-    broken.iter().for_each(|(file, text, _)| _ = project.file(file, text));
+    for (file, text, _) in &broken {
+        project.file(file, text);
+    }
     let refusal = project.sh("git commit -am Broken").exits(1);
     broken.iter().fold(refusal, |it, (file, _, fault)| it.says(&format!("{file}{fault}")));
 }

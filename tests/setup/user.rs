@@ -152,3 +152,12 @@ fn a_report_goes_to_gh_only_with_pitons_own_repository() {
     project.piton("issue bug --gh").ok().says(form);
     project.piton("issue wish --gh my/fork").ok().says("--repo\nmy/fork\n");
 }
+
+#[test]
+fn each_change_is_listed_before_it_is_made() {
+    let project = Project::new();
+    project.commit("Start");
+    let lines =
+        ["setup --dry-run", "init --git-hooks --protect --yes", "uninstall --project --dry-run"];
+    insta::assert_snapshot!(lines.map(|line| project.piton(line).ok().pinned()).join("\n"));
+}
