@@ -36,7 +36,7 @@ pub(crate) fn compare<const N: usize>(
     })
 }
 
-fn once(command: &mut Command) -> Cost {
+pub(crate) fn once(command: &mut Command) -> Cost {
     let start = Instant::now();
     let id = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap().id();
     let mut status = 0;

@@ -159,8 +159,7 @@ fn a_projects_commands_have_one_executor() {
 fn hooks_holds_only_events() {
     for (path, code) in sources().iter().filter(|(path, _)| path.starts_with("hooks/")) {
         assert!(
-            code.contains("fn handle(")
-                || ["hooks/mod.rs", "hooks/scene.rs"].contains(&&**path),
+            code.contains("fn handle(") || ["hooks/mod.rs", "hooks/scene.rs"].contains(&&**path),
             "{path}"
         );
     }

@@ -62,7 +62,12 @@ impl<'a> Job<'a> {
 
     /// Runs it as a check. A live result is kept for reuse.
     pub(crate) fn run(&self) -> Result<Run> {
-        self.check(&self.launch()?, Manner::Thorough, &|| false)
+        self.run_unless(&|| false)
+    }
+
+    /// The same, and kills it as soon as it `must_end`.
+    pub(crate) fn run_unless(&self, must_end: &dyn Fn() -> bool) -> Result<Run> {
+        self.check(&self.launch()?, Manner::Thorough, must_end)
     }
 
     /// Runs it as a check of altered code, and kills it as soon as it `must_end`.

@@ -8,4 +8,5 @@ pub(crate) mod probes;
 pub(crate) mod request;
 pub(crate) mod results;
 pub(crate) mod run;
+pub(crate) mod stillness;
 pub(crate) mod suites;

@@ -4,14 +4,11 @@ use std::{collections::BTreeMap, time::SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::run::Run;
+use super::{run::Run, stillness};
 use crate::{
-    base::{Digest, RelPath, fs, log, root::Root},
-    ecosystem::{files, outcome::Outcome},
-    snapshot::{
-        disk::{self, Class, Entry, Survey},
-        tree::Tree,
-    },
+    base::{Digest, RelPath, fs, root::Root},
+    ecosystem::outcome::Outcome,
+    snapshot::tree::Tree,
     state::cache,
 };
 
@@ -56,23 +53,10 @@ impl Results {
         {
             return None;
         }
-        let top = disk::top_of(root);
-        let mut survey = log::ok("survey the project", Survey::of(&top))?;
-        log::ok("follow links", survey.follow_links(&top))?;
-        let outdates = |entry: &&Entry| {
-            let path = entry.path.to_string_lossy();
-            // Runs leave reports and lock files behind, and no code.
-            let may_be_its_own = entry.metadata.is_dir()
-                || entry.class != Class::Tracked
-                    && (entry.class != Class::Untracked || files::language_of(&path).is_none());
-            let from = if may_be_its_own { run.ended - fs::TICK } else { run.began() };
-            entry.changed_at() >= from && !entry.path.starts_with(root.piton())
-        };
-        let changed = survey.entries.iter().find(outdates);
-        log::debug(|| {
-            format!("since `{command}` ran, this changed: {:?}", changed.map(|it| &it.path))
-        });
-        let mut run = (changed.is_none() && !survey.is_partial).then(|| run.clone())?;
+        if !stillness::since_our_run(root, &(run.began()..run.ended)) {
+            return None;
+        }
+        let mut run = run.clone();
         let passed = cache::load(root, &passed_file(command))
             .filter(|it: &(SystemTime, _)| it.0 == run.ended);
         run.tests.passed = passed.map(|it| it.1).unwrap_or_default();

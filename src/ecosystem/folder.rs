@@ -26,6 +26,11 @@ impl<'r> Folder<'r> {
         Self { root: dir, dir: RelPath::default() }
     }
 
+    /// `None` if `dir` is outside `root`.
+    pub fn inside(root: &'r Path, dir: &Path) -> Option<Self> {
+        Some(Self { root, dir: RelPath::between(root, dir)? })
+    }
+
     pub fn path(&self) -> PathBuf {
         self.dir.under(self.root)
     }

@@ -13,6 +13,7 @@ mod languages;
 pub(crate) mod launch;
 pub(crate) mod listing;
 pub(crate) mod mismatch;
+pub(crate) mod nearest;
 pub(crate) mod outcome;
 pub(crate) mod pick;
 pub(crate) mod probing;
@@ -22,6 +23,7 @@ pub(crate) mod remade;
 pub(crate) mod report;
 pub(crate) mod roles;
 pub(crate) mod signs;
+pub(crate) mod spelling;
 pub(crate) mod steps;
 pub(crate) mod suites;
 pub(crate) mod syntax;
@@ -183,6 +185,17 @@ pub trait Ecosystem: Sync {
 
     /// `command`, cut down to `picks`, which are in its language and in `folder`.
     fn narrowed(&self, _folder: &Folder, _command: &str, _picks: &[Pick]) -> Option<String> {
+        None
+    }
+
+    /// Whether the runner that `call` starts in `folder` passes over `file` unless it is named.
+    fn leaves_out(&self, _folder: &Folder, _call: &Call, _file: &RelPath) -> bool {
+        false
+    }
+
+    /// The `words` of a call in `folder`, in one spelling for all that run the same tests in the same
+    /// way. `None` if its program is not one of this language's.
+    fn respelt(&self, _folder: &Folder, _words: &[&str]) -> Option<Vec<String>> {
         None
     }
 

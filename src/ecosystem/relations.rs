@@ -89,17 +89,12 @@ impl<'a> Relations<'a> {
     fn files_about(&self, file: &RelPath, mentions: &Mentions) -> BTreeSet<RelPath> {
         let (root, name, language) = (self.root, module_name(file), language_of(file));
         let is_about = |test: &RelPath| {
-            let bare = |word: &str| word.to_lowercase().replace(['.', '_', '-'], "");
-            let subject = bare(stem_and_ending(test).0)
-                .replace("tests", "")
-                .replace("test", "")
-                .replace("spec", "");
             // A package's entry point goes by the package's name, or by `..`.
             let is_package_entry = is_entry_point(file)
                 && name == stem_and_ending(file).0
                 && language_of(test) == language
                 && test.is_within(&file.parent().parent());
-            subject == bare(name)
+            is_named_after(test, file)
                 || is_package_entry
                 || language.is_some_and(|it| it.tests_by_place(file, test))
         };
@@ -108,6 +103,13 @@ impl<'a> Relations<'a> {
         let by_text = mentions.keys().filter(|it| files::is_test(it));
         by_name.chain(by_text.chain([file]).cloned()).collect()
     }
+}
+
+/// As `test_cart.py` and `cart.spec.js` are after `cart`.
+pub(super) fn is_named_after(test: &RelPath, file: &RelPath) -> bool {
+    let bare = |word: &str| word.to_lowercase().replace(['.', '_', '-'], "");
+    let subject = bare(stem_and_ending(test).0).replace("tests", "").replace("test", "");
+    subject.replace("spec", "") == bare(module_name(file))
 }
 
 fn mentions(root: &Path, file: &RelPath) -> Mentions {

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{all, files};
+use super::{Folder, all, files};
 use crate::base::{
     RelPath,
     shell::{self, Call},
@@ -108,13 +108,20 @@ pub(crate) fn arguments<'c>(call: &'c Call, starts: &[&str]) -> Option<Vec<&'c s
 }
 
 /// The runner that `call` starts, by its first spelling, and its arguments.
-fn runner_in(call: &Call) -> Option<(&'static str, Vec<&str>)> {
+pub(super) fn runner_in(call: &Call) -> Option<(&'static str, Vec<&str>)> {
     let mut runners = all().flat_map(|language| language.profile().runners);
     runners.find_map(|runner| Some((*runner.starts.first()?, arguments(call, runner.starts)?)))
 }
 
 pub(crate) fn starts_runner(call: &Call) -> bool {
     runner_in(call).is_some()
+}
+
+/// Whether `line` starts a known runner, itself or in a script file that it names.
+pub(crate) fn may_start_runner(root: &Path, line: &str) -> bool {
+    let starts_one = |code: &str| of(code, root).iter().any(starts_runner);
+    let texts = scripts(root, line).into_iter().map(|file| Folder::at(root).text(&file));
+    starts_one(line) || texts.into_iter().any(|text| starts_one(&text))
 }
 
 pub(crate) fn is_filter(call: &Call) -> bool {

@@ -6,7 +6,7 @@ use std::{collections::BTreeSet, path::Path};
 use super::{
     Folder, Language, Usual, all, dependents, files, listing, pick::Pick, steps, syntax::Source,
 };
-use crate::base::{RelPath, Result, blob, words::quote_path};
+use crate::base::{RelPath, Result, blob, pattern, words::quote_path};
 
 /// Script names, for types, accessibility and architecture. Of each kind the first one found runs.
 const QUALITY: [&str; 3] = [
@@ -83,6 +83,24 @@ impl Suite {
         command.map(|command| self.in_dir(&command))
     }
 
+    /// Whether `file` is among its tests, as far as its command and settings tell. A runner that is
+    /// handed a file runs it even if it is not.
+    pub(super) fn holds(&self, root: &Path, file: &RelPath) -> bool {
+        let steps = steps::of(&self.command, &self.dir.under(root));
+        let mut runners = steps.iter().filter_map(|call| Some((call, steps::runner_in(call)?.1)));
+        runners.any(|(call, arguments)| {
+            let Some(folder) = Folder::inside(root, &call.cwd) else { return false };
+            let Some(inside) = file.inside(&folder.dir) else { return false };
+            let mut places: Vec<_> = arguments
+                .iter()
+                .map(|it| it.trim_start_matches("./").trim_end_matches('/'))
+                .collect();
+            places.retain(|it| !it.starts_with('-') && names_tests(it));
+            let is_named = places.is_empty() || places.iter().any(|it| pattern::covers(it, inside));
+            is_named && !all().any(|language| language.leaves_out(&folder, call, file))
+        })
+    }
+
     /// False for a package that has only its language's usual command, and nothing for that to run.
     fn has_tests(&self, root: &Path, own: &[RelPath]) -> bool {
         let folder = Folder::new(root, &self.dir);
@@ -102,6 +120,17 @@ impl Suite {
     fn fans_out(&self, root: &Path) -> bool {
         let steps = steps::of(&self.command, &self.dir.under(root));
         steps.iter().any(|call| all().any(|language| language.fans_out(call)))
+    }
+}
+
+/// Whether a runner's argument is a folder, a pattern or a file of tests, and not their set-up.
+fn names_tests(argument: &str) -> bool {
+    if pattern::is_glob(argument) {
+        true
+    } else if files::language_of(argument).is_some() {
+        files::is_test(argument) && !argument.contains("setup")
+    } else {
+        files::is_test(&format!("{argument}/x"))
     }
 }
 

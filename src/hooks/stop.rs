@@ -25,7 +25,8 @@ pub(super) fn handle(scene: &Scene, stop: Stop, verdict: &mut Verdict) -> Result
         return scene.shelf(&space, verdict)?.renew_claims();
     }
     let (shelf, now) = Tree::take_during(&space.root, || scene.shelf(&space, verdict));
-    let (shelf, turn, tree) = (shelf?, Turn::new(session, stop), now.as_ref().ok().cloned());
+    let (shelf, turn, tree) =
+        (shelf?, Turn::new(scene.event, session, stop), now.as_ref().ok().cloned());
     check(scene, &turn, &space, &shelf, now, verdict)?;
     shelf.renew_claims()?;
     for root in turn.other_projects(&space.root) {

@@ -155,6 +155,16 @@ pub trait Client: Sync {
         None
     }
 
+    /// The same from its `transcript`, for the last run of `script` that ended after `since`.
+    fn recorded_run(
+        &self,
+        _transcript: &Path,
+        _script: &str,
+        _since: SystemTime,
+    ) -> Option<Printed<'static>> {
+        None
+    }
+
     /// Where the payload of the event `name` has what a tool gave back.
     fn output(&self, _name: &str, _payload: &Value) -> Option<Place> {
         None

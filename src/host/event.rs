@@ -1,6 +1,6 @@
 //! What a hook is told, in terms that are the same on every host.
 
-use std::{borrow::Cow, fmt, path::PathBuf};
+use std::{borrow::Cow, fmt, path::PathBuf, time::SystemTime};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -58,6 +58,24 @@ pub struct Printed<'p> {
     pub output: Cow<'p, str>,
     /// `None` on a host that leaves it out.
     pub exit: Option<i32>,
+}
+
+impl Printed<'_> {
+    /// Whether the host says that it has left out a part of the output.
+    pub(crate) fn is_cut(&self) -> bool {
+        const MARKS: [&str; 8] = [
+            "truncated]",
+            "truncated…",
+            "truncated...",
+            "truncated output",
+            "[truncated",
+            "bytes omitted",
+            "output too large",
+            "output was too large",
+        ];
+        let output = self.output.to_lowercase();
+        MARKS.iter().any(|mark| output.contains(mark))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -211,6 +229,11 @@ impl Event {
     /// The event's name, on the hosts that put it in the payload.
     pub fn name_in(payload: &Value) -> Option<&str> {
         payload["hook_event_name"].as_str()
+    }
+
+    /// The result of the last run of `script` to end after `since`, as the host's transcript has it.
+    pub(crate) fn recorded_run(&self, script: &str, since: SystemTime) -> Option<Printed<'static>> {
+        self.host.client().recorded_run(self.transcript.as_ref()?, script, since)
     }
 
     pub fn decode(host: Host, name: &str, payload: &Value) -> Option<Self> {

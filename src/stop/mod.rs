@@ -4,9 +4,11 @@
 //! [`Work::reply`] sends the agent back or tells the user.
 
 pub(crate) mod advice;
+mod head_start;
 mod reds;
 mod reply;
 mod report;
+mod reuse;
 mod trial;
 pub(crate) mod witness;
 
@@ -15,7 +17,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-pub(crate) use report::{Checked, Report, State};
+use report::{Basis, Checked, Report, State};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -27,7 +29,7 @@ use crate::{
         suites,
     },
     ecosystem::files,
-    host::{Stop, Verdict},
+    host::{Event, Stop, Verdict},
     snapshot::{baseline::Baseline, disk, tree::Tree},
     state::{
         Workspace,
@@ -45,6 +47,7 @@ const COPY_FACTOR: u32 = 4;
 
 /// One session's stop.
 pub(crate) struct Turn<'a> {
+    event: &'a Event,
     pub session: &'a Session,
     pub acts: Acts,
     /// The agent was sent back, and the user has said nothing since.
@@ -59,6 +62,9 @@ struct Debt {
     unapproved: Vec<String>,
     /// The ignored files and folders that the session changed, and that tests may depend on.
     ignored: BTreeSet<RelPath>,
+    /// A verdict has rested on a run of the agent's, of which the project's results know nothing.
+    #[serde(default)]
+    took_agents_run: bool,
 }
 
 /// What a stop has to look at in one project.
@@ -78,9 +84,9 @@ pub(crate) struct Work<'a> {
 }
 
 impl<'a> Turn<'a> {
-    pub(crate) fn new(session: &'a Session, stop: Stop) -> Self {
+    pub(crate) fn new(event: &'a Event, session: &'a Session, stop: Stop) -> Self {
         let acts = session.acts();
-        Self { session, is_retry: stop == Stop::Again || acts.is_retrying(), acts }
+        Self { event, session, is_retry: stop == Stop::Again || acts.is_retrying(), acts }
     }
 
     /// The submodules, worktrees and neighbours in which this turn edited files.
@@ -106,13 +112,22 @@ impl<'a> Turn<'a> {
     /// The installed packages, and the ignored files that code names, which this turn has changed
     /// after `seen_at`. Git does not see those, so they are looked for only where they would outdate
     /// a result.
-    fn ignored_changes(&self, space: &Workspace, now: &Tree, seen_at: SystemTime) -> Vec<RelPath> {
-        let (root, began) = (&space.root, self.session.turn_began());
-        let Some(last_run) =
-            self.may_have(Effect::Files).then(|| Results::load(root).last_end()).flatten()
-        else {
+    fn ignored_changes(
+        &self,
+        root: &Root,
+        now: &Tree,
+        seen_at: SystemTime,
+        debt: &Debt,
+    ) -> Vec<RelPath> {
+        if !self.may_have(Effect::Files) {
             return Vec::new();
+        }
+        let last_run = match Results::load(root).last_end() {
+            Some(ended) => ended,
+            None if debt.took_agents_run => seen_at,
+            None => return Vec::new(),
         };
+        let began = self.session.turn_began();
         let time = last_run.max(seen_at).max(began.unwrap_or(seen_at))..SystemTime::now();
         let (mut packages, mut others) = (Vec::new(), Vec::new());
         for path in now.ignored.iter().filter(|it| !files::is_inert(it)) {
@@ -173,7 +188,7 @@ pub(crate) fn look<'a>(
     let mut is_owed =
         turn.is_retry && debt.sent_back || debt.unapproved.iter().any(is_now_approved);
     if fresh.iter().all(|file| files::is_inert(file)) {
-        let changed = turn.ignored_changes(space, &baseline.seen, seen_at);
+        let changed = turn.ignored_changes(root, &baseline.seen, seen_at, &debt);
         is_owed |= !changed.is_empty();
         debt.ignored.extend(changed);
     }
@@ -253,6 +268,8 @@ impl Work<'_> {
             self.baseline.see(self.baseline.seen.with_leavings(root));
             report.standing().into_iter().for_each(|it| it.save(root, &self.baseline.seen));
             self.debt.unapproved = report.unapproved();
+            self.debt.took_agents_run |=
+                report.checked().iter().any(|it| it.basis == Basis::AgentsRun);
             if !sent_back || report.findings.open().next().is_none() {
                 self.baseline.witness();
                 self.forget_red_runs();

@@ -49,6 +49,12 @@ impl Work<'_> {
         load(self.turn.session, root).into_iter().map(run).collect()
     }
 
+    /// The tests that failed in the latest of them.
+    pub(super) fn last_failed(&self) -> BTreeSet<String> {
+        let latest = load(self.turn.session, &self.space.root).into_iter().next();
+        latest.map(|red| red.failed).unwrap_or_default()
+    }
+
     pub(super) fn forget_red_runs(&self) {
         let (session, root) = (self.turn.session, &self.space.root);
         if session.has_for(root, NAME) {

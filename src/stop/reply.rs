@@ -64,7 +64,7 @@ impl Work<'_> {
         self.turn.session.ask_for_approval(self.space, report.unapproved(), verdict)?;
         if report.standing() == Some(Standing::Green) {
             let green = report.checked().iter().filter_map(|it| match &it.state {
-                State::Green(run) => Some(run.summary(&it.line)),
+                State::Green(run) => Some(it.summary(run)),
                 _ => None,
             });
             verdict.tell_user(format!("Piton ✓ {}.", green.collect::<Vec<_>>().join("; ")));
@@ -96,7 +96,7 @@ impl<'a> Reply<'a> {
         match &checked.state {
             State::Green(_) => {}
             State::NotGreen(run, Age::New(new)) => {
-                self.blame(line, run, new.clone(), run.summary(line));
+                self.blame(line, run, new.clone(), checked.summary(run));
             }
             // A missing program is no fault of the agent's until that is shown.
             State::NotGreen(run, Age::Unknown(why)) if run.outcome().is_red() || run.is_flood() => {

@@ -2,28 +2,41 @@
 
 use super::{advice::Source, witness::OwnRun};
 use crate::{
+    base::words,
     checks::{compare::Age, findings::Findings, results::Standing, run::Run},
-    ecosystem::suites::Purpose,
+    ecosystem::suites::{Purpose, Suite},
+    state::approved::Approved,
 };
 
 #[derive(Debug)]
 pub(crate) struct Report {
     /// In the order in which they were tried. `None` if the checks are switched off.
-    pub suites: Option<Vec<Checked>>,
+    pub(super) suites: Option<Vec<Checked>>,
     pub findings: Findings,
     /// The project's source files, if the change gives cause for advice.
     pub(super) sources: Option<Vec<Source>>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Checked {
+pub(super) struct Checked {
+    /// The suite's, or for one that is too slow, that of its changed tests.
     pub line: String,
     pub purpose: Purpose,
     pub state: State,
+    pub basis: Basis,
+}
+
+/// The run that a state rests on.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Basis {
+    OurRun,
+    AgentsRun,
+    /// Only this part was run, and it is red.
+    Nearest(Approved),
 }
 
 #[derive(Debug)]
-pub(crate) enum State {
+pub(super) enum State {
     Green(Run),
     NotGreen(Run, Age),
     TooSlow,
@@ -33,8 +46,34 @@ pub(crate) enum State {
     Unapproved(OwnRun),
 }
 
+impl Checked {
+    pub(super) fn whole(suite: &Suite, state: State) -> Self {
+        Self { line: suite.line(), purpose: suite.purpose, state, basis: Basis::OurRun }
+    }
+
+    pub(super) fn of(suite: &Suite, command: &Approved, state: State) -> Self {
+        Self { line: command.line().to_owned(), ..Self::whole(suite, state) }
+    }
+
+    /// `run` is the one in its state.
+    pub(super) fn summary(&self, run: &Run) -> String {
+        match &self.basis {
+            Basis::OurRun => run.summary(&self.line),
+            Basis::Nearest(part) => {
+                let part = words::clip(part.line(), 300);
+                format!("{} in its nearest tests, `{part}`", run.summary(&self.line))
+            }
+            // Its time may hold a wait for the user.
+            Basis::AgentsRun => {
+                let untimed = Run { took: None, ..run.clone() };
+                format!("{} in the agent's own run", untimed.summary(&self.line))
+            }
+        }
+    }
+}
+
 impl Report {
-    pub(crate) fn checked(&self) -> &[Checked] {
+    pub(super) fn checked(&self) -> &[Checked] {
         self.suites.as_deref().unwrap_or_default()
     }
 

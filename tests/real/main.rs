@@ -12,6 +12,7 @@ mod network;
 mod old_tests;
 mod probes;
 mod runners;
+mod slow_suites;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "the quick tests use the rest")]
 mod support;

@@ -1,5 +1,6 @@
 //! The stop check, with a test runner that needs only a shell.
 
+mod agents_runs;
 mod ages;
 mod authors;
 mod commands;

@@ -6,6 +6,7 @@ pub(crate) mod payload;
 pub(crate) mod plans;
 mod project;
 pub(crate) mod session;
+pub(crate) mod slow_suites;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;

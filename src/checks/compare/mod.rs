@@ -16,7 +16,7 @@ use super::{
     run::Run,
 };
 use crate::{
-    base::{Error, Result, fs, root::Root},
+    base::{Error, Result, fs, log, root::Root},
     ecosystem::{
         files,
         outcome::{Outcome, Reach},
@@ -60,6 +60,10 @@ pub(crate) struct Comparison<'a> {
 }
 
 impl Past {
+    pub(crate) fn is_unknown(&self) -> bool {
+        self.before.is_none()
+    }
+
     /// A test that has passed since cannot fail as an old failure.
     pub(crate) fn learn(&mut self, now: &Run) {
         if now.outcome() == Outcome::Green {
@@ -92,7 +96,7 @@ impl<'a> Comparison<'a> {
         if now.outcome() == Outcome::NoTests {
             return Age::Unknown("it ran no tests".into());
         }
-        if past.before.is_none() {
+        if past.is_unknown() {
             match self.run_before(command, now, past) {
                 Ok(before) => past.before = Some(before),
                 Err(error) => return Age::Unknown(error.brief()),
@@ -122,13 +126,35 @@ impl<'a> Comparison<'a> {
         Age::Old
     }
 
+    /// Whether [`Self::age`] can be asked of `now`, which was read from its output alone. That may name
+    /// tests otherwise than a report does, so either none failed before, or all are known by name.
+    pub(crate) fn is_clear_without_report(
+        &mut self,
+        command: &Approved,
+        now: &Run,
+        past: &mut Past,
+    ) -> bool {
+        if past.is_unknown() {
+            past.before = log::ok("run the old code", self.run_before(command, now, past));
+        }
+        past.before.as_ref().is_some_and(|before| {
+            let is_old = |id| past.proven.contains(id) && before.tests.failures.contains_key(id);
+            before.outcome() == Outcome::Green || now.tests.failures.keys().all(is_old)
+        })
+    }
+
+    /// A run of `command` on the code as it was. `now` is a live run of at least as much.
+    pub(crate) fn before(&mut self, command: &Approved, now: &Run) -> Result<Run> {
+        self.run_before(command, now, &mut Past::default())
+    }
+
     /// Those of the tests that the live run `now` skipped which passed before the change.
     pub(crate) fn newly_skipped(
         &mut self,
         command: &Approved,
         now: &Run,
     ) -> Result<BTreeSet<String>> {
-        let before = self.run_before(command, now, &mut Past::default())?;
+        let before = self.before(command, now)?;
         let suspects = &before.tests.passed & &now.tests.skipped;
         if suspects.is_empty() {
             return Ok(suspects);

@@ -85,3 +85,22 @@ fn what_an_mcp_tool_writes_is_the_agents_doing() {
     let turns = [Turn::Call("mcp__kit__kit_probe", json!({})), Turn::Say("Done.".into())];
     claude.session("Go.", turns).sent(2, "`npm test` is red");
 }
+
+#[test]
+fn no_host_has_the_agents_green_run_repeated() {
+    for kind in [Kind::Claude, Kind::Codex, Kind::Gemini, Kind::Qwen, Kind::Copilot, Kind::Opencode]
+    {
+        let project = node().approvals_off();
+        let log = project.home.join("log");
+        let project = project.with_env("PITON_LOG", log.to_str().unwrap());
+        // Codex's sandbox lets a command write only to the project and the temporary folder.
+        project.replace("package.json", "$HOME/runs", "runs.log").file(".gitignore", "*.log\n");
+        let client = Client::new(kind, project.commit("Start"));
+        client.install(&packaged(&project), "piton");
+        let edit = client.shell("echo '// Sums.' >> lib/add.js");
+        client.session("Go.", [edit, client.shell("npm test"), Turn::Say("Done.".into())]);
+        assert_eq!(project.read("runs.log"), "\n", "{kind:?}");
+        let log = std::fs::read_to_string(log).unwrap_or_default();
+        assert!(log.contains("the agent's run of `npm test`: it stands in"), "{kind:?}\n{log}");
+    }
+}

@@ -20,6 +20,7 @@ use crate::{
         probing::Probing,
         report::{Evidence, Reading, Runner, STEP, Status, first_line},
         signs::Signs,
+        spelling,
         syntax::Grammar,
         tools::{Lint, Subject, Tool},
     },
@@ -99,6 +100,12 @@ impl Ecosystem for Go {
             .map(|names| format!(" -run '^({})$'", names.join("|")));
         let program = command.replace(" ./...", "") + &only.unwrap_or_default();
         folder.command_on(&program, picks.iter().map(|it| it.file.parent()))
+    }
+
+    fn respelt(&self, _: &Folder, words: &[&str]) -> Option<Vec<String>> {
+        words
+            .starts_with(&["go", "test"])
+            .then(|| spelling::without(words, "-v -count=1 -failfast"))
     }
 
     fn package_names(&self, folder: &Folder) -> Vec<String> {

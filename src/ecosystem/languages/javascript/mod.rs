@@ -8,6 +8,7 @@ mod picking;
 mod probes;
 mod runners;
 mod signs;
+mod spelling;
 mod test_calls;
 pub(super) mod tools;
 
@@ -149,6 +150,10 @@ impl Ecosystem for JavaScript {
 
     fn narrowed(&self, folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
         picking::narrowed(folder, command, picks)
+    }
+
+    fn respelt(&self, folder: &Folder, words: &[&str]) -> Option<Vec<String>> {
+        spelling::respelt(folder, words)
     }
 
     fn script(&self, call: &Call) -> Option<Script> {

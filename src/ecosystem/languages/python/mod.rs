@@ -9,12 +9,13 @@ mod picking;
 mod probes;
 mod runners;
 mod signs;
+mod spelling;
 mod tools;
 
 use std::path::{Path, PathBuf};
 
 use crate::{
-    base::words::quote,
+    base::{RelPath, shell::Call, words::quote},
     ecosystem::{
         Ecosystem, Folder, Language, Profile, Usual,
         launch::Launch,
@@ -121,6 +122,14 @@ impl Ecosystem for Python {
 
     fn narrowed(&self, folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
         picking::narrowed(folder, command, picks)
+    }
+
+    fn leaves_out(&self, folder: &Folder, call: &Call, file: &RelPath) -> bool {
+        picking::leaves_out(folder, call, file)
+    }
+
+    fn respelt(&self, folder: &Folder, words: &[&str]) -> Option<Vec<String>> {
+        spelling::respelt(folder, words)
     }
 
     fn package_names(&self, folder: &Folder) -> Vec<String> {

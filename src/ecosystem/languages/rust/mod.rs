@@ -29,6 +29,7 @@ use crate::{
         probing::Probing,
         report::{Evidence, Reading, Runner, STEP, Status, first_line, number_before, tally},
         signs::Signs,
+        spelling,
         syntax::{Grammar, Span},
         tools::{Lint, Loads, Subject, Tool},
     },
@@ -37,6 +38,8 @@ use crate::{
 pub(super) const LANGUAGE: Language = &Rust;
 
 const MANIFEST: &str = "Cargo.toml";
+const HARMLESS: &str =
+    "-q --quiet -v --verbose --no-fail-fast --locked --offline --color= --nocapture";
 const RUSTFMT: Tool = Tool {
     signs: &[MANIFEST, "rustfmt.toml"],
     // A toolchain file can send rustup to a program in the project.
@@ -157,6 +160,25 @@ impl Ecosystem for Rust {
         )?;
         let names = pick::names(picks, pick::is_identifier);
         Some(names.map_or(command.clone(), |names| format!("{command} -- {}", names.join(" "))))
+    }
+
+    fn respelt(&self, folder: &Folder, words: &[&str]) -> Option<Vec<String>> {
+        if words.first() != Some(&"cargo") {
+            return None;
+        }
+        let mut words = spelling::without(words, HARMLESS);
+        words.pop_if(|last| last == "--");
+        // From the top of a workspace that is no package itself, cargo takes every member unasked.
+        let manifest = folder.toml(MANIFEST);
+        let workspace = &manifest["workspace"];
+        let is_implied = workspace.is_object()
+            && manifest["package"].is_null()
+            && workspace["default-members"].is_null();
+        let takes_all = words.extract_if(.., |it| it == "--workspace" || it == "--all").count() > 0;
+        if takes_all && !is_implied {
+            words.push("--workspace".into());
+        }
+        Some(words)
     }
 
     fn libraries(&self, manifest: &str) -> Vec<String> {

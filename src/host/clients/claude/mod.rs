@@ -122,6 +122,9 @@ impl Client for Claude {
             && payload["tool_input"]["run_in_background"] != true;
         let stdout = response["stdout"].as_str()?;
         let output = match response["stderr"].as_str().unwrap_or_default() {
+            _ if response["persistedOutputPath"].is_string() => {
+                format!("{stdout}\n[truncated]").into()
+            }
             "" => stdout.into(),
             stderr => format!("{stdout}\n{stderr}").into(),
         };

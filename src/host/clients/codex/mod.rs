@@ -5,13 +5,14 @@ mod engine;
 mod settings;
 
 use std::{
+    fs::File,
     path::{Path, PathBuf},
-    time::SystemTime,
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 use serde_json::{Map, Value};
 
-use crate::base::{Result, fs, shell, words::quote};
+use crate::base::{Result, fs, process, shell, words::quote};
 use crate::host::{
     Client, Decision, Event, Heard, Hold, Moment, Place, Printed, Profile, Setup, SetupEdits,
     Target, Tool, Verdict,
@@ -26,6 +27,9 @@ use crate::host::{
     clients::claude::Claude,
     payload,
 };
+
+/// How much of the end of a transcript is searched for a run.
+const TRANSCRIPT_BYTES: u64 = 4 << 20;
 
 const PROFILE: Profile = Profile {
     title: "Codex",
@@ -82,6 +86,27 @@ impl Client for Codex {
 
     fn printed<'p>(&self, payload: &'p Value) -> Option<Printed<'p>> {
         Some(Printed { output: payload["tool_response"].as_str()?.into(), exit: None })
+    }
+
+    /// Its hooks are told no exit status.
+    fn recorded_run(
+        &self,
+        transcript: &Path,
+        script: &str,
+        since: SystemTime,
+    ) -> Option<Printed<'static>> {
+        let end = process::tail_of(&File::open(transcript).ok()?, TRANSCRIPT_BYTES).ok()?;
+        let lines = end.lines().rev().filter(|line| line.contains(r#""CommandExecution""#));
+        let mut events = lines.filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let is_it = |event: &Value| {
+            let words = event["payload"]["item"]["command"].as_array();
+            words.and_then(|it| it.last()).is_some_and(|it| it == script)
+        };
+        let event = &events.find(is_it)?["payload"];
+        let ended = UNIX_EPOCH + Duration::from_millis(event["completed_at_ms"].as_u64()?);
+        let exit = event["item"]["exit_code"].as_i64()?.try_into().ok()?;
+        let output = event["item"]["aggregated_output"].as_str()?.to_owned();
+        (ended > since).then(|| Printed { output: output.into(), exit: Some(exit) })
     }
 
     fn output(&self, _name: &str, payload: &Value) -> Option<Place> {
