@@ -17,6 +17,15 @@ use crate::support::{
 const NAME: &str = concat!("piton-", env!("CARGO_PKG_VERSION"), "-linux-x86_64");
 const TOKEN: &str = "made-up-token-0123";
 
+/// For a machine that has no curl, which GitHub's runners do.
+const CURL: &str = r#"#!/bin/sh
+while [ $# -gt 0 ]; do
+    case $1 in --output) to=$2 ;; --url) from=$2 ;; esac
+    shift
+done
+exec cp "$(printf %s "${from#file://}" | sed 's/%20/ /g')" "$to"
+"#;
+
 fn action() -> Value {
     serde_yaml::from_str(&fs::read_to_string(repository().join("action.yml")).unwrap()).unwrap()
 }
@@ -43,6 +52,9 @@ impl Job {
         origin.git("update-ref refs/pull/1/merge HEAD");
         let checkout = origin.sibling("checkout");
         checkout.user_config("").git("init -q");
+        if checkout.sh("command -v curl").code != Some(0) {
+            checkout.script("../home dir/bin/curl", CURL);
+        }
         let remote = format!("file://{}", origin.root.display());
         checkout.run("git", &["remote", "add", "origin", &remote]).ok();
         checkout.git("fetch -q --depth=1 origin refs/pull/1/merge");
@@ -51,9 +63,7 @@ impl Job {
         let release = origin.sibling("release");
         // A debug build is too large to pack in every test.
         release.script(&format!("{NAME}/piton"), &format!("#!/bin/sh\nexec '{PITON}' \"$@\"\n"));
-        release
-            .sh(&format!("tar -czf {NAME}.tar.gz {NAME} && shasum -a 256 *.gz > SHA256SUMS"))
-            .ok();
+        release.sh(&format!("tar -czf {NAME}.tar.gz {NAME} && sha256sum *.gz > SHA256SUMS")).ok();
         let context = BTreeMap::from([
             ("github.action_repository", String::new()),
             ("inputs.archives", url(&release.root)),

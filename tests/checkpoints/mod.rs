@@ -26,6 +26,8 @@ fn project() -> Project {
         .commit("Start");
     project.append("a", "three by hand\n").file("notes.md", NOTES);
     project.file("photos/1.jpg", [0, 255, 13, 10, 1]).file("photos/trip/2 é.jpg", [0, 255, 10, 1]);
+    // All that these tests ask of Perl, which a machine may lack.
+    project.script("../home dir/bin/perl", "#!/bin/sh\nrm -r photos\n");
     project.prompted();
     project
 }
