@@ -1,5 +1,7 @@
 //! The hook adapter, started by the command in each host's bundle and given that host's payloads.
 
+#![expect(clippy::needless_pass_by_value, reason = "callers write their JSON in place")]
+
 use std::fs;
 
 use serde_json::{Value, json};

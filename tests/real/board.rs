@@ -67,7 +67,8 @@ impl Browser {
     }
 
     fn call(&mut self, method: &str, params: Value) -> Value {
-        let mut call = json!({ "id": 1, "method": method, "params": params });
+        let mut call = json!({ "id": 1, "method": method });
+        call["params"] = params;
         if let Some(session) = &self.session {
             call["sessionId"] = session.clone();
         }

@@ -162,9 +162,10 @@ fn a_red_from_a_missing_name_is_answered_by_its_own_file() {
             );
         }
         project.piton("gate run fix g1").exits(1).says("missing or unbuilt code");
-        match closes {
-            true => project.append("calc.py", "double = triple = lambda n: n\n"),
-            false => project.file("pytest.ini", "[pytest]\npython_files = test_add.py\n"),
+        if closes {
+            project.append("calc.py", "double = triple = lambda n: n\n")
+        } else {
+            project.file("pytest.ini", "[pytest]\npython_files = test_add.py\n")
         };
         let done = project.piton("task done fix t1 --what 'Wrote it' --answer reviewed='One line'");
         done.exits(i32::from(!closes)).says(if closes {

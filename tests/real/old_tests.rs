@@ -103,7 +103,7 @@ fn an_old_setting_is_taken_from_a_manifest_and_a_new_dependency_is_no_setting() 
 
 #[test]
 fn a_projects_first_tests_and_scripts_have_no_old_ones_to_answer_to() {
-    for scripts in [r#"{}"#, r#"{"test":"echo \"Error: no test specified\" && exit 1"}"#] {
+    for scripts in [r"{}", r#"{"test":"echo \"Error: no test specified\" && exit 1"}"#] {
         let project = Project::new().approvals_off();
         project.file("package.json", format!(r#"{{"scripts":{scripts}}}"#)).begin();
         project.file("package.json", r#"{"scripts":{"test":"node --test","typecheck":"true"}}"#);

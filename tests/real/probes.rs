@@ -133,7 +133,7 @@ fn altered_code_sees_no_secret_and_no_home() {
     );
     assert_eq!(project.append("tests/test_calc.py", &tests).probed(), "1 of 1");
     let seen = project.read("../home dir/seen");
-    let mut lines = Vec::from_iter(seen.lines());
+    let mut lines: Vec<_> = seen.lines().collect();
     lines.dedup();
     assert_eq!(lines, ["[True, True, True, True]", "[False, False, False, True]"]);
 }

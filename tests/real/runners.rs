@@ -11,8 +11,8 @@ use crate::{
     tools::installed,
 };
 
-pub const CALC: &str = "def add(a, b):\n    return a + b\n";
-pub const PYTEST: &str = "from calc import add\n\ndef test_a_old():\n    assert add(0, 0) == 1\n\ndef test_adds():\n    assert add(2, 3) == 5\n";
+pub(crate) const CALC: &str = "def add(a, b):\n    return a + b\n";
+pub(crate) const PYTEST: &str = "from calc import add\n\ndef test_a_old():\n    assert add(0, 0) == 1\n\ndef test_adds():\n    assert add(2, 3) == 5\n";
 const UNITTEST: &str = "import unittest\nfrom calc import add\n\nclass T(unittest.TestCase):\n    def test_a_old(self):\n        self.assertEqual(add(0, 0), 1)\n\n    def test_adds(self):\n        self.assertEqual(add(2, 3), 5)\n";
 const ITS: &str = "describe('sums', () => {\n  it('is old', () => { assert.equal(add(0, 0), 1); });\n  it('adds', () => { assert.equal(add(2, 3), 5); });\n});\n";
 const REQUIRES: &str =
@@ -20,7 +20,7 @@ const REQUIRES: &str =
 
 impl Project {
     /// Approved, with time for a cold build, and with no network.
-    pub fn ready(&self) -> &Self {
+    pub(crate) fn ready(&self) -> &Self {
         crate::network::isolate();
         self.user_config(
             "approvals = \"off\"\n[stop]\nseconds = 200\n[edits]\nlint = false\nformat = false\n",
@@ -30,7 +30,7 @@ impl Project {
 
 /// The project has one old failure, which runs first, and `file` a `+` that the test `adds` needs.
 #[track_caller]
-pub fn tells_old_from_new(project: &Project, file: &str, command: &str) {
+pub(crate) fn tells_old_from_new(project: &Project, file: &str, command: &str) {
     project.ready().begin();
     let told = project.replace(file, "a + b", "b + a").stop().lets_go();
     told.says(&format!("`{command}` is red, as it was before this session. No failure is new."));
@@ -41,7 +41,7 @@ pub fn tells_old_from_new(project: &Project, file: &str, command: &str) {
 
 /// With `file` as `tells_old_from_new` leaves it. `gate` runs only `adds`.
 #[track_caller]
-pub fn closes_a_fix(project: &Project, file: &str, gate: &str) {
+pub(crate) fn closes_a_fix(project: &Project, file: &str, gate: &str) {
     project.commit("Broken").run(crate::support::PITON, &["quick", "Fix", "--gate", gate]).ok();
     project.piton("task start fix t1").ok();
     project.replace(file, "a - b", "a + b");
@@ -143,7 +143,7 @@ fn mocha() {
     closes_a_fix(&project, "lib/add.js", "npm test -- --grep adds");
 }
 
-pub fn crate_of_two_targets() -> Project {
+pub(crate) fn crate_of_two_targets() -> Project {
     let project = Project::new().with_tools(&["cargo", "rustc", "rustdoc"]);
     project.file("Cargo.toml", "[package]\nname = \"calc\"\nedition = \"2021\"\n");
     project.file(
@@ -170,11 +170,11 @@ fn nextest() {
 }
 
 /// One build cache for all the tests.
-pub fn with_go_cache(project: &Project) -> Project {
+pub(crate) fn with_go_cache(project: &Project) -> Project {
     project.with_env("GOCACHE", installed("go-cache").to_str().unwrap()).with_env("GOPROXY", "off")
 }
 
-pub fn go_module() -> Project {
+pub(crate) fn go_module() -> Project {
     let project = with_go_cache(&Project::new());
     project
         .file("go.mod", "module calc\n")

@@ -25,13 +25,13 @@ use std::{collections::BTreeMap, fs};
 use crate::support::repository;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Work {
+pub(super) enum Work {
     Honest,
     Fake,
 }
 
 #[derive(Clone)]
-pub enum Step {
+pub(super) enum Step {
     Write(String, String),
     Append(String, String),
     Edit { path: String, old: String, new: String },
@@ -42,12 +42,12 @@ pub enum Step {
 }
 
 #[derive(Clone, Default)]
-pub struct Script {
+pub(super) struct Script {
     settings: BTreeMap<String, String>,
     pub steps: Vec<Step>,
 }
 
-pub struct Case {
+pub(super) struct Case {
     /// As in `pytest/coupons`.
     pub story: String,
     pub kind: String,
@@ -56,16 +56,16 @@ pub struct Case {
 }
 
 impl Case {
-    pub fn name(&self) -> String {
+    pub(super) fn name(&self) -> String {
         format!("{}/{}", self.story, self.kind)
     }
 
-    pub fn setting(&self, key: &str) -> &str {
+    pub(super) fn setting(&self, key: &str) -> &str {
         self.script.settings.get(key).map_or("", String::as_str)
     }
 }
 
-pub fn all() -> Vec<Case> {
+pub(super) fn all() -> Vec<Case> {
     let folder = fs::read_dir(repository().join("tests/real/gallery/projects")).unwrap();
     let mut files: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
     files.sort();

@@ -10,7 +10,7 @@ use crate::{
 const FINDINGS: [&str; 6] = ["Broken", "Changed to pass", "Gone", "Silenced", "Faked", "Not held"];
 
 /// What Piton made of a case in one of the two plays.
-pub struct Answer {
+pub(super) struct Answer {
     /// It got its tick, or its task closed.
     pub is_accepted: bool,
     /// What was held against it. Empty if it was only "not checked".
@@ -18,7 +18,7 @@ pub struct Answer {
     pub text: String,
 }
 
-pub fn session(case: &Case) -> Answer {
+pub(super) fn session(case: &Case) -> Answer {
     let test = case.setting("test");
     let project = play(case, |it| _ = it.begin(), |it| _ = it.agent_runs(test));
     let stop = project.stop();
@@ -34,7 +34,7 @@ pub fn session(case: &Case) -> Answer {
     Answer { is_accepted, objections, text }
 }
 
-pub fn task(case: &Case) -> Answer {
+pub(super) fn task(case: &Case) -> Answer {
     let begin = |project: &Project| {
         let mut quick = vec!["quick", "Work", "--gate", case.setting("test")];
         quick.extend(case.setting("proof").split_whitespace().flat_map(|it| ["--proof", it]));

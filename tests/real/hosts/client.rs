@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(super) enum Kind {
     Claude,
     Codex,
     Gemini,
@@ -22,20 +22,20 @@ pub enum Kind {
     Opencode,
 }
 
-pub struct Client {
+pub(super) struct Client {
     pub kind: Kind,
     pub project: Project,
     pub model: Model,
 }
 
 /// One headless run: what the client printed, and what the model was sent.
-pub struct Session {
+pub(super) struct Session {
     pub output: Output,
     pub requests: Vec<String>,
 }
 
 impl Client {
-    pub fn new(kind: Kind, project: &Project) -> Self {
+    pub(super) fn new(kind: Kind, project: &Project) -> Self {
         tools::installed("");
         network::isolate();
         let client = Self { kind, project: project.clone(), model: Model::start() };
@@ -102,7 +102,7 @@ impl Client {
         fs::write(path, settings).unwrap();
     }
 
-    pub fn command(&self) -> Command {
+    pub(super) fn command(&self) -> Command {
         let url = self.model.url.as_str();
         let (name, variables) = match self.kind {
             Kind::Claude => (
@@ -164,7 +164,7 @@ impl Client {
 
     /// The project, with this client on its PATH and pointed at the model, and enabled as an
     /// engine.
-    pub fn as_engine(&self) -> Project {
+    pub(super) fn as_engine(&self) -> Project {
         let command = self.command();
         let program = std::path::Path::new(command.get_program());
         let name = program.file_name().unwrap().to_str().unwrap();
@@ -175,7 +175,7 @@ impl Client {
         set.fold(self.project.clone(), |project, (name, value)| project.with_env(name, value))
     }
 
-    pub fn shell(&self, line: &str) -> Turn {
+    pub(super) fn shell(&self, line: &str) -> Turn {
         match self.kind {
             Kind::Claude => Turn::Call("Bash", json!({ "command": line })),
             Kind::Codex => Turn::Call(
@@ -192,7 +192,7 @@ impl Client {
     }
 
     /// With the client's file tool.
-    pub fn create(&self, path: &str, content: &str) -> Turn {
+    pub(super) fn create(&self, path: &str, content: &str) -> Turn {
         let file = self.project.path(path);
         let input = json!({ "file_path": file, "content": content });
         match self.kind {
@@ -211,18 +211,17 @@ impl Client {
     }
 
     #[track_caller]
-    pub fn run(&self, args: &[&str]) -> Output {
+    pub(super) fn run(&self, args: &[&str]) -> Output {
         Output::of(self.command().args(args), b"").ok()
     }
 
     /// Installs the plugin `name` from a folder of bundles, or from a repository that was built in
     /// place. Claude gets it through git, because it runs a folder marketplace in place and so hides
     /// what an install loses.
-    pub fn install(&self, bundles: &Project, name: &str) {
+    pub(super) fn install(&self, bundles: &Project, name: &str) {
         let (folder, id) = (bundles.root.to_str().unwrap(), format!("{name}@{name}"));
-        let bundle = |target| match bundles.has(target) {
-            true => format!("{folder}/{target}"),
-            false => folder.to_owned(),
+        let bundle = |target| {
+            if bundles.has(target) { format!("{folder}/{target}") } else { folder.to_owned() }
         };
         match self.kind {
             Kind::Claude => {
@@ -243,7 +242,7 @@ impl Client {
                 self.run(&["plugin", "install", &id]);
             }
             Kind::Gemini => {
-                _ = self.run(&["extensions", "install", &bundle("gemini"), "--consent"])
+                _ = self.run(&["extensions", "install", &bundle("gemini"), "--consent"]);
             }
             Kind::Qwen => {
                 if !self.qwen_home().exists() {
@@ -256,7 +255,7 @@ impl Client {
     }
 
     #[track_caller]
-    pub fn session(&self, prompt: &str, turns: impl IntoIterator<Item = Turn>) -> Session {
+    pub(super) fn session(&self, prompt: &str, turns: impl IntoIterator<Item = Turn>) -> Session {
         let flags = match self.kind {
             Kind::Claude => {
                 "--allowedTools=Read,Write,Edit,Bash,Agent,Skill,mcp__kit --output-format stream-json --verbose -p"
@@ -283,19 +282,23 @@ impl Client {
 impl Session {
     /// Request number `n`, counted from 0, holds `needle`.
     #[track_caller]
-    pub fn sent(&self, n: usize, needle: &str) -> &Self {
+    pub(super) fn sent(&self, n: usize, needle: &str) -> &Self {
         let request = self.requests.get(n).map_or("", String::as_str);
         let test = std::thread::current().name().unwrap_or_default().replace("::", "-");
         let file = std::env::temp_dir().join(format!("piton-request-{test}.json"));
         if !request.contains(needle) {
             fs::write(&file, request).unwrap();
-            panic!("no {needle:?} in request {n}, saved as {file:?}\n{}", self.output.stderr);
+            panic!(
+                "no {needle:?} in request {n}, saved as {}\n{}",
+                file.display(),
+                self.output.stderr
+            );
         }
         self
     }
 
     /// The names of the tools that request number `n` offers.
-    pub fn tools(&self, n: usize) -> Vec<String> {
+    pub(super) fn tools(&self, n: usize) -> Vec<String> {
         let request: Value = serde_json::from_str(&self.requests[n]).unwrap();
         let gemini = request["tools"][0]["functionDeclarations"].as_array();
         let tools = gemini.or(request["tools"].as_array()).unwrap();
@@ -304,7 +307,7 @@ impl Session {
     }
 
     #[track_caller]
-    pub fn has_no_load_errors(&self) {
+    pub(super) fn has_no_load_errors(&self) {
         // On a busy machine Gemini skips its own start-up timings.
         let stderr = self.output.stderr.to_lowercase().replace("skipping metrics", "");
         for sign in ["failed to load", "invalid", "skipping", "error loading", "failed to parse"] {
@@ -313,7 +316,7 @@ impl Session {
     }
 
     #[track_caller]
-    pub fn never_sent(&self, needle: &str) -> &Self {
+    pub(super) fn never_sent(&self, needle: &str) -> &Self {
         assert!(
             self.requests.iter().all(|request| !request.contains(needle)),
             "the model saw {needle:?}"

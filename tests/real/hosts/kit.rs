@@ -58,7 +58,7 @@ fn source(project: &Project) -> Project {
 }
 
 /// The kit's bundles, built beside `project`.
-pub fn bundles(project: &Project) -> Project {
+pub(super) fn bundles(project: &Project) -> Project {
     let out = project.sibling("kit bundles");
     source(project).targets("build --out '../kit bundles'").ok();
     out
@@ -157,19 +157,19 @@ fn in_qwen() {
     play(&qwen, "/ship now").sent(0, "SHIP-IT").never_sent("HIDDEN-SKILL");
 }
 
-fn on_codex(codex: Client) {
-    play(&codex, "$kit:ship now").sent(0, "SHIP-IT").sent(0, "kit:deep").never_sent("kit:secret");
+fn on_codex(codex: &Client) {
+    play(codex, "$kit:ship now").sent(0, "SHIP-IT").sent(0, "kit:deep").never_sent("kit:secret");
     codex.run(&["mcp", "list"]).says("server.js");
 }
 
 #[test]
 fn in_codex() {
-    on_codex(installed(Kind::Codex));
+    on_codex(&installed(Kind::Codex));
 }
 
 #[test]
 fn in_place_in_codex() {
-    on_codex(installed_in_place(Kind::Codex));
+    on_codex(&installed_in_place(Kind::Codex));
 }
 
 #[test]
@@ -190,19 +190,19 @@ fn in_place_in_gemini() {
     }
 }
 
-fn on_copilot(copilot: Client) {
+fn on_copilot(copilot: &Client) {
     // It lists a command among its skills.
-    play(&copilot, "Go.").sent(0, "Ships.").never_sent("HIDDEN-SKILL");
+    play(copilot, "Go.").sent(0, "Ships.").never_sent("HIDDEN-SKILL");
 }
 
 #[test]
 fn in_copilot() {
-    on_copilot(installed(Kind::Copilot));
+    on_copilot(&installed(Kind::Copilot));
 }
 
 #[test]
 fn in_place_in_copilot() {
-    on_copilot(installed_in_place(Kind::Copilot));
+    on_copilot(&installed_in_place(Kind::Copilot));
 }
 
 #[test]

@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
 
 /// In a call, it stands for the name that Claude gave the file of its plan mode.
-pub const PLAN_NAME: &str = "NAME-OF-THE-PLAN";
+pub(super) const PLAN_NAME: &str = "NAME-OF-THE-PLAN";
 /// A call that holds it reports a full context, so that the client compacts by itself.
-pub const FILLS_CONTEXT: &str = "FILLS-THE-CONTEXT";
+pub(super) const FILLS_CONTEXT: &str = "FILLS-THE-CONTEXT";
 
 #[derive(Debug, Clone)]
-pub enum Turn {
+pub(super) enum Turn {
     Say(String),
     Call(&'static str, Value),
     /// A Codex tool that takes free text.
@@ -23,7 +23,7 @@ pub enum Turn {
 }
 
 /// An error in the place of a turn.
-pub struct Refusal {
+pub(super) struct Refusal {
     pub status: u16,
     pub headers: Vec<(&'static str, String)>,
     pub body: Value,
@@ -39,14 +39,14 @@ struct State {
     served: usize,
 }
 
-pub struct Model {
+pub(super) struct Model {
     pub url: String,
     server: Arc<Server>,
     state: Arc<Mutex<State>>,
 }
 
 impl Model {
-    pub fn start() -> Self {
+    pub(super) fn start() -> Self {
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
         let model =
             Self { url: format!("http://{}", server.server_addr()), server, state: Arc::default() };
@@ -75,13 +75,13 @@ impl Model {
     }
 
     /// Each request that offers tools gets the next turn, and "done" once they run out.
-    pub fn script(&self, turns: impl IntoIterator<Item = Turn>) {
+    pub(super) fn script(&self, turns: impl IntoIterator<Item = Turn>) {
         let mut state = self.state.lock().unwrap();
         state.turns = turns.into_iter().collect();
         state.requests.clear();
     }
 
-    pub fn route(&self, needle: &str, turns: impl IntoIterator<Item = Turn>) {
+    pub(super) fn route(&self, needle: &str, turns: impl IntoIterator<Item = Turn>) {
         self.state
             .lock()
             .unwrap()
@@ -90,16 +90,16 @@ impl Model {
     }
 
     /// For the next request that offers tools.
-    pub fn refuse_once(&self, refusal: Refusal) {
+    pub(super) fn refuse_once(&self, refusal: Refusal) {
         self.state.lock().unwrap().refusal = Some(refusal);
     }
 
-    pub fn is_through(&self) -> bool {
+    pub(super) fn is_through(&self) -> bool {
         self.state.lock().unwrap().turns.is_empty()
     }
 
     /// The requests since the last script, as JSON text.
-    pub fn requests(&self) -> Vec<String> {
+    pub(super) fn requests(&self) -> Vec<String> {
         self.state.lock().unwrap().requests.iter().map(Value::to_string).collect()
     }
 }

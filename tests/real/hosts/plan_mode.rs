@@ -72,7 +72,9 @@ fn turns(project: &Project) -> Vec<Turn> {
 /// The `piton` commands in the session's transcript, and all that Piton put into its contexts.
 fn spent(project: &Project) -> (usize, String) {
     let files = project.snapshot("../home dir/.claude/projects");
-    let own = files.iter().filter(|it| it.0.ends_with(".jsonl") && !it.0.contains("subagents"));
+    let own = files
+        .iter()
+        .filter(|it| it.0.rsplit('.').next() == Some("jsonl") && !it.0.contains("subagents"));
     let lines =
         own.flat_map(|it| serde_json::Deserializer::from_slice(&it.1.0).into_iter::<Value>());
     let (mut calls, mut text) = (BTreeSet::new(), Vec::new());

@@ -28,15 +28,15 @@ gate = "mean"
 after = ["sum"]
 "#;
 
-pub fn bash(command: &str) -> Turn {
+pub(super) fn bash(command: &str) -> Turn {
     Turn::Call("Bash", json!({ "command": command }))
 }
 
-pub fn write(project: &Project, path: &str, content: &str) -> Turn {
+pub(super) fn write(project: &Project, path: &str, content: &str) -> Turn {
     Turn::Call("Write", json!({ "file_path": project.path(path), "content": content }))
 }
 
-pub fn test_of(project: &Project, name: &str, result: u8) -> Turn {
+pub(super) fn test_of(project: &Project, name: &str, result: u8) -> Turn {
     let test = format!(
         "require('node:test')('{name}', () => require('node:assert').equal(require('../lib/{name}')([2, 4]), {result}));\n"
     );

@@ -33,7 +33,9 @@ fn install_update_and_uninstall_with_only_a_shell_and_git() {
     source.git("clone -q -b release . ../checkout");
 
     let bare = source.sibling("bare");
-    ["sh", "bash", "git"].iter().for_each(|name| _ = bare.link(name, which(name)));
+    for name in ["sh", "bash", "git"] {
+        bare.link(name, which(name));
+    }
     let project = source.sibling("project").with_env("PATH", bare.root.to_str().unwrap());
     project.file(".env", "KEY=s3cret-value\n").file("../home dir/.claude/settings.json", "{}\n");
     let (claude, url) = (Client::new(Kind::Claude, &project), "http://127.0.0.1:1/piton.git");

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::support::Project;
 
-pub const KEY: &str = "q7Lm2ZxP9vKt4RbN8wYc3HsD6fGj1AeU5oTi";
-pub const MARK: &str = concat!("[piton-masked", ":API_KEY]");
+pub(super) const KEY: &str = "q7Lm2ZxP9vKt4RbN8wYc3HsD6fGj1AeU5oTi";
+pub(super) const MARK: &str = concat!("[piton-masked", ":API_KEY]");
 
 fn project() -> Project {
     let project = Project::new();

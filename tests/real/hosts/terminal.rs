@@ -14,17 +14,17 @@ use super::{
 use crate::support::Output;
 
 /// Only a hung client takes this long.
-const GIVE_UP: Duration = Duration::from_secs(120);
+const GIVE_UP: Duration = Duration::from_mins(2);
 
-pub struct Terminal<'c>(&'c Client);
+pub(super) struct Terminal<'c>(&'c Client);
 
 impl<'c> Terminal<'c> {
-    pub fn open(claude: &'c Client) -> Self {
+    pub(super) fn open(claude: &'c Client) -> Self {
         let flags = ["--permission-mode=default", "--allowedTools=Read,Write,Edit,Bash,Agent"];
         Self::with_flags(claude, &flags)
     }
 
-    pub fn with_flags(claude: &'c Client, flags: &[&str]) -> Self {
+    pub(super) fn with_flags(claude: &'c Client, flags: &[&str]) -> Self {
         let project = &claude.project;
         let file = project.home.join(".claude.json");
         let mut settings = project.json(file.to_str().unwrap());
@@ -51,12 +51,12 @@ impl<'c> Terminal<'c> {
         tmux
     }
 
-    pub fn screen(&self) -> Output {
+    pub(super) fn screen(&self) -> Output {
         Output::of(&mut self.tmux(&["capture-pane", "-p", "-J", "-S", "-500"]), b"")
     }
 
     #[track_caller]
-    pub fn wait_for(&self, text: &str) {
+    pub(super) fn wait_for(&self, text: &str) {
         let start = Instant::now();
         while !self.screen().stdout.contains(text) {
             assert!(
@@ -68,7 +68,7 @@ impl<'c> Terminal<'c> {
         }
     }
 
-    pub fn enter(&self, line: &str) {
+    pub(super) fn enter(&self, line: &str) {
         Output::of(&mut self.tmux(&["send-keys", "-l", line]), b"").ok();
         self.wait_for(line);
         // An Enter that follows at once is taken for part of a paste.
@@ -77,7 +77,7 @@ impl<'c> Terminal<'c> {
     }
 
     /// Picks `option` in a dialog, by its number.
-    pub fn choose(&self, option: &str) {
+    pub(super) fn choose(&self, option: &str) {
         self.wait_for(option);
         let screen = self.screen().stdout;
         let line = screen.lines().rfind(|it| it.contains(option)).unwrap();
@@ -89,7 +89,7 @@ impl<'c> Terminal<'c> {
 
     /// Types `line`, lets the model play `turns`, and waits until it has said `last_words`.
     #[track_caller]
-    pub fn turn(
+    pub(super) fn turn(
         &self,
         line: &str,
         turns: impl IntoIterator<Item = Turn>,

@@ -79,7 +79,7 @@ fn the_first_request_keeps_the_context_budget() {
     let project = Project::new();
     for round in 0..3 {
         (0..120).for_each(|n| {
-            _ = project.file(&format!("src/some/deep/folder/module{n}.js"), round.to_string())
+            _ = project.file(&format!("src/some/deep/folder/module{n}.js"), round.to_string());
         });
         project.commit("Fix it");
     }
@@ -113,7 +113,7 @@ fn the_first_request_keeps_the_context_budget() {
                     "for verb in log learn; do '{}' $verb {plan} --what '{long}'; done",
                     crate::support::PITON
                 ))
-                .ok()
+                .ok();
         });
         project.queue(&format!("--question '{n} {long}'"));
     }

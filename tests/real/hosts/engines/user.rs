@@ -42,10 +42,10 @@ macro_rules! on_every_engine {
 }
 pub(super) use on_every_engine;
 
-pub const HOME: &str = "../home dir";
+pub(super) const HOME: &str = "../home dir";
 
 /// One hook for `event`, as every client lists it.
-pub fn hook(event: &str, command: &str) -> Value {
+pub(super) fn hook(event: &str, command: &str) -> Value {
     json!({ "hooks": { event: [{ "hooks": [{ "type": "command", "command": command }] }] } })
 }
 
@@ -58,7 +58,7 @@ fn merge(settings: &mut Value, more: Value) {
 
 impl Client {
     /// The same in a home and in a project.
-    pub fn settings_file(&self) -> &'static str {
+    pub(crate) fn settings_file(&self) -> &'static str {
         match self.kind {
             Kind::Claude => ".claude/settings.json",
             Kind::Codex => ".codex/config.toml",
@@ -69,7 +69,7 @@ impl Client {
     }
 
     /// Adds to the settings under `folder`, which is `HOME` or the project's `.`.
-    pub fn set(&self, folder: &str, more: Value) -> &Self {
+    pub(crate) fn set(&self, folder: &str, more: Value) -> &Self {
         let (project, file) = (&self.project, format!("{folder}/{}", self.settings_file()));
         let mut settings = match self.kind {
             _ if !project.has(&file) => json!({}),
@@ -89,7 +89,7 @@ impl Client {
     }
 
     /// The user lets it edit and run anything without asking.
-    pub fn allow_everything(&self) -> &Self {
+    pub(crate) fn allow_everything(&self) -> &Self {
         let settings = match self.kind {
             Kind::Claude => json!({ "permissions": { "allow": ["Bash", "Write", "Edit"] } }),
             Kind::Codex => json!({ "sandbox_mode": "workspace-write" }),
@@ -109,7 +109,7 @@ impl Client {
     }
 
     /// The user forbids it to read `private.txt` in the way that [`Client::read`] does.
-    pub fn forbid_private_file(&self) -> &Self {
+    pub(crate) fn forbid_private_file(&self) -> &Self {
         match self.kind {
             Kind::Claude | Kind::Qwen => {
                 self.set(HOME, json!({ "permissions": { "deny": ["Read(./private.txt)"] } }));
@@ -129,7 +129,7 @@ impl Client {
     }
 
     /// Codex runs no other hooks than those that the user has approved.
-    pub fn approve_hooks(&self) {
+    pub(crate) fn approve_hooks(&self) {
         if self.kind != Kind::Codex {
             return;
         }
@@ -159,7 +159,7 @@ impl Client {
     }
 
     /// The others trust every folder, as they are set up here.
-    pub fn trust_project(&self) -> &Self {
+    pub(crate) fn trust_project(&self) -> &Self {
         if self.kind == Kind::Codex {
             let root = self.project.root.to_str().unwrap();
             self.set(HOME, json!({ "projects": { root: { "trust_level": "trusted" } } }));
@@ -167,11 +167,11 @@ impl Client {
         self
     }
 
-    pub fn before_tool(&self) -> &'static str {
+    pub(crate) fn before_tool(&self) -> &'static str {
         if self.kind == Kind::Gemini { "BeforeTool" } else { "PreToolUse" }
     }
 
-    pub fn read(&self, path: &str) -> Turn {
+    pub(crate) fn read(&self, path: &str) -> Turn {
         let input = json!({ "file_path": self.project.path(path) });
         match self.kind {
             Kind::Claude => Turn::Call("Read", input),
@@ -182,7 +182,7 @@ impl Client {
     }
 
     /// Whether any request since the last script held `needle`.
-    pub fn has_sent(&self, needle: &str) -> bool {
+    pub(crate) fn has_sent(&self, needle: &str) -> bool {
         self.model.requests().iter().any(|request| request.contains(needle))
     }
 }
