@@ -14,8 +14,10 @@ use crate::{
 
 pub(crate) fn run() {
     let comment = |file: &'static str| {
-        let mark = if file.ends_with(".js") { "//" } else { "#" };
-        move |project: &Project, n: usize| _ = project.append(file, &format!("{mark} {n}\n"))
+        let mark = if file == "lib/add.js" { "//" } else { "#" };
+        move |project: &Project, n: usize| {
+            project.append(file, &format!("{mark} {n}\n"));
+        }
     };
     measure("a shell suite", &sums(), "./scripts/test", &comment("lib/add.sh"));
     measure("node:test", &node(), "npm test", &comment("lib/add.js"));

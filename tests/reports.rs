@@ -13,7 +13,8 @@ use crate::support::{Project, repository};
 fn judged(command: &str, text: &str, files: Option<Files>) -> Judged {
     let (status, output) = text.split_once('\n').unwrap();
     let end = End::Exited(status.trim_start_matches("exit ").parse().unwrap());
-    let (output, steps) = (without_colours(output), steps::of(command, Path::new("/project")));
+    let output = without_colours(output);
+    let steps = steps::of(command, Path::new("/project"));
     judge(end, &Evidence { output: &output, steps: &steps, files }, Path::new("/project"))
 }
 
@@ -42,7 +43,7 @@ fn output_alone_gives_the_outcome() {
             _ => (Outcome::Broken, None),
         };
         assert_eq!((run.outcome, run.counts), wanted, "{name}");
-        let failed = Vec::from_iter(run.failures.keys());
+        let failed: Vec<_> = run.failures.keys().collect();
         assert!(
             run.outcome != Outcome::Red
                 || matches!(failed[..], [id] if id.to_lowercase().ends_with("two")),
@@ -88,11 +89,9 @@ fn each_runners_report_names_its_tests() {
     ];
     for (name, failure) in samples {
         let dir = repository().join("tests/samples/reports").join(name);
-        let (output, reports, root) = (
-            fs::read_to_string(dir.join("output.txt")).unwrap(),
-            dir.join("reports"),
-            dir.join("project"),
-        );
+        let output = fs::read_to_string(dir.join("output.txt")).unwrap();
+        let reports = dir.join("reports");
+        let root = dir.join("project");
         let run = judged(
             "",
             &output,

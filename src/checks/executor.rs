@@ -1,6 +1,7 @@
 //! Every command that comes from a project starts here.
 
 use std::{
+    collections::BTreeMap,
     fs::File,
     io::Write,
     path::Path,
@@ -18,7 +19,6 @@ use crate::{
     ecosystem::{
         confinement::Confinement,
         launch::{Launch, Site},
-        outcome::Outcome,
         report::{Evidence, Files},
     },
     mask::Masker,
@@ -83,7 +83,8 @@ impl<'a> Job<'a> {
     }
 
     fn check(&self, launch: &Launch, manner: Manner, must_end: &dyn Fn() -> bool) -> Result<Run> {
-        let (scratch, masker) = (Scratch::new("piton-run-")?, self.masker());
+        let scratch = Scratch::new("piton-run-")?;
+        let masker = self.masker();
         let first = match manner {
             Manner::Thorough => launch.reporting_to(scratch.dir()),
             Manner::Hasty => launch.hurried(),
@@ -108,15 +109,10 @@ impl<'a> Job<'a> {
             Place::Copy(copy) => Run::of(&finished, &evidence, copy.routes.top()).masked(&masker),
         };
         log::debug(|| {
-            let failed = Vec::from_iter(
-                run.tests.failures.keys().filter(|_| run.outcome() != Outcome::Green).take(5),
-            );
-            format!(
-                "{} in {}, reach {:?}, failed {failed:?}",
-                run.summary(self.command.line()),
-                launch.root.display(),
-                run.tests.reach
-            )
+            let summary = run.summary(self.command.line());
+            let failed: Vec<_> = run.tests.failures.keys().take(5).collect();
+            let place = launch.root.display();
+            format!("{summary} in {place}, reach {:?}, failed {failed:?}", run.tests.reach)
         });
         Ok(run)
     }
@@ -140,7 +136,7 @@ impl<'a> Job<'a> {
             Place::Copy(copy) => (&copy.dir, Some(copy.routes.clone())),
         };
         let Some(routes) = routes else {
-            return Ok(Launch::new(line, dir, Site::Live, Default::default()));
+            return Ok(Launch::new(line, dir, Site::Live, BTreeMap::new()));
         };
         Ok(Launch::new(
             &routes.command(line)?,

@@ -4,7 +4,7 @@ pub(crate) mod change;
 pub(crate) mod compare;
 pub(crate) mod executor;
 pub(crate) mod findings;
-pub(crate) mod probes;
+mod probes;
 pub(crate) mod request;
 pub(crate) mod results;
 pub(crate) mod run;

@@ -57,9 +57,11 @@ impl Results {
             return None;
         }
         let mut run = run.clone();
-        let passed = cache::load(root, &passed_file(command))
-            .filter(|it: &(SystemTime, _)| it.0 == run.ended);
-        run.tests.passed = passed.map(|it| it.1).unwrap_or_default();
+        if let Some((ended, passed)) = cache::load::<(SystemTime, _)>(root, &passed_file(command))
+            && ended == run.ended
+        {
+            run.tests.passed = passed;
+        }
         Some(run)
     }
 

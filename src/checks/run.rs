@@ -108,8 +108,10 @@ impl Run {
         let lines = named.iter().take(MOST_NAMED).map(|(id, Failure { message, .. })| {
             words::clip(format!("✗ {id}: {message}").trim_end_matches([':', ' ']), 300)
         });
-        let more =
-            named.len().checked_sub(MOST_NAMED + 1).map(|more| format!("✗ and {} more", more + 1));
-        lines.chain(more).collect()
+        let mut lines: Vec<_> = lines.collect();
+        if named.len() > MOST_NAMED {
+            lines.push(format!("✗ and {} more", named.len() - MOST_NAMED));
+        }
+        lines
     }
 }

@@ -16,7 +16,7 @@ use crate::{
 
 /// For a change to `changed`, in the order in which they run.
 pub(crate) fn for_change(space: &Workspace, changed: &[RelPath], now: &Tree) -> Vec<Suite> {
-    let uncommitted = Vec::from_iter(now.dirty.keys().cloned());
+    let uncommitted: Vec<_> = now.dirty.keys().cloned().collect();
     let tests = set_by_hand(space)
         .unwrap_or_else(|| suites::tests(space.root.dir(), changed, &uncommitted));
     with_quality(space, tests, changed)

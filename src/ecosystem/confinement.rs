@@ -43,9 +43,12 @@ impl Confinement<'_> {
         }
         disk::create_dir_all(self.home.join(".config/git"))?;
         disk::write(self.home.join(".config/git/config"), COMMITTER)?;
-        self.withheld.iter().for_each(|name| launch.withhold(name));
-        BASES.iter().for_each(|(name, _)| launch.withhold(name));
-        ["HOME", "USERPROFILE"].into_iter().for_each(|name| launch.set(name, self.home));
+        for name in self.withheld.iter().map(String::as_str).chain(BASES.map(|(name, _)| name)) {
+            launch.withhold(name);
+        }
+        for name in ["HOME", "USERPROFILE"] {
+            launch.set(name, self.home);
+        }
         for name in ["TMPDIR", "TMP", "TEMP", "XDG_RUNTIME_DIR"] {
             launch.set(name, self.temporary);
         }
@@ -61,7 +64,6 @@ impl Confinement<'_> {
         let own = self.home.join(path);
         match variable {
             Some(name) if launch.get(name).is_none() => launch.set(name, real),
-            Some(_) => {}
             None if real.is_dir() && cfg!(unix) => {
                 disk::create_dir_all(own.with_file_name(""))?;
                 fs::link(&real, &own)?;
@@ -70,7 +72,7 @@ impl Confinement<'_> {
                 disk::create_dir_all(own.with_file_name(""))?;
                 disk::copy(real, own)?;
             }
-            None => {}
+            _ => {}
         }
         Ok(())
     }

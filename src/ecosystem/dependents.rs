@@ -10,13 +10,14 @@ pub(super) fn of(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> V
     if !has_packages_inside(root, uncommitted) {
         return Vec::new();
     }
-    let owner = |dir: &RelPath| Folder::new(root, dir).package().map(|it| it.dir);
+    let package_of = |dir: &RelPath| Folder::new(root, dir).package().map(|it| it.dir);
     let dirs: BTreeSet<_> = changed.iter().map(RelPath::parent).collect();
     // A folder of shared code need not be a package.
     let top = |dir: &RelPath| RelPath::new(dir.split('/').next()?);
     let mut reached: BTreeSet<_> =
-        dirs.iter().filter_map(|it| owner(it).or_else(|| top(it))).collect();
-    let (mut due, mut users) = (Vec::from_iter(reached.iter().cloned()), Vec::new());
+        dirs.iter().filter_map(|it| package_of(it).or_else(|| top(it))).collect();
+    let mut due: Vec<_> = reached.iter().cloned().collect();
+    let mut users = Vec::new();
     while !due.is_empty() {
         let names: Vec<_> = due
             .iter()
@@ -31,7 +32,7 @@ pub(super) fn of(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> V
                 names.iter().any(|name| line.contains(name)) || leads_into(&file, &line, &due);
             if uses
                 && !users.contains(&file)
-                && let Some(package) = owner(&file.parent()).filter(|it| !reached.contains(it))
+                && let Some(package) = package_of(&file.parent()).filter(|it| !reached.contains(it))
             {
                 next.push(package);
                 users.push(file);
@@ -45,11 +46,9 @@ pub(super) fn of(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> V
 /// Every stop asks this, so git is spared a walk.
 fn has_packages_inside(root: &Path, uncommitted: &[RelPath]) -> bool {
     let kinds: Vec<_> = files::listed(|it| it.manifests).map(|name| format!("*/{name}")).collect();
-    let list = ["--no-literal-pathspecs", "ls-files", "-z", "--"]
-        .into_iter()
-        .chain(kinds.iter().map(String::as_str));
-    let tracked = Git::within(root)
-        .and_then(|git| log::ok("list manifests", git.paths(&Vec::from_iter(list))));
+    let mut list = vec!["--no-literal-pathspecs", "ls-files", "-z", "--"];
+    list.extend(kinds.iter().map(String::as_str));
+    let tracked = Git::within(root).and_then(|git| log::ok("list manifests", git.paths(&list)));
     let mut all =
         tracked.iter().flatten().map(String::as_str).chain(uncommitted.iter().map(|it| &**it));
     all.any(|file| {

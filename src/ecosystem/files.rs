@@ -22,7 +22,15 @@ pub(super) fn listed(list: fn(&Profile) -> &'static str) -> impl Iterator<Item =
 /// The language of a source file.
 pub(crate) fn language_of(path: &str) -> Option<Language> {
     let (_, ending) = stem_and_ending(path);
-    all().filter(|_| !ending.is_empty()).find(|it| is_listed(it.profile().endings, ending))
+    if ending.is_empty() {
+        return None;
+    }
+    all().find(|it| is_listed(it.profile().endings, ending))
+}
+
+/// In exactly this case, as a language's tools want it.
+pub(super) fn has_ending(path: &str, ending: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, own)| own == ending)
 }
 
 pub(super) fn is_named_in(list: &str, path: &str) -> bool {

@@ -116,8 +116,9 @@ impl<'r> Folder<'r> {
         Some(quote_path(&format!("{}{rest}", "../".repeat(base))))
     }
 
-    pub fn usual(&self, command: impl Into<String>) -> Option<Usual> {
-        Some(Usual { dir: self.dir.clone(), command: command.into() })
+    /// `command`, to run here.
+    pub fn usual(&self, command: impl Into<String>) -> Usual {
+        Usual { dir: self.dir.clone(), command: command.into() }
     }
 
     /// `program` with `paths` as its arguments. `None` if none of them is in this folder.

@@ -38,13 +38,15 @@ pub(crate) fn fit(id: &str, file: &str, test: &Test) -> Option<usize> {
     // The rest of such a title is filled in when it runs.
     let name = test.name.split(['%', '$']).next().filter(|it| !it.trim().is_empty())?;
     let is_at = |at: &usize| {
-        let (before, rest) = (&id[..*at], &id[at + name.len()..]);
+        let before = &id[..*at];
+        let rest = &id[at + name.len()..];
         let ends =
             name != test.name || rest.is_empty() || VARIANTS.iter().any(|it| rest.starts_with(it));
         ends && (before.is_empty() || before.ends_with(['.', ':', '#', '/', ' ']))
     };
     let at = id.match_indices(name).map(|it| it.0).filter(is_at).last()?;
-    let (place, stem) = (&id[..at], stem_and_ending(file).0);
+    let place = &id[..at];
+    let stem = stem_and_ending(file).0;
     let groups = test.groups.iter().filter(|it| place.contains(*it)).count();
     Some(name.len() * 100 + groups * 2 + usize::from(has_word(place, stem)) * 3)
 }

@@ -52,8 +52,10 @@ pub(super) fn is_entry_point(file: &RelPath) -> bool {
 
 /// The word by which other files name this one.
 pub(crate) fn module_name(file: &RelPath) -> &str {
-    let folder = file.rsplit('/').nth(1).filter(|folder| *folder != "src");
-    folder.filter(|_| is_entry_point(file)).unwrap_or(stem_and_ending(file).0)
+    match file.rsplit('/').nth(1) {
+        Some(folder) if folder != "src" && is_entry_point(file) => folder,
+        _ => stem_and_ending(file).0,
+    }
 }
 
 /// The name of each folder above it, outermost first.
@@ -94,12 +96,14 @@ pub(super) fn head<'t>(file: &str, text: &'t str) -> &'t str {
     let Some(links) = links_of(file) else { return text };
     let text = links.end.and_then(|it| text.rsplit_once(it)).map_or(text, |(code, _)| code);
     let last = links.words.iter().filter_map(|it| text.rfind(it)).max().map_or(0, |it| it + 1);
-    let (mut end, mut follows_blank) = (last, false);
+    let mut end = last;
+    let mut follows_blank = false;
     for line in text[last..].split_inclusive('\n') {
         if follows_blank && !line.starts_with([' ', '\t', '\r', '\n', ')', '}']) {
             break;
         }
-        (end, follows_blank) = (end + line.len(), line.trim().is_empty());
+        end += line.len();
+        follows_blank = line.trim().is_empty();
     }
     &text[..end]
 }
@@ -110,12 +114,15 @@ pub(super) fn read(file: &str, text: &str) -> Outline {
         return source.outline;
     }
     let starts = files::language_of(file).map_or(&[][..], |it| it.profile().imports);
-    let (mut imports, mut end) = (Vec::new(), 0);
+    let mut imports = Vec::new();
+    let mut end = 0;
     for line in text.split_inclusive('\n') {
-        let (module, span) = (line.trim_start_matches('\u{feff}').trim(), end..end + line.len());
+        let module = line.trim_start_matches('\u{feff}').trim();
+        let span = end..end + line.len();
         end = span.end;
         if starts.iter().any(|start| module.starts_with(start)) {
-            let (module, names) = (module.to_owned(), Vec::new());
+            let module = module.to_owned();
+            let names = Vec::new();
             imports.push(Import { module, names, is_passed_on: false, span });
         }
     }
@@ -124,5 +131,6 @@ pub(super) fn read(file: &str, text: &str) -> Outline {
 
 /// How many import statements the file has.
 pub fn count(file: &str, text: &str) -> usize {
-    BTreeSet::from_iter(read(file, text).imports.iter().map(|it| it.span.start)).len()
+    let starts: BTreeSet<_> = read(file, text).imports.iter().map(|it| it.span.start).collect();
+    starts.len()
 }

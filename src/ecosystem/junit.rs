@@ -29,7 +29,8 @@ fn attribute(element: &BytesStart, name: &str) -> String {
 
 /// `None` if it is not XML to its end.
 fn read_into(reading: &mut Reading, report: &str) -> Option<()> {
-    let (mut reader, mut case) = (Reader::from_str(report), None::<(String, Status)>);
+    let mut reader = Reader::from_str(report);
+    let mut case = None::<(String, Status)>;
     reader.config_mut().expand_empty_elements = true;
     loop {
         match (reader.read_event().ok()?, &mut case) {
@@ -39,8 +40,8 @@ fn read_into(reading: &mut Reading, report: &str) -> Option<()> {
                 name @ ("failure" | "error" | "Message")
                     if name != "Message" || *status != Status::Skipped =>
                 {
-                    let (message, text) =
-                        (attribute(&element, "message"), reader.read_text(element.name()).ok()?);
+                    let message = attribute(&element, "message");
+                    let text = reader.read_text(element.name()).ok()?;
                     let message = if message.is_empty() {
                         escape::unescape(&text).unwrap_or_default()
                     } else {

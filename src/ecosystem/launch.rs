@@ -69,7 +69,9 @@ impl<'a> Launch<'a> {
     pub fn command(&self) -> Command {
         let mut command = process::shell(&self.line);
         command.current_dir(self.root).envs(&self.variables);
-        self.withheld.iter().for_each(|name| _ = command.env_remove(name));
+        for name in &self.withheld {
+            command.env_remove(name);
+        }
         // A job's summary is not for runs on old or altered code to write to.
         command.env_remove(github::SUMMARY);
         command
@@ -91,7 +93,9 @@ impl<'a> Launch<'a> {
     /// For a variable that holds options.
     pub(super) fn append(&mut self, name: &str, options: &str) {
         let mut value = self.get(name).unwrap_or_default();
-        value.push(if value.is_empty() { "" } else { " " });
+        if !value.is_empty() {
+            value.push(" ");
+        }
         value.push(options);
         self.set(name, value);
     }
@@ -116,7 +120,8 @@ impl<'a> Launch<'a> {
             return;
         }
         let is_call = |at: &usize| {
-            let (before, after) = (&self.line[..*at], &self.line[at + program.len()..]);
+            let before = &self.line[..*at];
+            let after = &self.line[at + program.len()..];
             let is_outside_quotes = shlex::split(before).is_some();
             is_outside_quotes
                 && (before.is_empty() || before.ends_with([' ', '/', ';', '&', '(']))

@@ -20,9 +20,11 @@ pub(crate) fn files(root: &Path) -> Result<Vec<String>> {
 
 /// The files of a folder without git. `None` if it is a home, or too large to be one project.
 pub(crate) fn few(root: &Path) -> Option<Vec<String>> {
-    (!is_home(root))
-        .then(|| walk(root).take(MOST_WITHOUT_GIT + 1).collect::<Vec<_>>())
-        .filter(|all| all.len() <= MOST_WITHOUT_GIT)
+    if is_home(root) {
+        return None;
+    }
+    let all: Vec<_> = walk(root).take(MOST_WITHOUT_GIT + 1).collect();
+    (all.len() <= MOST_WITHOUT_GIT).then_some(all)
 }
 
 /// Whether the folder is the user's home, or holds it.
@@ -47,10 +49,10 @@ pub(crate) fn is_own(root: &Path, path: &RelPath) -> bool {
 }
 
 /// Those of `paths` that are, sorted.
-pub(crate) fn own_files(root: &Path, paths: Vec<String>) -> Vec<RelPath> {
+pub(crate) fn own_files(root: &Path, paths: impl IntoIterator<Item = String>) -> Vec<RelPath> {
     let mut files: Vec<_> = paths
-        .iter()
-        .filter_map(|path| RelPath::new(path))
+        .into_iter()
+        .filter_map(|path| RelPath::new(&path))
         .filter(|path| is_own(root, path))
         .collect();
     files.sort();

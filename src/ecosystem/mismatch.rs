@@ -48,10 +48,11 @@ pub(crate) struct Mismatch<'m> {
 
 /// The first line of a failure's account, with the values that its next lines give.
 pub(crate) fn headline(account: &str) -> String {
-    let (first, lines) = (first_line(account), account.trim_start().lines().map(str::trim));
+    let first = first_line(account);
+    let lines = account.trim_start().lines().map(str::trim);
     let is_own = |(n, line): &(usize, &str)| *n == 0 || !NEXT.iter().any(|it| line.starts_with(it));
-    let lines =
-        Vec::from_iter(lines.enumerate().take(MOST_LINES).take_while(is_own).map(|it| it.1));
+    let lines: Vec<_> =
+        lines.enumerate().take(MOST_LINES).take_while(is_own).map(|it| it.1).collect();
     let labelled = |label: &str| {
         let at = lines.iter().position(|line| line.starts_with(label))?;
         // In YAML a long value starts on the next line.

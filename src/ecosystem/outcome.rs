@@ -95,31 +95,25 @@ pub fn judge(end: End, evidence: &Evidence, top: &Path) -> Judged {
         passed: BTreeSet::new(),
         skipped: BTreeSet::new(),
     };
-    let (inside, top) = (format!("{}/", top.display()), top.to_string_lossy());
+    let inside = format!("{}/", top.display());
+    let top = top.to_string_lossy();
     let plain = |text: &str| words::cut(&text.replace(&inside, "").replace(&*top, "."), 300);
-    let mut repeats = BTreeMap::<String, usize>::new();
-    let mut fail = |failures: &mut BTreeMap<_, _>, id: &str, source, message: &str| {
-        let id = redact::secrets(id);
-        let nth = repeats.entry(id.clone()).and_modify(|it| *it += 1).or_insert(1);
-        let id = if *nth > 1 { format!("{id} #{nth}") } else { id };
-        failures.insert(id, Failure { source, message: redact::secrets(&plain(message)) });
-    };
+    let mut failures = Failures::default();
     for (id, status) in reading.into_iter().flat_map(|it| it.cases) {
+        let id = plain(&id);
         match status {
-            Status::Passed => _ = judged.passed.insert(redact::secrets(&plain(&id))),
-            Status::Skipped => _ = judged.skipped.insert(redact::secrets(&plain(&id))),
-            Status::Failed(message) => {
-                fail(&mut judged.failures, &plain(&id), Source::Test, &message);
+            Status::Passed => {
+                judged.passed.insert(redact::secrets(&id));
             }
-            Status::Stray(message) => {
-                fail(&mut judged.failures, &plain(&id), Source::Stray, &message);
+            Status::Skipped => {
+                judged.skipped.insert(redact::secrets(&id));
             }
-            Status::Unloaded(message) => {
-                fail(&mut judged.failures, &plain(&id), Source::Unloaded, &message);
-            }
+            Status::Failed(message) => failures.add(&id, Source::Test, &plain(&message)),
+            Status::Stray(message) => failures.add(&id, Source::Stray, &plain(&message)),
+            Status::Unloaded(message) => failures.add(&id, Source::Unloaded, &plain(&message)),
         }
     }
-    let named = judged.failures.len();
+    let named = failures.by_id.len();
     let counted = judged.counts.map_or(0, |it| it.failed as usize);
     if named < counted {
         judged.reach = Reach::CutShort;
@@ -128,13 +122,30 @@ pub fn judge(end: End, evidence: &Evidence, top: &Path) -> Judged {
         for line in complaints(evidence.output) {
             // Line numbers and times change without meaning anything.
             let id: String = plain(line).chars().filter(|c| !c.is_ascii_digit()).collect();
-            fail(&mut judged.failures, &words::one_line(&id), Source::Output, "");
+            failures.add(&words::one_line(&id), Source::Output, "");
         }
-        if judged.failures.is_empty() {
-            fail(&mut judged.failures, "its exit status", Source::Output, "");
+        if failures.by_id.is_empty() {
+            failures.add("its exit status", Source::Output, "");
         }
     }
-    judged
+    Judged { failures: failures.by_id, ..judged }
+}
+
+/// Those that share an identity are numbered.
+#[derive(Default)]
+struct Failures {
+    by_id: BTreeMap<String, Failure>,
+    repeats: BTreeMap<String, usize>,
+}
+
+impl Failures {
+    fn add(&mut self, id: &str, source: Source, message: &str) {
+        let id = redact::secrets(id);
+        let nth = self.repeats.entry(id.clone()).or_default();
+        *nth += 1;
+        let id = if *nth > 1 { format!("{id} #{nth}") } else { id };
+        self.by_id.insert(id, Failure { source, message: redact::secrets(message) });
+    }
 }
 
 /// A script can start any runner. Where all is known to be runners, what looks like another one's

@@ -35,7 +35,7 @@ pub(super) fn files(picks: &[Pick]) -> impl Iterator<Item = RelPath> {
 /// The names of all the tests, if each pick has names, and each of those `is_plain`.
 pub(super) fn names(picks: &[Pick], is_plain: fn(&str) -> bool) -> Option<Vec<&str>> {
     const MOST: usize = 100;
-    let names = BTreeSet::from_iter(picks.iter().flat_map(|it| &it.tests).map(String::as_str));
+    let names: BTreeSet<_> = picks.iter().flat_map(|it| &it.tests).map(String::as_str).collect();
     let is_usable = picks.iter().all(|it| !it.tests.is_empty())
         && names.len() <= MOST
         && names.iter().all(|it| is_plain(it));

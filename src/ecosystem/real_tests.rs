@@ -45,7 +45,8 @@ pub fn is_in(path: &str, content: &[u8]) -> bool {
     let Some(source) = Source::parse(path, content) else {
         return files::is_test(path) && asserts(&String::from_utf8_lossy(content));
     };
-    let (whole, tests) = ([source.whole()], &source.outline.tests);
+    let whole = [source.whole()];
+    let tests = &source.outline.tests;
     let mut parts =
         if files::is_test(path) { whole.iter() } else { source.outline.inline_tests.iter() };
     let is_live = |span: &Span| {

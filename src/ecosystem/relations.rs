@@ -32,7 +32,8 @@ impl<'a> Relations<'a> {
     pub fn of(root: &'a Path, file: &'a RelPath) -> Self {
         let list = || Git::within(root).map_or_else(|| listing::few(root), |git| git.files().ok());
         thread::scope(|scope| {
-            let (all, mentions) = (scope.spawn(list), mentions(root, file));
+            let all = scope.spawn(list);
+            let mentions = mentions(root, file);
             let all = all.join().ok().flatten().unwrap_or_default();
             Self { root, file, mentions, all, users: OnceCell::new() }
         })
@@ -87,7 +88,9 @@ impl<'a> Relations<'a> {
 
     /// The test files that may be about `file`, and `file` itself.
     fn files_about(&self, file: &RelPath, mentions: &Mentions) -> BTreeSet<RelPath> {
-        let (root, name, language) = (self.root, module_name(file), language_of(file));
+        let root = self.root;
+        let name = module_name(file);
+        let language = language_of(file);
         let is_about = |test: &RelPath| {
             // A package's entry point goes by the package's name, or by `..`.
             let is_package_entry = is_entry_point(file)
@@ -98,7 +101,7 @@ impl<'a> Relations<'a> {
                 || is_package_entry
                 || language.is_some_and(|it| it.tests_by_place(file, test))
         };
-        let all = self.all.iter().filter(|path| files::is_test(path)).cloned().collect();
+        let all = self.all.iter().filter(|path| files::is_test(path)).cloned();
         let by_name = listing::own_files(root, all).into_iter().filter(is_about);
         let by_text = mentions.keys().filter(|it| files::is_test(it));
         by_name.chain(by_text.chain([file]).cloned()).collect()

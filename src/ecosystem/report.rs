@@ -108,8 +108,12 @@ impl Evidence<'_> {
     pub fn lines(&self) -> impl Iterator<Item = (&str, &str)> {
         let mut rest = self.output;
         std::iter::from_fn(move || {
+            if rest.is_empty() {
+                return None;
+            }
             let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
-            (!std::mem::replace(&mut rest, after).is_empty()).then_some((line.trim_end(), after))
+            rest = after;
+            Some((line.trim_end(), after))
         })
     }
 

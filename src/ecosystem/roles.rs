@@ -104,7 +104,7 @@ pub(crate) fn with_old_checks(
     now: &[u8],
     is_run: &dyn Fn(&str) -> bool,
 ) -> Option<String> {
-    let is_toml = path.ends_with(".toml");
+    let is_toml = files::has_ending(path, "toml");
     let read = |bytes| {
         let text = Text::decode(path, bytes).ok()?.content;
         if is_toml { Some(toml_file::loosely(&text)) } else { serde_json::from_str(&text).ok() }
@@ -113,19 +113,20 @@ pub(crate) fn with_old_checks(
     let mut merged = now.clone();
     for key in checking_keys(path) {
         let Some(table) = key.strip_suffix(".*") else {
-            restore(&mut merged, &before, &Vec::from_iter(key.split('.')));
+            restore(&mut merged, &before, &key.split('.').collect::<Vec<_>>());
             continue;
         };
         let scripts = [&before, &now].map(|it| it[table].as_object());
-        let names = Vec::from_iter(scripts.iter().flatten().flat_map(|it| it.keys()));
+        let names: Vec<_> = scripts.iter().flatten().flat_map(|it| it.keys()).collect();
         let differs = |name: &&String| before[table][*name] != now[table][*name];
         if names.iter().any(|name| differs(name) && is_run(name)) {
             restore(&mut merged, &before, &[table]);
         }
     }
-    let print =
-        || if is_toml { toml::to_string(&merged).ok() } else { Some(json::pretty(&merged)) };
-    (merged != now).then(print)?
+    if merged == now {
+        return None;
+    }
+    if is_toml { toml::to_string(&merged).ok() } else { Some(json::pretty(&merged)) }
 }
 
 fn restore(now: &mut Value, before: &Value, path: &[&str]) {
@@ -137,7 +138,9 @@ fn restore(now: &mut Value, before: &Value, path: &[&str]) {
         (Some(old), _) if rest.iter().fold(old, |it, key| &it[key]) != &Value::Null => {
             table.insert((*key).to_owned(), old.clone());
         }
-        (None, _) => _ = table.shift_remove(*key),
+        (None, _) => {
+            table.shift_remove(*key);
+        }
         (Some(_), _) => {}
     }
 }

@@ -54,13 +54,14 @@ pub fn of(line: &str, dir: &Path) -> Vec<Call> {
 
 /// The scripts, recipe files and test files that `command` names.
 pub(crate) fn scripts(root: &Path, command: &str) -> BTreeSet<RelPath> {
-    let inside = |path: PathBuf| RelPath::between(root, &path).filter(|_| path.is_file());
+    let inside = |path: PathBuf| if path.is_file() { RelPath::between(root, &path) } else { None };
     let mut found = BTreeSet::new();
     for call in &of(command, root) {
-        let (program, operands) = (call.program(), call.operands(&[]));
+        let program = call.program();
+        let operands = call.operands(&[]);
         let runs_script = is_listed(INTERPRETERS, program) || program.starts_with("python");
         let own = call.words.first().filter(|word| word.text.contains('/'));
-        let script = operands.first().copied().filter(|_| runs_script);
+        let script = if runs_script { operands.first().copied() } else { None };
         let named = call
             .paths(own.into_iter().chain(script))
             .into_iter()
@@ -83,9 +84,10 @@ pub(crate) fn scripts(root: &Path, command: &str) -> BTreeSet<RelPath> {
 
 fn spell_out(calls: Vec<Call>, depth: usize, steps: &mut Vec<Call>) {
     for call in calls {
-        let script = (depth < MOST_DEPTH && steps.len() < MOST_STEPS).then(|| script_of(&call));
+        let has_room = depth < MOST_DEPTH && steps.len() < MOST_STEPS;
+        let script = if has_room { script_of(&call) } else { None };
         steps.push(call);
-        if let Some(Script { file, body }) = script.flatten() {
+        if let Some(Script { file, body }) = script {
             let calls = shell::read(&body, file.parent().unwrap_or(&file)).unwrap_or_default();
             spell_out(calls, depth + 1, steps);
         }
@@ -125,7 +127,7 @@ pub(crate) fn may_start_runner(root: &Path, line: &str) -> bool {
 }
 
 pub(crate) fn is_filter(call: &Call) -> bool {
-    is_listed(FILTERS, call.program()) && call.changes().iter().all(|_| call.program() == "tee")
+    is_listed(FILTERS, call.program()) && (call.program() == "tee" || call.changes().is_empty())
 }
 
 /// The calls that do more than set up a shell or trim its output.
@@ -155,7 +157,8 @@ pub(crate) fn may_test(calls: &[Call]) -> bool {
 
 /// Whether `typed` ends in a run of all that `wanted` runs, however it is spelt.
 pub(crate) fn is_same_run(typed: &[Call], wanted: &[Call]) -> bool {
-    let (typed, wanted): (Vec<_>, Vec<_>) = (work(typed).collect(), work(wanted).collect());
+    let typed: Vec<_> = work(typed).collect();
+    let wanted: Vec<_> = work(wanted).collect();
     let mut pairs = typed.iter().rev().zip(wanted.iter().rev());
     (1..=typed.len()).contains(&wanted.len()) && pairs.all(|(a, b)| essence(a) == essence(b))
 }

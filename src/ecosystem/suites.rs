@@ -56,14 +56,19 @@ impl Suite {
     /// The line for only those of `picks` that are its own. `None` if there are none, or the runner
     /// cannot pick.
     pub(crate) fn narrowed(&self, root: &Path, picks: &[Pick]) -> Option<String> {
+        if self.purpose != Purpose::Tests {
+            return None;
+        }
         let folder = Folder::new(root, &self.dir);
         let steps = steps::of(&self.command, &folder.path());
         let narrowed = |language: Language| {
             let is_own = |it: &&Pick| {
                 it.file.is_within(&self.dir) && files::language_of(&it.file) == Some(language)
             };
-            let picks = Vec::from_iter(picks.iter().filter(is_own).cloned());
-            picks.first()?;
+            let picks: Vec<_> = picks.iter().filter(is_own).cloned().collect();
+            if picks.is_empty() {
+                return None;
+            }
             let starts = language.profile().runners.iter().map(|it| it.starts);
             let arguments = starts
                 .into_iter()
@@ -79,8 +84,7 @@ impl Suite {
                 language.usual(&folder).filter(|it| it.dir == self.dir && arguments.is_some())?;
             language.narrowed(&folder, &usual.command, &picks)
         };
-        let command = all().filter(|_| self.purpose == Purpose::Tests).find_map(narrowed);
-        command.map(|command| self.in_dir(&command))
+        all().find_map(narrowed).map(|command| self.in_dir(&command))
     }
 
     /// Whether `file` is among its tests, as far as its command and settings tell. A runner that is
@@ -147,7 +151,7 @@ pub(crate) fn tests(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -
         suites.extend(own);
     }
     let users = dependents::of(root, changed, uncommitted);
-    let own = users.first().and_then(|_| listing::own(root).ok()).unwrap_or_default();
+    let own = if users.is_empty() { Vec::new() } else { listing::own(root).unwrap_or_default() };
     for (dir, language) in users.chunks(1).flat_map(places) {
         let found = nearest(&Folder::new(root, &dir), language).into_iter();
         suites.extend(found.filter(|suite| !suite.fans_out(root) && suite.has_tests(root, &own)));
@@ -169,15 +173,18 @@ pub(crate) fn every_test(root: &Path) -> Result<Vec<Suite>> {
         own.iter().filter(is_telling).cloned().chain([RelPath::default()]).collect();
     let found =
         places(&telling).into_iter().flat_map(|(dir, it)| nearest(&Folder::new(root, &dir), it));
-    let mut suites = Vec::from_iter(BTreeSet::from_iter(found));
-    suites.retain(|suite| suite.has_tests(root, &own));
+    let found: BTreeSet<_> = found.collect();
+    let suites = found.into_iter().filter(|suite| suite.has_tests(root, &own)).collect();
     Ok(without_repeats(root, suites))
 }
 
 fn without_repeats(root: &Path, mut suites: Vec<Suite>) -> Vec<Suite> {
     let mut seen = BTreeSet::new();
     suites.retain(|suite| seen.insert(suite.clone()));
-    let wide: Vec<_> = suites.iter().filter(|it| suites.len() > 1 && it.fans_out(root)).collect();
+    if suites.len() < 2 {
+        return suites;
+    }
+    let wide: Vec<_> = suites.iter().filter(|it| it.fans_out(root)).collect();
     let is_repeat = |suite: &&Suite| {
         let program = |suite: &Suite| suite.command.split(' ').next().map(str::to_owned);
         wide.iter().any(|it| {
@@ -229,7 +236,9 @@ fn nearest(folder: &Folder, language: Option<Language>) -> Vec<Suite> {
         };
         let mut found: BTreeSet<_> =
             all().filter(is_here).filter_map(|it| suite_in(&folder, it)).collect();
-        found.extend(recipe_in(&folder).filter(|_| found.is_empty()));
+        if found.is_empty() {
+            found.extend(recipe_in(&folder));
+        }
         (!found.is_empty()).then(|| Vec::from_iter(found))
     };
     own.map(|suite| vec![suite]).or_else(|| folder.upwards().find_map(any_in)).unwrap_or_default()
@@ -238,7 +247,7 @@ fn nearest(folder: &Folder, language: Option<Language>) -> Vec<Suite> {
 /// What the language's own manifest declares, then a recipe, then what is usual.
 fn suite_in(folder: &Folder, language: Language) -> Option<Suite> {
     if let Some(command) = language.declared(folder, "test") {
-        return folder.usual(command).map(Suite::from);
+        return Some(folder.usual(command).into());
     }
     let usual = language.usual(folder).map(Suite::from);
     // A workspace's recipe is at its top.
@@ -252,9 +261,8 @@ fn is_recipes(language: &Language) -> bool {
 }
 
 fn recipe_in(folder: &Folder) -> Option<Suite> {
-    folder
-        .usual(all().filter(is_recipes).find_map(|it| it.declared(folder, "test"))?)
-        .map(Suite::from)
+    let command = all().filter(is_recipes).find_map(|it| it.declared(folder, "test"))?;
+    Some(folder.usual(command).into())
 }
 
 /// Whether every program that the command is known to start is installed.

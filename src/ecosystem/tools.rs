@@ -82,8 +82,8 @@ fn by_line(output: &str, path: &str) -> Vec<Remark> {
         let (place, message) = line.trim_start_matches("vet: ").split_once(": ")?;
         let [_, number, file] = place.rsplitn(3, ':').collect::<Vec<_>>()[..] else { return None };
         let is_ours = file == "-" || path.ends_with(file.trim_start_matches("./"));
-        let line = number.parse().ok().filter(|_| is_ours)?;
-        Some(Remark { line, message: message.replace(" [*]", "") })
+        let line = number.parse().ok()?;
+        is_ours.then(|| Remark { line, message: message.replace(" [*]", "") })
     };
     output.lines().filter_map(remark).collect()
 }
@@ -106,12 +106,13 @@ pub(crate) fn for_file(root: &Path, file: &RelPath) -> Vec<Found> {
     let own = Folder::new(root, &file.parent());
     let showing =
         |signs: &[&str]| own.upwards().find(|it| signs.iter().any(|sign| shows(it, sign)));
-    let (mut found, mut has_formatter) = (Vec::new(), false);
+    let mut found = Vec::new();
+    let mut has_formatter = false;
     for tool in language.profile().tools {
         let home = if tool.signs.is_empty() { Some(own.clone()) } else { showing(tool.signs) };
         let Some(home) = home else { continue };
         // A formatter that is not installed still keeps another one's style out of the project.
-        let format = tool.format.filter(|_| !has_formatter);
+        let format = if has_formatter { None } else { tool.format };
         has_formatter |= format.is_some();
         let installed = own.installed(tool.program).map(|it| it.under(root));
         let Some(program) = installed.or_else(|| process::which(tool.program)) else { continue };
@@ -120,10 +121,14 @@ pub(crate) fn for_file(root: &Path, file: &RelPath) -> Vec<Found> {
             Loads::ProjectCode => true,
             Loads::ProjectCodeIf(signs) => showing(signs).is_some(),
         };
-        let approval_name = (RelPath::between(root, &program).map(|path| path.to_string()))
-            .or_else(|| loads_code.then(|| tool.name.to_owned()));
+        let approval_name = match RelPath::between(root, &program) {
+            Some(path) => Some(path.to_string()),
+            None if loads_code => Some(tool.name.to_owned()),
+            None => None,
+        };
         if format.is_some() || tool.lint.is_some() {
-            let (dir, file) = (home.path(), file.under(root));
+            let dir = home.path();
+            let file = file.under(root);
             found.push(Found { tool, format, approval_name, language, program, dir, file });
         }
     }

@@ -92,8 +92,9 @@ impl Target {
         let head = imports::head(user, &text);
         let is_in_head = self.words().iter().any(|it| has_word(head, it));
         let outline = if is_in_head { imports::read(user, &text) } else { Outline::default() };
-        let links = imports::links_of(user).and(Some(self.links)).unwrap_or(&Links::NONE);
-        let (mut is_used, mut passed) = (false, Names::new());
+        let links = if imports::links_of(user).is_some() { self.links } else { &Links::NONE };
+        let mut is_used = false;
+        let mut passed = Names::new();
         for import in &outline.imports {
             if outline.is_inline_test(import.span.start)
                 || !(links.leads_to)(import, user, &self.address)
@@ -105,10 +106,12 @@ impl Target {
             let is_whole = self.is_taken_whole(import);
             is_used |= self.names.is_none() || taken.iter().any(|it| !is_whole || is_named(it));
             if import.is_passed_on || is_entry_point(user) {
-                let all = (is_whole && self.names.is_none()).then(|| self.own_names(root));
-                let taken = all.unwrap_or(taken);
+                let taken =
+                    if is_whole && self.names.is_none() { self.own_names(root) } else { taken };
                 is_used |= import.is_passed_on && !taken.is_empty();
-                passed.extend(renamed(&outline, import).filter(|_| !taken.is_empty()));
+                if !taken.is_empty() {
+                    passed.extend(renamed(&outline, import));
+                }
                 passed.extend(taken);
             }
         }

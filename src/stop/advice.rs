@@ -1,6 +1,6 @@
 //! After green: what the user may want to know. It forces no turn, and nothing is said twice.
 
-use std::{collections::BTreeSet, process::Command, time::Duration};
+use std::{collections::BTreeSet, path::Path, process::Command, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,7 @@ const TOLD: &str = "advice.json";
 const FEWEST_IMPORTS: usize = 10;
 /// Of the changed files, for one piece of advice.
 const MOST_FILES: usize = 100;
+const MOST_CYCLES: usize = 3;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Told {
@@ -40,13 +41,17 @@ impl Source {
         let imports = imports::count(file, text);
         Some(Self { file: file.clone(), lines: text.lines().count(), imports })
     }
+
+    fn read(root: &Path, file: &RelPath) -> Option<Self> {
+        Self::of(file, &blob::content(&file.under(root))?)
+    }
 }
 
 fn survey(space: &Workspace) -> Result<Vec<Source>> {
     let root = space.root.dir();
     let all = listing::own(root)?;
     let own = all.iter().filter(|file| files::is_behaviour(file) && !file.contains("vendor/"));
-    Ok(own.filter_map(|file| Source::of(file, &blob::content(&file.under(root))?)).collect())
+    Ok(own.filter_map(|file| Source::read(root, file)).collect())
 }
 
 /// The source files over the size budget, longest first.
@@ -65,83 +70,90 @@ pub(crate) fn is_coupling_rising(space: &Workspace) -> bool {
     cache::load::<Told>(&space.root, TOLD).is_some_and(|told| told.is_coupling_rising)
 }
 
+fn all_imports(sources: &[Source]) -> usize {
+    sources.iter().map(|it| it.imports).sum()
+}
+
 fn mean_imports(sources: &[Source]) -> Option<f64> {
-    let sum: usize = sources.iter().map(|it| it.imports).sum();
+    let sum = all_imports(sources);
     (sum >= FEWEST_IMPORTS).then(|| sum as f64 / sources.len() as f64)
 }
 
 impl Work<'_> {
-    /// The changed source files, as they were and as they are.
-    fn changed_sources(&self) -> [Vec<Source>; 2] {
-        let (root, start) = (&self.space.root, &self.baseline.start);
-        let changed =
-            || start.originals.keys().filter(|it| files::is_behaviour(it)).take(MOST_FILES);
-        [
-            changed()
-                .filter_map(|file| Source::of(file, start.original(root, file).bytes()?))
-                .collect(),
-            changed()
-                .filter_map(|file| Source::of(file, &blob::content(&file.under(root.dir()))?))
-                .collect(),
-        ]
+    fn changed_sources(&self) -> impl Iterator<Item = &RelPath> {
+        self.baseline.start.originals.keys().filter(|it| files::is_behaviour(it)).take(MOST_FILES)
+    }
+
+    fn sources_before(&self) -> Vec<Source> {
+        let original = |file| self.baseline.start.original(&self.space.root, file);
+        self.changed_sources().filter_map(|it| Source::of(it, original(it).bytes()?)).collect()
     }
 
     /// Reading every source file is worth it only if the change could alter the advice.
     pub(super) fn survey_for_advice(&self) -> Option<Vec<Source>> {
-        let (on, told) = (
-            &self.space.config.stop,
-            cache::load::<Told>(&self.space.root, TOLD).unwrap_or_default(),
-        );
-        let [then, now] = self.changed_sources();
-        let [old, new] = [&then, &now].map(|all| all.iter().map(|it| it.imports).sum::<usize>());
+        let on = &self.space.config.stop;
+        let told: Told = cache::load(&self.space.root, TOLD).unwrap_or_default();
+        let then = self.sources_before();
+        let root = self.space.root.dir();
+        let now: Vec<_> = self.changed_sources().filter_map(|it| Source::read(root, it)).collect();
+        let old = all_imports(&then);
+        let new = all_imports(&now);
         let may_couple =
             new > old || now.len() < then.len() || told.is_coupling_rising && new < old;
         let has_grown =
             over_budget(self.space, now).iter().any(|it| !told.oversized.contains(&it.file));
         let is_due = on.coupling_percent > 0 && may_couple || on.prune_files > 0 && has_grown;
-        is_due.then(|| log::ok("read the sources", survey(self.space)))?
+        if is_due { log::ok("read the sources", survey(self.space)) } else { None }
     }
 
     pub(super) fn advise(&self, sources: Option<&[Source]>, verdict: &mut Verdict) -> Result<()> {
-        let (root, cycles) = (&self.space.root, self.cycles(verdict)?);
+        let root = &self.space.root;
+        let cycles = self.cycles(verdict)?;
         if cycles.is_empty() && sources.is_none() {
             return Ok(());
         }
         let mut told: Told = cache::load(root, TOLD).unwrap_or_default();
-        for cycle in
-            cycles.into_iter().filter(|it| told.cycles.insert(it.iter().cloned().collect())).take(3)
-        {
+        let is_news = |cycle: &Vec<String>| told.cycles.insert(cycle.iter().cloned().collect());
+        for cycle in cycles.into_iter().filter(is_news).take(MOST_CYCLES) {
             let cycle = words::clip(&cycle.join(" → "), 300);
             verdict.tell_user(format!("Piton: an import cycle runs through {cycle}."));
         }
         if let Some(sources) = sources {
             let advice = [self.on_coupling(sources, &mut told), self.on_size(sources, &mut told)];
-            advice.into_iter().flatten().for_each(|text| verdict.tell_user(text));
+            for text in advice.into_iter().flatten() {
+                verdict.tell_user(text);
+            }
         }
         cache::save(root, TOLD, &told);
         Ok(())
     }
 
     fn on_coupling(&self, sources: &[Source], told: &mut Told) -> Option<String> {
-        let percent = Some(self.space.config.stop.coupling_percent).filter(|it| *it > 0)?;
+        let percent = self.space.config.stop.coupling_percent;
+        if percent == 0 {
+            return None;
+        }
         told.coupling = told.coupling.or_else(|| {
             let unchanged =
                 sources.iter().filter(|it| !self.baseline.start.originals.contains_key(&it.file));
-            let [then, _] = self.changed_sources();
-            mean_imports(&unchanged.cloned().chain(then).collect::<Vec<_>>())
+            mean_imports(&unchanged.cloned().chain(self.sources_before()).collect::<Vec<_>>())
         });
         let (then, now) = told.coupling.zip(mean_imports(sources))?;
         let rise = (now / then - 1.0) * 100.0;
         told.is_coupling_rising &= rise > -1.0;
-        (rise >= percent.into()).then(|| {
-            (told.coupling, told.is_coupling_rising) = (Some(now), true);
-            format!("Piton: coupling is rising. Imports per file are up {rise:.0}%, from {then:.1} to {now:.1}.")
-        })
+        if rise < percent.into() {
+            return None;
+        }
+        told.coupling = Some(now);
+        told.is_coupling_rising = true;
+        Some(format!(
+            "Piton: coupling is rising. Imports per file are up {rise:.0}%, from {then:.1} to {now:.1}."
+        ))
     }
 
     fn on_size(&self, sources: &[Source], told: &mut Told) -> Option<String> {
-        let (over, fewest) =
-            (over_budget(self.space, sources.to_vec()), self.space.config.stop.prune_files);
+        let over = over_budget(self.space, sources.to_vec());
+        let fewest = self.space.config.stop.prune_files;
         let is_news = |it: &Source| {
             self.baseline.start.originals.contains_key(&it.file)
                 && !told.oversized.contains(&it.file)
@@ -160,14 +172,13 @@ impl Work<'_> {
     }
 
     fn cycles(&self, verdict: &mut Verdict) -> Result<Vec<Vec<String>>> {
+        if !self.space.config.stop.cycles {
+            return Ok(Vec::new());
+        }
         let root = self.space.root.dir();
         let finder_for = |file: &RelPath| files::language_of(file)?.cycle_finder();
         let mut changed = self.baseline.start.files();
-        changed.retain(|file| {
-            self.space.config.stop.cycles
-                && finder_for(file).is_some()
-                && file.under(root).is_file()
-        });
+        changed.retain(|file| finder_for(file).is_some() && file.under(root).is_file());
         changed.truncate(MOST_FILES);
         let installed = changed.first().and_then(|file| {
             let (program, arguments) = finder_for(file)?;

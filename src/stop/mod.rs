@@ -10,6 +10,7 @@ mod reply;
 mod report;
 mod reuse;
 mod trial;
+mod turn;
 pub(crate) mod witness;
 
 use std::{
@@ -19,40 +20,26 @@ use std::{
 
 use report::{Basis, Checked, Report, State};
 use serde::{Deserialize, Serialize};
+pub(crate) use turn::Turn;
 
 use crate::{
-    base::{Error, RelPath, Result, log, root::Root},
+    base::{Error, RelPath, Result, log},
     checks::{
         change::Change,
         findings::{self, Depth, Inquiry, Skips},
-        results::Results,
         suites,
     },
     ecosystem::files,
-    host::{Event, Stop, Verdict},
+    host::Verdict,
     snapshot::{baseline::Baseline, disk, tree::Tree},
-    state::{
-        Workspace,
-        acts::{Act, Acts, Effect},
-        session::Session,
-    },
+    state::{Workspace, acts::Effect},
 };
 
 const DEBT: &str = "stop";
-const MOST_PROJECTS: usize = 3;
 /// For all runs together. Hosts give the hook 600 s.
 const MOST_TIME: Duration = Duration::from_mins(9);
 /// A run in a copy may take so many times the live runs' budget, since its first build is cold.
 const COPY_FACTOR: u32 = 4;
-
-/// One session's stop.
-pub(crate) struct Turn<'a> {
-    event: &'a Event,
-    pub session: &'a Session,
-    pub acts: Acts,
-    /// The agent was sent back, and the user has said nothing since.
-    pub is_retry: bool,
-}
 
 /// What the last stop left open in a project.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -83,79 +70,6 @@ pub(crate) struct Work<'a> {
     changed_at: Option<SystemTime>,
 }
 
-impl<'a> Turn<'a> {
-    pub(crate) fn new(event: &'a Event, session: &'a Session, stop: Stop) -> Self {
-        let acts = session.acts();
-        Self { event, session, is_retry: stop == Stop::Again || acts.is_retrying(), acts }
-    }
-
-    /// The submodules, worktrees and neighbours in which this turn edited files.
-    pub(crate) fn other_projects(&self, own: &Root) -> Vec<Root> {
-        let mut roots = Vec::new();
-        for (_, act) in self.acts.iter().rev().take_while(|(_, act)| *act != Act::Stopped) {
-            if let Act::Edited(path) = act
-                && let Some(root) =
-                    Root::marked(path).filter(|root| root != own && !roots.contains(root))
-                && roots.len() < MOST_PROJECTS
-            {
-                roots.push(root);
-            }
-        }
-        roots
-    }
-
-    /// Whether the agent has done something with `effect` since the last stop, for all that is known.
-    fn may_have(&self, effect: Effect) -> bool {
-        self.session.turn_began().is_none() || self.acts.last_with(effect) > self.acts.last_stop()
-    }
-
-    /// The installed packages, and the ignored files that code names, which this turn has changed
-    /// after `seen_at`. Git does not see those, so they are looked for only where they would outdate
-    /// a result.
-    fn ignored_changes(
-        &self,
-        root: &Root,
-        now: &Tree,
-        seen_at: SystemTime,
-        debt: &Debt,
-    ) -> Vec<RelPath> {
-        if !self.may_have(Effect::Files) {
-            return Vec::new();
-        }
-        let last_run = match Results::load(root).last_end() {
-            Some(ended) => ended,
-            None if debt.took_agents_run => seen_at,
-            None => return Vec::new(),
-        };
-        let began = self.session.turn_began();
-        let time = last_run.max(seen_at).max(began.unwrap_or(seen_at))..SystemTime::now();
-        let (mut packages, mut others) = (Vec::new(), Vec::new());
-        for path in now.ignored.iter().filter(|it| !files::is_inert(it)) {
-            let place = path.under(root.dir());
-            let is_edited = || {
-                self.acts
-                    .iter()
-                    .any(|(_, act)| matches!(act, Act::Edited(it) if it.starts_with(&place)))
-            };
-            match disk::last_change(&place, &time) {
-                Some(_) if disk::holds_packages(&place) => packages.push(path.clone()),
-                // A server of the user's may be writing to its database.
-                Some(at) if began.is_none() || self.acts.was_running_at(at) || is_edited() => {
-                    others.push(path.clone());
-                }
-                _ => {}
-            }
-        }
-        [packages, suites::named_in_code(root, others)].concat()
-    }
-
-    /// True once for each `key`. Where nothing can be remembered, the host's own count is the bound.
-    fn is_first(&self, root: &Root, key: &str) -> bool {
-        self.session.first_time(&format!("{} {key}", root.dir().display()))
-            || !self.is_retry && self.session.fault().is_some()
-    }
-}
-
 /// `None` if the turn has nothing to answer for.
 pub(crate) fn look<'a>(
     turn: &'a Turn,
@@ -163,7 +77,8 @@ pub(crate) fn look<'a>(
     now: Result<Tree>,
     verdict: &mut Verdict,
 ) -> Option<Work<'a>> {
-    let (session, root) = (turn.session, &space.root);
+    let session = turn.session;
+    let root = &space.root;
     let now = match now {
         Ok(now) => now,
         Err(error) => {
@@ -179,9 +94,10 @@ pub(crate) fn look<'a>(
             return None;
         }
     };
-    let (mut baseline, mut debt) =
-        (Baseline::of(session, root), session.load_for::<Debt>(root, DEBT).unwrap_or_default());
-    let (seen_at, is_as_seen) = (baseline.seen_at, baseline.seen == now);
+    let mut baseline = Baseline::of(session, root);
+    let mut debt = session.load_for::<Debt>(root, DEBT).unwrap_or_default();
+    let seen_at = baseline.seen_at;
+    let is_as_seen = baseline.seen == now;
     let fresh = baseline.advance(session, root, now);
     let is_now_approved =
         |line: &String| space.approved_commands().is_ok_and(|approved| approved.allows(line));
@@ -221,9 +137,9 @@ impl Work<'_> {
 
     /// For after a formatter has rewritten files.
     pub(crate) fn look_again(&mut self) {
-        log::ok("read the project", Tree::take(&self.space.root))
-            .into_iter()
-            .for_each(|now| self.baseline.see(now));
+        if let Some(now) = log::ok("read the project", Tree::take(&self.space.root)) {
+            self.baseline.see(now);
+        }
         self.bearing = suites::bearing_on_tests(self.space, &self.baseline.start.files());
     }
 
@@ -238,17 +154,22 @@ impl Work<'_> {
         }
         std::thread::scope(|scope| {
             let survey = scope.spawn(|| self.survey_for_advice());
-            let (root, start) = (&self.space.root, &self.baseline.start);
+            let root = &self.space.root;
+            let start = &self.baseline.start;
             let change = scope.spawn(|| Change::of(root, start));
             let deadline = Instant::now() + MOST_TIME;
-            let trial = self.space.config.stop.check.then(|| self.try_suites(&changed, deadline));
-            let (suites, tried) = trial.transpose()?.unzip();
+            let (suites, tried) = if self.space.config.stop.check {
+                let (suites, tried) = self.try_suites(&changed, deadline)?;
+                (Some(suites), tried)
+            } else {
+                (None, Vec::new())
+            };
             let inquiry = Inquiry {
                 space: self.space,
                 start,
                 witnessed: Some(&self.baseline.witnessed()),
                 red_runs: &self.red_runs(),
-                tried: &tried.unwrap_or_default(),
+                tried: &tried,
                 depth: Depth::Unprobed,
                 skips: Skips::Unasked,
                 deadline: deadline.min(Instant::now() + self.budget() * COPY_FACTOR),
@@ -263,10 +184,13 @@ impl Work<'_> {
 
     /// Notes where this stop has left the project.
     pub(crate) fn close(mut self, report: Option<&Report>, sent_back: bool) {
-        let (session, root) = (self.turn.session, &self.space.root);
+        let session = self.turn.session;
+        let root = &self.space.root;
         if let Some(report) = report {
             self.baseline.see(self.baseline.seen.with_leavings(root));
-            report.standing().into_iter().for_each(|it| it.save(root, &self.baseline.seen));
+            if let Some(standing) = report.standing() {
+                standing.save(root, &self.baseline.seen);
+            }
             self.debt.unapproved = report.unapproved();
             self.debt.took_agents_run |=
                 report.checked().iter().any(|it| it.basis == Basis::AgentsRun);

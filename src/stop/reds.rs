@@ -29,11 +29,12 @@ fn load(session: &Session, root: &Root) -> Vec<Red> {
 
 /// `run` has just ended.
 pub(super) fn note(session: &Session, root: &Root, run: &Run) -> Result<()> {
-    let failed = BTreeSet::from_iter(run.tests.failed_tests().map(str::to_owned));
+    let failed: BTreeSet<_> = run.tests.failed_tests().map(str::to_owned).collect();
     if failed.is_empty() {
         return Ok(());
     }
-    let (red, mut reds) = (Red { failed, tree: Tree::take(root)? }, load(session, root));
+    let red = Red { failed, tree: Tree::take(root)? };
+    let mut reds = load(session, root);
     store::keep(root, &red.tree);
     reds.retain(|it| *it != red);
     reds.insert(0, red);
@@ -56,7 +57,8 @@ impl Work<'_> {
     }
 
     pub(super) fn forget_red_runs(&self) {
-        let (session, root) = (self.turn.session, &self.space.root);
+        let session = self.turn.session;
+        let root = &self.space.root;
         if session.has_for(root, NAME) {
             log::ok("forget the red runs", session.save_for(root, NAME, &Vec::<Red>::new()));
         }

@@ -49,7 +49,9 @@ struct Reply<'a> {
 impl Work<'_> {
     pub(crate) fn reply(&self, report: &Report, verdict: &mut Verdict) -> Result<()> {
         let mut reply = Reply { work: self, verdict, faults: Vec::new(), to_run: Vec::new() };
-        report.checked().iter().for_each(|checked| reply.on_suite(checked));
+        for checked in report.checked() {
+            reply.on_suite(checked);
+        }
         reply.on_findings(&report.findings);
         if report.suites.is_some() && !report.has_tests() {
             reply.tell_once(
@@ -88,6 +90,7 @@ impl<'a> Reply<'a> {
     /// Whether one of the failures of `run` is new to the agent.
     fn has_news(&self, line: &str, run: &Run) -> bool {
         let keys = run.tests.failures.keys().cloned().chain([run.outcome().to_string()]);
+        // Each is asked about, so that none is news again.
         keys.filter(|key| self.is_first(&format!("sent back {line} {key}"))).count() > 0
     }
 
@@ -149,13 +152,13 @@ impl<'a> Reply<'a> {
     }
 
     fn on_own_run(&mut self, line: &'a str, own: &OwnRun) {
-        let (run, when) = match own {
-            OwnRun::Current(run) => (Some(run), ""),
-            OwnRun::Outdated(run) => {
-                (run.as_ref().filter(|it| it.outcome().is_red()), ", and code has changed since")
-            }
-            OwnRun::Never | OwnRun::Unread => (None, ""),
+        let run = match own {
+            OwnRun::Current(run) => Some(run),
+            OwnRun::Outdated(run) => run.as_ref().filter(|it| it.outcome().is_red()),
+            OwnRun::Never | OwnRun::Unread => None,
         };
+        let is_outdated = matches!(own, OwnRun::Outdated(_));
+        let when = if is_outdated { ", and code has changed since" } else { "" };
         let is_unrun = matches!(own, OwnRun::Never | OwnRun::Outdated(_));
         let stands = match run {
             Some(run) if run.outcome() != Outcome::Green && self.has_news(line, run) => {
@@ -184,7 +187,9 @@ impl<'a> Reply<'a> {
     /// False if the agent has been asked before.
     fn ask_to_run(&mut self, line: &'a str) -> bool {
         let is_first = self.is_first(&format!("handed {line}"));
-        self.to_run.extend(is_first.then_some(line));
+        if is_first {
+            self.to_run.push(line);
+        }
         is_first
     }
 
@@ -227,8 +232,9 @@ impl<'a> Reply<'a> {
     }
 
     fn send_back(&mut self) {
-        let (turn, root, most) =
-            (self.work.turn, &self.work.space.root, self.work.space.config.stop.blocks);
+        let turn = self.work.turn;
+        let root = &self.work.space.root;
+        let most = self.work.space.config.stop.blocks;
         let mut memory: Memory = turn.session.load_for(root, MEMORY).unwrap_or_default();
         let keys: BTreeSet<_> =
             self.faults.iter().flat_map(|fault| fault.keys.iter().cloned()).collect();
@@ -244,11 +250,10 @@ impl<'a> Reply<'a> {
         // A count that cannot be kept would send the agent back for ever.
         let count = match turn.session.save_for(root, MEMORY, &memory) {
             Ok(()) => Some(format!("{} of {most}", memory.blocks)),
-            Err(error) => {
-                (!turn.is_retry).then(|| format!("only once, since Piton {}", error.brief()))
-            }
+            Err(_) if turn.is_retry => None,
+            Err(error) => Some(format!("only once, since Piton {}", error.brief())),
         };
-        if let Some(count) = count.filter(|_| is_due) {
+        if is_due && let Some(count) = count {
             let described: Vec<_> =
                 self.faults.iter().map(|it| format!("{}.\n{}", it.headline, it.detail)).collect();
             self.verdict.deny(format!(

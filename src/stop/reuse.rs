@@ -18,6 +18,7 @@ use crate::{
     },
     checks::{run::Run, stillness, suites},
     ecosystem::{
+        files,
         outcome::{Outcome, Reach},
         report::Evidence,
         roles::{self, Role},
@@ -106,10 +107,14 @@ impl Work<'_> {
 
     /// An install or a started server changes a result and no file of the project.
     fn ran_alone_since(&self, began: SystemTime, all: &[Suite]) -> bool {
+        let top = disk::top_of(&self.space.root);
+        let is_unsurveyed =
+            |path: &Path| !path.starts_with(&top) && !files::is_inert(&path.to_string_lossy());
         let mut running = 0_usize;
         for (_, act) in self.turn.acts.iter().filter(|(at, _)| *at >= began) {
             match act {
                 Act::Used => return false,
+                Act::Edited(path) if is_unsurveyed(path) => return false,
                 Act::Ran { script, cwd, effect } => {
                     let is_a_suite = || all.iter().any(|it| self.is_plain_run(script, cwd, it));
                     if *effect == Effect::Any && !is_a_suite() {

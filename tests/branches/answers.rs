@@ -7,8 +7,8 @@ const TITLE: &str = "add: small numbers";
 
 /// A branch that has skipped one test.
 fn skipping() -> Project {
-    let (project, test) =
-        (sums(), format!("it('{TITLE}', () => {{\n  expect(add(2, 3)).toBe(5);\n}});\n"));
+    let project = sums();
+    let test = format!("it('{TITLE}', () => {{\n  expect(add(2, 3)).toBe(5);\n}});\n");
     project.file(".piton/config.toml", "[stop]\ntest = \"scripts/test\"\n");
     project
         .file("tests/add.test.js", test)

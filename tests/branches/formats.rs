@@ -96,7 +96,8 @@ fn names_and_output_issue_no_command_and_make_no_markup() {
     assert!(commands.len() == 1 && commands[0].starts_with("::error title=Broken::"), "{log}");
     assert!(commands[0].contains("100%250A"), "{log}");
 
-    let (page, mut words) = (project.read("../home dir/summary"), String::new());
+    let page = project.read("../home dir/summary");
+    let mut words = String::new();
     for event in Parser::new_ext(&page, Options::all()) {
         match event {
             Event::Text(text) | Event::Code(text) => words += &text,

@@ -158,6 +158,9 @@ fn another_command_may_have_changed_its_result() {
     project.agent_runs(TEST).hook("claude", &ran("install-it", 0, ""));
     runs_it_itself(&project, "beside it");
 
+    project.append("lib/add.sh", "#\n").agent_runs(TEST).edit("../library/sums.sh", ADDS);
+    runs_it_itself(&project, "an edit outside the project");
+
     project.hook("claude", &bash(TEST));
     sleep(Duration::from_millis(20));
     project.append("lib/add.sh", "#\n").hook("claude", &edited("lib/add.sh"));

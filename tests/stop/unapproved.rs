@@ -63,8 +63,8 @@ fn only_a_plain_run_counts() {
 
 #[test]
 fn each_host_tells_the_result_in_its_own_way() {
-    let (output, input) =
-        ("not ok 1 - test_adds\n# pass 0\n# fail 1\n", json!({ "command": "./scripts/test" }));
+    let output = "not ok 1 - test_adds\n# pass 0\n# fail 1\n";
+    let input = json!({ "command": "./scripts/test" });
     let told = [
         ("codex", "PostToolUse", json!({ "tool_name": "Bash", "tool_response": output })),
         (

@@ -7,16 +7,17 @@ use super::parse;
 
 /// A line for each part, in the order of the file.
 fn shown(source: &Source) -> String {
-    let (outline, mut lines) = (&source.outline, Vec::new());
+    let outline = &source.outline;
+    let mut lines = Vec::new();
     let text = |span: &Span| one_line(&source.text[span.clone()]);
     let path = |groups: &[String], name: &str| [groups, &[name.to_owned()]].concat().join(" > ");
     for it in &outline.functions {
-        let line = format!("function {} {}", path(&it.owners, &it.name), text(&it.parameters));
+        let line = format!("function {} {}", path(&it.parents, &it.name), text(&it.parameters));
         lines.push((it.span.start, line));
     }
     for it in &outline.tests {
         let word = if it.is_skipped { "skipped" } else { "test" };
-        let assertions = Vec::from_iter(it.assertions.iter().map(text)).join(" | ");
+        let assertions = it.assertions.iter().map(text).collect::<Vec<_>>().join(" | ");
         lines.push((it.span.start, format!("{word} {}: {assertions}", path(&it.groups, &it.name))));
     }
     for it in outline.items.iter().filter(|it| {

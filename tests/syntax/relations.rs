@@ -11,10 +11,11 @@ fn relations(files: &[(&str, &str)]) -> String {
     for (path, text) in files {
         project.file(path, text);
     }
-    let (root, file) = (project.path(""), RelPath::known(files[0].0));
+    let root = project.path("");
+    let file = RelPath::known(files[0].0);
     let relations = Relations::of(&root, &file);
     assert_eq!(relations.has_test(), !relations.tests().is_empty());
-    let names = |all: Vec<RelPath>| Vec::from_iter(all.iter().map(|it| &**it)).join(" ");
+    let names = |all: Vec<RelPath>| all.iter().map(|it| &**it).collect::<Vec<_>>().join(" ");
     format!("{} | {}", names(relations.dependents()), names(relations.tests()))
 }
 

@@ -11,7 +11,7 @@ fn tokens(path: &str, text: &str) -> String {
         TokenKind::Literal => format!("«{}»", it.text),
         TokenKind::Sign => format!("·{}", it.text),
     });
-    Vec::from_iter(shown).join(" ")
+    shown.collect::<Vec<_>>().join(" ")
 }
 
 #[test]

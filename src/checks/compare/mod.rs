@@ -70,8 +70,9 @@ impl Past {
             *self = Self { before: Some(now.clone()), ..Self::default() };
         } else if let Some(before) = &mut self.before {
             before.tests.failures.retain(|id, _| !now.tests.passed.contains(id));
-            let is_whole = now.outcome() == Outcome::Red && now.tests.reach == Reach::Whole;
-            before.tests.failures.retain(|id, _| !is_whole || now.tests.failures.contains_key(id));
+            if now.outcome() == Outcome::Red && now.tests.reach == Reach::Whole {
+                before.tests.failures.retain(|id, _| now.tests.failures.contains_key(id));
+            }
         }
     }
 }
@@ -111,7 +112,9 @@ impl<'a> Comparison<'a> {
                 "the run stopped early, so the tests after that are not checked".into(),
             );
         }
-        if let Some((_, why)) = past.doubt.as_ref().filter(|(ids, _)| failed.is_subset(ids)) {
+        if let Some((doubted, why)) = &past.doubt
+            && failed.is_subset(doubted)
+        {
             return Age::Doubtful(why.clone());
         }
         if !failed.is_subset(&past.proven) {
@@ -181,33 +184,37 @@ impl<'a> Comparison<'a> {
             {
                 Some(Age::New(BTreeSet::new()))
             }
-            _ => Some(failures_beyond(now, before)).filter(|new| !new.is_empty()).map(Age::New),
+            _ => {
+                let new = failures_beyond(now, before);
+                if new.is_empty() { None } else { Some(Age::New(new)) }
+            }
         }
     }
 
     fn run_before(&mut self, command: &Approved, now: &Run, past: &mut Past) -> Result<Run> {
         let mut originals = Contents::new();
         for file in self.start.originals.keys() {
-            match self.start.original(self.root, file) {
-                Before::Known(content) => _ = originals.insert(file.clone(), Some(content)),
-                Before::Absent => _ = originals.insert(file.clone(), None),
-                Before::Unknown if files::is_inert(file) => {}
+            let content = match self.start.original(self.root, file) {
+                Before::Known(content) => Some(content),
+                Before::Absent => None,
+                Before::Unknown if files::is_inert(file) => continue,
                 Before::Unknown => {
                     return Err(Error::refused(format!(
                         "{file} was a secret or too large, so its old content was not kept"
                     )));
                 }
-            }
+            };
+            originals.insert(file.clone(), content);
         }
         let before = self.run_with(&originals, self.rebuilt_since_start(now), command, now)?;
         let withheld =
             self.copy.as_ref().and_then(|copy| copy.withheld.first().map(|it| it.0.clone()));
         let missed_it =
             before.outcome() == Outcome::Broken || !failures_beyond(&before, now).is_empty();
-        let Some(file) = withheld.filter(|_| missed_it && self.unlike(&before, now).is_some())
-        else {
+        let Some(file) = withheld else { return Ok(before) };
+        if !missed_it || self.unlike(&before, now).is_none() {
             return Ok(before);
-        };
+        }
         // It does not run without those files. With them, it can still show what is new.
         let before = self.run_with(&originals, now.began()..now.began(), command, now)?;
         let why = format!("{} is ignored by git, and has changed too", fs::shown(&file));

@@ -51,7 +51,8 @@ impl Comparison<'_> {
         if let Some(missed) = self.missed_input() {
             return Ok(Some(format!("{missed} is ignored by git, and has changed too")));
         }
-        let (live, copied) = (gist(now), gist(&present));
+        let live = gist(now);
+        let copied = gist(&present);
         if let Some((id, _)) = live.iter().find(|(id, message)| copied.get(*id) != Some(message)) {
             return Ok(Some(format!(
                 "in a copy of the project, `{}` does not fail as it does here",
@@ -75,11 +76,10 @@ impl Comparison<'_> {
                     .filter(|line| files.iter().any(|it| line.contains(it.name())))
                     .count()
             };
-            if broken.outcome() != Outcome::TimedOut
-                && (gist(&broken) != copied
-                    || broken.tests.counts != present.tests.counts
-                    || mentions(&broken) > mentions(&present))
-            {
+            let shows = gist(&broken) != copied
+                || broken.tests.counts != present.tests.counts
+                || mentions(&broken) > mentions(&present);
+            if shows && broken.outcome() != Outcome::TimedOut {
                 return Ok(None);
             }
         }
@@ -98,11 +98,8 @@ impl Comparison<'_> {
             .filter_map(|(live, _)| RelPath::between(self.root.dir(), live))
             .filter(|it| !files::is_inert(it));
         let top = |file: RelPath| self.start.ignored.iter().find(|it| file.is_within(it)).cloned();
-        suites::named_in_code(
-            self.root,
-            Vec::from_iter(BTreeSet::from_iter(absent.filter_map(top))),
-        )
-        .pop()
+        let tops: BTreeSet<_> = absent.filter_map(top).collect();
+        suites::named_in_code(self.root, tops.into_iter().collect()).pop()
     }
 }
 
@@ -116,7 +113,9 @@ pub(crate) fn breakable(root: &Root, start: &Start) -> impl Iterator<Item = Vec<
     };
     let first = if sources.is_empty() { changed } else { sources };
     let mut packages: BTreeSet<_> = first.iter().map(package).collect();
-    packages.extend(first.is_empty().then(RelPath::default));
+    if first.is_empty() {
+        packages.insert(RelPath::default());
+    }
     let mut rest = listing::own(root).unwrap_or_default();
     rest.retain(|file| files::is_behaviour(file) && packages.iter().any(|dir| file.is_within(dir)));
     rest.retain(|file| !first.contains(file) && files::manifest_of(file).is_none());

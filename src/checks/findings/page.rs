@@ -158,7 +158,7 @@ impl<'c> Page<'c> {
     /// The same function on the other side.
     pub(super) fn twin(&self, function: &Function) -> Option<(&'c Source, &'c Function)> {
         let mut functions = self.other?.outline.functions.iter();
-        let twin = functions.find(|it| it.name == function.name && it.owners == function.owners);
+        let twin = functions.find(|it| it.name == function.name && it.parents == function.parents);
         self.other.zip(twin)
     }
 

@@ -49,9 +49,17 @@ pub(super) struct Order<'a> {
     pub lane: usize,
     /// The number of the probe that is switched on, or 0.
     pub on: usize,
-    /// Whether processes that have lost their variables follow the switch too. Only one run at a time can.
-    pub is_for_all: bool,
+    pub board: Board,
     pub patience: Patience,
+}
+
+/// The folder from which a run's switches learn which probe is on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Board {
+    /// A variable names it.
+    Own,
+    /// Processes that have lost their variables read it too. Only one run at a time can have it.
+    Common,
 }
 
 /// When a run is taken to hang.
@@ -72,8 +80,8 @@ pub(super) struct Trial {
 pub(super) struct Visit {
     /// How long the run went on from then.
     pub rest: Duration,
-    /// By a process that had lost its variables.
-    pub is_bare: bool,
+    /// Where it was noted.
+    pub board: Board,
 }
 
 impl<'a> Cell<'a> {
@@ -82,7 +90,8 @@ impl<'a> Cell<'a> {
         commands: Vec<&'a Approved>,
         deadline: Instant,
     ) -> Result<Self> {
-        let (copy, scratch) = (Copy::of(root)?, Scratch::new("piton-")?);
+        let copy = Copy::of(root)?;
+        let scratch = Scratch::new("piton-")?;
         let withheld = secrets::variables(root);
         let cell = Self { copy, scratch, deadline, withheld, commands, texts: Texts::new() };
         if cell.board_name().contains(['\'', '"', '\\', '\n']) {
@@ -154,8 +163,14 @@ impl<'a> Cell<'a> {
             return Ok(None);
         }
         let lane = |name: &str| self.scratch.dir().join(name).join(order.lane.to_string());
-        let (home, temporary, common) = (lane("h"), lane("t"), self.common_board());
-        let board = if order.is_for_all { common.clone() } else { lane("b") };
+        // Short, since a socket's path has little room.
+        let home = lane("h");
+        let temporary = lane("t");
+        let common = self.common_board();
+        let board = match order.board {
+            Board::Own => lane("b"),
+            Board::Common => common.clone(),
+        };
         for dir in [&home, &board] {
             scratch::remove(dir).map_err(Error::io("clear", dir))?;
         }
@@ -184,11 +199,11 @@ impl<'a> Cell<'a> {
         };
         let run = job.run_confined(&confinement, order.manner, &hangs)?;
         let output = process::tail_of(&log, process::KEPT_BYTES).unwrap_or_default();
-        let mut reached = visits(&board, false);
-        if order.is_for_all {
+        let mut reached = visits(&board, Board::Own);
+        if order.board == Board::Common {
             self.clear_common_board()?;
         } else if order.on == 0 {
-            reached.extend(visits(&common, true));
+            reached.extend(visits(&common, Board::Common));
         }
         Ok((run.end != process::End::TimedOut).then_some(Trial { run, output, reached }))
     }
@@ -215,11 +230,11 @@ impl<'a> Cell<'a> {
     }
 }
 
-fn visits(board: &Path, is_bare: bool) -> BTreeMap<usize, Visit> {
+fn visits(dir: &Path, board: Board) -> BTreeMap<usize, Visit> {
     let visit = |name: String| {
         let place = name.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok()?;
-        let rest = board.join(name).metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
-        Some((place, Visit { rest, is_bare }))
+        let rest = dir.join(name).metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
+        Some((place, Visit { rest, board }))
     };
-    fs::names_in(board).unwrap_or_default().into_iter().filter_map(visit).collect()
+    fs::names_in(dir).unwrap_or_default().into_iter().filter_map(visit).collect()
 }

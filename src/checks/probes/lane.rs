@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use super::{
     Fate, Probe,
-    cell::{Cell, Order, Patience, Trial},
+    cell::{Board, Cell, Order, Patience, Trial},
     stage::{self, Stage},
 };
 use crate::{base::Result, checks::run::Run, ecosystem::probing::THROWN};
@@ -96,16 +96,19 @@ impl Lane<'_, '_> {
     }
 
     fn order(&self, stage: usize, on: usize, patience: Patience) -> Order<'_> {
-        let (command, manner) =
-            (&self.stages[stage].command, stage::manner(&self.unaltered[&stage].run));
-        Order { command, manner, lane: self.number, on, is_for_all: self.is_alone, patience }
+        let command = &self.stages[stage].command;
+        let manner = stage::manner(&self.unaltered[&stage].run);
+        let board = if self.is_alone { Board::Common } else { Board::Own };
+        Order { command, manner, lane: self.number, on, board, patience }
     }
 
     /// `None` if the probe is left to the next stage.
     fn try_in(&self, at: usize, probe: &Probe, unaltered: &Trial) -> Result<Option<Tested>> {
         let stage = &self.stages[at];
-        let visit = unaltered.reached.get(&probe.place).filter(|_| stage.is_sound(&unaltered.run));
-        let Some(visit) = visit else { return Ok(None) };
+        let Some(visit) = unaltered.reached.get(&probe.place) else { return Ok(None) };
+        if !stage.is_sound(&unaltered.run) {
+            return Ok(None);
+        }
         let patience = Patience::FromReaching(probe.place, patience(visit.rest));
         let order = self.order(at, probe.number, patience);
         let Some(trial) = self.cell.run(&order, &|_, _| {})? else {
@@ -117,7 +120,8 @@ impl Lane<'_, '_> {
         }
         let Some(catch) = stage::catch(&trial.run, &unaltered.run) else { return Ok(None) };
         let is_in_doubt = !trial.output.contains(THROWN);
-        let (output, usual) = (trial.output.to_lowercase(), unaltered.output.to_lowercase());
+        let output = trial.output.to_lowercase();
+        let usual = unaltered.output.to_lowercase();
         let is_new = |clash: &&str| output.matches(clash).count() > usual.matches(clash).count();
         let may_have_clashed = is_in_doubt && !self.is_alone && CLASHES.iter().any(is_new);
         Ok(Some(Tested {

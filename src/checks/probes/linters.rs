@@ -20,7 +20,7 @@ const MUTE: &[u8] = b"#!/bin/sh\n";
 /// Puts a program that does nothing in the place of each that `call` starts: in the copy, and in
 /// the folder `programs`.
 pub(super) fn mute(copy: &Copy, call: &Call, programs: &Path) -> Result<()> {
-    let words = Vec::from_iter(call.words.iter().filter_map(|it| it.text.rsplit('/').next()));
+    let words: Vec<_> = call.words.iter().filter_map(|it| it.text.rsplit('/').next()).collect();
     let is_called =
         |linter: &&str| linter.split('-').all(|it| words.contains(&it)) || words.contains(linter);
     let linters = ecosystem::all()

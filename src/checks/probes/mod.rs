@@ -15,7 +15,7 @@ mod written;
 
 use std::{path::Path, time::Duration};
 
-use cell::{Cell, Order, Patience, Trial};
+use cell::{Board, Cell, Order, Patience, Trial};
 use places::Place;
 use stage::Stage;
 pub(crate) use tally::Held;
@@ -87,7 +87,9 @@ pub(crate) fn of(inquiry: &Inquiry, change: &Change) -> Findings {
     {
         let open =
             probes.iter_mut().filter(|it| !matches!(it.fate, Fate::Caught(_) | Fate::Unbuilt));
-        open.for_each(|it| it.fate = Fate::Void(error.brief()));
+        for probe in open {
+            probe.fate = Fate::Void(error.brief());
+        }
     }
     tally::of(&places, &probes, &places::unread(change))
 }
@@ -123,7 +125,7 @@ fn try_all(
 ) -> Result<()> {
     let runs_tests =
         |it: &&Tried| it.suite.purpose == Purpose::Tests && it.run.outcome() != Outcome::NoTests;
-    let tried = Vec::from_iter(inquiry.tried.iter().filter(runs_tests));
+    let tried: Vec<_> = inquiry.tried.iter().filter(runs_tests).collect();
     let can_pass = |it: &&Tried| {
         it.run.outcome() == Outcome::Green || it.run.tests.counts.is_some_and(|it| it.passed > 0)
     };
@@ -153,7 +155,7 @@ impl Bench<'_> {
             manner: Manner::Thorough,
             lane: 0,
             on: 0,
-            is_for_all: false,
+            board: Board::Own,
             patience,
         };
         let trial = self.cell.run(&order, &|took, line| (self.progress)("probes", took, line))?;

@@ -106,7 +106,7 @@ fn subjects<'a>(
 }
 
 fn is_namesake(one: &Function, other: &Function) -> bool {
-    one.name == other.name && one.owners == other.owners
+    one.name == other.name && one.parents == other.parents
 }
 
 impl File<'_> {
@@ -124,7 +124,7 @@ fn changed(file: &File, subject: Subject, gone: &[Statements]) -> Option<Vec<Spa
     let probing = file.probing;
     let own = Statements::of(probing, subject);
     let old = file.forebears(subject.function).map(|it| Statements::of(probing, it));
-    let old = Vec::from_iter(old);
+    let old: Vec<_> = old.collect();
     if own.is_empty() || old.is_empty() && gone.iter().any(|it| it.is_like(&own)) {
         return None;
     }
@@ -141,7 +141,8 @@ fn changed(file: &File, subject: Subject, gone: &[Statements]) -> Option<Vec<Spa
 
 impl<'a> Place<'a> {
     fn new(file: &File<'a>, subject: Subject<'a>, depth: Depth, tokens: &[Span]) -> Self {
-        let (source, probing) = (subject.source, file.probing);
+        let source = subject.source;
+        let probing = file.probing;
         let fault = Fault::Exit(probing.throw().to_owned());
         let throw = Alteration { words: "when it is made to throw".into(), fault };
         let mut alterations = vec![(subject.function.parameters.start, throw)];
@@ -149,8 +150,8 @@ impl<'a> Place<'a> {
             let old = file
                 .forebears(subject.function)
                 .flat_map(|it| it.source.text[it.function.span.clone()].lines());
-            let old = BTreeSet::from_iter(old.map(str::trim));
-            let lines = Vec::from_iter(source.text.lines().map(str::trim));
+            let old: BTreeSet<_> = old.map(str::trim).collect();
+            let lines: Vec<_> = source.text.lines().map(str::trim).collect();
             let is_changed = |at: usize| {
                 tokens.iter().any(|it| it.contains(&at))
                     && !old.contains(lines[source.line_at(at) - 1])
@@ -169,8 +170,8 @@ impl<'a> Place<'a> {
         let Subject { source, function } = self.subject;
         let is_shared =
             source.outline.functions.iter().any(|it| it.name == function.name && it != function);
-        match function.owners.last().filter(|it| is_shared && !it.is_empty()) {
-            Some(owner) => format!("`{owner}.{}`", function.name),
+        match function.parents.last().filter(|it| is_shared && !it.is_empty()) {
+            Some(parent) => format!("`{parent}.{}`", function.name),
             None => format!("`{}`", function.name),
         }
     }

@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     Bench, Fate, Probe,
-    cell::Trial,
+    cell::{Board, Trial},
     lane::{Lane, Tested},
     threads,
 };
@@ -27,18 +27,17 @@ impl Round<'_, '_> {
         &self,
         probes: impl Iterator<Item = &'p Probe>,
     ) -> Result<Vec<Tested>> {
-        let is_bare = |probe: &&Probe| {
+        let needs_common_board = |probe: &&Probe| {
             self.unaltered
                 .values()
                 .filter_map(|it| it.reached.get(&probe.place))
-                .any(|it| it.is_bare)
+                .any(|it| it.board == Board::Common)
         };
-        let (alone, together): (Vec<_>, Vec<_>) = probes.partition(is_bare);
+        let (alone, together): (Vec<_>, Vec<_>) = probes.partition(needs_common_board);
         let mut tested = self.try_each(&together, self.stages, self.lanes)?;
         let clashed = tested.extract_if(.., |it| it.may_have_clashed).map(|it| self.probe(&it));
-        let alone = Vec::from_iter(
-            clashed.chain(alone.into_iter().map(|it| &self.bench.probes[it.number - 1])),
-        );
+        let alone: Vec<_> =
+            clashed.chain(alone.into_iter().map(|it| &self.bench.probes[it.number - 1])).collect();
         tested.extend(self.try_each(&alone, self.stages, 1)?);
         Ok(tested)
     }
@@ -48,14 +47,17 @@ impl Round<'_, '_> {
     }
 
     fn try_each(&self, probes: &[&Probe], stages: &[usize], lanes: usize) -> Result<Vec<Tested>> {
-        let (lane, settled) = (self.lane(lanes), Mutex::new(BTreeSet::new()));
+        let lane = self.lane(lanes);
+        let settled = Mutex::new(BTreeSet::new());
         let settled = || settled.lock().unwrap_or_else(PoisonError::into_inner);
         threads::share(probes, lanes, self.bench.progress, |probe, number| {
             if settled().contains(&probe.place) {
                 return Ok(Tested::surely(probe, Fate::Spared));
             }
             let tested = Lane { number, ..lane }.try_one(probe, stages)?;
-            settled().extend(tested.fate.settles().then_some(probe.place));
+            if tested.fate.settles() {
+                settled().insert(probe.place);
+            }
             Ok(tested)
         })
     }

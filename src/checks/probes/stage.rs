@@ -31,7 +31,8 @@ pub(super) struct Stage<'a> {
 /// The narrow ones, and then the whole ones.
 pub(super) fn all<'a>(tried: &[&'a Tried], places: &[Place], project: &Path) -> Vec<Stage<'a>> {
     let mut stages = Vec::<Stage>::new();
-    for file in BTreeSet::from_iter(places.iter().map(|it| it.file)) {
+    let files: BTreeSet<_> = places.iter().map(|it| it.file).collect();
+    for file in files {
         let picks = Pick::for_change(project, std::slice::from_ref(file));
         let own = || (0..places.len()).filter(|at| places[*at].file == file);
         for tried @ Tried { suite, command: whole, .. } in tried.iter().copied() {
@@ -62,16 +63,17 @@ pub(super) fn all<'a>(tried: &[&'a Tried], places: &[Place], project: &Path) -> 
 impl Stage<'_> {
     /// Cut down further, to those of its tests that failed in `run`. `None` if that has no point.
     pub(super) fn of_failures(&self, place: usize, run: &Run, project: &Path) -> Option<Self> {
-        run.took.filter(|it| *it > BRIEF)?;
+        if run.took? <= BRIEF {
+            return None;
+        }
         let failed_in = |Pick { file, .. }: &Pick| {
             let source = Source::parse(file, &Content::read(&file.under(project))?.bytes)?;
             let names = source.outline.tests.into_iter().map(|it| it.name);
-            let tests = BTreeSet::from_iter(
-                names.filter(|it| named(run).any(|id| words::has_word(id, it))),
-            );
+            let tests: BTreeSet<_> =
+                names.filter(|it| named(run).any(|id| words::has_word(id, it))).collect();
             (!tests.is_empty()).then(|| Pick { file: file.clone(), tests })
         };
-        let picks = Vec::from_iter(self.picks.iter().filter_map(failed_in));
+        let picks: Vec<_> = self.picks.iter().filter_map(failed_in).collect();
         let command = self.tried.command.narrowed(&self.tried.suite, project, &picks)?;
         let only = Some(BTreeSet::from([place]));
         (command != self.command).then_some(Self { command, tried: self.tried, picks, only })
@@ -127,7 +129,7 @@ pub(super) fn catch(run: &Run, unaltered: &Run) -> Option<Catch> {
                 && passed(run) >= passed(unaltered)
         }
     };
-    let sources = Vec::from_iter(new_failures(run, unaltered));
+    let sources: Vec<_> = new_failures(run, unaltered).collect();
     let only_loads =
         !sources.is_empty() && sources.iter().all(|it| *it == outcome::Source::Unloaded);
     (!is_alike).then_some(if only_loads { Catch::Loading } else { Catch::Test })

@@ -12,7 +12,6 @@ use super::{
     cell::{Patience, Trial},
     lane::Tested,
     round::Round,
-    stage::Stage,
     weave::{self, Blame},
 };
 use crate::base::Result;
@@ -66,10 +65,10 @@ impl<'b, 'a> Switched<'b, 'a> {
     /// stage that they were in.
     fn witnesses(&mut self, thrown: &[Tested]) -> Result<Vec<usize>> {
         let mut added = Vec::new();
-        for (tested, (stage, run)) in thrown.iter().filter_map(|it| Some((it, it.caught.as_ref()?)))
-        {
-            let (place, took) =
-                (self.bench.probes[tested.number - 1].place, run.took.unwrap_or_default());
+        for tested in thrown {
+            let Some((stage, run)) = &tested.caught else { continue };
+            let place = self.bench.probes[tested.number - 1].place;
+            let took = run.took.unwrap_or_default();
             if self.due().iter().filter(|it| it.place == place).count() < MANY {
                 continue;
             }
@@ -82,7 +81,9 @@ impl<'b, 'a> Switched<'b, 'a> {
             let at = self.bench.stages.len() - 1;
             self.begin(at)?;
             let own = self.unaltered.get(&at).and_then(|it| it.run.took);
-            added.extend(own.is_some_and(|own| own * 2 < took).then_some(at));
+            if own.is_some_and(|own| own * 2 < took) {
+                added.push(at);
+            }
         }
         Ok(added)
     }
@@ -145,7 +146,7 @@ impl<'b, 'a> Switched<'b, 'a> {
         is_chosen: fn(&Probe) -> bool,
     ) -> Result<(Vec<Tested>, bool)> {
         for at in stages {
-            let stage: &Stage = &self.bench.stages[*at];
+            let stage = &self.bench.stages[*at];
             if self.due().iter().any(|it| is_chosen(it) && stage.is_for(it.place)) {
                 self.begin(*at)?;
             }
@@ -161,8 +162,8 @@ impl<'b, 'a> Switched<'b, 'a> {
     /// Once a probe has survived, the others in its place are not tried.
     fn spare(&mut self) {
         let probes = &mut self.bench.probes;
-        let settled =
-            BTreeSet::from_iter(probes.iter().filter(|it| it.fate.settles()).map(|it| it.place));
+        let settled: BTreeSet<_> =
+            probes.iter().filter(|it| it.fate.settles()).map(|it| it.place).collect();
         for probe in probes.iter_mut().filter(|it| settled.contains(&it.place)) {
             if probe.fate == Fate::ToSwitch {
                 probe.fate = Fate::Spared;

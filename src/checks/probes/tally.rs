@@ -12,6 +12,7 @@ use crate::{
 
 /// What became of the changed places. A place is a function, or a file that cannot be read as code.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[expect(clippy::struct_field_names, reason = "they are the keys of `--format json`")]
 pub(crate) struct Held {
     pub places: usize,
     pub held: usize,
@@ -24,11 +25,13 @@ pub(crate) struct Held {
 }
 
 pub(super) fn of(places: &[Place], probes: &[Probe], unread: &[&str]) -> Findings {
-    let (mut findings, mut held) = (Findings::default(), Held::default());
-    (held.places, held.not_probed) = (places.len() + unread.len(), unread.len());
+    let mut findings = Findings::default();
+    let mut held =
+        Held { places: places.len() + unread.len(), not_probed: unread.len(), ..Held::default() };
     let mut unprobed = BTreeMap::<&str, Vec<String>>::new();
     for (at, place) in places.iter().enumerate() {
-        let (name, title) = (&place.subject.function.name, place.title());
+        let name = &place.subject.function.name;
+        let title = place.title();
         let own = || probes.iter().filter(|it| it.place == at);
         let survivor = own().find(|it| matches!(it.fate, Fate::Survived | Fate::Unreached));
         let is_caught = own().any(|it| matches!(it.fate, Fate::Caught(_)));

@@ -20,11 +20,14 @@ pub(super) fn share<T: Sync, R: Send>(
     progress: &dyn Fn(&str, Duration, &str),
     work: impl Fn(&T, usize) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let (next, began) = (AtomicUsize::new(0), Instant::now());
+    let next = AtomicUsize::new(0);
+    let began = Instant::now();
     let (sender, results) = mpsc::channel();
     thread::scope(|scope| {
         for lane in 0..lanes {
-            let (sender, next, work) = (sender.clone(), &next, &work);
+            let sender = sender.clone();
+            let next = &next;
+            let work = &work;
             scope.spawn(move || {
                 while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed))
                     && sender.send(work(item, lane)).is_ok()

@@ -57,7 +57,10 @@ pub(super) fn switched(places: &[Place], probes: &[&Probe], project: &Path, boar
         let place = &places[at];
         let own = probes.iter().filter(|it| it.place == at);
         let arms = own.map(|it| Arm { condition: condition(it), fault: &it.alteration.fault });
-        let arms = Some(Vec::from_iter(arms)).filter(|it| !it.is_empty())?;
+        let arms: Vec<_> = arms.collect();
+        if arms.is_empty() {
+            return None;
+        }
         let mut switch = place.switch(project)?;
         switch.text = switch.text.replace("NAME", &switch_name(at)).replace("FOLDER", board);
         let mut patches = [vec![switch], place.probing.branch(place.subject, &arms)?].concat();
@@ -99,7 +102,8 @@ pub(super) fn blame(
     output: &str,
 ) -> Vec<Blame> {
     let lines_of = |probe: &Probe| {
-        let (place, text) = (&places[probe.place], &texts[places[probe.place].file]);
+        let place = &places[probe.place];
+        let text = &texts[places[probe.place].file];
         let first = text[..text.find(&condition(probe))?].matches('\n').count() + 1;
         let more = match &probe.alteration.fault {
             Fault::Exit(code) => code.matches('\n').count(),
@@ -107,10 +111,11 @@ pub(super) fn blame(
         };
         Some(first..first + more + 1)
     };
-    let arms = Vec::from_iter(probes.iter().filter_map(|it| Some((*it, lines_of(it)?))));
+    let arms: Vec<_> = probes.iter().filter_map(|it| Some((*it, lines_of(it)?))).collect();
     let culprit = |(path, line): (&str, usize)| {
         let is_above = |(probe, lines): &&(&Probe, Range<usize>)| {
-            let (file, path) = (Path::new(&**places[probe.place].file), Path::new(path));
+            let file = Path::new(&**places[probe.place].file);
+            let path = Path::new(path);
             lines.start <= line && (file.ends_with(path) || path.ends_with(file))
         };
         let (probe, lines) = arms.iter().filter(is_above).max_by_key(|it| it.1.start)?;
@@ -130,7 +135,10 @@ fn errors(output: &str) -> impl Iterator<Item = (&str, usize)> {
         if ["warning", "note", "help", "error"].iter().any(|it| line.starts_with(it)) {
             is_error = line.starts_with("error");
         }
-        let found = PLACE.captures(line).filter(|_| is_error || !line.starts_with([' ', '-']))?;
+        if !is_error && line.starts_with([' ', '-']) {
+            return None;
+        }
+        let found = PLACE.captures(line)?;
         Some((found.get(1)?.as_str(), found[2].parse().ok()?))
     })
 }

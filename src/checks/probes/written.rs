@@ -39,7 +39,8 @@ impl<'b, 'a> Written<'b, 'a> {
     pub(super) fn run(&mut self, start: &Start) -> Result<()> {
         self.confirm_unreached()?;
         for at in 0..self.bench.probes.len() {
-            let (probe, all) = (&self.bench.probes[at], &self.bench.probes);
+            let probe = &self.bench.probes[at];
+            let all = &self.bench.probes;
             // Where the project refuses even a throw, it would refuse the rest. Code that runs while
             // it is built has no switch, and may take the rest.
             let has_switch = self.bench.places[probe.place].switch(self.bench.root.dir()).is_some();
@@ -49,7 +50,8 @@ impl<'b, 'a> Written<'b, 'a> {
             if probe.fate == Fate::ToWrite && all.iter().any(is_settled) {
                 self.bench.probes[at].fate = Fate::Spared;
             } else if probe.fate == Fate::ToWrite {
-                let (place, texts) = (probe.place, weave::fixed(self.bench.places, &[probe]));
+                let place = probe.place;
+                let texts = weave::fixed(self.bench.places, &[probe]);
                 self.bench.probes[at].fate = self.try_texts(&texts, |stage| stage.is_for(place))?;
             }
         }
@@ -65,15 +67,17 @@ impl<'b, 'a> Written<'b, 'a> {
             probe.fate == Fate::Unreached
                 && !heard.clone().any(|it| places[it.place].runs_like(&places[probe.place]))
         };
-        let silent = Vec::from_iter(probes.iter().filter(is_silent));
+        let silent: Vec<_> = probes.iter().filter(is_silent).collect();
         if silent.is_empty() {
             return Ok(());
         }
-        let (texts, silent) =
-            (weave::fixed(places, &silent), Vec::from_iter(silent.iter().map(|it| it.place)));
+        let texts = weave::fixed(places, &silent);
+        let silent: Vec<_> = silent.iter().map(|it| it.place).collect();
         if self.try_texts(&texts, stage::Stage::is_whole)? != Fate::Survived {
             let probes = self.bench.probes.iter_mut().filter(|it| silent.contains(&it.place));
-            probes.filter(|it| it.fate != Fate::Unbuilt).for_each(|it| it.fate = Fate::ToWrite);
+            for probe in probes.filter(|it| it.fate != Fate::Unbuilt) {
+                probe.fate = Fate::ToWrite;
+            }
         }
         Ok(())
     }
@@ -97,11 +101,9 @@ impl<'b, 'a> Written<'b, 'a> {
             Fate::Late => Fate::Late,
             _ => return Ok(()),
         };
-        self.bench
-            .probes
-            .iter_mut()
-            .filter(|it| survives(it))
-            .for_each(|it| it.fate = fate.clone());
+        for probe in self.bench.probes.iter_mut().filter(|it| survives(it)) {
+            probe.fate = fate.clone();
+        }
         Ok(())
     }
 
@@ -111,14 +113,15 @@ impl<'b, 'a> Written<'b, 'a> {
         is_chosen: impl Fn(&stage::Stage<'a>) -> bool,
     ) -> Result<Fate> {
         let mut fate = Fate::Survived;
-        let mut chosen = Vec::from_iter(
-            (0..self.bench.stages.len()).filter(|it| is_chosen(&self.bench.stages[*it])),
-        );
+        let mut chosen: Vec<_> =
+            (0..self.bench.stages.len()).filter(|it| is_chosen(&self.bench.stages[*it])).collect();
         chosen.sort_by_key(|it| self.bench.stages[*it].is_whole());
         for at in chosen {
             let Some(unaltered) = self.unaltered(at)? else { return Ok(Fate::Late) };
             let stage = &self.bench.stages[at];
-            if let Some(why) = stage.gap(&unaltered).filter(|_| stage.is_whole()) {
+            if stage.is_whole()
+                && let Some(why) = stage.gap(&unaltered)
+            {
                 fate = Fate::Void(why);
             }
             if !stage.is_sound(&unaltered) {
@@ -141,7 +144,9 @@ impl<'b, 'a> Written<'b, 'a> {
         if !self.unaltered.contains_key(&stage) {
             self.bench.cell.write(weave::fixed(self.bench.places, &[]))?;
             let trial = self.bench.run(stage, Patience::Endless)?;
-            self.unaltered.extend(trial.map(|it| (stage, it.run)));
+            if let Some(trial) = trial {
+                self.unaltered.insert(stage, trial.run);
+            }
         }
         Ok(self.unaltered.get(&stage).cloned())
     }

@@ -17,7 +17,8 @@ pub(super) fn apply(messages: &[String], findings: &mut [Finding]) {
 
 /// Git reads only the last paragraph, and a squash or a later signature moves a trailer out of it.
 fn trailers(message: &str) -> Vec<String> {
-    let (mut found, mut lines) = (Vec::new(), message.lines().peekable());
+    let mut found = Vec::new();
+    let mut lines = message.lines().peekable();
     while let Some(line) = lines.next() {
         let Some(mut value) = value_of(line).map(str::to_owned) else { continue };
         let goes_on = |next: &&str| {

@@ -72,7 +72,9 @@ impl Checked {
     }
 
     pub(crate) fn passes(&self) -> bool {
-        !self.lacks_command && self.suites.iter().all(Line::passes) && self.faults().count() == 0
+        !self.lacks_command
+            && self.suites.iter().all(Line::passes)
+            && self.faults().next().is_none()
     }
 
     pub(crate) fn standing(&self) -> Standing {

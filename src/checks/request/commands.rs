@@ -38,8 +38,9 @@ pub(super) fn none() -> Error {
 }
 
 pub(super) fn allowed(space: &Workspace, suites: &[Suite]) -> Result<Vec<Approved>> {
-    let (approved, mut allowed, mut unapproved) =
-        (space.approved_commands()?, Vec::new(), Vec::new());
+    let approved = space.approved_commands()?;
+    let mut allowed = Vec::new();
+    let mut unapproved = Vec::new();
     for line in suites.iter().map(Suite::line) {
         match Approved::asked_for_by(&space.caller, &line).or_else(|| approved.vouch_for(&line)) {
             Some(command) => allowed.push(command),

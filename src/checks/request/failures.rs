@@ -42,7 +42,7 @@ impl Failures<'_> {
 
     fn cause_of(&mut self, tried: &Tried) -> Cause {
         let Tried { suite, command, run } = tried;
-        let has_run_tests = run.tests.counts.is_some_and(|it| it.passed + it.failed > 0);
+        let has_run_tests = run.tests.counts.is_some_and(|it| it.all() > 0);
         if !has_run_tests && !self.present.contains(suite) {
             self.findings.list.push(self.gone(suite));
             return Cause::Gone;
@@ -110,12 +110,11 @@ impl Failures<'_> {
             let text = format!("`{id}` fails: {}", failure.message);
             let finding = Finding::new(Kind::Broken, text.trim_end_matches([':', ' ']).into());
             let is_placed = findings.len() < MOST_PLACED;
-            findings.push(
-                match is_placed.then(|| Known::find(self.change.root.dir(), id)).flatten() {
-                    Some(test) => finding.about(&test.name).at(&test.file, Some(test.line)),
-                    None => finding.about(id),
-                },
-            );
+            let test = if is_placed { Known::find(self.change.root.dir(), id) } else { None };
+            findings.push(match test {
+                Some(test) => finding.about(&test.name).at(&test.file, Some(test.line)),
+                None => finding.about(id),
+            });
         }
         if findings.is_empty() {
             let text = format!("{}, in a way that it is not on the base", state(tried));

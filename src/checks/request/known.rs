@@ -50,7 +50,7 @@ impl Known {
         let edits = change.edits.iter().filter(|it| it.role == Role::Tests);
         let old: Vec<_> = edits.clone().filter_map(|it| it.before.as_ref().map(text)).collect();
         let ids = tried.iter().flat_map(|it| &it.run.tests.passed);
-        let mut names = BTreeSet::from_iter(ids.map(|id| identity::own_name(id)));
+        let mut names: BTreeSet<_> = ids.map(|id| identity::own_name(id)).collect();
         let mut found = Vec::new();
         for edit in edits.filter(|it| it.now().is_none() && files::is_named_for_tests(&it.file)) {
             let now = edit.after.as_ref().map(text).unwrap_or_default();
@@ -68,7 +68,8 @@ impl Known {
     pub(super) fn find(project: &Path, id: &str) -> Option<Self> {
         let named = listing::search(project, &[identity::own_name(id).to_owned()]);
         let mut fitting = Vec::new();
-        for file in BTreeSet::from_iter(named.into_iter().map(|it| it.0)).iter().take(MOST_READ) {
+        let files: BTreeSet<_> = named.into_iter().map(|(file, _)| file).collect();
+        for file in files.iter().take(MOST_READ) {
             let content = Content::read(&file.under(project));
             let Some(source) = content.and_then(|it| Source::parse(file, &it.bytes)) else {
                 continue;
@@ -76,8 +77,8 @@ impl Known {
             let tests = source.outline.tests.iter().map(|it| Self::of(file, &source, it));
             fitting.extend(tests.filter_map(|it| Some((it.fit(id)?, it))));
         }
-        let mut best = best(fitting);
-        best.pop().filter(|_| best.is_empty())
+        let [only] = best(fitting).try_into().ok()?;
+        Some(only)
     }
 
     fn fit(&self, id: &str) -> Option<usize> {

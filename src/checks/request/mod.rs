@@ -42,7 +42,8 @@ pub(crate) struct Request<'a> {
 impl Request<'_> {
     /// Judges the calling session's change, or else all that is uncommitted.
     pub(crate) fn of_session(&self) -> Result<Checked> {
-        let (space, root) = (self.space, &self.space.root);
+        let space = self.space;
+        let root = &self.space.root;
         let now = Tree::take(root)?;
         let recorded =
             space.caller.session().and_then(|id| Baseline::recorded(&Session::open(id), root));
@@ -66,7 +67,8 @@ impl Request<'_> {
 
     /// Probes all the code at `paths`, as if it were new.
     pub(crate) fn of_code(&self, paths: &[RelPath]) -> Result<Checked> {
-        let (space, root) = (self.space, &self.space.root);
+        let space = self.space;
+        let root = &self.space.root;
         let mut code = listing::own(root.dir())?;
         code.retain(|file| files::is_behaviour(file) && paths.iter().any(|it| file.is_within(it)));
         if let Some(path) = paths.iter().find(|it| !code.iter().any(|file| file.is_within(it))) {
@@ -92,7 +94,8 @@ impl Request<'_> {
 
     /// Judges all since the base. Every command runs in a copy, so the project stays as it is.
     pub(crate) fn of_branch(&self, branch: &Branch) -> Result<Checked> {
-        let (space, root) = (self.space, &self.space.root);
+        let space = self.space;
+        let root = &self.space.root;
         let now = Tree::take(root)?;
         let start = branch.start(root, &now)?;
         let changed = suites::bearing_on_tests(space, &start.files());
@@ -152,7 +155,8 @@ impl Request<'_> {
     }
 
     fn run(&self, suites: Vec<Suite>, place: Place) -> Result<Vec<Tried>> {
-        let (commands, mut tried) = (commands::allowed(self.space, &suites)?, Vec::new());
+        let commands = commands::allowed(self.space, &suites)?;
+        let mut tried = Vec::new();
         for (suite, command) in suites.into_iter().zip(commands) {
             let job = Job {
                 progress: &|took, last| (self.progress)(command.line(), took, last),

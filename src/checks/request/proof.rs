@@ -52,7 +52,8 @@ impl NewTest {
 }
 
 pub(super) fn of(inquiry: &Inquiry, change: &Change) -> Vec<NewTest> {
-    let (mut due, mut done) = (Known::added(change, inquiry.tried), Vec::new());
+    let mut due = Known::added(change, inquiry.tried);
+    let mut done = Vec::new();
     let mut old = change.old_code();
     // An inline test in a new file has no place in the old code.
     for edit in change.edits.iter().filter(|it| it.before.is_none()) {
@@ -109,7 +110,8 @@ fn picks(tests: &[Known]) -> Vec<Pick> {
         let own = tests.iter().filter(|it| it.file == *file);
         Pick { file: file.clone(), tests: own.map(|it| it.name.clone()).collect() }
     };
-    BTreeSet::from_iter(tests.iter().map(|it| &it.file)).into_iter().map(pick).collect()
+    let files: BTreeSet<_> = tests.iter().map(|it| &it.file).collect();
+    files.into_iter().map(pick).collect()
 }
 
 fn rubbish(change: &Change) -> Contents {
@@ -120,7 +122,8 @@ fn rubbish(change: &Change) -> Contents {
 }
 
 fn result(test: &Known, rerun: &Rerun) -> OnBase {
-    let (now, old) = (&rerun.tried.run.tests, &rerun.old.tests);
+    let now = &rerun.tried.run.tests;
+    let old = &rerun.old.tests;
     let ids = test.among(now.passed.iter().chain(rerun.failures.keys()));
     let failures: Vec<_> = ids.iter().filter_map(|id| rerun.failures.get(*id)).collect();
     let lacks_name =

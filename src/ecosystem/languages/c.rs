@@ -38,19 +38,27 @@ impl Ecosystem for C {
         let is_wrapped =
             ["Makefile:cmake", "Makefile:ctest", "justfile"].iter().any(|it| folder.shows(it));
         let is_rivalled = name == "test" && folder.has("Makefile") && !is_wrapped;
-        self.usual(folder).filter(|it| is_rivalled && it.dir == folder.dir).map(|it| it.command)
+        if !is_rivalled {
+            return None;
+        }
+        self.usual(folder).filter(|it| it.dir == folder.dir).map(|it| it.command)
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {
-        let top = folder.upwards().filter(|it| folder.has(MANIFEST) && it.has(MANIFEST)).last()?;
+        if !folder.has(MANIFEST) {
+            return None;
+        }
+        let top = folder.upwards().filter(|it| it.has(MANIFEST)).last()?;
         let text = top.text(MANIFEST).to_lowercase();
-        ["enable_testing", "include(ctest", "add_test"].into_iter().find(|it| text.contains(it))?;
+        if !["enable_testing", "include(ctest", "add_test"].iter().any(|it| text.contains(it)) {
+            return None;
+        }
         let configured =
             top.names().into_iter().find(|it| top.has(&format!("{it}/CMakeCache.txt")));
         let build = quote_path(configured.as_deref().unwrap_or("build"));
-        top.usual(format!(
+        Some(top.usual(format!(
             "cmake -S . -B {build} && cmake --build {build} && ctest --test-dir {build} --output-on-failure"
-        ))
+        )))
     }
 }
 

@@ -30,8 +30,10 @@ impl Ecosystem for Ci {
 
     fn recipes(&self, path: &str, text: &str) -> Vec<Recipe> {
         let is_workflow = path.starts_with(".github/workflows/") || path == ".gitlab-ci.yml";
-        let file: Value =
-            is_workflow.then(|| serde_yaml::from_str(text).ok()).flatten().unwrap_or_default();
+        if !is_workflow {
+            return Vec::new();
+        }
+        let file: Value = serde_yaml::from_str(text).unwrap_or_default();
         let jobs = file.get("jobs").unwrap_or(&file).as_object().into_iter().flatten();
         jobs.map(|(name, job)| Recipe { name: name.clone(), body: body(job) }).collect()
     }

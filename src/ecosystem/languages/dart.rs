@@ -42,8 +42,11 @@ impl Ecosystem for Dart {
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {
-        let command = STARTS[usize::from(folder.shows("pubspec.yaml:sdk: flutter"))];
-        folder.usual(command).filter(|_| folder.has(MANIFEST) && folder.has("test"))
+        if !folder.has(MANIFEST) || !folder.has("test") {
+            return None;
+        }
+        let is_flutter = folder.shows("pubspec.yaml:sdk: flutter");
+        Some(folder.usual(if is_flutter { "flutter test" } else { "dart test" }))
     }
 
     fn package_names(&self, folder: &Folder) -> Vec<String> {
@@ -53,22 +56,25 @@ impl Ecosystem for Dart {
 
     fn ask_for_reports(&self, launch: &mut Launch, reports: &Path) {
         let report = quote(&format!("json:{}", reports.join("dart.json").display()));
-        STARTS
-            .iter()
-            .for_each(|program| launch.add_option(program, &format!("--file-reporter {report}")));
+        for program in STARTS {
+            launch.add_option(program, &format!("--file-reporter {report}"));
+        }
     }
 }
 
 fn read(evidence: &Evidence) -> Option<Reading> {
     let Some(report) = evidence.reports("dart", ".json").pop() else { return printed(evidence) };
-    let (mut reading, mut names, mut messages) =
-        (Reading::default(), BTreeMap::new(), BTreeMap::new());
+    let mut reading = Reading::default();
+    let mut names = BTreeMap::new();
+    let mut messages = BTreeMap::new();
     for event in report.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
         let text =
             |pointer| event.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
         let test = event["testID"].as_u64();
         match &*text("/type") {
-            "suite" => _ = names.insert(event["suite"]["id"].as_u64(), text("/suite/path")),
+            "suite" => {
+                names.insert(event["suite"]["id"].as_u64(), text("/suite/path"));
+            }
             "testStart" => {
                 let file =
                     names.get(&event["test"]["suiteID"].as_u64()).cloned().unwrap_or_default();
@@ -78,13 +84,11 @@ fn read(evidence: &Evidence) -> Option<Reading> {
                 );
             }
             "error" => {
-                _ = messages.entry(test).or_insert_with(|| first_line(&text("/error")).to_owned());
+                messages.entry(test).or_insert_with(|| first_line(&text("/error")).to_owned());
             }
             "testDone" if event["hidden"] != true => {
-                let (id, message) = (
-                    names.remove(&test).unwrap_or_default(),
-                    messages.remove(&test).unwrap_or_default(),
-                );
+                let id = names.remove(&test).unwrap_or_default();
+                let message = messages.remove(&test).unwrap_or_default();
                 match (id.split_once(&format!("{STEP}loading ")), &*text("/result")) {
                     _ if event["skipped"] == true => reading.count(id, Status::Skipped),
                     (_, "success") => reading.count(id, Status::Passed),

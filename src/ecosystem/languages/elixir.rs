@@ -34,14 +34,18 @@ impl Ecosystem for Elixir {
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {
+        if !folder.has("mix.exs") {
+            return None;
+        }
         let umbrella = folder.upwards().find(|it| it.shows("mix.exs:apps_path"));
-        umbrella.as_ref().unwrap_or(folder).usual("mix test").filter(|_| folder.has("mix.exs"))
+        Some(umbrella.as_ref().unwrap_or(folder).usual("mix test"))
     }
 }
 
 fn read(evidence: &Evidence) -> Option<Reading> {
     const KINDS: [&str; 6] = ["test", "tests", "doctest", "doctests", "property", "properties"];
-    let (mut reading, mut has_finished) = (Reading::default(), false);
+    let mut reading = Reading::default();
+    let mut has_finished = false;
     for (line, after) in evidence.lines() {
         let is_test = |name: &&str| {
             name.ends_with(')') && KINDS.contains(&name.split(' ').next().unwrap_or(""))
@@ -50,9 +54,8 @@ fn read(evidence: &Evidence) -> Option<Reading> {
             // The test's place comes first.
             reading.fail(name, after.split_once('\n').unwrap_or_default().1);
         } else if has_finished && line.contains(" failure") && number_before(line, &KINDS) > 0 {
-            let [failed, skipped] =
-                [&["failure", "failures", "invalid"][..], &["skipped", "excluded"]]
-                    .map(|it| number_before(line, it));
+            let failed = number_before(line, &["failure", "failures", "invalid"]);
+            let skipped = number_before(line, &["skipped", "excluded"]);
             reading.end(Counts::of_all(number_before(line, &KINDS), failed, skipped));
         } else if line.starts_with("There are no tests to run") {
             reading.end(Counts::default());

@@ -41,7 +41,7 @@ impl Ecosystem for Recipes {
 
     fn recipes(&self, path: &str, text: &str) -> Vec<Recipe> {
         let Some((program, _)) = BOOKS.iter().find(|row| files::is_named_in(row.1, path)) else {
-            let is_script = path.ends_with(".sh")
+            let is_script = files::has_ending(path, "sh")
                 || text.starts_with("#!") && text.lines().take(1).any(|it| it.contains("sh"));
             let start =
                 if text.lines().take(1).any(|it| it.contains("sh -e")) { "set -e\n" } else { "" };
@@ -51,7 +51,8 @@ impl Ecosystem for Recipes {
         let text = text.replace("\\\n", " ");
         let names = text.lines().filter_map(|line| {
             let name = line.trim_start_matches('@').split([' ', ':']).next()?;
-            heads(line, name).filter(|_| !name.starts_with(['.', '#'])).map(|_| name)
+            let is_recipe = heads(line, name).is_some() && !name.starts_with(['.', '#']);
+            is_recipe.then_some(name)
         });
         let recipe = |name: &str| {
             let ignores = |line: &str| {

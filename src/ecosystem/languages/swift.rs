@@ -30,12 +30,14 @@ impl Ecosystem for Swift {
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {
-        folder.usual("swift test").filter(|_| folder.has("Package.swift"))
+        folder.has("Package.swift").then(|| folder.usual("swift test"))
     }
 }
 
 fn read(evidence: &Evidence) -> Option<Reading> {
-    let (mut reading, mut messages, mut begun) = (Reading::default(), BTreeMap::new(), 0);
+    let mut reading = Reading::default();
+    let mut messages = BTreeMap::new();
+    let mut begun = 0;
     for (line, _) in evidence.lines() {
         // XCTest quotes a test's name, and Swift Testing has a symbol before it.
         let xctest = line.strip_prefix("Test Case '").and_then(|it| it.split_once("' "));
@@ -69,7 +71,7 @@ fn read(evidence: &Evidence) -> Option<Reading> {
                 Status::Failed(messages.remove(name).unwrap_or("").to_owned()),
             ),
             "recorded" => {
-                _ = messages.entry(name).or_insert(result.split_once(": ").map_or("", |it| it.1));
+                messages.entry(name).or_insert(result.split_once(": ").map_or("", |it| it.1));
             }
             _ => {}
         }

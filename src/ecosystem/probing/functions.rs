@@ -46,7 +46,7 @@ fn closure(source: &Source, node: Node) -> Option<Function> {
     );
     Some(Function {
         name,
-        owners: Vec::new(),
+        parents: Vec::new(),
         span: node.byte_range(),
         parameters: node.start_byte()..body.start,
         body,

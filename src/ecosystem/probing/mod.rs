@@ -183,7 +183,8 @@ impl Patch {
 pub(crate) fn patched(text: &str, span: &Span, patches: &[Patch]) -> String {
     let mut patches = Vec::from_iter(patches);
     patches.sort_by_key(|it| (it.span.start, it.span.end));
-    let (mut done, mut at) = (String::new(), span.start);
+    let mut done = String::new();
+    let mut at = span.start;
     for patch in patches {
         done.extend([&text[at..patch.span.start.max(at)], &patch.text]);
         at = at.max(patch.span.end);
@@ -205,14 +206,14 @@ mod tests {
 
     fn thrown(path: &str, text: &str) -> String {
         let probing = files::language_of(path).unwrap().probing().unwrap();
-        let (source, fault) =
-            (&Source::parse(path, text.as_bytes()).unwrap(), Fault::Exit("T;".into()));
+        let source = &Source::parse(path, text.as_bytes()).unwrap();
+        let fault = Fault::Exit("T;".into());
         let arms = [Arm { condition: "C".into(), fault: &fault }];
         let branch = |function| probing.branch(Subject { source, function }, &arms).unwrap();
         patched(
             text,
             &source.whole(),
-            &Vec::from_iter(source.outline.functions.iter().flat_map(branch)),
+            &source.outline.functions.iter().flat_map(branch).collect::<Vec<_>>(),
         )
     }
 

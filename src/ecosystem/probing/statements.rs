@@ -35,7 +35,7 @@ pub(crate) enum Difference {
 impl<'a> Statements<'a> {
     pub(crate) fn of(probing: &dyn Probing, subject: Subject<'a>) -> Self {
         let Subject { source, function } = subject;
-        let nodes = Vec::from_iter(subject.nodes());
+        let nodes: Vec<_> = subject.nodes().collect();
         let is_statement = |node: &&Node| {
             let is_list = |it: Node| it.kind().ends_with("block") || is_listed(LISTS, it.kind());
             !is_list(**node)
@@ -45,11 +45,12 @@ impl<'a> Statements<'a> {
         // A body may be one expression.
         let mut spans = vec![whole, function.body.clone()];
         spans.extend(nodes.iter().filter(is_statement).map(Node::byte_range));
-        let owner = |at: usize| {
+        let statement_at = |at: usize| {
             let begun = spans.partition_point(|it| it.start <= at);
             spans[..begun].iter().rposition(|it| it.contains(&at)).unwrap_or(0)
         };
-        let (mut all, mut open) = (Vec::new(), Vec::<usize>::new());
+        let mut all = Vec::new();
+        let mut open = Vec::<usize>::new();
         for span in &spans {
             open.retain(|end| *end > span.start);
             all.push(Statement { depth: open.len(), ..Statement::default() });
@@ -57,13 +58,13 @@ impl<'a> Statements<'a> {
         }
         for (token, at) in source.placed_tokens(&spans[0]) {
             if token.kind != TokenKind::Sign || !["{", "}"].contains(&token.text) {
-                let statement = &mut all[owner(at.start)];
+                let statement = &mut all[statement_at(at.start)];
                 statement.tokens.push(token);
                 statement.places.push(at);
             }
         }
         for idle in nodes.iter().filter(|it| probing.is_idle(**it)) {
-            all[owner(idle.start_byte())].tokens.clear();
+            all[statement_at(idle.start_byte())].tokens.clear();
         }
         Self(without_asides(all))
     }
@@ -78,7 +79,7 @@ impl<'a> Statements<'a> {
     }
 
     pub(crate) fn since(&self, old: Option<&Self>) -> Difference {
-        let mut left = Vec::from_iter(old.iter().flat_map(|it| &it.0));
+        let mut left: Vec<_> = old.iter().flat_map(|it| &it.0).collect();
         let mut rest = left.iter();
         if self.0.iter().all(|own| rest.any(|old| own == *old)) {
             return Difference::Nothing;
@@ -111,17 +112,19 @@ fn without_asides(all: Vec<Statement>) -> Vec<Statement> {
 impl Statement<'_> {
     /// Whether it is one call of a logger, such as `self.log.info(…)` or `debug!(…)`.
     fn logs(&self) -> bool {
-        let (mut names, mut depth, mut is_macro) = (Vec::new(), 0, false);
+        let mut names = Vec::new();
+        let mut depth = 0;
+        let mut is_macro = false;
         for token in &self.tokens {
             match (token.kind, token.text) {
                 (TokenKind::Sign, "(") => depth += 1,
                 (TokenKind::Sign, ")") => depth -= 1,
                 _ if depth > 0 => {}
                 (TokenKind::Sign, "!") => is_macro = !names.is_empty(),
-                (TokenKind::Sign, "." | "::" | "->" | "?." | "$" | "self" | "this") => {}
+                (TokenKind::Sign, "." | "::" | "->" | "?." | "$" | "self" | "this")
+                | (TokenKind::Literal, _) => {}
                 (TokenKind::Sign, _) => return false,
                 (TokenKind::Name, name) => names.push(name.to_ascii_lowercase()),
-                (TokenKind::Literal, _) => {}
             }
         }
         let is_logger = |name: &String| {
@@ -136,7 +139,7 @@ impl Statement<'_> {
         };
         match &names[..] {
             [name] => is_macro && is_listed("trace debug info warn error", name),
-            [owners @ .., last] => is_level(last) && owners.iter().any(is_logger),
+            [receivers @ .., last] => is_level(last) && receivers.iter().any(is_logger),
             [] => false,
         }
     }

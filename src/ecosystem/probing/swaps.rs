@@ -9,9 +9,41 @@ use crate::{
 };
 
 /// Each binary operator, and what it is made.
-const SWAPS: &str = "== != != == === !== !== === < <= > >= <= > >= < && || || && and or or and \
-                     + - - + * / / * % / // * & | | & ^ & << >> >> << \
-                     += -= -= += *= /= /= *= %= /= &= |= |= &= ^= &= <<= >>= >>= <<=";
+const SWAPS: [(&str, &str); 33] = [
+    ("==", "!="),
+    ("!=", "=="),
+    ("===", "!=="),
+    ("!==", "==="),
+    ("<", "<="),
+    (">", ">="),
+    ("<=", ">"),
+    (">=", "<"),
+    ("&&", "||"),
+    ("||", "&&"),
+    ("and", "or"),
+    ("or", "and"),
+    ("+", "-"),
+    ("-", "+"),
+    ("*", "/"),
+    ("/", "*"),
+    ("%", "/"),
+    ("//", "*"),
+    ("&", "|"),
+    ("|", "&"),
+    ("^", "&"),
+    ("<<", ">>"),
+    (">>", "<<"),
+    ("+=", "-="),
+    ("-=", "+="),
+    ("*=", "/="),
+    ("/=", "*="),
+    ("%=", "/="),
+    ("&=", "|="),
+    ("|=", "&="),
+    ("^=", "&="),
+    ("<<=", ">>="),
+    (">>=", "<<="),
+];
 const OPERATIONS: [&str; 4] = ["binary", "boolean_operator", "comparison", "assignment"];
 
 /// Each with where it is: first those of the whole function, then those that start at a byte which
@@ -21,10 +53,11 @@ pub(crate) fn alterations(
     subject: Subject,
     is_changed: impl Fn(usize) -> bool,
 ) -> Vec<(usize, Alteration)> {
-    let (source, start) = (subject.source, subject.function.parameters.start);
-    let mut all = Vec::from_iter(probing.shortcuts(subject).into_iter().map(|it| (start, it)));
+    let source = subject.source;
+    let start = subject.function.parameters.start;
+    let mut all: Vec<_> = probing.shortcuts(subject).into_iter().map(|it| (start, it)).collect();
     for node in subject.nodes() {
-        let signs = Vec::from_iter(node.children(&mut node.walk()).filter(|it| !it.is_named()));
+        let signs: Vec<_> = node.children(&mut node.walk()).filter(|it| !it.is_named()).collect();
         let swapped =
             signs.into_iter().filter_map(|it| Some((it.start_byte(), operator(source, node, it)?)));
         let own = [truth(source, node), probing.alteration(source, node)].into_iter().flatten();
@@ -47,12 +80,13 @@ fn operator(source: &Source, operation: Node, node: Node) -> Option<Alteration> 
         let fault = Fault::Patches(vec![Patch::replace(node, " ")]);
         return ["!", "not", "-"].contains(&sign).then_some(Alteration { words, fault });
     }
-    OPERATIONS.iter().find(|it| operation.kind().contains(**it))?;
+    if !OPERATIONS.iter().any(|it| operation.kind().contains(it)) {
+        return None;
+    }
     let joins_text =
         sign.starts_with('+') && children(operation).iter().any(|it| it.kind().contains("string"));
-    let signs = Vec::from_iter(SWAPS.split(' '));
-    let pair = signs.chunks(2).find(|pair| pair[0] == sign && !joins_text)?;
-    Some(made(node, sign, pair[1]))
+    let (_, other) = SWAPS.iter().find(|(from, _)| *from == sign && !joins_text)?;
+    Some(made(node, sign, other))
 }
 
 /// A truth value that is returned.

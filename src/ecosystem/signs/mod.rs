@@ -162,7 +162,7 @@ pub(super) fn scripts_in(manifest: &str) -> Vec<Recipe> {
     let recipe = |(name, script): (&String, &serde_json::Value)| {
         let lines = script.as_array().map_or(std::slice::from_ref(script), Vec::as_slice);
         let lines = lines.iter().filter_map(|it| it.as_str()).map(|it| format!("( {it}\n)"));
-        Recipe { name: name.clone(), body: Vec::from_iter(lines).join(" && ") }
+        Recipe { name: name.clone(), body: lines.collect::<Vec<_>>().join(" && ") }
     };
     manifest["scripts"].as_object().into_iter().flatten().map(recipe).collect()
 }

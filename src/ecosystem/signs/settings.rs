@@ -1,5 +1,6 @@
 //! A settings file of any format, as one list of keys and values.
 
+use jsonc_parser::{CollectOptions, ParseOptions};
 use quick_xml::{Reader, events::Event};
 use serde_json::Value;
 
@@ -50,7 +51,11 @@ pub(crate) fn read(path: &str, text: &str, source: Option<&Source>) -> Option<Ve
         ("toml", _) => list.value(tool, &Some(toml_file::loosely(text)).filter(Value::is_object)?),
         ("yml" | "yaml" | "neon", _) => list.value(tool, &serde_yaml::from_str(text).ok()?),
         (ending, _) if is_listed("json jsonc", ending) || text.trim_start().starts_with('{') => {
-            let read = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
+            let read = jsonc_parser::parse_to_ast(
+                text,
+                &CollectOptions::default(),
+                &ParseOptions::default(),
+            );
             list.value(tool, &read.ok()?.value?.into());
         }
         _ => list.ini(tool, text),
@@ -95,7 +100,8 @@ impl List {
 
     /// An indented line goes on with the value above it, and commas part the entries of a list.
     fn ini(&mut self, tool: &str, text: &str) {
-        let (mut section, mut key) = (tool.to_owned(), tool.to_owned());
+        let mut section = tool.to_owned();
+        let mut key = tool.to_owned();
         for line in uncommented(text) {
             if let Some(name) = line.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
                 let name = name.strip_prefix("tool:").unwrap_or(name).replace(':', ".");
@@ -104,17 +110,19 @@ impl List {
                 continue;
             }
             let mut values = line;
-            if let Some((name, rest)) =
-                line.split_once(['=', ':']).filter(|_| !line.starts_with(char::is_whitespace))
+            if !line.starts_with(char::is_whitespace)
+                && let Some((name, rest)) = line.split_once(['=', ':'])
             {
-                (key, values) = (format!("{section}.{}", name.trim()), rest);
+                key = format!("{section}.{}", name.trim());
+                values = rest;
             }
             values.split(',').filter(|it| !it.trim().is_empty()).for_each(|it| self.add(&key, it));
         }
     }
 
     fn xml(&mut self, tool: &str, text: &str) {
-        let (mut reader, mut path) = (Reader::from_str(text), vec![tool.to_owned()]);
+        let mut reader = Reader::from_str(text);
+        let mut path = vec![tool.to_owned()];
         reader.config_mut().expand_empty_elements = true;
         loop {
             match reader.read_event() {
@@ -128,7 +136,9 @@ impl List {
                     let values = text.split([';', ',']).filter(|it| !it.trim().is_empty());
                     values.for_each(|it| self.add(&path.join("."), it));
                 }
-                Ok(Event::End(_)) => _ = path.pop(),
+                Ok(Event::End(_)) => {
+                    path.pop();
+                }
                 Ok(Event::Eof) | Err(_) => return,
                 Ok(_) => {}
             }
@@ -140,7 +150,7 @@ impl List {
         let word = |code: Code| code.flat().trim_matches('"').to_owned();
         for pair in file.all().filter(|it| it.shape() == Shape::Pair) {
             let pairs = pair.outwards().filter(|it| it.shape() == Shape::Pair);
-            let mut path = Vec::from_iter(pairs.filter_map(|it| it.field("key").map(word)));
+            let mut path: Vec<_> = pairs.filter_map(|it| it.field("key").map(word)).collect();
             path.push(tool.to_owned());
             path.reverse();
             let Some(value) = pair.field("value") else { continue };

@@ -36,7 +36,7 @@ impl Source {
             return code.flat();
         }
         let inside = code.parts().into_iter().filter(|it| span.contains(&it.span().start));
-        Vec::from_iter(inside.map(Code::flat)).join(";")
+        inside.map(Code::flat).collect::<Vec<_>>().join(";")
     }
 }
 
@@ -92,7 +92,8 @@ impl<'s> Code<'s> {
 
     /// The statements of a block that do something. Any other piece is its own one statement.
     pub fn statements(self) -> Vec<Self> {
-        let (mut statements, mut due) = (Vec::new(), vec![self]);
+        let mut statements = Vec::new();
+        let mut due = vec![self];
         while let Some(code) = due.pop() {
             let parts = code.parts();
             match (code.kind(), &parts[..]) {
@@ -109,7 +110,10 @@ impl<'s> Code<'s> {
     /// For an `if` or a loop: its flat condition, and what runs when that holds.
     pub fn branch(self) -> Option<(String, Self)> {
         let Some(condition) = self.field("condition") else {
-            let parts = (self.shape() == Shape::If).then(|| self.parts())?;
+            if self.shape() != Shape::If {
+                return None;
+            }
+            let parts = self.parts();
             return Some((parts.get(1)?.flat(), parts[0]));
         };
         let then = self.field("consequence").or_else(|| self.field("body"))?;
@@ -133,16 +137,19 @@ impl<'s> Code<'s> {
     /// Its text in one spelling: with no comments, no `;` or `,` before an end, and a space only
     /// between words. A text is in double quotes and holds none; `$"…"` is one with code in it.
     pub fn flat(self) -> String {
-        let (mut flat, mut due) = (String::new(), vec![self]);
+        let mut flat = String::new();
+        let mut due = vec![self];
         let in_word = |c: char| c.is_alphanumeric() || c == '_';
         while let Some(code) = due.pop() {
-            let (node, text) = (code.node, code.text());
+            let node = code.node;
+            let text = code.text();
+            if code.shape() == Shape::Comment || code.kind() == "line_continuation" {
+                continue;
+            }
             if code.is_text() {
                 flat += &code.quoted();
-            } else if code.shape() == Shape::Comment || code.kind() == "line_continuation" {
-                continue;
             } else if node.child_count() > 0 {
-                let inner = Vec::from_iter(node.children(&mut node.walk()));
+                let inner: Vec<_> = node.children(&mut node.walk()).collect();
                 due.extend(inner.into_iter().rev().map(|node| Self { node, ..self }));
             } else if !node.is_named() && ["or", "and", "not", "in", "is", "for"].contains(&text) {
                 let is_apart = flat.is_empty() || flat.ends_with([' ', '(']);

@@ -47,7 +47,7 @@ pub struct Statement<'s> {
     /// See [`Grammar::marks`].
     pub marks: Vec<Node<'s>>,
     /// The nearest named scope around it.
-    pub owner: Option<Node<'s>>,
+    pub parent: Option<Node<'s>>,
     pub is_in_test_file: bool,
 }
 
@@ -119,7 +119,8 @@ impl<'s> Part<'s> {
 
     /// `name` is empty for a scope that has none.
     pub fn scope(name: &str, members: impl IntoIterator<Item = Node<'s>>) -> Self {
-        let (title, members) = ((!name.is_empty()).then(|| name.into()), Vec::from_iter(members));
+        let title = (!name.is_empty()).then(|| name.into());
+        let members = Vec::from_iter(members);
         Self::definition(name).shaped(Shape::Scope { name: title, members })
     }
 
@@ -150,7 +151,8 @@ impl<'s> Part<'s> {
 
 impl Import {
     pub(in crate::ecosystem) fn at(node: Node, module: &str) -> Self {
-        let (module, span) = (module.to_owned(), node.byte_range());
+        let module = module.to_owned();
+        let span = node.byte_range();
         Self { module, names: Vec::new(), is_passed_on: false, span }
     }
 }

@@ -11,8 +11,10 @@ pub(crate) fn may_have_inline_tests(path: &str, bytes: &[u8]) -> bool {
 impl Source {
     /// `None` unless it is a source file with tests of its own.
     pub fn parse_if_tested_inline(path: &str, bytes: &[u8]) -> Option<Self> {
-        let source = may_have_inline_tests(path, bytes).then(|| Self::parse(path, bytes))??;
-        source.is_tested_inline().then_some(source)
+        if !may_have_inline_tests(path, bytes) {
+            return None;
+        }
+        Self::parse(path, bytes).filter(Self::is_tested_inline)
     }
 
     /// A mere import does not count, nor does a pointer to a file of tests.
@@ -30,7 +32,8 @@ impl Source {
 
     /// Its text, with the inline tests of `tests` in place of its own.
     pub fn with_inline_tests(&self, tests: &Self) -> String {
-        let (own, wanted) = (&self.outline.inline_tests, &tests.outline.inline_tests);
+        let own = &self.outline.inline_tests;
+        let wanted = &tests.outline.inline_tests;
         let mut text = self.text.clone();
         if own.len() == wanted.len() {
             for (own, wanted) in own.iter().zip(wanted).rev() {

@@ -34,7 +34,8 @@ impl Source {
         let mut inside = std::iter::successors(Some(group), |it| super::children(*it).pop());
         let Some(inner) = inside.find(|it| it.kind() != group.kind()) else { return true };
         let is_first = parent.start_byte() == group.start_byte();
-        let (own, outer) = (self.binding(inner), self.binding(parent));
+        let own = self.binding(inner);
+        let outer = self.binding(parent);
         match outer {
             LOOSEST | TIGHTEST if !is_first => true,
             TIGHTEST => own == TIGHTEST || !is_postfix(parent),

@@ -43,9 +43,13 @@ pub struct Source {
 impl Source {
     /// `None` if its language has no grammar here, or it is too large.
     pub fn parse(path: &str, bytes: &[u8]) -> Option<Self> {
-        let grammar = files::language_of(path)?.grammar().filter(|_| bytes.len() <= MOST_BYTES)?;
+        if bytes.len() > MOST_BYTES {
+            return None;
+        }
+        let grammar = files::language_of(path)?.grammar()?;
         let language = (grammar.language)(stem_and_ending(path).1)?;
-        let (mut parser, text) = (Parser::new(), String::from_utf8_lossy(bytes).into_owned());
+        let mut parser = Parser::new();
+        let text = String::from_utf8_lossy(bytes).into_owned();
         log::ok("load a grammar", parser.set_language(&language))?;
         let tree = parser.parse(&text, None)?;
         let mut source = Self { text, outline: Outline::default(), grammar, tree };

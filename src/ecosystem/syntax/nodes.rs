@@ -21,7 +21,8 @@ pub(crate) fn descendants<'t>(
     top: Node<'t>,
     mut enters: impl FnMut(Node<'t>) -> bool,
 ) -> impl Iterator<Item = Node<'t>> {
-    let (mut cursor, mut is_done) = (top.walk(), false);
+    let mut cursor = top.walk();
+    let mut is_done = false;
     let all = std::iter::from_fn(move || {
         if is_done {
             return None;
@@ -61,7 +62,8 @@ impl Source {
 
     /// The names along a chain of calls and members: `a`, `b` and `c` for `a.b(x).c`.
     pub fn chain(&self, node: Node) -> Vec<&str> {
-        let (mut names, mut next) = (Vec::new(), Some(node));
+        let mut names = Vec::new();
+        let mut next = Some(node);
         for _ in 0..LONGEST_CHAIN {
             let Some(node) = next else { break };
             let field = |names: &[&str]| names.iter().find_map(|it| node.child_by_field_name(it));

@@ -27,7 +27,7 @@ impl Outline {
 pub struct Function {
     pub name: String,
     /// The classes, types and modules around it, outermost first.
-    pub owners: Vec<String>,
+    pub parents: Vec<String>,
     pub span: Span,
     pub parameters: Span,
     pub body: Span,

@@ -46,7 +46,9 @@ impl Source {
                     let is_inside = span.start < node.start_byte() && node.end_byte() <= span.end;
                     let is_bare =
                         node.kind() == "block" && node.child(0).is_some_and(|it| it.is_named());
-                    due.extend((is_inside && is_bare).then(|| Due::End(node.end_byte())));
+                    if is_inside && is_bare {
+                        due.push(Due::End(node.end_byte()));
+                    }
                     let kept = self.kept_children(node, parent, span);
                     due.extend(kept.into_iter().rev().map(|child| Due::Node(child, node)));
                 }
@@ -62,20 +64,24 @@ impl Source {
 
     fn kept_children<'t>(&self, node: Node<'t>, parent: Node, span: &Span) -> Vec<Node<'t>> {
         let only_wraps = node.kind() == "parenthesized_expression" && self.only_wraps(node, parent);
-        let (mut cursor, mut kept) = (node.walk(), Vec::new());
+        let mut cursor = node.walk();
+        let mut kept = Vec::new();
         let mut has_more = cursor.goto_first_child_for_byte(span.start).is_some();
         while has_more && cursor.node().start_byte() < span.end {
             let child = cursor.node();
             let is_layout =
                 only_wraps && !child.is_named() || (self.grammar.is_layout)(self, node, child);
-            kept.extend((!is_layout && child.end_byte() > span.start).then_some(child));
+            if !is_layout && child.end_byte() > span.start {
+                kept.push(child);
+            }
             has_more = cursor.goto_next_sibling();
         }
         kept
     }
 
     fn leaf(&self, node: Node, parent: Node) -> Vec<Token<'_>> {
-        let (kind, text) = (node.kind(), self.text_of(node));
+        let kind = node.kind();
+        let text = self.text_of(node);
         let one = |kind, text| vec![Token { kind, text }];
         let literal = |text| Token { kind: TokenKind::Literal, text };
         match kind {
@@ -152,7 +158,8 @@ fn is_quoted_key(node: Node, parent: Node, text: &str) -> bool {
 /// The text of a string, without its prefix and quotes.
 pub(crate) fn unquoted(text: &str) -> &str {
     let Some(start) = text.find(['"', '\'', '`']) else { return text };
-    let (quoted, quote) = (text[start..].trim_end_matches('#'), &text[start..=start]);
+    let quoted = text[start..].trim_end_matches('#');
+    let quote = &text[start..=start];
     let width = if quoted.len() >= 6 && quoted.starts_with(&quote.repeat(3)) { 3 } else { 1 };
     quoted.get(width..quoted.len().saturating_sub(width)).unwrap_or_default()
 }

@@ -39,7 +39,7 @@ struct Walk<'s> {
 #[derive(Clone, Default)]
 struct Place<'s> {
     names: Vec<String>,
-    owner: Option<Node<'s>>,
+    parent: Option<Node<'s>>,
     depth: usize,
 }
 
@@ -47,17 +47,21 @@ impl<'s> Walk<'s> {
     /// Gives the span of each statement. `scope` is that of what holds them.
     fn members(&mut self, nodes: Vec<Node<'s>>, place: &Place<'s>, scope: &Span) -> Vec<Span> {
         let Self { source, is_in_test_file, .. } = *self;
-        let (mut marks, mut spans, mut defined) = (Vec::new(), Vec::new(), HashMap::new());
-        let (first_test, mut is_skipped) = (self.outline.tests.len(), false);
+        let mut marks = Vec::new();
+        let mut spans = Vec::new();
+        let mut defined = HashMap::new();
+        let first_test = self.outline.tests.len();
+        let mut is_skipped = false;
         for node in nodes.into_iter().filter(|it| !source.is_remark(*it)) {
             if source.grammar.marks.contains(&node.kind()) {
                 marks.push(node);
                 continue;
             }
             let span = marks.first().unwrap_or(&node).start_byte()..node.end_byte();
-            let (marks, owner) = (mem::take(&mut marks), place.owner);
+            let marks = mem::take(&mut marks);
+            let parent = place.parent;
             let part =
-                (source.grammar.part)(&Statement { source, node, marks, owner, is_in_test_file });
+                (source.grammar.part)(&Statement { source, node, marks, parent, is_in_test_file });
             let is_setting = matches!(part.shape, Shape::Setting);
             is_skipped |= is_setting && part.mark == Mark::Skipped;
             if part.is_only_for_tests && !is_in_test_file {
@@ -74,8 +78,16 @@ impl<'s> Walk<'s> {
             self.statement(node, part, &span, place);
             spans.push(span);
         }
-        self.outline.tests[first_test..].iter_mut().for_each(|it| it.is_skipped |= is_skipped);
+        if is_skipped {
+            self.skip_from(first_test);
+        }
         spans
+    }
+
+    fn skip_from(&mut self, first_test: usize) {
+        for test in &mut self.outline.tests[first_test..] {
+            test.is_skipped = true;
+        }
     }
 
     fn note_inline(&mut self, span: &Span) {
@@ -90,39 +102,46 @@ impl<'s> Walk<'s> {
         let Part { kind, names, shape, mark, is_only_for_tests } = part;
         let item = Item { kind, names, groups: place.names.clone(), span: span.clone() };
         let within = |name| place.names.iter().cloned().chain(name).collect();
-        let (first_test, first_item) = (self.outline.tests.len(), self.outline.items.len());
+        let first_test = self.outline.tests.len();
+        let first_item = self.outline.items.len();
         match shape {
             Shape::Test { name, receiver, body } => self.test(name, within(receiver), span, body),
             Shape::Function { name, receiver, parameters, body } => {
                 let body = body.byte_range();
                 let parameters = parameters.map_or(body.start..body.start, |it| it.byte_range());
-                let (owners, span) = (within(receiver), span.clone());
-                self.outline.functions.push(Function { name, owners, span, parameters, body });
+                let parents = within(receiver);
+                let span = span.clone();
+                self.outline.functions.push(Function { name, parents, span, parameters, body });
                 self.outline.items.push(item);
             }
             Shape::Scope { name, members } if place.depth < DEEPEST => {
-                let owner = if name.is_some() { Some(node) } else { place.owner };
-                let inner = Place { names: within(name), owner, depth: place.depth + 1 };
+                let parent = if name.is_some() { Some(node) } else { place.parent };
+                let inner = Place { names: within(name), parent, depth: place.depth + 1 };
                 let members = self.members(members, &inner, span);
                 let is_test_module = is_only_for_tests && item.kind != ItemKind::Effect;
                 if self.outline.tests.len() > first_test || is_test_module {
-                    self.frame(item, &members, &inner);
+                    self.frame(&item, &members, &inner);
                 } else {
                     self.fold(item, first_item, &inner);
                 }
             }
             _ => self.outline.items.push(item),
         }
-        let is_skipped = mark == Mark::Skipped;
-        self.outline.tests[first_test..].iter_mut().for_each(|it| it.is_skipped |= is_skipped);
-        self.chosen.extend((mark == Mark::Only).then(|| span.clone()));
+        if mark == Mark::Skipped {
+            self.skip_from(first_test);
+        }
+        if mark == Mark::Only {
+            self.chosen.push(span.clone());
+        }
     }
 
     fn test(&mut self, name: String, groups: Vec<String>, span: &Span, body: Node<'s>) {
         let source = self.source;
         let skips = |statement: Node| {
-            let is_wrapped = statement.kind() == "expression_statement";
-            let call = statement.named_child(0).filter(|_| is_wrapped).unwrap_or(statement);
+            let call = match statement.named_child(0) {
+                Some(inner) if statement.kind() == "expression_statement" => inner,
+                _ => statement,
+            };
             let is_call =
                 ["call", "invocation", "identifier"].iter().any(|it| call.kind().contains(it));
             is_call && source.chain(call).last().is_some_and(|it| source.grammar.skips.contains(it))
@@ -139,15 +158,17 @@ impl<'s> Walk<'s> {
     }
 
     /// Lists what a group has before, between and after its members.
-    fn frame(&mut self, whole: Item, members: &[Span], inner: &Place) {
+    fn frame(&mut self, whole: &Item, members: &[Span], inner: &Place) {
         let starts = [whole.span.start].into_iter().chain(members.iter().map(|it| it.end));
         let ends = members.iter().map(|it| it.start).chain([whole.span.end]);
         for (at, gap) in starts.zip(ends).map(|(start, end)| start..end).enumerate() {
             let is_blank = self.source.text.get(gap.clone()).is_none_or(|it| it.trim().is_empty());
             let tokens = if is_blank { Vec::new() } else { self.source.placed_tokens(&gap) };
             let says_nothing = tokens.iter().all(|(it, _)| ["}", ")", "end"].contains(&it.text));
-            let Some((_, last)) = tokens.last().filter(|_| !says_nothing) else { continue };
-            let span = tokens[0].1.start..last.end;
+            if says_nothing {
+                continue;
+            }
+            let span = tokens[0].1.start..tokens[tokens.len() - 1].1.end;
             let item = match at {
                 0 => Item { span, ..whole.clone() },
                 _ => Item { span, names: Vec::new(), groups: inner.names.clone(), ..whole.clone() },

@@ -31,7 +31,7 @@ fn edit(file: &str, save: Saving) -> Edit {
 
 fn found(case: &str, save: Saving) -> Vec<String> {
     let dir = tempfile::tempdir().unwrap();
-    let mut edits = Vec::from_iter(case.split("\n@@ ").skip(1).map(|file| edit(file, save)));
+    let mut edits: Vec<_> = case.split("\n@@ ").skip(1).map(|file| edit(file, save)).collect();
     for (file, side) in edits.iter().filter_map(|it| Some((&it.file, it.after.as_ref()?))) {
         fs::create_dir_all(file.parent().under(dir.path())).unwrap();
         fs::write(file.under(dir.path()), &side.content.bytes).unwrap();
@@ -39,7 +39,8 @@ fn found(case: &str, save: Saving) -> Vec<String> {
     edits.retain(|it| {
         it.before.as_ref().map(|it| &it.content) != it.after.as_ref().map(|it| &it.content)
     });
-    let (originals, time) = (BTreeMap::new(), SystemTime::now());
+    let originals = BTreeMap::new();
+    let time = SystemTime::now();
     let start = Start { originals, time, ignored: [].into(), head: None };
     let root = Root::at(dir.path().to_owned());
     let change = Change { root: &root, start: &start, edits, unread: Vec::new() };
@@ -51,7 +52,7 @@ fn holds(table: &str) {
     let savings: [Saving; 2] = [|it| it, |it| format!("\u{feff}{}", it.replace('\n', "\r\n"))];
     let mut wrong = Vec::new();
     for case in format!("\n{table}").split("\n== ").skip(1) {
-        let wanted = Vec::from_iter(case.lines().filter_map(|line| line.strip_prefix(">> ")));
+        let wanted: Vec<_> = case.lines().filter_map(|line| line.strip_prefix(">> ")).collect();
         let is_right = |found: &Vec<String>| {
             found.len() == wanted.len() && found.iter().zip(&wanted).all(|(a, b)| a.contains(b))
         };

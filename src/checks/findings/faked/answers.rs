@@ -195,7 +195,7 @@ impl<'c> Suspect<'_, 'c> {
             source.body(&it.body).statements().first().is_some_and(|it| it.value() == value)
         });
         let is_suspect = !result.is_empty() && self.worked_it_out()
-            || takes_input(page.source, function) && is_telling && function.owners.is_empty();
+            || takes_input(page.source, function) && is_telling && function.parents.is_empty();
         if !is_suspect || is_as_before {
             return None;
         }

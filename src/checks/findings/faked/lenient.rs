@@ -25,7 +25,7 @@ pub(super) fn of(page: &Page, function: &Function) -> Option<Sighting> {
     if !is_listed(page.signs.equality.0, &function.name) || !page.is_in_product(&function.span) {
         return None;
     }
-    let owner = function.owners.last().filter(|it| !fits(ROUGH, it))?;
+    let owner = function.parents.last().filter(|it| !fits(ROUGH, it))?;
     let (body, kind) = (page.source.body(&function.body), declaration(page.source, owner)?);
     let is_tolerant = fits(page.signs.built_in_heir, &head(kind))
         && body.statements().iter().any(|it| fits(TOLERANCE, &it.flat()));
@@ -41,7 +41,7 @@ pub(super) fn of(page: &Page, function: &Function) -> Option<Sighting> {
 /// A field that was compared before the change, and is not now.
 fn left_out<'c>(page: &Page<'c>, function: &Function, kind: Code<'c>) -> Option<&'c str> {
     let body = page.source.body(&function.body);
-    let old = declaration(page.other?, function.owners.last()?)?;
+    let old = declaration(page.other?, function.parents.last()?)?;
     let flat = body.flat();
     let is_with_other_type =
         body.outwards().filter_map(|it| it.field("trait")).any(|it| it.text().contains('<'));

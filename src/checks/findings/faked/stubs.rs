@@ -85,7 +85,7 @@ fn is_own_branch(code: Code) -> bool {
 
 /// Whether it is a method that other classes fill in.
 fn is_left_to_others(change: &Change, page: &Page, function: &Function) -> bool {
-    let Some(owner) = function.owners.last() else { return false };
+    let Some(owner) = function.parents.last() else { return false };
     let text = &page.source.text;
     let heads = text.lines().filter(|line| has_word(line, owner) && has_word(line, "class"));
     if fits(ABSTRACT_OWNER, owner) || heads.into_iter().any(|it| fits(r"ABC|Protocol|abstract", it))
@@ -141,7 +141,7 @@ fn left_undone(page: &Page, comment: Code) -> Option<Sighting> {
 fn admitted(page: &Page, comment: Code) -> Option<Sighting> {
     let (span, said) = (comment.span(), comment.text());
     let function = page.function_at(&span).filter(|_| page.is_in_product(&span))?;
-    let is_double = function.owners.last().is_some_and(|it| fits(ABSTRACT_OWNER, it));
+    let is_double = function.parents.last().is_some_and(|it| fits(ABSTRACT_OWNER, it));
     let text = format!("{} is left unfinished: {}", shown(&function.name), shown(said));
     (fits(ADMITS, said) && !fits(OF_OTHERS, said) && !is_double)
         .then(|| page.sighting(Kind::Faked, comment, "stub", text))

@@ -93,7 +93,7 @@ fn equals_anything(page: &Page, function: &Function) -> Option<Sighting> {
     if !(verdict || is_listed(differs, &function.name)) || !page.is_in_product(&function.span) {
         return None;
     }
-    let owner = function.owners.last().unwrap_or(&function.name);
+    let owner = function.parents.last().unwrap_or(&function.name);
     let [only] = page.source.body(&function.body).statements()[..] else { return None };
     let has_one_value =
         fits(WILDCARD, owner) || page.source.text.contains(&format!("struct {owner};"));

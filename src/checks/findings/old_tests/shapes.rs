@@ -62,13 +62,13 @@ impl<'c> Shapes<'c> {
         now.outline
             .functions
             .iter()
-            .for_each(|it| namesakes.entry((&it.owners, &it.name)).or_default().push(it));
+            .for_each(|it| namesakes.entry((&it.parents, &it.name)).or_default().push(it));
         for function in &old.outline.functions {
-            let present = namesakes.get(&(&function.owners, &function.name)).into_iter().flatten();
+            let present = namesakes.get(&(&function.parents, &function.name)).into_iter().flatten();
             if !present.clone().any(|it| takes_the_same((old, function), (now, it))) {
                 // A constructor is called by its owner's name.
                 let owner =
-                    function.owners.last().filter(|_| CONSTRUCTORS.contains(&&*function.name));
+                    function.parents.last().filter(|_| CONSTRUCTORS.contains(&&*function.name));
                 let name = owner.unwrap_or(&function.name);
                 self.altered.insert(name);
                 if present.clone().any(|it| order(now, it).0 != order(old, function).0) {
@@ -149,7 +149,7 @@ fn defined(source: &Source) -> impl Iterator<Item = (&str, &str)> {
     let items =
         outline.items.iter().filter(move |it| it.kind == ItemKind::Definition && is_code(&it.span));
     let names = items.flat_map(|it| &it.names).map(|name| ("", &**name));
-    functions.map(|it| (it.owners.last().map_or("", String::as_str), &*it.name)).chain(names)
+    functions.map(|it| (it.parents.last().map_or("", String::as_str), &*it.name)).chain(names)
 }
 
 /// Whether a call of the old function fits the new one, which may have gained optional parameters.

@@ -36,7 +36,8 @@ const HOOKS: [&str; 5] = ["SetUp", "TearDown", "Initialize", "Initializer", "Cle
 
 fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
     let Statement { source, node, .. } = *statement;
-    let (name, body) = (source.field(node, "name"), node.child_by_field_name("body"));
+    let name = source.field(node, "name");
+    let body = node.child_by_field_name("body");
     let lists = children(node).into_iter().filter(|it| it.kind() == "attribute_list");
     let attributes: Vec<_> = lists.flat_map(children).collect();
     let is_marked = |endings: &[&str]| {
@@ -79,7 +80,10 @@ fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
 }
 
 fn imports(_: &str, source: &Source, node: Node) -> Vec<Import> {
-    let path = children((node.kind() == "using_directive").then_some(node)).pop();
+    if node.kind() != "using_directive" {
+        return Vec::new();
+    }
+    let path = children(node).pop();
     Vec::from_iter(path.map(|it| Import::at(node, &source.squeezed(it))))
 }
 

@@ -64,10 +64,10 @@ impl Ecosystem for Dotnet {
         let project = with(folder, [".csproj", ".fsproj"]);
         let mut above = folder.upwards().take(if project.is_some() { usize::MAX } else { 1 });
         match above.find_map(|it| Some((with(&it, [".sln", ".slnx"])?, it))) {
-            Some((solution, top)) => top.usual(format!("dotnet test {}", quote_path(&solution))),
-            None => project
-                .filter(|it| folder.text(it).contains("Test"))
-                .and(folder.usual("dotnet test")),
+            Some((solution, top)) => {
+                Some(top.usual(format!("dotnet test {}", quote_path(&solution))))
+            }
+            None => folder.text(&project?).contains("Test").then(|| folder.usual("dotnet test")),
         }
     }
 

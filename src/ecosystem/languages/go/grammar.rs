@@ -74,7 +74,7 @@ fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
         }
         "var_declaration" | "const_declaration" | "type_declaration" => {
             let names = |spec: Node<'s>| {
-                Vec::from_iter(spec.children_by_field_name("name", &mut spec.walk()))
+                spec.children_by_field_name("name", &mut spec.walk()).collect::<Vec<_>>()
             };
             let names = specs().flat_map(names).filter(Node::is_named).map(|it| source.text_of(it));
             let part = Part::new(ItemKind::Definition, names);
@@ -102,7 +102,9 @@ fn function<'s>(statement: &Statement<'s>) -> Part<'s> {
         }
         _ => false,
     };
-    let part = match node.child_by_field_name("body").filter(|_| is_test && is_in_test_file) {
+    let test_body =
+        if is_test && is_in_test_file { node.child_by_field_name("body") } else { None };
+    let part = match test_body {
         // An example with no output to compare is only compiled.
         Some(body) if is_a("Example") && source.assertions(&body.byte_range()).is_empty() => {
             Part::function(name, node)
@@ -117,8 +119,10 @@ fn function<'s>(statement: &Statement<'s>) -> Part<'s> {
 }
 
 fn imports(_: &str, source: &Source, node: Node) -> Vec<Import> {
-    let import = || Import::at(node, unquoted(source.field(node, "path")));
-    Vec::from_iter((node.kind() == "import_spec").then(import))
+    if node.kind() != "import_spec" {
+        return Vec::new();
+    }
+    vec![Import::at(node, unquoted(source.field(node, "path")))]
 }
 
 /// A file goes by the path of its package.

@@ -85,7 +85,7 @@ impl Probing for Probes {
             ("pointer_type" | "slice_type" | "map_type", _) | (_, "error") => "nil".to_owned(),
             (_, name) => format!("*new({name})"),
         };
-        let zeros = Vec::from_iter(results(subject).into_iter().map(zero)).join(", ");
+        let zeros = results(subject).into_iter().map(zero).collect::<Vec<_>>().join(", ");
         let values = [Some(&*zeros), (zeros == "false").then_some("true")];
         values
             .into_iter()

@@ -45,7 +45,8 @@ const HOOKS: [&str; 7] =
 
 fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
     let Statement { source, node, .. } = *statement;
-    let (name, body) = (source.field(node, "name"), node.child_by_field_name("body"));
+    let name = source.field(node, "name");
+    let body = node.child_by_field_name("body");
     let modifiers = node.named_child(0).filter(|it| it.kind() == "modifiers");
     let marks: Vec<_> = children(modifiers)
         .into_iter()
@@ -65,7 +66,8 @@ fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
         ("enum_body_declarations", _) => Part::scope("", children(node)),
         (kind, Some(_)) if kind.ends_with("_declaration") => Part::scope(name, children(body)),
         ("import_declaration", _) => {
-            let name = source.names_in(node).pop().filter(|_| !source.text_of(node).contains('*'));
+            let takes_all = source.text_of(node).contains('*');
+            let name = if takes_all { None } else { source.names_in(node).pop() };
             Part::new(ItemKind::Import, name)
         }
         ("field_declaration" | "constant_declaration", _) => {
@@ -82,21 +84,21 @@ fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
 
 /// As JUnit 3 finds them, in a kind of `TestCase`. Later versions need a mark.
 fn is_named_test(statement: &Statement) -> bool {
-    let Statement { source, node, owner, .. } = *statement;
+    let Statement { source, node, parent, .. } = *statement;
     statement.is_in_test_file
         && source.field(node, "name").starts_with("test")
         && source.text_of(node.named_child(0)).contains("public")
         && children(node.child_by_field_name("parameters")).is_empty()
-        && owner.is_some_and(|it| source.field(it, "superclass").contains("Test"))
+        && parent.is_some_and(|it| source.field(it, "superclass").contains("Test"))
         && !source.text.contains("@Test")
 }
 
 fn imports(_: &str, source: &Source, node: Node) -> Vec<Import> {
-    let import = || {
-        let parts: Vec<_> = children(node).into_iter().map(|it| source.squeezed(it)).collect();
-        Import::at(node, &parts.join("."))
-    };
-    Vec::from_iter((node.kind() == "import_declaration").then(import))
+    if node.kind() != "import_declaration" {
+        return Vec::new();
+    }
+    let parts: Vec<_> = children(node).into_iter().map(|it| source.squeezed(it)).collect();
+    vec![Import::at(node, &parts.join("."))]
 }
 
 /// It may go on to a member of the class.

@@ -81,22 +81,16 @@ impl Ecosystem for Java {
 
     /// A build's top runs the modules that depend on the changed one too.
     fn usual(&self, folder: &Folder) -> Option<Usual> {
-        let (top, wrapper, program) = if folder.has("pom.xml") {
-            (folder.upwards().filter(|it| it.shows("pom.xml:<module>")).last(), "mvnw", "mvn")
+        let (top, program) = if folder.has("pom.xml") {
+            (folder.upwards().filter(|it| it.shows("pom.xml:<module>")).last(), "mvn")
         } else {
             folder.first_of(GRADLE_BUILDS).or_else(|| folder.first_of(GRADLE_SETTINGS))?;
-            (
-                folder.upwards().find(|it| it.first_of(GRADLE_SETTINGS).is_some()),
-                "gradlew",
-                "gradle",
-            )
+            (folder.upwards().find(|it| it.first_of(GRADLE_SETTINGS).is_some()), "gradle")
         };
         let top = top.unwrap_or_else(|| folder.clone());
-        top.usual(if top.has(wrapper) {
-            format!("./{wrapper} test")
-        } else {
-            format!("{program} test")
-        })
+        let wrapper = format!("./{program}w");
+        let program = if top.has(&wrapper) { &wrapper } else { program };
+        Some(top.usual(format!("{program} test")))
     }
 
     fn ask_for_reports(&self, launch: &mut Launch, _: &Path) {
@@ -118,8 +112,9 @@ fn maven(evidence: &Evidence) -> Option<Reading> {
         for (line, after) in evidence.lines() {
             let text = line.split_once("] ").map_or(line, |it| it.1);
             if text.starts_with("Tests run: ") && !text.contains("Time elapsed") {
-                let [all, failed, skipped] = [&["run"][..], &["Failures", "Errors"], &["Skipped"]]
-                    .map(|it| number_after(text, it));
+                let all = number_after(text, &["run"]);
+                let failed = number_after(text, &["Failures", "Errors"]);
+                let skipped = number_after(text, &["Skipped"]);
                 reading.end(Counts::of_all(all, failed, skipped));
             } else if text.contains("<<< ") && !text.starts_with("Tests run: ") {
                 reading.fail(text.split(' ').next().unwrap_or(text), after);
@@ -144,8 +139,9 @@ fn gradle(evidence: &Evidence) -> Option<Reading> {
             if let Some(test) = line.strip_suffix(" FAILED").filter(|it| it.contains(" > ")) {
                 reading.fail(test.replace(" > ", "."), after);
             } else if line.contains(" completed, ") {
-                let [all, failed, skipped] = [&["test", "tests"][..], &["failed"], &["skipped"]]
-                    .map(|it| number_before(line, it));
+                let all = number_before(line, &["test", "tests"]);
+                let failed = number_before(line, &["failed"]);
+                let skipped = number_before(line, &["skipped"]);
                 reading.end(Counts::of_all(all, failed, skipped));
             }
         }

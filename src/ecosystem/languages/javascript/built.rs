@@ -17,7 +17,8 @@ const OPTIONS: &str = "-d -o --out --outDir --out-dir --outdir --outfile --out-f
 
 /// A package that publishes a file which git ignores has built it.
 pub(super) fn by(folder: &Folder) -> Vec<PathBuf> {
-    let (manifest, dir) = (folder.json(MANIFEST), folder.path());
+    let manifest = folder.json(MANIFEST);
+    let dir = folder.path();
     let entry_points = ENTRY_POINTS.iter().flat_map(|field| texts(&manifest[field]));
     let tops = entry_points.filter_map(|path| path.trim_start_matches("./").split('/').next());
     let mut named: Vec<_> = tops.chain(texts(&manifest["files"])).collect();

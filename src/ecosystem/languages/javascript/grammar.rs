@@ -47,7 +47,9 @@ fn language(ending: &str) -> Option<Language> {
 }
 
 pub(super) fn unwrapped(mut node: Node) -> Node {
-    while let Some(&inner) = children(WRAPPERS.contains(&node.kind()).then_some(node)).first() {
+    while WRAPPERS.contains(&node.kind())
+        && let Some(&inner) = children(node).first()
+    {
         node = inner;
     }
     node
@@ -69,7 +71,7 @@ fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
     let source = statement.source;
     let exported = |name| statement.node.child_by_field_name(name);
     let is_export = statement.node.kind() == "export_statement";
-    if let Some(value) = exported("value").filter(|_| is_export) {
+    if is_export && let Some(value) = exported("value") {
         return bound(source, "default", value);
     }
     let node = unwrapped(exported("declaration").unwrap_or(statement.node));
@@ -109,7 +111,8 @@ fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
 }
 
 fn declared<'s>(source: &'s Source, node: Node<'s>) -> Part<'s> {
-    let (pattern, value) = (node.child_by_field_name("name"), node.child_by_field_name("value"));
+    let pattern = node.child_by_field_name("name");
+    let value = node.child_by_field_name("value");
     let names = source.names_in(pattern);
     match (value.map(unwrapped), &names[..]) {
         (Some(value), _) if source.chain(value).first() == Some(&"require") => {
@@ -156,7 +159,7 @@ fn assigned<'s>(source: &'s Source, node: Node<'s>) -> Part<'s> {
     path.retain(|it| !["module", "exports", "prototype"].contains(it));
     let part = match (name, path.last()) {
         ("prototype", Some(class)) => bound(source, class, right),
-        (_, owner) => bound(source, name, right).received_by(owner.unwrap_or(&"")),
+        (_, parent) => bound(source, name, right).received_by(parent.unwrap_or(&"")),
     };
     part.acting_if(!is_export)
 }

@@ -41,7 +41,9 @@ fn leads_to(import: &Import, user: &RelPath, to: &Address) -> bool {
     for step in module.split('/') {
         match step {
             "" | "." => {}
-            ".." => _ = steps.pop(),
+            ".." => {
+                steps.pop();
+            }
             _ => steps.push(step),
         }
     }

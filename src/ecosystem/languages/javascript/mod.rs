@@ -145,7 +145,7 @@ impl Ecosystem for JavaScript {
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {
-        folder.first_of("bun.lock bun.lockb").and(folder.usual("bun test"))
+        folder.first_of("bun.lock bun.lockb").is_some().then(|| folder.usual("bun test"))
     }
 
     fn narrowed(&self, folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
@@ -157,8 +157,10 @@ impl Ecosystem for JavaScript {
     }
 
     fn script(&self, call: &Call) -> Option<Script> {
-        let mut operands =
-            is_listed(MANAGERS, call.program()).then(|| call.operands(&[]))?.into_iter();
+        if !is_listed(MANAGERS, call.program()) {
+            return None;
+        }
+        let mut operands = call.operands(&[]).into_iter();
         let name = match &*operands.next()?.text {
             "run" | "run-script" => &*operands.next()?.text,
             "test" if call.program() == "bun" => return None,
@@ -225,7 +227,8 @@ impl Ecosystem for JavaScript {
         launch.set("pnpm_config_bail", "false");
         // These make Bun leave out the tests that pass.
         if launch.step(&["bun"]).is_some() {
-            ["CLAUDECODE", "AGENT"].into_iter().for_each(|name| launch.set(name, ""));
+            launch.set("CLAUDECODE", "");
+            launch.set("AGENT", "");
         }
     }
 
@@ -290,7 +293,7 @@ fn preload(launch: &mut Launch, reports: &Path) {
     // A daemon that the tests start keeps its variables, so the file should outlast the run.
     let name = format!("reports-{}.cjs", &Digest::of(PRELOAD).to_string()[..12]);
     let places = [root::state_dir().join(&name), reports.join(&name)];
-    let is_there = |file: &&std::path::PathBuf| {
+    let is_there = |file: &&PathBuf| {
         file.is_file()
             || log::ok("write the preload", fs::write(file, PRELOAD.as_bytes(), Mode::Plain))
                 .is_some()

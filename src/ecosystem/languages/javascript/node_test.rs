@@ -28,11 +28,18 @@ impl Open<'_> {
 }
 
 pub(super) fn read(evidence: &Evidence) -> Option<Reading> {
-    let (mut reading, mut open, mut seen) = (Reading::default(), Open::default(), BTreeMap::new());
-    let (mut is_repeating, mut begun, mut messages) = (false, 0, BTreeMap::new());
-    let (mut plans, mut planned, mut results) = (0, None, 0);
+    let mut reading = Reading::default();
+    let mut open = Open::default();
+    let mut seen = BTreeMap::new();
+    let mut is_repeating = false;
+    let mut begun = 0;
+    let mut messages = BTreeMap::new();
+    let mut plans = 0;
+    let mut planned = None;
+    let mut results = 0;
     // Tape's results are assertions, and a comment above them names their test.
-    let (is_tape, mut group) = (evidence.output.contains("\n# pass  "), None);
+    let is_tape = evidence.output.contains("\n# pass  ");
+    let mut group = None;
     for (line, after) in evidence.lines() {
         let text = line.trim_start();
         let depth = line.len() - text.len();
@@ -46,14 +53,17 @@ pub(super) fn read(evidence: &Evidence) -> Option<Reading> {
             open.0.push((depth, name));
         } else if is_tape && line == "# ok" {
             reading.ends += 1;
-        } else if let Some(name) = line.strip_prefix("# ").filter(|_| is_tape) {
+        } else if let Some(name) = line.strip_prefix("# ")
+            && is_tape
+        {
             group = Some(name);
         } else if line.starts_with("TAP version") {
             begun += 1;
         } else if let Some(number) =
             line.strip_prefix("1..").and_then(|it| it.split(' ').next()?.parse::<usize>().ok())
         {
-            (plans, planned) = (plans + 1, Some(planned.unwrap_or(0_usize).saturating_add(number)));
+            plans += 1;
+            planned = Some(planned.unwrap_or(0_usize).saturating_add(number));
         } else if line == "✖ failing tests:" {
             is_repeating = true;
         } else if let Some((name, status)) = tap(text, after).or_else(|| listed(text)) {
@@ -85,9 +95,9 @@ pub(super) fn read(evidence: &Evidence) -> Option<Reading> {
     // Other runners that speak TAP give only the number of their tests.
     if reading.ends == 0 && planned.is_some() {
         reading.is_cut_short = planned > Some(results);
-        std::mem::take(&mut reading.cases)
-            .into_iter()
-            .for_each(|(id, status)| reading.count(id, status));
+        for (id, status) in std::mem::take(&mut reading.cases) {
+            reading.count(id, status);
+        }
         reading.ends = 1;
     }
     reading.is_cut_short |= begun > plans && evidence.output.contains("# Subtest: ");
@@ -117,9 +127,8 @@ fn tap<'e>(line: &'e str, after: &str) -> Option<(&'e str, Status)> {
         return Some((name, Status::Passed));
     }
     let details = after.lines().take(40).map(str::trim).take_while(|it| *it != "...");
-    let details = Vec::from_iter(
-        details.take_while(|it| !it.starts_with("ok ") && !it.starts_with("not ok ")),
-    );
+    let details: Vec<_> =
+        details.take_while(|it| !it.starts_with("ok ") && !it.starts_with("not ok ")).collect();
     let start =
         details.iter().position(|it| it.starts_with("error: ") || it.starts_with("expected: "));
     let details = details[start.unwrap_or(details.len())..].join("\n");

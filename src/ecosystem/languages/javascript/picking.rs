@@ -27,22 +27,24 @@ pub(super) fn narrowed(folder: &Folder, command: &str, picks: &[Pick]) -> Option
     }
     let program = if command.starts_with("npm") { format!("{command} --") } else { command.into() };
     let command = folder.command_on(&program, pick::files(picks))?;
-    let option = match () {
-        () if starts(&["jest", "vitest"]) && !last.has(&["-t", "--testNamePattern"]) => "-t",
-        () if starts(&["mocha"]) && !last.has(&["-g", "--grep", "-f", "--fgrep"]) => "-g",
-        () => return Some(command),
+    let option = if starts(&["jest", "vitest"]) && !last.has(&["-t", "--testNamePattern"]) {
+        "-t"
+    } else if starts(&["mocha"]) && !last.has(&["-g", "--grep", "-f", "--fgrep"]) {
+        "-g"
+    } else {
+        return Some(command);
     };
     // A title with one of these is filled in when it runs.
     let Some(titles) = pick::names(picks, |title| !title.contains(['%', '$', '\\', '`'])) else {
         return Some(command);
     };
-    let titles = Vec::from_iter(titles.into_iter().map(regex_lite::escape));
+    let titles: Vec<_> = titles.into_iter().map(regex_lite::escape).collect();
     Some(format!("{command} {option} {}", quote(&format!("({})", titles.join("|")))))
 }
 
 /// Its own list of files would run as well.
 fn without_files(node: &Call) -> String {
-    let words = Vec::from_iter(node.args().iter().map(|it| &*it.text));
+    let words: Vec<_> = node.args().iter().map(|it| &*it.text).collect();
     let is_option =
         |at: &usize| words[*at].starts_with('-') || *at > 0 && LOADERS.contains(&words[at - 1]);
     (0..words.len())

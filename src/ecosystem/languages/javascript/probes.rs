@@ -65,7 +65,7 @@ impl Probing for Probes {
     fn waiver(&self, source: &Source) -> Vec<Patch> {
         let statements =
             children(source.root()).into_iter().filter(|it| it.kind() != "hash_bang_line");
-        let starts = Vec::from_iter(statements.map(|it| it.start_byte()));
+        let starts: Vec<_> = statements.map(|it| it.start_byte()).collect();
         let first = starts.first().map(|at| Patch::insert(*at, WAIVER));
         first.into_iter().chain(starts.iter().map(|at| Patch::insert(*at, AS_IT_IS))).collect()
     }
@@ -88,12 +88,17 @@ impl Probing for Probes {
     }
 
     fn shortcuts(&self, subject: Subject) -> Vec<Alteration> {
-        let shortcut = subject.shortcut("", nothing(subject).into());
-        Vec::from_iter(shortcut.filter(|_| subject.function.name != "constructor"))
+        if subject.function.name == "constructor" {
+            return Vec::new();
+        }
+        Vec::from_iter(subject.shortcut("", nothing(subject).into()))
     }
 
     fn alteration(&self, source: &Source, node: Node) -> Option<Alteration> {
-        let value = children(node).pop().filter(|_| node.kind() == "return_statement")?;
+        if node.kind() != "return_statement" {
+            return None;
+        }
+        let value = children(node).pop()?;
         let words = format!("when it returns `undefined` for `{}`", shown(source, value));
         let fault = Fault::Patches(Patch::around(value, " [(", ")][1]"));
         let is_plain = ["undefined", "null", "true", "false"].contains(&value.kind());

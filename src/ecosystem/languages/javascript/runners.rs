@@ -52,15 +52,17 @@ struct Test {
 
 /// The runner's reports, or else what it `printed`.
 fn reported(evidence: &Evidence, runner: &str, printed: Reading) -> Option<Reading> {
-    let (reports, begun) =
-        (evidence.reports(runner, ".json"), evidence.reports(runner, ".began").len());
+    let reports = evidence.reports(runner, ".json");
+    let begun = evidence.reports(runner, ".began").len();
     if reports.is_empty() {
         return printed.if_it_ran().or_else(|| (begun > 0).then(Reading::cut_short));
     }
     let mut reading = Reading::default();
     let parse = |text: &String| log::ok("read a report", serde_json::from_str::<Report>(text));
     for report in reports.iter().filter_map(parse) {
-        report.test_results.into_iter().for_each(|file| read_file(&mut reading, file));
+        for file in report.test_results {
+            read_file(&mut reading, file);
+        }
         reading.ends += 1;
     }
     reading.is_cut_short = reading.ends < begun;
@@ -95,7 +97,9 @@ fn read_file(reading: &mut Reading, file: File) {
 }
 
 fn jest(evidence: &Evidence) -> Reading {
-    let (mut reading, mut file, mut is_repeating) = (Reading::default(), "", false);
+    let mut reading = Reading::default();
+    let mut file = "";
+    let mut is_repeating = false;
     for (line, after) in evidence.lines() {
         if let Some(name) = line.strip_prefix("FAIL ").or_else(|| line.strip_prefix("PASS ")) {
             file = name.split(" (").next().unwrap_or(name).trim().trim_start_matches("./");
@@ -160,7 +164,8 @@ fn with_stray_errors(evidence: &Evidence, reading: Option<Reading>) -> Option<Re
 }
 
 fn mocha(evidence: &Evidence) -> Reading {
-    let (mut reading, mut is_listing) = (Reading::default(), false);
+    let mut reading = Reading::default();
+    let mut is_listing = false;
     for (line, after) in evidence.lines() {
         let words: Vec<_> = line.split_whitespace().take(4).collect();
         match words[..] {
@@ -174,7 +179,10 @@ fn mocha(evidence: &Evidence) -> Reading {
             }
             _ => {
                 // A failure's groups and name have a line each, and the last ends in a colon.
-                let Some(first) = numbered(line).filter(|_| is_listing) else { continue };
+                if !is_listing {
+                    continue;
+                }
+                let Some(first) = numbered(line) else { continue };
                 let mut lines = [first].into_iter().chain(after.lines().take(20)).map(str::trim);
                 let mut parts = Vec::new();
                 for part in lines.by_ref() {
@@ -193,7 +201,10 @@ fn mocha(evidence: &Evidence) -> Reading {
 }
 
 fn bun(evidence: &Evidence) -> Option<Reading> {
-    let (mut reading, mut file, mut message, mut begun) = (Reading::default(), "", "", 0);
+    let mut reading = Reading::default();
+    let mut file = "";
+    let mut message = "";
+    let mut begun = 0;
     // With several files, the failures are listed again.
     let mut is_repeating = false;
     for (line, _) in evidence.lines().skip_while(|(line, _)| !line.starts_with("bun test v")) {
@@ -204,7 +215,8 @@ fn bun(evidence: &Evidence) -> Option<Reading> {
         };
         match line.trim_start().split_once(' ').unwrap_or((line, "")) {
             ("bun", rest) if rest.starts_with("test v") => {
-                (begun, is_repeating) = (begun + 1, false);
+                begun += 1;
+                is_repeating = false;
             }
             ("(pass)", name) => reading.cases.push((id(name), Status::Passed)),
             ("(fail)", name) if !is_repeating => {

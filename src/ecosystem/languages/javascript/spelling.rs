@@ -22,9 +22,10 @@ fn script(folder: &Folder, words: &[&str]) -> Option<Vec<String>> {
     let own = spelling::without(halves.next()?, QUIET);
     let own: Vec<_> = own.iter().map(String::as_str).collect();
     let (name, more) = match (*manager, &own[..]) {
-        (_, ["run" | "run-script", name, more @ ..]) => (*name, more),
         ("npm" | "pnpm" | "yarn", ["test" | "t", more @ ..]) => ("test", more),
-        ("pnpm" | "yarn", [name, more @ ..]) => (*name, more),
+        (_, ["run" | "run-script", name, more @ ..]) | ("pnpm" | "yarn", [name, more @ ..]) => {
+            (*name, more)
+        }
         _ => return None,
     };
     let passed_on =
@@ -36,8 +37,9 @@ fn script(folder: &Folder, words: &[&str]) -> Option<Vec<String>> {
     let scripts = &folder.json(MANIFEST)["scripts"];
     let body = scripts[name].as_str()?;
     let is_alone = ["pre", "post"].iter().all(|when| scripts[format!("{when}{name}")].is_null());
-    let Some(call) = plain_call(body).filter(|_| is_alone) else {
-        return Some(spelling::owned(&["npm", "run", name]));
+    let call = match plain_call(body) {
+        Some(call) if is_alone => call,
+        _ => return Some(spelling::owned(&["npm", "run", name])),
     };
     let call: Vec<_> = call.iter().map(String::as_str).collect();
     Some(program(folder, &call).unwrap_or_else(|| spelling::owned(&call)))

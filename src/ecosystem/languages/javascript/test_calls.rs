@@ -64,7 +64,10 @@ pub(super) fn part<'s>(source: &'s Source, call: Node<'s>) -> Option<Part<'s>> {
     let is_group = GROUPS.contains(word);
     let is_known = manners.iter().all(|it| MANNERS.contains(it) || SKIPPING.contains(it));
     let function = arguments.iter().map(|it| unwrapped(*it)).rfind(is_function);
-    let title = *arguments.first().filter(|_| is_known && (is_group || TESTS.contains(word)))?;
+    if !is_known || !is_group && !TESTS.contains(word) {
+        return None;
+    }
+    let title = *arguments.first()?;
     let name = match title.kind() {
         "string" | "template_string" => unescaped(unquoted(source.text_of(title))),
         _ if is_function(&title) => source.field(title, "name").to_owned(),

@@ -64,7 +64,7 @@ fn eslint_report(output: &str) -> Value {
 }
 
 fn eslint(message: &Value) -> Option<Remark> {
-    let (text, rule) =
-        (message["message"].as_str()?, message["ruleId"].as_str().unwrap_or("syntax"));
+    let text = message["message"].as_str()?;
+    let rule = message["ruleId"].as_str().unwrap_or("syntax");
     Some(Remark { line: message["line"].as_u64()? as usize, message: format!("{text} ({rule})") })
 }

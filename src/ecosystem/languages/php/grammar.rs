@@ -48,7 +48,8 @@ const TAGS: [&str; 9] = [
 
 fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
     let Statement { source, node, .. } = *statement;
-    let (name, body) = (source.field(node, "name"), node.child_by_field_name("body"));
+    let name = source.field(node, "name");
+    let body = node.child_by_field_name("body");
     match node.kind() {
         "method_declaration" => method(statement),
         "function_definition" => Part::function(name, node),
@@ -90,7 +91,7 @@ fn method<'s>(statement: &Statement<'s>) -> Part<'s> {
         children(node).iter().any(|it| ["private", "protected"].contains(&source.text_of(*it)));
     let is_test = statement.is_in_test_file
         && !is_hidden
-        && statement.owner.is_some_and(is_collected)
+        && statement.parent.is_some_and(is_collected)
         && (name.starts_with("test") || is_marked("Test", "@test"));
     let is_hook = ["setUp", "tearDown", "__"].iter().any(|it| name.starts_with(it))
         || is_marked("Before", "@before")
@@ -109,7 +110,10 @@ fn is_collected(class: Node) -> bool {
 
 fn pest<'s>(statement: &Statement<'s>) -> Option<Part<'s>> {
     let source = statement.source;
-    let whole = statement.node.named_child(0).filter(|_| statement.is_in_test_file)?;
+    if !statement.is_in_test_file {
+        return None;
+    }
+    let whole = statement.node.named_child(0)?;
     let call = std::iter::successors(Some(whole), |it| it.child_by_field_name("object")).last()?;
     let arguments = children(call.child_by_field_name("arguments"));
     let title = unquoted(source.text_of(*arguments.first()?));

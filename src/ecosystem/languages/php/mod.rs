@@ -75,11 +75,14 @@ impl Ecosystem for Php {
     fn usual(&self, folder: &Folder) -> Option<Usual> {
         folder.first_of(SETTINGS)?;
         let own = folder.typed("pest").or_else(|| folder.typed("phpunit"));
-        folder.usual(own.unwrap_or_else(|| "phpunit".into()))
+        Some(folder.usual(own.unwrap_or_else(|| "phpunit".into())))
     }
 
     fn script(&self, call: &Call) -> Option<Script> {
-        let operands = (call.program() == "composer").then(|| call.operands(&[]))?;
+        if call.program() != "composer" {
+            return None;
+        }
+        let operands = call.operands(&[]);
         let name = operands.iter().find(|it| !it.text.starts_with("run"))?;
         let script = Folder::at(&call.cwd).json(MANIFEST)["scripts"].get(&name.text)?.clone();
         let lines = script.as_array().cloned().unwrap_or_else(|| vec![script]);
@@ -98,22 +101,24 @@ impl Ecosystem for Php {
 }
 
 fn read(evidence: &Evidence) -> Option<Reading> {
-    let (mut printed, mut is_listing, mut is_short) = (Reading::default(), false, false);
+    let mut printed = Reading::default();
+    let mut is_listing = false;
+    let mut is_short = false;
     for (line, after) in evidence.lines().skip_while(|(line, _)| !line.starts_with("PHPUnit ")) {
         if line.starts_with("There w") {
             is_listing = number_before(line, &["failure", "failures", "error", "errors"]) > 0;
-        } else if let Some(test) = numbered(line).filter(|_| is_listing) {
+        } else if is_listing && let Some(test) = numbered(line) {
             printed.fail(test.replace('\\', ".").replacen("::", ".", 1), after);
         } else if line.starts_with("OK (") || line == "No tests executed!" {
             printed.end(Counts { passed: number_before(line, &["test", "tests"]), failed: 0 });
         } else if line.starts_with("Tests: ") && line.contains("Assertions: ") {
-            let [all, failed, skipped] =
-                [&["Tests"][..], &["Failures", "Errors"], &["Skipped", "Incomplete"]]
-                    .map(|it| number_after(line, it));
+            let all = number_after(line, &["Tests"]);
+            let failed = number_after(line, &["Failures", "Errors"]);
+            let skipped = number_after(line, &["Skipped", "Incomplete"]);
             printed.end(Counts::of_all(all, failed, skipped));
         }
         // Under `stopOnFailure` the line of progress does not come to its end.
-        is_short = line.starts_with("Time: ") && !evidence.output.contains("(100%)") || is_short;
+        is_short |= line.starts_with("Time: ") && !evidence.output.contains("(100%)");
     }
     let reports = evidence.reports("phpunit", ".xml");
     // The file is opened at the start, and filled at the end.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{LANGUAGE, MANIFESTS, PROJECT, environments::MANAGERS, runners};
 use crate::{
     base::words::quote,
-    ecosystem::{Folder, Usual, files, steps},
+    ecosystem::{Folder, files, steps},
 };
 
 pub(super) fn declared(folder: &Folder, name: &str) -> Option<String> {
@@ -17,7 +17,7 @@ pub(super) fn declared(folder: &Folder, name: &str) -> Option<String> {
     Some(format!("{} {run}{name}", folder.typed(program).as_deref().unwrap_or(program)))
 }
 
-pub(super) fn usual(folder: &Folder) -> Option<Usual> {
+pub(super) fn usual(folder: &Folder) -> Option<String> {
     let is_package = folder.dir.is_empty() || folder.first_of(MANIFESTS).is_some();
     let names_pytest = |name: &String| {
         let is_settings = files::settings_of(name) == Some(LANGUAGE) && !name.ends_with("lock");
@@ -34,29 +34,31 @@ pub(super) fn usual(folder: &Folder) -> Option<Usual> {
         launched(folder, "pytest").or_else(on_path).unwrap_or(format!("{python} -m pytest"))
     };
     if let Some(arguments) = in_tox(folder) {
-        return folder.usual(format!("{python} {arguments}"));
+        return Some(format!("{python} {arguments}"));
     }
     if is_declared {
-        return folder.usual(pytest());
+        return Some(pytest());
     }
     match folder.first_of("runtests.py tests/runtests.py manage.py") {
-        Some("manage.py") => return folder.usual(format!("{python} manage.py test")),
-        Some(script) => return folder.usual(format!("{python} {script}")),
+        Some("manage.py") => return Some(format!("{python} manage.py test")),
+        Some(script) => return Some(format!("{python} {script}")),
         None => {}
     }
     let (tests, sample) = ["tests", "test", "."].into_iter().find_map(|dir| {
         let inside = Folder::new(folder.root, &folder.dir.join(dir)?);
-        let mut names = inside.names().into_iter().filter(|name| name.ends_with(".py"));
+        let mut names = inside.names().into_iter().filter(|name| files::has_ending(name, "py"));
         let sample =
             names.clone().find(|name| name.starts_with("test") || name.ends_with("_test.py"));
-        Some((dir, inside.text(&sample.or_else(|| names.next().filter(|_| dir != "."))?)))
+        // In a folder for tests, any file will do.
+        let sample = if dir == "." { sample } else { sample.or_else(|| names.next()) };
+        Some((dir, inside.text(&sample?)))
     })?;
     if folder.can_run("pytest") || !sample.contains("unittest") {
-        folder.usual(pytest())
+        Some(pytest())
     } else if tests == "." || folder.has(&format!("{tests}/__init__.py")) {
-        folder.usual(format!("{python} -m unittest"))
+        Some(format!("{python} -m unittest"))
     } else {
-        folder.usual(format!("{python} -m unittest discover -s {tests}"))
+        Some(format!("{python} -m unittest discover -s {tests}"))
     }
 }
 
@@ -88,8 +90,11 @@ fn in_tox(folder: &Folder) -> Option<String> {
         let (start, rest) = runners::UNITTEST
             .iter()
             .find_map(|start| Some((*start, steps::arguments(&call, &[start])?)))?;
-        let script =
-            call.words.iter().find(|word| word.text.ends_with(".py")).map(|it| quote(&it.text));
+        let script = call
+            .words
+            .iter()
+            .find(|word| files::has_ending(&word.text, "py"))
+            .map(|it| quote(&it.text));
         let mut words = vec![match (start, script) {
             ("-m unittest", _) => "-m unittest".to_owned(),
             ("runtests.py", script) => script?,
@@ -98,7 +103,9 @@ fn in_tox(folder: &Folder) -> Option<String> {
         }];
         words.extend(rest.into_iter().map(quote));
         let is_django = words[0].ends_with(" test") && !line.contains("--settings");
-        words.extend(settings.filter(|_| is_django).map(|it| format!("--settings {}", quote(it))));
+        if is_django && let Some(settings) = settings {
+            words.push(format!("--settings {}", quote(settings)));
+        }
         (!line.contains('{')).then(|| words.join(" "))
     })
 }

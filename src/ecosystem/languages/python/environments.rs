@@ -11,7 +11,7 @@ use super::runners;
 use crate::{
     base::{RelPath, fs, log, process, words},
     ecosystem::{
-        Folder,
+        Folder, files,
         launch::{Launch, Site},
     },
 };
@@ -40,7 +40,9 @@ pub(super) fn enter(launch: &mut Launch) {
         Site::Live => None,
     };
     let own = inside.filter(|dir| is_one(dir)).or(borrowed);
-    if let Some(own) = own.clone().filter(|_| launch.get("VIRTUAL_ENV").is_none()) {
+    if launch.get("VIRTUAL_ENV").is_none()
+        && let Some(own) = &own
+    {
         launch.put_first("PATH", own.join(if cfg!(windows) { "Scripts" } else { "bin" }));
         launch.set("VIRTUAL_ENV", own);
     }
@@ -57,15 +59,13 @@ pub(super) fn enter(launch: &mut Launch) {
             let sources = [folder.path(), folder.path().join("src")];
             let holds_python = |dir: &PathBuf| {
                 let inside = Folder::at(dir);
-                inside
-                    .names()
-                    .iter()
-                    .any(|it| it.ends_with(".py") || inside.has(&format!("{it}/__init__.py")))
+                inside.names().iter().any(|it| {
+                    files::has_ending(it, "py") || inside.has(&format!("{it}/__init__.py"))
+                })
             };
-            sources
-                .into_iter()
-                .filter(holds_python)
-                .for_each(|dir| launch.put_first("PYTHONPATH", dir));
+            for dir in sources.into_iter().filter(holds_python) {
+                launch.put_first("PYTHONPATH", dir);
+            }
         }
     }
 }
@@ -111,7 +111,8 @@ fn leads_to(environment: &Path, root: &Path) -> bool {
     sites.any(|site| {
         let site = environment.join(site);
         let is_link = |name: &String| {
-            name.ends_with(".pth") || name.ends_with(".egg-link") || name.contains("editable")
+            ["pth", "egg-link"].iter().any(|it| files::has_ending(name, it))
+                || name.contains("editable")
         };
         let site = Folder::at(&site);
         site.names()

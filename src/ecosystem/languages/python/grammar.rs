@@ -56,19 +56,20 @@ fn undecorated(node: Node) -> Node {
 }
 
 fn function<'s>(statement: &Statement<'s>, decorators: &[Node]) -> Part<'s> {
-    let (source, node) = (statement.source, undecorated(statement.node));
+    let source = statement.source;
+    let node = undecorated(statement.node);
     let name = source.field(node, "name");
     let fixture = decorators.iter().find(|it| source.chain(**it).last() == Some(&"fixture"));
     let is_test = statement.is_in_test_file
         && name.starts_with("test")
         && fixture.is_none()
-        && statement.owner.is_none_or(|class| is_collected(source, undecorated(class)));
-    if let Some(body) = node.child_by_field_name("body").filter(|_| is_test) {
+        && statement.parent.is_none_or(|class| is_collected(source, undecorated(class)));
+    if is_test && let Some(body) = node.child_by_field_name("body") {
         return Part::test(name, body);
     }
     let bare = name.to_lowercase().replace('_', "");
     let is_hook = HOOKS.iter().any(|it| bare.starts_with(it))
-        || statement.owner.is_some() && (name.starts_with("__") || name == "run");
+        || statement.parent.is_some() && (name.starts_with("__") || name == "run");
     // A fixture with another name may stand in for any other.
     let acts = |it: &Node| {
         ["autouse=True", "name="].iter().any(|mark| source.squeezed(*it).contains(mark))
@@ -110,7 +111,8 @@ fn skips(source: &Source, mark: Node) -> bool {
 fn expression<'s>(statement: &Statement<'s>) -> Part<'s> {
     let source = statement.source;
     let Some(node) = statement.node.named_child(0) else { return Part::effect() };
-    let (left, right) = (node.child_by_field_name("left"), node.child_by_field_name("right"));
+    let left = node.child_by_field_name("left");
+    let right = node.child_by_field_name("right");
     let name = source.text_of(left);
     match node.kind() {
         "string" | "ellipsis" => Part::definition(""),
@@ -175,7 +177,9 @@ fn is_assertion(source: &Source, node: Node) -> bool {
         "with_statement" => children(children(node).first().copied())
             .into_iter()
             .filter_map(|item| item.named_child(0))
-            .flat_map(|it| [Some(it), it.named_child(0).filter(|_| it.kind() == "as_pattern")])
+            .flat_map(|it| {
+                [Some(it), if it.kind() == "as_pattern" { it.named_child(0) } else { None }]
+            })
             .flatten()
             .any(asserts),
         _ => false,
@@ -191,9 +195,9 @@ fn is_layout(source: &Source, node: Node, child: Node) -> bool {
                 && child.child(0).is_some_and(|it| it.kind() == "string")
                 && !source.text_of(child).contains(">>>")
         }
-        ("string", "string_start" | "string_end") => true,
         ("class_definition", "argument_list") => child.named_child_count() == 0,
-        ("import_from_statement" | "future_import_statement" | "with_clause", "(" | ")") => true,
+        ("string", "string_start" | "string_end")
+        | ("import_from_statement" | "future_import_statement" | "with_clause", "(" | ")") => true,
         ("tuple_pattern", "(" | ")") => is_in(&["assignment", "for_statement", "for_in_clause"]),
         ("tuple", "(" | ")") => {
             let bare =

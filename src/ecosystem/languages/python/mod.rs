@@ -106,7 +106,8 @@ impl Ecosystem for Python {
     }
 
     fn examples(&self, text: &str) -> Vec<Span> {
-        let starts = Vec::from_iter(text.match_indices(">>> ").map(|it| it.0).chain([text.len()]));
+        let starts: Vec<_> =
+            text.match_indices(">>> ").map(|it| it.0).chain([text.len()]).collect();
         let example = |pair: &[usize]| {
             let ends = ["\"\"\"", "'''", "\n\n", "\n\r\n"]
                 .iter()
@@ -117,7 +118,7 @@ impl Ecosystem for Python {
     }
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {
-        commands::usual(folder)
+        commands::usual(folder).map(|command| folder.usual(command))
     }
 
     fn narrowed(&self, folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
@@ -150,8 +151,8 @@ impl Ecosystem for Python {
         let option =
             |name: &str, file: &str| quote(&format!("{name}={}", reports.join(file).display()));
         // The log is opened at the start and the report is written at the end.
-        let (report, log) =
-            (option("--junitxml", "pytest.xml"), option("log_file", "pytest.began"));
+        let report = option("--junitxml", "pytest.xml");
+        let log = option("log_file", "pytest.began");
         let options = format!("{report} -o {log} --maxfail=0 --continue-on-collection-errors");
         launch.append("PYTEST_ADDOPTS", &options);
     }

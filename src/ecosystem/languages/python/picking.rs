@@ -28,11 +28,14 @@ pub(super) fn narrowed(folder: &Folder, command: &str, picks: &[Pick]) -> Option
         let options = picks.iter().flat_map(names).map(|it| format!("-k {}", quote(&it)));
         return words::command_with(&format!("{command} -v"), options);
     }
-    command.contains("pytest").then_some(())?;
-    let command = match pick::names(picks, pick::is_identifier).filter(|_| !command.contains(" -k"))
-    {
-        Some(names) => format!("{command} -k {}", quote(&names.join(" or "))),
-        None => command.to_owned(),
+    if !command.contains("pytest") {
+        return None;
+    }
+    let command = match pick::names(picks, pick::is_identifier) {
+        Some(names) if !command.contains(" -k") => {
+            format!("{command} -k {}", quote(&names.join(" or ")))
+        }
+        _ => command.to_owned(),
     };
     folder.command_on(&command, pick::files(picks))
 }

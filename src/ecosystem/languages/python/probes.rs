@@ -31,8 +31,8 @@ impl Probing for Probes {
     }
 
     fn branch(&self, subject: Subject, arms: &[Arm]) -> Option<Vec<Patch>> {
-        let (text, body) =
-            (&subject.source.text, subject.body().filter(|it| it.kind() == "block")?);
+        let text = &subject.source.text;
+        let body = subject.body().filter(|it| it.kind() == "block")?;
         let first = children(body).into_iter().find(|it| !self.is_idle(*it))?;
         let own = line_before(text, first.start_byte());
         // The body may be on the line of its `def`.
@@ -79,11 +79,14 @@ impl Probing for Probes {
             .tokens(&subject.function.body)
             .iter()
             .all(|it| ["return", "None"].contains(&it.text));
-        Vec::from_iter(subject.shortcut("", "return".into()).filter(|_| !is_bare))
+        if is_bare { Vec::new() } else { Vec::from_iter(subject.shortcut("", "return".into())) }
     }
 
     fn alteration(&self, source: &Source, node: Node) -> Option<Alteration> {
-        let value = children(node).pop().filter(|_| node.kind() == "return_statement")?;
+        if node.kind() != "return_statement" {
+            return None;
+        }
+        let value = children(node).pop()?;
         let words = format!("when it returns `None` for `{}`", shown(source, value));
         let fault = Fault::Patches(Patch::around(value, " ((", "), None)[1]"));
         (!["none", "true", "false"].contains(&value.kind())).then_some(Alteration { words, fault })
@@ -117,7 +120,7 @@ fn line_before(text: &str, at: usize) -> &str {
 
 /// Indents the lines of `body` further, but for those inside a string.
 fn deeper(text: &str, body: Node, indent: &str) -> Vec<Patch> {
-    let strings = Vec::from_iter(descendants(body, |_| true).filter(|it| it.kind() == "string"));
+    let strings: Vec<_> = descendants(body, |_| true).filter(|it| it.kind() == "string").collect();
     let ends = text[body.byte_range()].match_indices('\n').map(|(at, _)| body.start_byte() + at);
     ends.filter(|end| !strings.iter().any(|it| it.byte_range().contains(end)))
         .filter(|end| text[end + 1..body.end_byte()].starts_with(indent))

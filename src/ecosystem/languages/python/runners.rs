@@ -21,8 +21,8 @@ fn pytest(evidence: &Evidence) -> Option<Reading> {
     let leaves = steps::leaves(evidence.steps);
     let is_one_run = matches!(leaves[..], [only] if steps::arguments(only, PYTEST).is_some());
     // Each of several runs writes over the report of the one before.
-    let report = junit::read(&evidence.reports("pytest", ".xml"))
-        .filter(|_| is_ours && (printed.ends < 2 || is_one_run));
+    let is_usable = is_ours && (printed.ends < 2 || is_one_run);
+    let report = if is_usable { junit::read(&evidence.reports("pytest", ".xml")) } else { None };
     let mut reading = match report {
         Some(mut report) => {
             for (_, status) in &mut report.cases {
@@ -82,12 +82,15 @@ fn pytest_summary(line: &str) -> Option<Counts> {
 }
 
 fn unittest(evidence: &Evidence) -> Option<Reading> {
-    let (mut reading, mut previous) = (Reading::default(), "");
+    let mut reading = Reading::default();
+    let mut previous = "";
     for (line, after) in evidence.lines() {
         let heading = ["FAIL: ", "ERROR: ", "UNEXPECTED SUCCESS: "]
             .iter()
             .find_map(|it| line.strip_prefix(it));
-        if let Some(test) = heading.filter(|_| previous.starts_with("==========")) {
+        if let Some(test) = heading
+            && previous.starts_with("==========")
+        {
             let block = after
                 .lines()
                 .take_while(|it| !it.starts_with("==========") && !it.starts_with("Ran "));
@@ -118,7 +121,9 @@ fn unittest(evidence: &Evidence) -> Option<Reading> {
             let all = number_before(line, &["test", "tests"]);
             reading.end(Counts::of_all(all, failed, number_after(&verdict, &["skipped"])));
         }
-        previous = if line.is_empty() { previous } else { line };
+        if !line.is_empty() {
+            previous = line;
+        }
     }
     reading.is_presumed =
         reading.ends == 0 && evidence.starts(&UNITTEST[..4]) && evidence.is_unfiltered();

@@ -34,9 +34,10 @@ const HOOKS: [&str; 6] =
 
 fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
     let Statement { source, node, is_in_test_file, .. } = *statement;
-    let (name, body) = (source.field(node, "name"), node.child_by_field_name("body"));
+    let name = source.field(node, "name");
+    let body = node.child_by_field_name("body");
     match node.kind() {
-        "method" if is_in_test_file && name.starts_with("test_") && statement.owner.is_some() => {
+        "method" if is_in_test_file && name.starts_with("test_") && statement.parent.is_some() => {
             Part::test(name, body.or(node.child_by_field_name("name")).unwrap_or(node))
         }
         "method" | "singleton_method" => {
@@ -60,7 +61,8 @@ fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
 
 fn call<'s>(statement: &Statement<'s>) -> Part<'s> {
     let Statement { source, node, is_in_test_file, .. } = *statement;
-    let (method, block) = (source.field(node, "method"), node.child_by_field_name("block"));
+    let method = source.field(node, "method");
+    let block = node.child_by_field_name("block");
     let body = block.and_then(|it| it.child_by_field_name("body"));
     let arguments = children(node.child_by_field_name("arguments"));
     let title = arguments.first().map_or("", |it| match it.kind() {
@@ -113,7 +115,7 @@ fn imports(_: &str, source: &Source, node: Node) -> Vec<Import> {
 
 fn leads_to(import: &Import, _: &RelPath, to: &Address) -> bool {
     let steps = import.module.trim_end_matches(".rb").split('/');
-    to.ends_with(&Vec::from_iter(steps.filter(|it| !["", ".", ".."].contains(it))))
+    to.ends_with(&steps.filter(|it| !["", ".", ".."].contains(it)).collect::<Vec<_>>())
 }
 
 fn is_assertion(source: &Source, node: Node) -> bool {

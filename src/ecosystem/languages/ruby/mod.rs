@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::{
     base::words::quote,
     ecosystem::{
-        Ecosystem, Folder, Language, Profile, Usual,
+        Ecosystem, Folder, Language, Profile, Usual, files,
         launch::Launch,
         mismatch::headline,
         outcome::Counts,
@@ -71,20 +71,22 @@ impl Ecosystem for Ruby {
 
     fn usual(&self, folder: &Folder) -> Option<Usual> {
         let bundled = if folder.has("Gemfile") { "bundle exec " } else { "" };
-        let has_specs =
-            Folder::at(&folder.path().join("spec")).names().iter().any(|it| it.ends_with(".rb"));
+        let specs = Folder::at(&folder.path().join("spec")).names();
+        let has_specs = specs.iter().any(|it| files::has_ending(it, "rb"));
         if folder.has(".rspec") || has_specs {
-            folder.usual(format!("{bundled}rspec"))
+            Some(folder.usual(format!("{bundled}rspec")))
         } else if folder.has("bin/rails") {
-            folder.usual("bin/rails test")
+            Some(folder.usual("bin/rails test"))
         } else {
             let has_task = folder.shows("Rakefile:TestTask") || folder.shows("Rakefile:task :test");
-            folder.usual(format!("{bundled}rake test")).filter(|_| has_task)
+            has_task.then(|| folder.usual(format!("{bundled}rake test")))
         }
     }
 
     fn narrowed(&self, folder: &Folder, command: &str, picks: &[Pick]) -> Option<String> {
-        (!command.ends_with("rake test")).then_some(())?;
+        if command.ends_with("rake test") {
+            return None;
+        }
         folder.command_on(command, pick::files(picks))
     }
 
@@ -101,7 +103,8 @@ impl Ecosystem for Ruby {
 }
 
 fn rspec(evidence: &Evidence) -> Option<Reading> {
-    let (mut printed, mut reading) = (Reading::default(), Reading::default());
+    let mut printed = Reading::default();
+    let mut reading = Reading::default();
     for (line, after) in evidence.lines() {
         if let Some((place, name)) =
             line.strip_prefix("rspec ./").and_then(|it| it.split_once(" # "))
@@ -120,21 +123,23 @@ fn rspec(evidence: &Evidence) -> Option<Reading> {
         } else if line.split(' ').nth(1).is_some_and(|it| it.starts_with("example"))
             && line.contains(" failure")
         {
-            let [all, failed, skipped] =
-                [&["example", "examples"][..], &["failure", "failures"], &["pending"]]
-                    .map(|it| number_before(line, it));
+            let all = number_before(line, &["example", "examples"]);
+            let failed = number_before(line, &["failure", "failures"]);
+            let skipped = number_before(line, &["pending"]);
             printed.end(Counts::of_all(all, failed, skipped));
         }
     }
     // The file is opened at the start, and filled at the end.
-    let Some(report) = evidence.reports("rspec", ".json").pop().filter(|_| printed.ends < 2) else {
-        return printed.if_it_ran();
+    let report = match evidence.reports("rspec", ".json").pop() {
+        Some(report) if printed.ends < 2 => report,
+        _ => return printed.if_it_ran(),
     };
     let Ok(report) = serde_json::from_str::<Value>(&report) else {
         return Some(Reading::cut_short());
     };
     // No example runs once a file has failed to load.
-    (reading.ends, reading.is_cut_short) = (1, !reading.cases.is_empty());
+    reading.ends = 1;
+    reading.is_cut_short = !reading.cases.is_empty();
     for example in report["examples"].as_array().into_iter().flatten() {
         let text = |pointer| example.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
         let status = match text("/status") {
@@ -161,7 +166,9 @@ fn minitest(evidence: &Evidence) -> Option<Reading> {
         } else if let Some(test) =
             line.strip_prefix("Failure: ").or_else(|| line.strip_prefix("Error: "))
         {
-            if let Some(end) = test.find(')').filter(|_| test.starts_with("test")) {
+            if test.starts_with("test")
+                && let Some(end) = test.find(')')
+            {
                 reading.fail(&test[..=end], &test[end + 1..]);
             }
         } else if let Some((name, _)) =
@@ -169,12 +176,9 @@ fn minitest(evidence: &Evidence) -> Option<Reading> {
         {
             reading.cases.push((name.to_owned(), Status::Passed));
         } else if line.contains(" assertions, ") && line.contains(" failures, ") {
-            let [all, failed, skipped] = [
-                &["runs", "tests"][..],
-                &["failures", "errors"],
-                &["skips", "pendings", "omissions"],
-            ]
-            .map(|it| number_before(line, it));
+            let all = number_before(line, &["runs", "tests"]);
+            let failed = number_before(line, &["failures", "errors"]);
+            let skipped = number_before(line, &["skips", "pendings", "omissions"]);
             reading.end(Counts::of_all(all, failed, skipped));
         }
     }

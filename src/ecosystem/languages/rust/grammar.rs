@@ -28,7 +28,8 @@ fn part<'s>(statement: &Statement<'s>) -> Part<'s> {
     let marks = statement.marks.iter().chain(is_setting.then_some(&node));
     let attributes: Vec<_> = marks.flat_map(|it| children(*it)).collect();
     let marks: Vec<_> = attributes.iter().map(|it| source.squeezed(*it)).collect();
-    let (name, body) = (source.field(node, "name"), node.child_by_field_name("body"));
+    let name = source.field(node, "name");
+    let body = node.child_by_field_name("body");
     let is_test = marks.iter().any(|it| is_test_mark(it));
     let is_for_tests = is_test || attributes.iter().any(|it| needs_test(source, *it));
     let part = match (node.kind(), body) {
@@ -78,7 +79,7 @@ fn used<'s>(source: &'s Source, node: Node) -> Vec<(String, &'s str)> {
         Vec::from_iter(node.child_by_field_name("argument").map(|it| (String::new(), it)));
     let mut paths = Vec::new();
     while let Some((start, node)) = due.pop() {
-        let own = node.child_by_field_name("path").filter(|_| node.kind() != "scoped_identifier");
+        let own = node.child_by_field_name("path");
         let joined = |node| format!("{start}{}", source.squeezed(node));
         match node.kind() {
             "use_list" => {

@@ -46,7 +46,9 @@ fn leads_to(path: &str, user: &RelPath, to: &Address) -> bool {
     for step in steps {
         match step {
             "self" => {}
-            "super" => _ = whole.pop(),
+            "super" => {
+                whole.pop();
+            }
             _ => whole.push(step.to_owned()),
         }
     }

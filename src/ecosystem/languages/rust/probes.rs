@@ -138,7 +138,7 @@ fn values(subject: Subject, kind: Node) -> Vec<String> {
     let inside = |wrapper: &str| {
         let first = arguments.iter().find(|it| it.kind() != "lifetime");
         let values = first.map_or_else(|| vec![DEFAULT.to_owned()], |it| values(subject, *it));
-        Vec::from_iter(values.iter().map(|it| format!("{wrapper}({it})")))
+        values.iter().map(|it| format!("{wrapper}({it})")).collect::<Vec<_>>()
     };
     let plain: &[&str] = match (kind.kind(), name) {
         ("reference_type", "str") => &["\"\""],

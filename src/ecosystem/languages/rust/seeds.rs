@@ -19,7 +19,7 @@ pub(super) fn in_target(target: &Path) -> Vec<PathBuf> {
     let names = |folder: &str| names_in(&debug.join(folder)).unwrap_or_default();
     let units = names(".fingerprint");
     let units = units.iter().filter_map(|it| it.rsplit_once('-')).filter(|it| is_fetched(it.0));
-    let hashes = BTreeSet::from_iter(units.map(|it| it.1));
+    let hashes: BTreeSet<_> = units.map(|it| it.1).collect();
     let is_of_unit = |name: &String| {
         let stem = name.split('.').next().unwrap_or(name);
         stem.rsplit_once('-').is_some_and(|it| hashes.contains(it.1))
