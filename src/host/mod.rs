@@ -17,7 +17,9 @@ use std::{env, path::PathBuf};
 pub(crate) use capability::Target;
 pub(crate) use client::{Client, Compaction, Profile, Setup, SetupEdit, SetupEdits, StatusLine};
 pub use clients::Host;
-pub(crate) use clients::{OPENCODE_HANDLERS, marketplace_source, team_offer};
+#[cfg(feature = "generator")]
+pub(crate) use clients::OPENCODE_HANDLERS;
+pub(crate) use clients::{marketplace_source, team_offer};
 pub(crate) use engine::{
     Access, Engine, Invocation, Registrar, Reply, Trouble, engine_objection, in_read_only_session,
     is_hooks_turn,

@@ -10,6 +10,7 @@ mod opencode;
 mod qwen;
 
 pub(crate) use claude::settings::{marketplace_source, team_offer};
+#[cfg(feature = "generator")]
 pub(crate) use opencode::HANDLERS as OPENCODE_HANDLERS;
 
 use super::Client;
