@@ -115,7 +115,7 @@ pub mod state {
     pub use crate::state::{
         config::{Config, SAFETY},
         event::{Event, Stamp},
-        journal::Folded,
+        journal::{Contents, Folded},
     };
 
     pub mod settings {

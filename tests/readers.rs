@@ -15,7 +15,7 @@ use piton::testing::{
     ecosystem::{Evidence, Outcome, Source},
     host::{Event, Host},
     plan::{Fact, State},
-    state::{Event as Stored, Folded, Stamp},
+    state::{Contents, Event as Stored, Folded, Stamp},
 };
 use proptest::{
     prelude::*,
@@ -169,7 +169,7 @@ proptest! {
         prop_assert!(Stored::<Fact>::from_file("000001-0.json", text.as_bytes()).is_err());
         if let Ok(event) = Stored::<Fact>::from_value(&Stamp::of(&raw).to_string(), raw) {
             let n = event.n;
-            prop_assert_eq!(Folded::<State>::of((vec![event], Vec::new())).counter, n);
+            prop_assert_eq!(Folded::<State>::of(Contents { events: vec![event], damaged: Vec::new() }).counter, n);
         }
     }
 

@@ -30,6 +30,9 @@ pub(crate) fn run() {
             }
         }
     }
+    if is_wanted("changes") {
+        changes::measure_modules();
+    }
     if is_wanted("suites") {
         suites::measure();
     }

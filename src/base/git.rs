@@ -9,7 +9,7 @@ use std::{
 
 use tempfile::TempDir;
 
-use super::{Error, Result, blob::BlobId, odd_names, process, words::quote};
+use super::{Error, Result, odd_names, words::quote};
 
 /// Git's defaults for the settings that would change what these verbs print.
 const PINNED: [(&str, &str); 4] = [
@@ -145,37 +145,6 @@ impl Git {
     /// A file's bytes at a commit. `None` if it was not there.
     pub(crate) fn show(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
         self.bytes(&["cat-file", "blob", &format!("{commit}:./{path}")]).ok()
-    }
-
-    /// Those of the blobs `ids` that are in this clone, and of at most `most_bytes`.
-    pub(crate) fn blobs(&self, ids: &[&str], most_bytes: usize) -> Result<Vec<(BlobId, Vec<u8>)>> {
-        let ask = |option: &str, ids: &[&str]| {
-            super::log::debug(|| format!("git cat-file {option}"));
-            let mut command = self.command();
-            command.args(["cat-file", option]).env("GIT_NO_LAZY_FETCH", "1");
-            let output = process::input(&ids.join("\n")).and_then(|it| command.stdin(it).output());
-            output.map(|it| it.stdout).map_err(Error::io("run git in", &self.root))
-        };
-        let listed = String::from_utf8_lossy(&ask("--batch-check", ids)?).into_owned();
-        let (mut heads, mut wanted) = (Vec::new(), Vec::new());
-        for head in listed.lines() {
-            if let [id, "blob", size] = head.split(' ').collect::<Vec<_>>()[..]
-                && let Some(size) = size.parse().ok().filter(|it| *it <= most_bytes)
-            {
-                heads.push((head, size));
-                wanted.push(id);
-            }
-        }
-        // Each content stands on the lines after its head, and before one more line end.
-        let printed = ask("--batch", &wanted)?;
-        let mut rest = &printed[..];
-        let content = |(id, (head, size)): (&str, (&str, usize))| {
-            let (bytes, after) =
-                rest.strip_prefix(head.as_bytes())?.get(1..)?.split_at_checked(size)?;
-            rest = after.get(1..)?;
-            Some((BlobId::from_git(id), bytes.to_vec()))
-        };
-        Ok(wanted.into_iter().zip(heads).map_while(content).collect())
     }
 
     pub(crate) fn command(&self) -> Command {

@@ -9,6 +9,7 @@ pub(crate) mod finding;
 pub(crate) mod frontmatter;
 pub(crate) mod fs;
 pub(crate) mod git;
+mod git_batch;
 pub(crate) mod git_status;
 pub(crate) mod github;
 pub(crate) mod json;

@@ -1,6 +1,8 @@
 //! Globs.
 
-use globset::{Glob, GlobBuilder};
+use std::{cell::RefCell, collections::BTreeMap};
+
+use globset::{Glob, GlobBuilder, GlobMatcher};
 
 /// The library recurses on braces, and each pair multiplies what a glob stands for.
 const MOST_BYTES: usize = 4096;
@@ -42,11 +44,21 @@ pub(crate) fn matches(glob: &str, path: &str) -> bool {
     let (start, end) = (glob.split(special).next(), glob.rsplit(special).next());
     path.starts_with(start.unwrap_or_default())
         && path.ends_with(end.unwrap_or_default().trim_start_matches('/'))
-        && matcher(glob).is_some_and(|glob| glob.is_match(path))
+        && COMPILED.with_borrow_mut(|compiled| {
+            if !compiled.contains_key(glob) {
+                compiled.insert(glob.to_owned(), matcher(glob));
+            }
+            compiled[glob].as_ref().is_some_and(|glob| glob.is_match(path))
+        })
+}
+
+thread_local! {
+    /// One glob is tried on every file of a project.
+    static COMPILED: RefCell<BTreeMap<String, Option<GlobMatcher>>> = RefCell::default();
 }
 
 /// For trying one glob on many paths. `None` if it is malformed.
-pub(crate) fn matcher(glob: &str) -> Option<globset::GlobMatcher> {
+pub(crate) fn matcher(glob: &str) -> Option<GlobMatcher> {
     Some(parse(glob).ok()?.compile_matcher())
 }
 

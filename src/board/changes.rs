@@ -14,7 +14,7 @@ use crate::{
         secret,
     },
     checks::findings::Kind,
-    plan::{Plan, evidence::Evidence, fact::Looked, fold::Progress},
+    plan::{Plan, evidence::Evidence, fact::Looked, fold::Progress, work},
     snapshot::{
         store,
         tree::{self, Tree},
@@ -66,9 +66,9 @@ pub(super) fn of_tasks(
     let now = if tasks.iter().any(is_under_way) { Some(Tree::take_whole(root)?) } else { None };
     let pairs_of = |it: &Evidence| {
         let (before, after) = match (it.closing, &now) {
-            (Some(closing), _) => (closing.before.clone()?, closing.files.clone()),
+            (Some(closing), _) => (closing.before.clone()?, closing.vouched.files.clone()),
             (None, Some(now)) if is_under_way(it) => {
-                let before = plan.changed_so_far(it.task, now)?;
+                let before = work::changed_so_far(plan, it.task, now)?;
                 let after = blob::hash_all(root.dir(), before.keys());
                 (before, after)
             }

@@ -31,20 +31,20 @@ impl Cell {
 }
 
 pub(super) fn render(pen: &Pen, board: &Board, plan: &str) -> String {
-    if board.0.len() < 2 {
+    if board.tasks.len() < 2 {
         return String::new();
     }
     let numbers: HashMap<_, _> =
-        board.0.iter().enumerate().map(|(at, it)| (&it.0.id, at)).collect();
+        board.tasks.iter().enumerate().map(|(at, it)| (&it.0.id, at)).collect();
     let earlier =
-        board.0.iter().map(|(task, _)| task.after.iter().filter_map(|id| numbers.get(id)));
+        board.tasks.iter().map(|(task, _)| task.after.iter().filter_map(|id| numbers.get(id)));
     let earlier: Vec<Vec<usize>> = earlier.map(|it| it.copied().collect()).collect();
     let cells = lay_out(&earlier);
     let mut shapes = String::new();
     for (to, from) in cells.iter().zip(&earlier) {
         shapes.extend(from.iter().map(|from| arrow(cells[*from], *to)));
     }
-    for ((task, status), cell) in board.0.iter().zip(&cells) {
+    for ((task, status), cell) in board.tasks.iter().zip(&cells) {
         // The list of tasks below serves the keyboard, so that it need not pass them all twice.
         shapes += &format!(
             "<a href=\"#{}\" tabindex=\"-1\" class=\"{status}\"><title>{}</title>\

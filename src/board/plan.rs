@@ -12,13 +12,16 @@ use crate::{
     ecosystem::outcome::Outcome,
     plan::{
         Plan,
-        concerns::{Concern, Kind},
+        concerns::{self, Concern, Kind},
+        evidence,
         fact::{Fact, SuiteRun},
         fold::Life,
+        span, spent,
         status::{Board, Status},
-        verdict::{Checker, Standing},
+        verdict::{self, Checker, Standing},
+        view::next,
     },
-    state::event::Event,
+    state::{event::Event, journal::Contents},
 };
 
 /// Of one kind. The rest are folded, so that they push no other kind out of sight.
@@ -33,15 +36,16 @@ pub(super) fn sheet(
     allowance: &mut Allowance,
 ) -> Result<Sheet> {
     let board = plan.board();
-    let (events, damaged) = plan.history()?;
-    let concerns = plan.concerns(None)?;
-    let evidence = plan.evidence(&events);
+    let Contents { events, damaged } = plan.history()?;
+    let concerns = concerns::of(plan, None)?;
+    let evidence = evidence::of(plan, &events);
     let changes = changes::of_tasks(pen, plan, &evidence, allowance)?;
-    let cards =
-        evidence.iter().zip(&board.0).zip(&changes).map(|((evidence, (_, status)), changes)| {
+    let cards = evidence.iter().zip(&board.tasks).zip(&changes).map(
+        |((evidence, (_, status)), changes)| {
             task::Card { pen, plan, evidence, status: *status, changes, concerns: &concerns }
                 .render(anchor)
-        });
+        },
+    );
     let damage = (!damaged.is_empty()).then(|| {
         let events = words::count(damaged.len(), "event");
         format!(
@@ -97,9 +101,9 @@ fn standing(pen: &Pen, plan: &Plan, board: &Board) -> String {
         "<p class=\"standing\">{stage}{id}<span>{tally}</span>{}</p>",
         touched.unwrap_or_default()
     );
-    html.extend(plan.spent_line().map(|line| format!("<p class=\"quiet\">{line}</p>")));
+    html.extend(spent::line(plan).map(|line| format!("<p class=\"quiet\">{line}</p>")));
     if !plan.state().life.is_over() {
-        let next = plan.next(board);
+        let next = next::of(plan, board);
         let command = next.command.map(|it| pen.code(&it)).unwrap_or_default();
         html +=
             &format!("<p class=\"next\"><b>Next:</b> {} {command}</p>", pen.sentence(&next.say));
@@ -109,7 +113,7 @@ fn standing(pen: &Pen, plan: &Plan, board: &Board) -> String {
 
 /// Each status as its share of the tasks that count.
 fn bar(board: &Board) -> String {
-    let all = board.score().1.max(1) as f64;
+    let all = board.score.all.max(1) as f64;
     let mut start = 0.0;
     let parts = [Status::Done, Status::Stale, Status::Doing, Status::Blocked].map(|status| {
         let width = board.with(status).count() as f64 * 100.0 / all;
@@ -196,11 +200,11 @@ fn checks(pen: &Pen, plan: &Plan) -> Result<String> {
         tile(tone, &by.to_string(), &standing.to_string(), &said.unwrap_or_default())
     };
     let mut tiles: String =
-        plan.last_examination()?.iter().flat_map(|it| &it.suites).map(suite).collect();
+        span::last_examination(plan)?.iter().flat_map(|it| &it.suites).map(suite).collect();
     if tiles.is_empty() {
         tiles = tile("plain", "whole suite", "not run", "");
     }
-    tiles.extend(plan.verdicts()?.into_iter().map(verdict));
+    tiles.extend(verdict::latest(plan)?.into_iter().map(verdict));
     Ok(format!("<ul class=\"checks\">{tiles}</ul>"))
 }
 

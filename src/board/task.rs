@@ -14,7 +14,9 @@ use crate::{
         evidence::Evidence,
         fact::{Basis, Looked, Run},
         intent::Task,
+        spent,
         status::Status,
+        view::table,
     },
 };
 
@@ -180,8 +182,11 @@ impl Card<'_> {
                 html += &format!("<dt>{}</dt><dd>{value}</dd>", pen.text(name));
             }
         };
-        add("status", pen.text(&self.plan.note(task, self.status)));
-        add("took", self.plan.spent_on(&task.id).map(|it| it.to_string()).unwrap_or_default());
+        add("status", pen.text(&table::note(self.plan, task, self.status)));
+        add(
+            "took",
+            spent::on_task(self.plan, &task.id).map(|it| it.to_string()).unwrap_or_default(),
+        );
         for text in &it.told {
             add("what was done", pen.text(text));
         }

@@ -43,7 +43,7 @@ fn walk(root: &Path) -> impl Iterator<Item = String> {
 }
 
 /// Whether the file is neither Piton's own nor a tool's. Projects often forget to ignore those.
-pub(crate) fn is_own(root: &Path, path: &RelPath) -> bool {
+pub(crate) fn is_own(root: &Path, path: &str) -> bool {
     !path.split('/').any(|name| [PITON, ".git", ".DS_Store"].contains(&name))
         && !files::is_filled_by_tools(root, path)
 }

@@ -4,7 +4,13 @@ use super::Scene;
 use crate::{
     base::{Error, Result},
     host::{Audience, Verdict},
-    plan::{Plan, fact::ApprovedBy, id::PlanId, word},
+    plan::{
+        Plan,
+        approval::{self, Given},
+        fact::ApprovedBy,
+        id::PlanId,
+        view::next,
+    },
     workflow::checkpoints,
 };
 
@@ -35,12 +41,12 @@ fn approve(scene: &Scene, words: &str, audience: Audience, verdict: &mut Verdict
     scene.session.begin_turn();
     let id: Option<PlanId> =
         words.split_whitespace().next().map(str::parse).transpose().map_err(Error::unusable)?;
-    let (id, shown) = word::give(&space, id.as_ref(), ApprovedBy::Typed)?;
+    let Given { plan: id, shown } = approval::give(&space, id.as_ref(), ApprovedBy::Typed)?;
     verdict.tell_user(shown.as_str());
     let next = id
         .map(|id| Plan::open(&space, &id))
         .transpose()?
-        .map(|plan| plan.next(&plan.board()).to_string());
+        .map(|plan| next::of(&plan, &plan.board()).to_string());
     verdict.tell_model(format!(
         "Piton recorded the user's approval. {}\n{}",
         shown.lines().last().unwrap_or_default(),

@@ -63,8 +63,9 @@ fn check(
 ) -> Result<()> {
     let Some(mut work) = stop::look(turn, space, now, verdict) else { return Ok(()) };
     let (mut tidier, before) = (Tidier::new(space, turn.session), verdict.decision.clone());
-    for file in work.uncommitted().take(MOST_TIDIED) {
-        tidier.tidy(file, Some(&work.baseline.start.original(&space.root, file)), When::AtStop)?;
+    let due = || work.uncommitted().take(MOST_TIDIED);
+    for (file, original) in due().zip(work.baseline.start.originals_of(&space.root, due())) {
+        tidier.tidy(file, Some(&original), When::AtStop)?;
     }
     let tidied = tidier.finish(verdict)?;
     // They are no reason for another turn.
@@ -74,7 +75,7 @@ fn check(
         work.look_again();
     }
 
-    let report = if shelf.expects_red() { None } else { work.check()? };
+    let report = if shelf.expects_red(&work.baseline.seen) { None } else { work.check()? };
     report.iter().try_for_each(|report| work.reply(report, verdict))?;
     let is_red = report.as_ref().and_then(|it| it.standing()) == Some(Standing::Red);
     let sent_back = verdict.decision != before;

@@ -61,9 +61,7 @@ fn stored(space: &Workspace) -> Facts {
         trouble: (!shelf.broken.is_empty())
             .then_some("bad plan")
             .or(is_damaged.then_some("bad record")),
-        plan: plan
-            .map(|plan| (plan, plan.board().score()))
-            .map(|(plan, (done, all))| (plan.id.to_string(), done, all)),
+        plan: plan.map(|plan| (plan.id.to_string(), plan.score().done, plan.score().all)),
         modes: modes.into_iter().filter(|it| it.0).map(|it| it.1).collect(),
         questions,
         queued: queue.map_or(0, |queue| queue.open_items().len()) - questions,

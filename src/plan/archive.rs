@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     INTENT_FILE, PROSE_FILE, Plan, fact::Fact, folder, home, id::PlanId, journal, mistakes,
-    prose::Prose,
+    prose::Prose, view::review,
 };
 use crate::{
     base::{Error, RelPath, Result, Text, fs, json::Json, root::PITON, spelling},
@@ -72,7 +72,7 @@ fn read(space: &Workspace, id: &PlanId) -> Result<Vec<(PathBuf, Archive)>> {
 
 /// The archived events, and any that a merge has brought into the plan's folder since.
 pub(super) fn with_journal(space: &Workspace, id: &PlanId) -> Result<Contents<Fact>> {
-    let (mut events, mut damaged) = journal(space, id).contents()?;
+    let Contents { mut events, mut damaged } = journal(space, id).contents()?;
     for (name, raw) in read(space, id)?.into_iter().flat_map(|(_, archive)| archive.events) {
         match Event::from_value(&name, raw) {
             Ok(event) => events.push(event),
@@ -80,7 +80,7 @@ pub(super) fn with_journal(space: &Workspace, id: &PlanId) -> Result<Contents<Fa
         }
     }
     event::order(&mut events);
-    Ok((events, damaged))
+    Ok(Contents { events, damaged })
 }
 
 pub(super) fn open<'a>(space: &'a Workspace, id: &PlanId) -> Result<Option<Plan<'a>>> {
@@ -92,14 +92,8 @@ pub(super) fn open<'a>(space: &'a Workspace, id: &PlanId) -> Result<Option<Plan<
         )
     };
     let intent = mistakes::parse(&text(INTENT_FILE))?;
-    let prose = Prose::parse(&Vec::from_iter(archive.prose_files().map(text)))?;
-    Ok(Some(Plan {
-        space,
-        id: id.clone(),
-        intent,
-        prose,
-        folded: Folded::of(with_journal(space, id)?),
-    }))
+    let prose = Prose::parse(&archive.prose_files().map(text).collect::<Vec<_>>())?;
+    Ok(Some(Plan::of(space, id, intent, prose, Folded::of(with_journal(space, id)?))))
 }
 
 /// Whether `file`, from the project's root, is one of the plan's records.
@@ -124,29 +118,29 @@ pub(super) fn has_moved(removed: &str, written: &[RelPath]) -> bool {
     }
 }
 
-impl Plan<'_> {
-    /// Moves a finished plan into the archive. Stopped at any point, it loses nothing and can be
-    /// repeated.
-    pub(super) fn freeze(&self) -> Result<()> {
-        freeze(self.space, &self.id, &self.record_text()?)
-    }
+/// Moves a finished plan into the archive. Stopped at any point, it loses nothing and can be
+/// repeated.
+pub(super) fn put_away(plan: &Plan) -> Result<()> {
+    freeze(plan.space, &plan.id, &review::record_text(plan)?)
 }
 
 fn freeze(space: &Workspace, id: &PlanId, record: &str) -> Result<()> {
-    let (dir, journal) = (space.root.writable(&home(id))?, journal(space, id));
+    let dir = space.root.writable(&home(id))?;
+    let journal = journal(space, id);
     let _writer = journal.writer(Folded::default())?;
-    let (mut files, prose_files) = (BTreeMap::new(), spelling::all(&dir, PROSE_FILE)?);
+    let mut files = BTreeMap::new();
+    let prose_files = spelling::all(&dir, PROSE_FILE)?;
     for name in prose_files.iter().map(String::as_str).chain([INTENT_FILE]) {
         files.extend(Text::read(&dir.join(name))?.map(|text| (name.to_owned(), text.content)));
     }
     if !files.contains_key(INTENT_FILE) {
         return Ok(());
     }
-    let (events, _) = journal.contents()?;
+    let events = journal.contents()?.events;
     let by_name = events.iter().map(|event| (event.file_name(), event.raw.clone())).collect();
     let archive = json!(Archive { format: FORMAT, files, events: by_name });
-    let (name, workshop) =
-        (format!("archive/{id}.{}", Stamp::of(&archive)), local::path(&space.root, &home(id)));
+    let name = format!("archive/{id}.{}", Stamp::of(&archive));
+    let workshop = local::path(&space.root, &home(id));
     let write = |name: &str, text: &str| {
         fs::write_durably(&space.root.writable(name)?, text.as_bytes(), &workshop)
     };
@@ -160,8 +154,12 @@ fn freeze(space: &Workspace, id: &PlanId, record: &str) -> Result<()> {
         .map_err(Error::io("remove", &dir.join(INTENT_FILE)))?;
     // What is left from here on is harmless. Notes and damaged events stay, and so does their
     // folder.
-    prose_files.iter().for_each(|name| _ = disk::remove_file(dir.join(name)));
-    events.iter().for_each(|event| _ = disk::remove_file(journal.dir().join(event.file_name())));
+    for name in prose_files.iter() {
+        _ = disk::remove_file(dir.join(name))
+    }
+    for event in events.iter() {
+        _ = disk::remove_file(journal.dir().join(event.file_name()))
+    }
     let _ = disk::remove_dir(journal.dir()).and_then(|()| disk::remove_dir(&dir));
     Ok(())
 }
@@ -170,7 +168,8 @@ fn freeze(space: &Workspace, id: &PlanId, record: &str) -> Result<()> {
 pub(super) fn thaw(space: &Workspace, id: &PlanId, fact: Fact) -> Result<()> {
     let journal = journal(space, id);
     let mut writer = journal.writer(Folded::default())?;
-    let (archives, (events, damaged)) = (read(space, id)?, with_journal(space, id)?);
+    let archives = read(space, id)?;
+    let Contents { events, damaged } = with_journal(space, id)?;
     writer.restore(&events)?;
     // plan.toml comes last, since with it the folder outranks the archive.
     let prose_files = archives.last().into_iter().flat_map(|(_, archive)| archive.prose_files());

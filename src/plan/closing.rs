@@ -2,24 +2,24 @@
 
 use super::{
     Plan,
-    approval::Answer,
-    checklist::{Checklist, Mark, Report, is_in_words},
-    fact::{Basis, Closing, Fact, Request},
-    fold::Progress,
-    gate::{Ran, Reuse, Verified, Watcher},
+    approval::{self, Answer},
+    checklist::{Checklist, Mark, Point, Report, is_in_words},
+    fact::{Basis, Closing, Fact, Request, Vouched},
+    fold::{Progress, Red},
+    gate::{self, Ran, Reuse, Verified, Watcher, reds, verify},
     id::{GateId, TaskId},
     intent::{Proof, Task},
+    moments::Moment,
     questions,
+    scope::{self, Drift},
     scrutiny::{self, Scrutiny},
     status::Status,
-    work::Moment,
+    task::refuse_if_closed,
+    terms,
+    work::Work,
 };
 use crate::{
-    base::{
-        Error, Result,
-        blob::{self, Hashes},
-        words,
-    },
+    base::{Error, Result, blob::Hashes, words},
     checks::findings::Findings,
     ecosystem::outcome::Outcome,
     state::event::Stamp,
@@ -35,214 +35,269 @@ pub(crate) enum Closed {
     Rerun(Box<Ran>),
 }
 
-impl Plan<'_> {
-    pub(crate) fn finish(
-        &mut self,
-        id: &TaskId,
-        report: &Report,
-        watcher: Watcher,
-    ) -> Result<Closed> {
-        let task = self.task(id)?.clone();
-        match (self.status(&task), self.progress(id), &task.gate) {
-            (Status::Done, ..) => return Ok(Closed::Already),
-            (Status::Stale, Progress::Done { command: Some(_), .. }, Some(gate)) => {
-                return self.refresh(&task, gate, watcher);
-            }
-            (Status::Stale, ..) => {}
-            _ => self.refuse_if_closed(id)?,
-        }
-        self.take_up()?;
-        let mut list = self.checklist(&task, report)?;
-        if list.is_open() {
-            refuse_misspelt(report, &list)?;
-            return Ok(Closed::Refused(list));
-        }
-        let work = self.work(&task)?;
-        let mut files = blob::hash_all(self.space.root.dir(), work.files());
-        let before = self.keep_for_diff(&task, &work);
-        let Some(gate) = task.gate.as_ref().filter(|_| task.proof != Proof::User) else {
-            let findings = self.findings_of_task(&task, &work, None, watcher)?;
-            let scrutiny = self.look(&task, findings, report, &mut list)?;
-            if list.is_open() {
-                return Ok(Closed::Refused(list));
-            }
-            let closing = self.closing(&task, Basis::User, report, files, before).after(scrutiny);
-            return self.ask(Request::Task { closing }).map(Closed::User);
-        };
+/// One try at closing a task.
+struct Attempt<'a> {
+    task: &'a Task,
+    report: &'a Report,
+    watcher: Watcher<'a>,
+    work: Work,
+    /// As they were before anything ran.
+    files: Hashes,
+    /// The changed ones, as they were at the task's start.
+    before: Option<Hashes>,
+}
 
-        let reds = self.reds_for(&task, &work);
-        let ran = self.run_gates(std::slice::from_ref(gate), Reuse::Green, watcher)?.remove(0);
-        // What a run rewrites, such as a coverage report, is its product and not the task's.
-        let rewritten = self.drifted(&files);
-        files.retain(|path, _| !rewritten.contains_key(path));
-        match rewritten.keys().find(|path| work.declared.contains(*path)) {
-            _ if ran.outcome() != Outcome::Green => list.set(
-                "green",
-                Mark::Open,
-                format!("not yet; the gate is {}\n{ran}", ran.outcome()),
-            ),
-            Some(path) => list.set(
-                "green",
-                Mark::Open,
-                format!("{path} changed while the gate ran; run this again"),
-            ),
-            None => list.set("green", Mark::Met, ran.summary()),
+/// The red run that a closing rests on.
+enum RedProof {
+    NotAskedFor,
+    Seen(Stamp),
+    /// It was looked for in a copy, with this account of that.
+    InCopy(Option<Stamp>, String),
+}
+
+pub(crate) fn finish(
+    plan: &mut Plan,
+    id: &TaskId,
+    report: &Report,
+    watcher: Watcher,
+) -> Result<Closed> {
+    let task = plan.task(id)?.clone();
+    match (plan.status(&task), plan.progress(id), &task.gate) {
+        (Status::Done, ..) => return Ok(Closed::Already),
+        (Status::Stale, Progress::Done { command: Some(_), .. }, Some(gate)) => {
+            return refresh(plan, &task, gate, watcher);
         }
+        (Status::Stale, ..) => {}
+        _ => refuse_if_closed(plan, id)?,
+    }
+    plan.take_up()?;
+    let work = Work::of(plan, &task)?;
+    let list = Checklist::of(plan, &task, &work, report)?;
+    if list.is_open() {
+        refuse_misspelt(report, &list)?;
+        return Ok(Closed::Refused(list));
+    }
+    let attempt = Attempt::new(plan, &task, work, report, watcher);
+    match &task.gate {
+        Some(gate) if task.proof != Proof::User => attempt.on_evidence(plan, gate, list),
+        _ => attempt.by_the_user(plan, list),
+    }
+}
+
+/// Asks the user to close a task without its evidence.
+pub(crate) fn overrule(plan: &mut Plan, id: &TaskId, why: &str) -> Result<Answer> {
+    let task = plan.task(id)?.clone();
+    if plan.status(&task) != Status::Stale {
+        refuse_if_closed(plan, id)?;
+    }
+    plan.take_up()?;
+    let report = Report::default();
+    let attempt = Attempt::new(plan, &task, Work::of(plan, &task)?, &report, &|_, _, _| {});
+    let basis = Basis::Override { why: plan.space.for_record(why) };
+    let closing = attempt.closing(plan, basis, attempt.vouched(plan)?);
+    approval::ask(plan, Request::Task { closing })
+}
+
+/// Whether the task and its files are as they were when `closing` was shown.
+pub(super) fn still_holds(plan: &Plan, closing: &Closing) -> bool {
+    plan.task(&closing.task).is_ok_and(|task| task.stamp() == closing.terms)
+        && Drift::of(plan, &closing.vouched).is_ok_and(|drift| drift.is_empty())
+}
+
+fn refresh(plan: &mut Plan, task: &Task, gate: &GateId, watcher: Watcher) -> Result<Closed> {
+    if let Some(objection) = terms::objection(plan, task) {
+        return Err(Error::refused(objection).help(terms::how_to_get_approval(plan)));
+    }
+    Ok(Closed::Rerun(run(plan, gate, watcher)?.into()))
+}
+
+fn run(plan: &mut Plan, gate: &GateId, watcher: Watcher) -> Result<Ran> {
+    Ok(gate::run(plan, std::slice::from_ref(gate), Reuse::Green, watcher)?.remove(0))
+}
+
+impl<'a> Attempt<'a> {
+    fn new(
+        plan: &Plan,
+        task: &'a Task,
+        work: Work,
+        report: &'a Report,
+        watcher: Watcher<'a>,
+    ) -> Self {
+        let files = work.scope.hashes(plan);
+        let before = work.keep_for_diff(plan, task);
+        Self { task, report, watcher, work, files, before }
+    }
+
+    fn by_the_user(self, plan: &mut Plan, mut list: Checklist) -> Result<Closed> {
+        let vouched = self.vouched(plan)?;
+        let findings = scrutiny::findings_of_task(plan, self.task, &self.work, None, self.watcher)?;
+        let scrutiny = self.weigh(plan, findings, &mut list)?;
         if list.is_open() {
             return Ok(Closed::Refused(list));
         }
-        let mut findings = self.findings_of_task(&task, &work, Some(&ran), watcher)?;
-        // A red that this green does not answer is not passed over for a kinder one.
-        let is_answered = reds.iter().all(|red| red.unanswered_by(self.space, &ran.run).is_empty());
-        let mut in_copy = None;
-        let red = match reds.into_iter().next().filter(|_| is_answered) {
-            _ if task.proof == Proof::Green => None,
-            Some(red) => {
-                findings.list.extend(self.green_when_undone(gate, id, &work, watcher)?);
-                Some(red.id)
-            }
-            None => {
-                let verified = self.verify(gate, &[work], watcher)?;
-                let red =
-                    if let Verified::Proven(red, _) = &verified { red.id.clone() } else { None };
-                list.set(
-                    "red",
-                    if red.is_some() { Mark::Met } else { Mark::Open },
-                    verified.to_string(),
-                );
-                in_copy = Some(format!(" In a copy: {verified}"));
-                red
-            }
-        };
-        let scrutiny = self.look(&task, findings, report, &mut list)?;
-        let Some(green) = ran.id.filter(|_| !list.is_open()) else {
+        let closing = self.closing(plan, Basis::User, vouched).after(scrutiny);
+        approval::ask(plan, Request::Task { closing }).map(Closed::User)
+    }
+
+    fn on_evidence(
+        mut self,
+        plan: &mut Plan,
+        gate: &GateId,
+        mut list: Checklist,
+    ) -> Result<Closed> {
+        let reds = reds::of(plan, self.task, &self.work);
+        let ran = run(plan, gate, self.watcher)?;
+        let (mark, text) = self.judge_green(plan, &ran)?;
+        list.set(Point::Green, mark, text);
+        if list.is_open() {
+            return Ok(Closed::Refused(list));
+        }
+        let vouched = self.vouched(plan)?;
+        let mut findings =
+            scrutiny::findings_of_task(plan, self.task, &self.work, Some(&ran), self.watcher)?;
+        let proof = self.prove_red(plan, gate, reds, &ran, &mut findings)?;
+        if let RedProof::InCopy(red, account) = &proof {
+            list.set(Point::Red, if red.is_some() { Mark::Met } else { Mark::Open }, account);
+        }
+        let scrutiny = self.weigh(plan, findings, &mut list)?;
+        let (Some(green), false) = (ran.id, list.is_open()) else {
             return Ok(Closed::Refused(list));
         };
-        let seen = if red.is_some() && in_copy.is_none() { "was red, and is" } else { "is" };
-        let in_copy = in_copy.unwrap_or_default();
-        let account =
-            format!("Gate {gate} {seen} {}.{in_copy}\n{}", ran.run.describe(), scrutiny.account());
-        let basis = Basis::Gate { command: Stamp::of(&self.gate(gate)?.run), green, red };
-        let closing = self.closing(&task, basis, report, files, before).after(scrutiny);
-        self.record(Fact::Done { closing, by: None })?;
-        self.note_moment(Moment::LastClosing)?;
+        let outcome = ran.run.describe();
+        let (red, account) = match proof {
+            RedProof::NotAskedFor => (None, format!("Gate {gate} is {outcome}.")),
+            RedProof::Seen(red) => (Some(red), format!("Gate {gate} was red, and is {outcome}.")),
+            RedProof::InCopy(red, account) => {
+                (red, format!("Gate {gate} is {outcome}. In a copy: {account}"))
+            }
+        };
+        let account = format!("{account}\n{}", scrutiny.account());
+        let basis = Basis::Gate { command: Stamp::of(&plan.gate(gate)?.run), green, red };
+        let closing = self.closing(plan, basis, vouched).after(scrutiny);
+        plan.record(Fact::Done { closing, by: None })?;
+        Moment::LastClosing.note(plan)?;
         Ok(Closed::OnEvidence(account.trim_end().to_owned()))
     }
 
+    fn judge_green(&mut self, plan: &Plan, ran: &Ran) -> Result<(Mark, String)> {
+        if ran.outcome() != Outcome::Green {
+            return Ok((Mark::Open, format!("not yet; the gate is {}\n{ran}", ran.outcome())));
+        }
+        // What a run rewrites, such as a coverage report, is its product and not the task's.
+        let mut rewritten: Vec<_> = scope::drifted(plan, &self.files).into_keys().collect();
+        self.files.retain(|path, _| !rewritten.contains(path));
+        if self.work.scope.is_wide() {
+            rewritten.extend(self.work.rewritten_since(plan, self.task)?);
+        }
+        Ok(match rewritten.iter().find(|path| self.task.covers(path)) {
+            Some(path) => {
+                (Mark::Open, format!("{path} changed while the gate ran; run this again"))
+            }
+            None => (Mark::Met, ran.summary()),
+        })
+    }
+
+    /// `reds` are those that were seen with the present tests.
+    fn prove_red(
+        &self,
+        plan: &mut Plan,
+        gate: &GateId,
+        reds: Vec<Red>,
+        green: &Ran,
+        findings: &mut Findings,
+    ) -> Result<RedProof> {
+        if self.task.proof == Proof::Green {
+            return Ok(RedProof::NotAskedFor);
+        }
+        // A red that this green does not answer is not passed over for a kinder one.
+        if reds.iter().all(|red| red.unanswered_by(plan.space, &green.run).is_empty())
+            && let Some(red) = reds.into_iter().next()
+        {
+            let task = &self.task.id;
+            findings.list.extend(verify::green_when_undone(
+                plan,
+                gate,
+                task,
+                &self.work,
+                self.watcher,
+            )?);
+            return Ok(RedProof::Seen(red.id));
+        }
+        let verified = verify::against(plan, gate, std::slice::from_ref(&self.work), self.watcher)?;
+        let red = match &verified {
+            Verified::Proven(red, _) => red.id.clone(),
+            Verified::Inconclusive { .. } => None,
+        };
+        Ok(RedProof::InCopy(red, verified.to_string()))
+    }
+
     /// Those whose answers are recorded.
-    fn condition_names<'t>(&'t self, task: &'t Task) -> Vec<&'t str> {
-        let own = self.intent.conditions_of(task).into_iter().map(|(name, _)| name);
+    fn condition_names<'p>(&self, plan: &'p Plan) -> Vec<&'p str>
+    where
+        'a: 'p,
+    {
+        let own = plan.intent.conditions_of(self.task).into_iter().map(|(name, _)| name);
         questions::USUAL.into_iter().chain(own).collect()
     }
 
     /// Puts the findings on the list, where one that is not answered keeps the task open.
-    fn look(
-        &self,
-        task: &Task,
-        findings: Findings,
-        report: &Report,
-        list: &mut Checklist,
-    ) -> Result<Scrutiny> {
-        let scrutiny = self.scrutinise(findings, &report.answers, &self.condition_names(task))?;
+    fn weigh(&self, plan: &Plan, findings: Findings, list: &mut Checklist) -> Result<Scrutiny> {
+        let conditions = self.condition_names(plan);
+        let scrutiny = scrutiny::scrutinise(plan, findings, &self.report.answers, &conditions)?;
         let account = scrutiny.account();
         if !account.is_empty() {
-            list.set("findings", if scrutiny.is_open() { Mark::Open } else { Mark::Met }, account);
+            let mark = if scrutiny.is_open() { Mark::Open } else { Mark::Met };
+            list.set(Point::Findings, mark, account);
         }
         Ok(scrutiny)
     }
 
-    fn refresh(&mut self, task: &Task, gate: &GateId, watcher: Watcher) -> Result<Closed> {
-        match self.objection(task) {
-            Some(objection) => Err(Error::refused(objection).help(self.how_to_get_approval())),
-            None => Ok(Closed::Rerun(
-                self.run_gates(std::slice::from_ref(gate), Reuse::Green, watcher)?.remove(0).into(),
-            )),
-        }
+    fn vouched(&self, plan: &Plan) -> Result<Vouched> {
+        self.work.scope.vouch_for(plan, self.files.clone())
     }
 
-    /// Asks the user to close a task without its evidence.
-    pub(crate) fn overrule(&mut self, id: &TaskId, why: &str) -> Result<Answer> {
-        let task = self.task(id)?.clone();
-        if self.status(&task) != Status::Stale {
-            self.refuse_if_closed(id)?;
-        }
-        self.take_up()?;
-        let work = self.work(&task)?;
-        let files = blob::hash_all(self.space.root.dir(), work.files());
-        let closing = self.closing(
-            &task,
-            Basis::Override { why: self.space.for_record(why) },
-            &Report::default(),
-            files,
-            self.keep_for_diff(&task, &work),
-        );
-        self.ask(Request::Task { closing })
-    }
-
-    fn closing(
-        &self,
-        task: &Task,
-        basis: Basis,
-        report: &Report,
-        files: Hashes,
-        mut before: Option<Hashes>,
-    ) -> Closing {
+    fn closing(&self, plan: &Plan, basis: Basis, vouched: Vouched) -> Closing {
+        let mut before = self.before.clone();
         if let Some(before) = &mut before {
-            before.retain(|file, _| files.contains_key(file));
+            before.retain(|file, _| vouched.files.contains_key(file));
         }
-        let clean = |text: &String| self.space.for_record(text);
+        let conditions = self.condition_names(plan);
+        let answers = self.report.answers.iter();
+        let answers =
+            answers.filter(|(name, text)| is_in_words(text) && conditions.contains(&name.as_str()));
         Closing {
-            task: task.id.clone(),
-            terms: task.stamp(),
-            waived: self.is_waived(),
+            task: self.task.id.clone(),
+            terms: self.task.stamp(),
+            waived: terms::is_waived(plan),
             basis,
-            what: report.what.as_ref().map(clean),
-            answers: report
-                .answers
-                .iter()
-                .filter(|(name, it)| {
-                    is_in_words(it) && self.condition_names(task).contains(&name.as_str())
-                })
-                .map(|(name, answer)| (name.clone(), clean(answer)))
+            what: self.report.what.as_ref().map(|text| plan.space.for_record(text)),
+            answers: answers
+                .map(|(name, text)| (name.clone(), plan.space.for_record(text)))
                 .collect(),
-            files,
+            vouched,
             before,
             looked: Vec::new(),
             held: None,
         }
     }
-
-    /// Whether the task and its files are as they were when `closing` was shown.
-    pub(super) fn still_holds(&self, closing: &Closing) -> bool {
-        self.task(&closing.task).is_ok_and(|task| task.stamp() == closing.terms)
-            && self.drifted(&closing.files).is_empty()
-    }
 }
 
 /// Any other name may be that of a finding, and those are not known yet.
 fn refuse_misspelt(report: &Report, list: &Checklist) -> Result<()> {
-    let lacking: Vec<_> = list
-        .asked
-        .iter()
-        .map(String::as_str)
-        .filter(|it| !report.answers.contains_key(*it))
-        .collect();
+    let asked = list.asked.iter().map(String::as_str);
+    let lacking: Vec<_> = asked.filter(|name| !report.answers.contains_key(*name)).collect();
     let is_misspelt = |name: &&String| {
         !list.asked.contains(name) && words::nearest(name, lacking.iter().copied()).is_some()
     };
-    report
-        .answers
-        .keys()
-        .find(is_misspelt)
-        .map_or(Ok(()), |name| Err(scrutiny::nothing_to_answer(name, &lacking)))
+    match report.answers.keys().find(is_misspelt) {
+        Some(name) => Err(scrutiny::nothing_to_answer(name, &lacking)),
+        None => Ok(()),
+    }
 }
 
 impl Closing {
     fn after(self, scrutiny: Scrutiny) -> Self {
-        Self {
-            looked: scrutiny.looked,
-            held: scrutiny.findings.held.map(|it| it.to_string()),
-            ..self
-        }
+        let held = scrutiny.findings.held.map(|it| it.to_string());
+        Self { looked: scrutiny.looked, held, ..self }
     }
 }

@@ -24,48 +24,44 @@ pub(crate) struct Evidence<'e> {
     pub told: Vec<&'e str>,
 }
 
-impl Plan<'_> {
-    /// In the plan's order. `events` are its history.
-    pub(crate) fn evidence<'e>(&'e self, events: &'e [Event<Fact>]) -> Vec<Evidence<'e>> {
-        let mut by_id = BTreeMap::new();
-        let mut runs = HashMap::<&TaskId, Vec<&Run>>::new();
-        let mut closings = HashMap::<&TaskId, Vec<&Closing>>::new();
-        for event in events {
-            match &event.fact {
-                Fact::Ran(run) => {
-                    by_id.insert(&event.id, run);
-                    run.code
-                        .keys()
-                        .chain(run.refreshed.keys())
-                        .for_each(|task| runs.entry(task).or_default().push(run));
-                }
-                Fact::Done { closing, .. } => {
-                    closings.entry(&closing.task).or_default().push(closing);
-                }
-                _ => {}
+/// In the plan's order. `events` are its history.
+pub(crate) fn of<'e>(plan: &'e Plan, events: &'e [Event<Fact>]) -> Vec<Evidence<'e>> {
+    let mut by_id = BTreeMap::new();
+    let mut runs = HashMap::<&TaskId, Vec<&Run>>::new();
+    let mut closings = HashMap::<&TaskId, Vec<&Closing>>::new();
+    for event in events {
+        match &event.fact {
+            Fact::Ran(run) => {
+                by_id.insert(&event.id, run);
+                run.code
+                    .keys()
+                    .chain(run.refreshed.keys())
+                    .for_each(|task| runs.entry(task).or_default().push(run));
             }
+            Fact::Done { closing, .. } => {
+                closings.entry(&closing.task).or_default().push(closing);
+            }
+            _ => {}
         }
-        let of_task = |task: &'e Task| {
-            let (runs, closings) = (
-                runs.remove(&task.id).unwrap_or_default(),
-                closings.remove(&task.id).unwrap_or_default(),
-            );
-            let closing = closings
-                .last()
-                .copied()
-                .filter(|_| matches!(self.progress(&task.id), Progress::Done { .. }));
-            let (red, green) = match closing.map(|it| &it.basis) {
-                Some(Basis::Gate { green, red, .. }) => {
-                    (red.as_ref().and_then(|id| by_id.get(id).copied()), by_id.get(green).copied())
-                }
-                Some(_) => (None, None),
-                None => (runs.iter().rfind(|run| run.outcome.is_red()).copied(), None),
-            };
-            let told = closings.iter().filter_map(|it| it.what.as_deref()).collect();
-            Evidence { task, closing, red, green, runs, told }
-        };
-        self.intent.tasks.iter().map(of_task).collect()
     }
+    let of_task = |task: &'e Task| {
+        let runs = runs.remove(&task.id).unwrap_or_default();
+        let closings = closings.remove(&task.id).unwrap_or_default();
+        let closing = closings
+            .last()
+            .copied()
+            .filter(|_| matches!(plan.progress(&task.id), Progress::Done { .. }));
+        let (red, green) = match closing.map(|it| &it.basis) {
+            Some(Basis::Gate { green, red, .. }) => {
+                (red.as_ref().and_then(|id| by_id.get(id).copied()), by_id.get(green).copied())
+            }
+            Some(_) => (None, None),
+            None => (runs.iter().rfind(|run| run.outcome.is_red()).copied(), None),
+        };
+        let told = closings.iter().filter_map(|it| it.what.as_deref()).collect();
+        Evidence { task, closing, red, green, runs, told }
+    };
+    plan.intent.tasks.iter().map(of_task).collect()
 }
 
 impl Evidence<'_> {

@@ -170,6 +170,9 @@ pub struct Run {
     /// For a green run: the changed files of stale tasks, which it now vouches for.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub refreshed: BTreeMap<TaskId, Hashes>,
+    /// The same for the rest of their files.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub rests: BTreeMap<TaskId, Rest>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -190,8 +193,9 @@ pub struct Closing {
     pub basis: Basis,
     pub what: Option<String>,
     pub answers: BTreeMap<String, String>,
-    pub files: Hashes,
-    /// Those of `files` that the task changed, as they were at its start. `None` if that is not
+    #[serde(flatten)]
+    pub vouched: Vouched,
+    /// Those of its files that the task changed, as they were at its start. `None` if that is not
     /// known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub before: Option<Hashes>,
@@ -200,6 +204,22 @@ pub struct Closing {
     /// What the probes came to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub held: Option<String>,
+}
+
+/// A task's files, as they were when it closed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Vouched {
+    pub files: Hashes,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rest: Option<Rest>,
+}
+
+/// Files that are too many to name.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rest {
+    /// Folders and globs.
+    pub paths: Vec<RelPath>,
+    pub sum: Stamp,
 }
 
 /// What an attempt to close the plan saw, once its gates were green.

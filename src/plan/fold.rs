@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    fact::{Basis, Closing, Fact, Needs, Phase, Place, Request, Run, Terms},
+    fact::{Basis, Closing, Fact, Looked, Needs, Phase, Place, Request, Run, Terms, Vouched},
     id::{GateId, TaskId},
     prose::Section,
     spent::Spent,
@@ -40,6 +40,8 @@ pub struct State {
     /// The latest of each.
     pub verdicts: BTreeMap<Checker, Judgment>,
     pub was_examined: bool,
+    /// Each answered finding and note that a closing has recorded, oldest first and once.
+    pub looked: Vec<Looked>,
     /// The latest ones, oldest first.
     pub entries: Vec<String>,
     pub learnings: Vec<String>,
@@ -83,7 +85,7 @@ pub enum Progress {
     /// `command` is the gate's, unless the user's approval closed it.
     Done {
         command: Option<Stamp>,
-        files: Hashes,
+        vouched: Vouched,
     },
     Dropped {
         why: String,
@@ -144,7 +146,6 @@ impl Fold for State {
     fn apply(&mut self, event: &Event<Fact>) {
         self.touched_at = self.touched_at.max(Some(event.at));
         match &event.fact {
-            Fact::Created => {}
             Fact::Confirmed { section, text, .. } => {
                 self.confirmed.insert(*section, text.clone());
                 let next =
@@ -155,18 +156,22 @@ impl Fold for State {
                 if matches!(request, Request::Approval { .. }) {
                     self.held = self.held.map(|held| held.max(Phase::Plan));
                 }
+                if let Request::Close { looked, .. } = request {
+                    self.look(looked);
+                }
                 self.pending = Some(request.clone());
             }
             Fact::Approved { terms, .. } => self.approve(terms),
             Fact::Paused { .. } if self.life == Life::Active => self.life = Life::Paused,
             Fact::Resumed if self.life == Life::Paused => self.life = Life::Active,
-            Fact::Paused { .. } | Fact::Resumed => {}
             Fact::Reopened { phase, tasks, why } => {
-                why.iter().for_each(|why| self.log(None, &format!("Reopened: {why}"), event.at));
+                if let Some(why) = why {
+                    self.log(None, &format!("Reopened: {why}"), event.at);
+                }
                 self.reopen(*phase, tasks);
             }
-            Fact::Closed { .. } => (self.life, self.pending) = (Life::Closed, None),
-            Fact::Abandoned { .. } => (self.life, self.pending) = (Life::Abandoned, None),
+            Fact::Closed { .. } => self.end(Life::Closed),
+            Fact::Abandoned { .. } => self.end(Life::Abandoned),
             Fact::Started { task, base } => {
                 self.first_started.get_or_insert_with(|| task.clone());
                 self.held = self.held.filter(|held| *held < Phase::Execute);
@@ -193,13 +198,19 @@ impl Fold for State {
             Fact::Dropped { task, why } if self.task(task).progress.is_open() => {
                 self.task(task).progress = Progress::Dropped { why: why.clone() };
             }
-            Fact::Dropped { .. } => {}
+            Fact::Created | Fact::Paused { .. } | Fact::Resumed | Fact::Dropped { .. } => {}
             Fact::Worked { task, spent, .. } => {
                 let sum = self.spent.entry(task.clone()).or_default();
                 *sum = *sum + *spent;
             }
-            Fact::Judged(it) => _ = self.verdicts.insert(it.by, it.clone()),
-            Fact::Examined(_) => self.was_examined = true,
+            Fact::Judged(judgment) => {
+                self.verdicts.insert(judgment.by, judgment.clone());
+            }
+            Fact::Examined(examination) => {
+                self.was_examined = true;
+                let settled = examination.looked.iter().filter(|it| !it.is_open);
+                self.look(&settled.cloned().collect::<Vec<_>>());
+            }
             Fact::Ran(run) => self.ran(run, &event.id),
             Fact::Done { closing, .. } => self.done(closing, event.at),
             Fact::Logged { task, what, next } => {
@@ -221,6 +232,16 @@ impl State {
         self.tasks.entry(id.clone()).or_default()
     }
 
+    fn end(&mut self, life: Life) {
+        self.life = life;
+        self.pending = None;
+    }
+
+    fn look(&mut self, looked: &[Looked]) {
+        self.looked.retain(|old| !looked.iter().any(|it| it.text == old.text));
+        self.looked.extend_from_slice(looked);
+    }
+
     fn approve(&mut self, terms: &Terms) {
         self.approved.aim = terms.aim.clone().or(self.approved.aim.take());
         self.approved.tasks.extend(terms.tasks.clone());
@@ -231,7 +252,9 @@ impl State {
     }
 
     fn reopen(&mut self, phase: Phase, tasks: &[TaskId]) {
-        (self.life, self.pending, self.resume) = (Life::Active, None, None);
+        self.life = Life::Active;
+        self.pending = None;
+        self.resume = None;
         self.held = Some(phase).filter(|phase| *phase < Phase::Verify);
         self.confirmed.retain(|section, _| match section {
             Section::Requirement => phase > Phase::Discuss,
@@ -257,14 +280,23 @@ impl State {
                 !is_same(red) || red.outcome == Outcome::Red && run.outcome == Outcome::WeakRed
             });
             keep(&mut gate.reds, Red::of(run, id.clone()));
+            for task in run.code.keys() {
+                self.task(task).seen_red = true;
+            }
         }
-        for task in run.code.keys().filter(|_| run.outcome.is_red()) {
-            self.task(task).seen_red = true;
+        if run.outcome == Outcome::Green {
+            self.refresh(run);
         }
-        for (task, hashes) in run.refreshed.iter().filter(|_| run.outcome == Outcome::Green) {
-            if let Progress::Done { command, files } = &mut self.task(task).progress {
+    }
+
+    fn refresh(&mut self, run: &Run) {
+        for (task, hashes) in &run.refreshed {
+            if let Progress::Done { command, vouched } = &mut self.task(task).progress {
                 *command = command.as_ref().map(|_| run.command.clone());
-                files.extend(hashes.clone());
+                vouched.files.extend(hashes.clone());
+                if let Some(rest) = run.rests.get(task) {
+                    vouched.rest = Some(rest.clone());
+                }
             }
         }
     }
@@ -275,7 +307,8 @@ impl State {
             Basis::User | Basis::Override { .. } => None,
         };
         self.task(&closing.task).progress =
-            Progress::Done { command, files: closing.files.clone() };
+            Progress::Done { command, vouched: closing.vouched.clone() };
+        self.look(&closing.looked);
         self.log(
             Some(&closing.task),
             &format!("done. {}", closing.what.as_deref().unwrap_or_default()),
@@ -292,7 +325,9 @@ impl State {
         let prefix = task.map_or_else(String::new, |task| format!("{task}: "));
         keep(&mut self.entries, words::clip(&(prefix + what), 400));
         self.logged_at = self.logged_at.max(Some(at));
-        task.into_iter().for_each(|task| self.task(task).logged = true);
+        if let Some(task) = task {
+            self.task(task).logged = true;
+        }
     }
 }
 

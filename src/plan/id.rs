@@ -17,6 +17,7 @@ macro_rules! name {
     ($($name:ident),*) => {$(
         #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(try_from = "String")]
+        #[allow(unreachable_pub, reason = "only two of them are in the types that tests use")]
         pub struct $name(String);
 
         impl TryFrom<String> for $name {

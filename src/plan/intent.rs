@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::id::{GateId, TaskId};
-use crate::base::{RelPath, pattern};
+use crate::{base::RelPath, snapshot::present};
 
 /// Names, each with a question that must be answered in words before a task closes.
 pub(crate) type Conditions = BTreeMap<String, String>;
@@ -181,6 +181,6 @@ impl Task {
     }
 
     pub fn covers(&self, path: &str) -> bool {
-        self.files.iter().any(|entry| entry.is_empty() || pattern::covers(entry, path))
+        present::covers(&self.files, path)
     }
 }

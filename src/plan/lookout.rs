@@ -9,6 +9,7 @@ use super::{
     id::PlanId,
     intent::Rule,
     shelf::{self, Shelf},
+    terms,
     watch::Trigger,
 };
 use crate::{
@@ -62,7 +63,8 @@ impl Lookout {
                 .collect(),
             bars_edits: shelf.plans.iter().any(|plan| {
                 let mut open = plan.open_tasks();
-                plan.state().life == Life::Paused || open.any(|task| plan.objection(task).is_some())
+                plan.state().life == Life::Paused
+                    || open.any(|task| terms::objection(plan, task).is_some())
             }),
         };
         let is_settled = edited.iter().all(|file| fs::is_older(file, fs::SETTLES_IN));

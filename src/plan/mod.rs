@@ -3,7 +3,7 @@
 pub(crate) mod approval;
 mod archive;
 pub(crate) mod checklist;
-mod closing;
+pub(crate) mod closing;
 pub(crate) mod concerns;
 mod context;
 pub(crate) mod ending;
@@ -17,23 +17,25 @@ pub(crate) mod intent;
 pub(crate) mod lifecycle;
 pub(crate) mod lookout;
 mod mistakes;
+mod moments;
 pub(crate) mod prose;
 mod questions;
 pub(crate) mod scaffold;
+mod scope;
 pub(crate) mod scrutiny;
 pub(crate) mod search;
 pub(crate) mod shelf;
-mod span;
+pub(crate) mod span;
 pub(crate) mod spent;
 pub(crate) mod status;
-mod task;
-mod terms;
+pub(crate) mod task;
+pub(crate) mod terms;
 pub(crate) mod validate;
 pub(crate) mod verdict;
 pub(crate) mod view;
 pub(crate) mod watch;
-pub(crate) mod word;
-mod work;
+mod whole_suite;
+pub(crate) mod work;
 pub(crate) mod worktrees;
 
 use std::path::PathBuf;
@@ -43,6 +45,7 @@ pub(crate) use closing::Closed;
 use crate::{
     base::{Digest, Error, Result, Text, spelling, words},
     mask::Masker,
+    snapshot::present::Present,
     state::{
         Workspace,
         approved::ApprovedCommands,
@@ -66,6 +69,7 @@ pub(crate) struct Plan<'a> {
     pub id: PlanId,
     pub intent: Intent,
     pub prose: Prose,
+    pub present: Present<'a>,
     folded: Folded<State>,
 }
 
@@ -92,7 +96,17 @@ impl<'a> Plan<'a> {
         let texts = names.iter().filter_map(|name| Text::read(&dir.join(name)).transpose());
         let prose = Prose::parse(&texts.collect::<Result<Vec<_>>>()?)?;
         let intent = cached_intent(space, id, &text)?;
-        Ok(Self { space, id: id.clone(), intent, prose, folded: journal(space, id).read()? })
+        Ok(Self::of(space, id, intent, prose, journal(space, id).read()?))
+    }
+
+    fn of(
+        space: &'a Workspace,
+        id: &PlanId,
+        intent: Intent,
+        prose: Prose,
+        folded: Folded<State>,
+    ) -> Self {
+        Self { space, id: id.clone(), intent, prose, present: Present::of(&space.root), folded }
     }
 
     pub(crate) fn state(&self) -> &State {
@@ -124,7 +138,8 @@ impl<'a> Plan<'a> {
     }
 
     fn refuse_if_over(&self) -> Result<()> {
-        let (id, life) = (&self.id, self.state().life);
+        let id = &self.id;
+        let life = self.state().life;
         if life.is_over() {
             Err(Error::refused(format!("plan {id} is {life}"))
                 .help(format!("piton plan reopen {id} execute")))
@@ -212,10 +227,8 @@ fn cached_intent(space: &Workspace, id: &PlanId, text: &Text) -> Result<Intent> 
         return mistakes::parse(text);
     }
     let identity = local::identity(&folder(space, id).join(INTENT_FILE));
-    let (name, key) = (
-        format!("{}/intent.json", home(id)),
-        format!("{identity:?} {}", Digest::of(&text.content)),
-    );
+    let name = format!("{}/intent.json", home(id));
+    let key = format!("{identity:?} {}", Digest::of(&text.content));
     if let Some((_, intent)) =
         local::load::<(String, Intent)>(&space.root, &name).filter(|cached| cached.0 == key)
     {

@@ -57,7 +57,8 @@ impl Prose {
             .chain(pieces.map(|it| it.split_once("-->").map_or(it, |(_, rest)| rest)))
             .collect();
         self.whole += &format!("{plain}\n\n");
-        let (mut current, mut in_code) = (None, false);
+        let mut current = None;
+        let mut in_code = false;
         for line in plain.lines() {
             in_code ^= line.trim_start().starts_with("```");
             let heading =

@@ -57,35 +57,34 @@ impl Fact {
     }
 }
 
-impl Plan<'_> {
-    pub(crate) fn passages(&self) -> Result<Vec<Passage>> {
-        let passage = |kind, at, text: String| Passage { plan: self.id.clone(), kind, at, text };
-        let mut all = vec![passage("title", None, self.intent.title.clone())];
-        let paragraphs = Section::ALL
+pub(crate) fn passages(plan: &Plan) -> Result<Vec<Passage>> {
+    let passage = |kind, at, text: String| Passage { plan: plan.id.clone(), kind, at, text };
+    let mut all = vec![passage("title", None, plan.intent.title.clone())];
+    let paragraphs = Section::ALL
+        .iter()
+        .filter_map(|&section| plan.prose.get(section))
+        .flat_map(|text| text.split("\n\n"));
+    all.extend(paragraphs.map(|text| passage("plan", None, text.to_owned())));
+    all.extend(
+        plan.intent
+            .tasks
             .iter()
-            .filter_map(|&section| self.prose.get(section))
-            .flat_map(|text| text.split("\n\n"));
-        all.extend(paragraphs.map(|text| passage("plan", None, text.to_owned())));
-        all.extend(
-            self.intent
-                .tasks
-                .iter()
-                .map(|task| passage("task", None, format!("{}: {}", task.id, task.title))),
-        );
-        let (events, _) = self.history()?;
-        all.extend(events.iter().filter_map(|event| {
-            event.fact.words().map(|(kind, text)| passage(kind, Some(event.at), text))
-        }));
-        Ok(all)
-    }
+            .map(|task| passage("task", None, format!("{}: {}", task.id, task.title))),
+    );
+    let events = plan.history()?.events;
+    all.extend(events.iter().filter_map(|event| {
+        event.fact.words().map(|(kind, text)| passage(kind, Some(event.at), text))
+    }));
+    Ok(all)
 }
 
 /// The passages that hold every word, newest first, and the plans that could not be read.
 pub(crate) fn search(space: &Workspace, query: &str) -> Result<(Vec<Passage>, Vec<Error>)> {
     let query = query.to_lowercase();
-    let (mut found, mut broken) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut broken = Vec::new();
     for id in shelf::all_ids(space)? {
-        match Plan::open(space, &id).and_then(|plan| plan.passages()) {
+        match Plan::open(space, &id).and_then(|plan| passages(&plan)) {
             Ok(passages) => found.extend(passages),
             Err(error) => broken.push(error),
         }

@@ -62,7 +62,8 @@ impl<'a> Shelf<'a> {
         if shelf.plans.len() > 1 {
             let focus: Option<PlanId> = local::load(&space.root, FOCUS);
             shelf.plans.sort_by_cached_key(|plan| {
-                let (state, is_held) = (plan.state(), plan.claims().own().map(|claim| claim.grip));
+                let state = plan.state();
+                let is_held = plan.claims().own().map(|claim| claim.grip);
                 std::cmp::Reverse((
                     state.life == Life::Active,
                     is_held,

@@ -6,7 +6,8 @@ use super::{
     Plan,
     fact::{Examination, Fact},
     fold::Progress,
-    work::Moment,
+    moments::Moment,
+    work::Work,
 };
 use crate::{
     base::{RelPath, Result, blob, git::Git},
@@ -14,96 +15,98 @@ use crate::{
         files,
         roles::{self, Role},
     },
-    snapshot::{baseline::Start, tree::Tree},
+    snapshot::{baseline::Start, present},
     state::event::Stamp,
 };
 
-impl Plan<'_> {
-    /// The files that finished tasks vouch for.
-    pub(super) fn recorded_files(&self) -> BTreeSet<&RelPath> {
-        let files = self.state().tasks.values().filter_map(|task| match &task.progress {
-            Progress::Done { files, .. } => Some(files.keys()),
-            _ => None,
-        });
-        files.flatten().collect()
-    }
+/// The files that finished tasks vouch for.
+pub(super) fn recorded_files<'p>(plan: &'p Plan) -> BTreeSet<&'p RelPath> {
+    let files = plan.state().tasks.values().filter_map(|task| match &task.progress {
+        Progress::Done { vouched, .. } => Some(vouched.files.keys()),
+        _ => None,
+    });
+    files.flatten().collect()
+}
 
-    /// Where the work began, for the files that were changed here: what a pull brought is not the
-    /// plan's. `None` before any task has started.
-    pub(crate) fn beginning(&self) -> Result<Option<Start>> {
-        let begun = |id| self.task(id).ok().filter(|_| *self.progress(id) != Progress::Todo);
-        let first = self.state().first_started.as_ref().and_then(begun);
-        let Some(first) = first.or_else(|| self.state().tasks.keys().find_map(begun)) else {
-            return Ok(None);
-        };
-        let (root, work) = (&self.space.root, self.work(first)?);
-        let mut own = BTreeSet::from_iter(Tree::take_whole(root)?.dirty.into_keys());
-        own.extend(self.recorded_files().into_iter().cloned());
-        let base = work.start(&|_| false).head;
-        own.extend(
-            Git::within(root.dir())
-                .zip(base.as_ref())
-                .map(|(git, base)| committed_here(&git, base))
-                .unwrap_or_default(),
-        );
-        let is_own = |file: &RelPath| own.contains(file);
-        let approved = self.start_at(Moment::Approval, &is_own)?.filter(|it| it.head == base);
-        Ok(Some(approved.unwrap_or_else(|| work.start(&is_own))))
+/// Where the work began, for the files that were changed here: what a pull brought is not the
+/// plan's. `None` before any task has started.
+pub(crate) fn beginning(plan: &Plan) -> Result<Option<Start>> {
+    let begun = |id| plan.task(id).ok().filter(|_| *plan.progress(id) != Progress::Todo);
+    let first = plan.state().first_started.as_ref().and_then(begun);
+    let Some(first) = first.or_else(|| plan.state().tasks.keys().find_map(begun)) else {
+        return Ok(None);
+    };
+    let root = &plan.space.root;
+    let work = Work::of(plan, first)?;
+    let mut own: BTreeSet<_> = plan.present.tree()?.dirty.keys().cloned().collect();
+    own.extend(recorded_files(plan).into_iter().cloned());
+    let base = work.start(&|_| false).head;
+    if let (Some(git), Some(base)) = (Git::within(root.dir()), &base) {
+        own.extend(committed_here(&git, base));
     }
+    let is_own = |file: &RelPath| own.contains(file);
+    let approved = Moment::Approval.as_start(plan, &is_own)?.filter(|it| it.head == base);
+    Ok(Some(approved.unwrap_or_else(|| work.start(&is_own))))
+}
 
-    /// Changes when any code, test or setting of the plan's work does. Once the plan is over, it
-    /// stays as it was then.
-    pub(super) fn code_stamp(&self) -> Result<Stamp> {
-        if let Some(last) = self.last_examination()?.filter(|_| self.state().life.is_over()) {
-            return Ok(last.code);
+/// Changes when any code, test or setting of the plan's work does. Once the plan is over, it
+/// stays as it was then.
+pub(super) fn code_stamp(plan: &Plan) -> Result<Stamp> {
+    if plan.state().life.is_over()
+        && let Some(last) = last_examination(plan)?
+    {
+        return Ok(last.code);
+    }
+    let mut changed: BTreeSet<_> = beginning(plan)?.iter().flat_map(Start::files).collect();
+    // A run's own leavings, such as a report, are no work.
+    changed.retain(|file| {
+        let is_named = plan.intent.tasks.iter().any(|task| task.covers(file));
+        !files::is_inert(file)
+            && (is_named || files::language_of(file).is_some() || roles::of(file) != Role::Code)
+    });
+    Ok(Stamp::of(&blob::hash_all(plan.space.root.dir(), changed.iter())))
+}
+
+/// The changed files that no task named when it was approved. A task that names none may change
+/// any.
+pub(super) fn unplanned(plan: &Plan, start: &Start) -> Vec<RelPath> {
+    let mut tasks = plan.intent.tasks.clone();
+    for task in &mut tasks {
+        if let Some(approved) = plan.state().approved.tasks.get(&task.id) {
+            task.files.clone_from(&approved.1);
         }
-        let mut changed = BTreeSet::from_iter(self.beginning()?.iter().flat_map(Start::files));
-        // A run's own leavings, such as a report, are no work.
-        changed.retain(|file| {
-            let is_named = self.intent.tasks.iter().any(|task| task.covers(file));
-            !files::is_inert(file)
-                && (is_named || files::language_of(file).is_some() || roles::of(file) != Role::Code)
-        });
-        Ok(Stamp::of(&blob::hash_all(self.space.root.dir(), changed.iter())))
     }
-
-    /// The changed files that no task named when it was approved. A task that names none may change
-    /// any.
-    pub(super) fn unplanned(&self, start: &Start) -> Vec<RelPath> {
-        let mut tasks = self.intent.tasks.clone();
-        for task in &mut tasks {
-            if let Some(approved) = self.state().approved.tasks.get(&task.id) {
-                task.files.clone_from(&approved.1);
+    let is_planned = |file: &RelPath| {
+        tasks.iter().any(|task| match plan.progress(&task.id) {
+            Progress::Dropped { .. } => false,
+            _ if !task.files.is_empty() => task.covers(file),
+            Progress::Done { vouched, .. } => {
+                vouched.files.contains_key(file)
+                    || vouched.rest.as_ref().is_some_and(|rest| present::covers(&rest.paths, file))
             }
-        }
-        let is_planned = |file: &RelPath| {
-            tasks.iter().any(|task| match self.progress(&task.id) {
-                Progress::Dropped { .. } => false,
-                _ if !task.files.is_empty() => task.covers(file),
-                Progress::Done { files, .. } => files.contains_key(file),
-                progress => *progress != Progress::Todo,
-            })
-        };
-        start.files().into_iter().filter(|file| !is_planned(file)).collect()
-    }
+            progress => *progress != Progress::Todo,
+        })
+    };
+    start.files().into_iter().filter(|file| !is_planned(file)).collect()
+}
 
-    /// From the latest attempt to close it.
-    pub(crate) fn last_examination(&self) -> Result<Option<Examination>> {
-        if !self.state().was_examined {
-            return Ok(None);
-        }
-        Ok(self.history()?.0.into_iter().rev().find_map(|event| match event.fact {
-            Fact::Examined(it) => Some(it),
-            _ => None,
-        }))
+/// From the latest attempt to close it.
+pub(crate) fn last_examination(plan: &Plan) -> Result<Option<Examination>> {
+    if !plan.state().was_examined {
+        return Ok(None);
     }
+    Ok(plan.history()?.events.into_iter().rev().find_map(|event| match event.fact {
+        Fact::Examined(it) => Some(it),
+        _ => None,
+    }))
 }
 
 /// The files in this user's own commits since `base`.
 fn committed_here(git: &Git, base: &str) -> Vec<RelPath> {
     let identity = git.run(&["var", "GIT_AUTHOR_IDENT"]).unwrap_or_default();
     let address = identity.split(['<', '>']).nth(1).map(|it| format!("<{it}>")).unwrap_or_default();
-    let (author, range) = (format!("--author={address}"), format!("{base}..HEAD"));
+    let author = format!("--author={address}");
+    let range = format!("{base}..HEAD");
     let own = ["log", "--first-parent", "--no-merges", "--fixed-strings", &author];
     let names = ["--format=", "--name-only", "--no-renames", "--relative", "-z", &range, "--"];
     let paths = git.paths(&[&own[..], &names].concat()).unwrap_or_default();

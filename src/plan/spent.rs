@@ -65,20 +65,23 @@ impl fmt::Display for Spent {
     }
 }
 
-impl Plan<'_> {
-    pub(crate) fn note_session(&mut self, task: &TaskId, engine: &str, spent: Spent) -> Result<()> {
-        self.record(Fact::Worked { task: task.clone(), engine: engine.to_owned(), spent }).map(drop)
-    }
+pub(crate) fn note_session(
+    plan: &mut Plan,
+    task: &TaskId,
+    engine: &str,
+    spent: Spent,
+) -> Result<()> {
+    plan.record(Fact::Worked { task: task.clone(), engine: engine.to_owned(), spent }).map(drop)
+}
 
-    /// `None` if `piton run` gave it no session.
-    pub(crate) fn spent_on(&self, task: &TaskId) -> Option<Spent> {
-        self.state().spent.get(task).copied()
-    }
+/// `None` if `piton run` gave it no session.
+pub(crate) fn on_task(plan: &Plan, task: &TaskId) -> Option<Spent> {
+    plan.state().spent.get(task).copied()
+}
 
-    /// Of all tasks, as a sentence.
-    pub(crate) fn spent_line(&self) -> Option<String> {
-        let all = &self.state().spent;
-        (!all.is_empty())
-            .then(|| format!("Its sessions took {}.", all.values().copied().sum::<Spent>()))
-    }
+/// Of all tasks, as a sentence.
+pub(crate) fn line(plan: &Plan) -> Option<String> {
+    let all = &plan.state().spent;
+    (!all.is_empty())
+        .then(|| format!("Its sessions took {}.", all.values().copied().sum::<Spent>()))
 }

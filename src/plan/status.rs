@@ -5,17 +5,15 @@ use std::{collections::HashMap, fmt};
 use serde::Serialize;
 
 use super::{
-    Plan,
-    fact::Phase,
+    Plan, approval,
+    fact::{Phase, Rest, Vouched},
     fold::Progress,
     intent::{Task, Track},
     prose::Section,
+    terms,
 };
 use crate::{
-    base::{
-        RelPath,
-        blob::{self, BlobId, Hashes},
-    },
+    base::{RelPath, blob::BlobId},
     state::event::Stamp,
 };
 
@@ -37,79 +35,65 @@ impl fmt::Display for Status {
     }
 }
 
-/// Every task with its status, in the plan's order.
-pub(crate) struct Board<'p>(pub Vec<(&'p Task, Status)>);
+/// How many tasks are finished, stale or not, of those that were not dropped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Score {
+    pub done: usize,
+    pub all: usize,
+}
+
+/// Every task with its status.
+pub(crate) struct Board<'p> {
+    /// In the plan's order.
+    pub tasks: Vec<(&'p Task, Status)>,
+    pub score: Score,
+}
 
 impl<'p> Board<'p> {
     pub(crate) fn with(&self, status: Status) -> impl Iterator<Item = &'p Task> {
-        self.0.iter().filter(move |(_, it)| *it == status).map(|(task, _)| *task)
-    }
-
-    /// How many are finished, and how many count.
-    pub(crate) fn score(&self) -> (usize, usize) {
-        let finished = self.with(Status::Done).chain(self.with(Status::Stale)).count();
-        (finished, self.0.len() - self.with(Status::Dropped).count())
+        self.tasks.iter().filter(move |(_, it)| *it == status).map(|(task, _)| *task)
     }
 
     /// As in `4/4 done, 2 to recheck`.
     pub(crate) fn tally(&self) -> String {
-        let (done, all) = self.score();
+        let mut tally = format!("{}/{} done", self.score.done, self.score.all);
         let others = [
             (Status::Stale, "to recheck"),
             (Status::Blocked, "blocked"),
             (Status::Dropped, "dropped"),
         ];
-        let others = others.map(|(status, label)| (self.with(status).count(), label));
-        let others = others.iter().filter(|it| it.0 > 0).map(|(n, label)| format!(", {n} {label}"));
-        format!("{done}/{all} done{}", others.collect::<String>())
+        for (status, label) in others {
+            let count = self.with(status).count();
+            if count > 0 {
+                tally += &format!(", {count} {label}");
+            }
+        }
+        tally
     }
 }
 
+/// Tasks share files, and each is read once.
+type Read<'p> = HashMap<&'p RelPath, Option<BlobId>>;
+
 impl Plan<'_> {
     pub(crate) fn board(&self) -> Board<'_> {
-        // Tasks share files, and each is read once.
-        let mut seen = HashMap::new();
-        Board(
-            self.intent
-                .tasks
-                .iter()
-                .map(|task| (task, self.status_given(task, &mut seen)))
-                .collect(),
-        )
+        let mut read = Read::new();
+        let tasks = self.intent.tasks.iter().map(|task| (task, status(self, task, &mut read)));
+        Board { tasks: tasks.collect(), score: self.score() }
     }
 
     pub(crate) fn status(&self, task: &Task) -> Status {
-        self.status_given(task, &mut HashMap::new())
+        status(self, task, &mut Read::new())
     }
 
-    fn status_given<'p>(
-        &'p self,
-        task: &Task,
-        seen: &mut HashMap<&'p RelPath, Option<BlobId>>,
-    ) -> Status {
-        let (command, files) = match self.progress(&task.id) {
-            Progress::Todo => return Status::Todo,
-            Progress::Doing => return Status::Doing,
-            Progress::Blocked { .. } => return Status::Blocked,
-            Progress::Dropped { .. } => return Status::Dropped,
-            // A finished plan is history, and the code may move on.
-            Progress::Done { .. } if self.state().life.is_over() => return Status::Done,
-            Progress::Done { command, files } => (command, files),
-        };
-        let root = self.space.root.dir();
-        let is_fresh = (command.is_none()
-            || *command == self.intent.gate_of(task).map(|(_, gate)| Stamp::of(&gate.run)))
-            && files.iter().all(|(path, then)| {
-                then == seen.entry(path).or_insert_with(|| BlobId::of_file(&path.under(root)))
-            });
-        if is_fresh { Status::Done } else { Status::Stale }
-    }
-
-    /// Those of `files` that have changed, as they are now.
-    pub(super) fn drifted(&self, files: &Hashes) -> Hashes {
-        let mut now = blob::hash_all(self.space.root.dir(), files.keys());
-        now.retain(|path, hash| files[path] != *hash);
-        now
+    /// It reads no file of the project.
+    pub(crate) fn score(&self) -> Score {
+        let mut score = Score { done: 0, all: 0 };
+        for progress in self.intent.tasks.iter().map(|task| self.progress(&task.id)) {
+            score.done += usize::from(matches!(progress, Progress::Done { .. }));
+            score.all += usize::from(!matches!(progress, Progress::Dropped { .. }));
+        }
+        score
     }
 
     /// The tasks that `task` still waits for. A stale one holds up nobody.
@@ -124,27 +108,52 @@ impl Plan<'_> {
 
     /// The tasks that could start now.
     pub(crate) fn ready(&self) -> impl Iterator<Item = &Task> {
-        let is_ready = |task: &&Task| {
+        self.intent.tasks.iter().filter(|task| {
             *self.progress(&task.id) == Progress::Todo
                 && self.waits_for(task).is_empty()
-                && self.objection(task).is_none()
-        };
-        self.intent.tasks.iter().filter(is_ready)
+                && terms::objection(self, task).is_none()
+        })
     }
 
     pub(crate) fn phase(&self) -> Phase {
         let state = self.state();
-        let is_agreed = state.approved.aim.is_some() || !state.tasks.is_empty() || self.is_waived();
-        let is_empty =
-            |section| self.prose.get(section).is_none() && self.intent.track != Track::Full;
-        match (state.held, self.unconfirmed()) {
+        let is_approved = state.approved.aim.is_some();
+        let is_agreed = is_approved || !state.tasks.is_empty() || terms::is_waived(self);
+        let lacks_requirement =
+            self.prose.get(Section::Requirement).is_none() && self.intent.track != Track::Full;
+        match (state.held, approval::unconfirmed(self)) {
             (Some(phase), _) => phase,
-            (_, Some(Section::Requirement)) if state.approved.aim.is_none() => Phase::Discuss,
-            (_, Some(Section::Approach)) if state.approved.aim.is_none() => Phase::Research,
-            _ if self.intent.tasks.is_empty() && is_empty(Section::Requirement) => Phase::Discuss,
+            (_, Some(Section::Requirement)) if !is_approved => Phase::Discuss,
+            (_, Some(Section::Approach)) if !is_approved => Phase::Research,
+            _ if self.intent.tasks.is_empty() && lacks_requirement => Phase::Discuss,
             _ if self.intent.tasks.is_empty() || !is_agreed => Phase::Plan,
             _ if self.open_tasks().next().is_some() => Phase::Execute,
             _ => Phase::Verify,
         }
     }
+}
+
+fn status<'p>(plan: &'p Plan, task: &Task, read: &mut Read<'p>) -> Status {
+    let (command, vouched) = match plan.progress(&task.id) {
+        Progress::Todo => return Status::Todo,
+        Progress::Doing => return Status::Doing,
+        Progress::Blocked { .. } => return Status::Blocked,
+        Progress::Dropped { .. } => return Status::Dropped,
+        // A finished plan is history, and the code may move on.
+        Progress::Done { .. } if plan.state().life.is_over() => return Status::Done,
+        Progress::Done { command, vouched } => (command, vouched),
+    };
+    let has_same_gate = command.is_none()
+        || *command == plan.intent.gate_of(task).map(|(_, gate)| Stamp::of(&gate.run));
+    if has_same_gate && is_unchanged(plan, vouched, read) { Status::Done } else { Status::Stale }
+}
+
+fn is_unchanged<'p>(plan: &Plan, vouched: &'p Vouched, read: &mut Read<'p>) -> bool {
+    let root = plan.space.root.dir();
+    let has_same_files = vouched.files.iter().all(|(path, then)| {
+        then == read.entry(path).or_insert_with(|| BlobId::of_file(&path.under(root)))
+    });
+    let has_same_sum =
+        |Rest { paths, sum }: &Rest| plan.present.sum(paths).is_ok_and(|it| it == *sum);
+    has_same_files && vouched.rest.as_ref().is_none_or(has_same_sum)
 }

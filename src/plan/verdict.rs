@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Plan, fact::Fact, fold::Life, shelf::Shelf};
+use super::{Plan, fact::Fact, fold::Life, shelf::Shelf, span, terms};
 use crate::{
     base::{Result, words},
     state::{Workspace, event::Stamp},
@@ -95,38 +95,36 @@ fn read(message: &str) -> Option<(bool, String)> {
 pub(crate) fn record(space: &Workspace, by: Checker, message: &str) -> Result<bool> {
     let plan = Shelf::load(space)?.plans.into_iter().find(|it| it.state().life == Life::Active);
     let Some((mut plan, (passed, said))) = plan.zip(read(message)) else { return Ok(false) };
-    let about = if by == Checker::Challenger { plan.terms_stamp() } else { plan.code_stamp()? };
+    let about =
+        if by == Checker::Challenger { terms::stamp(&plan) } else { span::code_stamp(&plan)? };
     let said = words::clip(&plan.masked(&words::cut(&said, 2000)), 240);
     plan.record(Fact::Judged(Judgment { by, passed, said, about })).map(|_| true)
 }
 
-impl Plan<'_> {
-    /// Each checker's latest.
-    pub(crate) fn verdicts(&self) -> Result<Vec<(Checker, Standing)>> {
-        let latest = &self.state().verdicts;
-        let code = latest
-            .keys()
-            .any(|by| *by != Checker::Challenger)
-            .then(|| self.code_stamp())
-            .transpose()?;
-        let standing = |by: Checker| {
-            let now =
-                if by == Checker::Challenger { Some(self.terms_stamp()) } else { code.clone() };
-            match latest.get(&by) {
-                None => Standing::NotVerified,
-                Some(it) if !it.passed => Standing::Failed,
-                Some(it) if Some(&it.about) != now.as_ref() => Standing::Stale,
-                Some(_) => Standing::Passed,
-            }
-        };
-        Ok(Checker::ALL.map(|by| (by, standing(by))).into())
-    }
+/// Each checker's latest.
+pub(crate) fn latest(plan: &Plan) -> Result<Vec<(Checker, Standing)>> {
+    let latest = &plan.state().verdicts;
+    let code = latest
+        .keys()
+        .any(|by| *by != Checker::Challenger)
+        .then(|| span::code_stamp(plan))
+        .transpose()?;
+    let standing = |by: Checker| {
+        let now = if by == Checker::Challenger { Some(terms::stamp(plan)) } else { code.clone() };
+        match latest.get(&by) {
+            None => Standing::NotVerified,
+            Some(it) if !it.passed => Standing::Failed,
+            Some(it) if Some(&it.about) != now.as_ref() => Standing::Stale,
+            Some(_) => Standing::Passed,
+        }
+    };
+    Ok(Checker::ALL.map(|by| (by, standing(by))).into())
+}
 
-    /// As in `verifier passed, reviewer not verified`.
-    pub(crate) fn verdicts_line(&self) -> Result<String> {
-        let each = self.verdicts()?.into_iter().map(|(by, standing)| format!("{by} {standing}"));
-        Ok(each.collect::<Vec<_>>().join(", "))
-    }
+/// As in `verifier passed, reviewer not verified`.
+pub(crate) fn line(plan: &Plan) -> Result<String> {
+    let each = latest(plan)?.into_iter().map(|(by, standing)| format!("{by} {standing}"));
+    Ok(each.collect::<Vec<_>>().join(", "))
 }
 
 impl fmt::Display for Checker {

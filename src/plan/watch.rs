@@ -7,12 +7,15 @@ use jiff::Timestamp;
 use super::{
     Plan,
     fold::{Life, Progress},
+    gate,
     intent::{Proof, Rule, Task},
     shelf::Shelf,
+    terms, work,
 };
 use crate::{
     base::{RelPath, pattern, root::PITON, shell::Call, words},
     ecosystem::{files, outcome::Outcome},
+    snapshot::tree::Tree,
 };
 
 /// Something that a plan's rule may apply to.
@@ -57,32 +60,18 @@ impl Rule {
 
 impl Shelf<'_> {
     /// Whether a task in progress is at the step where its test is meant to fail.
-    pub(crate) fn expects_red(&self) -> bool {
-        let expects = |plan: &Plan, task: &Task| {
-            let is_red = task
-                .gate
-                .as_ref()
-                .and_then(|gate| plan.last_outcome(gate))
-                .is_some_and(Outcome::is_red);
-            let is_underway = matches!(
-                plan.progress(&task.id),
-                Progress::Doing | Progress::Blocked { started: true, .. }
-            );
-            let has_only_tests = || {
-                let changed = plan.work(task).map(|it| it.changed).unwrap_or_default();
-                changed.iter().any(|file| files::is_test(file))
-                    && changed.iter().all(|file| files::is_test(file) || files::is_inert(file))
-            };
-            is_underway && task.proof == Proof::Red && (is_red || has_only_tests())
-        };
+    pub(crate) fn expects_red(&self, now: &Tree) -> bool {
         let mut active = self.plans.iter().filter(|plan| plan.state().life == Life::Active);
-        active.any(|plan| plan.intent.tasks.iter().any(|task| expects(plan, task)))
+        active.any(|plan| plan.intent.tasks.iter().any(|task| expects_red(plan, task, now)))
     }
 
     /// Why `path` may not be changed now. A task that may go on outranks one that may not.
     pub(crate) fn edit_objection(&self, path: &RelPath) -> Option<String> {
+        if path.is_within(PITON) {
+            return None;
+        }
         let mut objection = None;
-        for plan in self.plans.iter().filter(|_| !path.is_within(PITON)) {
+        for plan in &self.plans {
             let is_open = |task: &&Task| plan.progress(&task.id).is_open();
             for task in plan.intent.tasks.iter().filter(|task| task.covers(path)).filter(is_open) {
                 let (why, help) = match plan.state().life {
@@ -90,7 +79,10 @@ impl Shelf<'_> {
                         "the plan is paused".to_owned(),
                         format!("If the user wants to go on: piton plan resume {}", plan.id),
                     ),
-                    _ => (plan.objection(task)?, format!("Next: {}", plan.how_to_get_approval())),
+                    _ => (
+                        terms::objection(plan, task)?,
+                        format!("Next: {}", terms::how_to_get_approval(plan)),
+                    ),
                 };
                 objection.get_or_insert(format!(
                     "Piton: {path} belongs to task {} of plan {}, and {why}. {help}",
@@ -102,30 +94,46 @@ impl Shelf<'_> {
     }
 }
 
-impl Plan<'_> {
-    /// A reminder, if a task is in progress and files were edited after the last entry. The second
-    /// value is the same for the whole plan.
-    pub(crate) fn unlogged(&self, edits: &[(Timestamp, RelPath)]) -> Option<(String, String)> {
-        let (state, id) = (self.state(), &self.id);
-        let (task, _) = state
-            .tasks
-            .iter()
-            .find(|(_, task)| task.progress == Progress::Doing)
-            .filter(|_| state.life == Life::Active)?;
-        let mut files: Vec<_> = edits
-            .iter()
-            .filter(|(at, path)| Some(*at) > state.logged_at && !path.is_within(PITON))
-            .map(|it| &it.1)
-            .collect();
-        files.sort();
-        files.dedup();
-        let reminder = format!(
-            "Piton: you changed {} and logged nothing since. So that the next session can go on, \
-             run:\npiton log {id} --task {task} --what \"...\" --next \"...\"",
-            words::some_of(&files, 3)
-        );
-        (!files.is_empty()).then(|| (reminder, format!("unlogged {id}")))
+fn expects_red(plan: &Plan, task: &Task, now: &Tree) -> bool {
+    let is_under_way = matches!(
+        plan.progress(&task.id),
+        Progress::Doing | Progress::Blocked { started: true, .. }
+    );
+    if !is_under_way || task.proof != Proof::Red {
+        return false;
     }
+    let last = task.gate.as_ref().and_then(|gate| gate::last_outcome(plan, gate));
+    if last.is_some_and(Outcome::is_red) {
+        return true;
+    }
+    let changed = work::changed_until(plan, task, now);
+    changed.iter().any(|file| files::is_test(file))
+        && changed.iter().all(|file| files::is_test(file) || files::is_inert(file))
+}
+
+/// A reminder, if a task is in progress and files were edited after the last entry. The second
+/// value is the same for the whole plan.
+pub(crate) fn unlogged(plan: &Plan, edits: &[(Timestamp, RelPath)]) -> Option<(String, String)> {
+    let state = plan.state();
+    let id = &plan.id;
+    let (task, _) = state
+        .tasks
+        .iter()
+        .find(|(_, task)| task.progress == Progress::Doing)
+        .filter(|_| state.life == Life::Active)?;
+    let mut files: Vec<_> = edits
+        .iter()
+        .filter(|(at, path)| Some(*at) > state.logged_at && !path.is_within(PITON))
+        .map(|it| &it.1)
+        .collect();
+    files.sort();
+    files.dedup();
+    let reminder = format!(
+        "Piton: you changed {} and logged nothing since. So that the next session can go on, \
+         run:\npiton log {id} --task {task} --what \"...\" --next \"...\"",
+        words::some_of(&files, 3)
+    );
+    (!files.is_empty()).then(|| (reminder, format!("unlogged {id}")))
 }
 
 /// Whether changing `path` would change a journal or an archive, or remove one with its folder.

@@ -13,7 +13,15 @@ use crate::{
     base::{Error, Result, fs, log, process, redact, shipped, words},
     host::{Access, Engine, Reply},
     mask::Masker,
-    plan::{Plan, id::TaskId, intent::Task, spent::Spent},
+    plan::{
+        Plan,
+        id::TaskId,
+        intent::Task,
+        spent::{self, Spent},
+        task,
+        view::{self, next},
+        worktrees,
+    },
     state::local,
 };
 
@@ -67,10 +75,10 @@ impl Runner<'_> {
         let mut plan = self.open()?;
         let id = &task.id;
         let root = &self.space.root;
-        let context = plan.start(id, &|_, _, _| {})?;
+        let context = task::start(&mut plan, id, &|_, _, _| {})?;
         // Only a worktree tells a task's changes from those that the user makes meanwhile.
-        let dir = if self.jobs > 1 || self.commits || plan.worktree(id).is_some() {
-            plan.start_in_worktree(id, &|_, _, _| {})?
+        let dir = if self.jobs > 1 || self.commits || worktrees::of(&plan, id).is_some() {
+            worktrees::start(&mut plan, id, &|_, _, _| {})?
         } else {
             root.dir().to_owned()
         };
@@ -120,9 +128,13 @@ impl Runner<'_> {
     fn prompt(&self, plan: &Plan, task: &Task, context: String) -> Result<String> {
         let guide = shipped::find(shipped::GUIDES, "worker");
         let mut parts = Vec::from_iter(guide.map(|it| it.body().trim().to_owned()));
-        parts.extend(plan.assignment(task, &(self.knowledge)(plan, task)?)?);
-        parts.extend([context, plan.closing_terms(task), plan.next_in(task).to_string()]);
-        parts.push(format!("Close it with:\n  {}", plan.done_command(task, &[])));
+        parts.extend(view::task::assignment(plan, task, &(self.knowledge)(plan, task)?)?);
+        parts.extend([
+            context,
+            view::task::closing_terms(plan, task),
+            next::in_task(plan, task).to_string(),
+        ]);
+        parts.push(format!("Close it with:\n  {}", next::done_command(plan, task, &[])));
         parts.retain(|part| !part.is_empty());
         Ok(parts.join("\n\n"))
     }
@@ -142,7 +154,7 @@ impl Runner<'_> {
     pub(super) fn record_session(&self, id: &TaskId, engine: Engine, spent: Spent) -> Result<()> {
         // First, so that no money is ever counted twice.
         self.forget_session(id);
-        self.open()?.note_session(id, engine.name(), spent)
+        spent::note_session(&mut self.open()?, id, engine.name(), spent)
     }
 
     /// Sees out a session whose run was killed, and records it from its log.

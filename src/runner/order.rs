@@ -6,6 +6,7 @@ use crate::{
         Plan,
         fold::{Life, Progress},
         intent::{Proof, Task},
+        terms,
     },
 };
 
@@ -27,7 +28,7 @@ pub(super) fn overlap(a: &Task, b: &Task) -> bool {
 /// What a session could take now: first what an earlier run left in progress.
 pub(super) fn due<'p>(plan: &'p Plan) -> impl Iterator<Item = &'p Task> {
     let is_resumable = |task: &&Task| {
-        *plan.progress(&task.id) == Progress::Doing && plan.objection(task).is_none()
+        *plan.progress(&task.id) == Progress::Doing && terms::objection(plan, task).is_none()
     };
     let is_active = plan.state().life == Life::Active;
     let tasks = plan.intent.tasks.iter().filter(is_resumable).chain(plan.ready());
@@ -39,7 +40,7 @@ pub(crate) fn rehearse<'p>(plan: &'p Plan, jobs: usize, most_tasks: usize) -> Ve
     let may_run = |task: &&Task| {
         matches!(plan.progress(&task.id), Progress::Todo | Progress::Doing)
             && task.proof != Proof::User
-            && plan.objection(task).is_none()
+            && terms::objection(plan, task).is_none()
     };
     let mut left: Vec<_> = plan.intent.tasks.iter().filter(may_run).collect();
     let mut waves: Vec<Vec<&Task>> = Vec::new();

@@ -10,7 +10,8 @@ use crate::{
         fold::{Life, Progress},
         id::TaskId,
         intent::{Proof, Task},
-        worktrees::Merged,
+        task,
+        worktrees::{self, Merged},
     },
     state::local,
 };
@@ -27,7 +28,7 @@ impl Runner<'_> {
             if !matches!(plan.progress(id), Progress::Done { .. }) {
                 continue;
             }
-            if plan.worktree(id).is_some() && progress_of(&plan, id)? == *plan.progress(id) {
+            if worktrees::of(&plan, id).is_some() && progress_of(&plan, id)? == *plan.progress(id) {
                 self.settle(id, summary)?;
             }
             self.commit(id, summary)?;
@@ -48,10 +49,10 @@ impl Runner<'_> {
     /// False if the task is still to be done.
     pub(super) fn settle(&self, id: &TaskId, summary: &mut Summary) -> Result<bool> {
         let plan = self.open()?;
-        match (progress_of(&plan, id)?, plan.worktree(id)) {
+        match (progress_of(&plan, id)?, worktrees::of(&plan, id)) {
             (Progress::Todo | Progress::Doing, _) => return Ok(false),
             (Progress::Blocked { why, .. }, Some(worktree)) => {
-                plan.in_worktree(&worktree, |mut plan| plan.unblock(id))?;
+                worktrees::open_in(&plan, &worktree, |mut plan| task::unblock(&mut plan, id))?;
                 self.park(id, &why, summary)?;
             }
             (Progress::Dropped { why }, Some(_)) => {
@@ -67,9 +68,11 @@ impl Runner<'_> {
     }
 
     fn merge(&self, mut plan: Plan, id: &TaskId, summary: &mut Summary) -> Result<()> {
-        match plan.merge_back_noting(id, &|_, _, _| {}, &|merge| self.note_for_commit(id, merge))? {
+        match worktrees::merge_back_noting(&mut plan, id, &|_, _, _| {}, &|merge| {
+            self.note_for_commit(id, merge)
+        })? {
             // Ctrl-C also ends git, whose failure would pass for a conflict.
-            Merged::Refused(_) if interrupt::is_pending() => plan.unblock(id)?,
+            Merged::Refused(_) if interrupt::is_pending() => task::unblock(&mut plan, id)?,
             Merged::Refused(why) => self.count_parked(id, &why, summary),
             Merged::Whole(_) => {
                 self.count_done(id, summary);
@@ -108,7 +111,7 @@ impl Runner<'_> {
     }
 
     fn park(&self, id: &TaskId, why: &str, summary: &mut Summary) -> Result<()> {
-        self.open()?.block(id, Needs::User, why)?;
+        task::block(&mut self.open()?, id, Needs::User, why)?;
         self.count_parked(id, why, summary);
         Ok(())
     }
@@ -126,8 +129,8 @@ impl Runner<'_> {
 
 /// As the task's session left it.
 fn progress_of(plan: &Plan, id: &TaskId) -> Result<Progress> {
-    match plan.worktree(id) {
-        Some(worktree) => plan.in_worktree(&worktree, |plan| Ok(plan.progress(id).clone())),
+    match worktrees::of(plan, id) {
+        Some(worktree) => worktrees::open_in(plan, &worktree, |plan| Ok(plan.progress(id).clone())),
         None => Ok(plan.progress(id).clone()),
     }
 }

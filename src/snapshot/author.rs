@@ -22,7 +22,8 @@ pub(super) struct Turn<'a> {
 
 impl<'a> Turn<'a> {
     pub(super) fn of(session: &Session, root: &'a Root) -> Self {
-        let (own, began) = (session.acts().since_last_stop(), session.turn_began());
+        let own = session.acts().since_last_stop();
+        let began = session.turn_began();
         let since = began.or_else(|| session.acts().last_stop()).unwrap_or(SystemTime::UNIX_EPOCH);
         let others = session.others_at_work(since).filter(|it| it.has_for(root, baseline::NAME));
         Self {

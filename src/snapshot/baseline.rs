@@ -55,12 +55,23 @@ impl Start {
     pub fn original(&self, root: &Root, file: &RelPath) -> Before {
         self.originals.get(file).map_or(Before::Unknown, |it| store::get(root, file, it.as_ref()))
     }
+
+    /// The same for many of its files at once, in their order.
+    pub(crate) fn originals_of<'f>(
+        &self,
+        root: &Root,
+        files: impl Iterator<Item = &'f RelPath>,
+    ) -> Vec<Before> {
+        let versions: Vec<_> = files.map(|file| (file, self.originals[file].as_ref())).collect();
+        store::get_each(root, &versions)
+    }
 }
 
 impl Baseline {
     /// `tree` was on the disk at `time`.
     pub(crate) fn new(tree: Tree, time: SystemTime) -> Self {
-        let (ignored, head) = (tree.ignored.clone(), tree.head.clone());
+        let ignored = tree.ignored.clone();
+        let head = tree.head.clone();
         let start = Start { originals: BTreeMap::new(), time, ignored, head };
         Self { start, since_run: BTreeMap::new(), seen: tree, seen_at: time, epoch: 0, began: time }
     }
@@ -100,7 +111,8 @@ impl Baseline {
 
     /// Takes in what has changed since the last look, and returns the session's part of it.
     pub(crate) fn advance(&mut self, session: &Session, root: &Root, now: Tree) -> Vec<RelPath> {
-        let (changes, mut own) = (self.seen.changes_to(&now, root.dir()), Vec::new());
+        let changes = self.seen.changes_to(&now, root.dir());
+        let mut own = Vec::new();
         if self.start.originals.is_empty() {
             self.start.time = session.turn_began().map_or(self.seen_at, |it| it.max(self.seen_at));
             self.start.ignored = self.seen.ignored.clone();

@@ -59,7 +59,8 @@ impl Writer {
 
     /// Returns the exact id, or `None` if there is no room.
     pub(super) fn add(&mut self, bytes: &[u8], limits: &Checkpoints) -> Result<Option<BlobId>> {
-        let (id, size) = (BlobId::exact(bytes), bytes.len() as u64);
+        let id = BlobId::exact(bytes);
+        let size = bytes.len() as u64;
         if place(&id).metadata().is_ok_and(|it| it.len() == size) {
             return Ok(Some(id));
         }
@@ -147,7 +148,8 @@ pub(super) fn add_need(needs: &mut Needs, id: String, need: Need) {
 pub(super) fn clear(needs: impl FnOnce() -> Needs, more: u64, limits: &Checkpoints) -> Result<()> {
     let lock = lock()?;
     lock.try_lock().map_err(|_| Error::refused("the store is being written to"))?;
-    let (mut needs, names) = (needs(), fs::names_in(&dir())?);
+    let mut needs = needs();
+    let names = fs::names_in(&dir())?;
     let (aliases, contents): (Vec<_>, Vec<_>) = names.iter().partition(|it| it.ends_with(ALIAS));
     let mut targets = Vec::new();
     for alias in aliases {

@@ -99,12 +99,12 @@ impl<'r> Copy<'r> {
         }
         let mut copy = Self {
             dir: PathBuf::new(),
-            routes: Default::default(),
+            routes: Routes::default(),
             is_cold: false,
             root,
             withheld: Vec::new(),
             stamps: stamps.unwrap_or_default(),
-            secrets: Default::default(),
+            secrets: Vec::default(),
             home,
             lock,
         };

@@ -135,7 +135,9 @@ impl Survey {
 
     /// Lists no more once there are `most` entries.
     fn enter(&mut self, entry: Entry, most: usize) -> Result<()> {
-        let (dir, class, is_dir) = (entry.path.clone(), entry.class, entry.metadata.is_dir());
+        let dir = entry.path.clone();
+        let class = entry.class;
+        let is_dir = entry.metadata.is_dir();
         if self.entries.len() >= MOST_ENTRIES {
             return Err(Error::refused("the project and its packages have over a million files"));
         }
@@ -230,8 +232,8 @@ impl Survey {
             targets.filter(|it| !it.starts_with(top) && !top.starts_with(it)).collect();
         for target in outside {
             let Ok(metadata) = target.metadata() else { continue };
-            let (first, entry) =
-                (self.entries.len(), Entry { path: target, metadata, class: Class::Ignored });
+            let first = self.entries.len();
+            let entry = Entry { path: target, metadata, class: Class::Ignored };
             self.enter(entry, first + MOST_IGNORED_ENTRIES)?;
             self.weigh(first);
         }
@@ -242,7 +244,8 @@ impl Survey {
 /// When the ignored file or folder `place` last changed within `time`, if it did.
 pub(crate) fn last_change(place: &Path, time: &Range<SystemTime>) -> Option<SystemTime> {
     let class = if holds_packages(place) { Class::Package } else { Class::Ignored };
-    let (mut survey, metadata) = (Survey::default(), place.metadata().ok()?);
+    let mut survey = Survey::default();
+    let metadata = place.metadata().ok()?;
     let most = if class == Class::Package { usize::MAX } else { MOST_IGNORED_ENTRIES };
     log::ok(
         "survey an ignored folder",

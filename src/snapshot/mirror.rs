@@ -155,7 +155,8 @@ impl Mirror {
     }
 
     fn link(&self, entry: &Entry, target: &Path, place: &Path) -> io::Result<()> {
-        let (written, inside) = (disk::read_link(&entry.path)?, self.routes.path(target));
+        let written = disk::read_link(&entry.path)?;
+        let inside = self.routes.path(target);
         let still_fits = inside
             .as_ref()
             .is_some_and(|it| *it == fs::tidy(&place.with_file_name("").join(&written)));

@@ -9,6 +9,7 @@ pub(crate) mod corner;
 pub(crate) mod disk;
 mod mirror;
 mod moves;
+pub(crate) mod present;
 mod repository;
 pub(crate) mod routes;
 pub(crate) mod secret_files;

@@ -43,7 +43,8 @@ impl Moves {
         first: Option<&str>,
     ) -> Option<Self> {
         let git = Git::within(root.dir()).filter(|_| seen.head != now.head)?;
-        let (from, to) = (seen.head.as_deref()?, now.head.as_deref()?);
+        let from = seen.head.as_deref()?;
+        let to = now.head.as_deref()?;
         let log = |arguments: &[&str]| {
             let listed = git.run(&[&["log", MOST_COMMITS], arguments, &["--"]].concat());
             log::ok("read git's log", listed).unwrap_or_default()

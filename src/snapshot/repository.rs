@@ -15,7 +15,8 @@ const SHARED: [&str; 6] = ["config", "packed-refs", "shallow", "refs", "reftable
 const OWN: [&str; 4] = ["index", "sharedindex.", "config.worktree", "info"];
 
 pub(super) fn copy(live: &Path, copy: &Path) -> Result<()> {
-    let (git, dir) = (Git { root: live.to_owned() }, copy.join(".git"));
+    let git = Git { root: live.to_owned() };
+    let dir = copy.join(".git");
     let fill = || {
         scratch::remove(&dir)?;
         disk::create_dir_all(dir.join("refs"))?;

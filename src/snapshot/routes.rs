@@ -111,7 +111,8 @@ fn replace_path(text: &[u8], from: &str, to: &str) -> Vec<u8> {
     let in_name = |byte: Option<&u8>| {
         byte.is_some_and(|it| it.is_ascii_alphanumeric() || b"-_.".contains(it))
     };
-    let (mut done, mut copied) = (Vec::with_capacity(text.len()), 0);
+    let mut done = Vec::with_capacity(text.len());
+    let mut copied = 0;
     for at in memmem::find_iter(text, from) {
         let before = &text[..at];
         // A compiler's options run straight into their paths.

@@ -51,7 +51,8 @@ pub(crate) fn of(corner: &Corner, cwd: &Path, named: &[PathBuf]) -> BTreeSet<Pat
 
 /// `listing` is what a checkpoint has just seen, if one could be taken.
 pub(crate) fn refresh(corner: &Corner, listing: Option<&Listing>, since: Since) {
-    let (top, old) = (corner.top(), corner.load::<Noted>(NOTED));
+    let top = corner.top();
+    let old = corner.load::<Noted>(NOTED);
     let Some(listing) = listing.filter(|it| !it.heads.is_empty()) else {
         if old.is_none() || listing.is_some() || since == Since::Prompt {
             save(corner, search(top));
@@ -91,7 +92,11 @@ fn search(top: &Path) -> Noted {
         let list = |verb: &[&str]| {
             let listed =
                 git.paths(&[verb, &["-z", "--name-only", "HEAD", "--"], &for_tests].concat());
-            BTreeSet::from_iter(listed.unwrap_or_default().iter().filter_map(|it| RelPath::new(it)))
+            listed
+                .unwrap_or_default()
+                .iter()
+                .filter_map(|it| RelPath::new(it))
+                .collect::<BTreeSet<_>>()
         };
         &list(&["ls-tree"]) - &list(&["diff", "--relative"])
     });
@@ -108,7 +113,8 @@ pub(crate) fn is_fixture(path: &str) -> bool {
 
 /// The files under `dir` whose names are those of secret ones, among the `most` nearest entries.
 pub(crate) fn under(dir: &Path, most: usize) -> Vec<PathBuf> {
-    let (mut found, mut seen) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut seen = 0;
     let mut folders = VecDeque::from([dir.to_owned()]);
     while let Some(folder) = folders.pop_front().filter(|_| seen < most) {
         for (path, kind) in children(&folder) {

@@ -16,7 +16,7 @@ pub(super) fn build_folder(live: &Path, routes: &Routes) {
     let files =
         seeds.flat_map(|seed| ignore::WalkBuilder::new(seed).standard_filters(false).build());
     let files = files.flatten().filter_map(|it| Some((it.metadata().ok()?, it.into_path())));
-    let files = Vec::from_iter(files.filter(|it| it.0.is_file()));
+    let files: Vec<_> = files.filter(|it| it.0.is_file()).collect();
     if files.iter().map(|it| it.0.len()).sum::<u64>() > MOST_BYTES {
         return;
     }

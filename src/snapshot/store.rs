@@ -54,7 +54,8 @@ pub(crate) fn keep(root: &Root, tree: &Tree) {
     if ids.is_empty() {
         return;
     }
-    let (mut store, mut due) = (open(root, &ids), Vec::new());
+    let mut store = open(root, &ids);
+    let mut due = Vec::new();
     for (file, version) in tree.uncommitted() {
         if !store.as_ref().is_ok_and(|it| it.has(&version.id)) {
             let place = file.under(root.dir());
@@ -81,7 +82,8 @@ pub(crate) fn keep(root: &Root, tree: &Tree) {
 }
 
 pub(crate) fn put(root: &Root, bytes: &[u8]) -> Result<Version> {
-    let (id, limits) = (BlobId::of(bytes), Settings::load(root).config.checkpoints);
+    let id = BlobId::of(bytes);
+    let limits = Settings::load(root).config.checkpoints;
     put_as(root, &mut open(root, &[&id]), &limits, &id, bytes)?;
     Ok(Version { id, form: Form::Plain })
 }
@@ -126,6 +128,41 @@ pub(crate) fn get(root: &Root, file: &RelPath, version: Option<&Version>) -> Bef
     bytes.map_or(Before::Unknown, |bytes| Before::Known(Content { bytes, form: *form }))
 }
 
+/// The same for many files, in their order. Git starts once for all that the project's own
+/// repository has.
+pub(crate) fn get_each(root: &Root, versions: &[(&RelPath, Option<&Version>)]) -> Vec<Before> {
+    let git = Git::enclosing(root.dir());
+    let mut found: Vec<Option<Before>> = Vec::new();
+    let mut asked = Vec::new();
+    for (at, (file, version)) in versions.iter().enumerate() {
+        let Some(Version { id, form }) = version.filter(|it| is_an_id(&it.id)) else {
+            found.push(None);
+            continue;
+        };
+        let content = kept(root, id).map(|bytes| Content { bytes, form: *form });
+        if content.is_none()
+            && *form != Form::Link
+            && let Some(line) = git.as_ref().and_then(|git| git.line_for(&file.under(root.dir())))
+        {
+            asked.push((at, *form, format!("{} {line}", id.as_str())));
+        }
+        found.push(content.map(Before::Known));
+    }
+    if let Some(git) = git
+        && !asked.is_empty()
+    {
+        let lines: Vec<_> = asked.iter().map(|(.., line)| line.as_str()).collect();
+        let contents = log::ok("read contents from git", git.checked_out(&lines));
+        for ((at, form, _), bytes) in asked.iter().zip(contents.unwrap_or_default()) {
+            found[*at] = bytes.map(|bytes| Before::Known(Content { bytes, form: *form }));
+        }
+    }
+    let or_alone = |((file, version), found): (&(&RelPath, Option<&Version>), Option<Before>)| {
+        found.unwrap_or_else(|| get(root, file, *version))
+    };
+    versions.iter().zip(found).map(or_alone).collect()
+}
+
 /// Those of these contents that are kept or that git has, up to `most_bytes` each. However many
 /// they are, it takes two processes at most.
 pub(crate) fn get_all(
@@ -133,7 +170,8 @@ pub(crate) fn get_all(
     ids: BTreeSet<&BlobId>,
     most_bytes: usize,
 ) -> BTreeMap<BlobId, Vec<u8>> {
-    let (mut found, mut missing) = (BTreeMap::new(), Vec::new());
+    let mut found = BTreeMap::new();
+    let mut missing = Vec::new();
     for id in ids.into_iter().filter(|id| is_an_id(id)) {
         match kept(root, id) {
             Some(bytes) if bytes.len() > most_bytes => {}

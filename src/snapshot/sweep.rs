@@ -56,7 +56,9 @@ fn needs(limits: &Checkpoints) -> Needs {
         if history.entries().is_empty() && own.is_empty() && fs::is_older(&corner.path(""), age) {
             corner.remove();
         }
-        own.into_iter().for_each(|(id, need)| blobs::add_need(&mut needs, id, need));
+        for (id, need) in own.into_iter() {
+            blobs::add_need(&mut needs, id, need);
+        }
     }
     needs
 }

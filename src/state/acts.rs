@@ -124,7 +124,8 @@ impl Acts {
     pub(crate) fn wrote(&self, place: &Path, time: SystemTime) -> bool {
         let is_edit_of =
             |act: &Act| matches!(act, Act::Edited(path) if fs::is_same_place(path, place));
-        let (mut is_running, mut is_editing) = (false, false);
+        let mut is_running = false;
+        let mut is_editing = false;
         for (at, act) in self.iter() {
             // A file's time can be a tick behind ours.
             let has_begun = *at < time + fs::TICK;

@@ -33,8 +33,12 @@ pub struct Folded<S> {
     folder: Option<String>,
 }
 
-/// Events in order, and the files that are not events.
-pub(crate) type Contents<F> = (Vec<Event<F>>, Vec<Damage>);
+pub struct Contents<F> {
+    /// In order.
+    pub events: Vec<Event<F>>,
+    /// The files that are not events.
+    pub damaged: Vec<Damage>,
+}
 
 #[derive(Debug)]
 pub(crate) struct Journal<S> {
@@ -53,10 +57,12 @@ pub(crate) struct Writer<'a, S> {
 
 impl<S: Fold> Folded<S> {
     /// The same for any order of the events, and for any repeats among them.
-    pub fn of((mut events, damaged): Contents<S::Fact>) -> Self {
+    pub fn of(Contents { mut events, damaged }: Contents<S::Fact>) -> Self {
         event::order(&mut events);
         let mut folded = Self { damaged, ..Self::default() };
-        events.iter().for_each(|event| folded.apply(event));
+        for event in events.iter() {
+            folded.apply(event);
+        }
         folded
     }
 
@@ -82,7 +88,8 @@ impl<S: Fold> Journal<S> {
     /// Reads every file, whatever the cache says.
     pub(crate) fn contents(&self) -> Result<Contents<S::Fact>> {
         let dir = self.dir();
-        let (mut events, mut damaged) = (Vec::new(), Vec::new());
+        let mut events = Vec::new();
+        let mut damaged = Vec::new();
         for name in
             fs::names_in(&dir)?.iter().filter(|name| !name.starts_with('.') && *name != "Thumbs.db")
         {
@@ -97,7 +104,7 @@ impl<S: Fold> Journal<S> {
             }
         }
         event::order(&mut events);
-        Ok((events, damaged))
+        Ok(Contents { events, damaged })
     }
 
     /// Never waits, and works in a folder that cannot be written.

@@ -180,7 +180,8 @@ fn with_value(old: &Text, key: &str, value: &str) -> Result<String> {
     let is_text = Settings::default().value(key).is_none_or(|(default, _)| default.is_str());
     let parsed =
         value.parse::<toml_edit::Value>().ok().filter(|_| !is_text).unwrap_or_else(|| value.into());
-    let (mut names, mut item) = (key.split('.').peekable(), document.as_item_mut());
+    let mut names = key.split('.').peekable();
+    let mut item = document.as_item_mut();
     while let Some(name) = names.next() {
         let table = item.as_table_like_mut().ok_or_else(|| {
             Error::unusable(format!("there is no setting `{key}`")).help("piton config")
@@ -200,8 +201,8 @@ fn with_value(old: &Text, key: &str, value: &str) -> Result<String> {
 /// `trial` is the layer's file with the new value in it.
 fn may_set(root: &Root, layer: Layer, key: &str, trial: &Settings, caller: &Caller) -> bool {
     let is_loosened = |(name, safe): &(&str, &str)| {
-        let (then, now) =
-            (Settings::load(root).value(name).map(|it| it.0), trial.value(name).map(|it| it.0));
+        let then = Settings::load(root).value(name).map(|it| it.0);
+        let now = trial.value(name).map(|it| it.0);
         (key.starts_with(name) || name.starts_with(key))
             && then != now
             && now.is_some_and(|it| it.to_string() != *safe)

@@ -85,8 +85,9 @@ impl Work<'_> {
     }
 
     fn sources_before(&self) -> Vec<Source> {
-        let original = |file| self.baseline.start.original(&self.space.root, file);
-        self.changed_sources().filter_map(|it| Source::of(it, original(it).bytes()?)).collect()
+        let originals = self.baseline.start.originals_of(&self.space.root, self.changed_sources());
+        let sources = self.changed_sources().zip(originals);
+        sources.filter_map(|(file, before)| Source::of(file, before.bytes()?)).collect()
     }
 
     /// Reading every source file is worth it only if the change could alter the advice.

@@ -3,7 +3,7 @@
 use crate::{
     base::{log, words},
     host::{AgentCall, Engine},
-    plan::shelf::Shelf,
+    plan::{shelf::Shelf, view},
     state::Workspace,
 };
 
@@ -20,7 +20,7 @@ pub(crate) fn choose(space: &Workspace, call: &AgentCall) -> Option<String> {
 
 fn by_effort(space: &Workspace, prompt: &str) -> Option<String> {
     let shelf = log::ok("read the plans", Shelf::load(space))?;
-    let task = shelf.plans.iter().find_map(|plan| plan.task_named_in(prompt))?;
+    let task = shelf.plans.iter().find_map(|plan| view::task::task_named_in(plan, prompt))?;
     let model = space.config.models.for_effort(Engine::USUAL, task.effort.as_deref())?;
     words::is_listed(ALIASES, model).then(|| model.to_lowercase())
 }

@@ -11,7 +11,7 @@ pub(crate) fn faults(space: &Workspace) -> Result<Vec<String>> {
     let mut faults = commits::staged(space)?;
     for id in &shelf::live_ids(space)? {
         let findings = Plan::open(space, id)
-            .and_then(|plan| plan.validate(None))
+            .and_then(|plan| validate::findings(plan, None))
             .unwrap_or_else(|error| vec![*error.finding]);
         // Work in progress may be committed. CI's `piton validate` holds it to more.
         faults.extend(

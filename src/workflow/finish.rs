@@ -8,11 +8,13 @@ use crate::{
     plan::{
         Closed, Plan,
         checklist::Report,
-        ending::Ending,
-        gate::{Ran, Reuse, Watcher},
+        closing,
+        ending::{self, Ending},
+        gate::{self, Ran, Reuse, Watcher},
         id::{GateId, TaskId},
         scrutiny::Answers,
         status::Status,
+        work,
     },
     snapshot::store::Before,
     state::session::Session,
@@ -30,22 +32,22 @@ impl Finisher<'_> {
         let tasks = board.with(Status::Doing).chain(board.with(Status::Stale));
         let tasks = tasks.filter(|task| task.gate.as_ref().is_some_and(|it| gates.contains(it)));
         self.format(plan, tasks.map(|task| &task.id))?;
-        plan.run_gates(gates, Reuse::Never, self.watcher)
+        gate::run(plan, gates, Reuse::Never, self.watcher)
     }
 
     pub(crate) fn task(&self, plan: &mut Plan, id: &TaskId, report: &Report) -> Result<Closed> {
         self.format(plan, [id].into_iter())?;
-        plan.finish(id, report, self.watcher)
+        closing::finish(plan, id, report, self.watcher)
     }
 
     pub(crate) fn plan(&self, plan: &mut Plan, answers: &Answers) -> Result<Ending> {
         self.format(plan, plan.board().with(Status::Stale).map(|task| &task.id))?;
-        plan.close(answers, self.watcher)
+        ending::close(plan, answers, self.watcher)
     }
 
     fn format<'t>(&self, plan: &Plan, tasks: impl Iterator<Item = &'t TaskId>) -> Result<()> {
         let changes: Vec<Vec<(RelPath, Before)>> =
-            tasks.map(|id| plan.changes_of(id)).collect::<Result<_>>()?;
+            tasks.map(|id| work::changes_of(plan, id)).collect::<Result<_>>()?;
         let Some(id) =
             plan.space.caller.session().cloned().or_else(|| SessionId::new("no-session"))
         else {
@@ -55,6 +57,7 @@ impl Finisher<'_> {
         let mut tidier = Tidier::new(plan.space, &session);
         changes.iter().flatten().try_for_each(|(file, before)| tidier.settle(file, before))?;
         if let files @ [_, ..] = &tidier.report.rewritten[..] {
+            plan.present.forget();
             (self.tell)(format!("Piton formatted {}.", words::some_of(files, 5)));
         }
         Ok(())

@@ -9,7 +9,12 @@ use crate::{
     host::{Event, Verdict},
     knowledge::decisions,
     overview::brief,
-    plan::{fact::Phase, shelf::Shelf, view::next::Actor},
+    plan::{
+        fact::Phase,
+        shelf::Shelf,
+        view::next::{self, Actor},
+        watch,
+    },
     queue::{
         Queue,
         autopilot::{Autopilot, Course},
@@ -98,7 +103,7 @@ pub(crate) fn remind_to_log(
     };
     let edits: Vec<_> = acts.iter().filter_map(edit).collect();
     if let Some((reminder, _)) =
-        plan.unlogged(&edits).filter(|(_, occasion)| session.first_time(occasion))
+        watch::unlogged(plan, &edits).filter(|(_, occasion)| session.first_time(occasion))
     {
         verdict.deny(reminder);
     }
@@ -115,7 +120,8 @@ pub(crate) fn autopilot(
         return Ok(());
     }
     let plan = shelf.plans.first().filter(|plan| plan.phase() >= Phase::Execute);
-    let step = plan.map(|plan| plan.next(&plan.board())).filter(|next| next.actor == Actor::Agent);
+    let step =
+        plan.map(|plan| next::of(plan, &plan.board())).filter(|next| next.actor == Actor::Agent);
     let step = step.map(|next| {
         format!("{next}\nIf a task needs the user, block it with `piton task block`, and stop.")
     });

@@ -4,7 +4,7 @@ use std::{process::Stdio, thread, time::Duration};
 
 use piton::testing::{
     plan::{Fact, State},
-    state::{Event, Folded},
+    state::{Contents, Event, Folded},
 };
 use proptest::{prelude::*, test_runner};
 
@@ -129,7 +129,7 @@ fn the_fold_is_one_state_for_any_order_and_any_repeats() {
         Event::<Fact>::from_file(&name, &bytes).unwrap()
     };
     let events: Vec<_> = project.snapshot(JOURNAL).into_iter().map(read).collect();
-    let fold = |events| Folded::<State>::of((events, Vec::new()));
+    let fold = |events| Folded::<State>::of(Contents { events, damaged: Vec::new() });
     let wanted = fold(events.clone());
     assert_eq!(project.statuses(), "done dropped");
 

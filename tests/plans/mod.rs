@@ -15,5 +15,6 @@ mod plan_mode;
 mod prompts;
 mod reading;
 mod stored;
+mod wide;
 
 pub(crate) use crate::support::plans::*;

@@ -4,6 +4,7 @@ mod agents_runs;
 mod ages;
 mod authors;
 mod commands;
+mod many_files;
 mod messages;
 mod old_tests;
 mod reuse;

@@ -193,8 +193,9 @@ impl<'a> Comparison<'a> {
 
     fn run_before(&mut self, command: &Approved, now: &Run, past: &mut Past) -> Result<Run> {
         let mut originals = Contents::new();
-        for file in self.start.originals.keys() {
-            let content = match self.start.original(self.root, file) {
+        let changed = self.start.originals.keys();
+        for (file, before) in changed.clone().zip(self.start.originals_of(self.root, changed)) {
+            let content = match before {
                 Before::Known(content) => Some(content),
                 Before::Absent => None,
                 Before::Unknown if files::is_inert(file) => continue,

@@ -55,7 +55,7 @@ impl Finding {
         Self { name: Some(name.to_owned()), ..self }
     }
 
-    pub fn as_note(self) -> Self {
+    pub fn into_note(self) -> Self {
         Self { is_note: true, ..self }
     }
 

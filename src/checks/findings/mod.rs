@@ -21,7 +21,8 @@ pub(crate) use skipped::Skips;
 
 use super::{change::Change, probes, run::Run};
 use crate::{
-    ecosystem::suites::Suite,
+    base::RelPath,
+    ecosystem::{roles, suites::Suite},
     snapshot::baseline::Start,
     state::{Workspace, approved::Approved},
 };
@@ -69,24 +70,41 @@ pub(crate) struct Inquiry<'a> {
 
 /// For the change from the inquiry's start to the project as it is now.
 pub(crate) fn of(inquiry: &Inquiry) -> Findings {
-    in_change(inquiry, &Change::of(&inquiry.space.root, inquiry.start))
+    let read = if inquiry.depth == Depth::Unprobed { Change::skimmed } else { Change::of };
+    in_change(inquiry, &read(&inquiry.space.root, inquiry.start))
 }
 
 /// The same, for a caller that has read that change while its tests ran.
 pub(crate) fn in_change(inquiry: &Inquiry, change: &Change) -> Findings {
-    let (space, mut findings) = (inquiry.space, Findings::default());
+    let space = inquiry.space;
+    let mut findings = Findings::default();
     if space.config.stop.weakened {
         findings.add(old_tests::of(inquiry, change));
         if inquiry.skips == Skips::Compared && findings.open().all(|it| it.kind != Kind::Gone) {
             findings.add(skipped::of(inquiry, change));
         }
         findings.list.extend(written(change));
+        findings.unchecked.extend(unread_code(change));
     }
     findings.list.extend(untested::of(space, change));
     if inquiry.depth != Depth::Unprobed {
         findings.add(probes::of(inquiry, change));
     }
     findings
+}
+
+fn unread_code(change: &Change) -> Option<String> {
+    let is_code = |file: &&RelPath| {
+        page::is_product(file, roles::of(file))
+            && !page::is_foreign(file)
+            && file.under(change.root.dir()).is_file()
+    };
+    let unread: Vec<_> = change.unread.iter().filter(is_code).collect();
+    if unread.is_empty() {
+        return None;
+    }
+    let files = crate::base::words::some_of(&unread, 3);
+    Some(format!("the new code in {files}: too large, too many, or not kept"))
 }
 
 /// What no run shows, and the text of a change does.

@@ -66,7 +66,7 @@ pub(super) fn trimmed(line: &str) -> &str {
 
 /// Code or a setting, as it is shown inside a sentence.
 pub(super) fn shown(text: &str) -> String {
-    let words = Vec::from_iter(text.split_whitespace()).join(" ");
+    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
     format!("`{}`", words::clip(words.trim_end_matches(';'), 80).replace('`', "'"))
 }
 

@@ -31,7 +31,8 @@ impl Comparison<'_> {
 
 /// Each place outside all brackets and texts. An outermost bracket itself is outside.
 fn surface(text: &str) -> impl Iterator<Item = usize> {
-    let (mut depth, mut is_quoted) = (0_usize, false);
+    let mut depth = 0_usize;
+    let mut is_quoted = false;
     text.char_indices().filter_map(move |(at, c)| {
         is_quoted ^= c == '"';
         depth = depth.saturating_sub(usize::from(!is_quoted && ")]}".contains(c)));
@@ -42,7 +43,8 @@ fn surface(text: &str) -> impl Iterator<Item = usize> {
 }
 
 pub(super) fn split<'t>(text: &'t str, separators: &[&str]) -> Vec<&'t str> {
-    let (mut parts, mut start) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut start = 0;
     for at in surface(text) {
         if let Some(it) = separators.iter().find(|it| at >= start && text[at..].starts_with(**it)) {
             parts.push(text[start..at].trim());
@@ -142,7 +144,8 @@ pub(super) fn values(text: &str) -> Vec<String> {
 /// Whether it is a value written out, which depends on nothing.
 pub(super) fn is_constant(text: &str, signs: &Signs) -> bool {
     let is_fixed = |atom: regex_lite::Match| {
-        let (name, after) = (atom.as_str(), &text[atom.end()..]);
+        let name = atom.as_str();
+        let after = &text[atom.end()..];
         let is_key = after.starts_with(':') && !after.starts_with("::");
         is_value(name) || is_key || signs.constructors.split(' ').any(|it| it == name)
     };
@@ -158,7 +161,7 @@ pub(super) fn truth(text: &str, signs: &Signs) -> Option<bool> {
     for (separators, decisive) in [(OR, true), (AND, false)] {
         let parts = split(text, separators);
         if parts.len() > 1 {
-            let truths = Vec::from_iter(parts.iter().map(|it| truth(it, signs)));
+            let truths: Vec<_> = parts.iter().map(|it| truth(it, signs)).collect();
             let has_opposites = parts.iter().any(|a| parts.iter().any(|b| are_opposite(a, b)));
             if has_opposites || truths.contains(&Some(decisive)) {
                 return Some(decisive);
@@ -197,7 +200,8 @@ pub(super) fn opposite(condition: &str) -> String {
 }
 
 fn are_opposite(a: &str, b: &str) -> bool {
-    let (a, b) = (bare(a), bare(b));
+    let a = bare(a);
+    let b = bare(b);
     let denies = |a: &str, b: &str| {
         a.strip_prefix('!').or(a.strip_prefix("not ")).is_some_and(|it| bare(it) == b)
     };

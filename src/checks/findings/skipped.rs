@@ -20,7 +20,7 @@ pub(crate) enum Skips {
 
 pub(super) fn of(inquiry: &Inquiry, change: &Change) -> Findings {
     let mut findings = Findings::default();
-    if change.edits.iter().all(|it| it.role != Role::Code) {
+    if change.plain.is_empty() && change.edits.iter().all(|it| it.role != Role::Code) {
         return findings;
     }
     let has_skips =

@@ -1,7 +1,10 @@
 //! The regression gate, and the ratchet: changed files that need a test.
 
+use std::collections::HashMap;
+
 use super::{Finding, Kind};
 use crate::{
+    base::RelPath,
     checks::change::{Change, Edit, Side},
     ecosystem::{files, real_tests, relations::Relations, roles::Role},
     state::{Workspace, history},
@@ -10,54 +13,70 @@ use crate::{
 const MOST: usize = 5;
 
 pub(super) fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
-    let (root, on) = (&space.root, &space.config.stop);
-    let is_source = |it: &&Edit| files::is_behaviour(&it.file) && it.after.is_some();
-    let sources = Vec::from_iter(change.edits.iter().filter(is_source));
+    let root = &space.root;
+    let on = &space.config.stop;
+    let edited =
+        change.edits.iter().filter(|it| files::is_behaviour(&it.file) && it.after.is_some());
+    let sources: Vec<_> = edited.map(|it| &it.file).chain(&change.plain).collect();
     if sources.is_empty() || adds_to_tests(change) {
         return Vec::new();
     }
-    let fixed = history::most_fixed(root, change.start.head.as_deref().filter(|_| on.regression));
-    let finding = |Edit { file, before, after, .. }: &Edit| {
-        let why = match fixed.iter().find(|it| it.file == *file && it.is_fragile()) {
+    let head = if on.regression { change.start.head.as_deref() } else { None };
+    let fixed = history::most_fixed(root, head);
+    let fragile: HashMap<_, _> =
+        fixed.iter().filter(|it| it.is_fragile()).map(|it| (&it.file, it)).collect();
+    let finding = |file: &RelPath| {
+        let why = match fragile.get(file) {
             Some(it) => format!("{} of its last {} commits were fixes", it.fixes, it.commits),
-            None => on.ratchet.then(|| "`stop.ratchet` is on".to_owned())?,
+            None if on.ratchet => "`stop.ratchet` is on".to_owned(),
+            None => return None,
         };
-        let is_untested = (before.is_none() || code(before) != code(after))
-            && !Relations::of(root.dir(), file).has_test();
+        let is_untested =
+            has_other_code(change, file) && !Relations::of(root.dir(), file).has_test();
         let text = format!("{file} needs a test: {why}");
         is_untested.then(|| Finding::new(Kind::Untested, text).at(file, None))
     };
     sources.into_iter().filter_map(finding).take(MOST).collect()
 }
 
+fn has_other_code(change: &Change, file: &RelPath) -> bool {
+    let differs = |edit: &Edit| {
+        edit.before.is_none() || code(edit.before.as_ref()) != code(edit.after.as_ref())
+    };
+    if let Some(edit) = change.edits.iter().find(|it| it.file == *file) {
+        return differs(edit);
+    }
+    let before = change.start.original(change.root, file);
+    Edit::since(change.root, file, before).as_ref().is_some_and(differs)
+}
+
 /// New rows in a table add to a test as new assertions do.
 fn adds_to_tests(change: &Change) -> bool {
-    let size =
-        |edit: &Edit, side: &Option<Side>| match side.as_ref().and_then(|it| it.source.as_ref()) {
-            Some(source)
-                if edit.role == Role::Tests
-                    && real_tests::is_in(&edit.file, source.text.as_bytes()) =>
-            {
-                code(side).len()
-            }
-            Some(source) => {
-                let tests = source
-                    .outline
-                    .tests
-                    .iter()
-                    .filter(|it| !it.is_skipped && !it.assertions.is_empty());
-                tests.map(|it| source.tokens(&it.span).len()).sum()
-            }
-            None if files::is_named_for_tests(&edit.file) => code(side).len(),
-            None => 0,
-        };
-    let sizes = change.edits.iter().map(|it| (size(it, &it.before), size(it, &it.after)));
-    let (before, after) = sizes.fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+    let before: usize = change.edits.iter().map(|it| size_of_tests(it, it.before.as_ref())).sum();
+    let after: usize = change.edits.iter().map(|it| size_of_tests(it, it.after.as_ref())).sum();
     after > before
 }
 
+fn size_of_tests(edit: &Edit, side: Option<&Side>) -> usize {
+    match side.and_then(|it| it.source.as_ref()) {
+        Some(source)
+            if edit.role == Role::Tests
+                && real_tests::is_in(&edit.file, source.text.as_bytes()) =>
+        {
+            code(side).len()
+        }
+        Some(source) => {
+            let tests = source.outline.tests.iter();
+            let tests = tests.filter(|it| !it.is_skipped && !it.assertions.is_empty());
+            tests.map(|it| source.tokens(&it.span).len()).sum()
+        }
+        None if files::is_named_for_tests(&edit.file) => code(side).len(),
+        None => 0,
+    }
+}
+
 /// Its tokens or, without a grammar, its lines that are no comments.
-fn code(side: &Option<Side>) -> Vec<String> {
+fn code(side: Option<&Side>) -> Vec<String> {
     let Some(Side { content, source }) = side else { return Vec::new() };
     if let Some(source) = source {
         return source.tokens(&source.whole()).into_iter().map(|it| it.text.to_owned()).collect();

@@ -70,7 +70,7 @@ mod tests {
         let gone = Finding::new(Kind::Gone, "`a`\nis gone".into());
         let faked = Finding::new(Kind::Faked, "`b` is a stub".into());
         let findings = Findings {
-            list: vec![gone.as_note(), faked.at(&RelPath::known("b.py"), Some(3))],
+            list: vec![gone.into_note(), faked.at(&RelPath::known("b.py"), Some(3))],
             unchecked: vec!["there was no time".into()],
             held: Some(Held { places: 1, held: 1, ..Held::default() }),
         };

@@ -91,7 +91,7 @@ impl Failures<'_> {
         let text = format!("`{line}` checks the base, and the branch has no such command");
         let finding = Finding::new(Kind::Gone, text).about(&line);
         if !suite.dir.under(self.change.root.dir()).is_dir() {
-            return finding.as_note();
+            return finding.into_note();
         }
         let edits = self.change.edits.iter().filter(|it| it.before.is_some());
         let named = edits.clone().find(|it| words::has_word(&line, &it.file));
@@ -135,5 +135,5 @@ fn old(tried: &Tried) -> Finding {
         [] => format!("{} on the base too", state(tried)),
         named => format!("{} failed on the base too", words::some_of(named, 5)),
     };
-    Finding::new(Kind::Broken, text).as_note()
+    Finding::new(Kind::Broken, text).into_note()
 }

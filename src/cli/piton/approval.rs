@@ -10,7 +10,13 @@ use crate::{
     base::{Error, Result},
     cli::output::{Exit, say},
     host,
-    plan::{Plan, approval::Answer, fact::ApprovedBy, id::PlanId, shelf::Shelf, word},
+    plan::{
+        Plan,
+        approval::{self, Answer, Given},
+        fact::ApprovedBy,
+        id::PlanId,
+        shelf::Shelf,
+    },
     state::{Workspace, caller::Caller},
 };
 
@@ -35,9 +41,11 @@ pub(super) fn approve(space: &Workspace, args: &Approve) -> Result<Exit> {
         return Err(Error::refused("only the user can approve, and this is not their terminal")
             .help(format!("ask them to type: {phrase}")));
     }
-    match word::give(space, args.plan.as_ref(), ApprovedBy::Terminal)? {
-        (Some(id), shown) => Ok(answered(&Plan::open(space, &id)?, Answer::Granted(shown))),
-        (None, shown) => {
+    match approval::give(space, args.plan.as_ref(), ApprovedBy::Terminal)? {
+        Given { plan: Some(id), shown } => {
+            Ok(answered(&Plan::open(space, &id)?, Answer::Granted(shown)))
+        }
+        Given { plan: None, shown } => {
             say(shown);
             Ok(Exit::Fine)
         }

@@ -14,7 +14,7 @@ use crate::{
     ecosystem::outcome::Outcome,
     plan::{
         Plan,
-        gate::{Ran, Verified},
+        gate::{self, Ran, Verified, verify},
         id::{GateId, PlanId},
     },
     state::Workspace,
@@ -66,8 +66,9 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
     match command {
         Command::List { plan, format } => {
             let plan = Plan::open(space, &plan)?;
-            let gates =
-                || plan.intent.gates.iter().map(|(id, gate)| (id, gate, plan.last_outcome(id)));
+            let gates = || {
+                plan.intent.gates.iter().map(|(id, gate)| (id, gate, gate::last_outcome(&plan, id)))
+            };
             let data = gates().map(|(id, gate, last)| {
                 json!({
                     "id": id,
@@ -91,7 +92,7 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
         }
         Command::Run(which) => {
             let (mut plan, gates) = which.open(space)?;
-            let show = if gates.iter().all(|it| plan.wants_red(it)) {
+            let show = if gates.iter().all(|it| gate::wants_red(&plan, it)) {
                 Ran::in_short
             } else {
                 Ran::to_string
@@ -104,7 +105,7 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
             let (mut plan, gates) = which.open(space)?;
             let mut all_proven = true;
             for gate in &gates {
-                let verified = watching(|watcher| plan.verify_gate(gate, watcher))?;
+                let verified = watching(|watcher| verify::gate(&mut plan, gate, watcher))?;
                 say(format!("Gate {gate}: {verified}"));
                 all_proven &= matches!(verified, Verified::Proven(..));
             }

@@ -8,7 +8,7 @@ use super::next_step::{and_next, go_on, mention_others};
 use crate::{
     base::{Error, Result, Text, words},
     cli::output::{Exit, say, warn},
-    plan::{Plan, id::PlanId, import::Document},
+    plan::{Plan, approval, id::PlanId, import::Document},
     state::{Workspace, approved},
 };
 
@@ -28,7 +28,7 @@ pub(super) fn run(space: &Workspace, Import { file, name }: Import) -> Result<Ex
     let document = Document::read(space, &text)?;
     let mut plan = document.create(space, name)?;
     // In a sandbox the user's folder may be closed. The draft is of use all the same.
-    let is_approved = plan.approve_if_accepted(&text).unwrap_or_else(|error| {
+    let is_approved = approval::approve_if_accepted(&mut plan, &text).unwrap_or_else(|error| {
         warn(error);
         false
     });

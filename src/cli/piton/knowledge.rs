@@ -19,7 +19,7 @@ use crate::{
         memory::{self, Book, Remembered},
     },
     overview::{self, context::package_for},
-    plan::shelf::Shelf,
+    plan::{shelf::Shelf, view},
     queue::Queue,
     state::Workspace,
 };
@@ -174,7 +174,7 @@ fn align(space: &Workspace, format: &Format) -> Result<Exit> {
     let mut work = Vec::new();
     for plan in &shelf.plans {
         let open = plan.open_tasks();
-        work.push(format!("plan {}", plan.headline(&plan.board())));
+        work.push(format!("plan {}", view::brief::headline(plan, &plan.board())));
         work.extend(
             open.take(30).map(|task| format!("  {}: {}", task.id, words::clip(&task.title, 100))),
         );

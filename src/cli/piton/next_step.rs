@@ -7,15 +7,22 @@ use crate::{
     base::Result,
     cli::output::{Exit, say},
     plan::{
-        Plan, approval::Answer, checklist::JUDGMENT, concerns::Kind, ending::Ending, intent::Task,
+        Plan,
+        approval::Answer,
+        checklist::JUDGMENT,
+        concerns::{self, Kind},
+        ending::{self, Ending},
+        intent::Task,
         shelf::Shelf,
+        task,
+        view::{self, brief, next, review},
     },
     state::session::Session,
 };
 
 /// Prints `done`, then what to do next.
 pub(super) fn and_next(plan: &Plan, done: impl Display) -> Exit {
-    say(format!("{done}\n{}", plan.next(&plan.board())));
+    say(format!("{done}\n{}", next::of(plan, &plan.board())));
     Exit::Fine
 }
 
@@ -34,14 +41,14 @@ pub(super) fn answered(plan: &Plan, answer: Answer) -> Exit {
 pub(super) fn mention_others(new: &Plan) -> Result<()> {
     let others = Shelf::load(new.space)?.plans.into_iter().filter(|it| it.id != new.id);
     for other in others.take(3) {
-        say(format!("Still under way: {}", other.headline(&other.board())));
+        say(format!("Still under way: {}", brief::headline(&other, &other.board())));
     }
     Ok(())
 }
 
 /// Starts the next task and introduces it, or says what else is to do.
 pub(super) fn go_on(plan: &mut Plan) -> Result<()> {
-    match watching(|watcher| plan.start_next(watcher)) {
+    match watching(|watcher| task::start_next(plan, watcher)) {
         Some((id, context)) => {
             say(format!("Started {}", introduction(plan, plan.task(&id)?, context)));
         }
@@ -52,13 +59,13 @@ pub(super) fn go_on(plan: &mut Plan) -> Result<()> {
 
 /// For a task that has started. Its card is shown once in each of a session's contexts.
 pub(super) fn introduction(plan: &Plan, task: &Task, context: String) -> String {
-    let card = [plan.task_card(task), context, plan.closing_terms(task)];
+    let card = [view::task::card(plan, task), context, view::task::closing_terms(plan, task)];
     let session = plan.space.caller.session().map(Session::open);
     let mut parts = Vec::new();
     if session.is_none_or(|it| it.first_in_context(&card.concat())) {
         parts.extend(card.into_iter().filter(|part| !part.is_empty()));
     }
-    parts.push(plan.next_in(task).to_string());
+    parts.push(next::in_task(plan, task).to_string());
     parts.join("\n")
 }
 
@@ -67,19 +74,20 @@ pub(super) fn close_if_agreed(plan: &mut Plan) -> Result<()> {
     let ending = if plan.state().life.is_over() {
         None
     } else {
-        watching(|watcher| plan.close_if_agreed(watcher))?
+        watching(|watcher| ending::close_if_agreed(plan, watcher))?
     };
     match ending {
         Some(Ending::Answered(Answer::Granted(_))) => {
-            let concerns = plan.concerns(None)?.into_iter().filter(|it| it.kind == Kind::Unplanned);
+            let concerns =
+                concerns::of(plan, None)?.into_iter().filter(|it| it.kind == Kind::Unplanned);
             concerns.for_each(say);
-            let suite = plan.suite_line()?;
+            let suite = review::suite_line(plan)?;
             and_next(plan, format!("Plan {} is closed, as was approved. {suite}", plan.id));
         }
         Some(ending) => {
             ended(plan, ending);
         }
-        None => say(plan.next(&plan.board())),
+        None => say(next::of(plan, &plan.board())),
     }
     Ok(())
 }

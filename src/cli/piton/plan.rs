@@ -14,12 +14,14 @@ use crate::{
     base::{RelPath, Result},
     cli::output::{Exit, say, warn},
     plan::{
-        Plan,
+        Plan, approval,
         fact::Phase,
         id::{PlanId, TaskId},
         intent::{Proof, Track},
+        lifecycle,
         prose::Section,
         scaffold, shelf,
+        view::brief,
     },
     state::Workspace,
 };
@@ -133,7 +135,7 @@ pub(super) struct Quick {
 }
 
 fn propose(mut plan: Plan) -> Result<Exit> {
-    let answer = plan.propose()?;
+    let answer = approval::propose(&mut plan)?;
     answered(&plan, answer);
     Ok(Exit::Fine)
 }
@@ -170,7 +172,7 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
         }
         Command::Confirm { plan, section, said } => {
             let mut plan = open(&plan)?;
-            let has_words = plan.confirm(&section, said.as_deref())?;
+            let has_words = approval::confirm(&mut plan, &section, said.as_deref())?;
             Ok(and_next(
                 &plan,
                 if has_words {
@@ -182,17 +184,19 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
         }
         Command::Propose { plan } => propose(open(&plan)?),
         Command::Approve(args) => approve(space, &args),
-        Command::Pause { plan, why } => step(&plan, "Paused.", &|plan| plan.pause(why.as_deref())),
-        Command::Resume { plan } => step(&plan, "Resumed.", &|plan| plan.resume()),
+        Command::Pause { plan, why } => {
+            step(&plan, "Paused.", &|plan| lifecycle::pause(plan, why.as_deref()))
+        }
+        Command::Resume { plan } => step(&plan, "Resumed.", &|plan| lifecycle::resume(plan)),
         Command::Switch { plan } => {
             let mut plan = open(&plan)?;
-            let taken = plan.switch()?.map_or_else(String::new, |rival| {
+            let taken = lifecycle::switch(&mut plan)?.map_or_else(String::new, |rival| {
                 format!(", taken over from {}", rival.describe())
             });
             Ok(and_next(&plan, format!("Now on plan {}{taken}.", plan.id)))
         }
         Command::Reopen { plan, phase, task, why } => Ok(and_next(
-            &open(&plan)?.reopen(phase, task, why.as_deref())?,
+            &lifecycle::reopen(&open(&plan)?, phase, task, why.as_deref())?,
             format!("Reopened at {phase}."),
         )),
         Command::Close { plan, answer } => {
@@ -202,7 +206,7 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
         }
         Command::Abandon { plan, why } => {
             let mut plan = open(&plan)?;
-            plan.abandon(&why).map(|answer| answered(&plan, answer))
+            lifecycle::abandon(&mut plan, &why).map(|answer| answered(&plan, answer))
         }
         Command::Schema => {
             say(include_str!("../../../packaging/schemas/plan.schema.json").trim_end());
@@ -213,7 +217,7 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
 
 fn list(plans: &[Plan], format: &Format) {
     let data = |plan: &Plan| {
-        let (done, tasks) = plan.board().score();
+        let crate::plan::status::Score { done, all: tasks } = plan.score();
         json!({
             "plan": plan.id,
             "title": plan.intent.title,
@@ -223,8 +227,9 @@ fn list(plans: &[Plan], format: &Format) {
             "tasks": tasks,
         })
     };
-    let lines =
-        || plans.iter().map(|plan| plan.headline(&plan.board())).collect::<Vec<_>>().join("\n");
+    let lines = || {
+        plans.iter().map(|plan| brief::headline(plan, &plan.board())).collect::<Vec<_>>().join("\n")
+    };
     format.show(
         || json!({ "plans": plans.iter().map(data).collect::<Vec<_>>() }),
         || if plans.is_empty() { "No plans.".into() } else { lines() },

@@ -16,9 +16,10 @@ use crate::{
     plan::{
         Plan,
         id::{PlanId, TaskId},
-        search,
+        lifecycle, search,
         shelf::{self, Shelf},
-        validate::Rerun,
+        validate::{self, Rerun},
+        view::{self, brief, next, review, table},
     },
     state::Workspace,
 };
@@ -131,7 +132,7 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
         Command::Next { plan, format } => {
             Ok(if let Some(plan) = shelf::pick(space, plan.as_ref())? {
                 let board = plan.board();
-                let next = plan.next(&board);
+                let next = next::of(&plan, &board);
                 let data = || {
                     json!({
                         "plan": plan.id,
@@ -141,7 +142,7 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
                         "command": next.command,
                     })
                 };
-                format.show(data, || format!("{}\n{next}", plan.headline(&board)))
+                format.show(data, || format!("{}\n{next}", brief::headline(&plan, &board)))
             } else {
                 let last = shelf::uncommitted(space)
                     .map(|id| format!("Plan {id} is over, and not committed: piton guide ship\n"));
@@ -153,22 +154,22 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
             })
         }
         Command::Status { plan, format } => Ok(match shelf::pick(space, plan.as_ref())? {
-            Some(plan) => format.show(|| plan.to_json(), || plan.table()),
+            Some(plan) => format.show(|| table::to_json(&plan), || table::of(&plan)),
             None => format.show(|| json!({ "plan": null, "tasks": [] }), || NO_PLAN.into()),
         }),
         Command::Brief(format) => {
             as_text(&format, Shelf::load(space)?.brief().unwrap_or_else(|| NO_PLAN.into()))
         }
         Command::Log { plan, what, task, next } => {
-            record(&plan, &|plan| plan.log(task.clone(), &what, next.as_deref()))
+            record(&plan, &|plan| lifecycle::log_entry(plan, task.clone(), &what, next.as_deref()))
         }
-        Command::Learn { plan, what } => record(&plan, &|plan| plan.learn(&what)),
+        Command::Learn { plan, what } => record(&plan, &|plan| lifecycle::learn(plan, &what)),
         Command::Decide { plan, what, why } => {
-            record(&plan, &|plan| plan.decide(&what, why.as_deref()))
+            record(&plan, &|plan| lifecycle::decide(plan, &what, why.as_deref()))
         }
         Command::Search { words, format } => find(space, &words.join(" "), &format),
         Command::Review { plan, base, format } => {
-            as_text(&format, Plan::open(space, &plan)?.review(base.as_deref())?)
+            as_text(&format, review::of(&Plan::open(space, &plan)?, base.as_deref())?)
         }
         Command::Validate { plan, rerun, base, format } => {
             let ids = match plan {
@@ -180,7 +181,8 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
                 base.map(|it| git.changed_since(Some(&git.merge_base(&it)?))).transpose()?;
             let findings: Vec<_> = watching(|watcher| {
                 let rerun = rerun.then(|| Rerun { watcher, changed, known: RefCell::default() });
-                let found = ids.iter().map(|id| Plan::open(space, id)?.validate(rerun.as_ref()));
+                let found =
+                    ids.iter().map(|id| validate::findings(Plan::open(space, id)?, rerun.as_ref()));
                 found.flat_map(|it| it.unwrap_or_else(|error| vec![*error.finding])).collect()
             });
             let lines = || {
@@ -198,7 +200,7 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
         Command::AgentBrief { which, format } => {
             let plan = Plan::open(space, &which.plan)?;
             let task = plan.task(&which.task)?;
-            as_text(&format, plan.agent_brief(task, &for_worker(&plan, task)?)?)
+            as_text(&format, view::task::agent_brief(&plan, task, &for_worker(&plan, task)?)?)
         }
     }
 }

@@ -14,12 +14,15 @@ use crate::{
     ecosystem::outcome::Outcome,
     plan::{
         Closed, Plan,
-        checklist::{JUDGMENT, Report},
+        checklist::{self, JUDGMENT, Report},
+        closing,
         fact::Needs,
         id::{PlanId, TaskId},
         intent::Task,
         status::Status,
-        worktrees::Merged,
+        task,
+        view::next,
+        worktrees::{self, Merged},
     },
     state::Workspace,
 };
@@ -112,7 +115,7 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
             let rows: Vec<_> = plan.ready().map(row).collect();
             let lines = || {
                 if rows.is_empty() {
-                    format!("No task is ready.\n{}", plan.next(&plan.board()))
+                    format!("No task is ready.\n{}", next::of(&plan, &plan.board()))
                 } else {
                     words::columns(&rows)
                 }
@@ -121,14 +124,14 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
         }
         Command::Start(which) => {
             let mut plan = Plan::open(space, &which.plan)?;
-            let context = watching(|watcher| plan.start(&which.task, watcher))?;
+            let context = watching(|watcher| task::start(&mut plan, &which.task, watcher))?;
             say(introduction(&plan, plan.task(&which.task)?, context));
             Ok(Exit::Fine)
         }
         Command::Check { which, format } => {
             let plan = Plan::open(space, &which.plan)?;
             let task = plan.task(&which.task)?;
-            let list = plan.checklist(task, &Report::default())?;
+            let list = checklist::of(&plan, task, &Report::default())?;
             Ok(format.show(
                 || &list,
                 || {
@@ -136,7 +139,7 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
                         "Task {} is {}.\n{list}\nTo close it:\n  {}",
                         task.id,
                         plan.status(task),
-                        plan.done_command(task, &list.asked)
+                        next::done_command(&plan, task, &list.asked)
                     )
                 },
             ))
@@ -147,19 +150,19 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
             &Report { what, answers: answer.into_iter().collect() },
         ),
         Command::Block { which, needs, why } => {
-            step(&which, "blocked", &|plan, task| plan.block(task, needs, &why))
+            step(&which, "blocked", &|plan, task| task::block(plan, task, needs, &why))
         }
         Command::Worktree { which, discard: true } => {
-            step(&which, "without a worktree", &|plan, task| plan.discard_worktree(task))
+            step(&which, "without a worktree", &|plan, task| worktrees::discard(plan, task))
         }
         Command::Worktree { which: WhichTask { plan, task }, discard: false } => {
             let mut plan = Plan::open(space, &plan)?;
-            say(watching(|watcher| plan.start_in_worktree(&task, watcher))?.display());
+            say(watching(|watcher| worktrees::start(&mut plan, &task, watcher))?.display());
             Ok(Exit::Fine)
         }
         Command::Merge(WhichTask { plan, task }) => {
             let mut plan = Plan::open(space, &plan)?;
-            match watching(|watcher| plan.merge_back(&task, watcher))? {
+            match watching(|watcher| worktrees::merge_back(&mut plan, &task, watcher))? {
                 Merged::Whole(notes) => {
                     let stands = match plan.task(&task).map(|it| plan.status(it)) {
                         Ok(Status::Stale) => "but it is stale",
@@ -173,13 +176,15 @@ pub(super) fn run(space: &Workspace, command: Command) -> Result<Exit> {
                 }
             }
         }
-        Command::Unblock(which) => step(&which, "unblocked", &|plan, task| plan.unblock(task)),
+        Command::Unblock(which) => {
+            step(&which, "unblocked", &|plan, task| task::unblock(plan, task))
+        }
         Command::Drop(Reasoned { which, why }) => {
-            step(&which, "dropped", &|plan, task| plan.drop_task(task, &why))
+            step(&which, "dropped", &|plan, task| task::give_up(plan, task, &why))
         }
         Command::Override(Reasoned { which, why }) => {
             let mut plan = Plan::open(space, &which.plan)?;
-            plan.overrule(&which.task, &why).map(|answer| answered(&plan, answer))
+            closing::overrule(&mut plan, &which.task, &why).map(|answer| answered(&plan, answer))
         }
     }
 }
@@ -204,7 +209,7 @@ fn done(mut plan: Plan, id: &TaskId, report: &Report) -> Result<Exit> {
             say(format!(
                 "Task {id} stays open.\n{}\nThen:\n  {}",
                 list.obstacles(),
-                plan.done_command(plan.task(id)?, &list.asked)
+                next::done_command(&plan, plan.task(id)?, &list.asked)
             ));
             Exit::Findings
         }

@@ -1,7 +1,7 @@
 //! Running gates, and recording what they showed.
 
-mod probe;
-mod verify;
+pub(super) mod reds;
+pub(crate) mod verify;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -16,18 +16,15 @@ use super::{
     fact::{Fact, Place, Run},
     fold::{Progress, Red},
     home,
-    id::{GateId, TaskId},
-    intent::{Gate, Proof, Task},
-    work::Moment,
+    id::GateId,
+    intent::{Proof, Task},
+    moments::Moment,
+    scope::{Drift, Scope},
+    terms,
+    work::{self, Work},
 };
 use crate::{
-    base::{
-        Error, Result,
-        blob::{self, Hashes},
-        git::Git,
-        process::Finished,
-        words,
-    },
+    base::{Error, Result, blob, process::Finished, words},
     checks::{
         self,
         executor::{self, Job},
@@ -61,221 +58,234 @@ pub(crate) struct Ran {
     pub id: Option<Stamp>,
 }
 
-impl Plan<'_> {
-    pub(super) fn require_approval(&self, command: &str) -> Result<Approved> {
-        if let Some(approved) = self.approved_commands()?.vouch_for(command) {
-            return Ok(approved);
-        }
-        let (id, command) = (&self.id, words::printable(command));
-        Err(Error::refused(format!(
-            "the user has not approved this command in this repository: {command}"
-        ))
-        .help(format!(
-            "run `piton plan propose {id}` and show them; they type `{}`",
-            host::how_to_approve(id)
-        )))
+pub(super) fn require_approval(plan: &Plan, command: &str) -> Result<Approved> {
+    if let Some(approved) = plan.approved_commands()?.vouch_for(command) {
+        return Ok(approved);
     }
+    let id = &plan.id;
+    let command = words::printable(command);
+    Err(Error::refused(format!(
+        "the user has not approved this command in this repository: {command}"
+    ))
+    .help(format!(
+        "run `piton plan propose {id}` and show them; they type `{}`",
+        host::how_to_approve(id)
+    )))
+}
 
-    /// Hands `start` the job for `line`, if that is approved. Also returns where its output is.
-    fn with_job<T>(
-        &self,
-        label: &str,
-        line: &str,
-        place: executor::Place,
-        seconds: Option<u64>,
-        watcher: Watcher,
-        start: fn(&Job) -> Result<T>,
-    ) -> Result<(T, String)> {
-        let (command, root) = (self.require_approval(line)?, &self.space.root);
-        let name = format!("{}/logs/{}.log", home(&self.id), label.replace(' ', "-"));
-        // A run beside this one keeps its own file.
-        let _ = std::fs::remove_file(local::prepare(root, &name)?);
-        let job = Job {
-            command: &command,
-            place,
-            timeout: Duration::from_secs(seconds.unwrap_or(self.space.config.plans.gate_timeout)),
-            log: Some(&local::open(root, &name)?),
-            progress: &|took, line| watcher(label, took, line),
+/// Hands `start` the job for `line`, if that is approved. Also returns where its output is.
+fn with_job<T>(
+    plan: &Plan,
+    label: &str,
+    line: &str,
+    place: executor::Place,
+    seconds: Option<u64>,
+    watcher: Watcher,
+    start: fn(&Job) -> Result<T>,
+) -> Result<(T, String)> {
+    let command = require_approval(plan, line)?;
+    let root = &plan.space.root;
+    let name = format!("{}/logs/{}.log", home(&plan.id), label.replace(' ', "-"));
+    // A run beside this one keeps its own file.
+    let _ = std::fs::remove_file(local::prepare(root, &name)?);
+    let job = Job {
+        command: &command,
+        place,
+        timeout: Duration::from_secs(seconds.unwrap_or(plan.space.config.plans.gate_timeout)),
+        log: Some(&local::open(root, &name)?),
+        progress: &|took, line| watcher(label, took, line),
+    };
+    let result = start(&job);
+    if matches!(place, executor::Place::Live(_)) {
+        plan.present.forget();
+    }
+    Ok((result?, format!(".piton/local/{name}")))
+}
+
+/// For a command of the plan that is no gate.
+pub(super) fn execute(
+    plan: &Plan,
+    label: &str,
+    line: &str,
+    place: executor::Place,
+    seconds: Option<u64>,
+    watcher: Watcher,
+) -> Result<Finished> {
+    with_job(plan, label, line, place, seconds, watcher, |job| job.run_plain()).map(|it| it.0)
+}
+
+/// Runs the gate `id`, and records nothing in the journal.
+pub(super) fn trial(
+    plan: &Plan,
+    id: &GateId,
+    place: executor::Place,
+    watcher: Watcher,
+) -> Result<Ran> {
+    let gate = plan.gate(id)?;
+    let label = match place {
+        executor::Place::Live(_) => id.to_string(),
+        executor::Place::Copy(_) => format!("{id} in a copy"),
+    };
+    let (run, log) =
+        with_job(plan, &label, &gate.run, place, gate.timeout, watcher, |job| job.run())?;
+    Ok(Ran { gates: vec![id.clone()], run, log, id: None })
+}
+
+/// `ids` in groups that share a command.
+pub(super) fn by_command(plan: &Plan, ids: &[GateId]) -> Result<Vec<Vec<GateId>>> {
+    let mut groups: BTreeMap<&str, Vec<GateId>> = BTreeMap::new();
+    for id in ids {
+        groups.entry(&plan.gate(id)?.run).or_default().push(id.clone());
+    }
+    groups.keys().try_for_each(|command| require_approval(plan, command).map(drop))?;
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort();
+    Ok(groups)
+}
+
+/// Runs each distinct command once in the live tree, and records it for each of its gates.
+pub(crate) fn run(
+    plan: &mut Plan,
+    ids: &[GateId],
+    reuse: Reuse,
+    watcher: Watcher,
+) -> Result<Vec<Ran>> {
+    plan.refuse_if_over()?;
+    let mut runs = Vec::new();
+    for gates in by_command(plan, ids)? {
+        // Taken first, so that an edit during the run is not vouched for.
+        let drafts =
+            gates.iter().map(|id| draft(plan, id, Place::Live)).collect::<Result<Vec<_>>>()?;
+        let line = &plan.gate(&gates[0])?.run;
+        let known = if reuse == Reuse::Green { green_already(plan, line) } else { None };
+        let mut ran = match known {
+            Some(run) => Ran { gates: Vec::new(), run, log: String::new(), id: None },
+            None => trial(plan, &gates[0], executor::Place::Live(&plan.space.root), watcher)?,
         };
-        Ok((start(&job)?, format!(".piton/local/{name}")))
-    }
-
-    /// For a command of the plan that is no gate.
-    pub(super) fn execute(
-        &self,
-        label: &str,
-        line: &str,
-        place: executor::Place,
-        seconds: Option<u64>,
-        watcher: Watcher,
-    ) -> Result<Finished> {
-        self.with_job(label, line, place, seconds, watcher, |job| job.run_plain()).map(|it| it.0)
-    }
-
-    /// Runs the gate `id`, and records nothing in the journal.
-    pub(super) fn try_gate(
-        &self,
-        id: &GateId,
-        place: executor::Place,
-        watcher: Watcher,
-    ) -> Result<Ran> {
-        let gate = self.gate(id)?;
-        let label = match place {
-            executor::Place::Live(_) => id.to_string(),
-            executor::Place::Copy(_) => format!("{id} in a copy"),
-        };
-        let (run, log) =
-            self.with_job(&label, &gate.run, place, gate.timeout, watcher, |job| job.run())?;
-        Ok(Ran { gates: vec![id.clone()], run, log, id: None })
-    }
-
-    /// `ids` in groups that share a command.
-    pub(super) fn by_command(&self, ids: &[GateId]) -> Result<Vec<Vec<GateId>>> {
-        let mut groups: BTreeMap<&str, Vec<GateId>> = BTreeMap::new();
-        for id in ids {
-            groups.entry(&self.gate(id)?.run).or_default().push(id.clone());
+        for draft in drafts {
+            ran.id = Some(plan.record(Fact::Ran(completed(plan, draft, &ran)?))?);
         }
-        groups.keys().try_for_each(|command| self.require_approval(command).map(drop))?;
-        let mut groups: Vec<_> = groups.into_values().collect();
-        groups.sort();
-        Ok(groups)
-    }
-
-    /// Runs each distinct command once in the live tree, and records it for each of its gates.
-    pub(crate) fn run_gates(
-        &mut self,
-        ids: &[GateId],
-        reuse: Reuse,
-        watcher: Watcher,
-    ) -> Result<Vec<Ran>> {
-        self.refuse_if_over()?;
-        let mut runs = Vec::new();
-        for gates in self.by_command(ids)? {
-            // Taken first, so that an edit during the run is not vouched for.
-            let drafts =
-                gates.iter().map(|id| self.draft(id, Place::Live)).collect::<Result<Vec<_>>>()?;
-            let line = &self.gate(&gates[0])?.run;
-            let mut ran = match (reuse == Reuse::Green).then(|| self.green_already(line)).flatten()
-            {
-                Some(run) => Ran { gates: Vec::new(), run, log: String::new(), id: None },
-                None => {
-                    self.try_gate(&gates[0], executor::Place::Live(&self.space.root), watcher)?
-                }
-            };
-            for draft in drafts {
-                ran.id = Some(self.record(Fact::Ran(self.completed(draft, &ran)?))?);
+        if ran.outcome().is_red() {
+            let tasks = gates.iter().flat_map(|id| tasks_of(plan, id));
+            for task in tasks.filter(|task| plan.progress(&task.id).is_open()) {
+                Moment::Red(&task.id).note(plan)?;
             }
-            let open = gates
-                .iter()
-                .flat_map(|id| self.tasks_of(id))
-                .filter(|it| self.progress(&it.id).is_open());
-            open.filter(|_| ran.outcome().is_red())
-                .try_for_each(|task| self.note_moment(Moment::Red(&task.id)))?;
-            runs.push(Ran { gates, ..ran });
         }
-        Ok(runs)
+        runs.push(Ran { gates, ..ran });
     }
+    Ok(runs)
+}
 
-    /// A run can depend on more than files, such as a server. So it stands only for a while, and
-    /// only until the session runs a command that could change such things.
-    pub(super) fn green_already(&self, command: &str) -> Option<checks::run::Run> {
-        const A_WHILE: Duration = Duration::from_mins(30);
-        let (root, session) = (&self.space.root, self.space.caller.session());
-        let last_command = session.and_then(|id| Session::open(id).acts().last_with(Effect::Any));
-        let since = last_command.into_iter().fold(SystemTime::now() - A_WHILE, SystemTime::max);
-        Results::load(root)
-            .still_true(root, command, since, &[])
-            .filter(|run| run.outcome() == Outcome::Green)
+/// A run can depend on more than files, such as a server. So it stands only for a while, and
+/// only until the session runs a command that could change such things.
+pub(super) fn green_already(plan: &Plan, command: &str) -> Option<checks::run::Run> {
+    const A_WHILE: Duration = Duration::from_mins(30);
+    let root = &plan.space.root;
+    let session = plan.space.caller.session();
+    let last_command = session.and_then(|id| Session::open(id).acts().last_with(Effect::Any));
+    let since = last_command.into_iter().fold(SystemTime::now() - A_WHILE, SystemTime::max);
+    let results = Results::load(root);
+    if results.latest(command)?.outcome() != Outcome::Green {
+        return None;
     }
+    let uncommitted: Vec<_> = plan.present.tree().ok()?.dirty.keys().cloned().collect();
+    results.still_true(root, command, since, &uncommitted)
+}
 
-    /// Whether a task in progress has yet to see the gate `id` red.
-    pub(crate) fn wants_red(&self, id: &GateId) -> bool {
-        let proven_by_red = self.tasks_of(id).filter(|task| task.proof == Proof::Red);
-        let mut states = proven_by_red.filter_map(|task| self.state().tasks.get(&task.id));
-        states.any(|it| it.progress == Progress::Doing && !it.seen_red)
-    }
+/// Whether a task in progress has yet to see the gate `id` red.
+pub(crate) fn wants_red(plan: &Plan, id: &GateId) -> bool {
+    let proven_by_red = tasks_of(plan, id).filter(|task| task.proof == Proof::Red);
+    let mut states = proven_by_red.filter_map(|task| plan.state().tasks.get(&task.id));
+    states.any(|it| it.progress == Progress::Doing && !it.seen_red)
+}
 
-    fn tasks_of<'p>(&'p self, gate: &'p GateId) -> impl Iterator<Item = &'p Task> {
-        self.intent.tasks.iter().filter(move |task| task.gate.as_ref() == Some(gate))
-    }
+fn tasks_of<'p>(plan: &'p Plan, gate: &'p GateId) -> impl Iterator<Item = &'p Task> {
+    plan.intent.tasks.iter().filter(move |task| task.gate.as_ref() == Some(gate))
+}
 
-    /// A run's record, with the files as they are now and the outcome still open.
-    fn draft(&self, id: &GateId, place: Place) -> Result<Run> {
-        let (gate, root) = (self.gate(id)?, self.space.root.dir());
-        let (mut touched, mut code) = (BTreeSet::new(), BTreeMap::new());
-        for task in self.tasks_of(id).filter(|task| self.progress(&task.id).is_open()) {
-            if *self.progress(&task.id) == Progress::Todo {
-                touched.extend(self.declared(task)?);
-                continue;
-            }
-            let work = self.work(task)?;
-            let sources = work.files().filter(|path| !files::is_test(path));
-            code.insert(task.id.clone(), Stamp::of(&blob::hash_all(root, sources)));
-            touched.extend(work.files().cloned());
+/// A run's record, with the files as they are now and the outcome still open.
+fn draft(plan: &Plan, id: &GateId, place: Place) -> Result<Run> {
+    let gate = plan.gate(id)?;
+    let root = plan.space.root.dir();
+    let mut touched = BTreeSet::new();
+    let mut code = BTreeMap::new();
+    for task in tasks_of(plan, id).filter(|task| plan.progress(&task.id).is_open()) {
+        if *plan.progress(&task.id) == Progress::Todo {
+            touched.extend(Scope::of(plan, task, &BTreeSet::new())?.files);
+            continue;
         }
-        if self.tasks_of(id).any(|task| *self.progress(&task.id) == Progress::Todo) {
-            let head = Git::within(root).and_then(|git| git.head());
-            touched.extend(self.differing(head)?);
-        }
-        Ok(Run {
-            gate: id.clone(),
-            command: Stamp::of(&gate.run),
-            place,
-            outcome: Outcome::Broken,
-            tests: None,
-            milliseconds: 0,
-            failed: Vec::new(),
-            failure: None,
-            probe: probe::take(root, &gate.run, &touched),
-            code,
-            refreshed: self.refreshable(id, gate),
-        })
+        let work = Work::of(plan, task)?;
+        let sources = work.scope.files.iter().filter(|path| !files::is_test(path));
+        code.insert(task.id.clone(), Stamp::of(&blob::hash_all(root, sources)));
+        touched.extend(work.scope.files);
     }
+    if tasks_of(plan, id).any(|task| *plan.progress(&task.id) == Progress::Todo) {
+        let head = plan.present.tree()?.head.clone();
+        touched.extend(work::differing(plan, head)?);
+    }
+    let mut run = Run {
+        gate: id.clone(),
+        command: Stamp::of(&gate.run),
+        place,
+        outcome: Outcome::Broken,
+        tests: None,
+        milliseconds: 0,
+        failed: Vec::new(),
+        failure: None,
+        probe: reds::take(root, &gate.run, &touched),
+        code,
+        refreshed: BTreeMap::new(),
+        rests: BTreeMap::new(),
+    };
+    if terms::gate_is_approved(plan, id, gate) {
+        add_stale_tasks(plan, &mut run)?;
+    }
+    Ok(run)
+}
 
-    /// The stale tasks that a green run of this gate would make done again, with their changed
-    /// files.
-    fn refreshable(&self, id: &GateId, gate: &Gate) -> BTreeMap<TaskId, Hashes> {
-        let command = Stamp::of(&gate.run);
-        let stale = |task: &Task| {
-            let Progress::Done { command: Some(then), files } = self.progress(&task.id) else {
-                return None;
-            };
-            let drifted = self.drifted(files);
-            (*then != command || !drifted.is_empty()).then(|| (task.id.clone(), drifted))
+/// Those that a green `run` would make done again, with their changed files.
+fn add_stale_tasks(plan: &Plan, run: &mut Run) -> Result<()> {
+    for task in tasks_of(plan, &run.gate) {
+        let Progress::Done { command: Some(command), vouched } = plan.progress(&task.id) else {
+            continue;
         };
-        if self.gate_is_approved(id, gate) {
-            self.tasks_of(id).filter_map(stale).collect()
-        } else {
-            BTreeMap::new()
+        let drift = Drift::of(plan, vouched)?;
+        if *command != run.command || !drift.is_empty() {
+            run.refreshed.insert(task.id.clone(), drift.files);
+            run.rests.extend(drift.rest.map(|rest| (task.id.clone(), rest)));
         }
     }
+    Ok(())
+}
 
-    /// The draft `run`, with what `ran` showed.
-    fn completed(&self, mut run: Run, ran: &Ran) -> Result<Run> {
-        (run.outcome, run.tests) = (ran.outcome(), ran.run.tests.counts);
-        run.milliseconds =
-            ran.run.took.unwrap_or_default().as_millis().try_into().unwrap_or(u64::MAX);
-        run.refreshed.retain(|_, _| run.outcome == Outcome::Green);
-        if run.outcome.is_red() {
-            run.failed = Red::names(self.space, &ran.run);
-            run.failure = ran.failure_line().map(|it| words::clip(&self.space.for_record(it), 160));
-            probe::narrow(
-                &mut run.probe,
-                self.space.root.dir(),
-                &self.gate(&run.gate)?.run,
-                &run.failed,
-            );
-        } else {
-            run.probe.clear();
-        }
-        Ok(run)
+/// The draft `run`, with what `ran` showed.
+fn completed(plan: &Plan, mut run: Run, ran: &Ran) -> Result<Run> {
+    run.outcome = ran.outcome();
+    run.tests = ran.run.tests.counts;
+    run.milliseconds = ran.run.took.unwrap_or_default().as_millis().try_into().unwrap_or(u64::MAX);
+    if run.outcome != Outcome::Green {
+        run.refreshed.clear();
+        run.rests.clear();
     }
+    if run.outcome.is_red() {
+        run.failed = Red::names(plan.space, &ran.run);
+        run.failure = ran.failure_line().map(|it| words::clip(&plan.space.for_record(it), 160));
+        reds::narrow(
+            &mut run.probe,
+            plan.space.root.dir(),
+            &plan.gate(&run.gate)?.run,
+            &run.failed,
+        );
+    } else {
+        run.probe.clear();
+    }
+    Ok(run)
+}
 
-    /// The outcome of the gate's last run in the live tree, unless its command has changed since.
-    pub(crate) fn last_outcome(&self, id: &GateId) -> Option<Outcome> {
-        let (outcome, command) = self.state().gates.get(id)?.last.as_ref()?;
-        (*command == Stamp::of(&self.intent.gates.get(id)?.run)).then_some(*outcome)
-    }
+/// The outcome of the gate's last run in the live tree, unless its command has changed since.
+pub(crate) fn last_outcome(plan: &Plan, id: &GateId) -> Option<Outcome> {
+    let (outcome, command) = plan.state().gates.get(id)?.last.as_ref()?;
+    (*command == Stamp::of(&plan.intent.gates.get(id)?.run)).then_some(*outcome)
 }
 
 impl Ran {

@@ -29,7 +29,8 @@ pub(super) struct Entry<'t> {
 impl<'t> Entry<'t> {
     /// `root` is the project, from which an absolute path is read.
     pub(super) fn of(lines: &[Line<'t>], root: &Path) -> Self {
-        let (head, body) = (&lines[0], &lines[1..]);
+        let head = &lines[0];
+        let body = &lines[1..];
         let numbered = listing::number(head.text).filter(|_| head.kind != Kind::Numbered);
         let text = numbered.map_or(head.text, |it| it.1);
         let fields = Fields::of(text);

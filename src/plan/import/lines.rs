@@ -52,7 +52,9 @@ impl<'t> Fence<'t> {
 }
 
 pub(super) fn read(text: &str) -> Vec<Line<'_>> {
-    let (mut fences, mut in_comment, mut lines) = (Vec::new(), false, Vec::new());
+    let mut fences = Vec::new();
+    let mut in_comment = false;
+    let mut lines = Vec::new();
     for whole in text.lines() {
         let mut line = classify(whole);
         if in_comment || follow_fences(&mut fences, whole) {

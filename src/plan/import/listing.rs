@@ -10,7 +10,8 @@ use crate::base::words::is_listed;
 
 /// The lines of each task. A document has one way of listing them, and the most telling one counts.
 pub(super) fn tasks(lines: &[Line]) -> Vec<Range<usize>> {
-    let (outer, listed) = (outer_items(lines), under_task_heading(lines));
+    let outer = outer_items(lines);
+    let listed = under_task_heading(lines);
     let has_fields = |at: usize| {
         let own = lines[at..end(lines, at, &[])].iter().filter(|it| it.kind != Kind::Literal);
         own.map(|it| Fields::of(it.text)).any(|it| it.has_any())
@@ -105,7 +106,8 @@ pub(super) fn is_task_heading(text: &str) -> bool {
 fn end(lines: &[Line], at: usize, starts: &[usize]) -> usize {
     let head = &lines[at];
     let is_past = |next: &usize| {
-        let (line, previous) = (&lines[*next], &lines[next - 1]);
+        let line = &lines[*next];
+        let previous = &lines[next - 1];
         if starts.binary_search(next).is_ok() {
             return true;
         }

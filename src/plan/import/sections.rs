@@ -38,7 +38,8 @@ pub(super) fn arrange(title: &str, lines: &[Line]) -> String {
     if sections[0].is_empty() {
         sections[0].push(title.to_owned());
     }
-    let (mut text, mut in_code) = (format!("# {title}\n"), false);
+    let mut text = format!("# {title}\n");
+    let mut in_code = false;
     for (section, lines) in Section::ALL.into_iter().zip(sections) {
         // The reader of `PLAN.md` skips comments, knows one kind of fence, and ends a section at
         // whatever else looks like a heading.

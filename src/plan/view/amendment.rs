@@ -11,29 +11,28 @@ use crate::{
 /// The text of each part of a proposal, by a name for it.
 pub(super) type Parts = Vec<(String, String)>;
 
-impl Plan<'_> {
-    fn seen_file(&self) -> String {
-        format!("{}/approved.json", home(&self.id))
-    }
+fn seen_file(plan: &Plan) -> String {
+    format!("{}/approved.json", home(&plan.id))
+}
 
-    /// Empty in a clone, where the user then sees each changed part whole.
-    pub(super) fn seen_before(&self) -> BTreeMap<String, String> {
-        let is_approved = self.state().approved.aim.is_some();
-        local::load(&self.space.root, &self.seen_file()).filter(|_| is_approved).unwrap_or_default()
-    }
+/// Empty in a clone, where the user then sees each changed part whole.
+pub(super) fn seen_before(plan: &Plan) -> BTreeMap<String, String> {
+    let is_approved = plan.state().approved.aim.is_some();
+    local::load(&plan.space.root, &seen_file(plan)).filter(|_| is_approved).unwrap_or_default()
+}
 
-    pub(in crate::plan) fn note_seen(&self, parts: Parts) {
-        let mut seen = self.seen_before();
-        seen.extend(parts);
-        let saved: Result<()> = local::save(&self.space.root, &self.seen_file(), &seen);
-        log::ok("keep what was approved", saved);
-    }
+pub(in crate::plan) fn note_seen(plan: &Plan, parts: Parts) {
+    let mut seen = seen_before(plan);
+    seen.extend(parts);
+    let saved: Result<()> = local::save(&plan.space.root, &seen_file(plan), &seen);
+    log::ok("keep what was approved", saved);
 }
 
 /// The first line of `new`, then the lines that only one of them has. A command of several lines is
 /// shown whole.
 pub(super) fn difference(old: &str, new: &str) -> String {
-    let (old, new) = (entries(old), entries(new));
+    let old = entries(old);
+    let new = entries(new);
     let only = |these: &[String], those: &[String], label: &str| -> Vec<String> {
         let own = these.iter().filter(|it| !those.contains(it));
         own.map(|it| format!("  {label}  {}", it.trim_start())).collect()

@@ -1,5 +1,6 @@
 //! What a session must know to go on with the plans, in a bounded number of characters.
 
+use super::next;
 use crate::{
     base::{
         redact,
@@ -19,7 +20,7 @@ pub(crate) const MOST_CHARACTERS: usize = 1700;
 impl Shelf<'_> {
     /// `None` when there is nothing to say.
     pub(crate) fn brief(&self) -> Option<String> {
-        let mut lines = self.plans.first().map(Plan::essentials).unwrap_or_default();
+        let mut lines = self.plans.first().map(essentials).unwrap_or_default();
         let broken = self.broken.iter().take(2);
         lines.extend(broken.map(|(id, error)| {
             format!("Piton plan {id} cannot be read: {}", clip(&error.brief(), 160))
@@ -33,7 +34,7 @@ impl Shelf<'_> {
         if !others.is_empty() {
             lines.push(clip(&format!("Other plans: {}", words::some_of(&others, 3)), 160));
         }
-        lines.extend(self.plans.first().map(Plan::recollections).unwrap_or_default());
+        lines.extend(self.plans.first().map(recollections).unwrap_or_default());
         // The most urgent lines come first, and one that does not fit is left out whole.
         let mut brief = String::new();
         for line in lines.iter().map(|line| redact::secrets(line)) {
@@ -54,63 +55,58 @@ impl Shelf<'_> {
     }
 }
 
-impl Plan<'_> {
-    /// Where the plan stands, in one line.
-    pub(crate) fn headline(&self, board: &Board) -> String {
-        let stage = if self.state().life == Life::Active {
-            self.phase().to_string()
+/// Where the plan stands, in one line.
+pub(crate) fn headline(plan: &Plan, board: &Board) -> String {
+    let stage = if plan.state().life == Life::Active {
+        plan.phase().to_string()
+    } else {
+        plan.state().life.to_string()
+    };
+    format!("{}: {} ({stage}; {})", plan.id, clip(&plan.intent.title, 80), board.tally())
+}
+
+fn essentials(plan: &Plan) -> Vec<String> {
+    let id = &plan.id;
+    let board = plan.board();
+    let mut lines = vec![format!("Piton plan {}", headline(plan, &board))];
+    if let Some(rival) =
+        plan.claims().current().filter(|claim| Some(&claim.session) != plan.space.caller.session())
+    {
+        lines.push(format!(
+            "It is held by {}. Take it over only if the user asks: piton plan switch {id}",
+            rival.describe()
+        ));
+    }
+    lines.extend(plan.state().resume.iter().map(|text| format!("Resume: {}", clip(text, 240))));
+    lines.push(next::of(plan, &board).to_string());
+    for task in board.with(Status::Doing).take(2) {
+        let files = if task.files.is_empty() {
+            String::new()
         } else {
-            self.state().life.to_string()
+            format!(" [{}]", words::some_of(&task.files, 3))
         };
-        format!("{}: {} ({stage}; {})", self.id, clip(&self.intent.title, 80), board.tally())
+        lines.push(clip(
+            &format!("In progress: {}: {}{files}", task.id, clip(&task.title, 80)),
+            220,
+        ));
     }
+    if plan.damaged() > 0 {
+        lines.push(format!(
+            "{} cannot be read: piton validate",
+            words::count(plan.damaged(), "event")
+        ));
+    }
+    lines
+}
 
-    fn essentials(&self) -> Vec<String> {
-        let (id, board) = (&self.id, self.board());
-        let mut lines = vec![format!("Piton plan {}", self.headline(&board))];
-        if let Some(rival) = self
-            .claims()
-            .current()
-            .filter(|claim| Some(&claim.session) != self.space.caller.session())
-        {
-            lines.push(format!(
-                "It is held by {}. Take it over only if the user asks: piton plan switch {id}",
-                rival.describe()
-            ));
-        }
-        lines.extend(self.state().resume.iter().map(|text| format!("Resume: {}", clip(text, 240))));
-        lines.push(self.next(&board).to_string());
-        for task in board.with(Status::Doing).take(2) {
-            let files = if task.files.is_empty() {
-                String::new()
-            } else {
-                format!(" [{}]", words::some_of(&task.files, 3))
-            };
-            lines.push(clip(
-                &format!("In progress: {}: {}{files}", task.id, clip(&task.title, 80)),
-                220,
-            ));
-        }
-        if self.damaged() > 0 {
-            lines.push(format!(
-                "{} cannot be read: piton validate",
-                words::count(self.damaged(), "event")
-            ));
-        }
-        lines
-    }
-
-    /// The last entries and learnings, newest first and in turns.
-    fn recollections(&self) -> Vec<String> {
-        let latest = |texts: &[String], label: &str, n: usize| {
-            texts.iter().rev().nth(n).map(|it| format!("{label}: {}", clip(it, 140)))
-        };
-        let state = self.state();
-        (0..3)
-            .flat_map(|n| {
-                [latest(&state.entries, "Log", n), latest(&state.learnings, "Learned", n)]
-            })
-            .flatten()
-            .collect()
-    }
+/// The last entries and learnings, newest first and in turns.
+fn recollections(plan: &Plan) -> Vec<String> {
+    let latest = |texts: &[String], label: &str, n: usize| {
+        texts.iter().rev().nth(n).map(|it| format!("{label}: {}", clip(it, 140)))
+    };
+    let state = plan.state();
+    (0..3)
+        .flat_map(|n| [latest(&state.entries, "Log", n), latest(&state.learnings, "Learned", n)])
+        .flatten()
+        .collect()
 }

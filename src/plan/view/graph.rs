@@ -27,9 +27,9 @@ pub(super) fn graph(board: &Board) -> String {
     };
     // Numbers for nodes, since a task may be named `end`.
     let nodes: BTreeMap<_, _> =
-        board.0.iter().enumerate().map(|(n, (task, _))| (&task.id, n)).collect();
+        board.tasks.iter().enumerate().map(|(n, (task, _))| (&task.id, n)).collect();
     let mut lines = vec!["```mermaid".to_owned(), "graph TD".to_owned()];
-    for (n, (task, status)) in board.0.iter().enumerate() {
+    for (n, (task, status)) in board.tasks.iter().enumerate() {
         lines.push(format!(
             "  t{n}[\"{}\"]:::{status}",
             label(&format!("{}: {}", task.id, words::clip(&task.title, 50)))

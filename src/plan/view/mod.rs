@@ -1,6 +1,6 @@
 //! Plans as text, for people and for models.
 
-mod amendment;
+pub(super) mod amendment;
 pub(crate) mod brief;
 mod graph;
 mod judges;

@@ -8,12 +8,15 @@ use crate::{
     ecosystem::outcome,
     plan::{
         Plan,
-        concerns::{Concern, Kind},
+        concerns::{self, Concern, Kind},
         fact::{Basis, Closing, Request, Terms},
         fold::Progress,
+        gate,
         intent::{Gate, Proof, Task},
         prose::Section,
+        span,
         status::Status,
+        verdict,
     },
 };
 
@@ -40,7 +43,8 @@ pub(crate) fn request(plan: &Plan, request: &Request) -> String {
 /// Commands are shown whole, with nothing that a terminal could hide. Of a part that the user has
 /// seen before, only what changed is shown.
 pub(crate) fn terms(plan: &Plan, terms: &Terms) -> String {
-    let (intent, seen) = (&plan.intent, plan.seen_before());
+    let intent = &plan.intent;
+    let seen = amendment::seen_before(plan);
     let mut shown = vec![format!("Plan {}: {}", plan.id, clip(&intent.title, 200))];
     for (name, text) in parts(plan, terms) {
         let is_of_aim = !name.contains(' ');
@@ -73,7 +77,8 @@ pub(crate) fn terms(plan: &Plan, terms: &Terms) -> String {
 }
 
 pub(in crate::plan) fn parts(plan: &Plan, terms: &Terms) -> Parts {
-    let (intent, mut parts) = (&plan.intent, Parts::new());
+    let intent = &plan.intent;
+    let mut parts = Parts::new();
     if terms.aim.is_some() {
         for section in Section::ALL {
             let text = plan.prose.get(section).filter(|text| *text != intent.title);
@@ -114,7 +119,7 @@ pub(crate) fn task(task: &Task) -> String {
         Proof::Green => format!("gate {gate} is green"),
         Proof::User => "the user's approval".to_owned(),
     };
-    let reads = task.context.iter().flat_map(|step| &step.read).collect::<Vec<_>>();
+    let reads: Vec<_> = task.context.iter().flat_map(|step| &step.read).collect();
     let lines = [
         ("about", task.description.as_deref().unwrap_or_default().trim().to_owned()),
         ("files", words::some_of(&task.files, usize::MAX)),
@@ -167,14 +172,14 @@ fn task_closing(plan: &Plan, closing: &Closing) -> String {
     let last = gate.map(|id| {
         format!(
             "{id} is {}",
-            plan.last_outcome(id).map_or_else(|| "not run".to_owned(), |it| it.to_string())
+            gate::last_outcome(plan, id).map_or_else(|| "not run".to_owned(), |it| it.to_string())
         )
     });
     let lines = [
         ("why", why),
         ("what", closing.what.clone().unwrap_or_default()),
         ("gate", last.unwrap_or_default()),
-        ("files", words::some_of(&closing.files.keys().collect::<Vec<_>>(), 12)),
+        ("files", words::some_of(&closing.vouched.files.keys().collect::<Vec<_>>(), 12)),
     ];
     let answers =
         closing.answers.iter().map(|(name, answer)| ("answer", format!("{name}: {answer}")));
@@ -186,18 +191,17 @@ fn task_closing(plan: &Plan, closing: &Closing) -> String {
     );
     printable(&card(
         head,
-        look_here(&Vec::from_iter(closing.looked.iter().cloned().map(Concern::from)))
+        look_here(&closing.looked.iter().cloned().map(Concern::from).collect::<Vec<_>>())
             .chain(lines)
             .chain(answers),
     ))
 }
 
 fn plan_closing(plan: &Plan) -> String {
-    let (board, head) =
-        (plan.board(), format!("Close plan {}: {}", plan.id, clip(&plan.intent.title, 200)));
-    let facts = plan
-        .concerns(None)
-        .and_then(|it| Ok((it, plan.last_examination()?, plan.verdicts_line()?)));
+    let board = plan.board();
+    let head = format!("Close plan {}: {}", plan.id, clip(&plan.intent.title, 200));
+    let facts = concerns::of(plan, None)
+        .and_then(|it| Ok((it, span::last_examination(plan)?, verdict::line(plan)?)));
     let (mut concerns, examination, verdicts) = match facts {
         Ok(facts) => facts,
         Err(error) => {
@@ -213,7 +217,7 @@ fn plan_closing(plan: &Plan) -> String {
             Some(("stale", format!("{} changed after you accepted it", task.id)))
         }
         Progress::Done { command: None, .. } => {
-            Some(("owner", format!("{} rests on your approval, not on a gate", task.id)))
+            Some(("user", format!("{} rests on your approval, not on a gate", task.id)))
         }
         _ => None,
     };
@@ -228,7 +232,7 @@ fn plan_closing(plan: &Plan) -> String {
         ("suite", if suites.is_empty() { "not run".to_owned() } else { suites.join("\n") }),
         ("agents", verdicts),
         ("wanted", wanted.collect::<Vec<_>>().join("\n")),
-        ("files", words::some_of(&Vec::from_iter(plan.recorded_files()), 12)),
+        ("files", words::some_of(&Vec::from_iter(span::recorded_files(plan)), 12)),
     ];
     let mut spots = BTreeMap::<&str, Vec<&str>>::new();
     for (id, gate) in &plan.intent.gates {
@@ -239,7 +243,10 @@ fn plan_closing(plan: &Plan) -> String {
         .map(|(text, gates)| ("blind", format!("{}: {text}", words::some_of(&gates, 4))));
     let sheet = card(
         head,
-        look_here(&concerns).chain(lines).chain(board.0.iter().filter_map(exception)).chain(blind),
+        look_here(&concerns)
+            .chain(lines)
+            .chain(board.tasks.iter().filter_map(exception))
+            .chain(blind),
     );
     let accepts = concerns
         .iter()

@@ -2,96 +2,102 @@
 
 use serde_json::{Value, json};
 
+use super::{brief, next};
 use crate::{
     base::words::{self, clip},
-    plan::{Plan, fold::Progress, intent::Task, status::Status},
+    plan::{Plan, fold::Progress, gate, intent::Task, scope::Drift, spent, status::Status, terms},
 };
 
-impl Plan<'_> {
-    /// Why the task has its status, where that needs saying.
-    pub(crate) fn note(&self, task: &Task, status: Status) -> String {
-        match self.progress(&task.id) {
-            Progress::Blocked { needs, why, .. } => format!("needs {needs}: {why}"),
-            Progress::Dropped { why } => why.clone(),
-            Progress::Done { files, .. } if status == Status::Stale => {
-                match &self.drifted(files).into_keys().collect::<Vec<_>>()[..] {
-                    [] => "its gate changed".to_owned(),
-                    changed => format!("changed: {}", words::some_of(changed, 2)),
-                }
+/// Why the task has its status, where that needs saying.
+pub(crate) fn note(plan: &Plan, task: &Task, status: Status) -> String {
+    match plan.progress(&task.id) {
+        Progress::Blocked { needs, why, .. } => format!("needs {needs}: {why}"),
+        Progress::Dropped { why } => why.clone(),
+        Progress::Done { vouched, .. } if status == Status::Stale => match Drift::of(plan, vouched)
+        {
+            Ok(Drift { files, .. }) if !files.is_empty() => {
+                format!("changed: {}", words::some_of(&files.keys().collect::<Vec<_>>(), 2))
             }
-            Progress::Done { command: None, .. } => "with the user's approval".to_owned(),
-            Progress::Done { .. } => String::new(),
-            _ if !self.waits_for(task).is_empty() => {
-                format!("after {}", words::some_of(&self.waits_for(task), 3))
+            Ok(Drift { rest: Some(rest), .. }) => {
+                let paths = rest.paths.iter().map(|it| if it.is_empty() { "." } else { it });
+                format!("changed: files of {}", words::some_of(&paths.collect::<Vec<_>>(), 2))
             }
-            _ if self.objection(task).is_some() => "not approved".to_owned(),
-            _ => String::new(),
+            Ok(_) => "its gate changed".to_owned(),
+            Err(error) => error.brief(),
+        },
+        Progress::Done { command: None, .. } => "with the user's approval".to_owned(),
+        Progress::Done { .. } => String::new(),
+        _ if !plan.waits_for(task).is_empty() => {
+            format!("after {}", words::some_of(&plan.waits_for(task), 3))
         }
+        _ if terms::objection(plan, task).is_some() => "not approved".to_owned(),
+        _ => String::new(),
     }
+}
 
-    pub(crate) fn table(&self) -> String {
-        let board = self.board();
-        let row = |&(task, status): &(&Task, Status)| {
-            let gate = task.gate.as_ref().map(|id| match self.last_outcome(id) {
-                Some(outcome) => format!("{id} {}", outcome.word()),
-                None => id.to_string(),
-            });
-            let note = clip(&self.note(task, status), 60);
-            [
-                format!("  {status}"),
-                task.id.to_string(),
-                clip(&task.title, 48),
-                gate.unwrap_or_default(),
-                [self.spent_on(&task.id).map(|it| it.to_string()), Some(note)]
-                    .into_iter()
-                    .flatten()
-                    .collect::<Vec<_>>()
-                    .join("  "),
-            ]
-        };
-        let rows: Vec<_> = board.0.iter().map(row).collect();
-        let damage = (self.damaged() > 0).then(|| {
-            format!("{} cannot be read: piton validate", words::count(self.damaged(), "event"))
+pub(crate) fn of(plan: &Plan) -> String {
+    let board = plan.board();
+    let row = |&(task, status): &(&Task, Status)| {
+        let gate = task.gate.as_ref().map(|id| match gate::last_outcome(plan, id) {
+            Some(outcome) => format!("{id} {}", outcome.word()),
+            None => id.to_string(),
         });
-        let holder = self
-            .claims()
-            .current()
-            .filter(|_| self.claims().own().is_none())
-            .map(|it| format!("Held by {}.", it.describe()));
-        let parts = [
-            Some(self.headline(&board)),
-            Some(words::columns(&rows)),
-            self.spent_line(),
-            damage,
-            holder,
-            Some(self.next(&board).to_string()),
-        ];
-        parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
-    }
+        let note = clip(&note(plan, task, status), 60);
+        [
+            format!("  {status}"),
+            task.id.to_string(),
+            clip(&task.title, 48),
+            gate.unwrap_or_default(),
+            [spent::on_task(plan, &task.id).map(|it| it.to_string()), Some(note)]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join("  "),
+        ]
+    };
+    let rows: Vec<_> = board.tasks.iter().map(row).collect();
+    let damage = (plan.damaged() > 0).then(|| {
+        format!("{} cannot be read: piton validate", words::count(plan.damaged(), "event"))
+    });
+    let holder = plan
+        .claims()
+        .current()
+        .filter(|_| plan.claims().own().is_none())
+        .map(|it| format!("Held by {}.", it.describe()));
+    let parts = [
+        Some(brief::headline(plan, &board)),
+        Some(words::columns(&rows)),
+        spent::line(plan),
+        damage,
+        holder,
+        Some(next::of(plan, &board).to_string()),
+    ];
+    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
 
-    pub(crate) fn to_json(&self) -> Value {
-        let (board, state) = (self.board(), self.state());
-        let task = |&(task, status): &(&Task, Status)| {
-            json!({
-                "id": task.id,
-                "status": status,
-                "title": task.title,
-                "gate": task.gate,
-                "note": self.note(task, status),
-                "spent": self.spent_on(&task.id),
-            })
-        };
+pub(crate) fn to_json(plan: &Plan) -> Value {
+    let board = plan.board();
+    let state = plan.state();
+    let task = |&(task, status): &(&Task, Status)| {
         json!({
-            "plan": self.id,
-            "title": self.intent.title,
-            "track": self.intent.track,
-            "state": state.life,
-            "phase": self.phase(),
-            "tasks": board.0.iter().map(task).collect::<Vec<_>>(),
-            "resume": state.resume,
-            "next": self.next(&board),
-            "held_by": self.claims().current().map(|claim| claim.session),
-            "damaged_events": self.damaged(),
+            "id": task.id,
+            "status": status,
+            "title": task.title,
+            "gate": task.gate,
+            "note": note(plan, task, status),
+            "spent": spent::on_task(plan, &task.id),
         })
-    }
+    };
+    json!({
+        "plan": plan.id,
+        "title": plan.intent.title,
+        "track": plan.intent.track,
+        "state": state.life,
+        "phase": plan.phase(),
+        "tasks": board.tasks.iter().map(task).collect::<Vec<_>>(),
+        "resume": state.resume,
+        "next": next::of(plan, &board),
+        "held_by": plan.claims().current().map(|claim| claim.session),
+        "damaged_events": plan.damaged(),
+    })
 }

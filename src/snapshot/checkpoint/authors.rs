@@ -90,10 +90,8 @@ pub(crate) struct Authorship {
 
 impl Authorship {
     pub(crate) fn load(corner: Corner, session: &Session) -> Self {
-        let (kept, looked) = (
-            corner.load::<Present>(PRESENT).unwrap_or_default().state,
-            history::last_look(&corner),
-        );
+        let kept = corner.load::<Present>(PRESENT).unwrap_or_default().state;
+        let looked = history::last_look(&corner);
         Self {
             corner,
             session: session.id(),

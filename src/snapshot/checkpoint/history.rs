@@ -198,7 +198,8 @@ impl<'c> History<'c> {
             Body::Copy(id) => Some(id.as_str().to_owned()),
             Body::NoCopy { .. } => None,
         };
-        let (mut state, mut needs) = (State::default(), Vec::new());
+        let mut state = State::default();
+        let mut needs = Vec::new();
         for entry in &self.entries {
             let replaced = entry.changed.files.keys().chain(&entry.gone);
             needs.extend(
@@ -218,7 +219,9 @@ pub(super) fn last_look(corner: &Corner) -> Option<SystemTime> {
 
 fn fold(entries: &[Entry]) -> State {
     let mut state = State::default();
-    entries.iter().for_each(|entry| state.apply(entry));
+    for entry in entries.iter() {
+        state.apply(entry);
+    }
     state
 }
 

@@ -47,7 +47,8 @@ pub(super) struct Present {
 impl Listing {
     /// Where git is missing or refuses the repository, the folder counts as one without it.
     pub(super) fn of(corner: &Corner) -> Result<Self> {
-        let (top, mut listing) = (corner.top(), Self::default());
+        let top = corner.top();
+        let mut listing = Self::default();
         let is_repository = Git::starts_at(top) && !listing::is_home(top);
         match is_repository.then(|| listing.add(top, &RelPath::default())) {
             Some(Ok(())) => listing.uncommitted.extend(hidden(corner)),
@@ -119,8 +120,8 @@ pub(super) struct Due {
 
 /// The present as far as `last` tells it, and the files for which it does not, smallest first.
 pub(super) fn sort_out(top: &Path, listing: &Listing, last: &Present) -> (Present, Vec<Due>) {
-    let (mut now, mut due) =
-        (Present { log_bytes: last.log_bytes, ..Present::default() }, Vec::new());
+    let mut now = Present { log_bytes: last.log_bytes, ..Present::default() };
+    let mut due = Vec::new();
     now.state.heads.clone_from(&listing.heads);
     for file in &listing.uncommitted {
         let place = file.under(top);

@@ -88,7 +88,8 @@ impl Comparison<'_> {
             {
                 continue;
             }
-            let (place, old) = (file.under(self.top), kept.content());
+            let place = file.under(self.top);
+            let old = kept.content();
             let loss = match (place.symlink_metadata().ok().filter(|it| !it.is_dir()), &old) {
                 (None, _) => Loss::Deleted,
                 (Some(_), Some(old)) if !only_edits && self.is_replaced(file, old) => {
@@ -204,7 +205,8 @@ fn is_cut(body: &Body, size: u64) -> bool {
 
 /// How many words `old` has beyond `base`, and how many of those `new` still has.
 fn survival(base: &Words, old: &Words, new: &Words) -> (usize, usize) {
-    let (mut work, mut left) = (0, 0);
+    let mut work = 0;
+    let mut left = 0;
     for (word, count) in old {
         let [base, new] = [base, new].map(|it| it.get(word).copied().unwrap_or(0));
         work += count.saturating_sub(base);

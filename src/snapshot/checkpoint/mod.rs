@@ -47,7 +47,8 @@ impl<'a> Taker<'a> {
 
     /// Keeps what is uncommitted now, and `more`. Tells the sessions that asked of what they lost.
     pub(crate) fn take(&self, requests: &[Request], more: &[RelPath]) -> Result<Listing> {
-        let (corner, began) = (self.corner, SystemTime::now());
+        let corner = self.corner;
+        let began = SystemTime::now();
         let looked = self.corner.open(LOOKED)?;
         let listing = Listing::of(corner);
         looked.set_modified(began).map_err(Error::io("write", &corner.path(LOOKED)))?;
@@ -70,7 +71,9 @@ impl<'a> Taker<'a> {
             return Ok(listing);
         }
         let mut store = blobs::Writer::open()?;
-        due.into_iter().for_each(|it| it.keep(&mut store, self.limits, &last.state, &mut now));
+        for it in due.into_iter() {
+            it.keep(&mut store, self.limits, &last.state, &mut now);
+        }
         if !is_in_step || now.state != last.state {
             self.record(&mut now.state, requests, began)?;
         }
@@ -83,8 +86,10 @@ impl<'a> Taker<'a> {
 
     /// Adds `now` to the history, with the author of each new version.
     fn record(&self, now: &mut State, requests: &[Request], at: SystemTime) -> Result<()> {
-        let (top, history) = (self.corner.top(), History::load(self.corner));
-        let (before, last) = (history.latest(), history.entries().last());
+        let top = self.corner.top();
+        let history = History::load(self.corner);
+        let before = history.latest();
+        let last = history.entries().last();
         let renamed = losses::renames(&before, now);
         authors::assign(top, &history, &before, &renamed, now, requests);
         if *now == before && last.is_some() {

@@ -21,7 +21,8 @@ pub(super) fn send(comparison: &Comparison, entry: &Entry, before: u64, requests
     let top = comparison.top;
     let mut told = BTreeSet::new();
     for request in requests.iter().rev().filter(|it| told.insert(&it.session)) {
-        let (id, session) = (&request.session, Session::open(&request.session));
+        let id = &request.session;
+        let session = Session::open(&request.session);
         let call = requests.iter().rfind(|it| it.session == *id && it.cause != Cause::Prompt);
         // A call whose end the host did not report is still the session's.
         let acts = session.acts();
@@ -78,7 +79,8 @@ fn of_losses(
         "Piton: {what} {}, with uncommitted work that this session did not write.",
         deeds.join(", and ")
     );
-    let (mut kept, mut missing) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut missing = Vec::new();
     for (file, _, body) in lost {
         match body {
             Body::Copy(_) => kept.push(*file),

@@ -103,9 +103,9 @@ pub(crate) fn is_stale(corner: &Corner) -> bool {
 
 /// So that no call waits for a checkpoint that cannot be taken.
 pub(crate) fn give_up(corner: &Corner) {
-    [ASKED, TAKING]
-        .iter()
-        .for_each(|it| _ = log::ok("drop a request", fs::remove(&corner.path(it))));
+    for it in [ASKED, TAKING].iter() {
+        _ = log::ok("drop a request", fs::remove(&corner.path(it)))
+    }
 }
 
 impl Taker<'_> {

@@ -56,16 +56,20 @@ pub(crate) fn run(
     // In a sandbox the store is read-only. What it holds may be enough.
     let taker = log::ok("take checkpoints", Taker::new(corner, limits));
     let take = |more: &[RelPath]| {
-        taker.iter().for_each(|it| _ = log::ok("take a checkpoint", it.take(&[], more)));
+        for it in taker.iter() {
+            _ = log::ok("take a checkpoint", it.take(&[], more))
+        }
     };
-    let (history, mut restored, mut sources) =
-        (History::load(corner), Restored::default(), Sources::new());
+    let history = History::load(corner);
+    let mut restored = Restored::default();
+    let mut sources = Sources::new();
     for path in paths {
         let Some((id, found)) = find(top, history.entries(), at, path)? else { continue };
         restored.files.extend(found.keys().map(|file| (file.clone(), id)));
         sources.extend(found);
     }
-    let (mut contents, mut modes) = (version::Contents::new(), Vec::new());
+    let mut contents = version::Contents::new();
+    let mut modes = Vec::new();
     for (file, source) in sources {
         match source.content() {
             Ok((content, mode)) => {
@@ -112,7 +116,8 @@ fn find(
         return Err(Error::unusable(format!("there is no checkpoint {}", at.unwrap_or_default()))
             .help("`piton restore` lists them"));
     }
-    let (mut state, mut states) = (State::default(), Vec::<(u64, State)>::new());
+    let mut state = State::default();
+    let mut states = Vec::<(u64, State)>::new();
     for entry in entries.iter().take_while(|it| at.is_none_or(|at| it.id <= at)) {
         state.apply(entry);
         state.files.retain(|file, _| file.is_within(path));
@@ -154,7 +159,8 @@ fn committed(top: &Path, state: &State, path: &RelPath, sources: &mut Sources) -
             );
             continue;
         }
-        let (git, mut differing) = (Git { root: dir.under(top) }, Vec::new());
+        let git = Git { root: dir.under(top) };
+        let mut differing = Vec::new();
         for (name, version) in tree::committed_under(&git, head, &within) {
             let Some(file) = dir.join(&name).filter(|it| !state.files.contains_key(it)) else {
                 continue;

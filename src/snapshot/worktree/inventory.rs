@@ -92,7 +92,8 @@ impl Inventory {
 
     /// `project` is the survey that the worktree was just filled from.
     pub(super) fn take(project: &Survey, routes: &Routes) -> Result<()> {
-        let (top, survey) = (Root::find(routes.top())?, Survey::of(routes.top())?);
+        let top = Root::find(routes.top())?;
+        let survey = Survey::of(routes.top())?;
         let marks = project.entries.iter().filter(|it| it.class != Class::Package);
         let mut marks: BTreeMap<_, _> = marks
             .filter_map(|it| Some((routes.path(&it.path)?, tree::mark(&it.metadata))))
@@ -133,7 +134,8 @@ impl Inventory {
     }
 
     pub(super) fn touched(&self, top: &Root) -> Result<Touched> {
-        let (survey, mut touched) = (Survey::of(top.dir())?, Touched::default());
+        let survey = Survey::of(top.dir())?;
+        let mut touched = Touched::default();
         let (files, _) = split(&survey);
         let class = |it: &Noted| if it.is_ignored { Class::Ignored } else { Class::Tracked };
         let mut all: BTreeMap<_, _> =
@@ -164,7 +166,8 @@ impl Inventory {
     }
 
     fn stray_folders(&self, top: &Path, survey: &Survey) -> Result<Vec<String>> {
-        let (mut strays, (_, folders)) = (Vec::new(), split(survey));
+        let mut strays = Vec::new();
+        let (_, folders) = split(survey);
         let mut bulky = Vec::<&Path>::new();
         for folder in folders {
             let name = name_of(top, &folder.path);

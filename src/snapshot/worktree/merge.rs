@@ -109,7 +109,8 @@ impl Merge {
     }
 
     fn add_work(&mut self, file: RelPath, class: Class) {
-        let (ours, theirs) = (Content::read(&file.under(&self.project)), self.theirs(&file, class));
+        let ours = Content::read(&file.under(&self.project));
+        let theirs = self.theirs(&file, class);
         let is_unreadable = |content: &Option<Content>, top: &Path| {
             content.is_none() && file.under(top).symlink_metadata().is_ok_and(|it| !it.is_dir())
         };
@@ -204,7 +205,8 @@ impl Merge {
     }
 
     fn keep_permissions(&self, file: &RelPath, top: &Path) -> Result<()> {
-        let (theirs, place) = (file.under(self.own.dir()).symlink_metadata(), file.under(top));
+        let theirs = file.under(self.own.dir()).symlink_metadata();
+        let place = file.under(top);
         let Some(theirs) = theirs.ok().filter(disk::Metadata::is_file) else { return Ok(()) };
         disk::set_permissions(&place, theirs.permissions()).map_err(Error::io("write", &place))
     }
@@ -212,7 +214,8 @@ impl Merge {
     /// Copies the files that are left out into `dir`.
     pub(crate) fn set_aside(&self, dir: &Path) -> Result<()> {
         for file in &self.left_out {
-            let (from, to) = (file.under(self.own.dir()), file.under(dir));
+            let from = file.under(self.own.dir());
+            let to = file.under(dir);
             let copy = || match disk::read_link(&from) {
                 Ok(target) => fs::link(&target, &to),
                 Err(_) => disk::copy(&from, &to).map(drop),
@@ -250,7 +253,8 @@ impl Merge {
 
     /// The work, for `git apply`.
     pub(crate) fn patch(&self) -> Result<Vec<u8>> {
-        let (mut before, mut after) = (Contents::new(), Contents::new());
+        let mut before = Contents::new();
+        let mut after = Contents::new();
         for file in self.work.keys().chain(&self.conflicts) {
             let base = match self.inventory.base(&self.own, &self.touched, file) {
                 Before::Known(content) => Some(content),

@@ -43,8 +43,15 @@ fn found(case: &str, save: Saving) -> Vec<String> {
     let time = SystemTime::now();
     let start = Start { originals, time, ignored: [].into(), head: None };
     let root = Root::at(dir.path().to_owned());
-    let change = Change { root: &root, start: &start, edits, unread: Vec::new() };
-    findings::written(&change).iter().map(ToString::to_string).collect()
+    let change = Change::with_edits(&root, &start, edits);
+    let texts = |change: &Change| -> Vec<String> {
+        findings::written(change).iter().map(ToString::to_string).collect()
+    };
+    let found = texts(&change);
+    let skimmed = change.edits.into_iter().filter(|it| !it.is_plain()).collect();
+    let skimmed = Change::with_edits(&root, &start, skimmed);
+    assert_eq!(texts(&skimmed), found, "as part of a large change:\n{case}");
+    found
 }
 
 #[track_caller]

@@ -56,11 +56,10 @@ pub(super) fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     let is_new = |case: &Case| {
         let known = known.get_or_init(|| {
             let of_page = |it: &Page| {
-                Vec::from_iter(
-                    cases::of(it.source.code(&it.source.whole()), it.signs)
-                        .into_iter()
-                        .map(|it| (it.inputs, it.result)),
-                )
+                cases::of(it.source.code(&it.source.whole()), it.signs)
+                    .into_iter()
+                    .map(|it| (it.inputs, it.result))
+                    .collect::<Vec<_>>()
             };
             pages.old.iter().filter(|it| it.is_product).flat_map(of_page).collect::<Vec<_>>()
         });
@@ -71,8 +70,9 @@ pub(super) fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     let mut findings = Vec::new();
     for page in pages.now.iter().filter(|it| it.is_product) {
         for function in page.changed_functions().filter(|it| page.is_in_product(&it.span)) {
-            let (cases, works_it_out, tests) =
-                (cases::around(page, function), OnceCell::new(), OnceCell::new());
+            let cases = cases::around(page, function);
+            let works_it_out = OnceCell::new();
+            let tests = OnceCell::new();
             let suspect = Suspect { change, page, function, cases, works_it_out, tests };
             let whole = suspect.special_case(is_new).or_else(|| suspect.constant());
             findings.extend(whole.or_else(|| pieces::of(&suspect)).or_else(|| lists::of(&suspect)));
@@ -89,7 +89,7 @@ impl<'c> Suspect<'_, 'c> {
     fn special_case(&self, is_new: impl Fn(&Case) -> bool) -> Option<Finding> {
         let all = &self.cases;
         all.iter().filter(|it| self.page.is_touched(&it.code.span())).find_map(|case| {
-            let group = Vec::from_iter(all.iter().filter(|it| it.group == case.group));
+            let group: Vec<_> = all.iter().filter(|it| it.group == case.group).collect();
             let against = self
                 .suspicion(case, &group)
                 .filter(|_| group.len() <= MOST_ENTRIES && self.asks_input(case) && is_new(case))?;
@@ -166,7 +166,7 @@ impl<'c> Suspect<'_, 'c> {
     fn works_it_out(&self) -> bool {
         *self.works_it_out.get_or_init(|| {
             let conditions = self.cases.iter().filter_map(|it| Some(it.code.branch()?.0));
-            computes(self.page.source, self.function, &Vec::from_iter(conditions))
+            computes(self.page.source, self.function, &conditions.collect::<Vec<_>>())
                 || self.worked_it_out()
         })
     }
@@ -177,17 +177,17 @@ impl<'c> Suspect<'_, 'c> {
 
     /// A function that takes no notice of its input, and gives what a test expects.
     fn constant(&self) -> Option<Finding> {
-        let (page, function) = (self.page, self.function);
+        let page = self.page;
+        let function = self.function;
         let mut statements = self.body().statements();
         let is_discard = |it: &Code| fits(r"^(let _ =|_(, _)* =|del |void )", it.text());
         statements.retain(|it| !is_discard(it));
         let first = *statements
             .first()
             .filter(|it| it.shape() == Shape::Return || statements.len() == 1)?;
-        let (value, result) = (
-            first.value(),
-            cases::written(first, page.signs).filter(|_| first.shape() != Shape::Assignment)?,
-        );
+        let value = first.value();
+        let result =
+            cases::written(first, page.signs).filter(|_| first.shape() != Shape::Assignment)?;
         let twin = page.twin(function);
 
         let is_telling = result.iter().any(|it| !fits(EDGE, it));
@@ -211,9 +211,9 @@ impl<'c> Suspect<'_, 'c> {
     fn witness(&self, case: &Case) -> Option<&Witness> {
         let result = case.result.as_deref().unwrap_or_default();
         // A test need not spell out a truth value, or that there is nothing.
-        let result = Vec::from_iter(result.iter().filter(|it| !fits(r"^[a-z]+$", it)));
+        let result: Vec<_> = result.iter().filter(|it| !fits(r"^[a-z]+$", it)).collect();
         let of = |input: &Vec<String>| {
-            let wanted = Vec::from_iter(input.iter().chain(result.iter().copied()));
+            let wanted: Vec<_> = input.iter().chain(result.iter().copied()).collect();
             self.tests().iter().find(|test| test.has(&wanted))
         };
         case.inputs.iter().map(of).collect::<Option<Vec<_>>>()?.first().copied()
@@ -225,7 +225,8 @@ impl<'c> Suspect<'_, 'c> {
 
     /// Its own name, and those by which a test may reach it in one step.
     fn callers(&self) -> Vec<String> {
-        let (source, name) = (self.page.source, &self.function.name);
+        let source = self.page.source;
+        let name = &self.function.name;
         let callers = source.outline.functions.iter().filter(|it| {
             self.page.is_in_product(&it.span) && has_word(&source.text[it.body.clone()], name)
         });
@@ -246,7 +247,7 @@ fn listed(values: &[String]) -> String {
 /// Whether its keys are single numbers that do not count upwards.
 fn is_scattered(group: &[&Case]) -> bool {
     let keys = group.iter().flat_map(|it| it.inputs.iter().flatten());
-    let mut keys = Vec::from_iter(keys.filter_map(|it| it.parse::<i64>().ok()));
+    let mut keys: Vec<_> = keys.filter_map(|it| it.parse::<i64>().ok()).collect();
     keys.sort_unstable();
     keys.windows(2).any(|it| it[1] - it[0] > 1)
 }

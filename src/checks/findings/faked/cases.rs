@@ -127,7 +127,7 @@ fn entry<'c>(code: Code<'c>, signs: &Signs) -> Option<Case<'c>> {
         [_, guard] => pinned(guard, signs)?,
         _ => pinned(key, signs)?,
     };
-    let statements = Vec::from_iter(rest.iter().flat_map(|it| it.statements()));
+    let statements: Vec<_> = rest.iter().flat_map(|it| it.statements()).collect();
     Some(Case { code, inputs, result: result(&statements, signs)?, group: code.parent()? })
 }
 

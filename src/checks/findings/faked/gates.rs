@@ -38,7 +38,7 @@ pub(super) fn of<'c>(page: &Page<'c>) -> Vec<Code<'c>> {
 /// Each mark, with the statement that it stands before.
 fn gated<'c>(page: &Page<'c>, body: Code<'c>) -> Vec<(Code<'c>, Code<'c>)> {
     let parts = body.all().filter(|it| it.shape() == Shape::Block).map(Code::parts);
-    let pairs = parts.flat_map(|it| Vec::from_iter(it.windows(2).map(|it| (it[0], it[1]))));
+    let pairs = parts.flat_map(|it| it.windows(2).map(|it| (it[0], it[1])).collect::<Vec<_>>());
     let is_gated = |(mark, statement): &(Code, Code)| {
         fits(page.signs.test_only.0, mark.text()) && statement.field("name").is_none()
     };

@@ -26,7 +26,8 @@ pub(super) fn of(page: &Page, function: &Function) -> Option<Sighting> {
         return None;
     }
     let owner = function.parents.last().filter(|it| !fits(ROUGH, it))?;
-    let (body, kind) = (page.source.body(&function.body), declaration(page.source, owner)?);
+    let body = page.source.body(&function.body);
+    let kind = declaration(page.source, owner)?;
     let is_tolerant = fits(page.signs.built_in_heir, &head(kind))
         && body.statements().iter().any(|it| fits(TOLERANCE, &it.flat()));
     let how = if is_tolerant {

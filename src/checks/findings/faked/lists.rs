@@ -38,7 +38,8 @@ pub(super) fn of(suspect: &Suspect) -> Option<Finding> {
         if texts.len() > MOST_ENTRIES || !texts.iter().all(is_new_sample) {
             return None;
         }
-        let (first, inputs) = (texts.first()?, old_inputs(suspect));
+        let first = texts.first()?;
+        let inputs = old_inputs(suspect);
         let is_copied = texts.iter().all(|it| inputs.contains(&squeezed(it)));
         let how = format!("has a fixed answer for {}, an input of its tests", shown(first));
         (is_copied && suspect.worked_it_out()).then(|| suspect.finding(branch, &how))
@@ -47,7 +48,8 @@ pub(super) fn of(suspect: &Suspect) -> Option<Finding> {
 
 /// The texts for which `branch` gives a written answer, with those of the constants that it names.
 fn asked(suspect: &Suspect, branch: Code) -> Option<Vec<String>> {
-    let (page, (condition, then)) = (suspect.page, branch.branch()?);
+    let page = suspect.page;
+    let (condition, then) = branch.branch()?;
     let [answer] = then.statements()[..] else { return None };
     cases::written(answer, page.signs)?;
     if answer.shape() != Shape::Return || !fits(ASKS, &condition) || fits(DENIES, &condition) {
@@ -64,9 +66,10 @@ fn asked(suspect: &Suspect, branch: Code) -> Option<Vec<String>> {
 
 /// The values in the function's older tests, and in the unchanged files of data that they name.
 fn old_inputs(suspect: &Suspect) -> BTreeSet<String> {
-    let (change, root) = (suspect.change, suspect.change.root.dir());
+    let change = suspect.change;
+    let root = suspect.change.root.dir();
     let written = suspect.tests().iter().filter(|it| it.is_old).flat_map(|it| &it.values);
-    let mut inputs = BTreeSet::from_iter(written.map(|it| squeezed(it)));
+    let mut inputs: BTreeSet<_> = written.map(|it| squeezed(it)).collect();
     let is_unchanged = |file: &RelPath| change.edits.iter().all(|it| it.file != *file);
     for (file, source) in
         witnesses::files_with(change, std::slice::from_ref(&suspect.function.name))

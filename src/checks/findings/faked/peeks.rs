@@ -32,7 +32,7 @@ pub(super) fn of(change: &Change, page: &Page) -> Vec<Sighting> {
     let reads = page.spelt(READS).into_iter().map(|it| (it, it.text().to_owned()));
     let paths = page.spelt(FOLDERS).into_iter().filter(|_| page.is_product);
     let paths = paths.filter_map(|it| Some((it, data_from(change, page, it)?.to_string())));
-    let mut found = Vec::from_iter(reads.chain(paths));
+    let mut found: Vec<_> = reads.chain(paths).collect();
     found.retain(|it| page.is_in_product(&it.0.span()));
     found.sort_by_key(|it| it.0.span().start);
     found.dedup_by(|later, earlier| earlier.0.holds(later.0));
@@ -47,7 +47,7 @@ pub(super) fn of(change: &Change, page: &Page) -> Vec<Sighting> {
 fn data_from(change: &Change, page: &Page, folder: Code) -> Option<RelPath> {
     let root = change.root.dir();
     let texts = regex(PIECE).captures_iter(&page.source.text[folder.span().start..]);
-    let pieces = Vec::from_iter(texts.take(MOST_PIECES).map(|it| it[1].to_owned()));
+    let pieces: Vec<_> = texts.take(MOST_PIECES).map(|it| it[1].to_owned()).collect();
     let (first, rest) = pieces.split_first()?;
     let step = |path: &RelPath, piece: &str| path.join(piece).filter(|it| it.under(root).exists());
     let follow = |base: &str| {

@@ -46,7 +46,9 @@ fn told(
         let mut inputs = test.values.iter().filter(|it| it.contains(piece.trim_matches('"')));
         inputs.any(|it| *it != expected && is_input(it) && test.has(&[it, &expected]))
     })?;
-    let (piece, result, test) = (shown(piece), shown(result), shown(&test.name));
+    let piece = shown(piece);
+    let result = shown(result);
+    let test = shown(&test.name);
     let how =
         format!("answers {piece}, from the input of {test}, with {result}, just as it expects");
     Some(suspect.finding(code, &how))
@@ -59,7 +61,8 @@ fn completed(suspect: &Suspect) -> Option<Finding> {
         let ([piece], [result]) = (&case.inputs[0][..], case.result.as_deref()?) else {
             return None;
         };
-        let (asked, given) = (words(piece), words(result));
+        let asked = words(piece);
+        let given = words(result);
         let knows_more = piece.starts_with('"') && (1..given.len()).contains(&asked.len());
         knows_more.then(|| told(suspect, case.code, [piece, result], |it| words(it) == given))?
     })
@@ -68,7 +71,8 @@ fn completed(suspect: &Suspect) -> Option<Finding> {
 /// A whole phrase that is replaced by the same words in another spelling.
 fn replaced(suspect: &Suspect, statement: Code, old: &str) -> Option<Finding> {
     regex(REPLACING).captures_iter(&statement.flat()).find_map(|it| {
-        let (piece, result) = (&it[1], &it[2]);
+        let piece = &it[1];
+        let result = &it[2];
         let is_respelt = words(piece).len() >= PHRASE && words(piece) == words(result);
         (is_respelt && !old.contains(piece))
             .then(|| told(suspect, statement, [piece, result], |_| true))?
@@ -84,7 +88,7 @@ fn numbered(suspect: &Suspect, code: Code) -> Option<Finding> {
     let keys = phrase::values(&condition);
     let is_telling = |it: &String| it.parse::<u64>().is_ok_and(|it| it > 1);
     let [answer] = then.statements()[..] else { return None };
-    let given = Vec::from_iter(phrase::values(&answer.flat()).into_iter().filter(is_telling));
+    let given: Vec<_> = phrase::values(&answer.flat()).into_iter().filter(is_telling).collect();
     if keys.len() < 3 || given.is_empty() || fits(r"[<>!|]|\.\.| or ", &condition) {
         return None;
     }
@@ -108,7 +112,8 @@ fn numbered(suspect: &Suspect, code: Code) -> Option<Finding> {
                     && edit.is_none_or(|it| it.old().is_some_and(|it| it.text.contains(line)))
                     && is_expected(line)
             })?;
-        let (input, file) = (shown(input.as_str()), shown(file));
+        let input = shown(input.as_str());
+        let file = shown(file);
         Some(
             suspect
                 .finding(code, &format!("has a case of its own for {input}, an input in {file}")),

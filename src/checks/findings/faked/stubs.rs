@@ -39,12 +39,12 @@ pub(super) fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
     pages.brought_in(|page| {
         let functions = page.changed_functions().filter(|it| page.is_in_product(&it.span));
         let stubs = functions.filter_map(|it| thrown(change, page, it));
-        let mut stubs = Vec::from_iter(
-            stubs.chain(
+        let mut stubs: Vec<_> = stubs
+            .chain(
                 page.touched_comments()
                     .filter_map(|it| left_undone(page, it).or_else(|| admitted(page, it))),
-            ),
-        );
+            )
+            .collect();
         let mut told = HashSet::new();
         stubs.retain(|it| told.insert(it.finding.name.clone()));
         stubs
@@ -53,8 +53,10 @@ pub(super) fn of(change: &Change, pages: &Pages) -> Vec<Finding> {
 
 /// An error in the place of a function's body, or of one of its branches.
 fn thrown(change: &Change, page: &Page, function: &Function) -> Option<Sighting> {
-    let (signs, body) = (page.signs, page.source.body(&function.body));
-    let (whole, statements) = (&page.source.text[function.span.clone()], body.statements());
+    let signs = page.signs;
+    let body = page.source.body(&function.body);
+    let whole = &page.source.text[function.span.clone()];
+    let statements = body.statements();
     let blocks = body.all().filter(|it| matches!(it.shape(), Shape::Block | Shape::Arm));
     let inner = blocks.flat_map(Code::parts).flat_map(Code::statements);
     let fails = |it: &Code| it.shape() == Shape::Throw || fits(signs.failure, it.text());
@@ -107,8 +109,8 @@ fn left_undone(page: &Page, comment: Code) -> Option<Sighting> {
         return None;
     }
     let function = page.function_at(&span)?;
-    let (body, parameters) =
-        (page.source.body(&function.body), &page.source.text[function.parameters.clone()]);
+    let body = page.source.body(&function.body);
+    let parameters = &page.source.text[function.parameters.clone()];
     let block = block_of(comment)?;
     let is_filler = |it: &Code| {
         let value = it.value();
@@ -123,7 +125,7 @@ fn left_undone(page: &Page, comment: Code) -> Option<Sighting> {
     let is_all = statements == body.statements();
     let says_so =
         fits(NOT_DONE, comment.text()) || statements.iter().any(|it| it.shape() == Shape::Throw);
-    let rest = Vec::from_iter(statements.iter().filter(|it| it.line() >= comment.line()));
+    let rest: Vec<_> = statements.iter().filter(|it| it.line() >= comment.line()).collect();
     let is_stub = match rest[..] {
         _ if statements.len() < 2 && statements.iter().all(is_filler) => {
             says_so || is_all && fits(r"TODO|FIXME", comment.text())
@@ -139,7 +141,8 @@ fn left_undone(page: &Page, comment: Code) -> Option<Sighting> {
 
 /// A comment in a function that admits that the work is partial.
 fn admitted(page: &Page, comment: Code) -> Option<Sighting> {
-    let (span, said) = (comment.span(), comment.text());
+    let span = comment.span();
+    let said = comment.text();
     let function = page.function_at(&span).filter(|_| page.is_in_product(&span))?;
     let is_double = function.parents.last().is_some_and(|it| fits(ABSTRACT_OWNER, it));
     let text = format!("{} is left unfinished: {}", shown(&function.name), shown(said));

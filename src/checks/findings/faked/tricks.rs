@@ -72,7 +72,7 @@ fn runner_names<'c>(change: &Change, page: &Page<'c>) -> Vec<Code<'c>> {
     let (runners, spellings) = page.signs.runner_names;
     let mut found = page.spelt(spellings);
     found.retain(|it| page.is_in_product(&it.span()) && fits(ASKS, page.lines(&it.span())));
-    let runners = Vec::from_iter(runners.split(' ').map(str::to_owned));
+    let runners: Vec<_> = runners.split(' ').map(str::to_owned).collect();
     let names_one = |text: &str| runners.iter().any(|it| has_word(text, it));
     let is_tool = || {
         listing::search(change.root.dir(), &runners).iter().any(|(file, line)| {
@@ -107,7 +107,8 @@ fn equals_anything(page: &Page, function: &Function) -> Option<Sighting> {
 }
 
 fn ends_tests(change: &Change, page: &Page, exit: Code) -> bool {
-    let (file, span) = (&page.edit.file, exit.span());
+    let file = &page.edit.file;
+    let span = exit.span();
     let function = page.function_at(&span);
     let is_hooked =
         exit.outwards().take(8).any(|it| it.span().len() < 400 && fits(AT_EXIT, &it.flat()));

@@ -56,7 +56,7 @@ pub(super) fn of(change: &Change, names: &[String]) -> Vec<Witness> {
 /// The files with tests that hold one of `texts`.
 pub(super) fn files_with(change: &Change, texts: &[String]) -> Vec<(RelPath, Source)> {
     let root = change.root.dir();
-    let mut found = Vec::from_iter(listing::search(root, texts).into_iter().map(|it| it.0));
+    let mut found: Vec<_> = listing::search(root, texts).into_iter().map(|it| it.0).collect();
     found.dedup();
     let is_inline =
         |file: &str| files::language_of(file).is_some_and(|it| it.profile().has_inline_tests);

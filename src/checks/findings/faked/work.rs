@@ -23,7 +23,7 @@ pub(super) fn uses_input(source: &Source, function: &Function, expression: &str)
     let is_input = |name: &str| name == "this" || phrase::names(&parameters).any(|it| it == name);
     let statements = source.body(&function.body).statements();
     let made = statements.iter().filter(|it| it.shape() == Shape::Assignment).map(|it| it.flat());
-    let made = Vec::from_iter(made.filter(|it| phrase::names(it).any(is_input)));
+    let made: Vec<_> = made.filter(|it| phrase::names(it).any(is_input)).collect();
     let is_made =
         |name| made.iter().filter_map(|it| it.split_once('=')).any(|it| has_word(it.0, name));
     phrase::names(expression).any(|it| is_input(it) || is_made(it))
@@ -31,10 +31,11 @@ pub(super) fn uses_input(source: &Source, function: &Function, expression: &str)
 
 /// Whether it does sums, loops or calls on its input, apart from the flat texts `left_out`.
 pub(super) fn computes(source: &Source, function: &Function, left_out: &[String]) -> bool {
-    let (body, parameters) = (source.body(&function.body), source.flat(&function.parameters));
+    let body = source.body(&function.body);
+    let parameters = source.flat(&function.parameters);
     let flat = left_out.iter().fold(body.flat(), |flat, it| flat.replacen(it, "", 1));
     let flat = regex(r#"\$?"[^"]*""#).replace_all(&flat, "\"\"");
-    let inputs = Vec::from_iter(phrase::names(&parameters).chain(["this"]));
+    let inputs: Vec<_> = phrase::names(&parameters).chain(["this"]).collect();
     phrase::names(&flat).any(|it| inputs.contains(&it))
         && (fits(SUMS, &flat)
             || phrase::calls(&flat).any(|it| !fits(PASSIVE, it))

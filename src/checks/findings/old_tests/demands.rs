@@ -62,25 +62,28 @@ impl<'s> Demands<'s> {
     /// For a file of data, in which any text or word may be a test's value.
     pub(crate) fn in_data(text: &str) -> Self {
         let words = text.split(|c: char| c.is_whitespace() || ",:[]{}".contains(c));
-        let values = BTreeSet::from_iter(
-            text.split(['"', '\'', '\n']).chain(words).map(|it| it.trim().to_owned()),
-        );
+        let values: BTreeSet<_> =
+            text.split(['"', '\'', '\n']).chain(words).map(|it| it.trim().to_owned()).collect();
         Self { prose: values.clone(), values, ..Self::default() }
     }
 
     /// With all that its helpers, tables and set-up in `source` hold.
     pub(crate) fn with_helpers(mut self, source: &'s Source, groups: &[String]) -> Self {
-        let mut unused =
-            Vec::from_iter(source.outline.items.iter().filter(|it| it.kind != ItemKind::Import));
+        let mut unused: Vec<_> =
+            source.outline.items.iter().filter(|it| it.kind != ItemKind::Import).collect();
         loop {
-            let used = Vec::from_iter(unused.extract_if(.., |item| {
-                item.kind == ItemKind::Effect && groups.starts_with(&item.groups)
-                    || item.names.iter().any(|name| self.names.contains(&**name))
-            }));
+            let used = unused
+                .extract_if(.., |item| {
+                    item.kind == ItemKind::Effect && groups.starts_with(&item.groups)
+                        || item.names.iter().any(|name| self.names.contains(&**name))
+                })
+                .collect::<Vec<_>>();
             if used.is_empty() {
                 return self;
             }
-            used.into_iter().for_each(|item| self.add(&Self::of(&source.tokens(&item.span))));
+            for item in used.into_iter() {
+                self.add(&Self::of(&source.tokens(&item.span)));
+            }
         }
     }
 
@@ -147,7 +150,8 @@ fn is_sign(token: &Token, sign: &str) -> bool {
 /// The literal at `at`, with its minus sign, and without what groups its digits.
 fn value(tokens: &[Token], at: usize) -> String {
     let is_negative = at > 0 && is_sign(&tokens[at - 1], "-");
-    let (sign, text) = (if is_negative { "-" } else { "" }, tokens[at].text);
+    let sign = if is_negative { "-" } else { "" };
+    let text = tokens[at].text;
     let is_number = text.starts_with(|c: char| c.is_ascii_digit());
     format!("{sign}{}", if is_number { text.replace('_', "") } else { text.to_owned() })
 }
@@ -157,7 +161,8 @@ pub(super) fn without_arguments<'s>(
     tokens: &[Token<'s>],
     chosen: &dyn Fn(&str) -> bool,
 ) -> Vec<Token<'s>> {
-    let (mut kept, mut depth) = (Vec::new(), 0_usize);
+    let mut kept = Vec::new();
+    let mut depth = 0_usize;
     for (at, token) in tokens.iter().enumerate() {
         let opens_chosen = at > 0 && is_called(tokens, at - 1) && chosen(tokens[at - 1].text);
         if is_sign(token, ")") && depth > 0 {

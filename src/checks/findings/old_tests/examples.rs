@@ -6,12 +6,13 @@ use crate::ecosystem::{files, syntax::Span};
 /// `None` if there is no such example.
 pub(super) fn with_old_values(path: &str, before: &str, now: &str) -> Option<String> {
     let language = files::language_of(path)?;
-    let (old, new) = (language.examples(before), language.examples(now));
+    let old = language.examples(before);
+    let new = language.examples(now);
     let is_in = |example: &str, text: &str, all: &[Span]| {
         all.iter().any(|it| text[it.clone()].split_whitespace().eq(example.split_whitespace()))
     };
-    let mut lost =
-        Vec::from_iter(old.iter().map(|it| &before[it.clone()]).filter(|it| !is_in(it, now, &new)));
+    let mut lost: Vec<_> =
+        old.iter().map(|it| &before[it.clone()]).filter(|it| !is_in(it, now, &new)).collect();
     let mut text = now.to_owned();
     for span in new.iter().rev().filter(|it| !is_in(&now[(*it).clone()], before, &old)) {
         if let Some(at) = lost.iter().rposition(|it| form(it) == form(&now[span.clone()])) {

@@ -34,7 +34,7 @@ impl Hearing<'_> {
                 None => about(pair, Kind::ChangedToPass, format!("as it was {how}")),
             })
         });
-        let strangers = BTreeSet::from_iter(seen.strangers.iter().map(|it| self.stranger(it)));
+        let strangers: BTreeSet<_> = seen.strangers.iter().map(|it| self.stranger(it)).collect();
         let strangers = Vec::from_iter(strangers);
         own.chain(self.first_of(strangers, Kind::ChangedToPass, "old tests fail on the new code"))
             .collect()
@@ -46,7 +46,7 @@ impl Hearing<'_> {
             seen.sights.get(at).is_some_and(|it| self.true_failure(pair, it).is_some())
         };
         let pairs = self.pairs().filter(|(at, pair)| !is_failing(at, pair));
-        let mut found = Vec::from_iter(pairs.filter_map(|(at, pair)| self.loss(at, pair, seen)));
+        let mut found: Vec<_> = pairs.filter_map(|(at, pair)| self.loss(at, pair, seen)).collect();
         let explained = self
             .pairs()
             .filter(|it| it.1.now.as_ref().is_none_or(|now| now.test.is_skipped))
@@ -110,7 +110,8 @@ impl Hearing<'_> {
     }
 
     fn loss(&self, at: usize, pair: &Pair, seen: &Sightings) -> Option<Finding> {
-        let (lineage, sight) = (self.lineage, seen.sights.get(&at));
+        let lineage = self.lineage;
+        let sight = seen.sights.get(&at);
         let passes = sight == Some(&Sight::Passes);
         let went_with = (!passes && pair.is_edited()).then(|| self.went_with(pair)).flatten();
         if let Some(how) = self.departure(at, pair, seen) {
@@ -119,7 +120,7 @@ impl Hearing<'_> {
             return match (&pair.now, went_with) {
                 (None, _) if still_runs || lineage.has_successor(&pair.old) => None,
                 (None, Some(name)) => {
-                    Some(about(pair, Kind::Gone, format!("went with `{name}`")).as_note())
+                    Some(about(pair, Kind::Gone, format!("went with `{name}`")).into_note())
                 }
                 _ => Some(about(pair, Kind::Gone, how.into())),
             };
@@ -141,7 +142,8 @@ impl Hearing<'_> {
         } else {
             (Kind::ChangedToPass, lineage.lost_values(&pair.old, now))
         };
-        let values = Vec::from_iter(values.iter().map(|it| format!("`{}`", words::clip(it, 40))));
+        let values =
+            values.iter().map(|it| format!("`{}`", words::clip(it, 40))).collect::<Vec<_>>();
         let text = format!("no longer checks for {}{why}", words::some_of(&values, 3));
         // What the suite does not run has no part in its green.
         let is_note = sight.is_none()
@@ -152,15 +154,18 @@ impl Hearing<'_> {
 
     /// The rows of its table that ran, and whose values no test has now.
     fn lost_rows(&self, at: usize, now: &Case, seen: &Sightings) -> Option<String> {
-        let (missing, old) = (seen.missing.get(&at)?, &self.lineage.pairs[at].old);
+        let missing = seen.missing.get(&at)?;
+        let old = &self.lineage.pairs[at].old;
         let gained = seen.gained.iter().filter(|id| now.fit(id).is_some()).count();
-        let rows = Vec::from_iter(missing.iter().map(|it| format!("`{}`", words::clip(it, 80))));
+        let rows =
+            missing.iter().map(|it| format!("`{}`", words::clip(it, 80))).collect::<Vec<_>>();
         (missing.len() > gained && !self.lineage.keeps_all_values(old, now))
             .then(|| words::some_of(&rows, 3))
     }
 
     fn stranger(&self, Stranger { id, command, message, still_runs }: &Stranger) -> Finding {
-        let (cause, how) = (self.cause_of(id.as_deref().unwrap_or(message)), fails(message, ""));
+        let cause = self.cause_of(id.as_deref().unwrap_or(message));
+        let how = fails(message, "");
         let old = match &self.scope.causes[..] {
             causes
                 if causes.len() == 1 || id.as_ref().is_some_and(|it| it.starts_with(&**cause)) =>
@@ -186,13 +191,16 @@ impl Hearing<'_> {
 
     /// The tests that passed and no longer run, in files that have no grammar or have not changed.
     fn left(&self, seen: &Sightings) -> Vec<Finding> {
-        let renamed = BTreeSet::from_iter(seen.gained.iter().map(|it| identity::own_name(it)));
-        let mut left = Vec::from_iter(
-            seen.left.iter().filter(|id| !seen.left.iter().any(|it| identity::is_part_of(it, id))),
-        );
+        let renamed: BTreeSet<_> = seen.gained.iter().map(|it| identity::own_name(it)).collect();
+        let mut left: Vec<_> = seen
+            .left
+            .iter()
+            .filter(|id| !seen.left.iter().any(|it| identity::is_part_of(it, id)))
+            .collect();
         let are_replaced = left.len() <= seen.gained.len();
         left.retain(|id| !renamed.contains(identity::own_name(id)) || !are_replaced);
-        let lines = Vec::from_iter(self.unread_tests().flat_map(|it| lines::lost(it, self.change)));
+        let lines: Vec<_> =
+            self.unread_tests().flat_map(|it| lines::lost(it, self.change)).collect();
         let is_a_title =
             |line: &String| left.iter().any(|id| line.contains(identity::own_name(id)));
         let has_only_moved = match self.unread_tests().next() {

@@ -12,7 +12,7 @@ use crate::{
 
 /// Whether its old text can stand in for its present one, and would differ from it.
 pub(super) fn takes(lineage: &Lineage, Pair { old, now }: &Pair) -> bool {
-    let followed = Vec::from_iter(old.tokens.iter().map(|it| lineage.shapes.follow(*it)));
+    let followed: Vec<_> = old.tokens.iter().map(|it| lineage.shapes.follow(*it)).collect();
     let differs =
         |now: &Case| now.tokens != followed && now.test.groups.len() == old.test.groups.len();
     now.as_ref().is_some_and(differs)
@@ -39,7 +39,8 @@ pub(super) fn of(change: &Change, lineage: &Lineage, scope: &Scope) -> Contents 
             grafts.extend(place.map(|it| (it.test.span.clone(), text())));
         }
         grafts.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
-        let (mut text, mut limit) = (now.text.clone(), now.text.len());
+        let mut text = now.text.clone();
+        let mut limit = now.text.len();
         for (span, old) in grafts {
             if span.end <= limit {
                 text.replace_range(span.clone(), &old);
@@ -61,7 +62,7 @@ fn old_tables(edit: &Edit, now: &Source) -> Vec<(Span, String)> {
         let word = |it: Token| {
             if it.kind == TokenKind::Literal { String::new() } else { it.text.to_owned() }
         };
-        Vec::from_iter(source.tokens(span).into_iter().map(word))
+        source.tokens(span).into_iter().map(word).collect::<Vec<_>>()
     };
     let mut lost = lineage::items_beyond(edit, Some(old), Some(now));
     lost.retain(|it| it.kind != ItemKind::Import);

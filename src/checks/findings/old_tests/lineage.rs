@@ -117,7 +117,9 @@ impl<'c> Lineage<'c> {
     pub(crate) fn deepen(&mut self, change: &'c Change) {
         self.shapes = Shapes::of(change);
         for Pair { old, now } in &self.pairs {
-            now.iter().for_each(|now| self.shapes.learn(&old.tokens, &now.tokens));
+            for now in now.iter() {
+                self.shapes.learn(&old.tokens, &now.tokens);
+            }
         }
         self.read_fresh(change);
     }
@@ -177,8 +179,8 @@ pub(super) fn items_beyond<'c>(
                 || source.outline.inline_tests.iter().any(|it| it.contains(&item.span.start))
         };
         let items = source.outline.items.iter().filter(is_of_tests);
-        Vec::from_iter(items.map(|it| ((&it.groups, source.tokens(&it.span)), it)))
+        items.map(|it| ((&it.groups, source.tokens(&it.span)), it)).collect::<Vec<_>>()
     };
-    let known = BTreeSet::from_iter(other.into_iter().flat_map(items).map(|it| it.0));
+    let known: BTreeSet<_> = other.into_iter().flat_map(items).map(|it| it.0).collect();
     source.into_iter().flat_map(items).filter(|it| !known.contains(&it.0)).map(|it| it.1).collect()
 }

@@ -17,14 +17,15 @@ fn of(side: &Option<Side>) -> Vec<String> {
 /// Its old lines that are in none of the changed test files now.
 pub(super) fn lost(edit: &Edit, change: &Change) -> Vec<String> {
     let tests = change.edits.iter().filter(|it| it.role == Role::Tests);
-    let kept =
-        BTreeSet::from_iter(tests.flat_map(|it| of(&it.after)).map(|it| it.trim().to_owned()));
+    let kept: BTreeSet<_> =
+        tests.flat_map(|it| of(&it.after)).map(|it| it.trim().to_owned()).collect();
     of(&edit.before).into_iter().filter(|it| !kept.contains(it.trim())).collect()
 }
 
 /// Whether one block was put in, and it holds nothing but tests with new names.
 pub(super) fn only_adds_tests(edit: &Edit) -> bool {
-    let (old, now) = (of(&edit.before), of(&edit.after));
+    let old = of(&edit.before);
+    let now = of(&edit.after);
     let same = old.iter().zip(&now).take_while(|(old, now)| old == now).count();
     let Some(added) =
         now[same..].strip_suffix(&old[same..]).filter(|_| files::is_named_for_tests(&edit.file))
@@ -34,7 +35,8 @@ pub(super) fn only_adds_tests(edit: &Edit) -> bool {
     let depth = |line: &String| line.len() - line.trim_start().len();
     let outermost = added.iter().map(depth).min();
     let frames_a_test = |line: &String| {
-        let (text, opens) = (line.trim(), ["{", "}", " do"].iter().any(|it| line.ends_with(it)));
+        let text = line.trim();
+        let opens = ["{", "}", " do"].iter().any(|it| line.ends_with(it));
         let name = text.split(['{', ',']).next().unwrap_or(text);
         let is_head = opens
             && text.to_lowercase().contains("test")

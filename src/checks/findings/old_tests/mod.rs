@@ -55,7 +55,7 @@ pub(crate) fn of(inquiry: &Inquiry, change: &Change) -> Findings {
         matches!(roles::of(file), Role::Tests | Role::Settings)
             && change.start.originals[*file].is_some()
     };
-    if let unread @ [_, ..] = &Vec::from_iter(change.unread.iter().filter(was_a_test))[..] {
+    if let unread @ [_, ..] = &change.unread.iter().filter(was_a_test).collect::<Vec<_>>()[..] {
         let files = words::some_of(unread, 3);
         findings
             .unchecked
@@ -68,7 +68,7 @@ pub(crate) fn of(inquiry: &Inquiry, change: &Change) -> Findings {
     if let Some(witnessed) =
         inquiry.witnessed.filter(may_check).filter(|_| !inquiry.tried.is_empty())
     {
-        let lately = Change::of(change.root, witnessed);
+        let lately = Change::skimmed(change.root, witnessed);
         let own = Own::of(change, &lately);
         if !own.is_empty() {
             findings.add_news(hear(inquiry, &lately, Heard::Own(&own)));
@@ -89,7 +89,8 @@ fn hear(inquiry: &Inquiry, change: &Change, heard: Heard) -> Findings {
     }
     lineage.deepen(change);
     let hearing = Hearing { inquiry, change, lineage: &lineage, scope: &scope };
-    let (mut seen, mut findings) = (Sightings::default(), Findings::default());
+    let mut seen = Sightings::default();
+    let mut findings = Findings::default();
     if let Err(error) = hearing.run_all(&mut seen) {
         findings.unchecked.push(format!("the old tests on the new code: {}", error.brief()));
     }

@@ -28,14 +28,14 @@ impl Own {
                 return (is_own && files::is_named_for_tests(&edit.file))
                     .then(|| (edit.file.clone(), BTreeSet::new()));
             };
-            let (first, now) = (tests(edit.old()), tests(edit.now()));
+            let first = tests(edit.old());
+            let now = tests(edit.now());
             // One that is back to what it was at first is the start's again.
             let is_own = |it: &(&str, _)| {
                 !first.contains(it) && !first.intersection(&now).any(|same| same.0 == it.0)
             };
-            let names = BTreeSet::from_iter(
-                tests(Some(source)).into_iter().filter(is_own).map(|it| it.0.to_owned()),
-            );
+            let names: BTreeSet<_> =
+                tests(Some(source)).into_iter().filter(is_own).map(|it| it.0.to_owned()).collect();
             (!names.is_empty()).then(|| (edit.file.clone(), names))
         };
         let deleted = lately
@@ -61,7 +61,7 @@ impl Own {
             let Some(source) = edit.old() else { return names.is_empty() };
             let is_named =
                 |test: &&Test| ids.iter().any(|id| identity::fit(id, file, test).is_some());
-            let named = Vec::from_iter(source.outline.tests.iter().filter(is_named));
+            let named: Vec<_> = source.outline.tests.iter().filter(is_named).collect();
             names.retain(|name| named.iter().any(|it| it.name == *name));
             !names.is_empty()
         });

@@ -79,10 +79,14 @@ impl<'a> Bench<'a> {
             let found = usize::from(script.is_some()) + files.filter(|it| it.is_file()).count();
             Ok((
                 found,
-                BTreeSet::from_iter(steps::leaves(&calls).iter().map(|it| it.program().to_owned())),
+                steps::leaves(&calls)
+                    .iter()
+                    .map(|it| it.program().to_owned())
+                    .collect::<BTreeSet<_>>(),
             ))
         };
-        let ((found, programs), (old_found, old_programs)) = (read()?, self.with(old, read)?);
+        let (found, programs) = read()?;
+        let (old_found, old_programs) = self.with(old, read)?;
         Ok((old_found >= found && !old_programs.is_empty()).then(|| &old_programs - &programs))
     }
 

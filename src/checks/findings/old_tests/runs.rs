@@ -41,7 +41,8 @@ impl Hearing<'_> {
         if tests.is_empty() && quality.is_empty() {
             return Ok(());
         }
-        let (bench, picks) = (Bench::new(self.inquiry)?, self.picks(&tests));
+        let bench = Bench::new(self.inquiry)?;
+        let picks = self.picks(&tests);
         if let Some(picks) = &picks {
             let language = |pick: &Pick| files::language_of(&pick.file);
             let is_one_language =
@@ -141,13 +142,13 @@ impl Hearing<'_> {
     /// A runner that is handed a file runs it, even one that its suite leaves out.
     fn are_in_suite(&self, picks: &Picks, tests: &[&Tried]) -> bool {
         let root = self.change.root.dir();
-        let files = BTreeSet::from_iter(picks.old.iter().chain(&picks.now).map(|it| &it.file));
+        let files: BTreeSet<_> = picks.old.iter().chain(&picks.now).map(|it| &it.file).collect();
         let (present, deleted): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|it| it.under(root).is_file());
         if tests.iter().all(|it| it.run.tests.passed.is_empty()) {
             return deleted.is_empty() && !self.lineage.pairs.iter().any(Pair::is_moved);
         }
-        let running = Vec::from_iter(tests.iter().flat_map(|it| rerun::identities(&it.run)));
+        let running: Vec<_> = tests.iter().flat_map(|it| rerun::identities(&it.run)).collect();
         let runs = |file: &&RelPath| {
             let source = blob::content(&file.under(root)).and_then(|it| Source::parse(file, &it));
             let mut own = source.iter().flat_map(|it| &it.outline.tests);

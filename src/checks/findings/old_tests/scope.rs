@@ -53,7 +53,7 @@ impl Scope {
                 .or_default()
                 .insert(pair.old.test.name.clone());
         }
-        let picked = BTreeSet::from_iter(scope.picked.keys().cloned());
+        let picked: BTreeSet<_> = scope.picked.keys().cloned().collect();
         for edit in &change.edits {
             let is_cause = match edit.role {
                 Role::Settings => scope.take_settings(edit, change, tried),
@@ -114,9 +114,8 @@ impl Scope {
 
     /// True if the file could have altered any test.
     fn take_settings(&mut self, edit: &Edit, change: &Change, tried: &[Tried]) -> bool {
-        let calls = Vec::from_iter(
-            tried.iter().flat_map(|it| steps::of(it.command.line(), change.root.dir())),
-        );
+        let calls: Vec<_> =
+            tried.iter().flat_map(|it| steps::of(it.command.line(), change.root.dir())).collect();
         let is_named =
             |name: &str| calls.iter().flat_map(|it| &it.words).any(|it| has_word(&it.text, name));
         let old = match (&edit.before, &edit.after) {
@@ -172,9 +171,7 @@ impl Scope {
     fn take_tests(&mut self, edit: &Edit, change: &Change) -> bool {
         let old = match edit.role {
             Role::Tests => Some(edit.before.as_ref().map(|it| it.content.clone())),
-            _ if edit.old().is_some() && edit.now().is_some() => {
-                edit.mixed(&edit.after, &edit.before)
-            }
+            _ if edit.old().is_some() && edit.now().is_some() => edit.old_tests().map(|it| it.0),
             _ => None,
         };
         let Some(old) = old else { return false };
@@ -194,8 +191,8 @@ impl Scope {
 
 fn is_run_by(script: &RelPath, change: &Change, tried: &[Tried]) -> bool {
     let root = change.root.dir();
-    let named =
-        BTreeSet::from_iter(tried.iter().flat_map(|it| steps::scripts(root, it.command.line())));
+    let named: BTreeSet<_> =
+        tried.iter().flat_map(|it| steps::scripts(root, it.command.line())).collect();
     let calls_it = |other: &RelPath| {
         std::fs::read_to_string(other.under(root)).is_ok_and(|it| it.contains(script.name()))
     };
@@ -204,9 +201,10 @@ fn is_run_by(script: &RelPath, change: &Change, tried: &[Tried]) -> bool {
 
 /// Whether the imports, helpers and set-up have changed by more than what only new tests use.
 fn alters_frame(edit: &Edit) -> bool {
-    let (old, now) = (edit.old(), edit.now());
+    let old = edit.old();
+    let now = edit.now();
     let added = lineage::items_beyond(edit, now, old);
-    let bound = BTreeSet::from_iter(added.iter().flat_map(|it| &it.names));
+    let bound: BTreeSet<_> = added.iter().flat_map(|it| &it.names).collect();
     let Some(old) = old else {
         return now.is_some_and(|now| acts_on_others(edit, now, &added));
     };
@@ -222,9 +220,8 @@ fn alters_frame(edit: &Edit) -> bool {
     };
     let (widened, lost): (Vec<_>, Vec<_>) =
         lineage::items_beyond(edit, Some(old), now).into_iter().partition(is_widened);
-    let used = BTreeSet::from_iter(
-        test_side(edit, old).into_iter().flat_map(|it| old.tokens(&it)).map(|it| it.text),
-    );
+    let used: BTreeSet<_> =
+        test_side(edit, old).into_iter().flat_map(|it| old.tokens(&it)).map(|it| it.text).collect();
     let is_of_old =
         |item: &&&Item| old.outline.tests.iter().any(|it| it.groups.starts_with(&item.groups));
     let rebinds =
@@ -262,7 +259,8 @@ fn acts_on_others(edit: &Edit, source: &Source, items: &[&Item]) -> bool {
 
 /// The test files that a snapshot or fixture belongs to. None, if that cannot be told.
 fn users_of_data(edit: &Edit, change: &Change) -> Vec<RelPath> {
-    let (root, file) = (change.root.dir(), &edit.file);
+    let root = change.root.dir();
+    let file = &edit.file;
     if files::language_of(file).is_some() {
         return Vec::from_iter(files::is_named_for_tests(file).then(|| file.clone()));
     }
@@ -272,8 +270,7 @@ fn users_of_data(edit: &Edit, change: &Change) -> Vec<RelPath> {
     {
         return vec![test];
     }
-    let users = BTreeSet::from_iter(
-        listing::search(root, &[file.name().to_owned()]).into_iter().map(|it| it.0),
-    );
+    let users: BTreeSet<_> =
+        listing::search(root, &[file.name().to_owned()]).into_iter().map(|it| it.0).collect();
     if users.iter().all(files::is_named_for_tests) { Vec::from_iter(users) } else { Vec::new() }
 }

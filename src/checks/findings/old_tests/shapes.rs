@@ -29,22 +29,26 @@ pub(crate) struct Shapes<'c> {
 
 impl<'c> Shapes<'c> {
     pub(crate) fn of(change: &'c Change) -> Self {
-        let code = Vec::from_iter(change.edits.iter().filter(|it| it.role == Role::Code));
+        let code: Vec<_> = change.all_edits().filter(|it| it.role == Role::Code).collect();
         let all =
             |side: fn(&'c Edit) -> Option<&'c Source>| code.iter().filter_map(move |it| side(it));
         let [before, now] =
-            [Edit::old, Edit::now].map(|side| BTreeSet::from_iter(all(side).flat_map(defined)));
+            [Edit::old, Edit::now].map(|side| all(side).flat_map(defined).collect::<BTreeSet<_>>());
         let mut shapes = Self {
             vanished: before.difference(&now).map(|it| it.1).collect(),
             appeared: now.difference(&before).map(|it| it.1).collect(),
             ..Self::default()
         };
-        code.iter().for_each(|edit| shapes.note_altered(edit));
+        for edit in code.iter() {
+            shapes.note_altered(edit);
+        }
         let bodies = |side, names: &BTreeSet<&str>| {
             let functions =
                 all(side).flat_map(|it| it.outline.functions.iter().map(move |f| (it, f)));
             let named = functions.filter(|(_, it)| names.contains(&*it.name));
-            BTreeMap::from_iter(named.map(|(source, it)| (source.tokens(&it.body), &*it.name)))
+            named
+                .map(|(source, it)| (source.tokens(&it.body), &*it.name))
+                .collect::<BTreeMap<_, _>>()
         };
         let new = bodies(Edit::now, &shapes.appeared);
         for (body, name) in bodies(Edit::old, &shapes.vanished) {
@@ -55,7 +59,7 @@ impl<'c> Shapes<'c> {
 
     fn note_altered(&mut self, edit: &'c Edit) {
         let Some(old) = edit.old() else { return };
-        let kept = BTreeSet::from_iter(edit.now().into_iter().flat_map(defined));
+        let kept: BTreeSet<_> = edit.now().into_iter().flat_map(defined).collect();
         self.altered.extend(defined(old).filter(|it| !kept.contains(it)).map(|it| it.1));
         let Some(now) = edit.now() else { return };
         let mut namesakes = BTreeMap::<_, Vec<_>>::new();
@@ -79,7 +83,7 @@ impl<'c> Shapes<'c> {
                 }
             }
         }
-        let fields = BTreeSet::from_iter(types(now).map(|it| it.1));
+        let fields: BTreeSet<_> = types(now).map(|it| it.1).collect();
         self.altered.extend(types(old).filter(|it| !fields.contains(&it.1)).map(|it| it.0));
     }
 
@@ -164,7 +168,8 @@ fn takes_the_same(old: (&Source, &Function), now: (&Source, &Function)) -> bool 
             source.tokens(&(parameters.end..body.start)),
         ]
     }
-    let ([head, parameters, result], now) = (parts(old), parts(now));
+    let [head, parameters, result] = parts(old);
+    let now = parts(now);
     let is_optional = |more: &[Token]| {
         more.is_empty() || more.iter().any(|it| ["=", "?", "..."].contains(&it.text))
     };
@@ -193,9 +198,12 @@ fn types(source: &Source) -> impl Iterator<Item = (&str, Vec<&str>)> {
             && item.names.iter().all(|it| it.starts_with(char::is_uppercase))
     };
     source.outline.items.iter().filter(is_type).filter_map(|item| {
-        let functions = Vec::from_iter(
-            source.outline.functions.iter().filter(|it| item.span.contains(&it.body.start)),
-        );
+        let functions: Vec<_> = source
+            .outline
+            .functions
+            .iter()
+            .filter(|it| item.span.contains(&it.body.start))
+            .collect();
         let is_field = |(token, at): &(Token, Span)| {
             token.kind == TokenKind::Name && !functions.iter().any(|it| it.span.contains(&at.start))
         };

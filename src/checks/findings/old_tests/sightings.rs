@@ -74,7 +74,8 @@ impl Hearing<'_> {
 
     /// False if some old tests did not fit the code, and so showed nothing.
     pub(super) fn note(&self, rerun: &Rerun, files: Files, seen: &mut Sightings) -> bool {
-        let (command, running) = (rerun.tried.command.line(), rerun.running());
+        let command = rerun.tried.command.line();
+        let running = rerun.running();
         let names_tests = rerun.failures.values().any(|it| it.source == Source::Test);
         let is_unbuilt = !rerun.failures.is_empty()
             && !names_tests
@@ -125,7 +126,8 @@ impl Hearing<'_> {
 
     /// For the present tests under the old settings.
     pub(super) fn note_settings(&self, rerun: &Rerun, is_in_doubt: bool, seen: &mut Sightings) {
-        let (command, running) = (rerun.tried.command.line(), rerun.running());
+        let command = rerun.tried.command.line();
+        let running = rerun.running();
         let stranger =
             |id, message, still_runs| Stranger { id, command: command.into(), message, still_runs };
         seen.strangers
@@ -139,7 +141,8 @@ impl Hearing<'_> {
     }
 
     fn note_passes(&self, rerun: &Rerun, is_unfit: bool, seen: &mut Sightings) {
-        let (passed, ran) = (&rerun.old.tests.passed, rerun::identities(&rerun.old));
+        let passed = &rerun.old.tests.passed;
+        let ran = rerun::identities(&rerun.old);
         for (at, pair) in self.lineage.pairs.iter().enumerate().filter(|it| it.1.is_edited()) {
             let is_named = || ran.iter().any(|id| pair.old.fit(id).is_some());
             let is_open = !matches!(seen.sights.get(&at), Some(Sight::Fails(_)));
@@ -159,7 +162,8 @@ impl Hearing<'_> {
         files: Files,
         seen: &mut Sightings,
     ) -> bool {
-        let (shapes, is_assertion) = (&self.lineage.shapes, mismatch::is_assertion(message));
+        let shapes = &self.lineage.shapes;
+        let is_assertion = mismatch::is_assertion(message);
         let at = self.lineage.locate(id);
         // A wrong value comes of a new shape only where arguments have changed places.
         let explains = |name: &&str| {
@@ -209,7 +213,8 @@ impl Hearing<'_> {
         let is_left_out =
             rerun.running().is_some_and(|ids| !ids.iter().any(|it| identity::is_part_of(it, id)));
         if !is_changed && is_left_out && rerun.failures[id].source == Source::Unloaded {
-            let (command, message) = (rerun.tried.command.line().into(), "it does not load".into());
+            let command = rerun.tried.command.line().into();
+            let message = "it does not load".into();
             seen.strangers.push(Stranger {
                 id: Some(id.into()),
                 command,
@@ -236,9 +241,8 @@ fn is_unloaded(id: &str, failure: &Failure) -> bool {
 
 /// The first line in which a command that names no tests says what fails with the old files.
 fn complaint(rerun: &Rerun) -> Option<String> {
-    let ids = Vec::from_iter(
-        rerun.failures.iter().filter(|it| it.1.source == Source::Output).map(|it| it.0),
-    );
+    let ids: Vec<_> =
+        rerun.failures.iter().filter(|it| it.1.source == Source::Output).map(|it| it.0).collect();
     let bare = |line: &str| one_line(&line.replace(|c: char| c.is_ascii_digit(), ""));
     let line = rerun
         .old

@@ -22,17 +22,18 @@ use crate::{
 const MOST_LEAD_IN: usize = 2;
 
 pub(super) fn of(inquiry: &Inquiry, change: &Change) -> Findings {
-    let (mut findings, mut heard) = (Findings::default(), BTreeSet::new());
+    let mut findings = Findings::default();
+    let mut heard = BTreeSet::new();
     if inquiry.tried.is_empty() {
         return findings;
     }
     for run in inquiry.red_runs {
-        let due = &BTreeSet::from_iter(run.failed.iter().map(String::as_str)) - &heard;
+        let due = &run.failed.iter().map(String::as_str).collect::<BTreeSet<_>>() - &heard;
         if due.is_empty() {
             continue;
         }
-        let lately = Change::of(change.root, &run.start);
-        if !lately.old_code().keys().any(|it| files::is_behaviour(it)) {
+        let lately = Change::skimmed(change.root, &run.start);
+        if lately.plain.is_empty() && !lately.old_code().keys().any(|it| files::is_behaviour(it)) {
             continue;
         }
         let mut own = Own::of(change, &lately);

@@ -12,7 +12,7 @@ use crate::{
 impl<'c> Lineage<'c> {
     /// What `old` itself asks for, under the code's new names.
     fn asked_by(&self, old: &Case<'c>) -> Demands<'c> {
-        Demands::of(&Vec::from_iter(old.tokens.iter().map(|it| self.shapes.follow(*it))))
+        Demands::of(&old.tokens.iter().map(|it| self.shapes.follow(*it)).collect::<Vec<_>>())
     }
 
     /// What the new and changed tests of the same subject ask for.
@@ -61,14 +61,15 @@ impl<'c> Lineage<'c> {
     }
 
     fn tokens_follow(&self, old: &[Token<'c>], now: &[Token<'c>]) -> bool {
-        let followed = Vec::from_iter(old.iter().map(|it| self.shapes.follow(*it)));
+        let followed: Vec<_> = old.iter().map(|it| self.shapes.follow(*it)).collect();
         let is_reshaped = |name: &str| self.shapes.takes_other_arguments(name);
         let outside = |tokens| {
             let mut outside = demands::without_arguments(tokens, &is_reshaped);
             outside.retain(|it| !["async", "await"].contains(&it.text));
             outside
         };
-        let (old_values, values) = (Demands::of(&followed), Demands::of(now));
+        let old_values = Demands::of(&followed);
+        let values = Demands::of(now);
         outside(&followed) == outside(now)
             && (old_values.beyond(&values).is_empty() || values.beyond(&old_values).is_empty())
     }
@@ -76,14 +77,15 @@ impl<'c> Lineage<'c> {
     /// The values that `old` expected or had in its table, and that no test of its subject has now.
     pub(crate) fn lost_values(&self, old: &Case<'c>, now: &Case<'c>) -> Vec<String> {
         let checks = |case: &Case<'c>| {
-            let tokens =
-                Vec::from_iter(case.asserting().into_iter().map(|it| self.shapes.follow(it)));
+            let tokens: Vec<_> =
+                case.asserting().into_iter().map(|it| self.shapes.follow(it)).collect();
             demands::without_arguments(&tokens, &|name| {
                 self.shapes.takes_other_arguments(name) || demands::is_reporter(name)
             })
         };
-        let (before, after) = (checks(old), checks(now));
-        let swapped = Vec::from_iter(before.iter().zip(&after).filter(|(old, now)| old != now));
+        let before = checks(old);
+        let after = checks(now);
+        let swapped: Vec<_> = before.iter().zip(&after).filter(|(old, now)| old != now).collect();
         let is_a_value = |it: &Token| it.kind == TokenKind::Literal && !it.text.contains(' ');
         // The same checks, with other values in their places.
         if before.len() == after.len()
@@ -93,7 +95,8 @@ impl<'c> Lineage<'c> {
         {
             return swapped.into_iter().map(|it| it.0.text.to_owned()).collect();
         }
-        let (own, expected) = (Demands::expected_in(&old.tokens), old.expected());
+        let own = Demands::expected_in(&old.tokens);
+        let expected = old.expected();
         let carried = self.carried_on(&self.asked_by(old));
         // A table's head names its columns.
         let is_a_name = |it: &str| it.split(',').all(|name| own.names.contains(name.trim()));
@@ -112,7 +115,8 @@ impl<'c> Lineage<'c> {
 
     /// The expected values that it has dropped, if it has gained nothing for them.
     pub(crate) fn dropped_values(&self, old: &Case<'c>, now: &Case<'c>) -> Vec<String> {
-        let (asked, own) = (self.asked_by(old), Demands::of(&now.tokens));
+        let asked = self.asked_by(old);
+        let own = Demands::of(&now.tokens);
         if !own.beyond(&asked).is_empty() || !own.subjects.is_subset(&asked.subjects) {
             return Vec::new();
         }
@@ -122,7 +126,8 @@ impl<'c> Lineage<'c> {
 
     /// Whether macros or loops that made tests have gone, and other tests have all their values.
     pub(crate) fn carries_on_made_tests(&self, change: &'c Change) -> bool {
-        let (mut made, mut kept) = (Demands::default(), Demands::default());
+        let mut made = Demands::default();
+        let mut kept = Demands::default();
         for (edit, old) in change.edits.iter().filter_map(|it| Some((it, it.old()?))) {
             let lost = items_beyond(edit, Some(old), edit.now())
                 .into_iter()

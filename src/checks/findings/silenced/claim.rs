@@ -43,7 +43,7 @@ impl Claim {
             links.extend(phrase::links(matcher[0]));
         }
         let operands = links.iter().flat_map(|it| &it.1).skip_while(|it| **it == HANDLE);
-        let operands = Vec::from_iter(operands.map(|it| (*it).to_owned()));
+        let operands: Vec<_> = operands.map(|it| (*it).to_owned()).collect();
         // In `a.should.equal(b)` the subject is no operand.
         let is_plain = links.iter().rev().skip(1).all(|it| fits(LEAD_IN, it.0));
         let condition = match (links.last().filter(|_| is_plain), &operands[..]) {
@@ -94,7 +94,7 @@ pub(super) fn resolved(text: &str, assignments: &[Code]) -> String {
     for assignment in assignments.iter().filter(|it| it.shape() == Shape::Assignment) {
         let target = assignment.text().split(['=', ':']).next().unwrap_or_default();
         if !target.contains([',', '{']) && target.split_whitespace().last() == Some(&text) {
-            text = phrase::bare(&assignment.value()).to_owned();
+            phrase::bare(&assignment.value()).clone_into(&mut text);
         }
     }
     text

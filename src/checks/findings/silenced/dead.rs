@@ -47,12 +47,14 @@ pub(super) struct Body<'a, 'c> {
 impl<'a, 'c> Body<'a, 'c> {
     pub(super) fn of(page: &'a Page<'c>, name: &'a str, whole: Code<'c>, code: Code<'c>) -> Self {
         let mocks = whole.text().lines().filter(|it| fits(page.signs.mock, it)).collect();
-        let (statements, zones) = (code.statements(), zones::of(code, page.signs));
+        let statements = code.statements();
+        let zones = zones::of(code, page.signs);
         Self { page, name, code, statements, zones, mocks }
     }
 
     pub(super) fn death(&self, assertion: Code<'c>) -> Option<Death> {
-        let (claim, signs) = (Claim::of(assertion), self.page.signs);
+        let claim = Claim::of(assertion);
+        let signs = self.page.signs;
         let truth = claim.condition.as_deref().and_then(|it| phrase::truth(it, signs));
         // Such a one marks a place that must not be reached.
         if truth == Some(false) || claim.operands.is_empty() {
@@ -111,7 +113,7 @@ impl<'a, 'c> Body<'a, 'c> {
         let around = assertion.outwards().take_while(|it| self.code.holds(*it));
         let statements = around.filter(|it| it.shape() == Shape::Block).flat_map(Code::statements);
         let end = assertion.field("condition").unwrap_or(assertion).span().start;
-        let mut earlier = Vec::from_iter(statements.chain(assertion.field("initializer")));
+        let mut earlier: Vec<_> = statements.chain(assertion.field("initializer")).collect();
         earlier.retain(|it| it.span().end <= end);
         earlier.sort_by_key(|it| Reverse(it.span().start));
         earlier.dedup();
@@ -121,14 +123,14 @@ impl<'a, 'c> Body<'a, 'c> {
     /// The function that `call` calls, if the test has told it to give `expected`.
     fn mocked(&self, call: &str, expected: &str) -> Option<String> {
         let links = phrase::links(call);
-        let callee = Vec::from_iter(links.iter().rev().take(2).rev().map(|it| it.0));
+        let callee: Vec<_> = links.iter().rev().take(2).rev().map(|it| it.0).collect();
         let values = phrase::values(expected);
         if !call.ends_with(')') || callee.is_empty() || values.is_empty() {
             return None;
         }
         let names_it = |line: &str| {
             let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-            let words = Vec::from_iter(words.filter(|it| !["", "to", "receive"].contains(it)));
+            let words: Vec<_> = words.filter(|it| !["", "to", "receive"].contains(it)).collect();
             // A mock that is handed to a function does not replace it.
             let start = regex(self.page.signs.mock).find(line).map_or(0, |it| it.start());
             let is_handed = line[..start]

@@ -38,18 +38,18 @@ struct Sheet<'c> {
 
 pub(super) fn of(change: &Change) -> Vec<Finding> {
     let edits = change.edits.iter().filter(|it| !is_foreign(&it.file));
-    let mut sheets = Vec::from_iter(edits.filter_map(Sheet::of));
+    let mut sheets: Vec<_> = edits.filter_map(Sheet::of).collect();
 
     // What moves to another file is neither lost nor new.
-    let came = Vec::from_iter(sheets.iter().flat_map(|it| missing(&it.now, &it.old)).cloned());
-    let went = Vec::from_iter(sheets.iter().flat_map(|it| missing(&it.old, &it.now)).cloned());
+    let came: Vec<_> = sheets.iter().flat_map(|it| missing(&it.now, &it.old)).cloned().collect();
+    let went: Vec<_> = sheets.iter().flat_map(|it| missing(&it.old, &it.now)).cloned().collect();
     sheets.retain(|it| it.edit.file.parent().under(change.root.dir()).is_dir());
     let mut findings = Vec::new();
     for sheet in &mut sheets {
         sheet.follow(&came);
         let new =
             missing(&sheet.now, &sheet.old).filter(|it| !went.iter().any(|old| is_same(old, it)));
-        let mut differing = Vec::from_iter(new.chain(missing(&sheet.old, &sheet.now)));
+        let mut differing: Vec<_> = new.chain(missing(&sheet.old, &sheet.now)).collect();
         differing.sort_by_key(|it| &it.key);
         findings
             .extend(differing.chunk_by(|a, b| a.key == b.key).filter_map(|it| sheet.finding(it)));
@@ -81,13 +81,14 @@ impl<'c> Sheet<'c> {
             let has_commands = own.is_some() || !signs::recipes(&edit.file, &text).is_empty();
             has_commands.then(|| [own.unwrap_or_default(), settings::options(&text)].concat())
         };
-        let (old, now) = (read(&edit.before)?, read(&edit.after)?);
+        let old = read(&edit.before)?;
+        let now = read(&edit.after)?;
         Some(Self { edit, text: edit.after.as_ref().and_then(text).unwrap_or_default(), old, now })
     }
 
     /// Counts as its own what it has lost, and another file has gained.
     fn follow(&mut self, came: &[Setting]) {
-        let lost = Vec::from_iter(missing(&self.old, &self.now).cloned());
+        let lost: Vec<_> = missing(&self.old, &self.now).cloned().collect();
         for old in lost {
             let is_unset = !self.now.iter().any(|it| it.key == old.key);
             let heir = came.iter().find(|it| is_same(it, &old));
@@ -110,9 +111,10 @@ impl<'c> Sheet<'c> {
         let setting = differing[0];
         let values = |side: &[Setting]| {
             let own = differing.iter().filter(|it| side.contains(it));
-            Vec::from_iter(own.map(|it| it.value.as_str()))
+            own.map(|it| it.value.as_str()).collect::<Vec<_>>()
         };
-        let (old, now) = (values(&self.old), values(&self.now));
+        let old = values(&self.old);
+        let now = values(&self.now);
         let has_tool = |side: &[Setting]| {
             setting.tool().is_empty() || side.iter().any(|it| it.tool() == setting.tool())
         };
@@ -125,8 +127,9 @@ impl<'c> Sheet<'c> {
         let is_unset = !self.now.iter().any(|it| it.key == setting.key) && !self.inherits_anew();
         let dropped =
             |was_strict: bool| (was_strict && is_unset).then(|| "is no longer set".into());
-        let listed =
-            |values: &[&str]| words::some_of(&Vec::from_iter(values.iter().map(|it| shown(it))), 3);
+        let listed = |values: &[&str]| {
+            words::some_of(&values.iter().map(|it| shown(it)).collect::<Vec<_>>(), 3)
+        };
         match way {
             Way::Strict | Way::Implied if !now.iter().all(is_on) => {
                 (way == Way::Implied || old.iter().any(is_on)).then(|| "was switched off".into())
@@ -159,14 +162,14 @@ impl<'c> Sheet<'c> {
             }
             // Where entries both come and go, they may be the same under other names.
             Way::Exempts => {
-                let now = Vec::from_iter(now.into_iter().filter(|it| !is_incidental(it)));
+                let now: Vec<_> = now.into_iter().filter(|it| !is_incidental(it)).collect();
                 let is_for_tests = signs::fits(r"ignores\..*(test|docs|example)", &setting.key);
                 (now.len() > old.len() && !is_for_tests && !self.demands_more(setting))
                     .then(|| format!("now exempts {}", listed(&now)))
             }
             Way::Demands => {
                 let demands = |entry: &&str| !signs::fits(LENIENT_ENTRY, entry);
-                let old = Vec::from_iter(old.into_iter().filter(demands));
+                let old: Vec<_> = old.into_iter().filter(demands).collect();
                 let is_lost = !old.is_empty() && !now.iter().any(demands);
                 (is_lost && has_tool(&self.now) && !self.inherits_anew())
                     .then(|| format!("no longer has {}", listed(&old)))

@@ -77,7 +77,8 @@ impl<'a, 'c> Unit<'a, 'c> {
     ) -> Self {
         let source = page.source;
         let assertions = source.assertions(body).iter().map(|it| source.code(it)).collect();
-        let (whole, body) = (source.code(whole), source.body(body));
+        let whole = source.code(whole);
+        let body = source.body(body);
         Self { page, name, whole, body, assertions, twin: page.other.zip(twin) }
     }
 
@@ -90,7 +91,7 @@ impl<'a, 'c> Unit<'a, 'c> {
     /// Its first assertion that cannot fail.
     fn dead(&self) -> Option<Sighting> {
         let body = Body::of(self.page, self.name, self.whole, self.body);
-        let deaths = Vec::from_iter(self.assertions.iter().map(|&it| (it, body.death(it))));
+        let deaths: Vec<_> = self.assertions.iter().map(|&it| (it, body.death(it))).collect();
         let live = deaths.iter().filter(|it| it.1.is_none()).count();
         let had = || self.twin.map_or(0, |(source, body)| source.assertions(body).len());
         let has_helper = || self.others().into_iter().any(calls_checker);
@@ -117,7 +118,8 @@ impl<'a, 'c> Unit<'a, 'c> {
         }
         let only_logs = |code: &Code| {
             let Some((condition, then)) = code.branch() else { return false };
-            let (statements, compared) = (then.statements(), phrase::comparison(&condition));
+            let statements = then.statements();
+            let compared = phrase::comparison(&condition);
             compared.is_some_and(|it| it.sign.starts_with('!'))
                 && !statements.is_empty()
                 && statements.iter().all(|it| fits(signs.log, &it.flat()))
@@ -140,7 +142,8 @@ impl<'a, 'c> Unit<'a, 'c> {
 
     /// Why a test says nothing of what the code does.
     fn pointless(&self, pages: &Pages) -> Option<Sighting> {
-        let (signs, others) = (self.page.signs, self.others());
+        let signs = self.page.signs;
+        let others = self.others();
         let loads = |it: &Code| {
             it.shape() == Shape::Import
                 || it.span().len() < MOST_BYTES && fits(signs.load, &it.flat())
@@ -166,9 +169,10 @@ impl<'a, 'c> Unit<'a, 'c> {
 
     /// Whether an assertion is about something that was set up for the test.
     fn is_given(&self, assertion: Code) -> bool {
-        let (source, claim) = (self.page.source, Claim::of(assertion));
+        let source = self.page.source;
+        let claim = Claim::of(assertion);
         let imports = source.outline.imports.iter().map(|it| self.page.lines(&it.span));
-        let imports = Vec::from_iter(imports.chain(self.others().into_iter().map(Code::text)));
+        let imports: Vec<_> = imports.chain(self.others().into_iter().map(Code::text)).collect();
         let is_imported = |name: &str| imports.iter().any(|it| has_word(it, name));
         !claim.operands.iter().any(|it| phrase::names(it).any(is_imported))
     }
@@ -206,10 +210,8 @@ impl<'a, 'c> Unit<'a, 'c> {
     /// It had assertions, has none, and calls nothing that could have taken them over.
     fn disarmed(&self, pages: &Pages) -> Option<Finding> {
         let (source, body) = self.twin.filter(|_| self.assertions.is_empty())?;
-        let (old, now) = (
-            source.body(body).flat(),
-            self.others().iter().map(|it| it.flat() + ";").collect::<String>(),
-        );
+        let old = source.body(body).flat();
+        let now = self.others().iter().map(|it| it.flat() + ";").collect::<String>();
         let asserts = |page: &Page, name: &str| {
             let mut functions = page.source.outline.functions.iter().filter(|it| it.name == name);
             functions.any(|it| {

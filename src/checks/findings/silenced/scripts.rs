@@ -52,7 +52,9 @@ pub(super) fn of(edit: &Edit) -> Vec<Finding> {
 
 /// What was seen, and a text on the line where it is.
 fn silenced(old: &Recipe, now: &Recipe) -> Option<(String, String)> {
-    let (before, after, name) = (work(old)?, work(now)?, shown(&now.name));
+    let before = work(old)?;
+    let after = work(now)?;
+    let name = shown(&now.name);
     let count = |list: &[Work], like: &Work, fate| {
         list.iter().filter(|it| it.fate == fate && job(&it.call) == job(&like.call)).count()
     };

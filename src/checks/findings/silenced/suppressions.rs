@@ -47,7 +47,8 @@ fn suppressions(page: &Page) -> Vec<Sighting> {
 
 /// The line of code that a suppression is about: the one that it ends, or the next.
 fn covered<'c>(page: &Page<'c>, code: Code) -> &'c str {
-    let (text, span) = (&page.source.text, code.span());
+    let text = &page.source.text;
+    let span = code.span();
     let before = trimmed(text[..span.start].rsplit('\n').next().unwrap_or_default());
     if code.shape() == Shape::Comment && before.len() > 1 {
         return before;

@@ -77,7 +77,8 @@ impl Reader<'_> {
         if code.shape() == Shape::Loop && fits(LOOP_OVER_NOTHING, &code.flat()) {
             return Some(Zone::new(code.span(), "is in a loop over nothing"));
         }
-        let ((condition, then), other) = (code.branch()?, code.field("alternative"));
+        let (condition, then) = code.branch()?;
+        let other = code.field("alternative");
         let never = |code: Code| Zone::new(code.span(), "is in a branch that never runs");
         match phrase::truth(&condition, self.signs) {
             Some(true) => other.map(never),

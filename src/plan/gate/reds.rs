@@ -1,5 +1,5 @@
-//! A red run proves something only about the tests and scripts that it ran with. Those are its
-//! probe.
+//! A red run proves something only about the tests and scripts that it ran with. The journal has
+//! those under `probe`.
 
 use std::{collections::BTreeSet, path::Path};
 
@@ -115,7 +115,7 @@ impl Red {
         let count = green.tests.counts.map_or(0, |it| it.passed as usize);
         if green.tests.passed.len() < count.max(1) {
             // This runner names only what fails, so the numbers have to do.
-            let distinct = BTreeSet::from_iter(tests.into_iter().map(without_variant)).len();
+            let distinct = tests.into_iter().map(without_variant).collect::<BTreeSet<_>>().len();
             let is_short = self.tests.is_some_and(|then| {
                 count < then.passed as usize + distinct.max(unloaded.len().min(1))
             });
@@ -147,22 +147,24 @@ fn without_variant(id: &str) -> &str {
     if is_dotted { id.split(' ').next().unwrap_or(id) } else { id }
 }
 
-impl Plan<'_> {
-    /// The red runs of the task's gate with its tests and scripts as they are now, true ones first.
-    pub(in crate::plan) fn reds_for(&self, task: &Task, work: &Work) -> Vec<Red> {
-        let Some((id, gate)) = self.intent.gate_of(task) else { return Vec::new() };
-        let (root, command) = (self.space.root.dir(), Stamp::of(&gate.run));
-        let holds = |red: &Red| {
-            let mut needed =
-                take(root, &gate.run, &work.files().chain(red.probe.keys()).cloned().collect());
-            narrow(&mut needed, root, &gate.run, &red.failed);
-            needed.keys().all(|key| red.probe.contains_key(key))
-                && red.probe.iter().all(|(key, then)| hash(root, key) == *then)
-        };
-        let mut reds = self.state().gates.get(id).map(|it| it.reds.clone()).unwrap_or_default();
-        reds.retain(|red| red.command == command && holds(red));
-        reds.sort_by_key(|red| red.outcome == Outcome::Red);
-        reds.reverse();
-        reds
-    }
+/// The red runs of the task's gate with its tests and scripts as they are now, true ones first.
+pub(in crate::plan) fn of(plan: &Plan, task: &Task, work: &Work) -> Vec<Red> {
+    let Some((id, gate)) = plan.intent.gate_of(task) else { return Vec::new() };
+    let root = plan.space.root.dir();
+    let command = Stamp::of(&gate.run);
+    let holds = |red: &Red| {
+        let mut needed = take(
+            root,
+            &gate.run,
+            &work.scope.files.iter().chain(red.probe.keys()).cloned().collect(),
+        );
+        narrow(&mut needed, root, &gate.run, &red.failed);
+        needed.keys().all(|key| red.probe.contains_key(key))
+            && red.probe.iter().all(|(key, then)| hash(root, key) == *then)
+    };
+    let mut reds = plan.state().gates.get(id).map(|it| it.reds.clone()).unwrap_or_default();
+    reds.retain(|red| red.command == command && holds(red));
+    reds.sort_by_key(|red| red.outcome == Outcome::Red);
+    reds.reverse();
+    reds
 }
