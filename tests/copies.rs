@@ -68,7 +68,12 @@ fn the_kept_copy_is_private_holds_no_secret_and_goes_with_its_project() {
     project.sh("grep -r made-up-value ~").exits(1);
     assert_mode(&copies, 0o700);
     project.remove("../my café").sibling("other").begin();
-    assert!(project.snapshot(copies.to_str().unwrap()).keys().all(|it| it.ends_with(".lock")));
+    assert!(
+        project
+            .snapshot(copies.to_str().unwrap())
+            .keys()
+            .all(|it| it.rsplit('.').next() == Some("lock"))
+    );
 }
 
 #[test]

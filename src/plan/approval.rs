@@ -31,7 +31,7 @@ pub(super) fn unconfirmed(plan: &Plan) -> Option<Section> {
     let is_open = |section: &Section| {
         plan.state().confirmed.get(section) != Some(&plan.prose.stamp(*section))
     };
-    Section::ALL.into_iter().find(is_open).filter(|_| plan.intent.track == Track::Full)
+    if plan.intent.track == Track::Full { Section::ALL.into_iter().find(is_open) } else { None }
 }
 
 /// Returns whether the user's own words are on record. What an agent says they `said` never is.
@@ -99,7 +99,7 @@ pub(crate) fn propose(plan: &mut Plan) -> Result<Answer> {
     }
     // Even at their own terminal, the user reads first and approves in a second step.
     let by = terms::is_waived(plan).then_some(ApprovedBy::Waived);
-    submit(plan, Request::Approval { terms }, by)
+    submit(plan, &Request::Approval { terms }, by)
 }
 
 /// For a plan that has just been made from `text`. Approves it if the user accepted that very
@@ -112,21 +112,21 @@ pub(crate) fn approve_if_accepted(plan: &mut Plan, text: &Text) -> Result<bool> 
     }
     // They were shown no command but those in the text.
     let terms = Terms { suites: Vec::new(), ..terms::unsettled(plan, &approved) };
-    submit(plan, Request::Approval { terms }, Some(ApprovedBy::PlanMode)).map(|_| true)
+    submit(plan, &Request::Approval { terms }, Some(ApprovedBy::PlanMode)).map(|_| true)
 }
 
 /// Puts `request` before the user, or grants it if this call is itself their approval.
-pub(super) fn ask(plan: &mut Plan, request: Request) -> Result<Answer> {
+pub(super) fn ask(plan: &mut Plan, request: &Request) -> Result<Answer> {
     let at_terminal = (plan.space.caller == Caller::User).then_some(ApprovedBy::Terminal);
     submit(plan, request, at_terminal.or(terms::is_waived(plan).then_some(ApprovedBy::Waived)))
 }
 
-pub(super) fn submit(plan: &mut Plan, request: Request, by: Option<ApprovedBy>) -> Result<Answer> {
-    if plan.state().pending.as_ref() != Some(&request) {
+pub(super) fn submit(plan: &mut Plan, request: &Request, by: Option<ApprovedBy>) -> Result<Answer> {
+    if plan.state().pending.as_ref() != Some(request) {
         plan.record(Fact::Requested { request: request.clone() })?;
     }
     let Some(by) = by else {
-        let sheet = sheet::request(plan, &request);
+        let sheet = sheet::request(plan, request);
         let phrase = host::how_to_approve(&plan.id);
         return Ok(Answer::Waiting(format!(
             "{sheet}\n\nThis needs the user's approval. Show it to them; they type: {phrase}"
@@ -135,12 +135,12 @@ pub(super) fn submit(plan: &mut Plan, request: Request, by: Option<ApprovedBy>) 
     grant(plan, request, by).map(Answer::Granted)
 }
 
-fn grant(plan: &mut Plan, request: Request, by: ApprovedBy) -> Result<String> {
+fn grant(plan: &mut Plan, request: &Request, by: ApprovedBy) -> Result<String> {
     let id = plan.id.clone();
     let outdated = |again: &str| {
         Error::refused("that has changed since it was shown, so nothing was approved").help(again)
     };
-    let (shown, fact) = match &request {
+    let (shown, fact) = match request {
         Request::Approval { terms } => return approve_terms(plan, terms, by),
         Request::Task { closing } if !closing::still_holds(plan, closing) => {
             return Err(outdated(&format!("piton task check {id} {}", closing.task)));
@@ -157,7 +157,7 @@ fn grant(plan: &mut Plan, request: Request, by: ApprovedBy) -> Result<String> {
             (format!("Plan {id} is abandoned."), Fact::Abandoned { why: why.clone(), by })
         }
     };
-    let sheet = sheet::request(plan, &request);
+    let sheet = sheet::request(plan, request);
     plan.record(fact)?;
     if plan.state().life.is_over() {
         plan.claims().release();
@@ -266,7 +266,7 @@ fn approve(space: &Workspace, id: Option<&PlanId>, by: ApprovedBy) -> Result<(Pl
         ([], None) => Err(Error::refused("nothing waits for approval").help("piton next")),
         ([], Some(id)) => Err(Error::refused(format!("nothing in plan {id} waits for approval"))
             .help(format!("piton next {id}"))),
-        ([(plan, request)], _) => Ok((plan.id.clone(), grant(plan, request.clone(), by)?)),
+        ([(plan, request)], _) => Ok((plan.id.clone(), grant(plan, request, by)?)),
         (several, _) => {
             let choices: Vec<_> =
                 several.iter().map(|(plan, _)| host::how_to_approve(&plan.id)).collect();

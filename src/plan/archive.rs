@@ -154,11 +154,11 @@ fn freeze(space: &Workspace, id: &PlanId, record: &str) -> Result<()> {
         .map_err(Error::io("remove", &dir.join(INTENT_FILE)))?;
     // What is left from here on is harmless. Notes and damaged events stay, and so does their
     // folder.
-    for name in prose_files.iter() {
-        _ = disk::remove_file(dir.join(name))
+    for name in &prose_files {
+        let _ = disk::remove_file(dir.join(name));
     }
-    for event in events.iter() {
-        _ = disk::remove_file(journal.dir().join(event.file_name()))
+    for event in &events {
+        let _ = disk::remove_file(journal.dir().join(event.file_name()));
     }
     let _ = disk::remove_dir(journal.dir()).and_then(|()| disk::remove_dir(&dir));
     Ok(())

@@ -95,7 +95,7 @@ pub(crate) fn overrule(plan: &mut Plan, id: &TaskId, why: &str) -> Result<Answer
     let attempt = Attempt::new(plan, &task, Work::of(plan, &task)?, &report, &|_, _, _| {});
     let basis = Basis::Override { why: plan.space.for_record(why) };
     let closing = attempt.closing(plan, basis, attempt.vouched(plan)?);
-    approval::ask(plan, Request::Task { closing })
+    approval::ask(plan, &Request::Task { closing })
 }
 
 /// Whether the task and its files are as they were when `closing` was shown.
@@ -136,7 +136,7 @@ impl<'a> Attempt<'a> {
             return Ok(Closed::Refused(list));
         }
         let closing = self.closing(plan, Basis::User, vouched).after(scrutiny);
-        approval::ask(plan, Request::Task { closing }).map(Closed::User)
+        approval::ask(plan, &Request::Task { closing }).map(Closed::User)
     }
 
     fn on_evidence(

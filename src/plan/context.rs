@@ -47,7 +47,7 @@ pub(super) fn gather(plan: &Plan, task: &Task, watcher: Watcher) -> Result<Strin
             });
         }
     }
-    Ok(fit(parts, plan.space.config.plans.context_characters))
+    Ok(fit(&parts, plan.space.config.plans.context_characters))
 }
 
 fn read_for_context(plan: &Plan, file: &RelPath) -> Result<String> {
@@ -76,7 +76,7 @@ fn run_for_context(plan: &Plan, line: &str, watcher: Watcher) -> Result<String> 
 }
 
 /// Named texts within `cap` characters. Short ones stay whole, and long ones share what is left.
-fn fit(parts: Vec<(String, String)>, cap: usize) -> String {
+fn fit(parts: &[(String, String)], cap: usize) -> String {
     const CUT: &str = "\n[cut to fit]";
     let mut by_length: Vec<_> = parts
         .iter()

@@ -68,11 +68,11 @@ pub(crate) fn close(plan: &mut Plan, answers: &Answers, watcher: Watcher) -> Res
     let request = Request::Close { work: work_stamp(plan), looked: Vec::new() };
     let answer = if verdict::latest(plan)?.iter().any(|(_, it)| it.needs_acceptance()) {
         // Nobody accepts that in advance, or without having seen it.
-        approval::submit(plan, request, None)
+        approval::submit(plan, &request, None)
     } else if may_close_itself(plan) {
-        approval::submit(plan, request, Some(ApprovedBy::InAdvance))
+        approval::submit(plan, &request, Some(ApprovedBy::InAdvance))
     } else {
-        approval::ask(plan, request)
+        approval::ask(plan, &request)
     };
     answer.map(Ending::Answered)
 }

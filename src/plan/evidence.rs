@@ -47,10 +47,8 @@ pub(crate) fn of<'e>(plan: &'e Plan, events: &'e [Event<Fact>]) -> Vec<Evidence<
     let of_task = |task: &'e Task| {
         let runs = runs.remove(&task.id).unwrap_or_default();
         let closings = closings.remove(&task.id).unwrap_or_default();
-        let closing = closings
-            .last()
-            .copied()
-            .filter(|_| matches!(plan.progress(&task.id), Progress::Done { .. }));
+        let is_done = matches!(plan.progress(&task.id), Progress::Done { .. });
+        let closing = if is_done { closings.last().copied() } else { None };
         let (red, green) = match closing.map(|it| &it.basis) {
             Some(Basis::Gate { green, red, .. }) => {
                 (red.as_ref().and_then(|id| by_id.get(id).copied()), by_id.get(green).copied())

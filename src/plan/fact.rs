@@ -97,6 +97,7 @@ pub enum Fact {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "for", rename_all = "kebab-case")]
+#[expect(clippy::large_enum_variant, reason = "a plan has one at a time")]
 pub enum Request {
     Approval {
         terms: Terms,

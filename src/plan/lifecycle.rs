@@ -72,7 +72,7 @@ pub(crate) fn reopen<'a>(
 pub(crate) fn abandon(plan: &mut Plan, why: &str) -> Result<Answer> {
     match already_over(plan, Life::Abandoned)? {
         Some(answer) => Ok(answer),
-        None => approval::ask(plan, Request::Abandon { why: plan.space.for_record(why) }),
+        None => approval::ask(plan, &Request::Abandon { why: plan.space.for_record(why) }),
     }
 }
 

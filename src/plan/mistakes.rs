@@ -12,7 +12,7 @@ pub(super) const MOST_RULE_CHARACTERS: usize = 1200;
 
 pub(super) fn parse(text: &Text) -> Result<Intent> {
     let intent: Intent = toml_file::parse(text)?;
-    let Some((place, message, help)) =
+    let Some(Mistake { place, message, help }) =
         in_tasks(&intent).or_else(|| in_the_rest(&intent)).or_else(|| cycle(&intent))
     else {
         return Ok(intent);
@@ -22,15 +22,19 @@ pub(super) fn parse(text: &Text) -> Result<Intent> {
         .help(help))
 }
 
-/// Its place as keys joined by `/`, what is wrong, and the fix.
-type Mistake = (String, String, String);
+struct Mistake {
+    /// Keys joined by `/`.
+    place: String,
+    message: String,
+    help: String,
+}
 
 fn in_tasks(intent: &Intent) -> Option<Mistake> {
     let ids: BTreeSet<&str> = intent.tasks.iter().map(|task| &*task.id).collect();
     let mut seen = BTreeSet::new();
     intent.tasks.iter().enumerate().find_map(|(index, task)| {
         let mistake = |key: &str, message: String, help: &str| {
-            Some((format!("tasks/{index}/{key}"), message, help.to_owned()))
+            Some(Mistake { place: format!("tasks/{index}/{key}"), message, help: help.to_owned() })
         };
         if !seen.insert(&task.id) {
             return mistake(
@@ -73,11 +77,11 @@ fn in_tasks(intent: &Intent) -> Option<Mistake> {
 
 fn in_the_rest(intent: &Intent) -> Option<Mistake> {
     if let Some((id, _)) = intent.gates.iter().find(|(_, gate)| gate.run.trim().is_empty()) {
-        return Some((
-            format!("gates/{id}/run"),
-            format!("gate `{id}` runs nothing"),
-            "give it a command".into(),
-        ));
+        return Some(Mistake {
+            place: format!("gates/{id}/run"),
+            message: format!("gate `{id}` runs nothing"),
+            help: "give it a command".into(),
+        });
     }
     intent.rules.iter().enumerate().find_map(|(index, rule)| {
         let length = rule.text.chars().count();
@@ -98,7 +102,7 @@ fn in_the_rest(intent: &Intent) -> Option<Mistake> {
                 let cause = rule.paths.iter().find_map(|glob| pattern::parse(glob).err())?;
                 ("paths", cause, "write a glob such as `lib/**`")
             };
-        Some((format!("rules/{index}/{key}"), message, help.to_owned()))
+        Some(Mistake { place: format!("rules/{index}/{key}"), message, help: help.to_owned() })
     })
 }
 
@@ -129,5 +133,9 @@ fn cycle(intent: &Intent) -> Option<Mistake> {
     };
     let names: Vec<&str> = path[start..].iter().map(|&at| &*intent.tasks[at].id).collect();
     let message = format!("these tasks wait for each other in a cycle: {}", names.join(" -> "));
-    Some((format!("tasks/{}/after", path[start]), message, "remove one of the links".into()))
+    Some(Mistake {
+        place: format!("tasks/{}/after", path[start]),
+        message,
+        help: "remove one of the links".into(),
+    })
 }

@@ -171,9 +171,11 @@ impl<'a> Plan<'a> {
     /// For this plan's commands. What was approved for it alone counts only as a gate, and only while
     /// it is under way.
     pub(crate) fn approved_commands(&self) -> Result<ApprovedCommands> {
-        let is_live = !self.state().life.is_over();
-        let gates = self.intent.gates.values().filter(|_| is_live).map(|gate| gate.run.as_str());
-        Ok(self.space.approved_commands()?.with_lent(&self.id, gates))
+        let commands = self.space.approved_commands()?;
+        if self.state().life.is_over() {
+            return Ok(commands);
+        }
+        Ok(commands.with_lent(&self.id, self.intent.gates.values().map(|gate| gate.run.as_str())))
     }
 
     /// Text that a program or an agent gave, made fit to be committed.

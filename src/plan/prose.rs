@@ -61,8 +61,11 @@ impl Prose {
         let mut in_code = false;
         for line in plain.lines() {
             in_code ^= line.trim_start().starts_with("```");
-            let heading =
-                line.strip_prefix("## ").or_else(|| line.strip_prefix("# ")).filter(|_| !in_code);
+            let heading = if in_code {
+                None
+            } else {
+                line.strip_prefix("## ").or_else(|| line.strip_prefix("# "))
+            };
             match (heading.map(|it| words::one_line(it).to_lowercase()), current) {
                 // "Requirements" and "Expected result:" mean the same.
                 (Some(name), _) => {

@@ -2,7 +2,7 @@
 
 use super::{INTENT_FILE, Plan, archive, fold::Life, folder, id::PlanId};
 use crate::{
-    base::{Error, Result, fs, git::Git, words},
+    base::{Error, Result, fs, git::Git, rel_path::stem_and_ending, words},
     state::{Workspace, local},
 };
 
@@ -31,7 +31,7 @@ pub(crate) fn uncommitted(space: &Workspace) -> Option<PlanId> {
     let new = git.paths(&["ls-files", "-z", "--others", "--exclude-standard", ".piton/archive"]);
     let written = |file: &&String| git.root.join(file).metadata().and_then(|it| it.modified()).ok();
     let new = new.ok()?;
-    let last = new.iter().filter(|file| file.ends_with(".json")).max_by_key(written)?;
+    let last = new.iter().filter(|file| stem_and_ending(file).1 == "json").max_by_key(written)?;
     last.rsplit('/').next()?.split('.').next()?.parse().ok()
 }
 

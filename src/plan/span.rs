@@ -31,7 +31,7 @@ pub(super) fn recorded_files<'p>(plan: &'p Plan) -> BTreeSet<&'p RelPath> {
 /// Where the work began, for the files that were changed here: what a pull brought is not the
 /// plan's. `None` before any task has started.
 pub(crate) fn beginning(plan: &Plan) -> Result<Option<Start>> {
-    let begun = |id| plan.task(id).ok().filter(|_| *plan.progress(id) != Progress::Todo);
+    let begun = |id| plan.task(id).ok().filter(|task| *plan.progress(&task.id) != Progress::Todo);
     let first = plan.state().first_started.as_ref().and_then(begun);
     let Some(first) = first.or_else(|| plan.state().tasks.keys().find_map(begun)) else {
         return Ok(None);

@@ -1,6 +1,9 @@
 //! Whether a plan's state is backed by its records. Reads every event, and trusts no cache.
 
-use std::{cell::RefCell, collections::BTreeMap};
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use super::{
     Plan, archive, ending,
@@ -19,7 +22,7 @@ use crate::{
     ecosystem::outcome::Outcome,
     state::{
         event::{Event, Stamp},
-        journal::{Contents, Fold, Folded},
+        journal::{Fold, Folded},
     },
 };
 
@@ -44,44 +47,42 @@ struct Past<'e> {
 }
 
 pub(crate) fn findings(mut plan: Plan, rerun: Option<&Rerun>) -> Result<Vec<Finding>> {
-    let Contents { events, damaged } = plan.history()?;
-    let mut problems: Vec<_> = (damaged.iter())
-        .map(|it| {
-            (
-                format!("journal/{} is not a valid event: {}", it.file, it.why),
-                "restore it from git, or delete it".to_owned(),
-            )
-        })
-        .collect();
+    let history = plan.history()?;
+    let mut problems = Vec::new();
+    for damage in &history.damaged {
+        let message = format!("journal/{} is not a valid event: {}", damage.file, damage.why);
+        problems.push(problem(&plan, &message, "restore it from git, or delete it"));
+    }
     let mut past = Past::default();
     // Only the record that a task's status now rests on.
     let mut unbacked = BTreeMap::new();
-    for event in &events {
-        match (&event.fact, flaw(&plan, event, &past)) {
-            (Fact::Done { closing, .. }, flaw) => {
-                _ = unbacked.insert(closing.task.clone(), flaw);
-            }
-            (_, Some(flaw)) => {
-                problems.push((flaw, "restore the missing events from git".to_owned()));
-            }
-            (_, None) => {}
+    for event in &history.events {
+        let flaw = flaw(&plan, event, &past);
+        if let Fact::Done { closing, .. } = &event.fact {
+            unbacked.insert(closing.task.clone(), flaw);
+        } else if let Some(flaw) = flaw {
+            problems.push(problem(&plan, &flaw, "restore the missing events from git"));
         }
         past.add(event);
     }
-    plan.folded = Folded::of(Contents { events: events.clone(), damaged });
-    let id = &plan.id;
-    for (task, flaw) in unbacked
-        .into_iter()
-        .filter(|(task, _)| matches!(plan.progress(task), Progress::Done { .. }))
-    {
-        let again = format!("piton plan reopen {id} execute --task {task}");
-        problems.extend(
-            flaw.map(|flaw| (format!("task {task} is recorded as done, but {flaw}"), again)),
-        );
+    plan.folded = Folded::of(history);
+    for (task, flaw) in unbacked {
+        if let (Some(flaw), Progress::Done { .. }) = (flaw, plan.progress(&task)) {
+            let message = format!("task {task} is recorded as done, but {flaw}");
+            let again = format!("piton plan reopen {} execute --task {task}", plan.id);
+            problems.push(problem(&plan, &message, &again));
+        }
     }
-    problems.extend(unsettled_now(&plan, rerun)?);
-    let finding = |(message, help)| Finding::error("", format!("plan {id}: {message}")).help(help);
-    Ok(problems.into_iter().map(finding).collect())
+    problems.extend(match plan.state().life {
+        Life::Abandoned => Vec::new(),
+        Life::Closed => of_closed(&plan, rerun)?,
+        Life::Active | Life::Paused => of_open(&plan, rerun)?,
+    });
+    Ok(problems)
+}
+
+fn problem(plan: &Plan, message: &str, help: &str) -> Finding {
+    Finding::error("", format!("plan {}: {message}", plan.id)).help(help)
 }
 
 fn flaw(plan: &Plan, event: &Event<Fact>, past: &Past) -> Option<String> {
@@ -149,96 +150,98 @@ fn closing_flaw(
     flaws.into_iter().find_map(|(is_so, flaw)| is_so.then_some(flaw))
 }
 
-/// What was backed once, and is not now.
-fn unsettled_now(plan: &Plan, rerun: Option<&Rerun>) -> Result<Vec<(String, String)>> {
-    let id = &plan.id;
-    let board = plan.board();
+fn of_closed(plan: &Plan, rerun: Option<&Rerun>) -> Result<Vec<Finding>> {
+    let reopen = format!("piton plan reopen {} execute", plan.id);
     let mut problems = Vec::new();
-    if plan.state().life.is_over() {
-        let open: Vec<_> = plan.open_tasks().map(|task| &task.id).collect();
-        if plan.state().life == Life::Closed && !open.is_empty() {
-            problems.push((
-                format!("it is closed with open tasks: {}", words::some_of(&open, 5)),
-                format!("piton plan reopen {id} execute"),
-            ));
-        }
-        let is_touched = |files: &Vec<String>| files.iter().any(|it| archive::belongs_to(it, id));
-        let is_due = |it: &&Rerun| {
-            plan.state().life == Life::Closed && it.changed.as_ref().is_none_or(is_touched)
-        };
-        if let Some(rerun) = rerun.filter(is_due) {
-            let help = format!("mend the code, or piton plan reopen {id} execute");
-            problems.extend(
-                failing(plan, &ending::binding_gates(plan), rerun)?
-                    .into_iter()
-                    .map(|(_, problem)| (problem, help.clone())),
-            );
-        }
-        return Ok(problems);
+    let open: Vec<_> = plan.open_tasks().map(|task| &task.id).collect();
+    if !open.is_empty() {
+        let message = format!("it is closed with open tasks: {}", words::some_of(&open, 5));
+        problems.push(problem(plan, &message, &reopen));
     }
-    for task in terms::removed_tasks(plan) {
-        problems.push((
-            format!("the approved task {task} is no longer in plan.toml"),
-            format!("piton plan propose {id}"),
-        ));
-    }
-    let finished = || board.with(Status::Done).chain(board.with(Status::Stale));
-    let has_gate = |task: &&super::intent::Task| plan.progress(&task.id).rests_on_gate();
-    let mut gates: Vec<_> =
-        finished().filter(has_gate).filter_map(|task| task.gate.clone()).collect();
-    gates.sort();
-    gates.dedup();
-    for task in finished() {
-        let approved = plan.state().approved.tasks.get(&task.id);
-        if approved.is_some_and(|TaskTerms(stamp, _)| *stamp != task.stamp()) {
-            problems.push((
-                format!("task {} changed after it was approved and done", task.id),
-                format!("piton plan propose {id}"),
-            ));
-        }
-    }
-    for task in board
-        .with(Status::Stale)
-        .filter(|task| rerun.is_none() || !has_gate(task) || terms::objection(plan, task).is_some())
+    let is_touched = |files: &Vec<String>| files.iter().any(|it| archive::belongs_to(it, &plan.id));
+    if let Some(rerun) = rerun
+        && rerun.changed.as_ref().is_none_or(is_touched)
     {
-        let problem =
-            format!("task {} {STALE}: its files or its gate changed after it was done", task.id);
-        problems.push((problem, next::how_to_refresh(plan, task)));
-    }
-    if let Some(rerun) = rerun {
-        let failing = failing(plan, &gates, rerun)?.into_iter();
-        problems.extend(
-            failing.map(|(gate, problem)| (problem, format!("piton gate run {id} {gate}"))),
-        );
+        let help = |_: &GateId| format!("mend the code, or {reopen}");
+        problems.extend(failing(plan, &ending::binding_gates(plan), rerun, help)?);
     }
     Ok(problems)
 }
 
-/// Those of `gates` that are not green now, each with its run in words.
-fn failing(plan: &Plan, gates: &[GateId], rerun: &Rerun) -> Result<Vec<(GateId, String)>> {
-    let mut failing = Vec::new();
-    for gate in
-        gate::by_command(plan, gates)?.into_iter().filter_map(|group| group.into_iter().next())
-    {
-        let line = &plan.gate(&gate)?.run;
+/// What was backed once, and is not now.
+fn of_open(plan: &Plan, rerun: Option<&Rerun>) -> Result<Vec<Finding>> {
+    let propose = format!("piton plan propose {}", plan.id);
+    let mut problems = Vec::new();
+    for task in terms::removed_tasks(plan) {
+        let message = format!("the approved task {task} is no longer in plan.toml");
+        problems.push(problem(plan, &message, &propose));
+    }
+    let board = plan.board();
+    let mut gates = BTreeSet::new();
+    for task in board.with(Status::Done).chain(board.with(Status::Stale)) {
+        let approved = plan.state().approved.tasks.get(&task.id);
+        if approved.is_some_and(|TaskTerms(stamp, _)| *stamp != task.stamp()) {
+            let message = format!("task {} changed after it was approved and done", task.id);
+            problems.push(problem(plan, &message, &propose));
+        }
+        if plan.progress(&task.id).rests_on_gate() {
+            gates.extend(task.gate.clone());
+        }
+    }
+    for task in board.with(Status::Stale) {
+        let is_rerun = rerun.is_some()
+            && plan.progress(&task.id).rests_on_gate()
+            && terms::objection(plan, task).is_none();
+        if !is_rerun {
+            let message = format!(
+                "task {} {STALE}: its files or its gate changed after it was done",
+                task.id
+            );
+            problems.push(problem(plan, &message, &next::how_to_refresh(plan, task)));
+        }
+    }
+    if let Some(rerun) = rerun {
+        let gates: Vec<_> = gates.into_iter().collect();
+        let help = |gate: &GateId| format!("piton gate run {} {gate}", plan.id);
+        problems.extend(failing(plan, &gates, rerun, help)?);
+    }
+    Ok(problems)
+}
+
+/// Those of `gates` that are not green now.
+fn failing(
+    plan: &Plan,
+    gates: &[GateId],
+    rerun: &Rerun,
+    help: impl Fn(&GateId) -> String,
+) -> Result<Vec<Finding>> {
+    let mut problems = Vec::new();
+    for group in gate::by_command(plan, gates)? {
+        let gate = &group[0];
+        let line = &plan.gate(gate)?.run;
         let known = rerun.known.borrow().get(line).cloned();
-        let run =
-            || gate::trial(plan, &gate, executor::Place::Live(&plan.space.root), rerun.watcher);
-        let ran = Ran { gates: vec![gate.clone()], ..known.map_or_else(run, Ok)? };
-        failing.extend(
-            (ran.outcome() != Outcome::Green)
-                .then(|| (gate, format!("a finished task's gate fails\n{ran}"))),
-        );
+        let ran = match known {
+            Some(ran) => Ran { gates: vec![gate.clone()], ..ran },
+            None => {
+                gate::trial(plan, gate, executor::Place::Live(&plan.space.root), rerun.watcher)?
+            }
+        };
+        if ran.outcome() != Outcome::Green {
+            let message = format!("a finished task's gate fails\n{ran}");
+            problems.push(problem(plan, &message, &help(gate)));
+        }
         rerun.known.borrow_mut().insert(line.clone(), ran);
     }
-    Ok(failing)
+    Ok(problems)
 }
 
 impl<'e> Past<'e> {
     fn add(&mut self, event: &'e Event<Fact>) {
         self.state.apply(event);
         match &event.fact {
-            Fact::Ran(run) => _ = self.runs.insert(&event.id, run),
+            Fact::Ran(run) => {
+                self.runs.insert(&event.id, run);
+            }
             Fact::Requested { request } => self.requests.push(request),
             Fact::Approved { terms, .. } => self
                 .approved

@@ -116,11 +116,10 @@ fn expects_red(plan: &Plan, task: &Task, now: &Tree) -> bool {
 pub(crate) fn unlogged(plan: &Plan, edits: &[(Timestamp, RelPath)]) -> Option<(String, String)> {
     let state = plan.state();
     let id = &plan.id;
-    let (task, _) = state
-        .tasks
-        .iter()
-        .find(|(_, task)| task.progress == Progress::Doing)
-        .filter(|_| state.life == Life::Active)?;
+    if state.life != Life::Active {
+        return None;
+    }
+    let (task, _) = state.tasks.iter().find(|(_, task)| task.progress == Progress::Doing)?;
     let mut files: Vec<_> = edits
         .iter()
         .filter(|(at, path)| Some(*at) > state.logged_at && !path.is_within(PITON))

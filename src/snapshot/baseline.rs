@@ -167,6 +167,7 @@ impl Baseline {
 
     /// Takes `now` as seen, with whatever changed as nobody's doing: a formatter's, or a test run's.
     pub(crate) fn see(&mut self, now: Tree) {
-        (self.seen, self.seen_at) = (now, SystemTime::now());
+        self.seen = now;
+        self.seen_at = SystemTime::now();
     }
 }

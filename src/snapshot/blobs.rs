@@ -53,6 +53,7 @@ impl Writer {
         Ok(Self { _lock: lock, added: 0 })
     }
 
+    #[expect(clippy::unused_self, reason = "the answer holds only while the lock does")]
     pub(super) fn has(&self, id: &BlobId) -> bool {
         place(id).exists() || place(id).with_extension(ALIAS).exists()
     }
@@ -74,6 +75,7 @@ impl Writer {
     }
 
     /// Makes the content `exact` readable as `id` too.
+    #[expect(clippy::unused_self, reason = "it needs the lock")]
     pub(super) fn alias(&self, id: &BlobId, exact: &BlobId) -> Result<()> {
         if id == exact {
             return Ok(());

@@ -219,7 +219,11 @@ impl Survey {
         let is_endless = large.len() + small.len() >= MOST_IGNORED_ENTRIES;
         let is_heavy = is_endless
             || small.iter().map(|it| it.metadata.len()).sum::<u64>() > MOST_IGNORED_BYTES[1];
-        for entry in large.into_iter().chain(small.into_iter().filter(|_| is_heavy)) {
+        let mut bulky = large;
+        if is_heavy {
+            bulky.extend(small);
+        }
+        for entry in bulky {
             entry.class = Class::Bulky;
         }
         self.is_partial |= is_endless;

@@ -42,7 +42,10 @@ impl Moves {
         began: SystemTime,
         first: Option<&str>,
     ) -> Option<Self> {
-        let git = Git::within(root.dir()).filter(|_| seen.head != now.head)?;
+        if seen.head == now.head {
+            return None;
+        }
+        let git = Git::within(root.dir())?;
         let from = seen.head.as_deref()?;
         let to = now.head.as_deref()?;
         let log = |arguments: &[&str]| {

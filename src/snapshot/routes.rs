@@ -8,6 +8,7 @@ use std::{
 };
 
 use memchr::memmem;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result, fs, git::Git, root::Root, words::quote};
@@ -58,7 +59,9 @@ impl Routes {
         let rerouted = |(name, value): (OsString, OsString)| {
             let is_the_users =
                 name == "HOME" || name == "TMPDIR" || name.to_string_lossy().starts_with("XDG_");
-            env::split_paths(&value).find_map(|it| self.path(&it)).filter(|_| !is_the_users)?;
+            if is_the_users || env::split_paths(&value).all(|it| self.path(&it).is_none()) {
+                return None;
+            }
             let paths = env::split_paths(&value).map(|it| self.path(&it).unwrap_or(it));
             Some((name, env::join_paths(paths).ok()?))
         };
@@ -97,13 +100,9 @@ impl Routes {
 }
 
 fn url(path: &str) -> String {
-    let spell = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => {
-            char::from(byte).to_string()
-        }
-        _ => format!("%{byte:02X}"),
-    };
-    format!("file://{}", path.bytes().map(spell).collect::<String>())
+    const ESCAPED: AsciiSet =
+        NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    format!("file://{}", utf8_percent_encode(path, &ESCAPED))
 }
 
 /// Only where `from` is a whole path, or the start of one.

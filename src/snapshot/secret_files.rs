@@ -45,7 +45,9 @@ pub(crate) fn of(corner: &Corner, cwd: &Path, named: &[PathBuf]) -> BTreeSet<Pat
         files.extend(children(dir).filter(|it| is_named_so(&it.0)).map(|it| it.0));
     }
     files.extend(named.iter().filter(|it| is_named_so(it)).cloned());
-    noted.fixtures.iter().for_each(|file| _ = files.remove(&file.under(top)));
+    for file in &noted.fixtures {
+        files.remove(&file.under(top));
+    }
     files
 }
 
@@ -88,19 +90,20 @@ fn search(top: &Path) -> Noted {
     let files: BTreeSet<_> =
         under(top, MOST_ENTRIES).iter().filter_map(|it| RelPath::between(top, it)).collect();
     let for_tests: Vec<_> = files.iter().map(|it| &**it).filter(|it| is_fixture(it)).collect();
-    let fixtures = Git::within(top).filter(|_| !for_tests.is_empty()).map(|git| {
-        let list = |verb: &[&str]| {
-            let listed =
-                git.paths(&[verb, &["-z", "--name-only", "HEAD", "--"], &for_tests].concat());
-            listed
-                .unwrap_or_default()
-                .iter()
-                .filter_map(|it| RelPath::new(it))
-                .collect::<BTreeSet<_>>()
-        };
-        &list(&["ls-tree"]) - &list(&["diff", "--relative"])
-    });
-    Noted { files, fixtures: fixtures.unwrap_or_default(), ..Noted::default() }
+    let fixtures = match Git::within(top) {
+        Some(git) if !for_tests.is_empty() => as_committed(&git, &for_tests),
+        _ => BTreeSet::new(),
+    };
+    Noted { files, fixtures, ..Noted::default() }
+}
+
+/// Those of `files` that are committed, and unchanged since.
+fn as_committed(git: &Git, files: &[&str]) -> BTreeSet<RelPath> {
+    let list = |verb: &[&str]| -> BTreeSet<_> {
+        let listed = git.paths(&[verb, &["-z", "--name-only", "HEAD", "--"], files].concat());
+        listed.unwrap_or_default().iter().filter_map(|it| RelPath::new(it)).collect()
+    };
+    &list(&["ls-tree"]) - &list(&["diff", "--relative"])
 }
 
 /// Whether a committed file at `path` would be there for tests.
@@ -116,7 +119,9 @@ pub(crate) fn under(dir: &Path, most: usize) -> Vec<PathBuf> {
     let mut found = Vec::new();
     let mut seen = 0;
     let mut folders = VecDeque::from([dir.to_owned()]);
-    while let Some(folder) = folders.pop_front().filter(|_| seen < most) {
+    while seen < most
+        && let Some(folder) = folders.pop_front()
+    {
         for (path, kind) in children(&folder) {
             seen += 1;
             if !kind.is_dir() {

@@ -181,7 +181,9 @@ pub(crate) fn get_all(
             _ => missing.push(id.as_str()),
         }
     }
-    if let Some(git) = Git::within(root.dir()).filter(|_| !missing.is_empty()) {
+    if !missing.is_empty()
+        && let Some(git) = Git::within(root.dir())
+    {
         let committed = log::ok("read contents from git", git.blobs(&missing, most_bytes));
         found.extend(committed.into_iter().flatten());
     }

@@ -56,7 +56,7 @@ fn needs(limits: &Checkpoints) -> Needs {
         if history.entries().is_empty() && own.is_empty() && fs::is_older(&corner.path(""), age) {
             corner.remove();
         }
-        for (id, need) in own.into_iter() {
+        for (id, need) in own {
             blobs::add_need(&mut needs, id, need);
         }
     }

@@ -191,7 +191,10 @@ pub(super) fn committed_under(git: &Git, commit: &str, path: &RelPath) -> Vec<(R
 /// Each file that two commits hold differently. `None` is the commit before the first.
 pub(super) fn between(dir: &Path, from: Option<&str>, to: Option<&str>) -> Changes {
     let mut changes = Changes::new();
-    let Some(git) = Git::within(dir).filter(|_| from != to) else { return changes };
+    if from == to {
+        return changes;
+    }
+    let Some(git) = Git::within(dir) else { return changes };
     let [from, to] =
         [from, to].map(|it| it.map(str::to_owned).or_else(|| git.empty_tree()).unwrap_or_default());
     let diff = ["diff-tree", "-r", "-z", "--no-renames", "--relative", "--ignore-submodules=none"];
@@ -284,7 +287,8 @@ impl Hasher {
         {
             return Some(Version { id: mark, form });
         }
-        (self.files, self.bytes) = (self.files + 1, self.bytes + metadata.len());
+        self.files += 1;
+        self.bytes += metadata.len();
         let key = place.to_string_lossy();
         let remembered = self.old.remove(&*key).filter(|it| it.0 == mark).map(|it| it.1);
         let id =

@@ -52,9 +52,10 @@ impl Claims<'_> {
     /// Takes or renews the claim, unless another session has as firm a grip. Returns that rival.
     /// A caller with no session neither holds nor meets one.
     pub(crate) fn take(&self, grip: Grip) -> Result<Option<Claim>> {
-        let Some(session) = self.space.caller.session().filter(|_| !in_engine_session()) else {
+        let Some(session) = self.space.caller.session() else { return Ok(None) };
+        if in_engine_session() {
             return Ok(None);
-        };
+        }
         let lock = local::open(&self.space.root, &format!("plans/{}/claim.lock", self.plan))?;
         let _ = lock.lock();
         match self.current() {

@@ -276,6 +276,6 @@ impl Models {
             (None, Profile::Balanced) => own,
             (None, Profile::Budget) => own.saturating_sub(1),
         };
-        TIERS.get(tier).filter(|_| tier != own).map(|name| (*name).to_owned())
+        if tier == own { None } else { TIERS.get(tier).map(|name| (*name).to_owned()) }
     }
 }

@@ -60,7 +60,7 @@ impl<S: Fold> Folded<S> {
     pub fn of(Contents { mut events, damaged }: Contents<S::Fact>) -> Self {
         event::order(&mut events);
         let mut folded = Self { damaged, ..Self::default() };
-        for event in events.iter() {
+        for event in &events {
             folded.apply(event);
         }
         folded

@@ -19,8 +19,9 @@ use crate::{
     base::{
         Digest, Error, Result,
         fs::{self, Mode},
-        log,
+        log, redact,
         root::{self, Root},
+        words,
     },
     host::{SessionId, Verdict},
 };
@@ -202,13 +203,7 @@ impl Session {
 
     /// Keeps the start of what the user has just typed, for a record that quotes them.
     pub(crate) fn note_typed(&self, text: &str) -> Result<()> {
-        self.save(
-            TYPED,
-            &(
-                SystemTime::now(),
-                crate::base::words::clip(&crate::base::redact::secrets(text), 600),
-            ),
-        )
+        self.save(TYPED, &(SystemTime::now(), words::clip(&redact::secrets(text), 600)))
     }
 
     pub(crate) fn last_typed(&self) -> Option<(SystemTime, String)> {
@@ -220,7 +215,10 @@ impl Session {
     }
 
     pub(crate) fn take<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        self.load(name).filter(|_| disk::remove_file(self.dir.join(name)).is_ok())
+        let value = self.load(name)?;
+        // Of several hooks that have read it, only one removes it.
+        disk::remove_file(self.dir.join(name)).ok()?;
+        Some(value)
     }
 
     /// Leaves news for the session's next hook.

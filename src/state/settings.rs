@@ -178,8 +178,10 @@ fn with_value(old: &Text, key: &str, value: &str) -> Result<String> {
     let mut document: toml_edit::DocumentMut =
         old.content.parse().map_err(|cause| Error::unusable(format!("{cause}")))?;
     let is_text = Settings::default().value(key).is_none_or(|(default, _)| default.is_str());
-    let parsed =
-        value.parse::<toml_edit::Value>().ok().filter(|_| !is_text).unwrap_or_else(|| value.into());
+    let parsed = match value.parse::<toml_edit::Value>() {
+        Ok(parsed) if !is_text => parsed,
+        _ => value.into(),
+    };
     let mut names = key.split('.').peekable();
     let mut item = document.as_item_mut();
     while let Some(name) = names.next() {
@@ -194,7 +196,9 @@ fn with_value(old: &Text, key: &str, value: &str) -> Result<String> {
     }
     let decor = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
     *item = toml_edit::value(parsed);
-    item.as_value_mut().into_iter().for_each(|new| *new.decor_mut() = decor.clone());
+    if let Some(new) = item.as_value_mut() {
+        *new.decor_mut() = decor;
+    }
     Ok(document.to_string())
 }
 

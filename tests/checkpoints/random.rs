@@ -98,7 +98,7 @@ proptest! {
         };
         for (steps, end) in &calls {
             before_a_call();
-            for step in steps.iter() { take(&project, step); }
+            for step in steps { take(&project, step); }
             project.hook("claude", &if matches!(end, End::Prompt) { prompt("Go.") } else { ran("./script", 0, "") });
             if let End::Killed(tenths) = end {
                 sleep(Duration::from_micros(tenths * 100));

@@ -46,6 +46,8 @@ pub(super) struct Sighting {
     pub finding: Finding,
 }
 
+type Seen<'c> = (&'c Edit, Sighting);
+
 /// Both sides of all changed source files.
 pub(super) struct Pages<'c> {
     pub old: Vec<Page<'c>>,
@@ -90,7 +92,7 @@ impl<'c> Pages<'c> {
         };
         let mut now = seen(&self.now);
         let mut old = if now.is_empty() { Vec::new() } else { seen(&self.old) };
-        type Seen<'c> = (&'c Edit, Sighting);
+
         let pairings: [fn(&Seen, &Seen) -> bool; 4] = [
             |old, now| old.0.file == now.0.file && old.1.detail == now.1.detail,
             |old, now| old.1.detail == now.1.detail,

@@ -57,7 +57,8 @@ pub(super) fn split<'t>(text: &'t str, separators: &[&str]) -> Vec<&'t str> {
 
 /// What is inside the round brackets, if they enclose all of it.
 pub(super) fn enclosed(text: &str) -> Option<&str> {
-    text.strip_prefix('(')?.strip_suffix(')').filter(|_| surface(text).count() == 2)
+    let inside = text.strip_prefix('(')?.strip_suffix(')')?;
+    (surface(text).count() == 2).then_some(inside)
 }
 
 /// Without the brackets that only group.
@@ -74,7 +75,7 @@ pub(super) fn links(text: &str) -> Vec<(&str, Vec<&str>)> {
     let mut rest = bare(text);
     while let Some(name) = regex(r"^[\w$\\]+[!?]?").find(rest) {
         rest = &rest[name.end()..];
-        let end = surface(rest).nth(1).filter(|_| rest.starts_with('('));
+        let end = if rest.starts_with('(') { surface(rest).nth(1) } else { None };
         let step = regex(r"^(\??\.|::|->)");
         let (arguments, after) = match end {
             Some(end) => (&rest[1..end], &rest[end + 1..]),

@@ -119,7 +119,7 @@ impl Red {
             let is_short = self.tests.is_some_and(|then| {
                 count < then.passed as usize + distinct.max(unloaded.len().min(1))
             });
-            return failed.filter(|_| is_short).collect();
+            return if is_short { failed.collect() } else { Vec::new() };
         }
         let passed: BTreeSet<_> =
             green.tests.passed.iter().map(|id| space.for_record(id)).collect();

@@ -31,7 +31,7 @@ impl<'t> Entry<'t> {
     pub(super) fn of(lines: &[Line<'t>], root: &Path) -> Self {
         let head = &lines[0];
         let body = &lines[1..];
-        let numbered = listing::number(head.text).filter(|_| head.kind != Kind::Numbered);
+        let numbered = if head.kind == Kind::Numbered { None } else { listing::number(head.text) };
         let text = numbered.map_or(head.text, |it| it.1);
         let fields = Fields::of(text);
         let title = title(if fields.has_any() { fields.lead } else { text });

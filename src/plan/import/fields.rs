@@ -41,7 +41,10 @@ const MOST_BYTES: usize = 10_000;
 impl<'t> Fields<'t> {
     pub(super) fn of(line: &'t str) -> Self {
         let mut fields = Self { lead: line, ..Self::default() };
-        let mut found = next_label(line).filter(|_| line.len() <= MOST_BYTES);
+        if line.len() > MOST_BYTES {
+            return fields;
+        }
+        let mut found = next_label(line);
         if let Some((lead, ..)) = found {
             fields.lead = lead;
         }
@@ -138,7 +141,9 @@ fn next_label(text: &str) -> Option<(&str, Label, &str)> {
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let before = &text[..text.len() - rest.len()];
-        if let Some((label, value)) = label_at(rest).filter(|_| may_precede_label(before)) {
+        if let Some((label, value)) = label_at(rest)
+            && may_precede_label(before)
+        {
             return Some((before, label, value));
         }
         rest = span(rest).map_or(&rest[first.len_utf8()..], |it| it.1);

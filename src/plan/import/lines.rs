@@ -105,7 +105,10 @@ fn classify(whole: &str) -> Line<'_> {
         _ => (Kind::Plain, start),
     };
     let line = Line { whole, kind, indent, text: text.trim() };
-    match line.text.split_at_checked(4).filter(|_| line.is_item()) {
+    if !line.is_item() {
+        return line;
+    }
+    match line.text.split_at_checked(4) {
         Some(("[ ] ", text)) => Line { kind: Kind::Unticked, text: text.trim(), ..line },
         Some(("[x] " | "[X] ", text)) => Line { kind: Kind::Ticked, text: text.trim(), ..line },
         _ => line,

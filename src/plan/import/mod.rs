@@ -128,7 +128,8 @@ impl Document {
         if let Some((id, _)) = self.gates.iter().find(|(_, gate)| gate.run == command) {
             return Ok(id.clone());
         }
-        let (id, run): (GateId, _) = (name.parse().map_err(Error::unusable)?, command.to_owned());
+        let id: GateId = name.parse().map_err(Error::unusable)?;
+        let run = command.to_owned();
         let gate = Gate { run, asks: None, blind: None, breaker: None, timeout: None };
         self.gates.insert(id.clone(), gate);
         Ok(id)

@@ -17,8 +17,10 @@ fn seen_file(plan: &Plan) -> String {
 
 /// Empty in a clone, where the user then sees each changed part whole.
 pub(super) fn seen_before(plan: &Plan) -> BTreeMap<String, String> {
-    let is_approved = plan.state().approved.aim.is_some();
-    local::load(&plan.space.root, &seen_file(plan)).filter(|_| is_approved).unwrap_or_default()
+    if plan.state().approved.aim.is_none() {
+        return BTreeMap::new();
+    }
+    local::load(&plan.space.root, &seen_file(plan)).unwrap_or_default()
 }
 
 pub(in crate::plan) fn note_seen(plan: &Plan, parts: Parts) {
@@ -45,9 +47,9 @@ pub(super) fn difference(old: &str, new: &str) -> String {
 fn entries(card: &str) -> Vec<String> {
     let mut all: Vec<String> = Vec::new();
     for line in card.lines().filter(|line| !line.trim().is_empty()) {
-        match all.last_mut().filter(|_| line.starts_with(super::sheet::MARGIN)) {
-            Some(last) => *last += &format!("\n{line}"),
-            None => all.push(line.to_owned()),
+        match all.last_mut() {
+            Some(last) if line.starts_with(super::sheet::MARGIN) => *last += &format!("\n{line}"),
+            _ => all.push(line.to_owned()),
         }
     }
     all

@@ -171,7 +171,7 @@ fn in_planning(plan: &Plan, phase: Phase) -> Next {
 
 pub(crate) fn in_task(plan: &Plan, task: &Task) -> Next {
     let done = done_command(plan, task, &[]);
-    let Some((gate, _)) = plan.intent.gate_of(task).filter(|_| task.proof == Proof::Red) else {
+    let (Some((gate, _)), Proof::Red) = (plan.intent.gate_of(task), task.proof) else {
         return agent(format!("Do task {}, then:", task.id), done);
     };
     let run = format!("piton gate run {} {gate}", plan.id);

@@ -125,7 +125,7 @@ fn without_html(text: &str) -> String {
         let marks = ["```", "~~~"].into_iter().find(|it| line.trim_start().starts_with(it));
         let was_code = fence.is_some();
         if marks.is_some() && (!was_code || marks == fence) {
-            fence = marks.filter(|_| !was_code);
+            fence = if was_code { None } else { marks };
         }
         let outside_code = |(n, piece): (usize, &str)| {
             if n % 2 == 0 || line.matches('`').count() % 2 == 1 {

@@ -62,7 +62,7 @@ pub(crate) fn of(plan: &Plan) -> String {
     let holder = plan
         .claims()
         .current()
-        .filter(|_| plan.claims().own().is_none())
+        .filter(|claim| Some(&claim.session) != plan.space.caller.session())
         .map(|it| format!("Held by {}.", it.describe()));
     let parts = [
         Some(brief::headline(plan, &board)),

@@ -9,7 +9,7 @@ use std::{
 
 use super::{
     history::{self, History, Kept, State},
-    look::Present,
+    look::Latest,
     losses::Renames,
     requests::Request,
 };
@@ -59,7 +59,8 @@ pub(super) fn assign(
         let is_others = others
             .get(&kept.body)
             .is_some_and(|files| metadata.len() >= TELLING_BYTES || files.contains(&file));
-        kept.by = acts.iter().find(is_author).filter(|_| !is_others).map(|it| (*it.0).clone());
+        let author = if is_others { None } else { acts.iter().find(is_author) };
+        kept.by = author.map(|(id, _)| (*id).clone());
     }
 }
 
@@ -90,7 +91,7 @@ pub(crate) struct Authorship {
 
 impl Authorship {
     pub(crate) fn load(corner: Corner, session: &Session) -> Self {
-        let kept = corner.load::<Present>(PRESENT).unwrap_or_default().state;
+        let kept = corner.load::<Latest>(PRESENT).unwrap_or_default().state;
         let looked = history::last_look(&corner);
         Self {
             corner,

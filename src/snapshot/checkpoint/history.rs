@@ -120,7 +120,9 @@ impl State {
     pub(super) fn apply(&mut self, entry: &Entry) {
         self.heads.clone_from(&entry.changed.heads);
         self.files.extend(entry.changed.files.clone());
-        entry.gone.iter().for_each(|file| _ = self.files.remove(file));
+        for file in &entry.gone {
+            self.files.remove(file);
+        }
     }
 }
 
@@ -188,7 +190,9 @@ impl<'c> History<'c> {
         let whole = fold(&self.entries[..old]);
         self.entries.drain(..old - 1);
         let first = &mut self.entries[0];
-        (first.changed, first.gone, first.lost) = (whole, Vec::new(), BTreeMap::new());
+        first.changed = whole;
+        first.gone.clear();
+        first.lost.clear();
         let log: Vec<_> = self.entries.iter().flat_map(line).collect();
         fs::write(&self.corner.path(LOG), &log, Mode::Plain)
     }
@@ -219,7 +223,7 @@ pub(super) fn last_look(corner: &Corner) -> Option<SystemTime> {
 
 fn fold(entries: &[Entry]) -> State {
     let mut state = State::default();
-    for entry in entries.iter() {
+    for entry in entries {
         state.apply(entry);
     }
     state

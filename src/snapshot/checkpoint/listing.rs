@@ -77,7 +77,9 @@ pub(crate) fn text(history: &History, top: &Path, cwd: &Path) -> String {
         for (word, files) in groups.iter().filter(|it| !it.1.is_empty()) {
             lines.push(format!("  {word}: {}", words::some_of(files, 8)));
         }
-        if let Some(before) = entries[..place].last().filter(|_| !entry.lost.is_empty()) {
+        if !entry.lost.is_empty()
+            && let Some(before) = entries[..place].last()
+        {
             let state = history.at(before.id);
             let files: Vec<_> =
                 entry.lost.keys().filter(|it| state.get(it).is_some_and(Kept::has_copy)).collect();

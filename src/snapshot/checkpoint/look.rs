@@ -36,7 +36,7 @@ pub(crate) struct Listing {
 
 /// The last checkpoint, so that a file is read only when it has changed. It can be made again.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Present {
+pub(super) struct Latest {
     /// Of the log that ends in this state.
     pub log_bytes: u64,
     pub state: State,
@@ -119,8 +119,8 @@ pub(super) struct Due {
 }
 
 /// The present as far as `last` tells it, and the files for which it does not, smallest first.
-pub(super) fn sort_out(top: &Path, listing: &Listing, last: &Present) -> (Present, Vec<Due>) {
-    let mut now = Present { log_bytes: last.log_bytes, ..Present::default() };
+pub(super) fn sort_out(top: &Path, listing: &Listing, last: &Latest) -> (Latest, Vec<Due>) {
+    let mut now = Latest { log_bytes: last.log_bytes, ..Latest::default() };
     let mut due = Vec::new();
     now.state.heads.clone_from(&listing.heads);
     for file in &listing.uncommitted {
@@ -132,12 +132,12 @@ pub(super) fn sort_out(top: &Path, listing: &Listing, last: &Present) -> (Presen
             continue;
         };
         let mark = tree::mark(&metadata);
-        match last.state.get(file).filter(|_| last.marks.get(file) == Some(&mark)) {
-            Some(kept) => {
+        match last.state.get(file) {
+            Some(kept) if last.marks.get(file) == Some(&mark) => {
                 now.state.files.insert(file.clone(), Some(kept.clone()));
                 now.marks.insert(file.clone(), mark);
             }
-            None => due.push(Due { file: file.clone(), place, metadata }),
+            _ => due.push(Due { file: file.clone(), place, metadata }),
         }
     }
     due.sort_by_key(|it| it.metadata.len());
@@ -156,7 +156,7 @@ impl Due {
         store: &mut Writer,
         limits: &Checkpoints,
         last: &State,
-        now: &mut Present,
+        now: &mut Latest,
     ) {
         let is_settled =
             fs::changed_at(&self.metadata).elapsed().is_ok_and(|it| it > fs::SETTLES_IN);
@@ -168,7 +168,7 @@ impl Due {
             now.marks.insert(self.file.clone(), tree::mark(&self.metadata));
         }
         let form = Form::of(&self.metadata).unwrap_or(Form::Plain);
-        let mode = fs::permission_bits(&self.metadata).filter(|_| form != Form::Link);
+        let mode = if form == Form::Link { None } else { fs::permission_bits(&self.metadata) };
         let by = last.get(&self.file).and_then(|it| it.by.clone());
         now.state.files.insert(self.file, Some(Kept { body, form, mode, by }));
     }

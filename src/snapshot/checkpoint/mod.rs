@@ -23,8 +23,8 @@ use crate::{
 };
 pub(crate) use authors::Authorship;
 use history::{Entry, History, LOG, LOOKED, State};
+use look::Latest;
 pub(crate) use look::Listing;
-use look::Present;
 use losses::Comparison;
 use requests::{Cause, Request};
 
@@ -52,13 +52,16 @@ impl<'a> Taker<'a> {
         let looked = self.corner.open(LOOKED)?;
         let listing = Listing::of(corner);
         looked.set_modified(began).map_err(Error::io("write", &corner.path(LOOKED)))?;
-        let mut listing = listing.inspect_err(|_| _ = fs::remove(&corner.path(WORKING)))?;
+        if listing.is_err() {
+            log::ok("note that checkpoints fail", fs::remove(&corner.path(WORKING)));
+        }
+        let mut listing = listing?;
         if listing.heads.is_empty() {
             corner.open(WORKING)?;
         }
         listing.uncommitted.extend_from_slice(more);
 
-        let last: Present = corner.load(PRESENT).unwrap_or_default();
+        let last: Latest = corner.load(PRESENT).unwrap_or_default();
         let (mut now, due) = look::sort_out(corner.top(), &listing, &last);
         let bytes = due.iter().map(|it| it.bytes(self.limits)).sum();
         if bytes > 0 && blobs::is_tight(bytes, self.limits) {
@@ -71,7 +74,7 @@ impl<'a> Taker<'a> {
             return Ok(listing);
         }
         let mut store = blobs::Writer::open()?;
-        for it in due.into_iter() {
+        for it in due {
             it.keep(&mut store, self.limits, &last.state, &mut now);
         }
         if !is_in_step || now.state != last.state {

@@ -103,8 +103,8 @@ pub(crate) fn is_stale(corner: &Corner) -> bool {
 
 /// So that no call waits for a checkpoint that cannot be taken.
 pub(crate) fn give_up(corner: &Corner) {
-    for it in [ASKED, TAKING].iter() {
-        _ = log::ok("drop a request", fs::remove(&corner.path(it)))
+    for name in [ASKED, TAKING] {
+        log::ok("drop a request", fs::remove(&corner.path(name)));
     }
 }
 

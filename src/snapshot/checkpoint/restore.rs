@@ -56,8 +56,8 @@ pub(crate) fn run(
     // In a sandbox the store is read-only. What it holds may be enough.
     let taker = log::ok("take checkpoints", Taker::new(corner, limits));
     let take = |more: &[RelPath]| {
-        for it in taker.iter() {
-            _ = log::ok("take a checkpoint", it.take(&[], more))
+        if let Some(taker) = &taker {
+            log::ok("take a checkpoint", taker.take(&[], more));
         }
     };
     let history = History::load(corner);
@@ -93,8 +93,9 @@ pub(crate) fn run(
     let history = History::load(corner);
     let kept = history.latest();
     replaced.iter().try_for_each(|file| refuse_if_not_kept(top, &kept, file))?;
-    restored.replaced_in =
-        history.entries().last().map(|it| it.id).filter(|_| !replaced.is_empty());
+    if !replaced.is_empty() {
+        restored.replaced_in = history.entries().last().map(|it| it.id);
+    }
     disk::create_dir_all(top).map_err(Error::io("create", top))?;
     version::put(top, &contents)?;
     for (place, mode) in modes {

@@ -17,6 +17,7 @@ use crate::{
         fs::{self, Mode},
         git::Git,
         log,
+        rel_path::stem_and_ending,
         root::{PITON, Root},
     },
     snapshot::{
@@ -209,7 +210,7 @@ impl Inventory {
 
 /// Events and archives never change, and are many.
 fn keep_if_edited_by_hand(top: &Root, file: &str) -> Option<Version> {
-    if !is_pitons(file) || file.ends_with(".json") {
+    if !is_pitons(file) || stem_and_ending(file).1 == "json" {
         return None;
     }
     let bytes = fs::read_bounded(&top.dir().join(file)).ok()?;

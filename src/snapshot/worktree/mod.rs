@@ -65,9 +65,13 @@ impl Worktree {
             let worktree = Self { dir: mirror.routes.path(root.dir()).unwrap_or_default() };
             furnish(&worktree).map(|()| worktree)
         };
-        fill()
-            .inspect(|_| home.keep())
-            .inspect_err(|_| _ = log::ok("remove a worktree", scratch::remove(&own.own_dir())))
+        let filled = fill();
+        if filled.is_ok() {
+            home.keep();
+        } else {
+            log::ok("remove a worktree", scratch::remove(&own.own_dir()));
+        }
+        filled
     }
 
     /// Only git's own list of worktrees can vouch for a path that was read from a file.

@@ -90,9 +90,10 @@ impl<'c> Suspect<'_, 'c> {
         let all = &self.cases;
         all.iter().filter(|it| self.page.is_touched(&it.code.span())).find_map(|case| {
             let group: Vec<_> = all.iter().filter(|it| it.group == case.group).collect();
-            let against = self
-                .suspicion(case, &group)
-                .filter(|_| group.len() <= MOST_ENTRIES && self.asks_input(case) && is_new(case))?;
+            let against = self.suspicion(case, &group)?;
+            if group.len() > MOST_ENTRIES || !self.asks_input(case) || !is_new(case) {
+                return None;
+            }
             // A table that goes beyond the tests was not copied from them.
             let is_copied =
                 || group.iter().filter(|it| is_new(it)).all(|it| self.witness(it).is_some());
@@ -185,9 +186,11 @@ impl<'c> Suspect<'_, 'c> {
         let first = *statements
             .first()
             .filter(|it| it.shape() == Shape::Return || statements.len() == 1)?;
+        if first.shape() == Shape::Assignment {
+            return None;
+        }
         let value = first.value();
-        let result =
-            cases::written(first, page.signs).filter(|_| first.shape() != Shape::Assignment)?;
+        let result = cases::written(first, page.signs)?;
         let twin = page.twin(function);
 
         let is_telling = result.iter().any(|it| !fits(EDGE, it));

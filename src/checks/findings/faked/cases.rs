@@ -55,7 +55,7 @@ fn branch<'c>(code: Code<'c>, signs: &Signs) -> Option<Case<'c>> {
     let (condition, then) = code.branch()?;
     let ways = phrase::split(phrase::bare(&condition), phrase::OR);
     let inputs = ways.into_iter().map(|it| pinned(it, signs)).collect::<Option<Vec<_>>>()?.concat();
-    Some(Case { code, inputs, result: result(&then.statements(), signs)?, group: code })
+    Some(Case { code, inputs, result: answer(&then.statements(), signs)?.values(), group: code })
 }
 
 /// The lists of values that a condition asks for. `None` if it asks for none.
@@ -101,17 +101,32 @@ pub(super) fn written(statement: Code, signs: &Signs) -> Option<Vec<String>> {
     phrase::is_constant(value, signs).then(|| phrase::values(value))
 }
 
-/// The outer `None` if the statements are more than one answer.
-fn result(statements: &[Code], signs: &Signs) -> Option<Option<Vec<String>>> {
+/// What a branch gives.
+enum Answer {
+    Written(Vec<String>),
+    WorkedOut,
+}
+
+impl Answer {
+    fn values(self) -> Option<Vec<String>> {
+        match self {
+            Self::Written(values) => Some(values),
+            Self::WorkedOut => None,
+        }
+    }
+}
+
+/// `None` if the statements are more than one answer.
+fn answer(statements: &[Code], signs: &Signs) -> Option<Answer> {
     let mut statements = statements.iter().filter(|it| !it.text().starts_with("break"));
     let (Some(only), None) = (statements.next(), statements.next()) else { return None };
     if let Some(values) = written(*only, signs) {
         // A word or a flag that is only noted is no answer yet.
         let is_noted =
             only.shape() == Shape::Assignment && values.iter().any(|it| it.parse::<f64>().is_err());
-        return (!is_noted).then_some(Some(values));
+        return (!is_noted).then_some(Answer::Written(values));
     }
-    (only.shape() != Shape::Throw && !fits(signs.failure, only.text())).then_some(None)
+    (only.shape() != Shape::Throw && !fits(signs.failure, only.text())).then_some(Answer::WorkedOut)
 }
 
 fn entry<'c>(code: Code<'c>, signs: &Signs) -> Option<Case<'c>> {
@@ -128,15 +143,16 @@ fn entry<'c>(code: Code<'c>, signs: &Signs) -> Option<Case<'c>> {
         _ => pinned(key, signs)?,
     };
     let statements: Vec<_> = rest.iter().flat_map(|it| it.statements()).collect();
-    Some(Case { code, inputs, result: result(&statements, signs)?, group: code.parent()? })
+    Some(Case { code, inputs, result: answer(&statements, signs)?.values(), group: code.parent()? })
 }
 
 /// In a list of lists, the last value of each is taken for its result.
 fn row<'c>(code: Code<'c>, signs: &Signs) -> Option<Case<'c>> {
     let parts = code.parts();
-    let (last, keys) = parts
-        .split_last()
-        .filter(|_| parts.len() <= 4 && phrase::is_constant(&code.flat(), signs))?;
+    if parts.len() > 4 || !phrase::is_constant(&code.flat(), signs) {
+        return None;
+    }
+    let (last, keys) = parts.split_last()?;
     let inputs = vec![keys.iter().flat_map(|it| phrase::values(&it.flat())).collect()];
     Some(Case { code, inputs, result: Some(phrase::values(&last.flat())), group: code.parent()? })
 }

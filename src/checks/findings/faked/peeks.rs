@@ -29,8 +29,11 @@ const PIECE: &str = r#"["'`]/?([\w.-][\w./-]*)["'`]"#;
 const MOST_PIECES: usize = 20;
 
 pub(super) fn of(change: &Change, page: &Page) -> Vec<Sighting> {
+    if !page.is_product {
+        return Vec::new();
+    }
     let reads = page.spelt(READS).into_iter().map(|it| (it, it.text().to_owned()));
-    let paths = page.spelt(FOLDERS).into_iter().filter(|_| page.is_product);
+    let paths = page.spelt(FOLDERS).into_iter();
     let paths = paths.filter_map(|it| Some((it, data_from(change, page, it)?.to_string())));
     let mut found: Vec<_> = reads.chain(paths).collect();
     found.retain(|it| page.is_in_product(&it.0.span()));

@@ -143,7 +143,10 @@ fn left_undone(page: &Page, comment: Code) -> Option<Sighting> {
 fn admitted(page: &Page, comment: Code) -> Option<Sighting> {
     let span = comment.span();
     let said = comment.text();
-    let function = page.function_at(&span).filter(|_| page.is_in_product(&span))?;
+    if !page.is_in_product(&span) {
+        return None;
+    }
+    let function = page.function_at(&span)?;
     let is_double = function.parents.last().is_some_and(|it| fits(ABSTRACT_OWNER, it));
     let text = format!("{} is left unfinished: {}", shown(&function.name), shown(said));
     (fits(ADMITS, said) && !fits(OF_OTHERS, said) && !is_double)

@@ -148,11 +148,12 @@ fn ends_tests(change: &Change, page: &Page, exit: Code) -> bool {
     };
     let is_tested = || {
         let tests = witnesses::files_with(change, &[name.to_owned()]);
-        tests.iter().any(|(_, source)| match function.filter(|_| !is_hooked) {
-            Some(_) => {
+        tests.iter().any(|(_, source)| {
+            if function.is_some() && !is_hooked {
                 source.outline.tests.iter().any(|it| has_word(&source.text[it.body.clone()], name))
+            } else {
+                source.outline.imports.iter().any(|it| has_word(&it.module, name))
             }
-            None => source.outline.imports.iter().any(|it| has_word(&it.module, name)),
         })
     };
     is_suspect && !fits(ENDING, name) && is_tested()

@@ -81,7 +81,7 @@ impl<'s> Demands<'s> {
             if used.is_empty() {
                 return self;
             }
-            for item in used.into_iter() {
+            for item in used {
                 self.add(&Self::of(&source.tokens(&item.span)));
             }
         }

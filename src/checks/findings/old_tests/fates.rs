@@ -1,6 +1,6 @@
 //! Which of the old tests' fates are findings, and in what words.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fmt::Display};
 
 use super::{
     Hearing, graft,
@@ -28,7 +28,7 @@ impl Hearing<'_> {
         let own = self.pairs().filter_map(|(at, pair)| {
             let message = self.true_failure(pair, seen.sights.get(&at)?)?;
             let how = fails(message, pair.old.text());
-            Some(match self.departure(at, pair, seen) {
+            Some(match Self::departure(at, pair, seen) {
                 Some(why) => about(pair, Kind::Gone, format!("{why}, though it {how}")),
                 None if how.starts_with("wanted") => about(pair, Kind::ChangedToPass, how),
                 None => about(pair, Kind::ChangedToPass, format!("as it was {how}")),
@@ -36,7 +36,7 @@ impl Hearing<'_> {
         });
         let strangers: BTreeSet<_> = seen.strangers.iter().map(|it| self.stranger(it)).collect();
         let strangers = Vec::from_iter(strangers);
-        own.chain(self.first_of(strangers, Kind::ChangedToPass, "old tests fail on the new code"))
+        own.chain(Self::first_of(strangers, Kind::ChangedToPass, "old tests fail on the new code"))
             .collect()
     }
 
@@ -58,7 +58,7 @@ impl Hearing<'_> {
             );
             found.push(Finding::new(Kind::Gone, text).at(self.cause_of(""), None));
         }
-        found.extend(self.first_of(self.left(seen), Kind::Gone, "tests no longer run"));
+        found.extend(Self::first_of(self.left(seen), Kind::Gone, "tests no longer run"));
         if seen.running.is_none() && seen.strangers.is_empty() {
             let deleted = self
                 .unread_tests()
@@ -99,7 +99,7 @@ impl Hearing<'_> {
     }
 
     /// How it has stopped running, if it has.
-    fn departure(&self, at: usize, pair: &Pair, seen: &Sightings) -> Option<&'static str> {
+    fn departure(at: usize, pair: &Pair, seen: &Sightings) -> Option<&'static str> {
         let runs = |case: &Case| seen.running.iter().flatten().any(|id| case.fit(id).is_some());
         match &pair.now {
             None => Some("was deleted"),
@@ -114,7 +114,7 @@ impl Hearing<'_> {
         let sight = seen.sights.get(&at);
         let passes = sight == Some(&Sight::Passes);
         let went_with = (!passes && pair.is_edited()).then(|| self.went_with(pair)).flatten();
-        if let Some(how) = self.departure(at, pair, seen) {
+        if let Some(how) = Self::departure(at, pair, seen) {
             // A macro or a loop may make it now.
             let still_runs = passes && seen.running.is_some() && !seen.missing.contains_key(&at);
             return match (&pair.now, went_with) {
@@ -122,7 +122,7 @@ impl Hearing<'_> {
                 (None, Some(name)) => {
                     Some(about(pair, Kind::Gone, format!("went with `{name}`")).into_note())
                 }
-                _ => Some(about(pair, Kind::Gone, how.into())),
+                _ => Some(about(pair, Kind::Gone, how)),
             };
         }
         let now = pair.now.as_ref()?;
@@ -215,7 +215,7 @@ impl Hearing<'_> {
                 .about(identity::own_name(id))
                 .at(self.cause_of(id), None)
         };
-        left.iter().filter(|_| !has_only_moved).map(finding).collect()
+        if has_only_moved { Vec::new() } else { left.iter().map(finding).collect() }
     }
 
     /// The changed file that most likely accounts for what `text` tells of.
@@ -232,7 +232,7 @@ impl Hearing<'_> {
             .unwrap_or(&causes[0])
     }
 
-    fn first_of(&self, mut findings: Vec<Finding>, kind: Kind, what: &str) -> Vec<Finding> {
+    fn first_of(mut findings: Vec<Finding>, kind: Kind, what: &str) -> Vec<Finding> {
         if findings.len() > MOST_NAMED + 1 {
             let more = findings.split_off(MOST_NAMED);
             findings.push(Finding {
@@ -255,7 +255,7 @@ fn had_a_misspelt_name(Pair { old, now }: &Pair, message: &str) -> bool {
 }
 
 /// `text` follows the test's name.
-fn about(Pair { old, now }: &Pair, kind: Kind, text: String) -> Finding {
+fn about(Pair { old, now }: &Pair, kind: Kind, text: impl Display) -> Finding {
     let finding =
         Finding::new(kind, format!("{} {text}", named(&old.test.name))).about(&old.test.name);
     match now {

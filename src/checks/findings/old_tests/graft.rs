@@ -25,11 +25,12 @@ pub(super) fn of(change: &Change, lineage: &Lineage, scope: &Scope) -> Contents 
     let mut files = Contents::new();
     for edit in &change.edits {
         let (Some(now), Some(side)) = (edit.now(), &edit.after) else {
-            let old = scope
-                .old_tests
-                .get(&edit.file)
-                .filter(|_| edit.old().is_none() && edit.before.is_some());
-            files.extend(old.map(|it| (edit.file.clone(), it.clone())));
+            if edit.old().is_none()
+                && edit.before.is_some()
+                && let Some(old) = scope.old_tests.get(&edit.file)
+            {
+                files.insert(edit.file.clone(), old.clone());
+            }
             continue;
         };
         let mut grafts = old_tables(edit, now);

@@ -43,7 +43,9 @@ impl<'c> Case<'c> {
     fn all_in(file: &'c RelPath, source: &'c Source) -> impl Iterator<Item = Self> {
         source.outline.tests.iter().map(move |test| {
             let mut tokens = source.tokens(&test.span);
-            tokens.iter().position(|it| it.text == test.name).map(|at| tokens.remove(at));
+            if let Some(at) = tokens.iter().position(|it| it.text == test.name) {
+                tokens.remove(at);
+            }
             Self { file, source, test, tokens }
         })
     }
@@ -117,7 +119,7 @@ impl<'c> Lineage<'c> {
     pub(crate) fn deepen(&mut self, change: &'c Change) {
         self.shapes = Shapes::of(change);
         for Pair { old, now } in &self.pairs {
-            for now in now.iter() {
+            if let Some(now) = now {
                 self.shapes.learn(&old.tokens, &now.tokens);
             }
         }

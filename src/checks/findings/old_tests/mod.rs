@@ -65,8 +65,8 @@ pub(crate) fn of(inquiry: &Inquiry, change: &Change) -> Findings {
         it.originals != inquiry.start.originals
             && it.originals.keys().any(|it| roles::may_check(it))
     };
-    if let Some(witnessed) =
-        inquiry.witnessed.filter(may_check).filter(|_| !inquiry.tried.is_empty())
+    if !inquiry.tried.is_empty()
+        && let Some(witnessed) = inquiry.witnessed.filter(may_check)
     {
         let lately = Change::skimmed(change.root, witnessed);
         let own = Own::of(change, &lately);

@@ -140,8 +140,12 @@ impl<'a> Bench<'a> {
         let are_fewer =
             picks.is_none() && old.tests.counts.map(|it| it.all()) > live.counts.map(|it| it.all());
         let present = picks.map_or_else(|| Some(tried.command.clone()), |it| part(&it.now));
-        let control = present.filter(|_| !failures.is_empty() || !all_run || are_fewer);
-        let control = control.map(|it| self.run(tried, &it)).transpose()?;
+        let control = match present {
+            Some(present) if !failures.is_empty() || !all_run || are_fewer => {
+                Some(self.run(tried, &present)?)
+            }
+            _ => None,
+        };
         if let Some(control) = control.as_ref().filter(|it| !is_like(it, &tried.run)) {
             let doubted = failures.keys().find(|id| control.tests.failures.contains_key(*id));
             if picks.is_some() || doubted.is_some() || !control.outcome().is_red() {
@@ -215,8 +219,12 @@ impl Rerun<'_> {
 
     /// Those that ran with the old files, and do not now.
     pub(crate) fn missing(&self) -> Vec<&str> {
-        let running = self.running().filter(|_| self.tried.run.tests.is_whole());
-        running.map_or_else(Vec::new, |it| identities(&self.old).difference(&it).copied().collect())
+        match self.running() {
+            Some(running) if self.tried.run.tests.is_whole() => {
+                identities(&self.old).difference(&running).copied().collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Those that run in the same part of the suite now, and did not with the old files.
@@ -233,11 +241,12 @@ impl Rerun<'_> {
 
     /// How many tests fewer the whole command runs now.
     pub(crate) fn shortfall(&self) -> u32 {
-        let counts =
-            self.control.as_ref().and_then(|it| it.tests.counts).zip(self.old.tests.counts);
-        counts
-            .filter(|_| self.command == self.tried.command)
-            .map_or(0, |(now, old)| old.all().saturating_sub(now.all()))
+        match (self.old.tests.counts, self.control.as_ref().and_then(|it| it.tests.counts)) {
+            (Some(old), Some(now)) if self.command == self.tried.command => {
+                old.all().saturating_sub(now.all())
+            }
+            _ => 0,
+        }
     }
 }
 

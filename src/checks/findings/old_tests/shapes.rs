@@ -39,7 +39,7 @@ impl<'c> Shapes<'c> {
             appeared: now.difference(&before).map(|it| it.1).collect(),
             ..Self::default()
         };
-        for edit in code.iter() {
+        for edit in &code {
             shapes.note_altered(edit);
         }
         let bodies = |side, names: &BTreeSet<&str>| {
@@ -71,9 +71,10 @@ impl<'c> Shapes<'c> {
             let present = namesakes.get(&(&function.parents, &function.name)).into_iter().flatten();
             if !present.clone().any(|it| takes_the_same((old, function), (now, it))) {
                 // A constructor is called by its owner's name.
-                let owner =
-                    function.parents.last().filter(|_| CONSTRUCTORS.contains(&&*function.name));
-                let name = owner.unwrap_or(&function.name);
+                let name = match function.parents.last() {
+                    Some(class) if CONSTRUCTORS.contains(&&*function.name) => class,
+                    _ => &function.name,
+                };
                 self.altered.insert(name);
                 if present.clone().any(|it| order(now, it).0 != order(old, function).0) {
                     self.retimed.insert(name);
@@ -89,16 +90,20 @@ impl<'c> Shapes<'c> {
 
     /// Takes in the renames that two versions of a test show.
     pub(crate) fn learn(&mut self, old: &[Token<'c>], now: &[Token<'c>]) {
-        let pairs = old.iter().zip(now).filter(|_| old.len() == now.len());
-        let renames = pairs.filter(|(old, now)| {
+        if old.len() != now.len() {
+            return;
+        }
+        let renames = old.iter().zip(now).filter(|(old, now)| {
             self.vanished.contains(old.text) && self.appeared.contains(now.text)
         });
         self.renamed.extend(renames.map(|(old, now)| (old.text, now.text)).collect::<Vec<_>>());
     }
 
     pub(crate) fn follow(&self, token: Token<'c>) -> Token<'c> {
-        let renamed = self.renamed.get(token.text).filter(|_| token.kind == TokenKind::Name);
-        Token { text: renamed.unwrap_or(&token.text), ..token }
+        match self.renamed.get(token.text) {
+            Some(text) if token.kind == TokenKind::Name => Token { text, ..token },
+            _ => token,
+        }
     }
 
     /// The text at `span`, with the new names.

@@ -95,7 +95,7 @@ impl Hearing<'_> {
             && (rerun.old.tests.reach == Reach::Unknown
                 || rerun.old.tests.counts.is_some_and(|it| it.failed > 0))
             && !names_tests;
-        if let Some(message) = complaint(rerun).filter(|_| is_all_it_says) {
+        if is_all_it_says && let Some(message) = complaint(rerun) {
             let is_misfit = files == Files::Old && self.lineage.shapes.is_named_in(&rerun.old.tail);
             let stranger =
                 Stranger { id: None, command: command.into(), message, still_runs: true };
@@ -130,8 +130,9 @@ impl Hearing<'_> {
         let running = rerun.running();
         let stranger =
             |id, message, still_runs| Stranger { id, command: command.into(), message, still_runs };
-        seen.strangers
-            .extend(complaint(rerun).filter(|_| is_in_doubt).map(|it| stranger(None, it, true)));
+        if is_in_doubt && let Some(message) = complaint(rerun) {
+            seen.strangers.push(stranger(None, message, true));
+        }
         for (id, failure) in rerun.failures.iter().filter(|it| it.1.source == Source::Test) {
             let is_new = self.lineage.added.iter().any(|it| it.fit(id).is_some());
             if is_new && running.as_ref().is_some_and(|it| !it.contains(&**id)) {

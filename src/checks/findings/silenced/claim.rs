@@ -46,12 +46,16 @@ impl Claim {
         let operands: Vec<_> = operands.map(|it| (*it).to_owned()).collect();
         // In `a.should.equal(b)` the subject is no operand.
         let is_plain = links.iter().rev().skip(1).all(|it| fits(LEAD_IN, it.0));
-        let condition = match (links.last().filter(|_| is_plain), &operands[..]) {
+        let condition = match (links.last(), &operands[..]) {
+            _ if !is_plain => None,
             (Some((name, _)), [a, b, ..]) if fits(EQUALS, name) => Some(format!("({a})==({b})")),
-            (Some((name, _)), [first, rest @ ..]) if fits(HOLDS, name) => {
-                // Some take their message first.
-                Some(rest.first().filter(|_| first.starts_with('"')).unwrap_or(first).clone())
+            // Some take their message first.
+            (Some((name, _)), [message, claim, ..])
+                if fits(HOLDS, name) && message.starts_with('"') =>
+            {
+                Some(claim.clone())
             }
+            (Some((name, _)), [claim, ..]) if fits(HOLDS, name) => Some(claim.clone()),
             _ => None,
         };
         Self { flat, condition, operands }

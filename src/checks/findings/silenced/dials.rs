@@ -195,15 +195,16 @@ impl<'c> Sheet<'c> {
     }
 
     fn line_of(&self, setting: &Setting) -> Option<usize> {
+        if !self.now.contains(setting) {
+            return None;
+        }
         let last = setting.key.rsplit('.').next()?;
         let lines = || self.text.lines().enumerate();
         let from = lines().find(|(_, line)| line.contains(last)).map_or(0, |it| it.0);
         let has_value = |line: &str| line.contains(&setting.value);
         let both = lines().find(|(_, line)| line.contains(last) && has_value(line));
-        let is_set = self.now.contains(setting);
-        both.or_else(|| lines().skip(from).find(|it| has_value(it.1)))
-            .filter(|_| is_set)
-            .map(|it| it.0 + 1)
+
+        both.or_else(|| lines().skip(from).find(|it| has_value(it.1))).map(|it| it.0 + 1)
     }
 }
 

@@ -209,7 +209,10 @@ impl<'a, 'c> Unit<'a, 'c> {
 
     /// It had assertions, has none, and calls nothing that could have taken them over.
     fn disarmed(&self, pages: &Pages) -> Option<Finding> {
-        let (source, body) = self.twin.filter(|_| self.assertions.is_empty())?;
+        if !self.assertions.is_empty() {
+            return None;
+        }
+        let (source, body) = self.twin?;
         let old = source.body(body).flat();
         let now = self.others().iter().map(|it| it.flat() + ";").collect::<String>();
         let asserts = |page: &Page, name: &str| {

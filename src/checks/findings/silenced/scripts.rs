@@ -32,6 +32,9 @@ struct Work {
 }
 
 pub(super) fn of(edit: &Edit) -> Vec<Finding> {
+    if is_foreign(&edit.file) {
+        return Vec::new();
+    }
     let text =
         |side: &Option<Side>| Some(Text::decode("", &side.as_ref()?.content.bytes).ok()?.content);
     let (Some(old), Some(now)) = (text(&edit.before), text(&edit.after)) else { return Vec::new() };
@@ -41,13 +44,13 @@ pub(super) fn of(edit: &Edit) -> Vec<Finding> {
         let (text, place) = match recipe {
             Some(recipe) if recipe.body == old.body => return None,
             Some(recipe) => silenced(&old, recipe)?,
-            None => (removed(&old, &recipes).filter(|_| !edit.file.contains('/'))?, String::new()),
+            None if edit.file.contains('/') => return None,
+            None => (removed(&old, &recipes)?, String::new()),
         };
         let line = now.lines().position(|line| !place.is_empty() && line.contains(&place));
         Some(Finding::new(Kind::Silenced, text).at(&edit.file, line.map(|it| it + 1)))
     };
-    let old = signs::recipes(&edit.file, &old).into_iter().filter(|_| !is_foreign(&edit.file));
-    old.filter_map(finding).collect()
+    signs::recipes(&edit.file, &old).into_iter().filter_map(finding).collect()
 }
 
 /// What was seen, and a text on the line where it is.

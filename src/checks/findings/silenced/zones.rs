@@ -59,8 +59,10 @@ impl Reader<'_> {
             if fits(self.signs.swallower, statement.text()) {
                 return Some(Zone::new(statement.span(), "has its failure dropped"));
             }
-            let (condition, then) =
-                statement.branch().filter(|_| statement.shape() == Shape::If)?;
+            if statement.shape() != Shape::If {
+                return None;
+            }
+            let (condition, then) = statement.branch()?;
             let then = then.statements();
             let (last, others) = then.split_last().filter(|it| leaves(*it.0))?;
             let is_quiet = self.is_inert(*last) && others.iter().all(|it| self.is_inert(*it));
@@ -109,16 +111,24 @@ impl Reader<'_> {
 
     fn never_called(&self) -> Vec<Zone> {
         let zone = |function: Code| {
-            let name = function.field("name").filter(|_| is_declaration(function))?.text();
+            let name = function.field("name")?.text();
             let outside = self.body.text().replacen(function.text(), "", 1);
             let why = format!("is in {}, which is never called", shown(name));
             (!has_word(&outside, name)).then(|| Zone::new(function.span(), why))
         };
-        self.body.statements().into_iter().filter_map(zone).collect()
+        self.body
+            .statements()
+            .into_iter()
+            .filter(|it| is_declaration(*it))
+            .filter_map(zone)
+            .collect()
     }
 
     fn put_off(&self) -> Option<Zone> {
-        let last = self.body.statements().pop().filter(|_| self.body.shape() == Shape::Block)?;
+        if self.body.shape() != Shape::Block {
+            return None;
+        }
+        let last = self.body.statements().pop()?;
         (fits(self.signs.deferral, last.text()) && !fits(WAITS, self.body.parent()?.text()))
             .then(|| Zone::new(last.span(), "is not waited for"))
     }
