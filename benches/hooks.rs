@@ -1,6 +1,6 @@
-//! Every hook through the launcher, in a large repository with a 500-task plan.
+//! The hooks that `limits` leaves out, through the launcher and with a 500-task plan.
 
-use std::{cell::Cell, fs::File, process::Command};
+use std::{fs::File, process::Command};
 
 use serde_json::{Value, json};
 
@@ -12,23 +12,12 @@ use crate::{
 };
 
 pub(crate) fn run() {
-    for (name, scale, has_plan) in [
-        ("no plan", 1, false),
-        ("a 500-task plan", 1, true),
-        ("that plan and 1,000 untracked files", 10, true),
-    ] {
-        println!("  {} files, {} commits, {name}", 2500 * scale, 2000 * scale);
-        let project = projects::of_size(2500 * scale, 2000 * scale);
-        if has_plan {
-            add_large_plan(&project);
-        }
-        for n in (0..1000).filter(|_| scale > 1) {
-            project.file(&format!("new/u{n}.js"), format!("// {n}\n"));
-        }
-        let plugin = plugin_beside(&project);
-        measure(&project, &plugin);
-        safety::measure(&project, &plugin);
-    }
+    println!("  2500 files, 2000 commits, a 500-task plan");
+    let project = projects::of_size(2500, 2000);
+    add_large_plan(&project);
+    let plugin = plugin_beside(&project);
+    measure(&project, &plugin);
+    safety::measure(&project, &plugin);
 }
 
 /// A folder with the launcher, and the executable to measure.
@@ -76,36 +65,20 @@ fn measure(project: &Project, plugin: &Project) {
     let call = |name, args, payload| caller(project, plugin, name, args, payload);
     let plain = |program, args| plain(project, program, args);
     let shell = plain("/bin/sh", &["-c", ":"]);
+    let hook = |name, payload| call(name, "hook claude", payload);
+    let red = include_str!("../tests/samples/runners/cargo-red.txt");
     // A command that follows a wait for a checkpoint is slower for that, so a spare one goes there.
-    let [shell, command, ran, tested, _, read, edit, edited, _, prompt, _] = compare(
-        201,
+    let [floor, command, ran, tested, _, edited, _, prompt, _] = compare(
+        101,
         [
             &shell,
-            &call("bash", "hook claude", payload::bash("cargo test --quiet 2>&1 | tail -n 20")),
-            &call(
-                "ran",
-                "hook claude",
-                payload::ran("git log --oneline", 0, &"A line of output.\n".repeat(50)),
-            ),
-            &call(
-                "tested",
-                "hook claude",
-                payload::ran(
-                    "cargo test",
-                    101,
-                    include_str!("../tests/samples/runners/cargo-red.txt"),
-                ),
-            ),
+            &hook("bash", payload::bash("cargo test --quiet 2>&1 | tail -n 20")),
+            &hook("ran", payload::ran("git log --oneline", 0, &"A line of output.\n".repeat(50))),
+            &hook("tested", payload::ran("cargo test", 101, red)),
             &shell,
-            &call(
-                "read",
-                "hook claude",
-                payload::tool("Read", json!({ "file_path": "lib/d1/m50.js" })),
-            ),
-            &call("edit", "hook claude", payload::edit("lib/d1/m50.js")),
-            &call("edited", "hook claude", payload::edited("lib/d1/m50.js")),
+            &hook("edited", payload::edited("lib/d1/m50.js")),
             &shell,
-            &call("prompt", "hook claude", payload::prompt("Go on with the work.")),
+            &hook("prompt", payload::prompt("Go on with the work.")),
             &shell,
         ],
     );
@@ -113,54 +86,39 @@ fn measure(project: &Project, plugin: &Project) {
         ("before a command", command),
         ("after a command", ran),
         ("after a red test run", tested),
-        ("before a read", read),
-        ("before an edit", edit),
         ("after an edit", edited),
         ("a prompt", prompt),
     ] {
-        cost.print(name, shell, "sh -c :");
+        cost.print(name, floor, "sh -c :");
     }
-    let mut idle = payload::stop();
-    idle["session_id"] = "idle".into();
-    let file = Cell::new(100);
-    let first_edit = || {
-        let n = file.replace(file.get() + 1);
-        call("first", "hook claude", payload::edited(&format!("lib/d{}/m{n}.js", n / 50)))()
-    };
-    let [git, start, stop, line, first_edit] = compare(
-        41,
-        [
-            &plain("git", &["status"]),
-            &call("start", "hook claude", payload::start("startup", "idle")),
-            &call("stop", "hook claude", idle),
-            &call("line", "statusline", json!({ "session_id": "idle" })),
-            &first_edit,
-        ],
-    );
-    for (name, cost) in [
-        ("an idle stop", stop),
-        ("the status line", line),
-        ("a warm session start", start),
-        ("a file's first edit", first_edit),
-    ] {
-        cost.print(name, git, "git status");
-    }
-    let peer = |script: &'static str, payload: &'static str| {
+    let start = hook("start", payload::start("startup", "idle"));
+    let [git, start] = compare(41, [&plain("git", &["status"]), &start]);
+    start.print("a warm session start", git, "git status");
+    measure_peers(project, plugin);
+}
+
+fn measure_peers(project: &Project, plugin: &Project) {
+    let peer = |script: &'static str, mut payload: Value| {
+        payload["cwd"] = project.root.to_str().into();
         move || {
+            plugin.file("peer", payload.to_string());
             let mut command = project.command("node");
-            command
-                .arg(repository().join("target/peers/node_modules").join(script))
-                .stdin(File::open(plugin.path(payload)).unwrap());
+            command.arg(repository().join("target/peers/node_modules").join(script));
+            command.stdin(File::open(plugin.path("peer")).unwrap());
             command
         }
     };
-    let (guard, status_line) = (
-        peer("get-shit-done-cc/hooks/dist/gsd-prompt-guard.js", "edit"),
-        peer(".bin/ccstatusline", "line"),
-    );
     let [shell, guard, git, status_line] = compare(
         11,
-        [&plain("/bin/sh", &["-c", ":"]), &guard, &plain("git", &["status"]), &status_line],
+        [
+            &plain(project, "/bin/sh", &["-c", ":"]),
+            &peer(
+                "get-shit-done-cc/hooks/dist/gsd-prompt-guard.js",
+                payload::edit("lib/d1/m50.js"),
+            ),
+            &plain(project, "git", &["status"]),
+            &peer(".bin/ccstatusline", json!({ "session_id": "idle" })),
+        ],
     );
     guard.print("get-shit-done-cc's guard", shell, "sh -c :");
     status_line.print("ccstatusline", git, "git status");

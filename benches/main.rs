@@ -3,6 +3,7 @@
 mod generator;
 mod hooks;
 mod limits;
+mod memory;
 mod plans;
 mod projects;
 mod safety;

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use crate::{
     hooks::{caller, plain},
+    limits::test_output,
     support::{Project, payload},
     timing::{compare, shipped},
 };
@@ -13,12 +14,7 @@ pub(crate) fn measure(project: &Project, plugin: &Project) {
     let value = |n: usize| Digest::of(n.to_string()).to_string()[..40].to_owned();
     let secrets: String = (0..50).map(|n| format!("SERVICE_{n}_KEY={}\n", value(n))).collect();
     project.file(".git/info/exclude", ".env\n").file(".env", secrets);
-    let line = |n: usize| {
-        format!("ok {n} - lib/d{}/m{n}.js adds up the week's totals ({} ms)\n", n / 50, n % 97)
-    };
-    let output: String = (0..2000).map(line).collect();
-    let clean = &output[..100_000];
-    let leaking = format!("{}KEY={}\n{}", &clean[..50_000], value(7), &clean[50_000..]);
+    let clean = &test_output(100_000);
 
     let call = |name, payload| caller(project, plugin, name, "hook claude", payload);
     let batch =
@@ -30,25 +26,20 @@ pub(crate) fn measure(project: &Project, plugin: &Project) {
     };
     let shell = plain(project, "/bin/sh", &["-c", ":"]);
     // A command that follows a wait for a checkpoint is slower for that, so a spare one goes there.
-    let [shell, before, read, batch, filter, ran, _, leaked, _] = compare(
-        201,
+    let [shell, read, batch, filter, ran, _] = compare(
+        101,
         [
             &shell,
-            &call("before", payload::bash("npm test")),
             &call("reader", payload::ran("cat test.log", 0, clean)),
             &call("batch", batch),
             &filter,
             &call("writer", payload::ran("npm test", 0, clean)),
             &shell,
-            &call("leaker", payload::ran("npm test", 0, &leaking)),
-            &shell,
         ],
     );
     for (name, cost) in [
-        ("before a tool", before),
         ("100 KB from a reader", read),
         ("100 KB from a writer", ran),
-        ("the same, with a key", leaked),
         ("after Claude's batch", batch),
         ("the shell's filter", filter),
     ] {

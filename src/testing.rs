@@ -67,6 +67,7 @@ pub mod ecosystem {
         outcome::{Counts, Judged, Outcome, Reach, judge},
         relations::Relations,
         report::{Evidence, Files},
+        sources::Sources,
         syntax::{ItemKind, Source, Span, TokenKind},
     };
 

@@ -2,7 +2,10 @@
 
 mod calls;
 mod changes;
+mod inputs;
 mod suites;
+
+pub(crate) use calls::test_output;
 
 use crate::{hooks::plugin_beside, projects, support::Project};
 
@@ -17,6 +20,9 @@ struct Ground {
 pub(crate) fn run() {
     let wanted = std::env::var("PITON_BENCH").ok();
     let is_wanted = |part: &str| wanted.as_ref().is_none_or(|it| it == part);
+    if is_wanted("calls") {
+        calls::measure_real();
+    }
     if is_wanted("calls") || is_wanted("changes") {
         for files in [2_500, 100_000] {
             println!("  {files} files");

@@ -75,6 +75,18 @@ pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     Err(io::Error::other(fault))
 }
 
+/// For reading. It does not wait, as it would for a pipe's writer.
+pub(crate) fn open_unless_link(path: &Path) -> io::Result<fs::File> {
+    #[cfg(unix)]
+    {
+        use rustix::fs::{Mode, OFlags};
+        let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NOFOLLOW | OFlags::NONBLOCK;
+        Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
+    }
+    #[cfg(not(unix))]
+    if path.is_symlink() { Err(io::ErrorKind::InvalidInput.into()) } else { fs::File::open(path) }
+}
+
 /// A file that is about to be edited, with its own line ends and byte-order mark.
 pub(crate) fn read_verbatim(path: &Path) -> Result<Option<String>> {
     match read_bounded(path).and_then(|bytes| io::read_to_string(&bytes[..])) {
@@ -274,6 +286,32 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
         }
     }
     Ok(resolved)
+}
+
+/// Follows the links in the folders of many paths. Those in one folder tend to come together.
+#[derive(Default)]
+pub(crate) struct Folders {
+    /// As it was named, and as it really is.
+    last: Option<(PathBuf, PathBuf)>,
+}
+
+impl Folders {
+    /// `path` with the links in its folder followed. It may itself be one.
+    pub(crate) fn place_of(&mut self, path: &Path) -> PathBuf {
+        let Some((dir, name)) = path.parent().zip(path.file_name()) else { return path.to_owned() };
+        self.last.take_if(|(named, _)| named.as_os_str() != dir.as_os_str());
+        let follow = || (dir.to_owned(), resolve(dir).unwrap_or_else(|_| dir.to_owned()));
+        self.last.get_or_insert_with(follow).1.join(name)
+    }
+}
+
+/// The entries of a folder, sorted, each with its kind. None if it cannot be read.
+pub(crate) fn entries_in(dir: &Path) -> Vec<(std::ffi::OsString, fs::FileType)> {
+    let all = fs::read_dir(dir).into_iter().flatten().flatten();
+    let mut entries: Vec<_> =
+        all.filter_map(|it| Some((it.file_name(), it.file_type().ok()?))).collect();
+    entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    entries
 }
 
 /// Whether `path` leads to `place`, which is free of links.

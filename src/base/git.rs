@@ -12,19 +12,38 @@ use tempfile::TempDir;
 use super::{Error, Result, odd_names, words::quote};
 
 /// Git's defaults for the settings that would change what these verbs print.
-const PINNED: [(&str, &str); 4] = [
+const PINNED: [(&str, &[&str]); 3] = [
     (
         "diff",
-        "color.diff=never diff.relative=false diff.autoRefreshIndex=true core.splitIndex=false",
+        &[
+            "color.diff=never",
+            "diff.relative=false",
+            "diff.autoRefreshIndex=true",
+            "core.splitIndex=false",
+        ],
     ),
     (
         "log",
-        "color.diff=never diff.relative=false log.showSignature=false log.showRoot=true log.follow=false",
+        &[
+            "color.diff=never",
+            "diff.relative=false",
+            "log.showSignature=false",
+            "log.showRoot=true",
+            "log.follow=false",
+            "log.mailmap=false",
+            "log.diffMerges=separate",
+            "i18n.logOutputEncoding=UTF-8",
+        ],
     ),
-    ("log", "log.mailmap=false log.diffMerges=separate i18n.logOutputEncoding=UTF-8"),
     (
         "grep",
-        "color.grep=never grep.fullName=false grep.lineNumber=false grep.column=false submodule.recurse=false",
+        &[
+            "color.grep=never",
+            "grep.fullName=false",
+            "grep.lineNumber=false",
+            "grep.column=false",
+            "submodule.recurse=false",
+        ],
     ),
 ];
 
@@ -158,18 +177,24 @@ impl Git {
         command
     }
 
+    /// The same, so that `verb` prints what it would for a user with no settings.
+    pub(crate) fn command_for(&self, verb: &str) -> Command {
+        let mut command = self.command();
+        let pinned = PINNED.iter().filter(|(reader, _)| *reader == verb).flat_map(|it| it.1);
+        command.args(pinned.flat_map(|setting| ["-c", setting]));
+        command
+    }
+
     /// What the command printed. An error quotes git's own message.
     pub(crate) fn run(&self, args: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes(args)?).into_owned())
+        self.bytes(args).map(super::text::lossy)
     }
 
     /// The same, for output that need not be text.
     pub(crate) fn bytes(&self, args: &[&str]) -> Result<Vec<u8>> {
         super::log::debug(|| format!("git {}", super::words::cut(&args.join(" "), 120)));
-        let mut command = self.command();
         let verb = args.iter().find(|it| !it.starts_with("--")).copied().unwrap_or_default();
-        let pinned = PINNED.iter().filter(|(reader, _)| *reader == verb);
-        command.args(pinned.flat_map(|it| it.1.split(' ')).flat_map(|setting| ["-c", setting]));
+        let mut command = self.command_for(verb);
         let stand_in = (verb == "diff").then(|| self.copy_of_index()).transpose()?;
         command.envs(stand_in.iter().map(|dir| ("GIT_INDEX_FILE", dir.path().join("index"))));
         let output = command.args(args).output().map_err(Error::io("run git in", &self.root))?;

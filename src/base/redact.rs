@@ -81,8 +81,9 @@ pub(crate) fn holds_real_key(text: &str) -> bool {
             && !value.contains(['$', '{', ':'])
     };
     shapes::keys(text.as_bytes()).iter().any(|key| key.is_real(text.as_bytes()))
-        || settings(text).iter().any(|it| {
-            it.captures_iter(text).any(|it| is_long_and_mixed(&it[2]) && value::looks_real(&it[2]))
+        || text.lines().filter(|line| line.split(' ').any(|word| word.len() >= 20)).any(|line| {
+            let mut found = settings(line).iter().flat_map(|it| it.captures_iter(line));
+            found.any(|it| is_long_and_mixed(&it[2]) && value::looks_real(&it[2]))
         })
 }
 

@@ -20,7 +20,10 @@ impl RelPath {
     /// `None` when `path` is absolute, climbs out, or holds a character that some system reads as
     /// a separator.
     pub fn new(path: &str) -> Option<Self> {
-        Self::default().join(path)
+        // Nearly all are, and a project may have a hundred thousand.
+        let is_tidy = path.bytes().all(|it| matches!(it, b' '..=b'~') && it != b'\\' && it != b':')
+            && path.as_bytes().split(|it| *it == b'/').all(|it| !matches!(it, b"" | b"." | b".."));
+        if is_tidy { Some(Self(path.to_owned())) } else { Self::default().join(path) }
     }
 
     /// For a path that git or the disk gave, whatever characters it has.

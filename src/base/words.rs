@@ -79,10 +79,15 @@ pub(crate) fn command_with(
 
 /// Whether `text` holds `word`, and not only as part of a longer one.
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), word)
+        .any(|at| stands_alone(text, at..at + word.len()))
+}
+
+/// Whether no longer word goes on at either end of `part`.
+pub(crate) fn stands_alone(text: &str, part: std::ops::Range<usize>) -> bool {
     let in_word = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(word).any(|(at, _)| {
-        !text[..at].ends_with(in_word) && !text[at + word.len()..].starts_with(in_word)
-    })
+    text.get(..part.start).is_some_and(|before| !before.ends_with(in_word))
+        && text.get(part.end..).is_some_and(|after| !after.starts_with(in_word))
 }
 
 /// Rows as left-aligned columns.

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use super::{Folder, all, files, listing};
+use super::{Folder, all, files, sources::Sources};
 use crate::base::{RelPath, fs, git::Git, log};
 
 /// For each such package, the files by which it depends, directly or through others.
@@ -18,6 +18,7 @@ pub(super) fn of(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> V
         dirs.iter().filter_map(|it| package_of(it).or_else(|| top(it))).collect();
     let mut due: Vec<_> = reached.iter().cloned().collect();
     let mut users = Vec::new();
+    let sources = Sources::of(root);
     while !due.is_empty() {
         let names: Vec<_> = due
             .iter()
@@ -27,7 +28,7 @@ pub(super) fn of(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> V
             due.iter().filter(|dir| !dir.is_empty()).map(|dir| format!("/{}", dir.name()));
         let texts: Vec<_> = names.iter().cloned().chain(folders).collect();
         let mut next = Vec::new();
-        for (file, line) in listing::search(root, &texts) {
+        for (file, line) in sources.lines_with(&texts) {
             let uses =
                 names.iter().any(|name| line.contains(name)) || leads_into(&file, &line, &due);
             if uses

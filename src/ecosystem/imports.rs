@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeSet, path::Path};
 
+use memchr::memmem;
+
 use super::{
     files::{self, language_of},
     syntax::{Import, Outline, Source},
@@ -32,6 +34,7 @@ impl Links {
 }
 
 /// Where imports find a file.
+#[derive(Hash)]
 pub struct Address {
     pub file: RelPath,
     /// The word that most imports of it hold.
@@ -94,8 +97,10 @@ pub(super) fn links_of(file: &str) -> Option<&'static Links> {
 /// The start of `text`, to the end of the last statement that may be an import.
 pub(super) fn head<'t>(file: &str, text: &'t str) -> &'t str {
     let Some(links) = links_of(file) else { return text };
-    let text = links.end.and_then(|it| text.rsplit_once(it)).map_or(text, |(code, _)| code);
-    let last = links.words.iter().filter_map(|it| text.rfind(it)).max().map_or(0, |it| it + 1);
+    // Searching forwards is ten times as fast.
+    let last_of = |text: &str, word: &str| memmem::find_iter(text.as_bytes(), word).last();
+    let text = links.end.and_then(|it| last_of(text, it)).map_or(text, |at| &text[..at]);
+    let last = links.words.iter().filter_map(|it| last_of(text, it)).max().map_or(0, |it| it + 1);
     let mut end = last;
     let mut follows_blank = false;
     for line in text[last..].split_inclusive('\n') {

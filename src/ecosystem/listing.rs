@@ -1,8 +1,8 @@
 //! A project's own files, with git or without.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
-use super::files;
+use super::{files, sources::Sources};
 use crate::base::{RelPath, Result, git::Git, root::PITON};
 
 /// A folder without git that has more is unlikely to be one project.
@@ -65,27 +65,5 @@ pub(crate) fn search(root: &Path, texts: &[String]) -> Vec<(RelPath, String)> {
     if texts.is_empty() {
         return Vec::new();
     }
-    let Some(git) = Git::within(root) else {
-        let lines_of = |file: RelPath| {
-            let content = fs::read_to_string(file.under(root)).unwrap_or_default();
-            let found = content.lines().filter(|line| texts.iter().any(|it| line.contains(it)));
-            found.map(|line| (file.clone(), line.to_owned())).collect::<Vec<_>>()
-        };
-        return own_files(root, few(root).unwrap_or_default())
-            .into_iter()
-            .filter(|file| files::language_of(file).or_else(|| files::manifest_of(file)).is_some())
-            .flat_map(lines_of)
-            .collect();
-    };
-    let mut search = vec!["--no-literal-pathspecs", "grep", "--untracked", "-zIF"];
-    search.extend(texts.iter().flat_map(|text| ["-e", text]));
-    let sources = files::listed(|it| it.endings).map(|ending| format!("*.{ending}"));
-    let kinds: Vec<_> =
-        sources.chain(files::listed(|it| it.manifests).map(|name| format!("*{name}"))).collect();
-    search.extend(["--", ":(exclude).piton"].into_iter().chain(kinds.iter().map(String::as_str)));
-    let entry = |line: &str| {
-        line.split_once('\0').and_then(|(file, text)| Some((RelPath::new(file)?, text.to_owned())))
-    };
-    // Git fails when it finds nothing.
-    git.run(&search).unwrap_or_default().lines().filter_map(entry).collect()
+    Sources::of(root).lines_with(texts)
 }

@@ -1,46 +1,53 @@
 //! Which files use a file, and which test it.
 
-use std::{cell::OnceCell, collections::BTreeSet, fs, path::Path, thread};
+use std::{cell::OnceCell, collections::BTreeSet, path::Path};
 
 use super::{
     files::{self, language_of},
     imports::{is_entry_point, module_name},
-    listing, real_tests,
-    users::{self, Mentions},
+    memo::Question,
+    real_tests,
+    sources::Sources,
+    users,
 };
-use crate::base::{RelPath, git::Git, rel_path::stem_and_ending};
+use crate::base::{RelPath, parallel, rel_path::stem_and_ending};
 
 /// How many entry points are followed, in search of a module's tests.
 const MOST_FOLLOWED: usize = 6;
 
 /// The tests of all of `changed`.
 pub(crate) fn tests_of(root: &Path, changed: &[RelPath]) -> BTreeSet<RelPath> {
-    let sources = changed.iter().filter(|file| language_of(file).is_some());
-    sources.flat_map(|file| Relations::of(root, file).tests()).collect()
+    let changed: Vec<_> = changed.iter().filter(|file| language_of(file).is_some()).collect();
+    if changed.is_empty() {
+        return BTreeSet::new();
+    }
+    of_each(&Sources::of(root), &changed, |it| it.tests()).into_iter().flatten().collect()
 }
 
-/// One search of the project, which answers both questions about a file.
+/// What `ask` makes of the relations of each of `files`. They share one search of the project.
+pub(crate) fn of_each<T: Send>(
+    sources: &Sources,
+    files: &[&RelPath],
+    ask: impl Fn(&Relations) -> T + Sync,
+) -> Vec<T> {
+    let names: Vec<_> = files.iter().map(|file| module_name(file).to_owned()).collect();
+    sources.search_for(&names);
+    parallel::filter_map(files, 1, |file| Some(ask(&Relations::of(sources, file))))
+}
+
 pub struct Relations<'a> {
-    root: &'a Path,
-    file: &'a RelPath,
-    mentions: Mentions,
-    all: Vec<String>,
+    sources: &'a Sources<'a>,
+    pub(crate) file: &'a RelPath,
     users: OnceCell<BTreeSet<RelPath>>,
 }
 
 impl<'a> Relations<'a> {
-    pub fn of(root: &'a Path, file: &'a RelPath) -> Self {
-        let list = || Git::within(root).map_or_else(|| listing::few(root), |git| git.files().ok());
-        thread::scope(|scope| {
-            let all = scope.spawn(list);
-            let mentions = mentions(root, file);
-            let all = all.join().ok().flatten().unwrap_or_default();
-            Self { root, file, mentions, all, users: OnceCell::new() }
-        })
+    pub fn of(sources: &'a Sources<'a>, file: &'a RelPath) -> Self {
+        Self { sources, file, users: OnceCell::new() }
     }
 
     fn users(&self) -> impl Iterator<Item = &RelPath> {
-        self.users.get_or_init(|| users::of(self.root, self.file, &self.mentions)).iter()
+        self.users.get_or_init(|| users::of(self.sources, self.file)).iter()
     }
 
     /// The files that import it, or that use its names where another passes them on. Tests aside.
@@ -51,70 +58,86 @@ impl<'a> Relations<'a> {
     /// The files with a test that can fail and that is about it: by its name, its place, its text,
     /// or a name of it that is passed on. Failing that, those that test an entry point that uses it.
     pub fn tests(&self) -> Vec<RelPath> {
-        let mut own = self.files_about(self.file, &self.mentions);
-        own.extend(self.users().filter(|it| files::is_test(it)).cloned());
-        let own: Vec<_> = own.into_iter().filter(|it| self.is_real(it)).collect();
-        if own.is_empty() { self.tests_of_entry_points(usize::MAX) } else { own }
+        let real_among = |files: BTreeSet<&RelPath>| {
+            let files = Vec::from_iter(files);
+            let sources = self.sources;
+            parallel::filter_map(&files, 8, |file| is_real(sources, file).then(|| (*file).clone()))
+        };
+        let mut own = self.files_about(self.file);
+        own.extend(self.users().filter(|it| files::is_test(it)));
+        let mut tests = real_among(own);
+        if tests.is_empty() {
+            self.any_entry_point(|entry| {
+                tests = real_among(self.files_about(entry));
+                !tests.is_empty()
+            });
+        }
+        tests
     }
 
     /// Whether [`Self::tests`] would find any. It reads no further than the first.
     pub fn has_test(&self) -> bool {
-        self.files_about(self.file, &self.mentions).iter().any(|it| self.is_real(it))
-            || self.users().any(|it| files::is_test(it) && self.is_real(it))
-            || !self.tests_of_entry_points(1).is_empty()
+        let is_tested =
+            |file: &RelPath| self.files_about(file).iter().any(|it| is_real(self.sources, it));
+        is_tested(self.file)
+            || self.users().any(|it| files::is_test(it) && is_real(self.sources, it))
+            || self.any_entry_point(is_tested)
     }
 
-    fn tests_of_entry_points(&self, most: usize) -> Vec<RelPath> {
+    /// Tries the entry points that use the file, and then those that use them.
+    fn any_entry_point(&self, mut is_it: impl FnMut(&RelPath) -> bool) -> bool {
         let mut entries: Vec<_> = self.dependents().into_iter().filter(is_entry_point).collect();
         for next in 0..MOST_FOLLOWED {
-            let Some(entry) = entries.get(next).cloned() else { break };
-            let mentions = mentions(self.root, &entry);
-            let about = self.files_about(&entry, &mentions).into_iter();
-            let tests: Vec<_> = about.filter(|it| self.is_real(it)).take(most).collect();
-            if !tests.is_empty() {
-                return tests;
+            let Some(entry) = entries.get(next) else { break };
+            if is_it(entry) {
+                return true;
             }
-            let mut further = users::of(self.root, &entry, &mentions);
+            let mut further = users::of(self.sources, entry);
             further.retain(|it| is_entry_point(it) && !files::is_test(it) && !entries.contains(it));
             entries.extend(further);
         }
-        Vec::new()
-    }
-
-    fn is_real(&self, test: &RelPath) -> bool {
-        language_of(test).is_some()
-            && fs::read(test.under(self.root)).is_ok_and(|it| real_tests::is_in(test, &it))
+        false
     }
 
     /// The test files that may be about `file`, and `file` itself.
-    fn files_about(&self, file: &RelPath, mentions: &Mentions) -> BTreeSet<RelPath> {
-        let root = self.root;
+    fn files_about<'f>(&'f self, file: &'f RelPath) -> BTreeSet<&'f RelPath> {
         let name = module_name(file);
         let language = language_of(file);
-        let is_about = |test: &RelPath| {
-            // A package's entry point goes by the package's name, or by `..`.
-            let is_package_entry = is_entry_point(file)
-                && name == stem_and_ending(file).0
-                && language_of(test) == language
-                && test.is_within(&file.parent().parent());
-            is_named_after(test, file)
-                || is_package_entry
+        let bare_name = bare(name);
+        // A package's entry point goes by the package's name, or by `..`.
+        let is_package_entry = is_entry_point(file) && name == stem_and_ending(file).0;
+        let package = file.parent().parent();
+        let is_about = |test: &&RelPath| {
+            subject_of(test) == bare_name
+                || is_package_entry && test.is_within(&package) && language_of(test) == language
                 || language.is_some_and(|it| it.tests_by_place(file, test))
         };
-        let all = self.all.iter().filter(|path| files::is_test(path)).cloned();
-        let by_name = listing::own_files(root, all).into_iter().filter(is_about);
-        let by_text = mentions.keys().filter(|it| files::is_test(it));
-        by_name.chain(by_text.chain([file]).cloned()).collect()
+        let by_name = self.sources.tests().iter().filter(is_about);
+        let mentioning = self.sources.with_any(&[name.to_owned()]);
+        let by_text = mentioning.into_iter().map(|it| &it.path).filter(|it| files::is_test(it));
+        by_name.chain(by_text).chain([file]).collect()
     }
+}
+
+fn is_real(sources: &Sources, test: &RelPath) -> bool {
+    if language_of(test).is_none() {
+        return false;
+    }
+    let text = sources.text_at(test);
+    let parse = || real_tests::is_in(test, text.as_bytes());
+    sources.memo.answer(&Question::HasRealTest, test, &text, parse)
 }
 
 /// As `test_cart.py` and `cart.spec.js` are after `cart`.
 pub(super) fn is_named_after(test: &RelPath, file: &RelPath) -> bool {
-    let bare = |word: &str| word.to_lowercase().replace(['.', '_', '-'], "");
-    let subject = bare(stem_and_ending(test).0).replace("tests", "").replace("test", "");
-    subject.replace("spec", "") == bare(module_name(file))
+    subject_of(test) == bare(module_name(file))
 }
 
-fn mentions(root: &Path, file: &RelPath) -> Mentions {
-    users::mentions(root, &[module_name(file).to_owned()])
+/// What a test file is named after: `userstore` for `user_store.test.js`.
+fn subject_of(test: &RelPath) -> String {
+    bare(stem_and_ending(test).0).replace("tests", "").replace("test", "").replace("spec", "")
+}
+
+fn bare(name: &str) -> String {
+    name.to_lowercase().replace(['.', '_', '-'], "")
 }

@@ -1,7 +1,10 @@
 //! Finds the commands that check a project: for each package that a change touches, and each one
 //! that depends on those.
 
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::Path,
+};
 
 use super::{
     Folder, Language, Usual, all, dependents, files, listing, pick::Pick, steps, syntax::Source,
@@ -141,9 +144,10 @@ fn names_tests(argument: &str) -> bool {
 /// The test commands for a change to `changed`. A package comes before those that depend on it,
 /// since its command may build what they use.
 pub(crate) fn tests(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -> Vec<Suite> {
+    let mut nearest = Nearest::new(root);
     let mut suites = Vec::new();
     for (dir, language) in places(changed) {
-        let own = nearest(&Folder::new(root, &dir), language);
+        let own = nearest.of(&dir, language);
         // What belongs to no package, such as a workspace's settings, may bear on any.
         if own.is_empty() && (dir.is_empty() || language.is_none()) {
             return every_test(root).unwrap_or_default();
@@ -153,7 +157,7 @@ pub(crate) fn tests(root: &Path, changed: &[RelPath], uncommitted: &[RelPath]) -
     let users = dependents::of(root, changed, uncommitted);
     let own = if users.is_empty() { Vec::new() } else { listing::own(root).unwrap_or_default() };
     for (dir, language) in users.chunks(1).flat_map(places) {
-        let found = nearest(&Folder::new(root, &dir), language).into_iter();
+        let found = nearest.of(&dir, language).into_iter();
         suites.extend(found.filter(|suite| !suite.fans_out(root) && suite.has_tests(root, &own)));
     }
     without_repeats(root, suites)
@@ -171,8 +175,8 @@ pub(crate) fn every_test(root: &Path) -> Result<Vec<Suite>> {
     };
     let telling: Vec<_> =
         own.iter().filter(is_telling).cloned().chain([RelPath::default()]).collect();
-    let found =
-        places(&telling).into_iter().flat_map(|(dir, it)| nearest(&Folder::new(root, &dir), it));
+    let mut nearest = Nearest::new(root);
+    let found = places(&telling).into_iter().flat_map(|(dir, it)| nearest.of(&dir, it));
     let found: BTreeSet<_> = found.collect();
     let suites = found.into_iter().filter(|suite| suite.has_tests(root, &own)).collect();
     Ok(without_repeats(root, suites))
@@ -226,22 +230,46 @@ fn places(paths: &[RelPath]) -> Vec<(RelPath, Option<Language>)> {
     places
 }
 
-/// The nearest suite for the language, or failing that, those of the nearest folder that has any.
-fn nearest(folder: &Folder, language: Option<Language>) -> Vec<Suite> {
-    let own = language.and_then(|language| folder.upwards().find_map(|it| suite_in(&it, language)));
-    let any_in = |folder: Folder| {
-        let is_here = |it: &Language| {
-            !is_recipes(it)
-                && (it.declared(&folder, "test").is_some() || it.usual(&folder).is_some())
-        };
-        let mut found: BTreeSet<_> =
-            all().filter(is_here).filter_map(|it| suite_in(&folder, it)).collect();
-        if found.is_empty() {
-            found.extend(recipe_in(&folder));
+/// Finds the suites for many folders, and looks only once into each of those above them.
+struct Nearest<'r> {
+    root: &'r Path,
+    /// By folder and language.
+    own: HashMap<(RelPath, &'static str), Option<Suite>>,
+    any: HashMap<RelPath, Vec<Suite>>,
+}
+
+impl<'r> Nearest<'r> {
+    fn new(root: &'r Path) -> Self {
+        Self { root, own: HashMap::new(), any: HashMap::new() }
+    }
+
+    /// The nearest suite for the language, or failing that, those of the nearest folder that has any.
+    fn of(&mut self, dir: &RelPath, language: Option<Language>) -> Vec<Suite> {
+        let start = Folder::new(self.root, dir);
+        if let Some(language) = language {
+            for folder in start.upwards() {
+                let known = self.own.entry((folder.dir.clone(), language.profile().name));
+                if let Some(suite) = known.or_insert_with(|| suite_in(&folder, language)) {
+                    return vec![suite.clone()];
+                }
+            }
         }
-        (!found.is_empty()).then(|| Vec::from_iter(found))
+        for folder in start.upwards() {
+            let suites = self.any.entry(folder.dir.clone()).or_insert_with(|| all_in(&folder));
+            if !suites.is_empty() {
+                return suites.clone();
+            }
+        }
+        Vec::new()
+    }
+}
+
+fn all_in(folder: &Folder) -> Vec<Suite> {
+    let is_here = |it: &Language| {
+        !is_recipes(it) && (it.declared(folder, "test").is_some() || it.usual(folder).is_some())
     };
-    own.map(|suite| vec![suite]).or_else(|| folder.upwards().find_map(any_in)).unwrap_or_default()
+    let found: BTreeSet<_> = all().filter(is_here).filter_map(|it| suite_in(folder, it)).collect();
+    if found.is_empty() { Vec::from_iter(recipe_in(folder)) } else { Vec::from_iter(found) }
 }
 
 /// What the language's own manifest declares, then a recipe, then what is usual.

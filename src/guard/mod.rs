@@ -11,6 +11,7 @@ mod secrets;
 use std::{
     cell::OnceCell,
     path::{Path, PathBuf},
+    time::{Duration, Instant},
 };
 
 use loss::git;
@@ -19,13 +20,20 @@ pub(crate) use secrets::in_prompt;
 use crate::{
     base::{
         fs,
-        shell::{Call, Change},
+        shell::{Call, Change, MOST_PATHS, TooComplex},
         words::is_listed,
     },
     host::{Decision, Tool},
     snapshot::checkpoint::Authorship,
     state::{Workspace, session::Session},
 };
+
+/// From the start of the hook. A host gives up on it after ten seconds, and lets the call through.
+const PATIENCE: Duration = Duration::from_secs(4);
+/// For working out which files a script changes.
+const LISTING_TIME: Duration = Duration::from_secs(2);
+pub(crate) const UNCHECKED: &str =
+    "this command is too long or too deeply nested, or reaches too many files, to be checked.";
 
 /// A tool call, taken apart once for every feature that looks at it. Paths are absolute.
 #[derive(Debug, Default)]
@@ -39,10 +47,23 @@ pub(crate) struct Guard<'a> {
     space: &'a Workspace,
     session: &'a Session,
     cwd: &'a Path,
+    deadline: Instant,
     authorship: OnceCell<Authorship>,
 }
 
 impl Action {
+    pub(crate) fn of_calls(calls: Vec<Call>) -> Result<Self, TooComplex> {
+        let began = Instant::now();
+        let mut changes = Vec::new();
+        for call in &calls {
+            changes.extend(call.changes());
+            if changes.len() > MOST_PATHS || began.elapsed() > LISTING_TIME {
+                return Err(TooComplex);
+            }
+        }
+        Ok(Self { calls, changes, reads: Vec::new() })
+    }
+
     /// The file that decides which project a file tool works in. A command works in the session's.
     pub(crate) fn subject(&self) -> Option<&Path> {
         let file = self.reads.first().or(self.changes.first().map(|(path, _)| path));
@@ -73,19 +94,36 @@ impl Action {
 }
 
 impl<'a> Guard<'a> {
-    pub(crate) fn new(space: &'a Workspace, session: &'a Session, cwd: &'a Path) -> Self {
-        Self { space, session, cwd, authorship: OnceCell::new() }
+    /// `began` is when the hook did.
+    pub(crate) fn new(
+        space: &'a Workspace,
+        session: &'a Session,
+        cwd: &'a Path,
+        began: Instant,
+    ) -> Self {
+        Self { space, session, cwd, deadline: began + PATIENCE, authorship: OnceCell::new() }
     }
 
     pub(crate) fn check(&self, tool: &Tool, action: &Action) -> Decision {
         let on = &self.space.config.guard;
-        let refusal = (on.secrets.then(|| secrets::exposure(tool, action, self.cwd)).flatten())
-            .or_else(|| on.never_delete.then(|| loss::any_deletion(action)).flatten());
-        if let Some(reason) = refusal {
-            return Decision::Deny(format!("Piton: {reason}"));
+        if on.secrets
+            && let Some(reason) = secrets::exposure(tool, action, self.cwd)
+        {
+            Decision::Deny(format!("Piton: {reason}"))
+        } else if on.never_delete
+            && let Some(reason) = loss::any_deletion(action)
+        {
+            Decision::Deny(format!("Piton: {reason}"))
+        } else if on.settings
+            && let Some(reason) = own::change(tool, action)
+        {
+            Decision::Ask(format!("Piton: {reason}"))
+        } else if on.destructive
+            && let Some(reason) = self.loss(tool, action)
+        {
+            Decision::Ask(format!("Piton: {reason}"))
+        } else {
+            Decision::Proceed
         }
-        let question = (on.settings.then(|| own::change(tool, action)).flatten())
-            .or_else(|| on.destructive.then(|| self.loss(tool, action)).flatten());
-        question.map_or(Decision::Proceed, |reason| Decision::Ask(format!("Piton: {reason}")))
     }
 }

@@ -1,6 +1,6 @@
 //! An agent does not change the rules that it works under.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Action;
 use crate::{
@@ -14,8 +14,9 @@ pub(super) fn change(tool: &Tool, action: &Action) -> Option<String> {
         Tool::Write { text, .. } => text.contains("disableAllHooks"),
         _ => tool.script().is_some_and(|it| it.contains("disableAllHooks")),
     };
+    let mut places = Places::new();
     let is_ours = |path: &&Path| {
-        is_setting(path)
+        places.lead_to(path)
             || disables_hooks && path.parent().is_some_and(|it| it.ends_with(".claude"))
     };
     let file = action
@@ -39,14 +40,33 @@ pub(super) fn change(tool: &Tool, action: &Action) -> Option<String> {
     ))
 }
 
-fn is_setting(path: &Path) -> bool {
-    let is_within = |path: &Path| {
-        fs::slashed(path).to_lowercase().ends_with(&format!("{}/{}", root::PITON, settings::FILE))
-            || root::config_dir()
-                .is_ok_and(|dir| path.starts_with(dir) && !path.ends_with("memory.md"))
-            || path.starts_with(root::state_dir())
-    };
-    is_within(path) || fs::resolve(path).is_ok_and(|real| is_within(&real))
+/// Where Piton's settings and approvals are.
+struct Places {
+    config: Option<PathBuf>,
+    state: PathBuf,
+    folders: fs::Folders,
+}
+
+impl Places {
+    fn new() -> Self {
+        let folders = fs::Folders::default();
+        Self { config: root::config_dir().ok(), state: root::state_dir(), folders }
+    }
+
+    /// By its name, or at the end of its links.
+    fn lead_to(&mut self, path: &Path) -> bool {
+        let real = if path.is_symlink() { fs::resolve(path).ok() } else { None };
+        let real = real.unwrap_or_else(|| self.folders.place_of(path));
+        self.have(path) || real.as_os_str() != path.as_os_str() && self.have(&real)
+    }
+
+    fn have(&self, path: &Path) -> bool {
+        let is_projects =
+            path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(settings::FILE))
+                && fs::slashed(path.parent().unwrap_or(path)).to_lowercase().ends_with(root::PITON);
+        let is_users = self.config.as_ref().is_some_and(|dir| path.starts_with(dir));
+        is_projects || is_users && !path.ends_with("memory.md") || path.starts_with(&self.state)
+    }
 }
 
 fn reconfigures(call: &Call) -> bool {

@@ -1,14 +1,14 @@
 //! Keeps the contents of secret files out of the conversation, real keys out of templates, and
 //! marks out of files.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use super::{Action, loss, printed::printed, search};
 use crate::{
     base::{
         redact,
         secret::{self, mark},
-        shell::{Call, Change, Form},
+        shell::{Call, Form},
         words::is_listed,
     },
     host::Tool,
@@ -18,6 +18,11 @@ const READ_INSTEAD: &str = "For the names, read a template such as .env.example,
  user for the rest.";
 const WRITE_INSTEAD: &str =
     "Put placeholders in a template such as .env.example, and ask the user to make the change.";
+
+const MOST_TEMPLATE_BYTES: usize = 1 << 20;
+/// Of the words in a prompt that start with `@`.
+const MOST_MENTIONS: usize = 50_000;
+const MOST_PATH_BYTES: usize = 1024;
 
 fn refuse(file: &Path, instead: &str) -> Option<String> {
     let kind = secret::at(file)?;
@@ -32,7 +37,7 @@ pub(super) fn exposure(tool: &Tool, action: &Action, cwd: &Path) -> Option<Strin
         Tool::Read(_) => action.reads.iter().find_map(|file| refuse(file, READ_INSTEAD)),
         Tool::Write { text, .. } => action.changes.iter().find_map(|(file, _)| {
             (refuse(file, WRITE_INSTEAD)).or_else(|| key_in_template(file, text)).or_else(|| {
-                mark::added(text.as_bytes(), || fs::read(file).unwrap_or_default()).map(refuse_mark)
+                mark::added(text.as_bytes(), || secret::head(file).into_bytes()).map(refuse_mark)
             })
         }),
         Tool::Search { paths, glob, pattern } => paths.iter().find_map(|path| {
@@ -82,7 +87,17 @@ fn refuse_mark(mark: &str) -> String {
 }
 
 fn key_in_template(file: &Path, text: &str) -> Option<String> {
-    (secret::is_template(file) && redact::holds_real_key(text)).then(|| {
+    if !secret::is_template(file) {
+        return None;
+    }
+    if text.len() > MOST_TEMPLATE_BYTES {
+        return Some(format!(
+            "{} is a template for secrets, and over 1 MB of text is too much to check for real \
+             keys. Write it in smaller parts.",
+            file.display()
+        ));
+    }
+    redact::holds_real_key(text).then(|| {
         format!(
             "this would put a real-looking key into {}, a template that gets committed. Write a \
              placeholder such as `your-key-here`.",
@@ -97,8 +112,7 @@ fn written(call: &Call, script: &[Call]) -> Option<String> {
         return None;
     }
     let text = call.line() + "\n" + &call.text;
-    let mut files = call.changes().into_iter().filter(|(_, change)| *change == Change::Write);
-    files.find_map(|(file, _)| {
+    call.written().into_iter().find_map(|file| {
         // As in `test -f .env || cp .env.example .env`.
         let asks_first = |call: &Call| {
             is_listed("test [", call.program()) && call.paths(call.args()).contains(&file)
@@ -143,27 +157,36 @@ fn loaded_and_printed(calls: &[Call]) -> Option<String> {
 
 /// A host attaches the file that a prompt names with `@`, and no tool is called.
 pub(crate) fn in_prompt(prompt: &str, cwd: &Path) -> Option<String> {
-    let starts_word =
-        |at: &usize| !prompt[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '`');
-    let mentioned = |at: usize| {
-        let rest = &prompt[at + 1..];
-        let name = match rest.strip_prefix('"') {
-            Some(quoted) => quoted.split('"').next()?,
-            None => rest
-                .split([' ', '\n', '\r', '\t', '#'])
-                .next()?
-                .trim_end_matches(['.', ',', ';', ':', '?', '!', ')']),
-        };
-        let file = name.strip_prefix("~/").and_then(|name| Some(std::env::home_dir()?.join(name)));
-        Some(file.unwrap_or_else(|| cwd.join(name))).filter(|file| file.is_file())
-    };
-    let mut files = prompt
-        .match_indices('@')
-        .map(|(at, _)| at)
-        .filter(starts_word)
-        .take(200)
-        .filter_map(mentioned);
-    files
-        .find_map(|file| refuse(&file, "Send the prompt again without the `@`."))
-        .map(|reason| format!("Piton: {reason}"))
+    let home = std::env::home_dir().unwrap_or_default();
+    for (count, name) in mentions(prompt).enumerate() {
+        if count == MOST_MENTIONS {
+            return Some(
+                "Piton: this prompt has too many words that start with `@` to check for secret \
+                 files. Put the text into a file, and name that."
+                    .into(),
+            );
+        }
+        let file = name.strip_prefix("~/").map_or_else(|| cwd.join(name), |it| home.join(it));
+        if file.is_file()
+            && let Some(reason) = refuse(&file, "Send the prompt again without the `@`.")
+        {
+            return Some(format!("Piton: {reason}"));
+        }
+    }
+    None
+}
+
+/// What follows each `@` that starts a word.
+fn mentions(prompt: &str) -> impl Iterator<Item = &str> {
+    prompt.match_indices('@').filter_map(|(at, _)| {
+        if prompt[..at].ends_with(|c: char| c.is_alphanumeric() || c == '`' || c == '@') {
+            return None;
+        }
+        let rest = &prompt[at + 1..prompt.floor_char_boundary(at + MOST_PATH_BYTES)];
+        if let Some(quoted) = rest.strip_prefix('"') {
+            return quoted.split('"').next();
+        }
+        let word = rest.split([' ', '\n', '\r', '\t', '#']).next()?;
+        Some(word.trim_end_matches(['.', ',', ';', ':', '?', '!', ')']))
+    })
 }

@@ -5,7 +5,10 @@ use crate::{
     base::{Result, shell::Change},
     edits::{Tidier, When},
     guard::Action,
-    host::{Output, Tool, Verdict},
+    host::{
+        Output, Tool, Verdict,
+        intake::{LEFT_OUT, Missing},
+    },
     snapshot::store::Before,
     state::{Workspace, acts::Act},
     stop::witness,
@@ -28,12 +31,27 @@ pub(super) fn handle(
         if let Some(script) = tool.script() {
             witness::note(&space, session, script, &action.calls, &event.cwd, output.printed());
         }
-        secrets::hand_back(event, session, output, names, verdict);
+        let is_whole = match scene.missing {
+            Missing::Nothing => true,
+            Missing::Texts => output.texts().iter().all(|it| *it != LEFT_OUT),
+            Missing::Parts => false,
+        };
+        if is_whole || !space.config.guard.secrets {
+            secrets::hand_back(event, session, output, names, verdict);
+        } else {
+            secrets::hand_back_part(event, session, output, verdict);
+        }
     }
     let mut tidied = Ok(());
     match tool {
         Tool::Write { before, .. } => {
-            tidied = tidy(scene, &space, &action, before.as_deref(), verdict);
+            tidied = tidy(
+                scene,
+                &space,
+                &action,
+                before.as_deref().filter(|it| *it != LEFT_OUT),
+                verdict,
+            );
             action.changes.iter().for_each(|(path, _)| session.record(&Act::Edited(path.clone())));
         }
         Tool::Shell(_) | Tool::PowerShell(_) | Tool::Opaque { .. } => {

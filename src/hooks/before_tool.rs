@@ -3,8 +3,11 @@
 use super::Scene;
 use crate::{
     base::Result,
-    guard::{Action, Guard},
-    host::{Decision, Tool, Verdict},
+    guard::{self, Action, Guard},
+    host::{
+        Decision, Tool, Verdict,
+        intake::{MOST_MEGABYTES, Missing},
+    },
     knowledge::map,
     plan::watch,
     workflow::{agent_model, bookkeeping, checkpoints, plan_mode, secrets},
@@ -12,10 +15,13 @@ use crate::{
 
 pub(super) fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Result<()> {
     let event = scene.event;
+    if scene.missing != Missing::Nothing {
+        verdict.decide(Decision::Ask(format!(
+            "Piton: this call is over {MOST_MEGABYTES} MB, or has too many parts, to be checked."
+        )));
+    }
     let Ok(action) = scene.action(tool) else {
-        verdict.decide(Decision::Ask(
-            "Piton: this command is too long or too deeply nested to be checked.".into(),
-        ));
+        verdict.decide(Decision::Ask(format!("Piton: {}", guard::UNCHECKED)));
         let space = scene.workspace(verdict)?;
         checkpoints::before(event, &space, tool, &Action::default());
         scene.announce(&space, tool, None);
@@ -25,7 +31,8 @@ pub(super) fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Resul
     checkpoints::before(event, &space, tool, &action);
     scene.tell_news(verdict);
     secrets::filter_shell(event, &space);
-    verdict.decide(Guard::new(&space, &scene.session, &event.cwd).check(tool, &action));
+    verdict
+        .decide(Guard::new(&space, &scene.session, &event.cwd, scene.began).check(tool, &action));
     if let Some((path, _)) = action.changes.iter().find(|(path, _)| watch::is_record(path)) {
         verdict.deny(format!(
             "Piton: {} holds a plan's records, which only `piton` writes. Use `piton log`, `piton \

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Read, Seek, SeekFrom},
+    io::{self, BufRead, BufReader, Seek, SeekFrom},
     path::Path,
 };
 
@@ -56,15 +56,21 @@ pub(super) fn brief_again(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
 
 /// Whether `sign` is in the whole lines that `file` has gained since the last look.
 fn has_gained(scene: &Scene, file: &Path, sign: &str) -> io::Result<bool> {
-    let (mut file, mut gained) = (File::open(file)?, Vec::new());
+    let mut file = File::open(file)?;
     let searched = scene.session.text(SEARCHED).and_then(|it| it.parse().ok()).unwrap_or(0);
     // A shorter file has been written anew.
-    let start = if searched > file.metadata()?.len() { 0 } else { searched };
-    file.seek(SeekFrom::Start(start))?;
-    file.read_to_end(&mut gained)?;
-    gained.truncate(gained.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1));
-    scene.session.put_text(SEARCHED, &(start + gained.len() as u64).to_string())?;
-    Ok(String::from_utf8_lossy(&gained).contains(sign))
+    let mut end = if searched > file.metadata()?.len() { 0 } else { searched };
+    file.seek(SeekFrom::Start(end))?;
+    let mut lines = BufReader::new(file);
+    let mut line = Vec::new();
+    let mut is_found = false;
+    while lines.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+        is_found |= memchr::memmem::find(&line, sign.as_bytes()).is_some();
+        end += line.len() as u64;
+        line.clear();
+    }
+    scene.session.put_text(SEARCHED, &end.to_string())?;
+    Ok(is_found)
 }
 
 fn write_note(scene: &Scene) -> Result<()> {

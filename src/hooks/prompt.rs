@@ -2,19 +2,24 @@
 
 use super::Scene;
 use crate::{
-    base::Result,
+    base::{Result, words},
     guard,
-    host::Verdict,
+    host::{
+        Verdict,
+        intake::{MOST_MEGABYTES, Missing},
+    },
     knowledge::{memory, servers},
     plan::watch::Trigger,
+    state::Workspace,
     workflow::{checkpoints, plan_mode},
 };
 
+/// Far more than is kept of it, so that no key is cut in two before it is redacted.
+const MOST_NOTED: usize = 20_000;
+
 pub(super) fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result<()> {
     let space = scene.workspace(verdict)?;
-    if let Some(reason) =
-        space.config.guard.secrets.then(|| guard::in_prompt(text, &scene.event.cwd)).flatten()
-    {
+    if let Some(reason) = objection(scene, &space, text) {
         verdict.deny(reason);
         return Ok(());
     }
@@ -30,11 +35,24 @@ pub(super) fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result
     let lookout = scene.lookout(&space, verdict)?;
     // A host's own notices come this way too, in tags.
     if lookout.has_plans() && !text.trim_start().starts_with('<') {
-        scene.session.note_typed(text)?;
+        scene.session.note_typed(&words::cut(text, MOST_NOTED))?;
     }
     lookout
         .rules_for(&[Trigger::Prompt(text)])
         .into_iter()
         .for_each(|rule| scene.remind(verdict, rule));
     lookout.renew_claims(&space)
+}
+
+fn objection(scene: &Scene, space: &Workspace, prompt: &str) -> Option<String> {
+    if !space.config.guard.secrets {
+        return None;
+    }
+    if scene.missing != Missing::Nothing {
+        return Some(format!(
+            "Piton: this prompt is over {MOST_MEGABYTES} MB, and cannot be checked. Put the text \
+             into a file, and name that."
+        ));
+    }
+    guard::in_prompt(prompt, &scene.event.cwd)
 }

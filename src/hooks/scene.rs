@@ -1,16 +1,19 @@
 //! What every event's file starts from: the event, its session and its project.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 use crate::{
     base::{
         Error, RelPath, Result, fs,
         root::Root,
-        shell::{self, Call, Change, TooComplex},
+        shell::{self, Change, TooComplex},
         words,
     },
     guard::Action,
-    host::{Event, Moment, Tool, Verdict},
+    host::{Event, Moment, Tool, Verdict, intake::Missing},
     knowledge::rules,
     mask::Masker,
     plan::{lookout::Lookout, shelf::Shelf, watch::Trigger},
@@ -27,11 +30,14 @@ use crate::{
 pub(super) struct Scene<'e> {
     pub event: &'e Event,
     pub session: Session,
+    /// What of the payload was too large to be read.
+    pub missing: Missing,
+    pub began: Instant,
 }
 
 impl<'e> Scene<'e> {
-    pub(super) fn of(event: &'e Event) -> Self {
-        Self { event, session: Session::open(&event.session) }
+    pub(super) fn of(event: &'e Event, missing: Missing) -> Self {
+        Self { event, session: Session::open(&event.session), missing, began: Instant::now() }
     }
 
     /// The project that the session is in. A folder that cannot be followed must not stop the
@@ -117,11 +123,6 @@ impl<'e> Scene<'e> {
         let absolute = |files: &[PathBuf]| {
             files.iter().map(|file| fs::tidy(&self.event.cwd.join(file))).collect::<Vec<_>>()
         };
-        let of_calls = |calls: Vec<Call>| Action {
-            changes: calls.iter().flat_map(Call::changes).collect(),
-            calls,
-            ..Action::default()
-        };
         Ok(match tool {
             Tool::Read(files) => Action { reads: absolute(files), ..Action::default() },
             Tool::Write { files, removed, .. } => {
@@ -133,8 +134,10 @@ impl<'e> Scene<'e> {
                     ..Action::default()
                 }
             }
-            Tool::Shell(script) => of_calls(shell::read(script, &self.event.cwd)?),
-            Tool::PowerShell(script) => of_calls(shell::read_powershell(script, &self.event.cwd)?),
+            Tool::Shell(script) => Action::of_calls(shell::read(script, &self.event.cwd)?)?,
+            Tool::PowerShell(script) => {
+                Action::of_calls(shell::read_powershell(script, &self.event.cwd)?)?
+            }
             Tool::Search { .. } | Tool::Agent(_) | Tool::Opaque { .. } | Tool::Other => {
                 Action::default()
             }
@@ -152,11 +155,10 @@ impl<'e> Scene<'e> {
                     self.session.record(&Act::Edited(path.clone()));
                 }
                 let effect = action.map_or(Effect::Any, |it| Effect::of(&it.calls));
-                let (script, cwd) = (
-                    words::cut(&Masker::on_record(&space.root, script), 1000),
-                    self.event.cwd.clone(),
-                );
-                self.session.record(&Act::Ran { script, cwd, effect });
+                // More is masked than is kept, or the start of a key would get through.
+                let masked = Masker::on_record(&space.root, &words::cut(script, 20_000));
+                let script = words::cut(&masked, 1000);
+                self.session.record(&Act::Ran { script, cwd: self.event.cwd.clone(), effect });
             }
             Tool::Write { .. } => self.session.record(&Act::Editing),
             Tool::Opaque { .. } => self.session.record(&Act::Used),

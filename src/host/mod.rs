@@ -6,6 +6,7 @@ mod client;
 mod clients;
 mod engine;
 mod event;
+pub(crate) mod intake;
 mod output;
 mod payload;
 mod servers;

@@ -7,16 +7,18 @@ use serde::Serialize;
 use super::{
     decisions::Decision,
     docs::{self, Docs, Kind},
-    memory, terms,
+    memory,
+    ranking::{self, Ranked},
+    terms,
 };
 use crate::{
-    base::{RelPath, Result, pattern, words},
-    ecosystem::{files, listing, relations::Relations},
-    state::Workspace,
+    base::{RelPath, Result, words},
+    ecosystem::{files, listing, relations, sources::Sources},
+    state::{Workspace, parsed},
 };
 
 const MOST_FILES: usize = 8;
-const MOST_BYTES: u64 = 256 << 10;
+const MOST_MANIFESTS: usize = 6;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Package {
@@ -46,69 +48,10 @@ pub(crate) fn assemble(
     mut decisions: Vec<Decision>,
 ) -> Result<Package> {
     let root = space.root.dir();
-    let all = listing::own(root)?;
-    let wanted = terms::of(&words::cut(topic, 4000));
-    let wanted: Vec<_> = wanted.iter().filter(|word| word.len() > 2).take(40).collect();
-    let is_named = |file: &RelPath| {
-        named.iter().any(|entry| pattern::covers(entry, file))
-            || topic.split_whitespace().any(|it| it == &**file)
-    };
-    // For each file and word: 0 if it lacks the word, 1 if its text has it, 4 if its path does.
-    let weigh = |file: &RelPath| {
-        let has = |text: &str, word: &str| {
-            text.match_indices(word)
-                .any(|(at, _)| word.len() > 4 || !text[..at].ends_with(char::is_alphabetic))
-        };
-        let is_small = file.under(root).metadata().is_ok_and(|it| it.len() <= MOST_BYTES);
-        let (path, text) = (
-            file.to_lowercase(),
-            is_small.then(|| docs::read(root, file)).flatten().unwrap_or_default().to_lowercase(),
-        );
-        wanted
-            .iter()
-            .map(|word| if has(&path, word) { 4.0 } else { f64::from(has(&text, word)) })
-            .collect::<Vec<_>>()
-    };
-    let sources: Vec<_> = all
-        .iter()
-        .filter(|file| files::is_behaviour(file) || is_named(file))
-        .map(|file| (file, weigh(file)))
-        .collect();
-    // An integer logarithm, since any other would have every hook load the system's maths library.
-    let rarity = |n: usize| {
-        let holders = sources.iter().filter(|it| it.1[n] > 0.0).count();
-        f64::from((2 * sources.len().max(1) / holders.max(1)).ilog2())
-    };
-    let rarities: Vec<_> = (0..wanted.len()).map(rarity).collect();
-    let score = |weights: &[f64]| {
-        weights.iter().zip(&rarities).map(|(weight, rarity)| weight * rarity).sum::<f64>()
-    };
-    let is_aside = |file: &RelPath| {
-        file.split('/')
-            .any(|name| words::is_listed("doc docs example examples vendor third_party", name))
-    };
-    let mut ranked: Vec<_> = sources
-        .iter()
-        .map(|(file, weights)| {
-            (is_named(file), score(weights) * if is_aside(file) { 0.25 } else { 1.0 }, *file)
-        })
-        .collect();
-    ranked.retain(|(is_named, score, _)| *is_named || *score > 0.0);
-    ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
-    let relate = |&(_, _, file): &(_, _, &RelPath)| {
-        let relations = Relations::of(root, file);
-        let tests = if files::is_behaviour(file) { relations.tests() } else { Vec::new() };
-        let weights =
-            sources.iter().find(|it| it.0 == file).map(|it| it.1.as_slice()).unwrap_or_default();
-        let words = wanted
-            .iter()
-            .zip(weights)
-            .filter(|(_, weight)| **weight > 0.0)
-            .map(|(word, _)| (*word).clone())
-            .collect();
-        Relevant { file: file.clone(), words, tests, dependents: relations.dependents() }
-    };
-    let files: Vec<_> = ranked.iter().take(MOST_FILES).map(relate).collect();
+    let sources = Sources::among(root, &listing::files(root)?);
+    let shallow = sources.files().iter().map(|it| &it.path).filter(|it| it.folders().count() <= 2);
+    let stack = shallow.filter_map(|file| stack_of(space, file)).take(MOST_MANIFESTS).collect();
+    let files = parsed::with_memo(&space.root, sources, |it| relevant(it, topic, named));
     let subject = files
         .iter()
         .fold(topic.to_owned(), |text, it| format!("{text}\n{}", it.file))
@@ -118,14 +61,24 @@ pub(crate) fn assemble(
         it.bears_on(&subject) || terms::shared(&terms::of(&it.text), &topic_terms) >= 2
     });
     decisions.truncate(MOST_FILES);
-    let stack = all
-        .iter()
-        .filter(|file| file.matches('/').count() <= 2)
-        .filter_map(|file| stack_of(space, file))
-        .take(6)
-        .collect();
     let lessons = memory::lessons_for(space, topic, 1, 3)?;
     Ok(Package { stack, conventions: conventions(space), files, decisions, lessons })
+}
+
+fn relevant(sources: &Sources, topic: &str, named: &[RelPath]) -> Vec<Relevant> {
+    let ranked = ranking::best(sources, topic, named, MOST_FILES);
+    let files: Vec<_> = ranked.iter().map(|it| it.file).collect();
+    let related = relations::of_each(sources, &files, |it| {
+        let tests = if files::is_behaviour(it.file) { it.tests() } else { Vec::new() };
+        (tests, it.dependents())
+    });
+    let entry = |(Ranked { file, words }, (tests, dependents))| Relevant {
+        file: RelPath::clone(file),
+        words,
+        tests,
+        dependents,
+    };
+    ranked.into_iter().zip(related).map(entry).collect()
 }
 
 /// With each host's instructions, since a host may load only its own.

@@ -8,6 +8,8 @@ mod spelling;
 pub(crate) mod stream;
 
 use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, HashSet},
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -35,6 +37,11 @@ pub(crate) const NOTE: &str = "Piton has put marks of the form [piton-masked:…
 
 /// Of a value that only its name in the output gives away.
 const LEAST_NAMED_BYTES: usize = 16;
+/// A long text is searched in windows, so that memory does not grow with what is found in it.
+const WINDOW_BYTES: usize = 256 << 10;
+/// Seen on either side of a window, so that a secret on its edge is seen whole.
+const MARGIN_BYTES: usize = 20 << 10;
+const MOST_NAMES: usize = 1000;
 
 pub struct Masker {
     values: Vec<Value>,
@@ -45,9 +52,29 @@ pub struct Masker {
 }
 
 /// A text with marks in it.
+#[derive(Default)]
 pub struct Masked {
     pub text: Vec<u8>,
-    pub names: Vec<String>,
+    pub names: BTreeSet<String>,
+}
+
+impl Masked {
+    /// Goes on from byte `done` of `text`, with a mark for `secret`. Returns how far it has come.
+    fn hide(&mut self, text: &[u8], done: usize, secret: Range<usize>, name: &str) -> usize {
+        if self.text.is_empty() {
+            self.text.reserve(text.len() + 100);
+        }
+        if secret.start >= done {
+            self.text.extend(&text[done..secret.start]);
+            self.text.extend(mark::of(name).bytes());
+            if self.names.len() < MOST_NAMES {
+                self.names.insert(name.to_owned());
+            }
+        }
+        let end = secret.end.max(done);
+        self.text.extend(text[secret.start.max(done)..end].iter().filter(|it| **it == b'\n'));
+        end
+    }
 }
 
 impl Masker {
@@ -84,47 +111,56 @@ impl Masker {
         if text.len() < value::LEAST_CHARS {
             return None;
         }
-        let mut found = self.known_in(text);
-        let mut keys: Vec<_> =
-            shapes::keys(text).into_iter().filter(|it| it.is_real(text)).collect();
-        // Such as a key that a cloud's client hands out, or the old one in a diff.
-        for Pair { name, value } in pairs::of(text, LEAST_NAMED_BYTES) {
-            if str::from_utf8(&text[value.clone()])
-                .is_ok_and(|it| value::is_plainly_secret(name, it))
-            {
-                keys.push(shapes::Key { kind: name, range: value });
+        // A dump spells a byte with about five.
+        let longest = self.values.iter().map(|it| it.text.len()).max().unwrap_or(0);
+        let margin = MARGIN_BYTES + 8 * longest;
+        let mut masked = Masked::default();
+        let mut done = 0;
+        for start in (0..text.len()).step_by(WINDOW_BYTES) {
+            let seen = start.saturating_sub(margin)..text.len().min(start + WINDOW_BYTES + margin);
+            for (range, name) in self.secrets_in(&text[seen.clone()]) {
+                let range = seen.start + range.start..seen.start + range.end;
+                // One that starts in a margin is another window's, but may go on from a cut key.
+                let is_own = (start..start + WINDOW_BYTES).contains(&range.start);
+                if is_own || range.start < done {
+                    done = masked.hide(text, done, range, name);
+                }
             }
         }
-        keys.retain(|key| !found.iter().any(|(range, _)| *range == key.range));
-        found
-            .extend(self.fixtures.without(keys, text).into_iter().map(|key| (key.range, key.kind)));
-        if found.is_empty() {
+        if masked.names.is_empty() {
             return None;
-        }
-        found.sort_by_key(|(range, _)| (range.start, usize::MAX - range.end));
-        let (mut masked, mut done) =
-            (Masked { text: Vec::with_capacity(text.len()), names: Vec::new() }, 0);
-        for (range, name) in found {
-            if range.start >= done {
-                masked.text.extend(&text[done..range.start]);
-                masked.text.extend(mark::of(name).bytes());
-                masked.names.push(name.to_owned());
-            }
-            let hidden = &text[range.start.max(done)..range.end.max(done)];
-            masked.text.extend(hidden.iter().filter(|it| **it == b'\n'));
-            done = done.max(range.end);
         }
         masked.text.extend(&text[done..]);
         Some(masked)
     }
 
     /// Masks `text` where it stands, and returns the names of the secrets that it held.
-    pub fn mask_in_place(&self, text: &mut String) -> Vec<String> {
-        let Some(masked) = self.mask(text.as_bytes()) else { return Vec::new() };
+    pub fn mask_in_place(&self, text: &mut String) -> BTreeSet<String> {
+        let Some(masked) = self.mask(text.as_bytes()) else { return BTreeSet::new() };
         // A part of a value can end within a character.
-        *text = String::from_utf8(masked.text)
-            .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into());
+        *text = crate::base::text::lossy(masked.text);
         masked.names
+    }
+
+    /// Each with its name, by their starts, and the longest first.
+    fn secrets_in<'t>(&'t self, text: &'t [u8]) -> Vec<(Range<usize>, &'t str)> {
+        let mut found = self.known_in(text);
+        let mut keys = shapes::keys(text);
+        keys.retain(|it| it.is_real(text));
+        // Such as a key that a cloud's client hands out, or the old one in a diff.
+        for Pair { name, value } in pairs::of(text, LEAST_NAMED_BYTES) {
+            if value::is_plainly_secret(name, &text[value.clone()]) {
+                keys.push(shapes::Key { kind: name, range: value });
+            }
+        }
+        if !keys.is_empty() {
+            let known: HashSet<_> = found.iter().map(|(range, _)| range.clone()).collect();
+            keys.retain(|key| !known.contains(&key.range));
+            let keys = self.fixtures.without(keys, text);
+            found.extend(keys.into_iter().map(|key| (key.range, key.kind)));
+        }
+        found.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
+        found
     }
 
     fn known_in(&self, text: &[u8]) -> Vec<(Range<usize>, &str)> {
@@ -136,13 +172,17 @@ impl Masker {
         let mut found: Vec<_> = exact.into_iter().map(|it| (it.range, it.value)).collect();
         let bare = Bare::of(text);
         let spelt = self.spelt.find(&bare.bytes);
-        for (it, range) in spelt.iter().zip(bare.sources(spelt.iter().map(|it| it.range.clone()))) {
-            let (shown, value) = (&text[range.clone()], &self.values[it.value].text);
+        let ranges: Vec<_> = spelt.iter().map(|it| it.range.clone()).collect();
+        for (it, range) in spelt.iter().zip(bare.sources(&ranges)) {
+            let shown = &text[range.clone()];
+            let value = &self.values[it.value].text;
             // A part that is only words may be the public start of a key.
             let is_telling = it.is_whole
                 || bare.bytes[it.range.clone()].iter().any(u8::is_ascii_digit)
                 || value::is_random(&String::from_utf8_lossy(shown));
-            found.extend((is_telling && !is_prose(shown, value)).then_some((range, it.value)));
+            if is_telling && !is_prose(shown, value) {
+                found.push((range, it.value));
+            }
         }
         // `myapp_dev` is not in `myapp_development`. A value that is more than words counts anywhere.
         found.retain(|(range, number)| {

@@ -3,7 +3,7 @@
 //! Line breaks, quoting, escapes, colours, letter case and a dump's margins are taken out of both the
 //! value and the output. What that cannot undo, such as base64, is applied to the value.
 
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
 
 use super::finder::{Ends, Finder};
 use crate::base::secret::Value;
@@ -105,23 +105,29 @@ impl<'t> Bare<'t> {
     }
 
     /// The part of the text that shows each of `ranges` of the bytes.
-    pub(super) fn sources(&self, ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
-        let mut scanned = HashMap::new();
-        let mut source = |at: usize| {
-            let (first, piece) = &self.pieces[self.pieces.partition_point(|it| it.0 <= at) - 1];
-            let sources = scanned.entry(piece.start).or_insert_with(|| {
-                let mut sources = Vec::new();
-                scan(&self.text[piece.clone()], |byte, source| {
-                    sources.extend((byte != DROPPED).then_some(source));
-                });
-                sources
+    pub(super) fn sources(&self, ranges: &[Range<usize>]) -> Vec<Range<usize>> {
+        let mut wanted: Vec<_> = ranges.iter().flat_map(|it| [it.start, it.end - 1]).collect();
+        wanted.sort_unstable();
+        wanted.dedup();
+        let mut sources = Vec::with_capacity(wanted.len());
+        while let Some(next) = wanted.get(sources.len()) {
+            let (first, piece) = &self.pieces[self.pieces.partition_point(|it| it.0 <= *next) - 1];
+            let mut at = *first;
+            scan(&self.text[piece.clone()], |byte, source| {
+                if byte != DROPPED {
+                    if wanted.get(sources.len()) == Some(&at) {
+                        sources.push(piece.start + source.start..piece.start + source.end);
+                    }
+                    at += 1;
+                }
             });
-            piece.start + sources[at - first].start..piece.start + sources[at - first].end
-        };
-        ranges.map(|range| source(range.start).start..source(range.end - 1).end).collect()
+        }
+        let source = |at: usize| &sources[wanted.partition_point(|it| *it < at)];
+        ranges.iter().map(|range| source(range.start).start..source(range.end - 1).end).collect()
     }
 }
 
+#[expect(clippy::inline_always, reason = "every byte of every output passes through `put`")]
 #[inline(always)]
 fn scan(text: &[u8], mut put: impl FnMut(u8, Range<usize>)) {
     let (mut at, mut starts_line) = (0, true);

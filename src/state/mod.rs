@@ -10,6 +10,7 @@ pub(crate) mod event;
 pub(crate) mod history;
 pub(crate) mod journal;
 pub(crate) mod local;
+pub(crate) mod parsed;
 pub(crate) mod session;
 pub(crate) mod settings;
 pub(crate) mod shared_file;

@@ -6,8 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Work;
 use crate::{
-    base::{RelPath, Result, blob, log, process, words},
-    ecosystem::{Folder, files, imports, listing},
+    base::{RelPath, Result, blob, log, parallel, process, words},
+    ecosystem::{
+        Folder, files, imports, listing,
+        sources::{self, Sources},
+    },
     host::Verdict,
     state::{Workspace, cache},
 };
@@ -56,7 +59,15 @@ fn survey(space: &Workspace) -> Result<Vec<Source>> {
 
 /// The source files over the size budget, longest first.
 pub(crate) fn oversized(space: &Workspace) -> Result<Vec<Source>> {
-    Ok(over_budget(space, survey(space)?))
+    let sources = Sources::among(space.root.dir(), &listing::files(space.root.dir())?);
+    let long = parallel::filter_map(sources.files(), sources::BATCH, |file| {
+        let is_own = files::is_behaviour(&file.path) && !file.path.contains("vendor/");
+        if !is_own || sources.text(file).lines().count() <= space.config.edits.size_lines {
+            return None;
+        }
+        Source::of(&file.path, &blob::content(&file.path.under(sources.root()))?)
+    });
+    Ok(over_budget(space, long))
 }
 
 fn over_budget(space: &Workspace, mut sources: Vec<Source>) -> Vec<Source> {

@@ -45,14 +45,16 @@ pub(crate) fn hand_back(
     if has_mark && session.first_in_context(&format!("{:?} marks", event.subagent)) {
         verdict.tell_model(mask::NOTE);
     }
+    if names.is_empty() {
+        return;
+    }
     names.sort();
     names.dedup();
     let names = words::some_of(&names, 4);
     match output.hold() {
-        _ if names.is_empty() => {}
         Hold::Later => {}
         Hold::Replace => verdict.replace_output(output),
-        Hold::Halt => _ = log::ok("note a secret", session.save(&exposed(event), &names)),
+        Hold::Halt => halt_later(event, session, &format!("the value of {names}")),
         Hold::None => session.post(&News::ForUser(format!(
             "Piton: a tool printed the value of {names}, and this host lets no hook remove it. \
              Replace that key."
@@ -60,12 +62,42 @@ pub(crate) fn hand_back(
     }
 }
 
+/// Has the host use `output`, which is all that could be checked of a larger one.
+pub(crate) fn hand_back_part(
+    event: &Event,
+    session: &Session,
+    output: Output,
+    verdict: &mut Verdict,
+) {
+    match output.hold() {
+        Hold::Later => {}
+        Hold::Replace => {
+            verdict.tell_model(
+                "Piton left out part of this output, which is too large or too deeply nested to \
+                 check for secrets. Ask for a smaller part.",
+            );
+            verdict.replace_output(output);
+        }
+        Hold::Halt => halt_later(event, session, "too much to check for secrets"),
+        Hold::None => session.post(&News::ForUser(
+            "Piton: a tool printed too much to check for secrets, and this host lets no hook \
+             shorten it."
+                .into(),
+        )),
+    }
+}
+
+/// `printed` completes "a failed tool printed …".
+fn halt_later(event: &Event, session: &Session, printed: &str) {
+    log::ok("note a secret", session.save(&exposed(event), &printed));
+}
+
 pub(crate) fn halt_if_exposed(event: &Event, session: &Session, verdict: &mut Verdict) {
-    if let Some(names) = session.take::<String>(&exposed(event)) {
+    if let Some(printed) = session.take::<String>(&exposed(event)) {
         verdict.halt(format!(
-            "Piton stopped the turn: a failed tool printed the value of {names}, and no hook may \
-             change an error. The model has not been sent it. Use /rewind or /clear first, since \
-             your next prompt would send it."
+            "Piton stopped the turn: a failed tool printed {printed}, and no hook may change an \
+             error. The model has not been sent it. Use /rewind or /clear first, since your next \
+             prompt would send it."
         ));
     }
 }
@@ -74,7 +106,9 @@ pub(crate) fn halt_if_exposed(event: &Event, session: &Session, verdict: &mut Ve
 pub(crate) fn mask_verdict(space: &Workspace, verdict: &mut Verdict) {
     if space.config.guard.secrets {
         let masker = Masker::of(&space.root);
-        verdict.for_model().into_iter().for_each(|text| _ = masker.mask_in_place(text));
+        for text in verdict.for_model() {
+            masker.mask_in_place(text);
+        }
     }
 }
 

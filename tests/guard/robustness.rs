@@ -35,6 +35,23 @@ fn huge_and_deep_input_gets_an_answer() {
 }
 
 #[test]
+fn what_is_too_large_to_check_goes_to_the_user() {
+    let project = project();
+    let write = |text: String| tool("Write", json!({ "file_path": "a.txt", "content": text }));
+    assert_eq!(project.ruling(&write("x".repeat(10 << 20))), "allow");
+    assert_eq!(project.ruling(&write("x".repeat(13 << 20))), "ask");
+    let deep = (0..200).fold(json!(1), |inner, _| json!([inner]));
+    assert_eq!(project.ruling(&tool("mcp__db__query", deep)), "ask");
+    let long_text = format!("cat > a.txt <<'END'\n{}END", "a; b | c\n".repeat(20_000));
+    assert_eq!(project.ruling(&bash(&long_text)), "allow");
+    let doubling = format!("a=text; {}", "a=$a$a; ".repeat(60));
+    project.rules("ask", &format!("{doubling}\necho{}", " a".repeat(30_000)));
+    let late_mention = format!("{}@.env", "@someone ".repeat(1000));
+    project.hook("claude", &prompt(&late_mention)).says("without the `@`");
+    project.hook("claude", &prompt(&"x".repeat(13 << 20))).says("block").says("over 12 MB");
+}
+
+#[test]
 fn deep_powershell_and_endless_aliases_get_an_answer() {
     let project = project();
     for (open, close) in

@@ -91,3 +91,18 @@ fn a_change_that_may_reverse_a_decision_stops_once_and_twice_a_session_at_most()
     project.file("ROADMAP.md", "- Refunds\n").piton("queue add 'Add a cache'").ok();
     project.piton("align").ok().says("Add a cache").says("no Redis (plan p)").says("Refunds");
 }
+
+#[test]
+fn the_context_follows_edits_to_what_it_has_parsed_before() {
+    let project = Project::new();
+    project.file("lib/price.js", "exports.price = 1;\n");
+    project.file("lib/cart.js", "const { price } = require('./price');\n");
+    project.file("test/price.test.js", "test('a', () => { expect(price).toBe(1); });\n");
+    project.commit("Start");
+    let first = project.piton("context price").ok().stdout;
+    insta::assert_snapshot!(first);
+    assert_eq!(project.piton("context price").ok().stdout, first);
+    project.replace("lib/cart.js", "./price", "price-list");
+    project.replace("test/price.test.js", "test(", "test.skip(");
+    project.piton("context price").ok().never_says("used by").never_says("tested in");
+}

@@ -1,6 +1,7 @@
 //! Secret values in what tools give back. Every value here is made up.
 
 mod hosts;
+mod sizes;
 #[cfg(unix)] // Windows has no `piton mask`.
 mod stream;
 mod values;

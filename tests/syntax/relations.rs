@@ -1,6 +1,6 @@
 use piton::testing::{
     base::RelPath,
-    ecosystem::{Relations, imports, real_tests},
+    ecosystem::{Relations, Sources, imports, real_tests},
 };
 
 use crate::support::Project;
@@ -13,7 +13,8 @@ fn relations(files: &[(&str, &str)]) -> String {
     }
     let root = project.path("");
     let file = RelPath::known(files[0].0);
-    let relations = Relations::of(&root, &file);
+    let sources = Sources::of(&root);
+    let relations = Relations::of(&sources, &file);
     assert_eq!(relations.has_test(), !relations.tests().is_empty());
     let names = |all: Vec<RelPath>| all.iter().map(|it| &**it).collect::<Vec<_>>().join(" ");
     format!("{} | {}", names(relations.dependents()), names(relations.tests()))

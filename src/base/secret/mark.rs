@@ -1,5 +1,7 @@
 //! What stands in for a secret's value in the conversation.
 
+use std::collections::HashSet;
+
 use memchr::memmem;
 
 const START: &str = "[piton-masked:";
@@ -29,5 +31,6 @@ pub(crate) fn all(text: &[u8]) -> impl Iterator<Item = &str> {
 pub(crate) fn added(text: &[u8], before: impl FnOnce() -> Vec<u8>) -> Option<&str> {
     all(text).next()?;
     let before = before();
-    all(text).find(|mark| memmem::find(&before, mark.as_bytes()).is_none())
+    let old: HashSet<_> = all(&before).collect();
+    all(text).find(|mark| !old.contains(mark))
 }

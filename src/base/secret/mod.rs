@@ -169,7 +169,7 @@ pub(crate) fn head(path: &Path) -> String {
     let _ = File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
     // Which is all that tells the ASCII in UTF-16 from that in UTF-8.
     bytes.retain(|byte| *byte != 0);
-    String::from_utf8_lossy(&bytes).into_owned()
+    super::text::lossy(bytes)
 }
 
 impl fmt::Display for Secret {

@@ -7,20 +7,39 @@ use memchr::memmem;
 
 use super::value;
 
-/// How each kind starts, and the least length of the whole.
+struct Shape {
+    kind: &'static str,
+    prefixes: &'static [&'static str],
+    /// Bytes of the whole key.
+    least: usize,
+    body: Body,
+}
+
+/// What follows the prefix.
+#[derive(Clone, Copy)]
+enum Body {
+    Random,
+    /// Sixteen of them, or digits.
+    Capitals,
+    /// A header, claims and a signature, with dots between them.
+    Signed,
+}
+
 #[rustfmt::skip]
-const SHAPES: &[(&str, &[&str], usize)] = &[
-    ("api-key", &["sk-", "gsk_", "xai-", "AIza"], 23),
-    ("stripe-key", &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"], 24),
-    ("github-token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 34),
-    ("gitlab-token", &["glpat-"], 26),
-    ("registry-token", &["npm_", "hf_", "pypi-", "dckr_pat_", "rubygems_"], 33),
-    ("aws-key", &["AKIA", "ASIA"], 20),
-    ("slack-token", &["xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-"], 25),
-    ("google-token", &["ya29.", "GOCSPX-"], 30),
-    ("web-token", &["eyJ"], 35),
+const SHAPES: &[Shape] = &[
+    Shape::new("api-key", &["sk-", "gsk_", "xai-", "AIza"], 23, Body::Random),
+    Shape::new("stripe-key", &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"], 24, Body::Random),
+    Shape::new("github-token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 34, Body::Random),
+    Shape::new("gitlab-token", &["glpat-"], 26, Body::Random),
+    Shape::new("registry-token", &["npm_", "hf_", "pypi-", "dckr_pat_", "rubygems_"], 33, Body::Random),
+    Shape::new("aws-key", &["AKIA", "ASIA"], 20, Body::Capitals),
+    Shape::new("slack-token", &["xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-"], 25, Body::Random),
+    Shape::new("google-token", &["ya29.", "GOCSPX-"], 30, Body::Random),
+    Shape::new("web-token", &["eyJ"], 35, Body::Signed),
 ];
 const LEAST_BYTES: usize = 20;
+/// After this many prefixes that start no key, the rest of a word counts as one.
+const MOST_MISSES: usize = 16;
 const MOST_PRIVATE_KEY_BYTES: usize = 16 << 10;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -53,6 +72,27 @@ pub(crate) fn is_in_key(byte: u8) -> bool {
 
 /// Every key in `text`, in order.
 pub(crate) fn keys(text: &[u8]) -> Vec<Key<'static>> {
+    let mut others = shaped_keys(text).into_iter().peekable();
+    let mut keys = Vec::new();
+    let mut from = 0;
+    while let Some(key) = private_key(&text[from..]) {
+        let mut range = from + key.start..from + key.end;
+        while let Some(other) = others.next_if(|it| it.range.start < range.end) {
+            if other.range.start < range.start {
+                keys.push(other);
+            } else {
+                // One that lacks its end can run into the start of another key.
+                range.end = range.end.max(other.range.end);
+            }
+        }
+        from = range.end;
+        keys.push(Key { kind: "private-key", range });
+    }
+    keys.extend(others);
+    keys
+}
+
+fn shaped_keys(text: &[u8]) -> Vec<Key<'static>> {
     let mut keys = Vec::new();
     let mut start = 0;
     while let Some(window) = text.get(start..start + LEAST_BYTES) {
@@ -62,54 +102,86 @@ pub(crate) fn keys(text: &[u8]) -> Vec<Key<'static>> {
             continue;
         }
         let end = start + text[start..].iter().take_while(|it| is_in_key(**it)).count();
-        let mut from = start;
-        while let Some(key) = (from..=end - LEAST_BYTES).find_map(|at| key_at(&text[..end], at)) {
-            from = key.range.end;
-            keys.push(key);
-        }
+        add_keys_of_word(&text[..end], start, &mut keys);
         start = end;
     }
-    let mut from = 0;
-    while let Some(key) = private_key(&text[from..]) {
-        let mut range = from + key.start..from + key.end;
-        // One that lacks its end can run into the start of another key.
-        let within = keys.iter().filter(|it| range.contains(&it.range.start));
-        range.end = within.fold(range.end, |end, it| end.max(it.range.end));
-        keys.retain(|it| !range.contains(&it.range.start));
-        from = range.end;
-        keys.push(Key { kind: "private-key", range });
-    }
-    keys.sort_by_key(|it| it.range.start);
     keys
 }
 
-fn key_at(text: &[u8], at: usize) -> Option<Key<'static>> {
+/// The word runs from `at` to the end of `text`.
+fn add_keys_of_word(text: &[u8], mut at: usize, keys: &mut Vec<Key<'static>>) {
+    let mut misses = 0;
+    while at + LEAST_BYTES <= text.len() {
+        let Some((shape, prefix)) = shape_at(text, at) else {
+            at += 1;
+            continue;
+        };
+        let length = match shape.length_of(&text[at..], prefix) {
+            Some(length) => length,
+            // Each miss may read the whole word.
+            None if misses == MOST_MISSES => text.len() - at,
+            None => {
+                misses += 1;
+                at += 1;
+                continue;
+            }
+        };
+        keys.push(Key { kind: shape.kind, range: at..at + length });
+        at += length;
+    }
+}
+
+/// The shape whose prefix stands at `at`, and the length of that prefix.
+fn shape_at(text: &[u8], at: usize) -> Option<(&'static Shape, usize)> {
     let starts_word = match text[..at] {
-        // After `\n` in a quoted text, a colour, or `%3D`.
-        [.., b'\\', _] | [.., b'[' | b'0'..=b'9', b'm'] | [.., b'[', b'K'] | [.., b'%', _, _] => {
-            true
-        }
+        // Or after `\n` in a quoted text, a colour, or `%3D`.
+        []
+        | [.., b'\\', _]
+        | [.., b'[' | b'0'..=b'9', b'm']
+        | [.., b'[', b'K']
+        | [.., b'%', _, _] => true,
         [.., last] => !last.is_ascii_alphanumeric(),
-        [] => true,
     };
-    let rest = starts_word.then(|| &text[at..])?;
-    let (kind, prefix, least) = SHAPES.iter().find_map(|(kind, prefixes, least)| {
-        let mut prefixes = prefixes.iter().map(|it| it.as_bytes());
-        Some((*kind, prefixes.find(|it| it[0] == rest[0] && rest.starts_with(it))?, *least))
-    })?;
-    let mut parts = rest[prefix.len()..].split(|it| *it == b'.');
-    let body = parts.next()?;
-    let (is_right, more) = match kind {
-        "web-token" => {
-            let (claims, signature) = (parts.next()?.len(), parts.next()?.len());
-            (claims >= 10 && signature >= 10, claims + signature + 2)
-        }
-        "aws-key" => (body.len() == 16 && !body.iter().any(u8::is_ascii_lowercase), 0),
-        // Not `npm_config_registry_timeout`, or `sk-learn-style-estimators`.
-        _ => (body.split(|it| b"-_".contains(it)).any(|it| it.len() >= 16) || is_random(body), 0),
-    };
-    let length = prefix.len() + body.len() + more;
-    (is_right && length >= least).then(|| Key { kind, range: at..at + length })
+    if !starts_word {
+        return None;
+    }
+    let rest = &text[at..];
+    SHAPES.iter().find_map(|shape| {
+        let mut prefixes = shape.prefixes.iter().map(|it| it.as_bytes());
+        Some((shape, prefixes.find(|it| it[0] == rest[0] && rest.starts_with(it))?.len()))
+    })
+}
+
+impl Shape {
+    const fn new(
+        kind: &'static str,
+        prefixes: &'static [&'static str],
+        least: usize,
+        body: Body,
+    ) -> Self {
+        Self { kind, prefixes, least, body }
+    }
+
+    /// Of the key with which `word` starts, if it is one.
+    fn length_of(&self, word: &[u8], prefix: usize) -> Option<usize> {
+        let mut parts = word[prefix..].split(|it| *it == b'.');
+        let body = parts.next()?;
+        let mut length = prefix + body.len();
+        let is_right = match self.body {
+            Body::Signed => {
+                let claims = parts.next()?.len();
+                let signature = parts.next()?.len();
+                length += claims + signature + 2;
+                claims >= 10 && signature >= 10
+            }
+            Body::Capitals => body.len() == 16 && !body.iter().any(u8::is_ascii_lowercase),
+            // Not `npm_config_registry_timeout`, or `sk-learn-style-estimators`.
+            Body::Random => {
+                body.split(|it| b"-_".contains(it)).any(|it| it.len() >= 16) || is_random(body)
+            }
+        };
+        (is_right && length >= self.least).then_some(length)
+    }
 }
 
 fn is_random(bytes: &[u8]) -> bool {

@@ -126,14 +126,17 @@ fn in_address(address: &str, source: Source) -> Vec<String> {
 
 /// Whether a value that any output shows under this name is a secret. It takes more than in a secret
 /// file, since code and data have such names too.
-pub(crate) fn is_plainly_secret(name: &str, text: &str) -> bool {
+pub(crate) fn is_plainly_secret(name: &str, value: &[u8]) -> bool {
+    let is_in_key = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=_-.".contains(byte);
+    if !value.iter().any(u8::is_ascii_digit) || !value.iter().all(is_in_key) {
+        return false;
+    }
+    let text = &*String::from_utf8_lossy(value);
     let is_key = |words: &[&str]| {
         words.windows(2).any(|it| is_listed("api access private", it[0]) && is_listed("key", it[1]))
     };
     let is_handle = |words: &[&str]| words.iter().any(|it| is_listed(HANDLE_WORDS, it));
-    text.bytes().all(|it| it.is_ascii_alphanumeric() || b"+/=_-.".contains(&it))
-        && text.bytes().any(|it| it.is_ascii_digit())
-        && is_random(text)
+    is_random(text)
         && match says(name) {
             Says::Secret => {
                 !is_handle(&words_of(name)) && ends_tellingly(name) && !name.ends_with(['s', 'S'])

@@ -27,45 +27,58 @@ pub enum Change {
 
 impl Call {
     pub fn changes(&self) -> Vec<(PathBuf, Change)> {
-        let all = |valued: &[&str]| self.paths(self.operands(valued));
-        let (mut written, mut moved, mut removed) = (Vec::new(), Vec::new(), Vec::new());
-        match self.program() {
-            "rm" | "unlink" | "rimraf" => removed = all(&[]),
-            "shred" => removed = all(&["-n", "-s"]),
-            "tee" | "touch" | "sponge" => written = all(&["-d", "-r", "-t"]),
-            "truncate" => written = all(&["-s", "-r"]),
-            "dd" => written = self.paths(&self.values(&["of"])),
-            "sed" | "perl" if self.has(&["-i", "--in-place"]) => {
-                // Without `-e` the first operand is the script. Some seds take an empty suffix
-                // first.
-                const SCRIPT: [&str; 3] = ["-e", "-f", "--expression"];
-                let operands =
-                    self.operands(&SCRIPT).into_iter().filter(|word| !word.text.is_empty());
-                written = self.paths(operands.skip(usize::from(self.values(&SCRIPT).is_empty())));
-            }
+        let tag = |paths: Vec<PathBuf>, change| paths.into_iter().map(move |path| (path, change));
+        tag(self.written(), Change::Write)
+            .chain(tag(self.moved(), Change::Move))
+            .chain(tag(self.removed(), Change::Remove))
+            .collect()
+    }
+
+    pub fn written(&self) -> Vec<PathBuf> {
+        let mut written = match self.program() {
+            "tee" | "touch" | "sponge" => self.paths(self.operands(&["-d", "-r", "-t"])),
+            "truncate" => self.paths(self.operands(&["-s", "-r"])),
+            "dd" => self.paths(&self.values(&["of"])),
+            "sed" | "perl" if self.has(&["-i", "--in-place"]) => self.edited_in_place(),
             "cp" | "mv" | "install" | "ln" | "rsync" => {
-                let (sources, destinations) = self.copies().into_iter().unzip();
-                written = destinations;
-                moved = if self.program() == "mv" { sources } else { Vec::new() };
+                self.copies().into_iter().map(|(_, to)| to).collect()
             }
-            _ => {}
-        }
-        for line in self.patch().unwrap_or_default().lines() {
-            let header = line.trim_start().strip_prefix("*** ").and_then(|it| it.split_once(':'));
-            let (files, name) = match header {
-                Some(("Add File" | "Update File" | "Move to", name)) => (&mut written, name),
-                Some(("Delete File", name)) => (&mut removed, name),
-                _ => continue,
-            };
-            files.push(fs::tidy(&self.cwd.join(name.trim())));
-        }
+            _ => self.patched(&["Add File", "Update File", "Move to"]),
+        };
         written.extend(self.paths(self.outputs.iter().chain(&self.appends)));
         written.retain(|path| !path.starts_with("/dev"));
-        let tag = |paths: Vec<PathBuf>, change| paths.into_iter().map(move |path| (path, change));
-        tag(written, Change::Write)
-            .chain(tag(moved, Change::Move))
-            .chain(tag(removed, Change::Remove))
-            .collect()
+        written
+    }
+
+    fn moved(&self) -> Vec<PathBuf> {
+        match self.program() {
+            "mv" => self.copies().into_iter().map(|(from, _)| from).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn removed(&self) -> Vec<PathBuf> {
+        match self.program() {
+            "rm" | "unlink" | "rimraf" => self.paths(self.operands(&[])),
+            "shred" => self.paths(self.operands(&["-n", "-s"])),
+            _ => self.patched(&["Delete File"]),
+        }
+    }
+
+    /// Without `-e` the first operand is the script. Some seds take an empty suffix first.
+    fn edited_in_place(&self) -> Vec<PathBuf> {
+        const SCRIPT: [&str; 3] = ["-e", "-f", "--expression"];
+        let operands = self.operands(&SCRIPT).into_iter().filter(|word| !word.text.is_empty());
+        self.paths(operands.skip(usize::from(self.values(&SCRIPT).is_empty())))
+    }
+
+    /// The files that its patch names after one of `headers`.
+    fn patched(&self, headers: &[&str]) -> Vec<PathBuf> {
+        let file = |line: &str| {
+            let (header, name) = line.trim_start().strip_prefix("*** ")?.split_once(':')?;
+            headers.contains(&header).then(|| fs::tidy(&self.cwd.join(name.trim())))
+        };
+        self.patch().unwrap_or_default().lines().filter_map(file).collect()
     }
 
     /// What it gives to `apply_patch`.

@@ -46,7 +46,10 @@ impl Walk {
     pub(super) fn pieces(&mut self, pieces: &[WordPieceWithSource]) -> Word {
         let mut word = Word::default();
         for piece in pieces {
-            word.push(match &piece.piece {
+            if self.gave_up {
+                break;
+            }
+            let part = match &piece.piece {
                 WordPiece::Text(text)
                 | WordPiece::SingleQuotedText(text)
                 | WordPiece::AnsiCQuotedText(text) => Word::literal(text),
@@ -76,7 +79,9 @@ impl Walk {
                     .aside(|walk| walk.script(script, Dialect::Posix))
                     .map_or_else(Word::unknown, |last| lists::all_printed_by(&last)),
                 _ => Word::unknown(),
-            });
+            };
+            self.count_expanded(part.text.len());
+            word.push(part);
         }
         word
     }

@@ -23,7 +23,7 @@ pub(crate) use heeding::{Fate, steps};
 pub(crate) use options::Options;
 pub(crate) use plain::plain_call;
 use walk::Walk;
-pub(crate) use word::{Form, List, Word, place};
+pub(crate) use word::{Form, List, MOST_PATHS, Word, place};
 use wrappers::Dialect;
 
 /// Limits beyond which a script is not read. The parser recurses, and backtracks.

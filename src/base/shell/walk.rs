@@ -13,6 +13,10 @@ use crate::base::words::is_listed;
 
 const LISTERS: &str = "git find ls cat echo printf grep";
 const MOST_CALLS: usize = 5000;
+/// The parser needs about a kilobyte for each word or operator.
+const MOST_TOKENS: usize = 20_000;
+/// Of all words and inputs together. Variables and pipes can multiply a short script's.
+const MOST_EXPANDED_BYTES: usize = 4 << 20;
 /// Scripts within scripts, through substitutions and `sh -c`.
 const MOST_DEPTH: usize = 20;
 /// How many of a loop's values are followed one by one.
@@ -46,6 +50,7 @@ pub(super) struct Walk {
     /// The calls so far whose output goes where the next one's does, and that may print names.
     listers: Vec<usize>,
     depth: usize,
+    expanded_bytes: usize,
     pub gave_up: bool,
     pub options: ParserOptions,
 }
@@ -59,13 +64,19 @@ pub(super) fn calls(cwd: PathBuf, read: impl FnOnce(&mut Walk)) -> Result<Vec<Ca
 impl Walk {
     pub(super) fn script(&mut self, script: &str, dialect: Dialect) {
         self.depth += 1;
-        self.gave_up |= self.depth > MOST_DEPTH;
+        self.gave_up |= self.depth > MOST_DEPTH || tokens(script) > MOST_TOKENS;
         match dialect {
             _ if self.gave_up => {}
             Dialect::Posix => self.posix(script),
             Dialect::PowerShell => self.powershell(script),
         }
         self.depth -= 1;
+    }
+
+    /// Counts `bytes` that the script's text has been expanded to.
+    pub(super) fn count_expanded(&mut self, bytes: usize) {
+        self.expanded_bytes += bytes;
+        self.gave_up |= self.expanded_bytes > MOST_EXPANDED_BYTES;
     }
 
     pub(super) fn blank(&self) -> Call {
@@ -141,6 +152,8 @@ impl Walk {
             let Some(inner) = wrappers::inner(&call) else { break };
             call = inner;
         }
+        let words: usize = call.words.iter().map(|it| size_of::<Word>() + it.text.len()).sum();
+        self.count_expanded(words + call.text.len());
         self.follow_builtin(&call);
         call.needs = self.succeeded.clone();
         if self.succeeded.len() < MOST_NEEDS {
@@ -213,6 +226,30 @@ impl Walk {
             self.scope.stuck_in.get_or_insert_with(|| call.cwd.clone());
         }
     }
+}
+
+/// About how many words and operators `script` has. The lines of a here-document are none.
+fn tokens(script: &str) -> usize {
+    let is_operator = |c: char| ";&|()<>$`,".contains(c);
+    let mut lines = script.lines();
+    let mut count = 0;
+    while let Some(line) = lines.next() {
+        count += 1 + line.split_whitespace().count() + 2 * line.matches(is_operator).count();
+        let Some((_, after)) = line.split_once("<<") else { continue };
+        let mut words = after.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let end = words.find(|it| !it.is_empty());
+        let mut rest = lines.clone();
+        if rest.any(|line| Some(line.trim()) == end) {
+            lines = rest;
+        } else {
+            // The search has read them all.
+            count += lines.clone().count() / 100;
+        }
+        if count > MOST_TOKENS {
+            break;
+        }
+    }
+    count
 }
 
 /// The text that `call` passes on, where the script spells it out.

@@ -11,8 +11,10 @@ use std::{
 use super::Call;
 use crate::base::{fs::tidy, pattern};
 
-/// The most entries that are looked at for one glob or search.
-const MOST_ENTRIES: usize = 20_000;
+/// A script that changes more files than this is not judged.
+pub(crate) const MOST_PATHS: usize = 20_000;
+/// The most entries that are looked at for each part of a glob.
+const MOST_ENTRIES: usize = 200_000;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Word {
@@ -165,7 +167,8 @@ fn expand(glob: &Path) -> Vec<PathBuf> {
         };
         found = found.iter().flat_map(step).take(MOST_ENTRIES).collect();
     }
-    found.retain(|path| path.symlink_metadata().is_ok());
+    let present = found.into_iter().filter(|path| path.symlink_metadata().is_ok());
+    let mut found: Vec<_> = present.take(MOST_PATHS + 1).collect();
     found.sort();
     found
 }
@@ -175,7 +178,7 @@ fn find(dir: &Path, names: &[String]) -> Vec<PathBuf> {
     let mut walk = ignore::WalkBuilder::new(dir);
     walk.standard_filters(false)
         .filter_entry(|entry| entry.file_name() != "node_modules" && entry.file_name() != ".git");
-    let entries = walk.build().flatten().take(MOST_ENTRIES);
+    let entries = walk.build().flatten().take(MOST_PATHS);
     entries
         .filter(|entry| matchers.iter().any(|it| it.is_match(entry.file_name())))
         .map(|it| it.into_path())

@@ -1,12 +1,12 @@
 //! The regression gate, and the ratchet: changed files that need a test.
 
-use std::collections::HashMap;
+use std::{cell::OnceCell, collections::HashMap};
 
 use super::{Finding, Kind};
 use crate::{
     base::RelPath,
     checks::change::{Change, Edit, Side},
-    ecosystem::{files, real_tests, relations::Relations, roles::Role},
+    ecosystem::{files, real_tests, relations::Relations, roles::Role, sources::Sources},
     state::{Workspace, history},
 };
 
@@ -25,14 +25,15 @@ pub(super) fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
     let fixed = history::most_fixed(root, head);
     let fragile: HashMap<_, _> =
         fixed.iter().filter(|it| it.is_fragile()).map(|it| (&it.file, it)).collect();
+    let project = OnceCell::new();
     let finding = |file: &RelPath| {
         let why = match fragile.get(file) {
             Some(it) => format!("{} of its last {} commits were fixes", it.fixes, it.commits),
             None if on.ratchet => "`stop.ratchet` is on".to_owned(),
             None => return None,
         };
-        let is_untested =
-            has_other_code(change, file) && !Relations::of(root.dir(), file).has_test();
+        let is_untested = has_other_code(change, file)
+            && !Relations::of(project.get_or_init(|| Sources::of(root.dir())), file).has_test();
         let text = format!("{file} needs a test: {why}");
         is_untested.then(|| Finding::new(Kind::Untested, text).at(file, None))
     };

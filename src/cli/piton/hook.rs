@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub(super) fn answer(host: Host, event: Option<&str>) -> Exit {
-    hooks::answer(host, event, payload(), |answer| say_line_of(&answer));
+    hooks::answer(host, event, io::stdin(), |answer| say_line_of(&answer));
     Exit::Fine
 }
 
@@ -35,8 +35,7 @@ pub(super) fn status_line() -> Result<Exit> {
 
 /// After a failed read, what did arrive counts as a broken payload.
 fn payload() -> Vec<u8> {
-    // Room that is never written to costs nothing, and growing would.
-    let mut payload = Vec::with_capacity(120 << 10);
+    let mut payload = Vec::new();
     let _ = io::stdin().read_to_end(&mut payload);
     payload
 }

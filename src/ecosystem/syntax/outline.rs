@@ -68,7 +68,7 @@ pub enum ItemKind {
     Effect,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Import {
     /// As written, without quotes.
     pub module: String,

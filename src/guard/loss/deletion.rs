@@ -1,7 +1,7 @@
 //! Programs that remove files.
 
 use std::{
-    collections::BTreeSet,
+    collections::HashSet,
     env,
     path::{Path, PathBuf},
 };
@@ -68,7 +68,7 @@ impl Step<'_> {
                 let words = self.spelt_out(&options().operands);
                 let mut files = self.call.paths(&words);
                 files.retain(|path| path.symlink_metadata().is_ok_and(|it| it.is_file()));
-                self.removal_of(&[options().operands, words].concat(), files)
+                self.removal_of(&[options().operands, words].concat(), &files)
             }
             "rsync" => self.mirroring(),
             "chmod" | "chown" | "chgrp" if self.call.has(&["-R", "--recursive"]) => {
@@ -96,24 +96,26 @@ impl Step<'_> {
         // With a slash at its end, a link stands for the folder that it leads to.
         let paths = |word: &Word| {
             let is_entered = word.text.ends_with('/');
-            let enter = move |path: PathBuf| match fs::resolve(&path) {
-                Ok(real) if is_entered => real,
-                _ => path,
+            let enter = move |path: PathBuf| {
+                if is_entered { fs::resolve(&path).unwrap_or(path) } else { path }
             };
             word.paths(&self.call.cwd).into_iter().map(enter)
         };
-        self.removal_of(&[operands, &words].concat(), words.iter().flat_map(paths).collect())
+        let paths: Vec<_> = words.iter().flat_map(paths).collect();
+        self.removal_of(&[operands, &words].concat(), &paths)
     }
 
     /// `paths` is what `words` name at present. Earlier calls may move more there.
-    fn removal_of(self, words: &[Word], paths: Vec<PathBuf>) -> Option<String> {
-        let paths: BTreeSet<_> = paths.iter().map(|path| real_place(path)).collect();
+    fn removal_of(self, words: &[Word], paths: &[PathBuf]) -> Option<String> {
+        let mut folders = fs::Folders::default();
+        let places: Vec<_> = paths.iter().map(|path| folders.place_of(path)).collect();
+        let named: HashSet<_> = places.iter().map(PathBuf::as_path).collect();
         let cwd = fs::resolve(&self.call.cwd).ok()?;
         let is_hit = |path: &Path, _| {
-            path.ancestors().any(|it| paths.contains(it))
+            path.ancestors().any(|it| named.contains(it))
                 || !path.exists() && words.iter().any(|word| word.covers(&cwd, path))
         };
-        self.loss_among(self.guard.unsaved(&Vec::from_iter(paths.clone())), &is_hit)
+        self.loss_among(self.guard.unsaved(&places), &is_hit)
     }
 
     /// `rsync --delete` makes its destination like its sources.

@@ -6,7 +6,6 @@
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
-    time::Instant,
 };
 
 use regex_lite::RegexBuilder;
@@ -68,7 +67,7 @@ impl Step<'_> {
     fn printed(mut self, call: &Call) -> Vec<String> {
         self.depth += 1;
         if self.depth > MOST_DEPTH {
-            self.deadline.set(Instant::now());
+            self.give_up();
         }
         let input = || call.source().map(|it| self.printed(&it)).unwrap_or_default();
         let operands = || self.spelt_out(&Vec::from_iter(call.operands(&[]).into_iter().cloned()));
@@ -94,7 +93,7 @@ impl Step<'_> {
             {
                 Vec::new()
             }
-            "find" => find::matches(call),
+            "find" => self.found_by(call),
             "dirname" | "basename" => {
                 let part = |name: String| match name.trim_end_matches('/').rsplit_once('/') {
                     Some((folder, _)) if call.program() == "dirname" => folder.to_owned(),
@@ -103,7 +102,7 @@ impl Step<'_> {
                 };
                 operands().iter().flat_map(|word| as_typed(word, &call.cwd)).map(part).collect()
             }
-            "fd" | "fdfind" => find::matches(&find::like_fd(call)),
+            "fd" | "fdfind" => self.found_by(&find::like_fd(call)),
             "git" => git::subcommand(call).map(|it| git::queries::printed(&it)).unwrap_or_default(),
             "grep" | "egrep" | "fgrep" | "rg" => self.searched(call),
             "awk" | "cut" | "sed" | "tr" | "xargs" | "tee" | "perl" => input(),
@@ -149,8 +148,8 @@ impl Step<'_> {
             let is_kept = |line: &String| selects(line) != Some(options.has("invert-match"));
             return from_files.chain(from_input).filter(is_kept).collect();
         }
-        let mut search = [places, ["-type", "f"].map(Word::literal).to_vec()].concat();
-        search.extend(["-not", "-path", "*/.git/*"].map(Word::literal));
+        let every_file = "-name .git -prune -o -type f -print".split(' ').map(Word::literal);
+        let search = places.into_iter().chain(every_file);
         let is_listed = |file: &String| {
             let text = fs::read_bounded(&call.cwd.join(file)).unwrap_or_default();
             let name = file.rsplit('/').next().unwrap_or(file);
@@ -160,7 +159,11 @@ impl Step<'_> {
                 && selects(&String::from_utf8_lossy(&text))
                     != Some(options.has("files-without-match"))
         };
-        find::matches(&call.beside("find", search)).into_iter().filter(is_listed).collect()
+        self.found_by(&call.beside("find", search))
+            .into_iter()
+            .take_while(|_| !self.is_late())
+            .filter(is_listed)
+            .collect()
     }
 }
 
@@ -226,7 +229,13 @@ fn matcher(
         && patterns.iter().all(|word| word.form <= Form::Glob);
     let mut builder = RegexBuilder::new(&pattern);
     let regex = builder.case_insensitive(options.has("ignore-case")).multi_line(true).build().ok();
-    move |text| regex.as_ref().filter(|_| is_known).map(|it| it.is_match(text))
+    // The regular expression would take a hundred times as long.
+    let is_plain = !options.has("ignore-case") && regex_lite::escape(&pattern) == pattern;
+    move |text| match &regex {
+        _ if !is_known => None,
+        _ if is_plain => Some(text.contains(&pattern)),
+        regex => regex.as_ref().map(|it| it.is_match(text)),
+    }
 }
 
 /// A pattern in which each of `swapped` is special only after a backslash, in the usual syntax.

@@ -14,22 +14,18 @@ mod unsaved;
 use std::{
     cell::Cell,
     path::{Path, PathBuf},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 pub(super) use deletion::any as any_deletion;
 use launched::Place;
 
-use super::{Action, Guard};
+use super::{Action, Guard, UNCHECKED};
 use crate::{
     base::{fs, shell::Call, words},
     host::Tool,
     snapshot::{checkpoint::Authorship, corner::Corner},
 };
-
-/// A host gives up on a hook after ten seconds, and lets the call through.
-const PATIENCE: Duration = Duration::from_secs(5);
-const UNCHECKED: &str = "this command is too long, or reaches too many files, to be checked.";
 
 /// One call of a script, to be judged on the project as the calls before it will leave it.
 #[derive(Clone, Copy)]
@@ -48,7 +44,7 @@ impl Guard<'_> {
         if action.calls.is_empty() {
             return self.loss_by_tool(tool, &action.changes);
         }
-        let deadline = &Cell::new(Instant::now() + PATIENCE);
+        let deadline = &Cell::new(self.deadline);
         let mut calls = action.calls.iter().enumerate();
         calls.find_map(|(at, call)| {
             Step { guard: self, call, earlier: &action.calls[..at], deadline, depth: 0 }.loss()
@@ -98,6 +94,11 @@ impl Step<'_> {
     /// Once it is, any step may stop short, since the call then goes to the user.
     fn is_late(self) -> bool {
         Instant::now() >= self.deadline.get()
+    }
+
+    /// The call then goes to the user.
+    fn give_up(self) {
+        self.deadline.set(Instant::now());
     }
 
     fn own_loss(self) -> Option<String> {

@@ -139,6 +139,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn set(&mut self, name: &str, values: Vec<Word>) {
         let value = self.one(values);
+        self.walk.count_expanded(value.text.len());
         self.walk.scope.variables.insert(key(name), value);
     }
 

@@ -8,57 +8,56 @@ use std::path::Path;
 use parser::Expression;
 use test::{Truth, Visit};
 
-use super::lists::as_typed;
+use super::{Step, lists::as_typed};
 use crate::{
     base::{
         fs,
-        shell::{Call, Form, Word},
+        shell::{Call, Form, MOST_PATHS, Word},
     },
     ecosystem::remade,
 };
 
-/// Past this many entries, a search stands for the whole folder where it starts.
-const MOST_ENTRIES: usize = 100_000;
-
-pub(super) fn matches(find: &Call) -> Vec<String> {
-    let expression = Expression::of(find);
-    let starts = find.search().0.into_iter().filter(|word| word.form <= Form::Glob);
-    let starts = starts.flat_map(|word| as_typed(&word, &find.cwd));
-    starts.flat_map(|start| search(start, &find.cwd, &expression)).collect()
-}
-
-fn search(start: String, cwd: &Path, Expression { test, depths }: &Expression) -> Vec<String> {
-    let (mut found, mut pending) = (Vec::new(), vec![(start.clone(), 0)]);
-    for _ in 0..MOST_ENTRIES {
-        let Some((shown, depth)) = pending.pop() else { return found };
-        let path = cwd.join(&shown);
-        let Ok(metadata) = path.symlink_metadata() else { continue };
-        let mut visit = Visit {
-            shown: &shown,
-            path: &path,
-            metadata: &metadata,
-            is_printed: false,
-            is_pruned: false,
-        };
-        if depths.contains(&depth) {
-            test.apply(&mut visit, Truth::Yes);
-        }
-        // Nothing in a tool's folder would be missed.
-        if metadata.is_dir()
-            && !visit.is_pruned
-            && depth < *depths.end()
-            && !remade::is_tools_folder(&path)
-        {
-            let names = fs::names_in(&path).unwrap_or_default();
-            let folder = shown.trim_end_matches('/');
-            pending.extend(names.iter().map(|name| (format!("{folder}/{name}"), depth + 1)));
-        }
-        if visit.is_printed {
-            found.push(shown);
-        }
+impl Step<'_> {
+    /// The guard gives up on a search that finds too much, or takes too long.
+    pub(super) fn found_by(self, find: &Call) -> Vec<String> {
+        let expression = Expression::of(find);
+        let starts = find.search().0.into_iter().filter(|word| word.form <= Form::Glob);
+        let starts = starts.flat_map(|word| as_typed(&word, &find.cwd));
+        starts.flat_map(|start| self.search(start, &find.cwd, &expression)).collect()
     }
-    found.push(start);
-    found
+
+    fn search(self, start: String, cwd: &Path, expression: &Expression) -> Vec<String> {
+        let Expression { test, depths } = expression;
+        let Ok(metadata) = cwd.join(&start).symlink_metadata() else { return Vec::new() };
+        let mut found = Vec::new();
+        let mut pending = vec![(start, metadata.file_type(), 0)];
+        while let Some((shown, kind, depth)) = pending.pop() {
+            let mut visit = Visit { shown: &shown, cwd, kind, is_printed: false, is_pruned: false };
+            if depths.contains(&depth) {
+                test.apply(&mut visit, Truth::Yes);
+            }
+            let is_entered = kind.is_dir() && !visit.is_pruned && depth < *depths.end();
+            // Nothing in a tool's folder would be missed.
+            if is_entered && !remade::is_tools_folder(&visit.path()) {
+                let folder = shown.trim_end_matches('/');
+                for (name, kind) in fs::entries_in(&visit.path()) {
+                    pending.push((
+                        [folder, "/", &name.to_string_lossy()].concat(),
+                        kind,
+                        depth + 1,
+                    ));
+                }
+            }
+            if visit.is_printed {
+                found.push(shown);
+            }
+            if found.len() > MOST_PATHS || is_entered && self.is_late() {
+                self.give_up();
+                return Vec::new();
+            }
+        }
+        found
+    }
 }
 
 /// The `find` that lists at least what this `fd` does.

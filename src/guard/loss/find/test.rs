@@ -1,6 +1,10 @@
 //! The tests of a `find`, put to one entry.
 
-use std::{fs::Metadata, path::Path, time::SystemTime};
+use std::{
+    fs::{FileType, Metadata},
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
 
 use globset::GlobMatcher;
 use regex_lite::Regex;
@@ -44,10 +48,29 @@ pub(super) struct Amount {
 /// One entry on its way through the expression.
 pub(super) struct Visit<'v> {
     pub shown: &'v str,
-    pub path: &'v Path,
-    pub metadata: &'v Metadata,
+    pub cwd: &'v Path,
+    pub kind: FileType,
     pub is_printed: bool,
     pub is_pruned: bool,
+}
+
+impl Visit<'_> {
+    pub(super) fn path(&self) -> PathBuf {
+        self.cwd.join(self.shown)
+    }
+
+    /// Most searches go by names alone, and never ask.
+    fn metadata(&self) -> Option<Metadata> {
+        self.path().symlink_metadata().ok()
+    }
+
+    fn bytes(&self) -> u64 {
+        self.metadata().map_or(0, |it| it.len())
+    }
+
+    fn modified(&self) -> Option<SystemTime> {
+        self.metadata()?.modified().ok()
+    }
 }
 
 impl Amount {
@@ -65,11 +88,11 @@ impl Amount {
     }
 }
 
-fn letter_of(metadata: &Metadata) -> char {
-    match metadata.file_type() {
-        kind if kind.is_symlink() => 'l',
-        kind if kind.is_dir() => 'd',
-        kind if kind.is_file() => 'f',
+fn letter_of(kind: FileType) -> char {
+    match kind {
+        _ if kind.is_symlink() => 'l',
+        _ if kind.is_dir() => 'd',
+        _ if kind.is_file() => 'f',
         _ => 's',
     }
 }
@@ -78,7 +101,6 @@ impl Test {
     /// `reached` says whether the tests before this one let the entry through.
     pub(super) fn apply(&self, visit: &mut Visit, reached: Truth) -> Truth {
         let opposite = |truth| [Truth::Yes, Truth::Maybe, Truth::No][truth as usize];
-        let (metadata, modified) = (visit.metadata, || visit.metadata.modified().ok());
         let holds = match self {
             _ if reached == Truth::No => return Truth::No,
             Self::Fixed(truth) => return *truth,
@@ -98,20 +120,19 @@ impl Test {
                 .is_match(visit.shown.trim_end_matches('/').rsplit('/').next().unwrap_or_default()),
             Self::Path(glob) => glob.is_match(visit.shown),
             Self::Regex(regex) => regex.is_match(visit.shown),
-            Self::Type(letters) => letters.contains(letter_of(metadata)),
-            Self::TargetType(letters) => {
-                letters.contains(visit.path.metadata().map_or('l', |it| letter_of(&it)))
+            Self::Type(letters) => letters.contains(letter_of(visit.kind)),
+            Self::TargetType(letters) => letters
+                .contains(visit.path().metadata().map_or('l', |it| letter_of(it.file_type()))),
+            Self::Empty if visit.kind.is_dir() => {
+                fs::names_in(&visit.path()).is_ok_and(|it| it.is_empty())
             }
-            Self::Empty if metadata.is_dir() => {
-                fs::names_in(visit.path).is_ok_and(|it| it.is_empty())
-            }
-            Self::Empty => metadata.len() == 0,
-            Self::Size(it) => metadata.len().div_ceil(it.unit).cmp(&it.count) == it.sign,
+            Self::Empty => visit.bytes() == 0,
+            Self::Size(it) => visit.bytes().div_ceil(it.unit).cmp(&it.count) == it.sign,
             Self::Age(it) => {
-                let age = modified().and_then(|time| time.elapsed().ok()).unwrap_or_default();
+                let age = visit.modified().and_then(|time| time.elapsed().ok()).unwrap_or_default();
                 (age.as_secs() / it.unit).cmp(&it.count) == it.sign
             }
-            Self::Newer(time) => modified() > Some(*time),
+            Self::Newer(time) => visit.modified() > Some(*time),
             Self::Prune => {
                 visit.is_pruned |= reached == Truth::Yes;
                 true
