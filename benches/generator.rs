@@ -132,7 +132,8 @@ fn corpus(scale: usize) -> Project {
         }
     }
     for n in 0..12 * scale {
-        let (path, glob) = (format!("rules/r{n}.md"), format!("['src/m{n}/**']"));
+        let path = format!("rules/r{n}.md");
+        let glob = format!("['src/m{n}/**']");
         both(
             &path,
             &path,

@@ -42,7 +42,8 @@ pub(crate) fn add_large_plan(project: &Project) {
 }
 
 pub(crate) fn run() {
-    let (large, new) = (Project::new(), Project::new());
+    let large = Project::new();
+    let new = Project::new();
     add_large_plan(&large);
     new.piton("plan new p").ok();
     let call = |project: &Project, program: &str, line: &str| -> Command {

@@ -6,7 +6,8 @@ use crate::support::{Output, Project};
 
 /// Modules `lib/d{n / 50}/m{n}.js`, of which each imports the next.
 pub(crate) fn of_size(files: usize, commits: usize) -> Project {
-    let (project, mut stream) = (Project::new(), String::new());
+    let project = Project::new();
+    let mut stream = String::new();
     for commit in 0..commits {
         let subject = if commit % 3 == 0 { "Fix a thing" } else { "Add a thing" };
         write!(

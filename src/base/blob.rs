@@ -59,7 +59,7 @@ pub(crate) fn content(path: &Path) -> Option<Vec<u8>> {
         let target = if cfg!(windows) { super::fs::slashed(&target).into() } else { target };
         return Some(target.into_os_string().into_encoded_bytes());
     }
-    kind.is_file().then(|| fs::read(path).ok())?
+    if kind.is_file() { fs::read(path).ok() } else { None }
 }
 
 pub(crate) fn hash_all<'a>(root: &Path, files: impl IntoIterator<Item = &'a RelPath>) -> Hashes {

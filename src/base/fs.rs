@@ -237,7 +237,9 @@ pub(crate) fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for component in path.components() {
         match component {
-            Component::ParentDir => _ = tidy.pop(),
+            Component::ParentDir => {
+                tidy.pop();
+            }
             Component::CurDir => {}
             other => tidy.push(other),
         }
@@ -261,7 +263,11 @@ pub(super) fn stage(dir: &Path, bytes: &[u8], mode: Mode) -> io::Result<tempfile
 /// Unlike the library's own way, this also replaces a file that is open on Windows.
 pub(super) fn put_in_place(staged: tempfile::NamedTempFile, path: &Path) -> io::Result<()> {
     let (_, name) = staged.keep()?;
-    fs::rename(&name, path).inspect_err(|_| _ = fs::remove_file(&name))
+    let renamed = fs::rename(&name, path);
+    if renamed.is_err() {
+        let _ = fs::remove_file(&name);
+    }
+    renamed
 }
 
 /// Starts the name of a file that is still being written.

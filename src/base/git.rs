@@ -128,7 +128,8 @@ impl Git {
     pub(crate) fn merge_base(&self, name: &str) -> Result<String> {
         let is_shallow = self.run(&["rev-parse", "--is-shallow-repository"])?.trim() == "true";
         let Some(other) = self.commit(name) else {
-            let (remote, branch) = (format!("origin/{name}"), name.trim_start_matches("origin/"));
+            let remote = format!("origin/{name}");
+            let branch = name.trim_start_matches("origin/");
             let refs = quote(&format!("refs/heads/{branch}:refs/remotes/origin/{branch}"));
             let help = match self.commit(&remote) {
                 Some(_) => format!("did you mean `{remote}`?"),

@@ -1,6 +1,6 @@
 //! JSON files that people write, with the place of every value.
 
-use jsonc_parser::{ast, common::Ranged};
+use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged};
 use serde_json::Value;
 
 use super::{Error, Location, Result, Text};
@@ -32,13 +32,14 @@ impl Json {
     pub fn locate(&self, pointer: &str) -> Location {
         let parsed = jsonc_parser::parse_to_ast(
             &self.text.content,
-            &Default::default(),
-            &Default::default(),
+            &CollectOptions::default(),
+            &ParseOptions::default(),
         );
         let Some(root) = parsed.ok().and_then(|parsed| parsed.value) else {
             return self.text.first_line();
         };
-        let (mut node, mut range) = (&root, root.range());
+        let mut node = &root;
+        let mut range = root.range();
         for step in pointer.split('/').skip(1) {
             let step = step.replace("~1", "/").replace("~0", "~");
             let next = match node {

@@ -1,8 +1,11 @@
 //! Adds to a JSON file of somebody else's, and takes that back, keeping the rest as it was written.
 
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::{
+    ParseOptions,
+    cst::{CstInputValue, CstObject, CstRootNode},
+};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Error, Result};
 
@@ -38,10 +41,12 @@ fn input(value: &Value) -> CstInputValue {
 }
 
 fn parse(file: &str, text: &str) -> Result<CstRootNode> {
-    CstRootNode::parse(text.trim_start_matches('\u{feff}'), &Default::default()).map_err(|cause| {
-        Error::unusable(format!("{file} is not valid JSON: {cause}"))
-            .help("mend it; nothing was changed")
-    })
+    CstRootNode::parse(text.trim_start_matches('\u{feff}'), &ParseOptions::default()).map_err(
+        |cause| {
+            Error::unusable(format!("{file} is not valid JSON: {cause}"))
+                .help("mend it; nothing was changed")
+        },
+    )
 }
 
 fn print(root: &CstRootNode, original: &str) -> String {
@@ -71,7 +76,9 @@ pub(crate) fn add(file: &str, text: &str, additions: &[Addition]) -> Result<Stri
         match (addition, object.get(key)) {
             (Addition::Set(..), Some(old)) if old.to_serde_value().as_ref() == Some(value) => {}
             (Addition::Set(..), Some(old)) => old.set_value(input(value)),
-            (Addition::Set(..), None) => _ = object.append(key, input(value)),
+            (Addition::Set(..), None) => {
+                object.append(key, input(value));
+            }
             (Addition::Append(..), _) => {
                 let list = object.array_value_or_create(key).ok_or_else(misfit)?;
                 if list.elements().iter().all(|item| item.to_serde_value().as_ref() != Some(value))
@@ -111,21 +118,21 @@ pub(crate) fn take_back(
             (Addition::Append(..), Some(Value::Array(old))) if old.contains(value) => {}
             (Addition::Append(..), _) => {
                 let items = now.array_value().map(|list| list.elements()).unwrap_or_default();
-                items
-                    .into_iter()
-                    .filter(|item| item.to_serde_value().as_ref() == Some(value))
-                    .for_each(|item| item.remove());
+                for item in items {
+                    if item.to_serde_value().as_ref() == Some(value) {
+                        item.remove();
+                    }
+                }
             }
         }
-        for made in
-            (1..=path.len()).rev().map(|depth| &path[..depth]).filter(|path| then(path).is_none())
-        {
-            let is_empty =
-                |it: &Value| *it == serde_json::json!({}) || *it == serde_json::json!([]);
-            member(made)
-                .filter(|it| it.to_serde_value().as_ref().is_some_and(is_empty))
-                .into_iter()
-                .for_each(|it| it.remove());
+        // The tables and lists that were made for it, innermost first.
+        for above in (1..=path.len()).rev().map(|depth| &path[..depth]) {
+            if then(above).is_none()
+                && let Some(made) = member(above)
+                && made.to_serde_value().is_some_and(|it| it == json!({}) || it == json!([]))
+            {
+                made.remove();
+            }
         }
     }
     Ok(print(&root, text))

@@ -6,7 +6,10 @@ use super::words::{one_line, printable};
 pub(crate) fn plain(text: &str) -> String {
     let mut safe = String::new();
     for c in printable(&one_line(text)).chars() {
-        safe.extend("\\`*_~[]<>|#&@".contains(c).then_some('\\').into_iter().chain([c]));
+        if "\\`*_~[]<>|#&@".contains(c) {
+            safe.push('\\');
+        }
+        safe.push(c);
     }
     safe
 }

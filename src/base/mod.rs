@@ -27,7 +27,6 @@ pub(crate) mod sarif;
 pub(crate) mod scratch;
 pub(crate) mod search;
 pub(crate) mod secret;
-mod setting;
 pub(crate) mod shell;
 pub(crate) mod shipped;
 pub(crate) mod spelling;

@@ -21,8 +21,10 @@ pub(crate) fn excess(glob: &str) -> Option<String> {
 
 /// The error says what is wrong with it.
 pub(crate) fn parse(glob: &str) -> Result<Glob, String> {
-    let build = || GlobBuilder::new(glob).literal_separator(true).build();
-    excess(glob).map_or_else(|| build().map_err(|cause| cause.to_string()), Err)
+    if let Some(limits) = excess(glob) {
+        return Err(limits);
+    }
+    GlobBuilder::new(glob).literal_separator(true).build().map_err(|cause| cause.to_string())
 }
 
 /// Whether `glob` names `path` or a folder above it. A path that only looks like a glob, such as
@@ -41,7 +43,8 @@ pub(crate) fn is_glob(text: &str) -> bool {
 pub(crate) fn matches(glob: &str, path: &str) -> bool {
     // Compiling costs far more than these two comparisons, which settle most cases.
     let special = ['*', '?', '[', ']', '{', '}', '\\'];
-    let (start, end) = (glob.split(special).next(), glob.rsplit(special).next());
+    let start = glob.split(special).next();
+    let end = glob.rsplit(special).next();
     path.starts_with(start.unwrap_or_default())
         && path.ends_with(end.unwrap_or_default().trim_start_matches('/'))
         && COMPILED.with_borrow_mut(|compiled| {

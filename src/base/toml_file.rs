@@ -16,10 +16,11 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
             Err(cause) => cause,
         };
         refuse_conflict(text)?;
-        let (message, span) = (cause.message().trim(), cause.span().unwrap_or(0..1));
+        let message = cause.message().trim();
+        let span = cause.span().unwrap_or(0..1);
         // Serde lists the choices in backticks, after the word that it does not know.
         let mut quoted = message.split('`').skip(1).step_by(2);
-        let typed = quoted.next().filter(|_| message.starts_with("unknown"));
+        let typed = if message.starts_with("unknown") { quoted.next() } else { None };
         let meant = typed.and_then(|typed| Some((typed, words::nearest(typed, quoted)?)));
         let place =
             meant.and_then(|(typed, _)| Some(span.start + content.get(span.clone())?.find(typed)?));
@@ -52,21 +53,24 @@ pub(crate) fn print(value: &Value) -> String {
 
 pub(crate) fn refuse_conflict(text: &Text) -> Result<()> {
     let mut found = text.content.match_indices("<<<<<<< ").map(|(at, _)| at);
-    found.find(|&at| at == 0 || text.content[..at].ends_with('\n')).map_or(Ok(()), |at| {
-        Err(Error::unusable("the file holds an unresolved merge conflict")
-            .at(text.locate(at..at + 7))
-            .help("keep what you want of both sides, and remove the markers"))
-    })
+    let Some(at) = found.find(|&at| at == 0 || text.content[..at].ends_with('\n')) else {
+        return Ok(());
+    };
+    Err(Error::unusable("the file holds an unresolved merge conflict")
+        .at(text.locate(at..at + 7))
+        .help("keep what you want of both sides, and remove the markers"))
 }
 
 /// The place of a value, or of the nearest one above it. A number among `steps` picks from a list.
 pub(crate) fn locate(text: &Text, steps: &[&str]) -> Location {
     let Ok(document) = toml_edit::Document::parse(&text.content) else { return text.first_line() };
-    let (mut item, mut span) = (document.as_item(), None);
+    let mut item = document.as_item();
+    let mut span = None;
     for step in steps {
         let by_index = || item.get(step.parse::<usize>().ok()?);
         let Some(next) = item.get(step).or_else(by_index) else { break };
-        (item, span) = (next, next.span().or(span));
+        item = next;
+        span = next.span().or(span);
     }
     span.map_or_else(|| text.first_line(), |span| text.locate(span))
 }

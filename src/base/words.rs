@@ -1,4 +1,33 @@
-//! Small helpers for messages.
+//! Small helpers for words and messages.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    hash::Hash,
+    iter,
+    ops::Range,
+};
+
+/// How often each item occurs.
+pub(crate) type Tally<T> = HashMap<T, usize>;
+
+pub(crate) fn tally<T: Hash + Eq>(items: impl IntoIterator<Item = T>) -> Tally<T> {
+    let mut counts = Tally::new();
+    for item in items {
+        *counts.entry(item).or_default() += 1;
+    }
+    counts
+}
+
+/// `nextToken` gives `next` and `Token`.
+pub(crate) fn humps(mut name: &str) -> impl Iterator<Item = &str> {
+    iter::from_fn(move || {
+        let mut capitals = name.match_indices(char::is_uppercase).map(|(at, _)| at);
+        let end = capitals.find(|at| name[..*at].ends_with(char::is_lowercase));
+        let (hump, rest) = name.split_at(end.unwrap_or(name.len()));
+        name = rest;
+        (!hump.is_empty()).then_some(hump)
+    })
+}
 
 /// `1 file`, `2 files`.
 pub(crate) fn count(n: usize, noun: &str) -> String {
@@ -73,7 +102,7 @@ pub(crate) fn command_with(
     program: &str,
     arguments: impl Iterator<Item = String>,
 ) -> Option<String> {
-    let arguments = Vec::from_iter(std::collections::BTreeSet::from_iter(arguments));
+    let arguments = arguments.collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>();
     (!arguments.is_empty()).then(|| format!("{program} {}", arguments.join(" ")))
 }
 
@@ -84,7 +113,7 @@ pub(crate) fn has_word(text: &str, word: &str) -> bool {
 }
 
 /// Whether no longer word goes on at either end of `part`.
-pub(crate) fn stands_alone(text: &str, part: std::ops::Range<usize>) -> bool {
+pub(crate) fn stands_alone(text: &str, part: Range<usize>) -> bool {
     let in_word = |c: char| c.is_alphanumeric() || c == '_';
     text.get(..part.start).is_some_and(|before| !before.ends_with(in_word))
         && text.get(part.end..).is_some_and(|after| !after.starts_with(in_word))
@@ -127,7 +156,13 @@ pub(crate) fn escaped(text: &str, escape: fn(char) -> String) -> String {
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     let mut safe = String::with_capacity(text.len());
-    text.chars().for_each(|c| if steers(c) { safe += &escape(c) } else { safe.push(c) });
+    for c in text.chars() {
+        if steers(c) {
+            safe += &escape(c);
+        } else {
+            safe.push(c);
+        }
+    }
     safe
 }
 

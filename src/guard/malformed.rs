@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jsonc_parser::ParseOptions;
+use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::de::IgnoredAny;
 
 use super::commits::EXEMPTION;
@@ -41,7 +41,8 @@ struct Staged<'a> {
 /// `raw` is what `git diff --raw -z --no-abbrev` printed. A file that did not parse before is some
 /// other format, and a fixture may be broken on purpose.
 pub(super) fn among(git: &Git, raw: &str) -> Result<Vec<String>> {
-    let (mut fields, mut staged) = (raw.split_terminator('\0'), Vec::new());
+    let mut fields = raw.split_terminator('\0');
+    let mut staged = Vec::new();
     while let Some(head) = fields.next() {
         let [_, mode, old, new, status] = head.split(' ').collect::<Vec<_>>()[..] else { break };
         let former_names = usize::from(status.starts_with(['R', 'C']));
@@ -55,7 +56,10 @@ pub(super) fn among(git: &Git, raw: &str) -> Result<Vec<String>> {
     let blobs = git.blobs(&ids, MOST_BYTES)?;
     let contents: BTreeMap<_, _> = blobs.iter().map(|(id, bytes)| (id.as_str(), bytes)).collect();
     let fault = |file: &str, id: &str| check(Text::decode(file, contents.get(id)?).ok()?).err();
-    let newly = |it: &Staged| fault(it.file, it.new).filter(|_| fault(it.file, it.old).is_none());
+    let newly = |it: &Staged| {
+        let error = fault(it.file, it.new)?;
+        fault(it.file, it.old).is_none().then_some(error)
+    };
     Ok(staged.iter().filter_map(newly).map(|error| error.brief()).collect())
 }
 
@@ -84,7 +88,7 @@ fn check_json(text: Text) -> Result<()> {
     if !takes_comments(&text.file) {
         return Json::parse(text).map(drop);
     }
-    let parsed = jsonc_parser::parse_to_ast(&text.content, &Default::default(), &COMMENTS);
+    let parsed = jsonc_parser::parse_to_ast(&text.content, &CollectOptions::default(), &COMMENTS);
     parsed.map(drop).map_err(|cause| {
         let place = text.locate(cause.range().start..cause.range().end);
         Error::unusable(format!("not valid JSON: {}", cause.kind())).at(place)

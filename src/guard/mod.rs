@@ -19,7 +19,8 @@ pub(crate) use secrets::in_prompt;
 
 use crate::{
     base::{
-        fs,
+        RelPath, fs,
+        root::Root,
         shell::{Call, Change, MOST_PATHS, TooComplex},
         words::is_listed,
     },
@@ -66,8 +67,15 @@ impl Action {
 
     /// The file that decides which project a file tool works in. A command works in the session's.
     pub(crate) fn subject(&self) -> Option<&Path> {
-        let file = self.reads.first().or(self.changes.first().map(|(path, _)| path));
-        file.map(PathBuf::as_path).filter(|_| self.calls.is_empty())
+        if !self.calls.is_empty() {
+            return None;
+        }
+        self.reads.first().or(self.changes.first().map(|(path, _)| path)).map(PathBuf::as_path)
+    }
+
+    /// The files of the project at `root` that it changes.
+    pub(crate) fn changed_in(&self, root: &Root) -> impl Iterator<Item = RelPath> {
+        self.changes.iter().filter_map(|(path, _)| root.relative(path))
     }
 
     /// Whether it removes files, or has git discard changes.

@@ -19,21 +19,13 @@ pub(super) fn change(tool: &Tool, action: &Action) -> Option<String> {
         places.lead_to(path)
             || disables_hooks && path.parent().is_some_and(|it| it.ends_with(".claude"))
     };
-    let file = action
-        .changes
-        .iter()
-        .map(|(path, _)| path.as_path())
-        .find(is_ours)
-        .map(|path| path.display().to_string());
     // Another config folder would bring other settings and approvals.
     let moves_config = tool.script().is_some_and(|it| it.contains("XDG_CONFIG_HOME="));
-    let what = file.or_else(|| {
-        action
-            .calls
-            .iter()
-            .find(|call| reconfigures(call) || moves_config && call.is_piton(&[]))
-            .map(|call| format!("`{}`", call.line()))
-    })?;
+    let is_about_us = |call: &&Call| reconfigures(call) || moves_config && call.is_piton(&[]);
+    let what = match action.changes.iter().map(|(path, _)| path.as_path()).find(is_ours) {
+        Some(file) => file.display().to_string(),
+        None => format!("`{}`", action.calls.iter().find(is_about_us)?.line()),
+    };
     Some(format!(
         "{what} changes Piton's own settings or approvals, which are the user's. Tell them what you \
          would change, and why."

@@ -41,41 +41,12 @@ const NOT_READ: [&str; 14] = [
 /// The files whose contents `call` would print, send, or put where no guard knows them.
 pub(super) fn printed(call: &Call, script: &[Call]) -> Vec<PathBuf> {
     let program = call.program();
-    let mut words: Vec<Word> = Vec::new();
-    if is_listed(READERS, program) {
-        // As in `dd if=FILE` and `curl -F field=@FILE`.
-        let named = |word: &Word| Word {
-            text: word.text.rsplit(['=', '@']).next().unwrap_or_default().into(),
-            ..word.clone()
-        };
-        let is_source = |word: &&Word| !word.text.contains("://") && !word.text.starts_with("of=");
-        let valued: &[&str] = if is_listed("curl wget tar", program) {
-            &["--key", "--cert", "-o", "--exclude"]
-        } else {
-            &[]
-        };
-        let attached =
-            call.args().iter().filter(|word| word.text.starts_with('-') && word.text.contains('@'));
-        words
-            .extend(call.operands(valued).into_iter().chain(attached).filter(is_source).map(named));
-    } else if is_listed(FILTERS, program)
-        && !search::prints_no_lines(call)
-        && !call.has(&["--in-place"])
-    {
-        let is_grep = !is_listed("sed awk gawk mawk jq yq perl", program);
-        let valued = if is_grep { &NOT_READ[..] } else { &["-e", "-v", "-F"] };
-        let has_script = !call.values(&["-e", "--regexp"]).is_empty();
-        let edits = !is_grep && call.has(&["-i"]);
-        words.extend(
-            call.operands(valued)
-                .into_iter()
-                .skip(usize::from(!has_script))
-                .filter(|_| !edits)
-                .cloned(),
-        );
-    } else if program == "git" {
-        words.extend(shown_by_git(call));
-    }
+    let mut words = match program {
+        "git" => shown_by_git(call),
+        _ if is_listed(READERS, program) => given_to_reader(call),
+        _ if is_listed(FILTERS, program) => given_to_filter(call),
+        _ => Vec::new(),
+    };
     if is_listed(INTERPRETERS, program) {
         words.extend(opened_by_script(call));
     }
@@ -85,20 +56,58 @@ pub(super) fn printed(call: &Call, script: &[Call]) -> Vec<PathBuf> {
     // A search that names no file yields every file, and is judged by what it would match.
     words.retain(|word| word.form != Form::Found(Vec::new()));
     let mut files = call.paths(&words);
-    let passes_lines_on = is_listed("cat grep sort", program)
-        && call.outputs.is_empty()
-        && !call.has(&["-o", "--only-matching"]);
-    let next = script
-        .iter()
-        .find(|it| passes_lines_on && it.fed_by.as_ref().is_some_and(|it| it.words == call.words));
-    let is_alone = || script.iter().filter(|it| it.words == call.words).count() == 1;
-    files.retain(|file| !prints_only_names(next.filter(|_| is_alone()).unwrap_or(call), file));
+    if !files.is_empty() {
+        let printer = next_in_pipe(call, script).unwrap_or(call);
+        files.retain(|file| !prints_only_names(printer, file));
+    }
     if is_listed(COPIERS, program) {
         let leaves_guard =
             |(_, to): &(PathBuf, PathBuf)| secret::at(to).is_none() || program == "scp";
         files.extend(call.copies().into_iter().filter(leaves_guard).map(|(from, _)| from));
     }
     files
+}
+
+fn given_to_reader(call: &Call) -> Vec<Word> {
+    // As in `dd if=FILE` and `curl -F field=@FILE`.
+    let named = |word: &Word| Word {
+        text: word.text.rsplit(['=', '@']).next().unwrap_or_default().into(),
+        ..word.clone()
+    };
+    let is_source = |word: &&Word| !word.text.contains("://") && !word.text.starts_with("of=");
+    let valued: &[&str] = if is_listed("curl wget tar", call.program()) {
+        &["--key", "--cert", "-o", "--exclude"]
+    } else {
+        &[]
+    };
+    let attached =
+        call.args().iter().filter(|it| it.text.starts_with('-') && it.text.contains('@'));
+    call.operands(valued).into_iter().chain(attached).filter(is_source).map(named).collect()
+}
+
+fn given_to_filter(call: &Call) -> Vec<Word> {
+    let is_grep = !is_listed("sed awk gawk mawk jq yq perl", call.program());
+    let edits = call.has(&["--in-place"]) || !is_grep && call.has(&["-i"]);
+    if edits || search::prints_no_lines(call) {
+        return Vec::new();
+    }
+    let valued = if is_grep { &NOT_READ[..] } else { &["-e", "-v", "-F"] };
+    let starts_with_script = call.values(&["-e", "--regexp"]).is_empty();
+    call.operands(valued).into_iter().skip(usize::from(starts_with_script)).cloned().collect()
+}
+
+/// The call that gets whole lines from `call`, if there is no doubt about it.
+fn next_in_pipe<'s>(call: &Call, script: &'s [Call]) -> Option<&'s Call> {
+    let passes_lines_on = is_listed("cat grep sort", call.program())
+        && call.outputs.is_empty()
+        && !call.has(&["-o", "--only-matching"]);
+    if !passes_lines_on {
+        return None;
+    }
+    let is_same = |other: &Call| other.words == call.words;
+    let next = script.iter().find(|it| it.fed_by.as_deref().is_some_and(is_same))?;
+    let is_alone = script.iter().filter(|it| is_same(it)).count() == 1;
+    is_alone.then_some(next)
 }
 
 /// `cut -d= -f1` prints a line without `=` whole, such as one in a value of several lines.

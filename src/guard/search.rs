@@ -12,6 +12,11 @@ use crate::{
 /// This runs before every search. The values of files further down are masked afterwards.
 const MOST_ENTRIES: usize = 600;
 const GREPS: &str = "grep egrep fgrep zgrep rg ag ack";
+/// Their options that take a value.
+#[rustfmt::skip]
+const VALUED: [&str; 12] = [
+    "-e", "-g", "-t", "-A", "-B", "-C", "-m", "--glob", "--type", "--include", "--exclude", "--exclude-dir",
+];
 
 pub(super) fn prints_no_lines(call: &Call) -> bool {
     is_listed(GREPS, call.program())
@@ -42,62 +47,42 @@ pub(super) fn by_command(call: &Call) -> Option<String> {
     if !is_listed(GREPS, call.program()) || !recurses || prints_no_lines(call) {
         return None;
     }
-    let valued = [
-        "-e",
-        "-g",
-        "-t",
-        "-A",
-        "-B",
-        "-C",
-        "-m",
-        "--glob",
-        "--type",
-        "--include",
-        "--exclude",
-        "--exclude-dir",
-    ];
-    let (mut operands, mut wanted) = (call.operands(&valued), call.values(&["-e", "--regexp"]));
+    let mut operands = call.operands(&VALUED);
+    let mut wanted = call.values(&["-e", "--regexp"]);
     if wanted.is_empty() && !operands.is_empty() {
         wanted.push(operands.remove(0).clone());
     }
     let dirs = if operands.is_empty() { vec![call.cwd.clone()] } else { call.paths(operands) };
+    let matches =
+        |file: &PathBuf| call.has(&["-v"]) || wanted.iter().any(|word| holds(file, &word.text));
+    let mut candidates = dirs.iter().flat_map(|dir| secret_files::under(dir, MOST_ENTRIES));
+    let file = candidates
+        .find(|it| matches(it) && is_searched_by(call, it) && secret::at(it).is_some())?;
+    let name = file.file_name()?.to_string_lossy();
+    let option = if is_ripgrep { format!("-g '!{name}'") } else { format!("--exclude='{name}'") };
+    Some(refusal(&file, &format!("Add {option}.")))
+}
+
+fn is_searched_by(call: &Call, file: &Path) -> bool {
     let globs = call.values(&["--include", "-g", "--glob"]);
     let (negated, included): (Vec<_>, Vec<_>) =
         globs.iter().map(|it| it.text.as_str()).partition(|it| it.starts_with('!'));
-    let excluded = call.values(&["--exclude"]);
-    let excluded: Vec<_> = excluded
-        .iter()
-        .map(|it| it.text.as_str())
-        .chain(negated.iter().map(|it| &it[1..]))
-        .collect();
-    let is_searched = |file: &PathBuf| {
-        let is_hidden =
-            file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let is_passed_over = || {
-            !call.values(&["-t", "--type"]).is_empty()
-                || is_hidden && !call.has(&["--hidden", "-uu", "-uuu"])
-                || !call.has(&["-u", "--no-ignore"]) && is_ignored(file)
-        };
-        !excluded.iter().any(|glob| names(glob, file))
-            && if included.is_empty() {
-                !is_ripgrep || !is_passed_over()
-            } else {
-                included.iter().any(|glob| names(glob, file))
-            }
-    };
-    let matches =
-        |file: &PathBuf| call.has(&["-v"]) || wanted.iter().any(|word| holds(file, &word.text));
-    let file = dirs
-        .iter()
-        .flat_map(|dir| secret_files::under(dir, MOST_ENTRIES))
-        .filter(matches)
-        .filter(is_searched)
-        .find(|file| secret::at(file).is_some())?;
-    let name = file.file_name()?.to_string_lossy();
-    Some(refusal(
-        &file,
-        &if is_ripgrep { format!("Add -g '!{name}'.") } else { format!("Add --exclude='{name}'.") },
-    ))
+    let is_excluded = call.values(&["--exclude"]).iter().any(|it| names(&it.text, file))
+        || negated.iter().any(|it| names(&it[1..], file));
+    if is_excluded {
+        false
+    } else if included.is_empty() {
+        call.program() != "rg" || !is_passed_over_by_ripgrep(call, file)
+    } else {
+        included.iter().any(|glob| names(glob, file))
+    }
+}
+
+fn is_passed_over_by_ripgrep(call: &Call, file: &Path) -> bool {
+    let is_hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    !call.values(&["-t", "--type"]).is_empty()
+        || is_hidden && !call.has(&["--hidden", "-uu", "-uuu"])
+        || !call.has(&["-u", "--no-ignore"]) && is_ignored(file)
 }
 
 fn refusal(file: &Path, instead: &str) -> String {
@@ -112,10 +97,8 @@ fn names(glob: &str, file: &Path) -> bool {
 fn is_ignored(file: &Path) -> bool {
     let Some(git) = Git::enclosing(file) else { return false };
     let ignores = |dir: &Path| {
-        ignore::gitignore::Gitignore::new(dir.join(".gitignore"))
-            .0
-            .matched_path_or_any_parents(file, false)
-            .is_ignore()
+        let (rules, _) = ignore::gitignore::Gitignore::new(dir.join(".gitignore"));
+        rules.matched_path_or_any_parents(file, false).is_ignore()
     };
     file.ancestors().skip(1).take_while(|dir| dir.starts_with(&git.root)).any(ignores)
 }

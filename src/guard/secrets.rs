@@ -14,8 +14,8 @@ use crate::{
     host::Tool,
 };
 
-const READ_INSTEAD: &str = "For the names, read a template such as .env.example, or run `cut -d= -f1` on an environment file. Ask the \
- user for the rest.";
+const READ_INSTEAD: &str = "For the names, read a template such as .env.example, or run `cut -d= -f1` \
+                            on an environment file. Ask the user for the rest.";
 const WRITE_INSTEAD: &str =
     "Put placeholders in a template such as .env.example, and ask the user to make the change.";
 
@@ -45,30 +45,7 @@ pub(super) fn exposure(tool: &Tool, action: &Action, cwd: &Path) -> Option<Strin
             refuse(&path, READ_INSTEAD)
                 .or_else(|| search::by_tool(&path, glob.as_deref(), pattern.as_deref()))
         }),
-        Tool::Shell(script) | Tool::PowerShell(script) => {
-            if let Some(mark) = mark::all(script.replace('\\', "").as_bytes()).next()
-                && !action.calls.iter().all(Call::only_reads)
-            {
-                return Some(refuse_mark(mark));
-            }
-            let in_call = |call| {
-                let shown = if is_loading(call, &action.calls) {
-                    Vec::new()
-                } else {
-                    printed(call, &action.calls)
-                };
-                (shown.iter().find_map(|file| refuse(file, READ_INSTEAD)))
-                    .or_else(|| written(call, &action.calls))
-                    .or_else(|| search::by_command(call))
-            };
-            let started: Vec<_> = action.calls.iter().flat_map(loss::started_here).collect();
-            action
-                .calls
-                .iter()
-                .chain(&started)
-                .find_map(in_call)
-                .or_else(|| loaded_and_printed(&action.calls))
-        }
+        Tool::Shell(script) | Tool::PowerShell(script) => in_script(script, &action.calls),
         Tool::Opaque { name, input } => {
             let writes =
                 ["write", "edit", "create", "replace", "patch", "insert", "append", "update"];
@@ -77,6 +54,21 @@ pub(super) fn exposure(tool: &Tool, action: &Action, cwd: &Path) -> Option<Strin
         }
         Tool::Agent(_) | Tool::Other => None,
     }
+}
+
+fn in_script(script: &str, calls: &[Call]) -> Option<String> {
+    if let Some(mark) = mark::all(script.replace('\\', "").as_bytes()).next()
+        && !calls.iter().all(Call::only_reads)
+    {
+        return Some(refuse_mark(mark));
+    }
+    let in_call = |call| {
+        let shown = if is_loading(call, calls) { Vec::new() } else { printed(call, calls) };
+        let read = shown.iter().find_map(|file| refuse(file, READ_INSTEAD));
+        read.or_else(|| written(call, calls)).or_else(|| search::by_command(call))
+    };
+    let started: Vec<_> = calls.iter().flat_map(loss::started_here).collect();
+    calls.iter().chain(&started).find_map(in_call).or_else(|| loaded_and_printed(calls))
 }
 
 fn refuse_mark(mark: &str) -> String {
@@ -119,10 +111,10 @@ fn written(call: &Call, script: &[Call]) -> Option<String> {
         };
         let is_replaced =
             file.exists() && !(call.program() == "cp" && script.iter().any(asks_first));
-        is_replaced
-            .then(|| refuse(&file, WRITE_INSTEAD))
-            .flatten()
-            .or_else(|| key_in_template(&file, &text))
+        if is_replaced && let Some(reason) = refuse(&file, WRITE_INSTEAD) {
+            return Some(reason);
+        }
+        key_in_template(&file, &text)
     })
 }
 

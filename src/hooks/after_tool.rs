@@ -22,7 +22,8 @@ pub(super) fn handle(
     output: Option<Output>,
     verdict: &mut Verdict,
 ) -> Result<()> {
-    let (event, session) = (scene.event, &scene.session);
+    let event = scene.event;
+    let session = &scene.session;
     let action = scene.action(tool).unwrap_or_default();
     let space = scene.workspace_of(action.subject(), verdict)?;
     scene.tell_news(verdict);
@@ -52,7 +53,9 @@ pub(super) fn handle(
                 before.as_deref().filter(|it| *it != LEFT_OUT),
                 verdict,
             );
-            action.changes.iter().for_each(|(path, _)| session.record(&Act::Edited(path.clone())));
+            for (path, _) in &action.changes {
+                session.record(&Act::Edited(path.clone()));
+            }
         }
         Tool::Shell(_) | Tool::PowerShell(_) | Tool::Opaque { .. } => {
             session.record(&Act::Finished);
@@ -64,8 +67,7 @@ pub(super) fn handle(
     if !event.host.hears_before_tool() {
         scene.give_rules(&space, &scene.lookout(&space, verdict)?, &action, verdict);
     }
-    let changed = action.changes.iter().filter_map(|(path, _)| space.root.relative(path));
-    onward::recall_decisions(event, &space, session, changed, verdict)
+    onward::recall_decisions(event, &space, session, action.changed_in(&space.root), verdict)
 }
 
 fn tidy(
@@ -85,6 +87,6 @@ fn tidy(
         .rewritten
         .iter()
         .map(|file| format!("Piton formatted {file}. Read it again before you edit those lines."));
-    formatted.chain(report.findings).chain(report.notes).for_each(|text| verdict.tell_model(text));
+    verdict.tell_model_all(formatted.chain(report.findings).chain(report.notes));
     Ok(())
 }

@@ -15,18 +15,12 @@ use crate::{
 };
 
 /// Whatever goes wrong stops the prompt, so that the model never takes it for an approval.
-pub(super) fn handle(
-    scene: &Scene,
-    words: &str,
-    audience: Audience,
-    verdict: &mut Verdict,
-) -> Result<()> {
+pub(super) fn handle(scene: &Scene, words: &str, audience: Audience, verdict: &mut Verdict) {
     if let Err(error) = approve(scene, words, audience, verdict) {
         let help =
             error.finding.help.as_ref().map_or_else(String::new, |help| format!("\nNext: {help}"));
         verdict.deny(format!("Piton approved nothing: {}.{help}", error.brief()));
     }
-    Ok(())
 }
 
 fn approve(scene: &Scene, words: &str, audience: Audience, verdict: &mut Verdict) -> Result<()> {

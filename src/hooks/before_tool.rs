@@ -5,11 +5,12 @@ use crate::{
     base::Result,
     guard::{self, Action, Guard},
     host::{
-        Decision, Tool, Verdict,
+        Decision, Event, Tool, Verdict,
         intake::{MOST_MEGABYTES, Missing},
     },
-    knowledge::map,
+    knowledge::{map, rules::Signal},
     plan::watch,
+    state::Workspace,
     workflow::{agent_model, bookkeeping, checkpoints, plan_mode, secrets},
 };
 
@@ -31,42 +32,24 @@ pub(super) fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Resul
     checkpoints::before(event, &space, tool, &action);
     scene.tell_news(verdict);
     secrets::filter_shell(event, &space);
-    verdict
-        .decide(Guard::new(&space, &scene.session, &event.cwd, scene.began).check(tool, &action));
-    if let Some((path, _)) = action.changes.iter().find(|(path, _)| watch::is_record(path)) {
-        verdict.deny(format!(
-            "Piton: {} holds a plan's records, which only `piton` writes. Use `piton log`, `piton \
-             task` or `piton plan abandon`.",
-            path.display()
-        ));
-    }
-    if let Some(objection) =
-        action.calls.iter().find_map(|call| watch::call_objection(call, event.subagent.as_deref()))
-    {
-        verdict.deny(objection);
-    }
+    let guard = Guard::new(&space, &scene.session, &event.cwd, scene.began);
+    verdict.decide(guard.check(tool, &action));
+    protect_records(event, &action, verdict);
     plan_mode::keep_for_session(event, &space, &action, verdict)?;
 
     let lookout = scene.lookout(&space, verdict)?;
     if lookout.bars_edits && !action.changes.is_empty() {
         let shelf = scene.shelf(&space, verdict)?;
-        let mut changed = action.changes.iter().filter_map(|(path, _)| space.root.relative(path));
-        changed
-            .find_map(|path| shelf.edit_objection(&path))
-            .into_iter()
-            .for_each(|objection| verdict.deny(objection));
+        let mut changed = action.changed_in(&space.root);
+        if let Some(objection) = changed.find_map(|path| shelf.edit_objection(&path)) {
+            verdict.deny(objection);
+        }
     }
     if verdict.decision == Decision::Proceed && event.host.hears_before_tool() {
         scene.give_rules(&space, &lookout, &action, verdict);
-        let signal = match tool {
-            Tool::Agent(_) => Some("delegating"),
-            Tool::Search { .. } if space.root.piton().join(map::FILE).exists() => Some("exploring"),
-            _ => None,
-        };
-        signal
-            .into_iter()
-            .flat_map(|it| scene.rules_on(it))
-            .for_each(|rule| verdict.tell_model(rule));
+        if let Some(signal) = signal_of(&space, tool) {
+            verdict.tell_model_all(scene.rules_on(signal));
+        }
     }
     if let Tool::Agent(call) = tool
         && let Some(model) = agent_model::choose(&space, call)
@@ -83,4 +66,29 @@ pub(super) fn handle(scene: &Scene, tool: &Tool, verdict: &mut Verdict) -> Resul
         scene.announce(&space, tool, Some(&action));
     }
     Ok(())
+}
+
+fn protect_records(event: &Event, action: &Action, verdict: &mut Verdict) {
+    if let Some((path, _)) = action.changes.iter().find(|(path, _)| watch::is_record(path)) {
+        verdict.deny(format!(
+            "Piton: {} holds a plan's records, which only `piton` writes. Use `piton log`, `piton \
+             task` or `piton plan abandon`.",
+            path.display()
+        ));
+    }
+    let subagent = event.subagent.as_deref();
+    if let Some(objection) = action.calls.iter().find_map(|it| watch::call_objection(it, subagent))
+    {
+        verdict.deny(objection);
+    }
+}
+
+fn signal_of(space: &Workspace, tool: &Tool) -> Option<Signal> {
+    match tool {
+        Tool::Agent(_) => Some(Signal::Delegating),
+        Tool::Search { .. } if space.root.piton().join(map::FILE).exists() => {
+            Some(Signal::Exploring)
+        }
+        _ => None,
+    }
 }

@@ -36,7 +36,8 @@ pub(super) fn handle(scene: &Scene) -> Result<()> {
 
 /// Stands in for the new start, on a host that has none after a compaction.
 pub(super) fn brief_again(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
-    let (event, way) = (scene.event, scene.event.host.profile().compaction);
+    let event = scene.event;
+    let way = scene.event.host.profile().compaction;
     if way == Compaction::StartsAnew
         || !event.host.reaches_model(&event.moment)
         || verdict.decision != Decision::Proceed
@@ -75,7 +76,8 @@ fn has_gained(scene: &Scene, file: &Path, sign: &str) -> io::Result<bool> {
 
 fn write_note(scene: &Scene) -> Result<()> {
     let space = scene.workspace(&mut Verdict::default())?;
-    let (mut files, mut commands) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut commands = Vec::new();
     for (_, act) in scene.session.acts().iter().rev() {
         let (list, line) = match act {
             Act::Edited(path) => {
@@ -84,7 +86,10 @@ fn write_note(scene: &Scene) -> Result<()> {
             Act::Ran { script, .. } => (&mut commands, Some(script.clone())),
             _ => continue,
         };
-        if let Some(line) = line.filter(|line| list.len() < MOST_LINES && !list.contains(line)) {
+        if let Some(line) = line
+            && list.len() < MOST_LINES
+            && !list.contains(&line)
+        {
             list.push(line);
         }
     }

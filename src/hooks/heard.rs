@@ -19,7 +19,8 @@ pub(super) fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
         Heard::Answer(_) => {}
         Heard::Report { agent, message } => {
             let may_be_ours = agent.starts_with(scene.event.host.profile().agent_prefix);
-            if let Some(checker) = Checker::named(agent).filter(|_| may_be_ours)
+            if may_be_ours
+                && let Some(checker) = Checker::named(agent)
                 && !verdict::record(&space, checker, message)?
             {
                 log::debug(|| format!("{agent} gave no verdict, or no plan is under way"));

@@ -120,24 +120,25 @@ fn handle(scene: &Scene, output: Option<Output>, verdict: &mut Verdict) {
 
 fn dispatch(scene: &Scene, output: Option<Output>, verdict: &mut Verdict) -> Result<()> {
     match &scene.event.moment {
-        Moment::SessionStart(start) => session_start::handle(scene, *start, verdict),
-        Moment::SessionEnd(end) => session_end::handle(scene, *end),
-        Moment::SubagentStart => subagent_start::handle(scene, verdict),
-        Moment::SubagentStop => heard::handle(scene, verdict),
+        Moment::SessionStart(start) => session_start::handle(scene, *start, verdict)?,
+        Moment::SessionEnd(end) => session_end::handle(scene, *end)?,
+        Moment::SubagentStart => subagent_start::handle(scene, verdict)?,
+        Moment::SubagentStop => heard::handle(scene, verdict)?,
         Moment::Prompt(text) => {
             prompt::handle(scene, text, verdict)?;
-            compaction::brief_again(scene, verdict)
+            compaction::brief_again(scene, verdict)?;
         }
         Moment::Approval { words, audience } => approval::handle(scene, words, *audience, verdict),
-        Moment::BeforeTool(tool) => before_tool::handle(scene, tool, verdict),
+        Moment::BeforeTool(tool) => before_tool::handle(scene, tool, verdict)?,
         Moment::AfterTool(tool) => {
             after_tool::handle(scene, tool, output, verdict)?;
             heard::handle(scene, verdict)?;
-            compaction::brief_again(scene, verdict)
+            compaction::brief_again(scene, verdict)?;
         }
         Moment::AfterBatch => after_batch::handle(scene, verdict),
         Moment::BeforeModel => before_model::handle(scene, verdict),
-        Moment::BeforeCompaction => compaction::handle(scene),
-        Moment::Stop(stop) => stop::handle(scene, *stop, verdict),
+        Moment::BeforeCompaction => compaction::handle(scene)?,
+        Moment::Stop(stop) => stop::handle(scene, *stop, verdict)?,
     }
+    Ok(())
 }

@@ -14,6 +14,8 @@ use crate::{
     workflow::{checkpoints, plan_mode},
 };
 
+/// Of what earlier hooks kept for this prompt.
+const MOST_NOTES: usize = 6;
 /// Far more than is kept of it, so that no key is cut in two before it is redacted.
 const MOST_NOTED: usize = 20_000;
 
@@ -26,7 +28,7 @@ pub(super) fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result
     scene.tell_news(verdict);
     checkpoints::at_prompt(scene.event, &space, verdict);
     scene.session.begin_turn();
-    scene.session.take_notes().into_iter().take(6).for_each(|note| verdict.tell_model(note));
+    verdict.tell_model_all(scene.session.take_notes().into_iter().take(MOST_NOTES));
     servers::report(&scene.session, verdict);
     for lesson in memory::lessons_for(&space, text, 2, 2).unwrap_or_default() {
         scene.remind(verdict, format!("A lesson from an earlier mistake:\n{}", lesson.line()));
@@ -37,10 +39,9 @@ pub(super) fn handle(scene: &Scene, text: &str, verdict: &mut Verdict) -> Result
     if lookout.has_plans() && !text.trim_start().starts_with('<') {
         scene.session.note_typed(&words::cut(text, MOST_NOTED))?;
     }
-    lookout
-        .rules_for(&[Trigger::Prompt(text)])
-        .into_iter()
-        .for_each(|rule| scene.remind(verdict, rule));
+    for rule in lookout.rules_for(&[Trigger::Prompt(text)]) {
+        scene.remind(verdict, rule);
+    }
     lookout.renew_claims(&space)
 }
 

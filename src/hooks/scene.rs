@@ -14,7 +14,7 @@ use crate::{
     },
     guard::Action,
     host::{Event, Moment, Tool, Verdict, intake::Missing},
-    knowledge::rules,
+    knowledge::rules::{self, Signal},
     mask::Masker,
     plan::{lookout::Lookout, shelf::Shelf, watch::Trigger},
     snapshot::checkpoint::Authorship,
@@ -26,6 +26,9 @@ use crate::{
         settings::Settings,
     },
 };
+
+/// Of the files that one call changes.
+const MOST_ANNOUNCED: usize = 20;
 
 pub(super) struct Scene<'e> {
     pub event: &'e Event,
@@ -43,8 +46,12 @@ impl<'e> Scene<'e> {
     /// The project that the session is in. A folder that cannot be followed must not stop the
     /// guards.
     pub(super) fn workspace(&self, verdict: &mut Verdict) -> Result<Workspace> {
-        let root = self.event.cwd.ancestors().find_map(|dir| Root::find(dir).ok());
-        Ok(self.enter(root.map_or_else(|| Root::find(&self.event.cwd), Ok)?, verdict))
+        let cwd = &self.event.cwd;
+        let root = match cwd.ancestors().find_map(|dir| Root::find(dir).ok()) {
+            Some(root) => root,
+            None => Root::find(cwd)?,
+        };
+        Ok(self.enter(root, verdict))
     }
 
     /// The project that `file` is in, which for a worktree or a submodule is not the session's.
@@ -98,7 +105,8 @@ impl<'e> Scene<'e> {
     /// Passes on what the checkpoints have left for this session. Each part waits for a hook that
     /// reaches its reader.
     pub(super) fn tell_news(&self, verdict: &mut Verdict) {
-        let (host, moment) = (self.event.host, &self.event.moment);
+        let host = self.event.host;
+        let moment = &self.event.moment;
         for news in self.session.take_news() {
             match news {
                 News::ForUser(_) if !host.reaches_user(moment) => self.session.post(&news),
@@ -113,9 +121,12 @@ impl<'e> Scene<'e> {
     }
 
     /// Piton's rules for the situation `signal`, the first time that this context meets it.
-    pub(super) fn rules_on(&self, signal: &str) -> Vec<String> {
-        let is_first =
-            self.session.first_in_context(&format!("{:?} signal {signal}", self.event.subagent));
+    pub(super) fn rules_on(&self, signal: Signal) -> Vec<String> {
+        let is_first = self.session.first_in_context(&format!(
+            "{:?} signal {}",
+            self.event.subagent,
+            signal.name()
+        ));
         if is_first { rules::on_signal(self.event.host, signal) } else { Vec::new() }
     }
 
@@ -146,9 +157,10 @@ impl<'e> Scene<'e> {
 
     /// Notes what a tool that is about to run could do. `action` is `None` if it could not be read.
     pub(super) fn announce(&self, space: &Workspace, tool: &Tool, action: Option<&Action>) {
-        let changes = action.iter().flat_map(|it| &it.changes).take(20);
-        let written = changes.clone().filter(|(_, change)| *change == Change::Write);
-        written.for_each(|(path, _)| Authorship::note_age(&self.session, path));
+        let changes = action.iter().flat_map(|it| &it.changes).take(MOST_ANNOUNCED);
+        for (path, _) in changes.clone().filter(|(_, change)| *change == Change::Write) {
+            Authorship::note_age(&self.session, path);
+        }
         match tool {
             Tool::Shell(script) | Tool::PowerShell(script) => {
                 for (path, _) in changes {
@@ -176,7 +188,7 @@ impl<'e> Scene<'e> {
         verdict: &mut Verdict,
     ) {
         if action.calls.iter().any(|call| call.is_piton(&["plan", "new"])) {
-            self.rules_on("planning").into_iter().for_each(|rule| verdict.tell_model(rule));
+            verdict.tell_model_all(self.rules_on(Signal::Planning));
         }
         if !lookout.has_rules() {
             return;
@@ -198,6 +210,8 @@ impl<'e> Scene<'e> {
             .map(Trigger::File)
             .chain(action.calls.iter().map(Trigger::Command))
             .collect();
-        lookout.rules_for(&triggers).into_iter().for_each(|rule| self.remind(verdict, rule));
+        for rule in lookout.rules_for(&triggers) {
+            self.remind(verdict, rule);
+        }
     }
 }

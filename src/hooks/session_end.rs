@@ -18,9 +18,10 @@ pub(super) fn handle(scene: &Scene, end: End) -> Result<()> {
         let claims = Claims { space: &space, plan: &id };
         match end {
             End::Cleared => claims.pass_on()?,
-            End::ForGood => claims.own().into_iter().for_each(|_| claims.release()),
+            End::ForGood if claims.own().is_some() => claims.release(),
+            End::ForGood => {}
         }
     }
-    Autopilot::load(&space)
-        .let_go(&space, if end == End::Cleared { Phase::Running } else { Phase::Paused })
+    let phase = if end == End::Cleared { Phase::Running } else { Phase::Paused };
+    Autopilot::load(&space).let_go(&space, phase)
 }

@@ -5,14 +5,21 @@ use std::time::SystemTime;
 use super::{Scene, compaction};
 use crate::{
     base::{Result, log, process},
-    host::{Start, Verdict},
-    knowledge::{brief, docs::Docs, rules, servers, warnings},
+    host::{Host, Start, Verdict},
+    knowledge::{
+        brief::{self, Brief},
+        docs::Docs,
+        rules, servers, warnings,
+    },
     overview,
-    plan::{fold::Life, shelf},
+    plan::{
+        fold::Life,
+        shelf::{self, Shelf},
+    },
     setup::path,
     snapshot::{self, baseline::Baseline, tree::Tree},
     state::{
-        cache,
+        Workspace, cache,
         claim::{Claims, Grip},
     },
     workflow::secrets,
@@ -21,68 +28,99 @@ use crate::{
 const WARNED: &str = "warned.json";
 
 pub(super) fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Result<()> {
-    let (host, space) = (scene.event.host, scene.workspace(verdict)?);
+    let host = scene.event.host;
+    let space = scene.workspace(verdict)?;
     secrets::filter_shell(scene.event, &space);
     let docs = Docs::of(space.root.dir());
-    if let Some(rules) = rules::to_inject(host, &docs)? {
-        verdict.tell_model(rules);
-    }
-    let program = path::program()?;
-    // There, the whole path would cost the user a prompt.
-    let is_found = host.profile().guards_paths && process::which("piton").is_some();
-    if !is_found
-        && !host.profile().has_piton_on_path
-        && host.client().shell_profile().is_none_or(|file| path::add(&program, &file).is_err())
-    {
-        verdict.tell_model(path::hint(&program));
-    }
+    verdict.tell_model_all(rules::to_inject(host, &docs)?);
+    verdict.tell_model_all(put_on_path(host)?);
     path::note_start(host);
+    tidy_up(scene, &space, start)?;
+
+    let time = SystemTime::now();
+    let (plans, tree) = Tree::take_during(&space.root, || -> Result<_> {
+        let shelf = scene.shelf(&space, verdict)?;
+        Ok((brief_of_plans(scene, &space, &shelf, start), shelf))
+    });
+    let (mut brief, shelf) = plans?;
+    let tree = log::ok("read the project", tree);
+    // Whatever cannot be read, the rest is still told.
+    let has_asked = overview::brief::add_project(&mut brief, &space, &shelf, &docs, tree.as_ref());
+    verdict.tell_model_all(brief.into_texts());
+    if let Some(tree) = tree
+        && !goes_on(scene, &space, start)
+    {
+        Baseline::new(tree, time).save(&scene.session, &space.root)?;
+    }
+    if start == Start::Fresh {
+        warn_of_new_traps(&space, verdict);
+        if space.config.start.probe_servers {
+            servers::start_probe(host, &scene.event.session, &scene.event.cwd);
+        }
+    }
+    if has_asked? {
+        brief::asked(&space);
+    }
+    Ok(())
+}
+
+/// Returns a hint for the model, if its shell will not find `piton`.
+fn put_on_path(host: Host) -> Result<Option<String>> {
+    let program = path::program()?;
+    let profile = host.profile();
+    // Where paths are guarded, the whole path would cost the user a prompt.
+    let is_found = profile.guards_paths && process::which("piton").is_some()
+        || profile.has_piton_on_path
+        || host.client().shell_profile().is_some_and(|file| path::add(&program, &file).is_ok());
+    Ok((!is_found).then(|| path::hint(&program)))
+}
+
+/// After what came before this start.
+fn tidy_up(scene: &Scene, space: &Workspace, start: Start) -> Result<()> {
     match start {
         Start::Fresh => {
             scene.session.sweep();
             snapshot::sweep::when_due(&space.config.checkpoints);
         }
-        Start::Cleared | Start::Compacted => scene.session.forget_context(),
+        Start::Cleared => {
+            scene.session.forget_context();
+            for id in &shelf::live_ids(space)? {
+                Claims { space, plan: id }.inherit()?;
+            }
+        }
+        Start::Compacted => scene.session.forget_context(),
         Start::Resumed => {}
     }
-    for id in shelf::live_ids(&space)?.iter().filter(|_| start == Start::Cleared) {
-        Claims { space: &space, plan: id }.inherit()?;
-    }
+    Ok(())
+}
 
-    let time = SystemTime::now();
-    let (plans, tree) = Tree::take_during(&space.root, || -> Result<_> {
-        let shelf = scene.shelf(&space, verdict)?;
-        if let Some(plan) = shelf.plans.first().filter(|plan| plan.state().life == Life::Active) {
-            // The brief names a rival, and is as useful where no claim can be written.
-            let _ = plan.claims().take(Grip::Briefed);
-        }
-        let note = compaction::pointer(scene, &space).filter(|_| start == Start::Compacted);
-        Ok((overview::brief::of_plans(&space, &shelf, note), shelf))
-    });
-    let ((mut brief, shelf), tree) = (plans?, log::ok("read the project", tree));
-    // Whatever cannot be read, the rest is still told.
-    let has_asked = overview::brief::add_project(&mut brief, &space, &shelf, &docs, tree.as_ref());
-    brief.parts.into_iter().for_each(|part| verdict.tell_model(part.text));
-    // A session that goes on still answers for what it has changed.
-    let goes_on = matches!(start, Start::Compacted | Start::Resumed)
-        && Baseline::recorded(&scene.session, &space.root).is_some();
-    if let Some(tree) = tree.filter(|_| !goes_on && start != Start::Compacted) {
-        Baseline::new(tree, time).save(&scene.session, &space.root)?;
+fn brief_of_plans(scene: &Scene, space: &Workspace, shelf: &Shelf, start: Start) -> Brief {
+    if let Some(plan) = shelf.plans.first().filter(|plan| plan.state().life == Life::Active) {
+        // The brief names a rival, and is as useful where no claim can be written.
+        log::ok("claim the plan", plan.claims().take(Grip::Briefed));
     }
-    if start == Start::Fresh {
-        let (now, told) = (
-            warnings::all(space.root.dir()),
-            cache::load::<Vec<String>>(&space.root, WARNED).unwrap_or_default(),
-        );
-        now.iter()
-            .filter(|it| space.config.start.warnings && !told.contains(it))
-            .for_each(|it| verdict.tell_user(format!("Piton: {it}")));
-        if now != told {
-            cache::save(&space.root, WARNED, &now);
-        }
-        if space.config.start.probe_servers {
-            servers::start_probe(host, &scene.event.session, &scene.event.cwd);
+    let note = if start == Start::Compacted { compaction::pointer(scene, space) } else { None };
+    overview::brief::of_plans(space, shelf, note)
+}
+
+/// A session that goes on still answers for what it has changed.
+fn goes_on(scene: &Scene, space: &Workspace, start: Start) -> bool {
+    match start {
+        Start::Compacted => true,
+        Start::Resumed => Baseline::recorded(&scene.session, &space.root).is_some(),
+        Start::Fresh | Start::Cleared => false,
+    }
+}
+
+fn warn_of_new_traps(space: &Workspace, verdict: &mut Verdict) {
+    let now = warnings::all(space.root.dir());
+    let told: Vec<String> = cache::load(&space.root, WARNED).unwrap_or_default();
+    if space.config.start.warnings {
+        for warning in now.iter().filter(|it| !told.contains(it)) {
+            verdict.tell_user(format!("Piton: {warning}"));
         }
     }
-    has_asked.map(|has_asked| _ = has_asked.then(|| brief::asked(&space)))
+    if now != told {
+        cache::save(&space.root, WARNED, &now);
+    }
 }

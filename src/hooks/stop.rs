@@ -6,7 +6,7 @@ use crate::{
     checks::results::Standing,
     edits::{Tidier, When},
     host::{Decision, Stop, Verdict},
-    knowledge::servers,
+    knowledge::{rules::Signal, servers},
     plan::shelf::Shelf,
     snapshot::tree::Tree,
     state::{Workspace, acts::Act},
@@ -17,7 +17,8 @@ use crate::{
 const MOST_TIDIED: usize = 30;
 
 pub(super) fn handle(scene: &Scene, stop: Stop, verdict: &mut Verdict) -> Result<()> {
-    let (space, session) = (scene.workspace(verdict)?, &scene.session);
+    let space = scene.workspace(verdict)?;
+    let session = &scene.session;
     servers::report(session, verdict);
     checkpoints::at_stop(scene.event, &space, session);
     scene.tell_news(verdict);
@@ -25,20 +26,15 @@ pub(super) fn handle(scene: &Scene, stop: Stop, verdict: &mut Verdict) -> Result
         return scene.shelf(&space, verdict)?.renew_claims();
     }
     let (shelf, now) = Tree::take_during(&space.root, || scene.shelf(&space, verdict));
-    let (shelf, turn, tree) =
-        (shelf?, Turn::new(scene.event, session, stop), now.as_ref().ok().cloned());
+    let shelf = shelf?;
+    let turn = Turn::new(scene.event, session, stop);
+    let tree = now.as_ref().ok().cloned();
     check(scene, &turn, &space, &shelf, now, verdict)?;
     shelf.renew_claims()?;
     for root in turn.other_projects(&space.root) {
         let space = scene.enter(root, verdict);
-        check(
-            scene,
-            &turn,
-            &space,
-            &scene.shelf(&space, verdict)?,
-            Tree::take(&space.root),
-            verdict,
-        )?;
+        let shelf = scene.shelf(&space, verdict)?;
+        check(scene, &turn, &space, &shelf, Tree::take(&space.root), verdict)?;
     }
     if stop == Stop::First {
         onward::remind_to_log(&space, &shelf, session, &turn.acts, verdict);
@@ -62,7 +58,8 @@ fn check(
     verdict: &mut Verdict,
 ) -> Result<()> {
     let Some(mut work) = stop::look(turn, space, now, verdict) else { return Ok(()) };
-    let (mut tidier, before) = (Tidier::new(space, turn.session), verdict.decision.clone());
+    let mut tidier = Tidier::new(space, turn.session);
+    let before = verdict.decision.clone();
     let due = || work.uncommitted().take(MOST_TIDIED);
     for (file, original) in due().zip(work.baseline.start.originals_of(&space.root, due())) {
         tidier.tidy(file, Some(&original), When::AtStop)?;
@@ -70,17 +67,25 @@ fn check(
     let tidied = tidier.finish(verdict)?;
     // They are no reason for another turn.
     turn.session.keep_for_next_prompt(tidied.notes);
-    tidied.findings.into_iter().filter(|_| !turn.is_retry).for_each(|it| verdict.deny(it));
+    if !turn.is_retry {
+        for finding in tidied.findings {
+            verdict.deny(finding);
+        }
+    }
     if !tidied.rewritten.is_empty() {
         work.look_again();
     }
 
     let report = if shelf.expects_red(&work.baseline.seen) { None } else { work.check()? };
-    report.iter().try_for_each(|report| work.reply(report, verdict))?;
+    if let Some(report) = &report {
+        work.reply(report, verdict)?;
+    }
     let is_red = report.as_ref().and_then(|it| it.standing()) == Some(Standing::Red);
     let sent_back = verdict.decision != before;
     if sent_back && is_red && space.root.piton().is_dir() {
-        scene.rules_on("mistake").into_iter().for_each(|rule| verdict.deny(rule));
+        for rule in scene.rules_on(Signal::Mistake) {
+            verdict.deny(rule);
+        }
     }
     let aligned = onward::align(turn.session, &work, verdict);
     work.close(report.as_ref(), sent_back);

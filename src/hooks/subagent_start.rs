@@ -9,15 +9,12 @@ use crate::{
 
 pub(super) fn handle(scene: &Scene, verdict: &mut Verdict) -> Result<()> {
     let space = scene.workspace(verdict)?;
-    if let Some(rules) = rules::to_inject(scene.event.host, &Docs::of(space.root.dir()))? {
-        verdict.tell_model(rules);
-    }
-    if let Some(note) = scene.shelf(&space, verdict)?.subagent_note() {
-        verdict.tell_model(note);
-    }
+    verdict.tell_model_all(rules::to_inject(scene.event.host, &Docs::of(space.root.dir()))?);
+    let shelf = scene.shelf(&space, verdict)?;
+    verdict.tell_model_all(shelf.subagent_note());
     let mut brief = Brief::default();
     brief.add_languages(&space);
     brief.add_memory(&space, "")?;
-    brief.parts.into_iter().for_each(|part| verdict.tell_model(part.text));
+    verdict.tell_model_all(brief.into_texts());
     Ok(())
 }

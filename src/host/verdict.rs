@@ -55,6 +55,10 @@ impl Verdict {
         self.context.push(text.into());
     }
 
+    pub fn tell_model_all(&mut self, texts: impl IntoIterator<Item = String>) {
+        self.context.extend(texts);
+    }
+
     pub fn tell_user(&mut self, text: impl Into<String>) {
         self.notices.push(words::printable(&text.into()));
     }

@@ -38,25 +38,39 @@ impl Brief {
 
     /// Whole, or not at all.
     pub(crate) fn add(&mut self, name: &'static str, text: Option<String>) -> bool {
-        let text = text.filter(|text| text.chars().count() <= self.room());
-        self.parts.extend(text.clone().map(|text| Part { name, text, left_out: 0 }));
-        text.is_some()
+        let Some(text) = text.filter(|text| text.chars().count() <= self.room()) else {
+            return false;
+        };
+        self.parts.push(Part { name, text, left_out: 0 });
+        true
+    }
+
+    pub(crate) fn into_texts(self) -> impl Iterator<Item = String> {
+        self.parts.into_iter().map(|part| part.text)
     }
 
     /// As many of the entries as leave `spare` characters for later parts.
     fn add_list(&mut self, name: &'static str, heading: &str, entries: &[Entry], spare: usize) {
         const MORE: &str = "\n- More: piton context";
-        let (room, mut text, mut left_out) =
-            (self.room().saturating_sub(spare + MORE.len()), heading.to_owned(), 0);
+        /// With less room than this, an entry is not worth redacting.
+        const LEAST_ROOM: usize = 20;
+        let room = self.room().saturating_sub(spare + MORE.len());
+        let mut text = heading.to_owned();
+        let mut left_out = 0;
         for entry in entries {
-            match (text.chars().count() + 20 < room).then(|| entry.line()) {
-                Some(line) if text.chars().count() + line.chars().count() < room => {
-                    text += &format!("\n{line}");
-                }
-                _ => left_out += 1,
+            let left = room.saturating_sub(text.chars().count());
+            if left > LEAST_ROOM
+                && let line = entry.line()
+                && line.chars().count() < left
+            {
+                text += &format!("\n{line}");
+            } else {
+                left_out += 1;
             }
         }
-        text += if left_out > 0 { MORE } else { "" };
+        if left_out > 0 {
+            text += MORE;
+        }
         if !entries.is_empty() && text.chars().count() <= self.room() {
             self.parts.push(Part { name, text, left_out });
         }
@@ -89,52 +103,39 @@ impl Brief {
         };
         let names: Vec<_> =
             present.map(|it| format!("{} ({})", short(&it.file), it.fixes)).collect();
-        self.add(
-            "fixed files",
-            (!names.is_empty()).then(|| {
-                format!("Most often fixed, so take care: {}.", words::printable(&names.join(", ")))
-            }),
-        );
+        if !names.is_empty() {
+            let names = words::printable(&names.join(", "));
+            self.add("fixed files", Some(format!("Most often fixed, so take care: {names}.")));
+        }
     }
 
     /// `topic` is what the session is likely to be about.
     pub(crate) fn add_memory(&mut self, space: &Workspace, topic: &str) -> Result<()> {
         let mut entries = [Book::User.entries(space)?, Book::Project.entries(space)?].concat();
         entries.reverse();
-        let (lessons, room) = (memory::lessons_for(space, topic, 0, 3)?, self.room());
-        self.add_list(
-            "memory",
-            "Remember:",
-            &entries,
-            room * if lessons.is_empty() { 1 } else { 2 } / 5,
-        );
+        let lessons = memory::lessons_for(space, topic, 0, 3)?;
+        let room = self.room();
+        let spare = if lessons.is_empty() { room / 5 } else { room * 2 / 5 };
+        self.add_list("memory", "Remember:", &entries, spare);
         self.add_list("lessons", "Lessons from earlier mistakes:", &lessons, room / 8);
         Ok(())
     }
 
     /// Returns whether it asked for docs to be written. [`asked`] makes that the only time.
     pub(crate) fn add_docs(&mut self, space: &Workspace, docs: &Docs, head: Option<&str>) -> bool {
-        let unnamed: Vec<_> = docs
-            .found
-            .iter()
-            .filter(|(kind, _)| !docs.sum_up(*kind))
-            .map(|(_, path)| path)
-            .collect();
-        self.add(
-            "docs",
-            match (&docs.found[..], &unnamed[..]) {
-                ([], _) => None,
-                (_, []) => Some("The project's own instructions sum up its docs.".to_owned()),
-                _ => Some(words::clip(
-                    &format!("Read when they apply: {}.", words::some_of(&unnamed, 6)),
-                    200,
-                )),
-            },
-        );
-        let missing = cache::load::<bool>(&space.root, ASKED)
-            .is_none()
-            .then(|| docs.missing(source_files(space, head)));
-        let labels: Vec<_> = missing.unwrap_or_default().iter().map(|kind| kind.label()).collect();
+        let unnamed = docs.found.iter().filter(|(kind, _)| !docs.sum_up(*kind));
+        let unnamed: Vec<_> = unnamed.map(|(_, path)| path).collect();
+        if !unnamed.is_empty() {
+            let pointer = format!("Read when they apply: {}.", words::some_of(&unnamed, 6));
+            self.add("docs", Some(words::clip(&pointer, 200)));
+        } else if !docs.found.is_empty() {
+            self.add("docs", Some("The project's own instructions sum up its docs.".into()));
+        }
+        if cache::load::<bool>(&space.root, ASKED).is_some() {
+            return false;
+        }
+        let missing = docs.missing(source_files(space, head));
+        let labels: Vec<_> = missing.iter().map(|kind| kind.label()).collect();
         let offer = format!(
             "No {} found. After the user's request, offer once to write them: piton guide docs",
             labels.join(", ")
@@ -154,8 +155,11 @@ fn source_files(space: &Workspace, head: Option<&str>) -> usize {
     {
         return count;
     }
-    let files = head.map_or_else(|| listing::few(root.dir()), |_| listing::files(root.dir()).ok());
+    let files =
+        if head.is_some() { listing::files(root.dir()).ok() } else { listing::few(root.dir()) };
     let count = files.unwrap_or_default().iter().filter(|file| files::is_behaviour(file)).count();
-    head.inspect(|head| cache::save(root, SIZE, &(head, count)));
+    if let Some(head) = head {
+        cache::save(root, SIZE, &(head, count));
+    }
     count
 }

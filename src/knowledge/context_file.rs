@@ -46,7 +46,8 @@ pub(crate) fn text(
             .collect::<Vec<_>>()
             .join("\n")
     };
-    let (complete, folder) = (with(complete), with(folder));
+    let complete = with(complete);
+    let folder = with(folder);
     match room {
         Some(room) if complete.len() > room && folder.len() > room => {
             let need = complete.len().min(folder.len());
@@ -76,7 +77,8 @@ pub(crate) fn cursor_rule(rule: &Rule) -> String {
 /// Puts backticks around each word that Gemini would replace with an import error, such as
 /// `@types/node`.
 pub(crate) fn without_imports(text: &str) -> String {
-    let (mut text, mut from) = (text.to_owned(), 0);
+    let mut text = text.to_owned();
+    let mut from = 0;
     // One at a time: beside a stray backtick, a new pair changes what counts as code further on.
     while let Some(word) = first_import(&text, &mut from) {
         text.insert(word.end, '`');
@@ -88,7 +90,8 @@ pub(crate) fn without_imports(text: &str) -> String {
 /// Follows Gemini's own reading, in which code runs from some backticks to as many again.
 /// Moves `from` past what no later change can affect.
 fn first_import(text: &str, from: &mut usize) -> Option<Range<usize>> {
-    let (mut at, mut is_settled) = (*from, true);
+    let mut at = *from;
+    let mut is_settled = true;
     loop {
         if is_settled {
             *from = at;

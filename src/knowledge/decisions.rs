@@ -39,8 +39,8 @@ pub(crate) fn in_docs(root: &Path, docs: &Docs) -> Vec<Decision> {
         let Some(log) = docs::read(root, path) else {
             let names = fs::names_in(&path.under(root)).unwrap_or_default();
             let is_record = |name: &&String| {
-                name.ends_with(".md")
-                    && !is_listed("readme index template", stem_and_ending(name).0)
+                let (stem, ending) = stem_and_ending(name);
+                ending == "md" && !is_listed("readme index template", stem)
             };
             let records = names.iter().filter(is_record).filter_map(|name| path.join(name));
             all.extend(
@@ -67,13 +67,15 @@ pub(crate) fn in_docs(root: &Path, docs: &Docs) -> Vec<Decision> {
 
 /// An ADR's title and its decision, without the context. `None` if it no longer holds.
 fn gist(record: &str) -> Option<String> {
+    if is_withdrawn(record) {
+        return None;
+    }
     let title = record.lines().find(|line| line.starts_with("# ")).unwrap_or_default();
-    let section =
-        record.split("\n## ").skip(1).filter_map(|it| it.split_once('\n')).find(|(heading, _)| {
-            is_listed("decision decision-outcome", &heading.trim().replace(' ', "-"))
-        });
-    (!is_withdrawn(record))
-        .then(|| section.map_or_else(|| record.to_owned(), |(_, text)| format!("{title}: {text}")))
+    let mut sections = record.split("\n## ").skip(1).filter_map(|it| it.split_once('\n'));
+    let decision = sections.find(|(heading, _)| {
+        is_listed("decision decision-outcome", &heading.trim().replace(' ', "-"))
+    });
+    Some(decision.map_or_else(|| record.to_owned(), |(_, text)| format!("{title}: {text}")))
 }
 
 fn is_withdrawn(text: &str) -> bool {
@@ -96,9 +98,8 @@ impl Decision {
                 && !is_listed("status date", bare);
             let is_technical =
                 bare.contains(['_', '/', '.']) || bare.chars().skip(1).any(char::is_uppercase);
-            (bare.contains(char::is_alphabetic)
-                && (is_technical || follows_word && bare.starts_with(char::is_uppercase)))
-            .then_some(bare)
+            let is_name = is_technical || follows_word && bare.starts_with(char::is_uppercase);
+            (is_name && bare.contains(char::is_alphabetic)).then_some(bare)
         });
         let is_telling = |token: &&str| {
             token.len() > 2 && !is_listed("e.g i.e the use all for and not new", token)
@@ -183,8 +184,11 @@ pub(crate) fn at_stake(
     files: &[RelPath],
     decisions: &[Decision],
 ) -> Option<String> {
-    decisions.first()?;
-    let (mut before, mut now) = (String::new(), String::new());
+    if decisions.is_empty() {
+        return None;
+    }
+    let mut before = String::new();
+    let mut now = String::new();
     for file in files.iter().take(50) {
         let with_name = |text: &str| format!("{file}\n{text}\n").to_lowercase();
         let original = baseline.original(&space.root, file);

@@ -17,30 +17,6 @@ pub(crate) enum Kind {
     Roadmap,
 }
 
-/// Each with its label, its usual names, and the number of source files from which it is missed.
-const KINDS: [(Kind, &str, &str, usize); 6] = [
-    (
-        Kind::Map,
-        "project map",
-        "architecture project-map map codemap code-map structure overview",
-        8,
-    ),
-    (
-        Kind::Conventions,
-        "conventions",
-        "conventions contributing style styleguide style-guide coding-standards",
-        8,
-    ),
-    (Kind::Stack, "stack notes", "stack tech-stack stack-notes technologies", 25),
-    (Kind::Decisions, "decisions", "decisions adr adrs decision-log architecture-decisions", 25),
-    (
-        Kind::Quality,
-        "quality attributes",
-        "quality quality-attributes nfr non-functional-requirements",
-        100,
-    ),
-    (Kind::Roadmap, "roadmap", "roadmap milestones", 100),
-];
 const FOLDERS: [&str; 6] = ["", "docs", "doc", "docs/architecture", ".github", ".piton"];
 
 pub(crate) const CLAUDE_FILES: [&str; 2] = ["CLAUDE.md", ".claude/CLAUDE.md"];
@@ -53,12 +29,41 @@ pub(crate) struct Docs {
 }
 
 impl Kind {
+    const ALL: [Self; 6] =
+        [Self::Map, Self::Conventions, Self::Stack, Self::Decisions, Self::Quality, Self::Roadmap];
+
     pub(crate) fn label(self) -> &'static str {
-        KINDS[self as usize].1
+        match self {
+            Self::Map => "project map",
+            Self::Conventions => "conventions",
+            Self::Stack => "stack notes",
+            Self::Decisions => "decisions",
+            Self::Quality => "quality attributes",
+            Self::Roadmap => "roadmap",
+        }
     }
 
     fn is_called(self, name: &str) -> bool {
-        is_listed(KINDS[self as usize].2, &name.replace(['_', ' '], "-"))
+        let usual = match self {
+            Self::Map => "architecture project-map map codemap code-map structure overview",
+            Self::Conventions => {
+                "conventions contributing style styleguide style-guide coding-standards"
+            }
+            Self::Stack => "stack tech-stack stack-notes technologies",
+            Self::Decisions => "decisions adr adrs decision-log architecture-decisions",
+            Self::Quality => "quality quality-attributes nfr non-functional-requirements",
+            Self::Roadmap => "roadmap milestones",
+        };
+        is_listed(usual, &name.replace(['_', ' '], "-"))
+    }
+
+    /// The number of source files from which a project misses it.
+    fn missed_from(self) -> usize {
+        match self {
+            Self::Map | Self::Conventions => 8,
+            Self::Stack | Self::Decisions => 25,
+            Self::Quality | Self::Roadmap => 100,
+        }
     }
 }
 
@@ -95,7 +100,7 @@ impl Docs {
                         && (is_listed("md rst txt adoc", ending)
                             || ending.is_empty() && *kind == Kind::Decisions)
                 };
-                found.extend(KINDS.iter().map(|row| row.0).find(fits).zip(folder.join(&name)));
+                found.extend(Kind::ALL.into_iter().find(fits).zip(folder.join(&name)));
             }
         }
         found.sort_by_key(|(kind, _)| *kind as usize);
@@ -115,7 +120,9 @@ impl Docs {
             Target::Claude => claude_reads_agents_md(&self.root),
             _ => !self.root.join("AGENTS.override.md").exists(),
         };
-        files.extend(is_read.then_some("AGENTS.md"));
+        if is_read {
+            files.push("AGENTS.md");
+        }
         files.iter().filter_map(|name| read(&self.root, &RelPath::known(name))).collect()
     }
 
@@ -137,7 +144,7 @@ impl Docs {
 
     /// The kinds that a project of this size should have, and lacks.
     pub(crate) fn missing(&self, source_files: usize) -> Vec<Kind> {
-        let wanted = KINDS.iter().filter(|row| source_files >= row.3).map(|row| row.0);
+        let wanted = Kind::ALL.into_iter().filter(|kind| source_files >= kind.missed_from());
         wanted.filter(|kind| self.path_of(*kind).is_none() && !self.sum_up(*kind)).collect()
     }
 }

@@ -58,7 +58,8 @@ pub(crate) struct Written {
 impl Export<'_, '_> {
     pub(crate) fn written(&self) -> Result<Written> {
         let place = |name| fs::confine(self.project, &RelPath::known(name));
-        let (agents, gemini) = (place("AGENTS.md")?, place("GEMINI.md")?);
+        let agents = place("AGENTS.md")?;
+        let gemini = place("GEMINI.md")?;
         let has = |target| self.targets.contains(&target);
         let gemini_reads_agents =
             gemini == agents || docs::imports_agents_md(self.project, "GEMINI.md");
@@ -154,13 +155,18 @@ impl Export<'_, '_> {
     /// is not the same file.
     fn own_instructions(&self, reader: &str) -> Option<String> {
         let real = |name: &str| fs::resolve(&self.project.join(name)).ok();
-        let is_imported =
-            docs::CLAUDE_FILES.iter().any(|it| docs::imports_agents_md(self.project, it));
-        let files = is_imported.then_some("AGENTS.md").into_iter().chain(docs::CLAUDE_FILES);
-        let files =
-            files.filter(|it| self.origin == Origin::TheProject && real(it) != real(reader));
-        let texts: Vec<_> =
-            files.filter_map(|name| docs::read(self.project, &RelPath::known(name))).collect();
+        if self.origin != Origin::TheProject {
+            return None;
+        }
+        let mut files = docs::CLAUDE_FILES.to_vec();
+        if files.iter().any(|it| docs::imports_agents_md(self.project, it)) {
+            files.insert(0, "AGENTS.md");
+        }
+        files.retain(|it| real(it) != real(reader));
+        let texts: Vec<_> = files
+            .iter()
+            .filter_map(|name| docs::read(self.project, &RelPath::known(name)))
+            .collect();
         let texts = texts.iter().map(|text| match Block::named(self.id).find("", text) {
             Ok(Some(ours)) => [&text[..ours.start], &text[ours.end..]].concat(),
             _ => text.clone(),
@@ -172,7 +178,8 @@ impl Export<'_, '_> {
     }
 
     fn for_agents_md(&self, file: &Path) -> Result<String> {
-        let (name, saved) = (fs::shown(file), fs::read_verbatim(file)?);
+        let name = fs::shown(file);
+        let saved = fs::read_verbatim(file)?;
         let theirs = Block::named(self.id).put(&name, &saved.unwrap_or_default(), "")?;
         // Measured with LF, so that a CRLF checkout gets the same text.
         let room = self

@@ -97,52 +97,65 @@ fn redraw<'a>(
             _ => document += &format!("\n## {heading}\n{}\n", body.trim_end()),
         }
     }
-    old.keys().for_each(|folder| _ = present.entry((*folder).to_owned()).or_default());
+    for folder in old.keys() {
+        present.entry((*folder).to_owned()).or_default();
+    }
     let mut report = Vec::new();
     for (folder, mut own) in present {
-        let body = old.get(&*folder).map_or("", String::as_str);
-        let (marks, prose): (Vec<_>, Vec<_>) =
-            body.lines().partition(|line| line.starts_with(MARK));
-        let annotation = prose.join("\n").trim().to_owned();
+        let entry = Entry::read(old.get(&*folder).map_or("", String::as_str));
         // A part that was split or merged is still there.
-        if own.is_empty() && !annotation.is_empty() {
-            own =
-                files.iter().map(|file| &**file).filter(|file| file.starts_with(&folder)).collect();
+        if own.is_empty() && !entry.annotation.is_empty() {
+            own = files.iter().map(|it| &**it).filter(|it| it.starts_with(&folder)).collect();
         }
-        let (listing, note) = (Stamp::of(&own).to_string(), Stamp::of(&annotation).to_string());
-        let then: Vec<_> = marks
-            .first()
-            .map(|mark| mark.trim_end_matches("-->").split_whitespace().rev().take(2).collect())
-            .unwrap_or_default();
-        let vouched = match then[..] {
-            [old_note, old_listing]
-                if old_note == &note[..8]
-                    && !annotation.is_empty()
-                    && !confirmed.contains(&folder) =>
-            {
-                old_listing
-            }
-            _ => &listing[..8],
+        let listing = short_stamp(&own);
+        let annotated = match entry.annotated_listing() {
+            Some(then) if !confirmed.contains(&folder) => then,
+            _ => &listing,
         };
-        let state = match (own.is_empty(), annotation.is_empty()) {
+        let state = match (own.is_empty(), entry.annotation.is_empty()) {
             (true, true) => continue,
             (true, false) => Freshness::Gone,
             (false, true) => Freshness::Unannotated,
-            _ if vouched == &listing[..8] => Freshness::Current,
+            _ if annotated == listing => Freshness::Current,
             _ => Freshness::OutOfDate,
         };
-        let names: Vec<_> = own
-            .iter()
-            .map(|file| file.strip_prefix(&folder).unwrap_or(file).replace('>', ""))
-            .collect();
-        let gap = if annotation.is_empty() { "" } else { "\n" };
-        document += &format!(
-            "\n## `{folder}`\n{MARK} {}; {vouched} {} -->\n{annotation}{gap}",
-            words::some_of(&names, 6),
-            &note[..8]
-        );
-        report.push(Part { folder, files: own.len(), state, annotation });
+        document += &section(&folder, &own, annotated, &entry.annotation);
+        report.push(Part { folder, files: own.len(), state, annotation: entry.annotation });
     }
     *saved = text::saved_like(saved, &document);
     report
+}
+
+/// What the map has under one part's heading.
+struct Entry<'t> {
+    /// Piton's comment. It ends in the stamps of the part's files and of its annotation.
+    mark: Option<&'t str>,
+    annotation: String,
+}
+
+impl<'t> Entry<'t> {
+    fn read(body: &'t str) -> Self {
+        let (marks, prose): (Vec<_>, Vec<_>) = body.lines().partition(|it| it.starts_with(MARK));
+        Self { mark: marks.first().copied(), annotation: prose.join("\n").trim().to_owned() }
+    }
+
+    /// The stamp of the files that the annotation was written for. `None` if it is new, or empty.
+    fn annotated_listing(&self) -> Option<&'t str> {
+        let mut stamps = self.mark?.trim_end_matches("-->").split_whitespace().rev();
+        let is_unchanged = stamps.next()? == short_stamp(&self.annotation);
+        if is_unchanged && !self.annotation.is_empty() { stamps.next() } else { None }
+    }
+}
+
+fn short_stamp(value: &impl Serialize) -> String {
+    Stamp::of(value).to_string()[..8].to_owned()
+}
+
+/// `annotated` is the stamp of the files that `annotation` was written for.
+fn section(folder: &str, files: &[&str], annotated: &str, annotation: &str) -> String {
+    let name = |file: &&str| file.strip_prefix(folder).unwrap_or(file).replace('>', "");
+    let names = words::some_of(&files.iter().map(name).collect::<Vec<_>>(), 6);
+    let stamp = short_stamp(&annotation);
+    let gap = if annotation.is_empty() { "" } else { "\n" };
+    format!("\n## `{folder}`\n{MARK} {names}; {annotated} {stamp} -->\n{annotation}{gap}")
 }

@@ -67,32 +67,31 @@ impl Book {
 
     /// Each list item or paragraph is an entry. Headings and comments are not.
     fn read(self, document: &str) -> Vec<Entry> {
-        let (mut entries, mut at, mut is_open, mut in_comment) =
-            (Vec::<Entry>::new(), 0, false, false);
+        let mut entries = Vec::<Entry>::new();
+        let mut at = 0;
+        let mut is_open = false;
+        let mut in_comment = false;
         for line in lines_with_ends(document) {
             let marked = line.trim_start_matches('\u{feff}');
-            let (place, text) = (at + line.len() - marked.len()..at + line.len(), marked.trim());
+            let place = at + line.len() - marked.len()..at + line.len();
+            let text = marked.trim();
             // A comment that is never closed would hide all that is added after it.
             in_comment |= text.starts_with("<!--") && document[at..].contains("-->");
             at = place.end;
-            let number = marked.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ");
-            let item = marked
-                .strip_prefix(['-', '*', '+'])
-                .and_then(|it| it.strip_prefix(char::is_whitespace))
-                .or(number);
+            let item = list_item(marked);
             let is_heading = text.starts_with('#')
                 && !text.trim_start_matches('#').starts_with(|c: char| c.is_ascii_digit());
             let is_text = !(in_comment || text.is_empty() || is_heading || text == "---");
-            match (entries.last_mut().filter(|_| is_open && item.is_none()), is_text) {
-                (_, false) => {}
-                (Some(last), _) => {
-                    (last.text, last.place.end) = (format!("{} {text}", last.text), place.end);
-                }
-                (None, _) => entries.push(Entry {
+            let goes_on = is_text && is_open && item.is_none();
+            if goes_on && let Some(last) = entries.last_mut() {
+                last.text = format!("{} {text}", last.text);
+                last.place.end = place.end;
+            } else if is_text {
+                entries.push(Entry {
                     book: self,
                     text: item.unwrap_or(text).trim().to_owned(),
                     place,
-                }),
+                });
             }
             is_open = is_text;
             in_comment &= !text.contains("-->");
@@ -131,6 +130,13 @@ impl Book {
     }
 }
 
+/// What follows the bullet or the number, if `line` starts with one.
+fn list_item(line: &str) -> Option<&str> {
+    let after_bullet = line.strip_prefix(['-', '*', '+']);
+    let after_number = || line.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ");
+    after_bullet.and_then(|it| it.strip_prefix(char::is_whitespace)).or_else(after_number)
+}
+
 fn lines_with_ends(document: &str) -> impl Iterator<Item = &str> {
     let mut rest = document;
     std::iter::from_fn(move || {
@@ -158,12 +164,12 @@ fn rivals_of(space: &Workspace, text: &str) -> Vec<Entry> {
 
 impl Entry {
     fn undated(&self) -> &str {
-        self.text
-            .split_once(": ")
-            .filter(|(date, _)| {
-                date.len() == 10 && date.split('-').all(|it| it.parse::<u16>().is_ok())
-            })
-            .map_or(&self.text, |it| it.1)
+        let is_date =
+            |it: &str| it.len() == 10 && it.split('-').all(|it| it.parse::<u16>().is_ok());
+        match self.text.split_once(": ") {
+            Some((date, text)) if is_date(date) => text,
+            _ => &self.text,
+        }
     }
 
     pub(crate) fn line(&self) -> String {
@@ -190,7 +196,9 @@ pub(crate) fn forget(space: &Workspace, books: &[Book], words: &str) -> Result<E
         }
         [entry] => entry.book.edit(space, |document| {
             let now = entry.book.read(document).into_iter().find(|it| it.text == entry.text);
-            now.into_iter().for_each(|it| document.replace_range(it.place, ""));
+            if let Some(now) = now {
+                document.replace_range(now.place, "");
+            }
             Ok(entry.clone())
         }),
         several => {
@@ -214,7 +222,10 @@ pub(crate) fn lessons_for(
     most: usize,
 ) -> Result<Vec<Entry>> {
     let lessons = [Book::UserLessons.entries(space)?, Book::Lessons.entries(space)?].concat();
-    let topic = lessons.first().map(|_| terms::of(&words::cut(topic, 4000))).unwrap_or_default();
+    if lessons.is_empty() {
+        return Ok(lessons);
+    }
+    let topic = terms::of(&words::cut(topic, 4000));
     let mut scored: Vec<_> = lessons
         .into_iter()
         .rev()

@@ -93,7 +93,8 @@ fn conventions(space: &Workspace) -> Vec<RelPath> {
 
 fn stack_of(space: &Workspace, file: &RelPath) -> Option<String> {
     let language = files::manifest_of(file)?;
-    let (name, text) = (language.profile().name, docs::read(space.root.dir(), file)?);
+    let name = language.profile().name;
+    let text = docs::read(space.root.dir(), file)?;
     let used = BTreeSet::from_iter(language.libraries(&text));
     let used = if used.is_empty() {
         String::new()
@@ -103,32 +104,28 @@ fn stack_of(space: &Workspace, file: &RelPath) -> Option<String> {
     Some(format!("{name} ({file}){used}"))
 }
 
+impl Relevant {
+    fn line(&self) -> String {
+        let mut line = format!("- {}", self.file);
+        if !self.words.is_empty() {
+            line += &format!(" (has: {})", words::some_of(&self.words, 5));
+        }
+        for (label, files) in [("tested in", &self.tests), ("used by", &self.dependents)] {
+            if !files.is_empty() {
+                line += &format!("; {label} {}", words::some_of(files, 4));
+            }
+        }
+        line
+    }
+}
+
 impl Package {
     /// Those that have anything in them, each under its heading.
     pub(crate) fn sections(&self) -> Vec<String> {
-        let file = |it: &Relevant| {
-            let list = |label: &str, files: &[RelPath]| {
-                files
-                    .first()
-                    .map(|_| format!("; {label} {}", words::some_of(files, 4)))
-                    .unwrap_or_default()
-            };
-            let words = it
-                .words
-                .first()
-                .map(|_| format!(" (has: {})", words::some_of(&it.words, 5)))
-                .unwrap_or_default();
-            format!(
-                "- {}{words}{}{}",
-                it.file,
-                list("tested in", &it.tests),
-                list("used by", &it.dependents)
-            )
-        };
         let sections: [(&str, Vec<String>); 5] = [
             ("Stack", self.stack.iter().map(|it| format!("- {it}")).collect()),
             ("Conventions to read", self.conventions.iter().map(|it| format!("- {it}")).collect()),
-            ("Files, most relevant first", self.files.iter().map(file).collect()),
+            ("Files, most relevant first", self.files.iter().map(Relevant::line).collect()),
             ("Decisions", self.decisions.iter().map(Decision::line).collect()),
             ("Lessons", self.lessons.iter().map(memory::Entry::line).collect()),
         ];

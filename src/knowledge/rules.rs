@@ -35,6 +35,27 @@ pub(crate) enum Reach {
     ClaudeOnly,
 }
 
+/// A situation that a hook can see, and that a scoped rule may name.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Signal {
+    Delegating,
+    Exploring,
+    Mistake,
+    Planning,
+}
+
+impl Signal {
+    /// As a rule's frontmatter has it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Delegating => "delegating",
+            Self::Exploring => "exploring",
+            Self::Mistake => "mistake",
+            Self::Planning => "planning",
+        }
+    }
+}
+
 impl Rule {
     pub(crate) fn new(name: String, document: Document) -> Result<Self> {
         let list = |key| document.list(key, |c| c == ',');
@@ -68,12 +89,12 @@ impl Rule {
                 return bad("tier", "unknown tier", "write `always`, `scoped` or `request`");
             }
         };
-        let reach = match document.fields.get("portable").map(|_| document.flag("portable")) {
-            None | Some(Some(true)) => Reach::Everywhere,
-            Some(Some(false)) => Reach::ClaudeOnly,
-            Some(None) => {
+        let reach = match document.flag("portable") {
+            None if document.fields.contains_key("portable") => {
                 return bad("portable", "`portable` is a switch", "write `true` or `false`");
             }
+            None | Some(true) => Reach::Everywhere,
+            Some(false) => Reach::ClaudeOnly,
         };
         Ok(Self { name, tier, reach, document })
     }
@@ -146,9 +167,9 @@ pub(crate) fn to_inject(host: Host, docs: &Docs) -> Result<Option<String>> {
 }
 
 /// The text of Piton's own rules for the situation `signal`.
-pub(crate) fn on_signal(host: Host, signal: &str) -> Vec<String> {
+pub(crate) fn on_signal(host: Host, signal: Signal) -> Vec<String> {
     let applies = |rule: &Rule| match &rule.tier {
-        Tier::Scoped { signals, .. } => signals.iter().any(|it| it == signal),
+        Tier::Scoped { signals, .. } => signals.iter().any(|it| it == signal.name()),
         _ => false,
     };
     let rules = Rule::built_in()

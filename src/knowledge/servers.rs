@@ -19,7 +19,9 @@ const DOWN: &str = "servers-down.json";
 
 /// `cwd` is where the host was started.
 pub(crate) fn start_probe(host: Host, session: &SessionId, cwd: &Path) {
-    if let (Some(_), Ok(program)) = (host.server_file(), env::current_exe()) {
+    if host.server_file().is_some()
+        && let Ok(program) = env::current_exe()
+    {
         let mut command = Command::new(program);
         command.args(["probe", host.name(), "--", &session.to_string()]).current_dir(cwd);
         // The host waits for whoever holds the hook's pipes. The probe ends by itself.

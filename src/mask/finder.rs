@@ -67,7 +67,8 @@ impl Finder {
         let last = (ends == Ends::Both && end - start > LEAST_PART).then_some(end - LEAST_BYTES);
         for at in [start].into_iter().chain(last).flat_map(|first| first..first + STEP) {
             let four = four_at(&self.bytes, at);
-            let (bit, slot) = (hash(four, SIEVE_BITS), hash(four, TABLE_BITS));
+            let bit = hash(four, SIEVE_BITS);
+            let slot = hash(four, TABLE_BITS);
             self.sieve[bit / 8] |= 1 << (bit % 8);
             self.anchors.push(Anchor { at: at as u32, next: self.table[slot] });
             self.table[slot] = self.anchors.len() as u32;

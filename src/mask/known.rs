@@ -6,7 +6,10 @@ use std::{
 };
 
 use crate::{
-    base::secret::{self, Value, value},
+    base::{
+        rel_path::stem_and_ending,
+        secret::{self, Value, value},
+    },
     host::Host,
     snapshot::{corner::Corner, secret_files},
 };
@@ -48,13 +51,18 @@ pub(super) fn values(corner: &Corner, cwd: &Path, named: &[PathBuf]) -> Vec<Valu
     }
     // A host's folder may have another name.
     for host in Host::ALL {
-        let (dir, profile) = (host.home(), host.profile());
-        for name in profile.credentials.iter().take_while(|_| dir.is_dir()) {
+        let dir = host.home();
+        let profile = host.profile();
+        if !dir.is_dir() {
+            continue;
+        }
+        for name in profile.credentials {
             values.extend(in_file(&dir.join(name), &format!("{}/{name}", profile.home)));
         }
     }
     for (name, text) in env::vars_os() {
-        let (name, text) = (name.to_string_lossy(), text.to_string_lossy());
+        let name = name.to_string_lossy();
+        let text = text.to_string_lossy();
         values.extend(value::secrets(&name, &text, value::Source::Mixed));
     }
     values
@@ -68,7 +76,7 @@ fn in_file(file: &Path, usual_name: &str) -> Vec<Value> {
 fn private_keys(home: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = disk::read_dir(home.join(".ssh")).into_iter().flatten().flatten();
     let is_public = |name: &str| {
-        name.ends_with(".pub")
+        stem_and_ending(name).1 == "pub"
             || ["known_hosts", "authorized_keys", "config"].iter().any(|it| name.starts_with(it))
     };
     entries.filter(move |it| !is_public(&it.file_name().to_string_lossy())).map(|it| it.path())

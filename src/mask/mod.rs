@@ -22,6 +22,7 @@ use crate::{
             pairs::{self, Pair},
             shapes, value,
         },
+        text,
     },
     snapshot::corner::Corner,
 };
@@ -120,7 +121,7 @@ impl Masker {
             let seen = start.saturating_sub(margin)..text.len().min(start + WINDOW_BYTES + margin);
             for (range, name) in self.secrets_in(&text[seen.clone()]) {
                 let range = seen.start + range.start..seen.start + range.end;
-                // One that starts in a margin is another window's, but may go on from a cut key.
+                // One that starts in a margin is another window's, unless it overlaps a hidden one.
                 let is_own = (start..start + WINDOW_BYTES).contains(&range.start);
                 if is_own || range.start < done {
                     done = masked.hide(text, done, range, name);
@@ -138,7 +139,7 @@ impl Masker {
     pub fn mask_in_place(&self, text: &mut String) -> BTreeSet<String> {
         let Some(masked) = self.mask(text.as_bytes()) else { return BTreeSet::new() };
         // A part of a value can end within a character.
-        *text = crate::base::text::lossy(masked.text);
+        *text = text::lossy(masked.text);
         masked.names
     }
 
@@ -212,7 +213,7 @@ impl Masker {
 /// Whether `shown` only has the same words as `value`, as `Client Secret` has those of
 /// `clientsecret`. A dump has a space for every few bytes.
 fn is_prose(shown: &[u8], value: &str) -> bool {
-    let spaces = |text: &[u8]| text.iter().filter(|it| **it == b' ').count();
+    let spaces = |text: &[u8]| memchr::memchr_iter(b' ', text).count();
     let added = spaces(shown).saturating_sub(spaces(value.as_bytes()));
     let is_recased =
         shown.eq_ignore_ascii_case(value.as_bytes()) && shown.iter().any(u8::is_ascii_lowercase);

@@ -14,7 +14,8 @@ const DROPPED: u8 = 0;
 const SPECIAL: u8 = 1;
 
 const FOLDED: [u8; 256] = {
-    let (mut table, mut at) = ([0; 256], 0);
+    let mut table = [0; 256];
+    let mut at = 0;
     while at < 256 {
         table[at] = match at as u8 {
             b'\n' | b'\x1b' | b'\\' | b'%' | b'&' => SPECIAL,
@@ -44,7 +45,8 @@ pub(super) fn finder_of(values: &[Value]) -> Finder {
 }
 
 fn add_all(finder: &mut Finder, number: usize, text: &str) {
-    let (value, reversed) = (text.as_bytes(), text.chars().rev().collect::<String>());
+    let value = text.as_bytes();
+    let reversed = text.chars().rev().collect::<String>();
     finder.add(number, Ends::Both, |out| out.extend(Bare::of(value).bytes));
     finder.add(number, Ends::Start, |out| out.extend(Bare::of(reversed.as_bytes()).bytes));
     // The value can start at any place of an encoding's group of bytes.
@@ -64,11 +66,14 @@ fn add_all(finder: &mut Finder, number: usize, text: &str) {
 fn encode(bytes: &[u8], offset: usize, digits: &[u8], out: &mut Vec<u8>) {
     let width = digits.len().trailing_zeros() as usize;
     // The bits that share a digit with the bytes before are passed over.
-    let (mut bits, mut count) = (0_usize, -(((width - offset * 8 % width) % width) as isize));
+    let mut passed_over = (width - offset * 8 % width) % width;
+    let mut bits = 0_usize;
+    let mut count = 0;
     for byte in bytes {
-        (bits, count) = (bits << 8 | usize::from(*byte), count + 8);
-        while count >= width as isize {
-            count -= width as isize;
+        bits = bits << 8 | usize::from(*byte);
+        count += 8 - std::mem::take(&mut passed_over);
+        while count >= width {
+            count -= width;
             out.push(digits[bits >> count & (digits.len() - 1)]);
         }
     }
@@ -84,21 +89,25 @@ pub(super) struct Bare<'t> {
 
 impl<'t> Bare<'t> {
     pub(super) fn of(text: &'t [u8]) -> Self {
-        let (mut bytes, mut length, mut pieces) = (vec![0; text.len() + 1], 0, Vec::new());
+        let mut bytes = vec![0; text.len() + 1];
+        let mut length = 0;
+        let mut pieces = Vec::new();
         let mut start = 0;
         while start < text.len() {
             let line_end =
                 text.get(start + PIECE_BYTES..).and_then(|rest| memchr::memchr(b'\n', rest));
             let end = line_end.map_or(text.len(), |at| start + PIECE_BYTES + at + 1);
             pieces.push((length, start..end));
-            let (room, mut used) = (&mut bytes[length..], 0);
+            let room = &mut bytes[length..];
+            let mut used = 0;
             // With no branch for the bytes that are dropped, which come too irregularly to be
             // foreseen.
             scan(&text[start..end], |byte, _| {
                 room[used] = byte;
                 used += usize::from(byte != DROPPED);
             });
-            (start, length) = (end, length + used);
+            start = end;
+            length += used;
         }
         bytes.truncate(length);
         Self { text, bytes, pieces }
@@ -130,7 +139,8 @@ impl<'t> Bare<'t> {
 #[expect(clippy::inline_always, reason = "every byte of every output passes through `put`")]
 #[inline(always)]
 fn scan(text: &[u8], mut put: impl FnMut(u8, Range<usize>)) {
-    let (mut at, mut starts_line) = (0, true);
+    let mut at = 0;
+    let mut starts_line = true;
     while at < text.len() {
         if starts_line && text[at] == b'0' {
             let (data, end) = dump_line(&text[at..]);

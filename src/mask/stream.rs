@@ -34,12 +34,13 @@ const MOST_HELD: usize = 16 << 10;
 
 /// Runs `program`, and returns the exit code to end with.
 pub(crate) fn run(masker: &Masker, program: &OsString, args: &[OsString]) -> io::Result<u8> {
-    let (stdout, stderr) = (own(io::stdout().as_fd())?, own(io::stderr().as_fd())?);
+    let stdout = own(io::stdout().as_fd())?;
+    let stderr = own(io::stderr().as_fd())?;
     // A sandbox may refuse a new terminal, and the command must still run.
     if stdout.is_terminal()
         && let Ok(inner) = pty_process::blocking::open()
     {
-        return in_terminal(masker, stdout, inner, program, args);
+        return in_terminal(masker, &stdout, inner, program, args);
     }
     let place = |file: &File| file.metadata().map(|it| (it.dev(), it.ino())).ok();
     let (reader, writer) = io::pipe()?;
@@ -61,23 +62,24 @@ pub(crate) fn run(masker: &Masker, program: &OsString, args: &[OsString]) -> io:
 /// The command gets a terminal of its own, and every key that is typed, Ctrl-C included.
 fn in_terminal(
     masker: &Masker,
-    terminal: File,
+    terminal: &File,
     (pty, pts): (Pty, Pts),
     program: &OsString,
     args: &[OsString],
 ) -> io::Result<u8> {
-    let modes = termios::tcgetattr(&terminal)?;
+    let modes = termios::tcgetattr(terminal)?;
     termios::tcsetattr(&pts, OptionalActions::Now, &modes)?;
-    termios::tcsetwinsize(&pts, termios::tcgetwinsize(&terminal)?)?;
+    termios::tcsetwinsize(&pts, termios::tcgetwinsize(terminal)?)?;
     let mut raw = modes.clone();
     raw.make_raw();
-    termios::tcsetattr(&terminal, OptionalActions::Now, &raw)?;
+    termios::tcsetattr(terminal, OptionalActions::Now, &raw)?;
     let child = pty_process::blocking::Command::new(program).args(args).spawn(pts);
-    let (mut keys, screen) = (own(pty.as_fd())?, own(pty.as_fd())?);
+    let mut keys = own(pty.as_fd())?;
+    let screen = own(pty.as_fd())?;
     thread::spawn(move || io::copy(&mut io::stdin().lock(), &mut keys));
     let code =
         pump(masker, child.map_err(io::Error::other)?, vec![(screen, terminal.try_clone()?)]);
-    termios::tcsetattr(&terminal, OptionalActions::Now, &modes)?;
+    termios::tcsetattr(terminal, OptionalActions::Now, &modes)?;
     code
 }
 

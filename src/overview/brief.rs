@@ -20,7 +20,8 @@ use crate::{
 
 /// The part that needs no git.
 pub(crate) fn of_plans(space: &Workspace, shelf: &Shelf, note: Option<String>) -> Brief {
-    let (mut brief, pilot) = (Brief::default(), Autopilot::load(space));
+    let mut brief = Brief::default();
+    let pilot = Autopilot::load(space);
     brief.add("plans", shelf.brief());
     brief.add("autopilot", (pilot.phase != Phase::Off).then(|| pilot.describe()));
     brief.add("compaction", note);
@@ -50,7 +51,8 @@ pub(crate) fn add_project(
 
 /// All that a session of Claude Code would be told now.
 pub(crate) fn at_start(space: &Workspace) -> Result<Vec<Part>> {
-    let (shelf, docs) = (Shelf::load(space)?, Docs::of(space.root.dir()));
+    let shelf = Shelf::load(space)?;
+    let docs = Docs::of(space.root.dir());
     let mut brief = of_plans(space, &shelf, None);
     add_project(&mut brief, space, &shelf, &docs, Tree::take(&space.root).ok().as_ref())?;
     let rules =

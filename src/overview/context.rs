@@ -29,14 +29,17 @@ pub(crate) fn package_for(space: &Workspace, words: &[String]) -> Result<Package
 
 /// The task's package and the project's memory, for an agent that gets the plan as well.
 pub(crate) fn for_worker(plan: &Plan, task: &Task) -> Result<String> {
-    let (space, own) = (plan.space, format!("plan {}", plan.id));
+    let space = plan.space;
+    let own = format!("plan {}", plan.id);
     let mut decisions = brief::decisions(space)?;
     decisions.retain(|it| it.source != own);
     let package = package::assemble(space, &topic(task), &task.files, decisions)?;
     let mut parts = package.sections();
     let memory = Book::Project.entries(space)?;
     let lines: Vec<_> = memory.iter().rev().take(MOST_REMEMBERED).map(Entry::line).collect();
-    parts.extend((!lines.is_empty()).then(|| format!("Remember:\n{}", lines.join("\n"))));
+    if !lines.is_empty() {
+        parts.push(format!("Remember:\n{}", lines.join("\n")));
+    }
     Ok(parts.join("\n\n"))
 }
 

@@ -1,7 +1,7 @@
 //! The doctor's checks of the install, together with those of this project.
 
 use crate::{
-    base::{Error, Finding, Result, root::Root},
+    base::{Error, Result, root::Root},
     checks::suites,
     ecosystem::listing,
     edits,
@@ -21,23 +21,16 @@ pub(crate) fn examine(root: Root) -> Result<Examination> {
     let Settings { config, faults, entries } = Settings::load(&root);
     let space = Workspace { root, config, caller: Caller::detect() };
     let mut checks = doctor::examine(&space);
-    let health = |fault: &Finding| if fault.is_error() { Health::Fault } else { Health::Note };
-    checks.extend(
-        faults
-            .into_iter()
-            .map(|fault| check("settings", health(&fault), Error::from(fault).brief())),
-    );
-    checks.extend(
-        Shelf::load(&space)?
-            .broken
-            .iter()
-            .map(|(_, error)| check("plans", Health::Fault, error.brief())),
-    );
-    checks.extend(
-        warnings::all(space.root.dir())
-            .into_iter()
-            .map(|text| check("project", Health::Note, text)),
-    );
+    for fault in faults {
+        let health = if fault.is_error() { Health::Fault } else { Health::Note };
+        checks.push(check("settings", health, Error::from(fault).brief()));
+    }
+    for (_, error) in &Shelf::load(&space)?.broken {
+        checks.push(check("plans", Health::Fault, error.brief()));
+    }
+    for warning in warnings::all(space.root.dir()) {
+        checks.push(check("project", Health::Note, warning));
+    }
     if Root::marked(space.root.dir()).is_some() {
         checks.extend(of_commands(&space)?);
     }
@@ -49,7 +42,8 @@ fn of_commands(space: &Workspace) -> Result<Vec<Check>> {
     let tools =
         if tools.is_empty() { "no formatter or linter found".into() } else { tools.join(", ") };
     let mut checks = vec![check("tools", Health::Fine, tools)];
-    let (approved, suites) = (space.approved_commands()?, suites::for_everything(space)?);
+    let approved = space.approved_commands()?;
+    let suites = suites::for_everything(space)?;
     for line in suites.iter().map(|suite| suite.line()) {
         checks.push(if approved.allows(&line) {
             check("checks", Health::Fine, line)

@@ -11,11 +11,16 @@ use crate::{
 const ALIASES: &str = "haiku sonnet opus";
 
 pub(crate) fn choose(space: &Workspace, call: &AgentCall) -> Option<String> {
-    let agent = call.name.strip_prefix("piton:").filter(|_| !call.names_model)?;
+    if call.names_model {
+        return None;
+    }
+    let agent = call.name.strip_prefix("piton:")?;
     let models = &space.config.models;
     let goes_by_effort = agent == "implementer" && models.efforts.contains_key(&Engine::USUAL);
-    let chosen = goes_by_effort.then(|| by_effort(space, call.prompt())).flatten();
-    chosen.or_else(|| models.override_for(agent))
+    if goes_by_effort && let Some(model) = by_effort(space, call.prompt()) {
+        return Some(model);
+    }
+    models.override_for(agent)
 }
 
 fn by_effort(space: &Workspace, prompt: &str) -> Option<String> {

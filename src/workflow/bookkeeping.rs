@@ -56,19 +56,19 @@ fn imports_from_inside(event: &Event, space: &Workspace, args: &[&str]) -> bool 
 
 /// `None` for any other command, and for one that names what is not there.
 fn runs_only_approved(space: &Workspace, args: &[&str]) -> Option<bool> {
-    let (
-        [
-            noun @ ("task" | "gate" | "plan"),
-            verb @ ("start" | "done" | "run" | "close"),
-            id,
-            rest @ ..,
-        ],
-        Approvals::On,
-    ) = (args, space.config.approvals)
+    let [
+        noun @ ("task" | "gate" | "plan"),
+        verb @ ("start" | "done" | "run" | "close"),
+        id,
+        rest @ ..,
+    ] = args
     else {
-        // With approvals off Piton runs anything, and the user has approved none of it.
         return None;
     };
+    // With approvals off Piton runs anything, and the user has approved none of it.
+    if space.config.approvals != Approvals::On {
+        return None;
+    }
     let plan = log::ok("open the plan", Plan::open(space, &id.parse().ok()?))?;
     let intent = &plan.intent;
     let all_gates = || intent.gates.values().flat_map(Gate::commands);
@@ -81,8 +81,11 @@ fn runs_only_approved(space: &Workspace, args: &[&str]) -> Option<bool> {
         ("task", "done", [id, ..]) => {
             let own = intent.gate_of(task(id)?).into_iter().flat_map(|(_, gate)| gate.commands());
             let open = intent.tasks.iter().filter(|it| plan.progress(&it.id).is_open());
-            let closing = all_gates().filter(|_| intent.closes_itself);
-            own.chain(open.flat_map(|it| it.commands())).chain(closing).collect()
+            let mut commands: Vec<_> = own.chain(open.flat_map(|it| it.commands())).collect();
+            if intent.closes_itself {
+                commands.extend(all_gates());
+            }
+            commands
         }
         _ => return None,
     };

@@ -9,7 +9,7 @@ use crate::{
     mask::Masker,
     snapshot::{
         checkpoint::{
-            Taker,
+            Listing, Taker,
             requests::{self, Cause, Request},
         },
         corner::Corner,
@@ -102,7 +102,8 @@ pub(crate) fn before(event: &Event, space: &Workspace, tool: &Tool, action: &Act
     if !space.config.checkpoints.keep || cause_of(tool, action).is_none() {
         return;
     }
-    let (corner, began) = (Corner::of(&space.root), Instant::now());
+    let corner = Corner::of(&space.root);
+    let began = Instant::now();
     requests::wait(&corner, began);
     let named = action.changes.iter().map(|(path, _)| path.as_path());
     // What a deletion reaches is not always named, and the user may have saved it just now.
@@ -119,12 +120,16 @@ pub(crate) fn after(
     action: &Action,
     verdict: &mut Verdict,
 ) {
-    if let Some(mut cause) = cause_of(tool, action).filter(|_| is_wanted(space)) {
-        if let (Some(_), Cause::Edit(shown) | Cause::Call(shown)) = (tool.script(), &mut cause) {
-            *shown = words::cut(&Masker::on_record(&space.root, shown), 300);
-        }
-        ask_for_later(event, space, cause, verdict);
+    if !is_wanted(space) {
+        return;
     }
+    let Some(mut cause) = cause_of(tool, action) else { return };
+    if tool.script().is_some()
+        && let Cause::Edit(shown) | Cause::Call(shown) = &mut cause
+    {
+        *shown = words::cut(&Masker::on_record(&space.root, shown), 300);
+    }
+    ask_for_later(event, space, cause, verdict);
 }
 
 /// So that what the turn's last call lost is known before the turn ends.
@@ -139,26 +144,34 @@ pub(crate) fn at_stop(event: &Event, space: &Workspace, session: &Session) {
 
 /// Takes the checkpoints that are owed for the project at `top`.
 pub(crate) fn serve(top: &Path) -> Result<()> {
-    let (corner, config) = (Corner::at(top), Settings::load(&Root::find(top)?).config);
+    let corner = Corner::at(top);
+    let config = Settings::load(&Root::find(top)?).config;
     // A request that comes while the lock is held starts no taker, so look once more without it.
     while requests::is_owed(&corner) {
         let taker =
             Taker::new(&corner, &config.checkpoints).inspect_err(|_| requests::give_up(&corner))?;
         taker.serve(|requests| {
-            let taken = config.checkpoints.keep.then(|| taker.take(requests, &[]));
-            if let (Some(Err(error)), Some(last)) = (&taken, requests.last()) {
-                let session = Session::open(&last.session);
-                let notice = format!("Piton keeps no checkpoints here: {}.", error.brief());
-                if session.first_time(&notice) {
-                    session.post(&News::ForUser(notice));
-                }
-            }
+            let listing = if config.checkpoints.keep { take(&taker, requests) } else { None };
             if config.guard.secrets {
                 let is_prompt = requests.iter().any(|it| it.cause == Cause::Prompt);
                 let since = if is_prompt { Since::Prompt } else { Since::Call };
-                secret_files::refresh(&corner, taken.and_then(Result::ok).as_ref(), since);
+                secret_files::refresh(&corner, listing.as_ref(), since);
             }
         })?;
     }
     Ok(())
+}
+
+/// If it fails, the last session that asked is told, once.
+fn take(taker: &Taker, requests: &[Request]) -> Option<Listing> {
+    let error = match taker.take(requests, &[]) {
+        Ok(listing) => return Some(listing),
+        Err(error) => error,
+    };
+    let session = Session::open(&requests.last()?.session);
+    let notice = format!("Piton keeps no checkpoints here: {}.", error.brief());
+    if session.first_time(&notice) {
+        session.post(&News::ForUser(notice));
+    }
+    None
 }

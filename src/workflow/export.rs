@@ -15,7 +15,8 @@ const AGENTS_MD_BYTES: usize = 32 << 10;
 
 /// With no `targets`, for every host that needs it.
 pub(crate) fn rules(changes: &mut Changes, root: &Root, targets: &[Target]) -> Result<()> {
-    let (rules, usual) = (Rule::built_in()?, export::usual_targets());
+    let rules = Rule::built_in()?;
+    let usual = export::usual_targets();
     let export = Export {
         id: "piton",
         project: root.dir(),

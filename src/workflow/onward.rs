@@ -42,10 +42,12 @@ pub(crate) fn recall_decisions(
     verdict: &mut Verdict,
 ) -> Result<()> {
     const MOST_FILES: usize = 20;
+    if !space.config.stop.align {
+        return Ok(());
+    }
     let is_new =
         |what: &str| session.first_in_context(&format!("{:?} decided {what}", event.subagent));
-    let files =
-        edited.take(MOST_FILES).filter(|file| space.config.stop.align && !file.is_within(PITON));
+    let files = edited.take(MOST_FILES).filter(|file| !file.is_within(PITON));
     let files: Vec<_> = files.filter(|file| is_new(file)).collect();
     if files.is_empty() {
         return Ok(());
@@ -64,7 +66,8 @@ pub(crate) fn recall_decisions(
 
 /// Stops the agent once to show it the decisions that its latest changes may reverse.
 pub(crate) fn align(session: &Session, work: &Work, verdict: &mut Verdict) -> Result<()> {
-    let (space, now) = (work.space, &work.baseline.seen);
+    let space = work.space;
+    let now = &work.baseline.seen;
     let times: u8 = session.load(ALIGNED).unwrap_or(0);
     let files: Vec<_> = work.fresh.iter().filter(|file| !files::is_inert(file)).cloned().collect();
     let was_shown = || {
@@ -91,15 +94,13 @@ pub(crate) fn remind_to_log(
     acts: &Acts,
     verdict: &mut Verdict,
 ) {
-    let Some(plan) = shelf.plans.first().filter(|_| space.config.plans.remind_to_log) else {
+    if !space.config.plans.remind_to_log {
         return;
-    };
+    }
+    let Some(plan) = shelf.plans.first() else { return };
     let edit = |(at, act): &(SystemTime, Act)| {
-        if let Act::Edited(path) = act {
-            Some(((*at).try_into().ok()?, space.root.relative(path)?))
-        } else {
-            None
-        }
+        let Act::Edited(path) = act else { return None };
+        Some(((*at).try_into().ok()?, space.root.relative(path)?))
     };
     let edits: Vec<_> = acts.iter().filter_map(edit).collect();
     if let Some((reminder, _)) =
@@ -125,12 +126,8 @@ pub(crate) fn autopilot(
     let step = step.map(|next| {
         format!("{next}\nIf a task needs the user, block it with `piton task block`, and stop.")
     });
-    match pilot.steer(
-        space,
-        &Queue::open(space)?,
-        step,
-        &Stamp::of(&now.map(|it| (&it.head, &it.dirty))).to_string(),
-    )? {
+    let state = Stamp::of(&now.map(|it| (&it.head, &it.dirty))).to_string();
+    match pilot.steer(space, &Queue::open(space)?, step, &state)? {
         Course::Continue(work) => verdict.deny(work),
         Course::End(why) => verdict.tell_user(format!("Piton: autopilot has ended: {why}")),
     }

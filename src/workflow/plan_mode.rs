@@ -39,7 +39,8 @@ pub(crate) fn accepted(
     if !space.config.plans.plan_mode || event.subagent.is_some() {
         return Ok(());
     }
-    let (file, approved) = (plan.file.to_string_lossy(), space.approved_commands()?);
+    let file = plan.file.to_string_lossy();
+    let approved = space.approved_commands()?;
     let text = Text::new(file.clone(), &plan.text);
     approved.forget_accepted(&event.session)?;
     // A plan with no check is small work, or none on code. Importing it would only add approvals.
@@ -75,9 +76,8 @@ pub(crate) fn keep_for_session(
     action: &Action,
     verdict: &mut Verdict,
 ) -> Result<()> {
-    let imports = || action.calls.iter().any(|call| call.is_piton(&["plan", "import"]));
     if event.subagent.is_some()
-        && imports()
+        && action.calls.iter().any(|call| call.is_piton(&["plan", "import"]))
         && space.approved_commands()?.has_accepted(&event.session)
     {
         verdict

@@ -4,6 +4,7 @@ mod destruction;
 mod earlier;
 mod everyday;
 mod ignored;
+mod messages;
 mod pathspecs;
 mod powershell;
 mod robustness;

@@ -149,7 +149,8 @@ fn settings_are_secret_while_they_hold_a_key() {
 
 #[test]
 fn a_mark_does_not_get_into_a_file() {
-    let (project, mark) = (project(), piton::testing::base::secret::mark_of("API_KEY"));
+    let project = project();
+    let mark = piton::testing::base::secret::mark_of("API_KEY");
     let text = format!("key = '{mark}'\n");
     for input in [
         json!({ "file_path": "src/token.py", "content": text }),

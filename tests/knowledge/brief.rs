@@ -74,3 +74,14 @@ fn languages_reach_the_model() {
             .contains("Talk to the user in Français. Write comments in English.")
     );
 }
+
+#[test]
+fn a_brief_with_every_part_of_the_project_reads_as_pinned() {
+    let project = with_sources(30);
+    project.file("CONTRIBUTING.md", "Be kind.\n").file("lib/often.js", "1\n").commit("Fix a sum");
+    project.user_config("[language]\nconversation = \"Dutch\"\n");
+    project.piton("remember 'Prices are in cents.'").ok();
+    let answer = project.hook("claude", &start("startup", "one")).json();
+    let told = answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
+    insta::assert_snapshot!(&told[told.find("Most often fixed").unwrap()..]);
+}

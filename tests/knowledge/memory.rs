@@ -11,7 +11,8 @@ fn memory_is_per_project_and_per_user() {
     project.piton("remember 'Deploys go through staging'").ok();
     project.piton("remember --user 'I prefer short answers'").ok();
     project.piton("remember 'deploys go through Staging.'").ok().says("already");
-    let (here, there) = (project.told_at_start(), project.sibling("other").told_at_start());
+    let here = project.told_at_start();
+    let there = project.sibling("other").told_at_start();
     assert!(here.contains("- Deploys go through staging") && here.contains("short answers"));
     assert!(!there.contains("staging") && there.contains("short answers"));
     project.hook("claude", &event("SubagentStart", json!({}))).says("staging");
@@ -157,7 +158,8 @@ fn an_editor_that_has_the_file_open_still_writes_to_it() {
 
 #[test]
 fn a_note_is_stored_as_typed() {
-    let (project, note) = (Project::new(), "Set max_token=200000, then token = next_token");
+    let project = Project::new();
+    let note = "Set max_token=200000, then token = next_token";
     project.piton(&format!("remember '{note}'")).ok();
     assert_eq!(project.read(".piton/memory.md"), format!("# Memory\n\n- {note}\n"));
     assert!(project.told_at_start().contains(note));

@@ -76,7 +76,8 @@ fn only_what_cannot_be_up_is_named() {
 
 #[test]
 fn no_server_is_started_or_spoken_to() {
-    let (project, listener) = (Project::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let project = Project::new();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/mcp", listener.local_addr().unwrap());
     let servers = json!({
         "up-locking": { "command": "mkdir", "args": [project.path("lock")] },
@@ -129,7 +130,7 @@ fn a_server_that_is_switched_off_or_replaced_in_codex_or_gemini_is_not_named() {
 
     let project = Project::new();
     let allowed = ["missing", "excluded", "Disabled", "replaced", "not-here"];
-    let all = Value::from_iter(allowed.iter().chain(&["unlisted"]).map(|name| (*name, missing())));
+    let all: Value = allowed.iter().chain(&["unlisted"]).map(|name| (*name, missing())).collect();
     let user =
         json!({ "mcpServers": all, "mcp": { "allowed": allowed, "excluded": ["EXCLUDED"] } });
     let own = json!({ "mcpServers": { "replaced": { "command": "sh" } }, "mcp": { "excluded": ["not-here"] } });

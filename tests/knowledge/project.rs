@@ -106,3 +106,12 @@ fn the_context_follows_edits_to_what_it_has_parsed_before() {
     project.replace("test/price.test.js", "test(", "test.skip(");
     project.piton("context price").ok().never_says("used by").never_says("tested in");
 }
+
+#[test]
+fn the_map_and_a_package_read_as_pinned() {
+    let project = shop();
+    let said = project.piton("map").ok().pinned();
+    let map = project.sh("cat .piton/map.md").ok().pinned();
+    insta::assert_snapshot!("map", format!("{said}\n{map}"));
+    insta::assert_snapshot!("package", project.piton("context add tax to invoices").ok().pinned());
+}

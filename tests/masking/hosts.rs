@@ -37,7 +37,8 @@ fn claude_gets_each_tools_own_shape_back_with_its_pictures() {
 
 #[test]
 fn codex_and_gemini_get_the_output_as_a_reason() {
-    let (project, text) = (project(), format!("a {KEY} z"));
+    let project = project();
+    let text = format!("a {KEY} z");
     for (host, name, response) in [
         ("codex", "PostToolUse", json!(text)),
         ("codex", "PostToolUse", json!({ "content": [{ "type": "text", "text": text }] })),
@@ -53,7 +54,8 @@ fn codex_and_gemini_get_the_output_as_a_reason() {
 
 #[test]
 fn an_error_that_claude_would_send_as_it_is_ends_the_turn() {
-    let (project, batch) = (project(), event("PostToolBatch", json!({})));
+    let project = project();
+    let batch = event("PostToolBatch", json!({}));
     project.hook("claude", &ran("./script", 1, "plain"));
     project.hook("claude", &batch).says_nothing();
     project

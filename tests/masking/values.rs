@@ -109,7 +109,8 @@ fn a_password_is_learned_from_utf_16_and_from_a_table_of_them() {
 
 #[test]
 fn a_random_value_under_a_secrets_name_needs_no_file() {
-    let (project, key) = (Project::new(), value(1));
+    let project = Project::new();
+    let key = value(1);
     for line in
         ["-API_KEY=@", "\"SecretAccessKey\": \"@\",", "aws_session_token = @", "  DB_PASSWORD: '@'"]
     {
@@ -170,8 +171,8 @@ fn keys_of_known_shapes_need_no_file() {
 #[test]
 fn a_key_in_a_committed_fixture_is_no_secret() {
     let project = project();
-    let (in_test, in_code) =
-        (format!("ghp_{}{}", value(1), value(2)), format!("ghp_{}{}", value(3), value(4)));
+    let in_test = format!("ghp_{}{}", value(1), value(2));
+    let in_code = format!("ghp_{}{}", value(3), value(4));
     project
         .file("tests/auth.rs", &in_test)
         .file("src/auth.rs", &in_code)

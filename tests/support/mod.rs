@@ -39,7 +39,7 @@ pub(crate) fn which(name: &str) -> std::path::PathBuf {
 #[track_caller]
 pub(crate) fn assert_mode(path: impl AsRef<Path>, wanted: u32) {
     let (path, bits) = (path.as_ref(), fs::permission_bits(&path.as_ref().metadata().unwrap()));
-    assert_eq!(bits, cfg!(unix).then_some(wanted), "{path:?}");
+    assert_eq!(bits, cfg!(unix).then_some(wanted), "{}", path.display());
 }
 
 /// Holds a committed file against what the code gives. `UPDATE=1` rewrites the file instead.

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 pub(crate) fn event(name: &str, more: Value) -> Value {
     let mut payload = json!({ "hook_event_name": name, "session_id": "one" });
-    payload.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    let Value::Object(more) = more else { panic!("a payload is a table") };
+    payload.as_object_mut().unwrap().extend(more);
     payload
 }
 
@@ -13,7 +14,9 @@ pub(crate) fn start(source: &str, session: &str) -> Value {
 }
 
 pub(crate) fn tool(name: &str, input: Value) -> Value {
-    event("PreToolUse", json!({ "tool_name": name, "tool_input": input }))
+    let mut payload = event("PreToolUse", json!({ "tool_name": name }));
+    payload["tool_input"] = input;
+    payload
 }
 
 pub(crate) fn bash(command: &str) -> Value {

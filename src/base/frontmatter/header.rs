@@ -58,14 +58,16 @@ pub(super) fn entries(text: &str, header: Range<usize>) -> Vec<Entry> {
     // Descriptions often hold `<example>` dialogues, whose `user:` lines look like keys.
     let mut in_example = false;
     for (at, line) in lines(&text[header.clone()], header.start) {
-        match (key_of(line).filter(|_| !in_example), entries.last_mut()) {
+        let key = if in_example { None } else { key_of(line) };
+        match (key, entries.last_mut()) {
             (Some(key), _) => {
                 entries.push(Entry { key: key.to_owned(), range: at..at + line.len() });
             }
             (None, Some(entry)) if !line.starts_with('#') => entry.range.end = at + line.len(),
             (None, _) => {}
         }
-        let (opened, closed) = (line.rfind("<example>"), line.rfind("</example>"));
+        let opened = line.rfind("<example>");
+        let closed = line.rfind("</example>");
         if opened != closed {
             in_example =
                 opened > closed && text[at + line.len()..header.end].contains("</example>");

@@ -137,7 +137,8 @@ impl Document {
     /// Writes an entry's value as the text that it is read as. One that starts like a list or a
     /// table may be a broken one, which only its author can mend.
     fn quoting(&self, entry: &Entry) -> Option<Repair> {
-        let (old, text) = (self.text.content[entry.range.clone()].trim_end(), self.as_typed(entry));
+        let old = self.text.content[entry.range.clone()].trim_end();
+        let text = self.as_typed(entry);
         let typed = old.split_once(':')?.1;
         let is_text = TEXT_KEYS.iter().any(|key| key.eq_ignore_ascii_case(&entry.key))
             || !typed.contains('\n') && !text.starts_with(['[', '{']);
@@ -191,10 +192,8 @@ impl Document {
 
     /// The `description`, or else the first line of the body, as Claude takes it.
     pub fn description(&self) -> Option<&str> {
-        let lines = self.body().lines().map(|line| line.trim_start_matches('#').trim());
-        self.string("description")
-            .map(str::trim)
-            .or_else(|| { lines }.find(|line| !line.is_empty()))
+        let mut lines = self.body().lines().map(|line| line.trim_start_matches('#').trim());
+        self.string("description").map(str::trim).or_else(|| lines.find(|line| !line.is_empty()))
     }
 
     /// A key's line, or the first line when the key is unset.

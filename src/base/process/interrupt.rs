@@ -38,7 +38,7 @@ pub(crate) fn acknowledge() {
 
 /// Ends this process by the signal that was caught, if any, so that a calling script stops too.
 pub(crate) fn obey() {
-    if let signal @ 1.. = SIGNAL.load(SeqCst) {
-        let _ = low_level::emulate_default_handler(signal as i32);
+    if let Ok(signal @ 1..) = i32::try_from(SIGNAL.load(SeqCst)) {
+        let _ = low_level::emulate_default_handler(signal);
     }
 }

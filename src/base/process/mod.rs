@@ -81,7 +81,8 @@ pub(crate) fn filter(
     input: &str,
     timeout: Duration,
 ) -> io::Result<(String, Finished)> {
-    let (mut stdout, log) = (tempfile::tempfile()?, scratch_log()?);
+    let mut stdout = tempfile::tempfile()?;
+    let log = scratch_log()?;
     command.stdin(self::input(input)?).stdout(stdout.try_clone()?).stderr(writer(&log)?);
     let finished = supervise(command, &log, timeout, &|_, _| {}, &|| false)?;
     stdout.rewind()?;
@@ -103,7 +104,8 @@ fn supervise(
     must_end: &dyn Fn() -> bool,
 ) -> io::Result<Finished> {
     let start = Instant::now();
-    let shown = format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>());
+    let shown =
+        format!("{} {:?}", command.get_program().display(), command.get_args().collect::<Vec<_>>());
     let (group, mut child) = Group::spawn(command)?;
     let (sender, status) = mpsc::channel::<io::Result<ExitStatus>>();
     thread::spawn(move || sender.send(child.wait()));

@@ -16,7 +16,8 @@ impl Finished {
     /// Like [`Finished::tail`], but with the first line that starts with one of `marks`, if later
     /// ones have pushed that out.
     pub fn tail_from(&self, marks: &[&str], lines: usize) -> String {
-        let (tail, mut all) = (self.tail(lines), self.output.lines());
+        let tail = self.tail(lines);
+        let mut all = self.output.lines();
         match all.position(|line| marks.iter().any(|mark| line.trim_start().starts_with(mark))) {
             Some(at) if all.filter(|line| !line.trim().is_empty()).count() >= lines => {
                 let head = self.output.lines().take(at + lines / 2).collect::<Vec<_>>().join("\n");

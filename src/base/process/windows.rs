@@ -76,7 +76,8 @@ impl Group {
     fn take(&self, child: &Child) -> io::Result<()> {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
-        let (job, size) = (self.0.as_raw_handle(), size_of_val(&limits) as u32);
+        let job = self.0.as_raw_handle();
+        let size = size_of_val(&limits) as u32;
         let kind = JobObjectExtendedLimitInformation;
         // SAFETY: both handles are open, and `limits` is what `kind` and `size` say.
         let is_taken = unsafe {

@@ -4,6 +4,7 @@
 use serde::de::IgnoredAny;
 
 use super::shapes;
+use crate::base::rel_path::stem_and_ending;
 
 /// Calls `visit` with the name and the value of each entry in `text`, the content of `file`.
 pub(super) fn each(file: &str, text: &str, visit: &mut dyn FnMut(&str, &str)) {
@@ -38,14 +39,16 @@ pub(super) fn each(file: &str, text: &str, visit: &mut dyn FnMut(&str, &str)) {
         {
             visit(&format!("{file}.secret"), text.trim());
         }
-        _ if file.ends_with(".json") || file.contains(".tfstate") => in_json(text, visit),
+        _ if stem_and_ending(file).1 == "json" || file.contains(".tfstate") => in_json(text, visit),
         _ => in_lines(text, visit),
     }
 }
 
 /// Each text under its key. `{"db_password": {"value": …}}` and `["--token", …]` name theirs too.
 fn in_json(text: &str, visit: &mut dyn FnMut(&str, &str)) {
-    let (mut rest, mut name, mut is_value) = (text, "", false);
+    let mut rest = text;
+    let mut name = "";
+    let mut is_value = false;
     while let Some((body, after)) = rest.find('"').and_then(|at| quoted(&rest[at..])) {
         rest = after;
         if body.starts_with("--") && !body.contains('=') {
@@ -69,7 +72,9 @@ fn in_json(text: &str, visit: &mut dyn FnMut(&str, &str)) {
 /// is commented out counts, since old keys often still work.
 fn in_lines(text: &str, visit: &mut dyn FnMut(&str, &str)) {
     // The name of a list or a block of text that is open, and of the table.
-    let (mut rest, mut open, mut table) = (text, "", "");
+    let mut rest = text;
+    let mut open = "";
+    let mut table = "";
     while !rest.is_empty() {
         let line = &rest[..rest.find(['\n', '\r']).unwrap_or(rest.len())];
         let is_padding = |at: &usize| {
@@ -79,7 +84,10 @@ fn in_lines(text: &str, visit: &mut dyn FnMut(&str, &str)) {
             line.find('=').filter(|it| !is_padding(it)).into_iter().chain(colon(line)).min()
         else {
             match line.trim().strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
-                Some(name) => (table, open) = (name, ""),
+                Some(name) => {
+                    table = name;
+                    open = "";
+                }
                 None if open.is_empty() || line.trim().starts_with('#') => {}
                 None => {
                     visit(
@@ -115,7 +123,9 @@ fn in_lines(text: &str, visit: &mut dyn FnMut(&str, &str)) {
             let value = bare.split(" #").next().unwrap_or(bare).trim().trim_matches(['"', '\'']);
             visit(name, value);
             // Some readers of environment files take any `#` for a comment.
-            value.split_once('#').into_iter().for_each(|(start, _)| visit(name, start));
+            if let Some((start, _)) = value.split_once('#') {
+                visit(name, start);
+            }
             rest = &rest[line.len()..];
         }
     }

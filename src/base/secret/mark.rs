@@ -23,7 +23,7 @@ pub(crate) fn all(text: &[u8]) -> impl Iterator<Item = &str> {
     memmem::find_iter(text, START).filter_map(|start| {
         let name = text[start + START.len()..].iter().take_while(|it| is_in_name(**it)).count();
         let mark = text.get(start..=start + START.len() + name)?;
-        (name > 0 && mark.ends_with(b"]")).then(|| str::from_utf8(mark).ok())?
+        if name > 0 && mark.ends_with(b"]") { str::from_utf8(mark).ok() } else { None }
     })
 }
 

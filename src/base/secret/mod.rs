@@ -8,7 +8,7 @@ pub(crate) mod value;
 
 use std::{fmt, fs::File, io::Read, path::Path};
 
-use super::{git::Git, words::is_listed};
+use super::{git::Git, rel_path::stem_and_ending, words::is_listed};
 pub(crate) use value::Value;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -114,17 +114,18 @@ fn by_name(path: &str) -> Option<(Secret, Sign)> {
     let path = format!("/{}", path.to_ascii_lowercase().replace('\\', "/"));
     let (dir, name) = path.rsplit_once('/')?;
     let variant = name.strip_prefix(".env").and_then(|it| it.strip_prefix(['.', '-', '_', '~']));
-    let listed = || FILES.iter().find(|row| row.2.iter().any(|ending| path.ends_with(ending)));
+    let listed =
+        || FILES.iter().find(|(.., endings)| endings.iter().any(|ending| path.ends_with(ending)));
     let found = match variant.and_then(|it| it.rsplit('.').next()) {
         Some(ending) if is_listed(SOURCE_ENDINGS, ending) => return None,
         Some(_) => (EnvFile, Sign::Name),
-        None => (listed().map(|row| (row.0, row.1))).or_else(|| by_folder(dir, name))?,
+        None => listed().map(|&(kind, sign, _)| (kind, sign)).or_else(|| by_folder(dir, name))?,
     };
     (!has_word(name, TEMPLATE_WORDS)).then_some(found)
 }
 
 fn by_folder(dir: &str, name: &str) -> Option<(Secret, Sign)> {
-    let is_bare = name.ends_with(".txt") || !name.contains('.');
+    let is_bare = stem_and_ending(name).1 == "txt" || !name.contains('.');
     match dir.rsplit('/').next()? {
         ".ssh" => Some((PrivateKey, KEY_LINE)),
         "secrets" | ".secrets" if is_bare => Some((CredentialStore, Sign::Values)),
@@ -142,13 +143,13 @@ fn has_word(name: &str, list: &str) -> bool {
 pub fn values(path: &str, text: &str) -> Vec<Value> {
     let Some((kind, _)) = by_name(path) else { return Vec::new() };
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let trust = if kind == EnvFile || name.contains("secrets.") {
+    let source = if kind == EnvFile || name.contains("secrets.") {
         value::Source::EnvFile
     } else {
         value::Source::Mixed
     };
     let mut found = Vec::new();
-    entries::each(name, text, &mut |name, text| found.extend(value::secrets(name, text, trust)));
+    entries::each(name, text, &mut |name, text| found.extend(value::secrets(name, text, source)));
     found
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use percent_encoding::percent_decode_str;
 
 use super::{pairs, shapes};
-use crate::base::words::is_listed;
+use crate::base::words::{humps, is_listed};
 
 pub(crate) const LEAST_CHARS: usize = 8;
 
@@ -33,7 +33,7 @@ const OTHER_WORDS: &str = "file path dir folder home sock socket name user usern
                            arn uuid mode type method algorithm provider header prefix ttl expiry \
                            timeout host domain region bucket image tag version sha hash digest \
                            checksum commit rev ref var env helper command table hasher store backend driver \
- policy strategy";
+                           policy strategy";
 /// Tokens that only say where to go on, or guard one form.
 const HANDLE_WORDS: &str = "next page continuation cursor sync csrf xsrf idempotency request";
 const PLACEHOLDERS: &str = "changeme changeit your yours here todo replace replaceme placeholder \
@@ -141,7 +141,8 @@ pub(crate) fn is_plainly_secret(name: &str, value: &[u8]) -> bool {
             Says::Secret => {
                 !is_handle(&words_of(name)) && ends_tellingly(name) && !name.ends_with(['s', 'S'])
             }
-            says => says == Says::Key && is_key(&words_of(name)),
+            Says::Key => is_key(&words_of(name)),
+            Says::Nothing | Says::Other => false,
         }
         && !is_path(text)
         && looks_real(text)
@@ -200,16 +201,7 @@ fn says(name: &str) -> Says {
 
 /// `apiKey`, `API_KEY` and `api-key` have the same two.
 fn words_of(name: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    for mut rest in name.split(|c: char| !c.is_ascii_alphabetic()).filter(|it| !it.is_empty()) {
-        let is_hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
-        while let Some(at) = rest.as_bytes().windows(2).position(is_hump) {
-            words.push(&rest[..=at]);
-            rest = &rest[at + 1..];
-        }
-        words.push(rest);
-    }
-    words
+    name.split(|c: char| !c.is_ascii_alphabetic()).flat_map(humps).collect()
 }
 
 /// Whether it has a long stretch that keeps changing between digits, small letters and capitals.

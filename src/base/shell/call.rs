@@ -50,7 +50,9 @@ impl Call {
         while let Some(word) = args.next() {
             match word.text.as_str() {
                 "--" => operands.extend(args.by_ref()),
-                option if valued.contains(&option) => _ = args.next(),
+                option if valued.contains(&option) => {
+                    args.next();
+                }
                 option if option.starts_with('-') && option != "-" => {}
                 _ => operands.push(word),
             }
@@ -62,14 +64,10 @@ impl Call {
     pub fn has(&self, options: &[&str]) -> bool {
         let gives = |arg: &str, option: &str| match option.strip_prefix('-') {
             Some(letter) if letter.len() == 1 => {
-                let group = arg
-                    .strip_prefix('-')
-                    .filter(|group| !group.starts_with('-'))
-                    .unwrap_or_default();
-                group
-                    .split(|c: char| !c.is_ascii_alphabetic())
-                    .next()
-                    .is_some_and(|it| it.contains(letter))
+                // Its letters, up to a value that is joined to the last.
+                let group = arg.strip_prefix('-').unwrap_or_default();
+                let letters = group.split(|c: char| !c.is_ascii_alphabetic()).next();
+                letters.is_some_and(|it| it.contains(letter))
             }
             _ => arg.split('=').next() == Some(option),
         };
@@ -81,7 +79,8 @@ impl Call {
     pub fn values(&self, options: &[&str]) -> Vec<Word> {
         let value = |(at, arg): (usize, &Word)| match arg.text.split_once('=') {
             Some((name, value)) if options.contains(&name) => Some(arg.ending(value.len())),
-            _ => self.args().get(at + 1).filter(|_| options.contains(&arg.text.as_str())).cloned(),
+            _ if options.contains(&arg.text.as_str()) => self.args().get(at + 1).cloned(),
+            _ => None,
         };
         self.args().iter().enumerate().filter_map(value).collect()
     }

@@ -106,8 +106,10 @@ impl Call {
     }
 
     pub fn git_verb(&self) -> Option<&str> {
-        let verb = self.operands(&["-C", "-c"]).into_iter().next();
-        verb.filter(|_| self.program() == "git").map(|word| &*word.text)
+        if self.program() != "git" {
+            return None;
+        }
+        self.operands(&["-C", "-c"]).into_iter().next().map(|word| &*word.text)
     }
 
     /// For `cp` and its kind: each source, with the path that it gets.

@@ -38,7 +38,7 @@ pub(crate) fn steps(script: &str) -> Option<Vec<Step>> {
     let parse = || Parser::new(script.as_bytes(), &ParserOptions::default()).parse_program();
     let program = catch_unwind(parse).ok()?.ok()?;
     let mut reader = Reader { script, stops_on_failure: false, steps: Vec::new() };
-    let items = Vec::from_iter(program.complete_commands.into_iter().flat_map(|it| it.0));
+    let items: Vec<_> = program.complete_commands.into_iter().flat_map(|it| it.0).collect();
     reader.list(&items, Fate::Heeded);
     Some(reader.steps)
 }
@@ -52,12 +52,13 @@ struct Reader<'s> {
 impl Reader<'_> {
     fn list(&mut self, items: &[CompoundListItem], mut fate: Fate) {
         for (at, CompoundListItem(chain, _)) in items.iter().enumerate() {
-            let (text, next) = (chain.to_string(), items.get(at + 1).map(|it| it.0.to_string()));
+            let text = chain.to_string();
+            let next = items.get(at + 1).map(|it| it.0.to_string());
             let is_read = next.is_none_or(|it| reads_status(&it) || it == "exit");
             let may_leave = text.contains("||") || text.contains("exit");
             let is_heeded = is_read || may_leave || self.stops_on_failure;
             self.chain(chain, if is_heeded { fate } else { Fate::Dropped });
-            match Vec::from_iter(text.split(' '))[..] {
+            match text.split(' ').collect::<Vec<_>>()[..] {
                 ["exit", "0"] => fate = Fate::Dropped,
                 ["set", "-o", "errexit", ..] => self.stops_on_failure = true,
                 ["set", flags, ..] if flags.contains('e') => {
@@ -70,7 +71,7 @@ impl Reader<'_> {
 
     fn chain(&mut self, chain: &AndOrList, fate: Fate) {
         let first = AndOr::And(chain.first.clone());
-        let links = Vec::from_iter([&first].into_iter().chain(&chain.additional));
+        let links: Vec<_> = [&first].into_iter().chain(&chain.additional).collect();
         let rescues = |link: &&AndOr| matches!(link, AndOr::Or(it) if succeeds(it));
         for (at, link @ (AndOr::And(pipeline) | AndOr::Or(pipeline))) in links.iter().enumerate() {
             let is_passed_over = matches!(link, AndOr::Or(_)) && succeeds(&chain.first);
@@ -83,9 +84,9 @@ impl Reader<'_> {
         let Some((last, earlier)) = pipeline.seq.split_last() else { return };
         let is_hidden = is_listed(FILTERS, &program(last))
             && !["pipefail", "PIPESTATUS"].iter().any(|it| self.script.contains(it));
-        earlier
-            .iter()
-            .for_each(|it| self.command(it, if is_hidden { Fate::Dropped } else { fate }));
+        for command in earlier {
+            self.command(command, if is_hidden { Fate::Dropped } else { fate });
+        }
         self.command(last, fate);
     }
 
@@ -139,7 +140,8 @@ fn succeeds(pipeline: &Pipeline) -> bool {
         [Command::Compound(CompoundCommand::BraceGroup(it), _)] => all_succeed(&it.list.0),
         [Command::Compound(CompoundCommand::Subshell(it), _)] => all_succeed(&it.list.0),
         [only] => {
-            let (text, name) = (only.to_string(), program(only));
+            let text = only.to_string();
+            let name = program(only);
             text == "exit 0"
                 || is_listed(HARMLESS, name.trim_start_matches("/bin/")) && !text.contains(">>")
         }

@@ -49,6 +49,13 @@ impl Word {
     }
 }
 
+/// The arguments of a `find`.
+pub(crate) struct Search<'c> {
+    /// The folders where it starts.
+    pub starts: Vec<Word>,
+    pub expression: &'c [Word],
+}
+
 impl Call {
     /// The call that prints this one's input.
     pub fn source(&self) -> Option<Arc<Self>> {
@@ -59,13 +66,13 @@ impl Call {
         self.fed_by.clone().or_else(|| (!self.text.is_empty()).then(given))
     }
 
-    /// For `find`: the folders where it starts, and its expression.
-    pub fn search(&self) -> (Vec<Word>, &[Word]) {
+    /// For `find`.
+    pub(crate) fn search(&self) -> Search<'_> {
         let is_setting = |word: &&Word| ["-H", "-L", "-P", "-E", "-x", "--"].contains(&&*word.text);
         let args = &self.args()[self.args().iter().take_while(is_setting).count()..];
         let count = args.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count();
         let starts = if count == 0 { vec![Word::literal(".")] } else { args[..count].to_vec() };
-        (starts, &args[count..])
+        Search { starts, expression: &args[count..] }
     }
 }
 
@@ -81,7 +88,7 @@ fn found_by(find: &Arc<Call>) -> Vec<Word> {
     let names = find.words.windows(3).filter(is_wanted).map(|it| it[2].text.clone()).collect();
     let form = Form::Found(names);
     let found = |start: Word| Word { form: form.clone(), ..start }.each_of(find);
-    find.search().0.into_iter().map(found).collect()
+    find.search().starts.into_iter().map(found).collect()
 }
 
 /// `words` with each of `items` in the place of `mark`.

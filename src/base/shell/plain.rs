@@ -2,7 +2,8 @@
 
 /// Its words, if no shell would expand, redirect, join or comment out any part of `script`.
 pub(crate) fn plain_call(script: &str) -> Option<Vec<String>> {
-    let (mut words, mut word) = (Vec::new(), None::<String>);
+    let mut words = Vec::new();
+    let mut word = None::<String>;
     let mut letters = script.trim_matches([' ', '\n']).chars();
     while let Some(letter) = letters.next() {
         match letter {

@@ -64,7 +64,8 @@ impl Walk {
             match link {
                 AndOr::And(pipeline) => self.pipeline(pipeline),
                 AndOr::Or(pipeline) => {
-                    let (succeeded, cwd) = (self.succeeded.clone(), self.scope.cwd.clone());
+                    let succeeded = self.succeeded.clone();
+                    let cwd = self.scope.cwd.clone();
                     self.go_on_regardless(before.clone());
                     self.perhaps(|walk| walk.pipeline(pipeline));
                     is_checked = self
@@ -72,7 +73,8 @@ impl Walk {
                         .last()
                         .is_some_and(|it| ["exit", "return"].contains(&it.program()));
                     if is_checked {
-                        (self.succeeded, self.scope.cwd) = (succeeded, cwd);
+                        self.succeeded = succeeded;
+                        self.scope.cwd = cwd;
                     }
                 }
             }
@@ -111,7 +113,9 @@ impl Walk {
                 self.aside(|walk| walk.compound(&function.body.0));
                 self.functions.insert(function.fname.to_string(), Rc::new(function.body.0.clone()));
             }
-            ast::Command::ExtendedTest(test, _) => _ = self.word(&test.expr.to_string()),
+            ast::Command::ExtendedTest(test, _) => {
+                self.word(&test.expr.to_string());
+            }
         }
     }
 
@@ -131,7 +135,9 @@ impl Walk {
             }
             CompoundCommand::CaseClause(clause) => {
                 self.word(&clause.value.value);
-                clause.cases.iter().flat_map(|case| &case.cmd).for_each(|it| self.branch([it]));
+                for commands in clause.cases.iter().flat_map(|case| &case.cmd) {
+                    self.branch([commands]);
+                }
             }
             CompoundCommand::IfClause(clause) => {
                 self.branch([&clause.condition, &clause.then]);

@@ -85,9 +85,11 @@ impl Walk {
 
     /// Runs `inside` as a subshell, whose folder and variables do not come back out.
     pub(super) fn apart(&mut self, inside: impl FnOnce(&mut Self)) {
-        let outer = (self.scope.clone(), self.input.clone());
+        let scope = self.scope.clone();
+        let input = self.input.clone();
         inside(self);
-        (self.scope, self.input) = outer;
+        self.scope = scope;
+        self.input = input;
     }
 
     /// Runs `inside`, whose success nothing after it depends on.
@@ -99,7 +101,8 @@ impl Walk {
 
     /// Both at once, as for a substitution. Gives the call whose output that is.
     pub(super) fn aside(&mut self, inside: impl FnOnce(&mut Self)) -> Option<Arc<Call>> {
-        let (count, succeeded) = (self.calls.len(), self.succeeded.clone());
+        let count = self.calls.len();
+        let succeeded = self.succeeded.clone();
         let outer = mem::take(&mut self.listers);
         self.apart(inside);
         self.succeeded = succeeded;
@@ -155,7 +158,7 @@ impl Walk {
         let words: usize = call.words.iter().map(|it| size_of::<Word>() + it.text.len()).sum();
         self.count_expanded(words + call.text.len());
         self.follow_builtin(&call);
-        call.needs = self.succeeded.clone();
+        call.needs.clone_from(&self.succeeded);
         if self.succeeded.len() < MOST_NEEDS {
             self.succeeded.push(self.calls.len());
         }
@@ -165,16 +168,18 @@ impl Walk {
         let script = wrappers::script(&call).map(|script| (script, call.clone()));
         let actions = lists::find_actions(&call);
         self.calls.push(call);
-        actions.into_iter().for_each(|action| self.perhaps(|walk| walk.call(action)));
+        for action in actions {
+            self.perhaps(|walk| walk.call(action));
+        }
         if let Some((script, call)) = script {
             self.apart(|walk| walk.run(script, &call));
         }
     }
 
     fn run(&mut self, script: Script, by: &Call) {
-        self.scope.cwd = by.cwd.clone();
+        self.scope.cwd.clone_from(&by.cwd);
         self.scope.stops_on_failure = script.dialect == Dialect::Posix && by.has(&["-e"]);
-        self.input = script.text.as_ref().and_then(|_| by.source());
+        self.input = if script.text.is_some() { by.source() } else { None };
         self.set_arguments(script.arguments);
         let Word { mut text, form, list } = script.text.unwrap_or_else(|| Word::literal(&by.text));
         if let Some(List { from, span }) = list.filter(|list| list.span.len() < text.len()) {
@@ -242,7 +247,7 @@ fn tokens(script: &str) -> usize {
         if rest.any(|line| Some(line.trim()) == end) {
             lines = rest;
         } else {
-            // The search has read them all.
+            // So that such searches in vain have an end too.
             count += lines.clone().count() / 100;
         }
         if count > MOST_TOKENS {

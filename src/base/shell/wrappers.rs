@@ -50,8 +50,9 @@ pub(super) struct Script {
 
 /// The call that `call` starts, if it is a wrapper.
 pub(super) fn inner(call: &Call) -> Option<Call> {
-    let &(name, valued, operands) = WRAPPERS.iter().find(|row| row.0 == call.program())?;
-    let (mut rest, mut cwd) = (call.args(), call.cwd.clone());
+    let &(name, valued, operands) = WRAPPERS.iter().find(|(name, ..)| *name == call.program())?;
+    let mut rest = call.args();
+    let mut cwd = call.cwd.clone();
     while let [first, tail @ ..] = rest {
         match (name, first.text.as_str()) {
             ("command", "-v" | "-V") | ("npx", "-c" | "--call") | ("env", "-S") => return None,

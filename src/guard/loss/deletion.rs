@@ -61,7 +61,8 @@ impl Step<'_> {
                 let as_glob = |word: Word| {
                     if word.form == Form::Literal { Word::unquoted(&word.text) } else { word }
                 };
-                self.removal_of_trees(&Vec::from_iter(options().operands.into_iter().map(as_glob)))
+                let globs: Vec<_> = options().operands.into_iter().map(as_glob).collect();
+                self.removal_of_trees(&globs)
             }
             "rm" if options().has("recursive") => self.removal_of_trees(&options().operands),
             "rm" | "unlink" | "shred" => {
@@ -155,11 +156,8 @@ impl Step<'_> {
     fn vital(&self, word: &Word) -> Option<PathBuf> {
         let text = match word.form {
             // An unset variable leaves the root.
-            Form::Unknown => word
-                .text
-                .strip_prefix('$')
-                .filter(|rest| ["/", "/*"].contains(rest))
-                .map(|_| "/")?,
+            Form::Unknown if ["$/", "$/*"].contains(&&*word.text) => "/",
+            Form::Unknown => return None,
             Form::Glob => {
                 word.text.strip_suffix('*').filter(|it| it.is_empty() || it.ends_with('/'))?
             }

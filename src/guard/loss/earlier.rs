@@ -16,7 +16,7 @@ use super::{
 use crate::base::{
     fs,
     git::Git,
-    shell::{Call, Change, Word},
+    shell::{Call, Word},
 };
 
 /// How many lost files are looked for.
@@ -117,7 +117,8 @@ impl Step<'_> {
     }
 
     fn past(self) -> Past {
-        let (mut events, mut folders) = (Vec::new(), Vec::new());
+        let mut events = Vec::new();
+        let mut folders = Vec::new();
         for (at, call) in self.earlier.iter().enumerate().take_while(|_| !self.is_late()) {
             let step = Step { call, earlier: &self.earlier[..at], ..self };
             let certainty =
@@ -153,10 +154,7 @@ impl Step<'_> {
                 Some(verb) => Vec::from_iter(Step { call: &verb, ..self }.saving()),
                 None => Vec::new(),
             },
-            _ => {
-                let removed = call.changes().into_iter().filter(|it| it.1 == Change::Remove);
-                removed.map(|(path, _)| Event::Remove(real_place(&path))).collect()
-            }
+            _ => call.removed().iter().map(|path| Event::Remove(real_place(path))).collect(),
         }
     }
 }
@@ -186,7 +184,9 @@ impl Past {
             is_committed: false,
             stashed_under: None,
         };
-        self.0.iter().for_each(|(event, certainty)| trail.undergo(event, *certainty));
+        for (event, certainty) in &self.0 {
+            trail.undergo(event, *certainty);
+        }
         trail
     }
 }

@@ -54,7 +54,9 @@ pub(super) fn is_one_of(choices: &str, word: &str) -> bool {
 pub(super) fn by(call: &Call) -> Result<Vec<(Call, Place)>, TooComplex> {
     let mut found = Vec::new();
     gather(call, Place::Here, 0, &mut found)?;
-    found.iter_mut().for_each(|(inner, _)| inner.needs.clone_from(&call.needs));
+    for (inner, _) in &mut found {
+        inner.needs.clone_from(&call.needs);
+    }
     Ok(found)
 }
 
@@ -91,10 +93,12 @@ fn gather(
 fn scripted(call: &Call) -> Result<Vec<Call>, TooComplex> {
     let is_ominous =
         |word: &Word| word.text.split([':', '-', '_']).any(|it| is_listed(OMINOUS, it));
-    let script = call.args().iter().take(3).any(is_ominous).then(|| steps::script_of(call));
-    script
-        .flatten()
-        .map_or(Ok(Vec::new()), |it| shell::read(&it.body, it.file.parent().unwrap_or(&it.file)))
+    if call.args().iter().take(3).any(is_ominous)
+        && let Some(script) = steps::script_of(call)
+    {
+        return shell::read(&script.body, script.file.parent().unwrap_or(&script.file));
+    }
+    Ok(Vec::new())
 }
 
 /// Each command that `call` may start, if it has the `form` of a launcher.
@@ -103,7 +107,9 @@ fn commands(call: &Call, form: &str) -> Vec<Call> {
     if !parts.next().is_some_and(|programs| is_one_of(programs, name_of(call))) {
         return Vec::new();
     }
-    let (mut rest, mut operands, mut excluded) = (call.args(), 0, "");
+    let mut rest = call.args();
+    let mut operands = 0;
+    let mut excluded = "";
     let takes_scripts = !form.ends_with("FILE");
     for part in parts.filter(|part| *part != "FILE") {
         if part == "_" {
@@ -138,15 +144,21 @@ fn starts(words: &[Word], operands: usize) -> Vec<usize> {
     let is_option = |word: &Word| word.text.starts_with('-');
     let is_variable = |word: &Word| word.text.split(' ').next().is_some_and(|it| it.contains('='));
     // For each way to read the words so far, how many operands it has met.
-    let (mut readings, mut starts) = (BTreeSet::from([0]), Vec::new());
+    let mut readings = BTreeSet::from([0]);
+    let mut starts = Vec::new();
     for (at, _) in words.iter().enumerate().filter(|it| !is_option(it.1) && !is_variable(it.1)) {
-        starts.extend(readings.contains(&operands).then_some(at));
+        if readings.contains(&operands) {
+            starts.push(at);
+        }
         let before = at.checked_sub(1).map(|it| &words[it]);
         let may_be_value =
             before.is_some_and(|it| is_option(it) && !is_variable(it) && it.text != "--");
         let as_operand = readings.iter().map(|met| met + 1).filter(|met| *met <= operands);
-        let as_value = readings.iter().copied().filter(|_| may_be_value);
-        readings = as_operand.chain(as_value).collect();
+        let mut next: BTreeSet<_> = as_operand.collect();
+        if may_be_value {
+            next.append(&mut readings);
+        }
+        readings = next;
     }
     starts
 }

@@ -32,7 +32,8 @@ impl Step<'_> {
         let mut all = Vec::new();
         for word in words {
             if let Some(list) = &word.list {
-                let (before, after) = (&word.text[..list.span.start], &word.text[list.span.end..]);
+                let before = &word.text[..list.span.start];
+                let after = &word.text[list.span.end..];
                 let items = self.items(&list.from).into_iter().filter(|it| !is_in_tools_folder(it));
                 all.extend(items.map(|item| Word::unquoted(&format!("{before}{item}{after}"))));
             } else if word.form != Form::Unknown {
@@ -57,7 +58,9 @@ impl Step<'_> {
                 // `git branch` marks the present branch with a star.
                 items.extend(line.split_whitespace().filter(|it| *it != "*").map(str::to_owned));
             }
-            items.extend((!line.is_empty() && !line.starts_with('#')).then(|| line.to_owned()));
+            if !line.is_empty() && !line.starts_with('#') {
+                items.push(line.to_owned());
+            }
         }
         let mut seen = BTreeSet::new();
         items.retain(|item| seen.insert(item.clone()));
@@ -70,7 +73,9 @@ impl Step<'_> {
             self.give_up();
         }
         let input = || call.source().map(|it| self.printed(&it)).unwrap_or_default();
-        let operands = || self.spelt_out(&Vec::from_iter(call.operands(&[]).into_iter().cloned()));
+        let operands =
+            || self.spelt_out(&call.operands(&[]).into_iter().cloned().collect::<Vec<_>>());
+        let is_scratch = |start: &Word| self.is_scratch(&call.cwd.join(&start.text));
         match call.program() {
             _ if self.is_late() => Vec::new(),
             "echo" | "printf" => {
@@ -84,15 +89,7 @@ impl Step<'_> {
                 files.flat_map(|file| self.content(&file)).chain(input()).collect()
             }
             "ls" => listed(call, &operands()),
-            "find"
-                if call
-                    .search()
-                    .0
-                    .iter()
-                    .all(|start| self.is_scratch(&call.cwd.join(&start.text))) =>
-            {
-                Vec::new()
-            }
+            "find" if call.search().starts.iter().all(is_scratch) => Vec::new(),
             "find" => self.found_by(call),
             "dirname" | "basename" => {
                 let part = |name: String| match name.trim_end_matches('/').rsplit_once('/') {
@@ -124,7 +121,7 @@ impl Step<'_> {
         let present = fs::read_bounded(file).unwrap_or_default();
         let mut content = lines(&String::from_utf8_lossy(&present));
         for (at, call) in self.earlier.iter().enumerate().take_while(|_| !self.is_late()) {
-            let tees = call.operands(&[]).into_iter().filter(|_| call.program() == "tee");
+            let tees = if call.program() == "tee" { call.operands(&[]) } else { Vec::new() };
             let written = call.paths(call.outputs.iter().chain(&call.appends).chain(tees));
             if written.iter().any(|it| it == file) {
                 content.extend(Step { earlier: &self.earlier[..at], ..self }.printed(call));
@@ -240,7 +237,8 @@ fn matcher(
 
 /// A pattern in which each of `swapped` is special only after a backslash, in the usual syntax.
 pub(super) fn from_basic(pattern: &str, swapped: &str) -> String {
-    let (mut usual, mut letters) = (String::new(), pattern.chars().peekable());
+    let mut usual = String::new();
+    let mut letters = pattern.chars().peekable();
     while let Some(letter) = letters.next() {
         match letter {
             '\\' if letters.peek().is_some_and(|it| swapped.contains(*it)) => {

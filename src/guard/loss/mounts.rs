@@ -64,9 +64,12 @@ impl Mounts {
             }
             Some(word)
         };
-        let (program, args) = call.words.split_first().filter(|_| cwd.is_some() || names_paths)?;
+        if cwd.is_none() && !names_paths {
+            return None;
+        }
+        let (program, args) = call.words.split_first()?;
         let paths = if call.program() == "find" {
-            call.search().0.len().min(args.len())
+            call.search().starts.len().min(args.len())
         } else {
             args.len()
         };

@@ -20,7 +20,7 @@ use crate::{
 
 /// What they write is given to them. Another program may be what made the file in the first place.
 const COPIERS: &str = "echo printf cat true : cp mv install ln dd truncate tee git sort uniq head tail \
- sed awk grep cut tr jq";
+                       sed awk grep cut tr jq";
 
 impl Step<'_> {
     pub(super) fn overwrite(self) -> Option<String> {
@@ -74,7 +74,8 @@ impl Guard<'_> {
         let paths: Vec<_> =
             changes.iter().filter(is_hit).map(|(path, _)| real_place(path)).collect();
         let lost = self.without_copy(&paths).into_iter().map(|work| work.path);
-        self.loss_of(&Vec::from_iter(lost.filter(|file| !self.is_sessions_own(file))))
+        let lost: Vec<_> = lost.filter(|file| !self.is_sessions_own(file)).collect();
+        self.loss_of(&lost)
     }
 
     fn without_copy(&self, paths: &[PathBuf]) -> Vec<Work> {
@@ -104,7 +105,7 @@ fn replaced_by(call: &Call) -> Vec<PathBuf> {
     }
     if is_listed("cp mv install ln dd truncate tee", call.program()) && !keeps() {
         let bare = Call { appends: Vec::new(), ..call.clone() };
-        files.extend(bare.changes().into_iter().filter(|it| it.1 == Change::Write).map(|it| it.0));
+        files.extend(bare.written());
     }
     files
 }
@@ -131,7 +132,7 @@ fn may_be_ignored(file: &Path) -> bool {
 fn fits(glob: &[u8], name: &[u8]) -> bool {
     match glob {
         [] => name.is_empty(),
-        [b'*', rest @ ..] if rest.iter().filter(|it| **it == b'*').count() > 2 => true,
+        [b'*', rest @ ..] if memchr::memchr_iter(b'*', rest).count() > 2 => true,
         [b'*', rest @ ..] => (0..=name.len()).any(|at| fits(rest, &name[at..])),
         [b'[', rest @ ..] => {
             let after = rest.iter().position(|it| *it == b']').map_or(rest, |at| &rest[at + 1..]);

@@ -161,7 +161,7 @@ struct Listing {
     git: Git,
     /// From the top, in order.
     tracked: Vec<String>,
-    /// `None` without git's word, when every file counts as untracked.
+    /// `None` where git does not answer, when every file counts as untracked.
     untracked: Option<BTreeSet<PathBuf>>,
 }
 
@@ -196,7 +196,7 @@ impl Survey {
             && let Some(metadata) = path.metadata().ok().filter(|it| it.is_dir())
         {
             self.walk(Entry { path, kind: metadata.file_type() }, &mut |survey, it| {
-                survey.add(it, Standing::Ignored)
+                survey.add(it, Standing::Ignored);
             });
         } else if !is_disposable {
             self.add(path, Standing::Ignored);

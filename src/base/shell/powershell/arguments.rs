@@ -53,8 +53,15 @@ impl<'a> Splitter<'a> {
             Some(word) if self.is_in_word => word.push(piece),
             _ => argument.words.push(piece),
         }
-        (self.is_in_word, self.is_in_list) = (true, false);
+        self.is_in_word = true;
+        self.is_in_list = false;
         argument
+    }
+
+    /// The next word belongs to the same argument.
+    fn comma(&mut self) {
+        self.is_in_word = false;
+        self.is_in_list = true;
     }
 
     /// After a `>`. Says how much of `rest` belongs to the operator.
@@ -100,7 +107,9 @@ fn expressions<'a>(node: &'a Node, found: &mut BTreeMap<usize, &'a Node>) {
             | NodeKind::ScriptBlockExpression(_)
             | NodeKind::MemberAccess { .. }
             | NodeKind::InvokeMember { .. }
-            | NodeKind::Index { .. } => _ = found.insert(child.span.start, child),
+            | NodeKind::Index { .. } => {
+                found.insert(child.span.start, child);
+            }
             _ => expressions(child, found),
         }
     }
@@ -109,9 +118,12 @@ fn expressions<'a>(node: &'a Node, found: &mut BTreeMap<usize, &'a Node>) {
 impl<'a> Reader<'a> {
     /// The command's name and arguments, and the text that belongs to later commands.
     pub(super) fn split(&mut self, command: &'a Node) -> (Vec<Argument<'a>>, &'a str) {
-        let (mut nodes, end) = (BTreeMap::new(), command.span.end);
+        let mut nodes = BTreeMap::new();
+        let end = command.span.end;
         expressions(command, &mut nodes);
-        let (mut splitter, mut at, mut braces) = (Splitter::default(), command.span.start, 0);
+        let mut splitter = Splitter::default();
+        let mut at = command.span.start;
+        let mut braces = 0;
         while let Some(letter) = self.source.get(at..end).and_then(|rest| rest.chars().next()) {
             if let Some(node) = nodes.remove(&at) {
                 at = node.span.end.max(at);
@@ -124,14 +136,15 @@ impl<'a> Reader<'a> {
                 ';' | '\n' | '|' if braces <= 0 => {
                     return (splitter.arguments, &self.source[at..end]);
                 }
-                ',' => (splitter.is_in_word, splitter.is_in_list) = (false, true),
+                ',' => splitter.comma(),
                 '`' => {
                     let rest = &self.source[at..];
                     let escaped = rest.trim_start_matches('\r').chars().next().unwrap_or('\n');
                     at += usize::from(rest.starts_with('\r')) + escaped.len_utf8();
-                    match escaped {
-                        '\n' => splitter.is_in_word = false,
-                        _ => _ = splitter.add(Word::literal(escaped)),
+                    if escaped == '\n' {
+                        splitter.is_in_word = false;
+                    } else {
+                        splitter.add(Word::literal(escaped));
                     }
                 }
                 '>' => at += splitter.redirect(&self.source[at..end]),
@@ -163,7 +176,7 @@ impl<'a> Reader<'a> {
                     !typed.starts_with('(') || self.source[..node.span.start].ends_with([':', '=']);
                 for (position, value) in self.evaluate(node).into_iter().enumerate() {
                     if position > 0 {
-                        (splitter.is_in_word, splitter.is_in_list) = (false, true);
+                        splitter.comma();
                     }
                     splitter.add(value);
                 }
@@ -229,7 +242,8 @@ impl Bound {
         let all = || syntax.split_whitespace().chain(COMMON.split_whitespace());
         let spellings = |entry: &'static str| entry.split('=').next().unwrap_or(entry).split(',');
         let name = |entry: &'static str| spellings(entry).next().unwrap_or(entry);
-        let (mut bound, mut positional) = (Self::default(), Vec::new());
+        let mut bound = Self::default();
+        let mut positional = Vec::new();
         let mut arguments = arguments.iter();
         while let Some(argument) = arguments.next() {
             let Some((first, more)) = argument.words.split_first() else { continue };
@@ -239,11 +253,14 @@ impl Bound {
             }
             let (typed, joined) = first.text.split_once(':').unwrap_or((&first.text, ""));
             let typed = typed.trim_start_matches('-').to_lowercase();
+            if typed.is_empty() {
+                continue;
+            }
             let find = |fits: &dyn Fn(String) -> bool| {
                 all().find(|entry| spellings(entry).any(|it| fits(it.to_lowercase())))
             };
             let entry = find(&|it| it == typed).or_else(|| find(&|it| it.starts_with(&typed)));
-            let Some(entry) = entry.filter(|_| !typed.is_empty()) else { continue };
+            let Some(entry) = entry else { continue };
             let values = match joined {
                 "" if entry.contains('=') => arguments.next().map(|it| it.words.clone()),
                 "false" if !entry.contains('=') => None,

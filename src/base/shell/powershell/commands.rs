@@ -67,7 +67,9 @@ impl<'a> Reader<'a> {
         } else if is("cd..") {
             return self.run("cd", literals([".."]));
         }
-        arguments.iter().filter_map(|it| it.block).for_each(|body| _ = self.perhaps(body));
+        for body in arguments.iter().filter_map(|it| it.block) {
+            self.perhaps(body);
+        }
         // Git matches wildcards itself, and a pattern's or a script's backslashes are its own.
         let argument = |word: Word| match &*short {
             _ if word.text.contains(char::is_whitespace) => word,
@@ -90,7 +92,9 @@ impl<'a> Reader<'a> {
             }
         });
         let values = arguments.iter().filter(|it| !it.is_parameter);
-        parameters.iter().zip(values).for_each(|(name, it)| self.set(name, it.words.clone()));
+        for (name, value) in parameters.iter().zip(values) {
+            self.set(name, value.words.clone());
+        }
         let values = self.perhaps(body);
         self.functions.insert(name, function);
         Some(values)

@@ -21,7 +21,7 @@ fn tests(line: &str) -> Vec<Word> {
 /// On Windows, a wildcard also matches a name that starts with a dot.
 pub(super) fn with_dotfiles(path: Word) -> Vec<Word> {
     let (folder, name) = path.text.split_at(path.text.rfind('/').map_or(0, |at| at + 1));
-    let Some(rest) = name.strip_prefix('*').filter(|_| path.form == Form::Glob) else {
+    let (Form::Glob, Some(rest)) = (&path.form, name.strip_prefix('*')) else {
         return vec![path];
     };
     let glob = |name: &str| Word { form: Form::Glob, ..Word::literal(format!("{folder}{name}")) };
@@ -62,6 +62,34 @@ fn comparison(property: &str, operator: &str, value: &str) -> Option<Vec<Word>> 
     };
     let negation = if is_negated { tests("-not") } else { Vec::new() };
     Some([negation, vec![Word::literal(test), Word::literal(pattern)]].concat())
+}
+
+/// `find`'s test for the script block of a `Where-Object`, where it has one.
+fn condition_of(node: &Node) -> Option<Vec<Word>> {
+    let group = |parts: &[Vec<Word>]| [tests("("), parts.concat(), tests(")")].concat();
+    match &node.kind {
+        NodeKind::Script(only) if only.len() == 1 => condition_of(&only[0]),
+        NodeKind::Paren(inner) => condition_of(inner),
+        NodeKind::MemberAccess { member, .. } if is_listed("PSIsContainer", member) => {
+            Some(tests("-type d"))
+        }
+        NodeKind::Unary { op, operand } if is_listed("! -not", op) => {
+            Some(group(&[tests("-not"), condition_of(operand)?]))
+        }
+        NodeKind::Binary { op, left, right } if is_listed("-and -or", op) => {
+            let side = |side| condition_of(side).unwrap_or_else(|| tests("-unknown"));
+            Some(group(&[side(left), tests(&op.to_lowercase()), side(right)]))
+        }
+        NodeKind::Binary { op, left, right } => {
+            let NodeKind::MemberAccess { member, .. } = &left.kind else { return None };
+            let NodeKind::StringLiteral { value, parts, .. } = &right.kind else { return None };
+            if !parts.is_empty() {
+                return None;
+            }
+            comparison(member, op, value.trim_matches(['"', '\'']))
+        }
+        _ => None,
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -110,7 +138,7 @@ impl<'a> Reader<'a> {
                 let piped = self.piped();
                 self.set("_", piped);
                 self.perhaps(body);
-                self.condition(body)
+                condition_of(body)
             }
             (None, [property, operator, value]) => {
                 comparison(&property.text, &operator.text, &value.text)
@@ -129,30 +157,6 @@ impl<'a> Reader<'a> {
         self.piped().into_iter().flat_map(narrowed).collect()
     }
 
-    fn condition(&self, node: &Node) -> Option<Vec<Word>> {
-        let group = |parts: &[Vec<Word>]| [tests("("), parts.concat(), tests(")")].concat();
-        match &node.kind {
-            NodeKind::Script(only) if only.len() == 1 => self.condition(&only[0]),
-            NodeKind::Paren(inner) => self.condition(inner),
-            NodeKind::MemberAccess { member, .. } if is_listed("PSIsContainer", member) => {
-                Some(tests("-type d"))
-            }
-            NodeKind::Unary { op, operand } if is_listed("! -not", op) => {
-                Some(group(&[tests("-not"), self.condition(operand)?]))
-            }
-            NodeKind::Binary { op, left, right } if is_listed("-and -or", op) => {
-                let side = |side| self.condition(side).unwrap_or_else(|| tests("-unknown"));
-                Some(group(&[side(left), tests(&op.to_lowercase()), side(right)]))
-            }
-            NodeKind::Binary { op, left, right } => {
-                let NodeKind::MemberAccess { member, .. } = &left.kind else { return None };
-                let NodeKind::StringLiteral { value, parts, .. } = &right.kind else { return None };
-                comparison(member, op, value.trim_matches(['"', '\''])).filter(|_| parts.is_empty())
-            }
-            _ => None,
-        }
-    }
-
     pub(super) fn for_each(&mut self, arguments: &[Argument<'a>]) -> Vec<Word> {
         let piped = self.piped();
         let mut values = Vec::new();
@@ -162,7 +166,7 @@ impl<'a> Reader<'a> {
             values.extend(match argument.block {
                 Some(body) => self.perhaps(body),
                 None if is_listed(SAME_PATH, &argument.words[0].text) => piped.clone(),
-                None => self.file_method(piped.clone(), &argument.words[0].text, Vec::new()),
+                None => self.file_method(&piped, &argument.words[0].text, &[]),
             });
         }
         self.walk.input = outer;

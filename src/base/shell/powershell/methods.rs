@@ -20,11 +20,11 @@ impl<'a> Reader<'a> {
         if is_listed("ForEach Where", name) {
             self.set("_", subjects.clone());
         }
-        let args = args.iter().flat_map(|it| self.evaluate(it)).collect();
+        let args: Vec<_> = args.iter().flat_map(|it| self.evaluate(it)).collect();
         if is_listed(SAME_PATH, name) || is_listed("Where", name) {
             return subjects;
         }
-        self.file_method(subjects, name, args)
+        self.file_method(&subjects, name, &args)
     }
 
     pub(super) fn static_method(
@@ -36,9 +36,9 @@ impl<'a> Reader<'a> {
         let class = class.rsplit('.').next().unwrap_or(class);
         let rest = args.split_off(args.len().min(1));
         if is_listed("File Directory", class) {
-            self.file_method(args, name, rest)
+            self.file_method(&args, name, &rest)
         } else if is_listed("StreamReader", class) {
-            self.file_method(args, "OpenText", rest)
+            self.file_method(&args, "OpenText", &rest)
         } else if is_listed("FileInfo DirectoryInfo", class) || is_listed("GetFullPath", name) {
             args
         } else if is_listed("Path", class) && is_listed("Combine Join", name) {
@@ -53,15 +53,10 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn file_method(
-        &mut self,
-        files: Vec<Word>,
-        name: &str,
-        args: Vec<Word>,
-    ) -> Vec<Word> {
+    pub(super) fn file_method(&mut self, files: &[Word], name: &str, args: &[Word]) -> Vec<Word> {
         let mut files: Vec<_> = files.iter().map(|file| self.exact_path(file)).collect();
         let name = name.to_lowercase();
-        let echo = || self.walk.blank().beside("echo", args.clone());
+        let echo = || self.walk.blank().beside("echo", args.to_vec());
         match &*name {
             _ if is_listed(READING, &name) => self.run("cat", files),
             _ if name.starts_with("writeall") => self.start(Call { outputs: files, ..echo() }),

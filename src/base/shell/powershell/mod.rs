@@ -35,8 +35,13 @@ impl Walk {
     pub(super) fn powershell(&mut self, script: &str) {
         let source = plain(script);
         let tree = v2::parse(&source).script;
-        let (tables, functions) = Default::default();
-        Reader { walk: self, source: &source, tables, functions }.evaluate(&tree);
+        let mut reader = Reader {
+            walk: self,
+            source: &source,
+            tables: BTreeMap::new(),
+            functions: BTreeMap::new(),
+        };
+        reader.evaluate(&tree);
     }
 }
 
@@ -58,35 +63,47 @@ fn plain(script: &str) -> String {
 
 /// The script that `call` hands to PowerShell or to `cmd`.
 pub(super) fn script(call: &Call) -> Option<Script> {
-    let text = match call.program() {
-        program if is_listed("pwsh powershell", program) => command_of(call.args())?,
-        program if is_listed("cmd", program) => Some(from_cmd(call.args())?),
-        _ => return None,
-    };
-    Some(Script { dialect: Dialect::PowerShell, text, arguments: Vec::new() })
+    match call.program() {
+        program if is_listed("pwsh powershell", program) => script_among(call.args()),
+        program if is_listed("cmd", program) => from_cmd(call.args()).map(given),
+        _ => None,
+    }
 }
 
-/// `Some(None)` if the commands come as input.
-fn command_of(mut args: &[Word]) -> Option<Option<Word>> {
+fn given(text: Word) -> Script {
+    Script { text: Some(text), ..from_input() }
+}
+
+fn from_input() -> Script {
+    Script { dialect: Dialect::PowerShell, text: None, arguments: Vec::new() }
+}
+
+/// `None` if it is in a file.
+fn script_among(mut args: &[Word]) -> Option<Script> {
     while let [first, rest @ ..] = args {
         let typed = first.text.trim_start_matches(['-', '/']).to_lowercase();
         let is = |name: &str| name.starts_with(&typed);
         args = match rest {
-            _ if typed.is_empty() => return Some(None),
-            _ if typed.len() == first.text.len() => return Some(Some(Word::spaced(args))),
-            [only] if is("command") && only.text == "-" => return Some(None),
-            _ if is("command") => return Some(Some(Word::spaced(rest))),
+            _ if typed.is_empty() => break,
+            _ if typed.len() == first.text.len() => return Some(given(Word::spaced(args))),
+            [only] if is("command") && only.text == "-" => break,
+            _ if is("command") => return Some(given(Word::spaced(rest))),
             _ if is("file") => return None,
             [encoded, ..] if is("encodedcommand") || typed == "ec" => {
-                let bytes = STANDARD.decode(&encoded.text).ok()?;
-                let units = bytes.chunks_exact(2).map(|it| u16::from_le_bytes([it[0], it[1]]));
-                return Some(Some(Word::literal(String::from_utf16_lossy(&Vec::from_iter(units)))));
+                return decoded(&encoded.text).map(given);
             }
             [_, rest @ ..] if VALUED.split(' ').any(is) => rest,
             _ => rest,
         };
     }
-    Some(None)
+    Some(from_input())
+}
+
+/// From UTF-16 in base64.
+fn decoded(text: &str) -> Option<Word> {
+    let bytes = STANDARD.decode(text).ok()?;
+    let units: Vec<_> = bytes.as_chunks().0.iter().map(|it| u16::from_le_bytes(*it)).collect();
+    Some(Word::literal(String::from_utf16_lossy(&units)))
 }
 
 /// PowerShell has `cmd`'s commands for files as aliases, so only switches and variables differ.

@@ -48,7 +48,8 @@ impl<'a> Reader<'a> {
                 items.iter().flat_map(|item| self.evaluate(item)).collect()
             }
             NodeKind::Binary { op, left, right } if op == "+" => {
-                let (mut sum, more) = (self.evaluate(left), self.evaluate(right));
+                let mut sum = self.evaluate(left);
+                let more = self.evaluate(right);
                 match (&mut sum[..], &more[..]) {
                     ([text], [ending]) => text.push(ending.clone()),
                     _ => sum.extend(more),
@@ -65,7 +66,9 @@ impl<'a> Reader<'a> {
             NodeKind::Variable(typed) => vec![self.variable(typed)],
             NodeKind::Number(text) | NodeKind::BareWord(text) => vec![Word::literal(text)],
             _ => {
-                node.children().into_iter().for_each(|child| _ = self.perhaps(child));
+                for child in node.children() {
+                    self.perhaps(child);
+                }
                 vec![Word::unknown()]
             }
         }
@@ -79,14 +82,15 @@ impl<'a> Reader<'a> {
     }
 
     fn statements(&mut self, statements: &'a [Node]) -> Vec<Word> {
-        let (outer, mut values) = (self.walk.input.clone(), Vec::new());
+        let outer = self.walk.input.clone();
+        let mut values = Vec::new();
         for statement in statements {
             // The parser takes the `>` after an expression for a command of its own.
             if statement.span.slice(self.source).starts_with('>') {
                 self.feed(values.split_off(values.len().saturating_sub(1)));
             }
             values.extend(self.perhaps(statement));
-            self.walk.input = outer.clone();
+            self.walk.input.clone_from(&outer);
         }
         values
     }
@@ -166,7 +170,8 @@ impl<'a> Reader<'a> {
 
     fn string(&mut self, node: &'a Node, kind: StringKind, parts: &'a [Node]) -> Word {
         let margin = if matches!(kind, StringKind::Single | StringKind::Double) { 1 } else { 2 };
-        let (mut at, end) = (node.span.start + margin, node.span.end.saturating_sub(margin));
+        let mut at = node.span.start + margin;
+        let end = node.span.end.saturating_sub(margin);
         let source = self.source;
         let text = |from: usize, to: usize| {
             let typed = source.get(from..to).unwrap_or_default();
@@ -198,7 +203,8 @@ pub(super) fn key(typed: &str) -> String {
 }
 
 fn unescaped(typed: &str) -> String {
-    let (mut text, mut letters) = (String::new(), typed.chars());
+    let mut text = String::new();
+    let mut letters = typed.chars();
     while let Some(letter) = letters.next() {
         text.extend(match letter {
             '`' => letters.next().map(|it| if it == 'n' { '\n' } else { it }),

@@ -21,7 +21,7 @@ impl Step<'_> {
     /// The guard gives up on a search that finds too much, or takes too long.
     pub(super) fn found_by(self, find: &Call) -> Vec<String> {
         let expression = Expression::of(find);
-        let starts = find.search().0.into_iter().filter(|word| word.form <= Form::Glob);
+        let starts = find.search().starts.into_iter().filter(|word| word.form <= Form::Glob);
         let starts = starts.flat_map(|word| as_typed(&word, &find.cwd));
         starts.flat_map(|start| self.search(start, &find.cwd, &expression)).collect()
     }

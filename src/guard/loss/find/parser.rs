@@ -36,7 +36,7 @@ struct Parser<'w> {
 impl Expression {
     pub(super) fn of(find: &Call) -> Self {
         let mut parser = Parser {
-            words: find.search().1.iter().peekable(),
+            words: find.search().expression.iter().peekable(),
             cwd: &find.cwd,
             depths: 0..=usize::MAX,
             prints: false,
@@ -86,7 +86,9 @@ impl Parser<'_> {
             "-empty" => Test::Empty,
             "-prune" => Test::Prune,
             "-print" | "-print0" | "-printf" => {
-                self.words.next_if(|_| name == "-printf");
+                if name == "-printf" {
+                    self.words.next();
+                }
                 self.prints = true;
                 Test::Print
             }
@@ -108,10 +110,9 @@ impl Parser<'_> {
                 Test::Regex(builder.case_insensitive(is_blind).build().ok()?)
             }
             "-regextype" => {
-                self.is_extended = ["extended", "egrep", "awk"].iter().any({
-                    let dialect = self.value()?;
-                    move |it| dialect.ends_with(it)
-                });
+                let dialect = self.value()?;
+                self.is_extended =
+                    ["extended", "egrep", "awk"].iter().any(|it| dialect.ends_with(it));
                 Test::Fixed(Truth::Yes)
             }
             "-type" => Test::Type(self.value()?),
@@ -121,13 +122,15 @@ impl Parser<'_> {
             "-mmin" => Test::Age(Amount::parse(&self.value()?, 60)?),
             "-newer" => Test::Newer(self.cwd.join(self.value()?).metadata().ok()?.modified().ok()?),
             "-mindepth" | "-maxdepth" => {
-                let (depth, (least, most)) =
-                    (self.value()?.parse().ok()?, self.depths.clone().into_inner());
+                let depth = self.value()?.parse().ok()?;
+                let (least, most) = self.depths.clone().into_inner();
                 self.depths = if name == "-mindepth" { depth..=most } else { least..=depth };
                 Test::Fixed(Truth::Yes)
             }
             _ => {
-                self.words.next_if(|_| is_listed(VALUED, name));
+                if is_listed(VALUED, name) {
+                    self.words.next();
+                }
                 return None;
             }
         })

@@ -31,9 +31,10 @@ impl Command<'_> {
             let staged = uncommitted(self.git, &[])?;
             return self.step.loss_among(staged, &|_, standing| standing == Standing::Staged);
         }
-        options
-            .has("hard")
-            .then(|| self.discard(&everything(), commit_in(options.operands.first())))?
+        if !options.has("hard") {
+            return None;
+        }
+        self.discard(&everything(), commit_in(options.operands.first()))
     }
 
     pub(super) fn checkout(self) -> Option<String> {
@@ -43,8 +44,9 @@ impl Command<'_> {
              patch,p pathspec-from-file=",
         );
         let first = options.operands.first();
-        let switch =
-            || options.has("force").then(|| self.discard(&everything(), commit_in(first)))?;
+        let switch = || {
+            if options.has("force") { self.discard(&everything(), commit_in(first)) } else { None }
+        };
         let takes_files = options.dashes.is_some_and(|at| at < options.operands.len())
             || options.has("pathspec-from-file");
         if ["ours", "theirs", "patch"].iter().any(|it| options.has(it)) {
@@ -100,10 +102,10 @@ impl Command<'_> {
             self.discard(&everything(), commit_in(options.operands.first()))
         } else if options.has("force") && options.has("all") {
             self.discard(&everything(), Source::Index)
+        } else if options.has("force") {
+            self.discard(&self.step.pathspecs(&options, 0)?, Source::Index)
         } else {
-            options
-                .has("force")
-                .then(|| self.discard(&self.step.pathspecs(&options, 0)?, Source::Index))?
+            None
         }
     }
 
@@ -115,9 +117,8 @@ impl Command<'_> {
         if let Source::Commit(name) = source {
             // A file that only the commit has takes the place of whatever is there.
             files.extend(self.step.matching(&[&format!("--with-tree={name}")], specs));
-            present.extend(
-                self.step.guard.unsaved(&Vec::from_iter(files.difference(&indexed).cloned())),
-            );
+            let only_there: Vec<_> = files.difference(&indexed).cloned().collect();
+            present.extend(self.step.guard.unsaved(&only_there));
         }
         let is_added =
             |call: &Call| call.git_verb().is_some_and(|it| ["add", "stash"].contains(&it));

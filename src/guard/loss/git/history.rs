@@ -57,7 +57,10 @@ impl Command<'_> {
 
     pub(super) fn update_ref(self) -> Option<String> {
         let options = self.step.call.options("d m=");
-        match &*options.operands.first().filter(|_| options.has("d"))?.text {
+        if !options.has("d") {
+            return None;
+        }
+        match &*options.operands.first()?.text {
             "refs/stash" => self.git.commit("refs/stash").map(|_| STASHED.to_owned()),
             name => self.deletion_of(&[name.strip_prefix("refs/heads/")?.to_owned()].into()),
         }
@@ -94,7 +97,8 @@ impl Command<'_> {
     }
 
     pub(super) fn stash(self) -> Option<String> {
-        let (step, verb) = (self.step, stash_verb(self.step.call));
+        let step = self.step;
+        let verb = stash_verb(self.step.call);
         if !is_listed("drop clear", verb) {
             return None;
         }

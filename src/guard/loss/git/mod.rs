@@ -28,7 +28,8 @@ const HARMLESS: &str = "status diff log show add commit fetch pull merge rebase 
 
 /// Git's own options, and the call from its verb on.
 fn split(call: &Call) -> Option<(Call, Call)> {
-    let (mut rest, mut cwd) = (call.args(), call.cwd.clone());
+    let mut rest = call.args();
+    let mut cwd = call.cwd.clone();
     while let [option, tail @ ..] = rest
         && option.text.starts_with('-')
     {
@@ -46,7 +47,7 @@ fn split(call: &Call) -> Option<(Call, Call)> {
 
 /// The call from its verb on, in the folder that `-C` names.
 pub(super) fn subcommand(call: &Call) -> Option<Call> {
-    (call.program() == "git").then(|| split(call))?.map(|(_, verb)| verb)
+    if call.program() == "git" { split(call).map(|(_, verb)| verb) } else { None }
 }
 
 /// `git diff | git apply -R` discards what `git checkout` would.
@@ -55,7 +56,10 @@ fn as_checkout(call: &Call) -> Option<Call> {
     let undoes = (call.program() == "patch" || call.git_verb() == Some("apply"))
         && call.has(&["-R", "--reverse"])
         && !call.has(&["--cached", "--check", "--dry-run"]);
-    let names = undoes.then(|| queries::printed(&subcommand(diff).unwrap_or_default()))?;
+    if !undoes {
+        return None;
+    }
+    let names = queries::printed(&subcommand(diff).unwrap_or_default());
     let specs =
         names.iter().filter(|it| !it.is_empty()).map(|name| format!(":(top,literal){name}"));
     let words =

@@ -41,7 +41,8 @@ impl Command<'_> {
             None if options.operands.is_empty() => Vec::new(),
             None => return None,
         };
-        let (cwd, listed) = (&self.step.call.cwd, self.cleaned(&options, &specs));
+        let cwd = &self.step.call.cwd;
+        let listed = self.cleaned(&options, &specs);
         let mut present = self.step.guard.unsaved(&Vec::from_iter(listed.clone()));
         // Git cannot list what an earlier call has yet to bring here, or to take out of the index.
         let untracks =

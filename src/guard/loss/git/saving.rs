@@ -66,16 +66,19 @@ pub(super) fn stashed(git: &Git, name: &str) -> Option<Vec<Work>> {
 impl Step<'_> {
     /// For a call that starts at git's verb.
     pub(in crate::guard::loss) fn saving(self) -> Option<Event> {
-        let (call, git) = (self.call, Git::enclosing(&self.call.cwd)?);
+        let call = self.call;
+        let git = Git::enclosing(&self.call.cwd)?;
         match call.program() {
             "add" | "stage" => {
                 let options = call.options(
                     "all,A update,u force,f dry-run,n patch,p interactive,i intent-to-add,N pathspec-from-file=",
                 );
-                let reach = match () {
-                    () if options.has("update") => Standing::Edited,
-                    () if options.has("force") => Standing::Ignored,
-                    () => Standing::Untracked,
+                let reach = if options.has("update") {
+                    Standing::Edited
+                } else if options.has("force") {
+                    Standing::Ignored
+                } else {
+                    Standing::Untracked
                 };
                 self.selection(git, &options, 0, reach).map(Event::Stage)
             }
@@ -116,12 +119,17 @@ impl Step<'_> {
         match stash_verb(self.call) {
             verb @ ("push" | "save") => {
                 // The operands of `save` are its message.
-                options.operands.truncate(if verb == "save" { 0 } else { usize::MAX });
-                let reach = match () {
-                    () if options.has("all") => Standing::Ignored,
-                    () if options.has("include-untracked") => Standing::Untracked,
-                    () if options.has("staged") => Standing::Staged,
-                    () => Standing::Edited,
+                if verb == "save" {
+                    options.operands.clear();
+                }
+                let reach = if options.has("all") {
+                    Standing::Ignored
+                } else if options.has("include-untracked") {
+                    Standing::Untracked
+                } else if options.has("staged") {
+                    Standing::Staged
+                } else {
+                    Standing::Edited
                 };
                 let from =
                     usize::from(self.call.args().first().is_some_and(|it| it.text == "push"));

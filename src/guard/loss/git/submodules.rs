@@ -33,7 +33,7 @@ impl Command<'_> {
         if verb != "foreach" && !(options.has("force") && is_listed("update deinit", verb)) {
             return None;
         }
-        let named = self.step.pathspecs(&options, 1).filter(|_| verb != "foreach");
+        let named = if verb == "foreach" { None } else { self.step.pathspecs(&options, 1) };
         let mut submodules =
             checked_out(self.step.matching(&[], &named.unwrap_or(vec![":/".into()])));
         if options.has("recursive") {
@@ -60,7 +60,10 @@ impl Command<'_> {
             || self.setting("submodule.recurse").is_some_and(|it| is_listed("true yes on 1", &it));
         let recurses = call.options("recurse-submodules").has("recurse-submodules")
             || !call.line().contains("--no-rec") && is_set();
-        recurses.then(|| self.edits_in(&with_nested(checked_out(files.iter().cloned()))))?
+        if !recurses {
+            return None;
+        }
+        self.edits_in(&with_nested(checked_out(files.iter().cloned())))
     }
 
     fn edits_in(self, submodules: &[PathBuf]) -> Option<String> {

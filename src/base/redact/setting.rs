@@ -1,6 +1,7 @@
-//! Whether the value in `token=…` or `password: …` gives anything away.
+//! Whether the value in `token=…` or `password: …` gives anything away. Unlike
+//! `secret::value`, which reads secret files, this reads prose and code.
 
-use super::words::is_listed;
+use crate::base::words::{humps, is_listed};
 
 const FLAGS: &str = "enabled disabled required optional default undefined missing invalid expired \
                      unknown hidden masked prompt always string boolean number";
@@ -91,20 +92,6 @@ fn is_words(value: &str) -> bool {
     let letters: usize = words.iter().map(|word| word.len()).sum();
     // Random letters change their case far more often than words do.
     letters >= 3 * words.len() && words.iter().all(|word| is_word(word))
-}
-
-/// `nextToken` gives `next` and `Token`.
-fn humps(name: &str) -> Vec<&str> {
-    let (mut humps, mut start) = (Vec::new(), 0);
-    for (at, _) in name.match_indices(char::is_uppercase) {
-        if name[..at].ends_with(char::is_lowercase) {
-            humps.push(&name[start..at]);
-            start = at;
-        }
-    }
-    humps.push(&name[start..]);
-    humps.retain(|hump| !hump.is_empty());
-    humps
 }
 
 fn is_word(word: &str) -> bool {

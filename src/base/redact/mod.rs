@@ -1,13 +1,13 @@
 //! The one redactor, for whatever is committed or handed to a model.
 
+mod setting;
+
 use std::{path::Path, sync::LazyLock};
 
 use regex_lite::{Captures, Regex};
 
-use super::{
-    secret::{shapes, value},
-    setting::Setting,
-};
+use super::secret::{shapes, value};
+use setting::Setting;
 
 pub(crate) const MASK: &str = "[redacted]";
 
@@ -40,7 +40,9 @@ pub fn secrets(text: &str) -> String {
     }
     for pattern in settings(text) {
         let mask = |found: &Captures| {
-            let (whole, lead, value) = (&found[0], &found[1], &found[2]);
+            let whole = &found[0];
+            let lead = &found[1];
+            let value = &found[2];
             let rest = found.get(0).map_or("", |it| &clean[it.end()..]);
             if (Setting { lead, value, rest }).is_secret() {
                 format!("{lead}{MASK}{}", &whole[lead.len() + value.len()..])
@@ -57,9 +59,8 @@ pub fn secrets(text: &str) -> String {
 pub(crate) fn for_record(text: &str, root: &Path) -> String {
     let mut clean = secrets(text.trim());
     let places = [(Some(root.to_owned()), "."), (std::env::home_dir(), "~")];
-    for (dir, short) in
-        places.iter().filter_map(|(dir, short)| Some((dir.as_ref()?.to_str()?, *short)))
-    {
+    for (dir, short) in places {
+        let Some(dir) = dir.as_deref().and_then(Path::to_str) else { continue };
         let mut pieces = clean.split(dir);
         let mut shortened = pieces.next().unwrap_or_default().to_owned();
         for rest in pieces {
