@@ -93,6 +93,18 @@ fn a_suite_that_the_work_broke_keeps_the_plan_open_and_an_old_failure_does_not()
 }
 
 #[test]
+fn a_suite_that_cannot_be_compared_takes_the_answer_that_it_asks_for() {
+    let project = Project::new();
+    project.script("scripts/test", "#!/bin/sh\necho '1..0'\n").commit("Start");
+    project.piton("quick Note --gate 'test -e note' --proof green").ok();
+    project.at_terminal("approve").ok();
+    let done = project.file("note", "").piton("task done note t1 --what 'Wrote it'").ok();
+    done.says("whether that is new is not known").says("--answer suite=");
+    project.piton("plan close note --answer suite='There are no tests yet'").ok();
+    project.piton("review note").ok().says("There are no tests yet");
+}
+
+#[test]
 fn tests_that_were_switched_off_keep_it_open_and_an_unplanned_edit_does_not() {
     let project = fixing();
     let intent = ".piton/plans/say-hello/plan.toml";

@@ -47,6 +47,18 @@ fn its_archives_open() {
 }
 
 #[test]
+fn format_3_opens_with_a_task_over_more_files_than_it_names() {
+    let project = sample(3);
+    for n in 0..210 {
+        project.file(&format!("lib/{}/{n}.txt", n % 30), format!("{n}\n"));
+    }
+    project.piton("validate").ok().says("1 plan, 0 problems");
+    assert_eq!(project.statuses(), "done");
+    project.file("lib/7/7.txt", "edited\n");
+    assert_eq!(project.statuses(), "stale");
+}
+
+#[test]
 fn format_2_opens_whole_with_its_verdicts_costs_and_lessons() {
     let project = sample(2);
     project.piton("validate").ok().says("2 plans, 0 problems");

@@ -69,7 +69,7 @@ impl Finding {
         let (file, name) = subject.split_once("::").unwrap_or((subject, subject));
         let is_file = self.file.as_ref().is_some_and(|it| **it == *file || it.name() == file);
         let is_named = self.subject() == subject || self.subject() == name && is_file;
-        self.kind != Kind::Broken && (is_named || is_file && file == subject)
+        is_named || is_file && file == subject
     }
 
     /// What tells it from other findings, while lines move and values change.

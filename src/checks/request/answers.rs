@@ -1,13 +1,14 @@
 //! The trailers with which a commit says why a finding is meant.
 
-use crate::checks::findings::Finding;
+use crate::checks::findings::{Finding, Kind};
 
 pub(crate) const TRAILER: &str = "Piton-Answer";
 
-/// Makes a note of each finding that one of the commit `messages` answers.
+/// Makes a note of each finding that one of the commit `messages` answers. A broken test has
+/// to be mended.
 pub(super) fn apply(messages: &[String], findings: &mut [Finding]) {
     let answers: Vec<_> = messages.iter().flat_map(|it| trailers(it)).collect();
-    for finding in findings.iter_mut().filter(|it| !it.is_note) {
+    for finding in findings.iter_mut().filter(|it| !it.is_note && it.kind != Kind::Broken) {
         if let Some(why) = answers.iter().find_map(|answer| reason(answer, finding)) {
             finding.text += &format!(". Answered: {}", why.trim_end_matches('.'));
             finding.is_note = true;
