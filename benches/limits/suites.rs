@@ -22,17 +22,18 @@ pub(super) fn measure() {
     });
     for ((runner, suite), time) in RUNNERS.into_iter().zip(suites).zip(times) {
         let SlowSuite { project, source, .. } = &suite;
-        let cost = stop(project, "in the agent's own run");
+        let plugin = plugin_beside(project);
+        let cost = stop(project, &plugin, "in the agent's own run");
         let name = format!("{runner}: {} more runs", project.runs() - 1);
         cost.print_limited(&name, time, "the agent's own run", 0.05);
 
         project.replace(source, "b + a", "a - b");
-        let cost = stop(project, "is red");
+        let cost = stop(project, &plugin, "is red");
         cost.print_limited(&format!("{runner}: red"), time, "the suite", 0.5);
 
         let SlowSuite { project, source, .. } = &SlowSuite::of(runner, SECONDS);
         project.begin().replace(source, "a + b", "a - b");
-        let cost = stop(project, "is red");
+        let cost = stop(project, &plugin, "is red");
         cost.print_limited(&format!("{runner}: red, never timed"), time, "the suite", 0.5);
     }
 }
@@ -48,8 +49,7 @@ fn agents_run(SlowSuite { project, source, command }: &SlowSuite) -> Cost {
 }
 
 /// One stop through the launcher, whose answer must hold `wanted`.
-fn stop(project: &Project, wanted: &str) -> Cost {
-    let plugin = plugin_beside(project);
+fn stop(project: &Project, plugin: &Project, wanted: &str) -> Cost {
     let mut stop = payload::stop();
     stop["cwd"] = project.root.to_str().into();
     plugin.file("stop", stop.to_string());
