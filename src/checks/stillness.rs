@@ -47,8 +47,8 @@ fn is_left_by_tools(top: &Path, entry: &Entry, since: SystemTime) -> bool {
     let path = &entry.path;
     let is_ignored = matches!(entry.class, Class::Ignored | Class::Bulky);
     let is_output = |place: &Path| remade::is_leaving(place) || remade::is_usual_output(place);
-    let mut places = path.ancestors().take_while(|it| it.starts_with(top) && *it != top);
-    if is_ignored && places.any(is_output) {
+    let places = || path.ancestors().take_while(|it| it.starts_with(top) && *it != top);
+    if is_ignored && places().any(is_output) || places().any(is_tagged_cache) {
         return true;
     }
     // A folder shows a deletion only by its time, so something new in it has to account for that.
@@ -61,6 +61,11 @@ fn is_left_by_tools(top: &Path, entry: &Entry, since: SystemTime) -> bool {
         Class::Untracked => remade::is_leaving(path),
         Class::Ignored | Class::Bulky => is_inert() || remade::is_product(path),
     }
+}
+
+/// Some installers tag their packages so too.
+fn is_tagged_cache(dir: &Path) -> bool {
+    dir.join("CACHEDIR.TAG").is_file() && !disk::holds_packages(dir)
 }
 
 fn has_entry_made_since(dir: &Path, since: SystemTime) -> bool {

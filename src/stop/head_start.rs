@@ -66,6 +66,10 @@ impl Pace {
 
 impl Trial<'_> {
     pub(super) fn pace(&self, suite: &Suite) -> Pace {
+        // No run may last long enough to be slow.
+        if self.budget < SLOW {
+            return Pace::Quick;
+        }
         let latest = self.results.latest(&suite.line());
         match latest.map(|run| (run, run.took.unwrap_or_default())) {
             Some((run, took)) if took >= SLOW || run.tests.is_whole() && run.end != End::Killed => {

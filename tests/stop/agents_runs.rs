@@ -141,7 +141,9 @@ fn a_change_during_the_run_or_after_it_outdates_it() {
 #[test]
 fn what_tools_leave_behind_does_not() {
     let project = at_work(sums());
-    claims(&project, TEST, GREEN, "mkdir lib/__pycache__ && echo > test.log && echo > .coverage");
+    let leaves = "mkdir lib/__pycache__ node_modules/.new && echo > node_modules/.new/CACHEDIR.TAG \
+                  && echo > test.log && echo > .coverage";
+    claims(&project, TEST, GREEN, leaves);
     project.stop().says("in the agent's own run");
     project.hook("claude", &prompt("Update the packages."));
     project.agent_runs("echo > node_modules/a/a");

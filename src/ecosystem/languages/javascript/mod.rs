@@ -64,7 +64,8 @@ impl Ecosystem for JavaScript {
             frameworks: "vitest chai @jest/globals node:test",
             settings: "package-lock.json pnpm-*.yaml yarn.lock bun.lock* tsconfig.json",
             packages: "node_modules",
-            caches: ".cache .next .nuxt .svelte-kit .turbo .parcel-cache .nyc_output .vite .vite-temp",
+            caches: ".cache .next .nuxt .svelte-kit .turbo .parcel-cache .nyc_output .vite .vite-temp \
+                     .vitest-cache",
             outputs: "storybook-static playwright-report .output",
             leavings: "*.tsbuildinfo .eslintcache .stylelintcache .npm .pnpm-store .pnp.* .angular \
                        .astro .docusaurus .expo .nx .sass-cache .tap .tshy .tshy-build bower_components",
