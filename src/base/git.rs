@@ -169,7 +169,8 @@ impl Git {
 
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new("git");
-        command.args(["--no-optional-locks", "--literal-pathspecs"]).current_dir(&self.root);
+        // With `current_dir`, the static executable would have to fork to start it.
+        command.arg("-C").arg(&self.root).args(["--no-optional-locks", "--literal-pathspecs"]);
         // Git sets these for its own hooks, and they would outrank the folder.
         for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
             command.env_remove(variable);
