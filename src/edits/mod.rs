@@ -42,6 +42,8 @@ pub(crate) enum When {
     /// More edits may follow, so fixes wait.
     AfterEdit,
     AtStop,
+    /// At a stop, after more files changed than anyone would read notes on.
+    AfterSweep,
 }
 
 /// Looks after the files of one hook call, within one time budget.
@@ -97,7 +99,7 @@ impl<'a> Tidier<'a> {
         when: When,
     ) -> Result<()> {
         let Some(saved) = self.read(file) else { return Ok(()) };
-        let Some(origin) = self.origin(file, before) else { return Ok(()) };
+        let Some(origin) = self.origin(file, before, when) else { return Ok(()) };
         let tools = self.tools_for(file);
         let content = self.rewritten(&tools, &saved, &origin, when);
         // After a later edit, what the tools say of this text is stale. That edit gets its own turn.
@@ -107,8 +109,10 @@ impl<'a> Tidier<'a> {
                 self.report.findings.extend(findings);
             }
         }
-        let notes = self.notes(file, &content, &origin);
-        self.report.notes.extend(notes);
+        if when != When::AfterSweep {
+            let notes = self.notes(file, &content, &origin);
+            self.report.notes.extend(notes);
+        }
         Ok(())
     }
 
@@ -117,7 +121,8 @@ impl<'a> Tidier<'a> {
     pub(crate) fn settle(&mut self, file: &RelPath, before: &Before) -> Result<()> {
         let Some(saved) = self.read(file) else { return Ok(()) };
         let is_watched = Baseline::recorded(self.session, &self.space.root).is_some();
-        let origin = if is_watched { self.origin(file, None) } else { text_of(before) };
+        let origin =
+            if is_watched { self.origin(file, None, When::AtStop) } else { text_of(before) };
         let Some(origin) = origin else { return Ok(()) };
         let tools = self.tools_for(file);
         let content = self.rewritten(&tools, &saved, &origin, When::AtStop);
@@ -140,14 +145,17 @@ impl<'a> Tidier<'a> {
 
     /// The file's text before this session touched it: empty if it is new, and `None` if it is
     /// ignored or cannot be known.
-    fn origin(&self, file: &RelPath, before: Option<&Before>) -> Option<String> {
+    fn origin(&self, file: &RelPath, before: Option<&Before>, when: When) -> Option<String> {
         let root = &self.space.root;
         let name = format!("origin {file}");
         if let Some(kept) = self.session.load_for::<Option<Version>>(root, &name) {
             return text_of(&store::get(root, file, Some(&kept?)));
         }
+        // A stop has its files from git.
+        let is_ignored =
+            when == When::AfterEdit && Git::within(root.dir()).is_some_and(|git| git.ignores(file));
         let origin = match before {
-            _ if Git::within(root.dir()).is_some_and(|git| git.ignores(file)) => None,
+            _ if is_ignored => None,
             Some(before) => text_of(before),
             None => text_of(&Baseline::of(self.session, root).original(root, file)),
         };

@@ -23,7 +23,7 @@ impl Tidier<'_> {
     ) -> String {
         let on = &self.space.config.edits;
         let mut content = Text::new("", saved).content;
-        if on.fix && when == When::AtStop {
+        if on.fix && when != When::AfterEdit {
             for tool in tools {
                 content = self.fixed(tool, &content, origin).unwrap_or(content);
             }

@@ -60,9 +60,11 @@ fn check(
     let Some(mut work) = stop::look(turn, space, now, verdict) else { return Ok(()) };
     let mut tidier = Tidier::new(space, turn.session);
     let before = verdict.decision.clone();
+    let is_sweep = work.uncommitted().nth(MOST_TIDIED).is_some();
+    let when = if is_sweep { When::AfterSweep } else { When::AtStop };
     let due = || work.uncommitted().take(MOST_TIDIED);
     for (file, original) in due().zip(work.baseline.start.originals_of(&space.root, due())) {
-        tidier.tidy(file, Some(&original), When::AtStop)?;
+        tidier.tidy(file, Some(&original), when)?;
     }
     let tidied = tidier.finish(verdict)?;
     // They are no reason for another turn.
