@@ -153,6 +153,7 @@ fn stop_after(
             hook()
         }],
     );
-    edit().hook("claude", &stop).says("`true`");
+    // An idle stop says nothing.
+    edit().hook("claude", &stop).says("Piton");
     hook.print_limited(name, diff, "git diff --stat", 5.0);
 }

@@ -38,7 +38,8 @@ impl Git {
         // The size that git states is the one before its filters, so a mark parts the contents.
         let mark = format!("piton-{:016x}", RandomState::new().hash_one(lines.len()));
         let format = format!("--batch={mark}");
-        let printed = self.fed(&["cat-file", "--filters", &format], &lines.join("\n"))?;
+        let printed =
+            self.fed(&["cat-file", "--filters", "--buffer", &format], &lines.join("\n"))?;
         let missing = |line: &str| format!("{} missing\n", line.split(' ').next().unwrap_or(line));
         let head = format!("{mark}\n");
         let mut rest = &printed[..];

@@ -23,7 +23,6 @@ pub(crate) mod process;
 pub(crate) mod redact;
 pub(crate) mod rel_path;
 pub(crate) mod root;
-pub(crate) mod sarif;
 pub(crate) mod scratch;
 pub(crate) mod search;
 pub(crate) mod secret;
@@ -37,7 +36,7 @@ pub(crate) mod words;
 
 pub use digest::Digest;
 pub(crate) use error::{Error, Result};
-pub(crate) use finding::{Finding, Repair, Severity};
+pub(crate) use finding::{Finding, Repair};
 pub use rel_path::RelPath;
 pub(crate) use text::Location;
 pub use text::Text;

@@ -4,7 +4,8 @@ use jsonschema::{Validator, error::ValidationErrorKind as Kind};
 use serde_json::Value;
 
 use crate::base::{
-    Finding, Severity,
+    Finding,
+    finding::Severity,
     json::{self, Json},
     words,
 };

@@ -35,7 +35,7 @@ pub(super) fn has_ending(path: &str, ending: &str) -> bool {
 
 pub(super) fn is_named_in(list: &str, path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    list.split_whitespace().any(|pattern| match pattern.split_once('*') {
+    list.split_ascii_whitespace().any(|pattern| match pattern.split_once('*') {
         Some((start, end)) => name.starts_with(start) && name.ends_with(end),
         None => path.strip_suffix(pattern).is_some_and(|it| it.is_empty() || it.ends_with('/')),
     })

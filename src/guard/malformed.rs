@@ -8,8 +8,8 @@ use serde::de::IgnoredAny;
 use super::commits::EXEMPTION;
 use crate::{
     base::{
-        Error, Result, Text, frontmatter::Document, git::Git, json::Json,
-        rel_path::stem_and_ending, words::is_listed,
+        Error, Result, Text, frontmatter::Document, git::Git, json, rel_path::stem_and_ending,
+        words::is_listed,
     },
     ecosystem::roles::{self, Role},
 };
@@ -68,7 +68,7 @@ fn check(text: Text) -> Result<()> {
         return Ok(());
     }
     if is_listed("json jsonc", stem_and_ending(&text.file).1) {
-        return check_json(text);
+        return check_json(&text);
     }
     let mut repairs = Document::parse(text, &[])?.repairs.into_iter();
     match repairs.find(|it| it.message.ends_with("is not valid YAML")) {
@@ -80,13 +80,13 @@ fn check(text: Text) -> Result<()> {
     }
 }
 
-fn check_json(text: Text) -> Result<()> {
+fn check_json(text: &Text) -> Result<()> {
     // Unlike a value, this takes any depth and any size of number.
     if serde_json::from_str::<IgnoredAny>(&text.content).is_ok() {
         return Ok(());
     }
     if !takes_comments(&text.file) {
-        return Json::parse(text).map(drop);
+        return json::parse(text).map(drop);
     }
     let parsed = jsonc_parser::parse_to_ast(&text.content, &CollectOptions::default(), &COMMENTS);
     parsed.map(drop).map_err(|cause| {

@@ -3,7 +3,7 @@
 use super::docs::Docs;
 use crate::{
     base::{Error, Result, Text, frontmatter::Document, pattern, shipped, words},
-    host::{Host, Target, capability::Feature},
+    host::{Host, Target},
 };
 
 /// The keys of a rule's frontmatter. `globs` and `alwaysApply` are Cursor's spellings.
@@ -120,8 +120,10 @@ impl Rule {
     }
 
     /// Its row in the capability table.
-    pub(crate) fn feature(&self) -> Feature {
-        if self.tier == Tier::Always { Feature::AlwaysRules } else { Feature::OtherRules }
+    #[cfg(feature = "generator")]
+    pub(crate) fn feature(&self) -> crate::host::capability::Feature {
+        use crate::host::capability::Feature::{AlwaysRules, OtherRules};
+        if self.tier == Tier::Always { AlwaysRules } else { OtherRules }
     }
 
     pub(crate) fn description(&self) -> String {

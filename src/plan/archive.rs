@@ -11,7 +11,7 @@ use super::{
     prose::Prose, view::review,
 };
 use crate::{
-    base::{Error, RelPath, Result, Text, fs, json::Json, root::PITON, spelling},
+    base::{Error, RelPath, Result, Text, fs, json, root::PITON, spelling},
     state::{
         Workspace,
         event::{self, Event, FORMAT, Stamp},
@@ -55,7 +55,7 @@ fn read(space: &Workspace, id: &PlanId) -> Result<Vec<(PathBuf, Archive)>> {
     let mut archives = Vec::new();
     for (_, path) in listed(space)?.into_iter().filter(|(other, _)| other == id) {
         let Some(text) = Text::read(&path)? else { continue };
-        let archive = serde_json::from_value(Json::parse(text)?.value)
+        let archive = serde_json::from_value(json::parse(&text)?)
             .ok()
             .filter(|it: &Archive| it.format == FORMAT);
         let unknown = || {

@@ -2,6 +2,7 @@
 
 mod args;
 mod report;
+mod sarif;
 
 use std::{path::Path, process::ExitCode};
 

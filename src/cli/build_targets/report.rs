@@ -4,9 +4,9 @@ use std::{collections::BTreeMap, path::Path};
 
 use serde_json::json;
 
-use super::args::Format;
+use super::{args::Format, sarif};
 use crate::{
-    base::{Finding, RelPath, Text, fs, sarif, words},
+    base::{Finding, RelPath, Text, fs, words},
     bundle::{
         hand_kept::HandKept,
         load::select::Reason,

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::Finding;
+use crate::base::Finding;
 
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub(crate) fn log(tool: &str, findings: &[Finding]) -> Value {
+pub(super) fn log(tool: &str, findings: &[Finding]) -> Value {
     let codes: BTreeSet<_> = findings.iter().map(|finding| finding.code).collect();
     let rules: Vec<_> = codes.into_iter().map(|code| json!({ "id": code })).collect();
     json!({

@@ -1,11 +1,10 @@
-//! JSON files that people write, with the place of every value.
+//! The generator's JSON files, with the place of every value.
 
 use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged};
 use serde_json::Value;
 
-use super::{Error, Location, Result, Text};
-
-pub(crate) type Object = serde_json::Map<String, Value>;
+use super::Object;
+use crate::base::{Location, Result, Text};
 
 #[derive(Debug, Clone)]
 pub struct Json {
@@ -15,17 +14,7 @@ pub struct Json {
 
 impl Json {
     pub fn parse(text: Text) -> Result<Self> {
-        match serde_json::from_str(&text.content) {
-            Ok(value) => Ok(Self { text, value }),
-            Err(cause) => {
-                let before =
-                    text.content.split_inclusive('\n').take(cause.line().saturating_sub(1));
-                let at = before.map(str::len).sum::<usize>() + cause.column().saturating_sub(1);
-                Err(Error::unusable(format!("not valid JSON: {cause}"))
-                    .at(text.locate(at..at + 1))
-                    .help("JSON takes double quotes, and no comments or trailing commas"))
-            }
-        }
+        Ok(Self { value: super::parse(&text)?, text })
     }
 
     /// The place of a JSON pointer, or of the longest start of it that exists.
@@ -61,18 +50,6 @@ impl Json {
 /// `pointer` taken one step further.
 pub(crate) fn step(pointer: &str, key: &str) -> String {
     format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
-}
-
-/// The text of a JSON file: indented, with a final newline.
-pub fn pretty(value: &Value) -> String {
-    format!("{value:#}\n")
-}
-
-/// An object without its `null` members.
-pub(crate) fn compact(value: Value) -> Object {
-    let Value::Object(mut object) = value else { return Object::new() };
-    object.retain(|_, member| !member.is_null());
-    object
 }
 
 /// RFC 7386.
