@@ -45,6 +45,10 @@ pub fn is_in(path: &str, content: &[u8]) -> bool {
     let Some(source) = Source::parse(path, content) else {
         return files::is_test(path) && asserts(&String::from_utf8_lossy(content));
     };
+    is_in_parsed(path, &source)
+}
+
+pub(crate) fn is_in_parsed(path: &str, source: &Source) -> bool {
     let whole = [source.whole()];
     let tests = &source.outline.tests;
     let mut parts =

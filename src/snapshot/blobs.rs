@@ -102,15 +102,21 @@ fn note_used(bytes: u64) {
     log::ok("note the store's size", fs::write(&file, bytes.to_string().as_bytes(), Mode::Plain));
 }
 
-/// How large the store may be, of which it now has `used`. It leaves a twentieth of the disk free.
+/// How large the store may be, of which it now has `used`.
 fn capacity(used: u64, limits: &Checkpoints) -> u64 {
     #[cfg(unix)]
-    let space = rustix::fs::statvfs(dir()).ok().map(|it| {
-        (it.f_bavail * it.f_frsize + used).saturating_sub(it.f_blocks * it.f_frsize / 20)
-    });
+    let space = rustix::fs::statvfs(dir())
+        .ok()
+        .map(|it| room(it.f_bavail * it.f_frsize + used, it.f_blocks * it.f_frsize));
     #[cfg(not(unix))]
     let space = Some(u64::MAX - used);
     space.unwrap_or(u64::MAX).min(limits.total_bytes())
+}
+
+/// Of the `free` bytes on a `disk`. A twentieth of a small one stays free, and 1 GB of any other.
+#[cfg(unix)]
+fn room(free: u64, disk: u64) -> u64 {
+    free.saturating_sub((disk / 20).min(1 << 30))
 }
 
 /// Whether `more` bytes might not fit.
@@ -183,4 +189,16 @@ pub(super) fn clear(needs: impl FnOnce() -> Needs, more: u64, limits: &Checkpoin
     }
     note_used(used);
     Ok(())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::room;
+
+    #[test]
+    fn a_large_disk_that_is_nearly_full_still_has_room() {
+        const GB: u64 = 1 << 30;
+        assert_eq!(room(11 * GB, 1000 * GB), 10 * GB);
+        assert_eq!(room(GB / 2, 10 * GB), 0);
+    }
 }

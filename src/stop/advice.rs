@@ -146,8 +146,8 @@ impl Work<'_> {
             return None;
         }
         told.coupling = told.coupling.or_else(|| {
-            let unchanged =
-                sources.iter().filter(|it| !self.baseline.start.originals.contains_key(&it.file));
+            let changed: BTreeSet<_> = self.changed_sources().collect();
+            let unchanged = sources.iter().filter(|it| !changed.contains(&it.file));
             mean_imports(&unchanged.cloned().chain(self.sources_before()).collect::<Vec<_>>())
         });
         let (then, now) = told.coupling.zip(mean_imports(sources))?;

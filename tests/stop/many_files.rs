@@ -40,3 +40,20 @@ fn a_stub_and_a_suppression_are_found_among_them() {
     project.file("shop/m299.py", module(299, "new_name").replace("3)", "3)  # type: ignore"));
     project.stop().blocks().says("shop/m250.py:2").says("shop/m299.py:2");
 }
+
+#[test]
+fn coupling_is_compared_over_all_files_however_many_changed() {
+    let project = sums().approvals_off();
+    project.file(".piton/config.toml", "[edits]\nlint = false\nformat = false\n");
+    let write = |folder: &str, text: &str| {
+        for n in 0..150 {
+            project.file(&format!("{folder}/m{n}.py"), format!("{text}N = {n}\n"));
+        }
+    };
+    write("few", "import os\n");
+    write("many", &"import os\n".repeat(9));
+    project.begin();
+    write("few", "# A header.\nimport os\n");
+    write("many", &format!("# A header.\n{}", "import os\n".repeat(9)));
+    project.append("few/m0.py", "import sys\n").stop().says("✓").never_says("coupling");
+}

@@ -1,6 +1,9 @@
 //! The regression gate, and the ratchet: changed files that need a test.
 
-use std::{cell::OnceCell, collections::HashMap};
+use std::{
+    cell::{LazyCell, OnceCell},
+    collections::HashMap,
+};
 
 use super::{Finding, Kind};
 use crate::{
@@ -18,7 +21,7 @@ pub(super) fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
     let edited =
         change.edits.iter().filter(|it| files::is_behaviour(&it.file) && it.after.is_some());
     let sources: Vec<_> = edited.map(|it| &it.file).chain(&change.plain).collect();
-    if sources.is_empty() || adds_to_tests(change) {
+    if sources.is_empty() {
         return Vec::new();
     }
     let head = if on.regression { change.start.head.as_deref() } else { None };
@@ -26,6 +29,7 @@ pub(super) fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
     let fragile: HashMap<_, _> =
         fixed.iter().filter(|it| it.is_fragile()).map(|it| (&it.file, it)).collect();
     let project = OnceCell::new();
+    let has_new_tests = LazyCell::new(|| adds_to_tests(change));
     let finding = |file: &RelPath| {
         let why = match fragile.get(file) {
             Some(it) => format!("{} of its last {} commits were fixes", it.fixes, it.commits),
@@ -33,6 +37,7 @@ pub(super) fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
             None => return None,
         };
         let is_untested = has_other_code(change, file)
+            && !*has_new_tests
             && !Relations::of(project.get_or_init(|| Sources::of(root.dir())), file).has_test();
         let text = format!("{file} needs a test: {why}");
         is_untested.then(|| Finding::new(Kind::Untested, text).at(file, None))
@@ -61,8 +66,7 @@ fn adds_to_tests(change: &Change) -> bool {
 fn size_of_tests(edit: &Edit, side: Option<&Side>) -> usize {
     match side.and_then(|it| it.source.as_ref()) {
         Some(source)
-            if edit.role == Role::Tests
-                && real_tests::is_in(&edit.file, source.text.as_bytes()) =>
+            if edit.role == Role::Tests && real_tests::is_in_parsed(&edit.file, source) =>
         {
             code(side).len()
         }

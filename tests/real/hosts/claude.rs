@@ -106,5 +106,5 @@ fn from_main_with_no_executable() {
     claude.install(&main_branch(&project), "piton");
     let session = claude.session("Look around.", [read(&project, "notes.txt")]);
     session.sent(1, "plain-notes").never_sent(RULE);
-    session.output.says("Piton is switched off").says("cargo install --git");
+    session.output.says("Piton is switched off").says("cargo install --path");
 }
