@@ -12,7 +12,7 @@ use std::{
 
 const MOST_THREADS: usize = 8;
 
-static THREADS: LazyLock<usize> =
+pub(crate) static THREADS: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS));
 
 /// What `work` gives for `items`, in their order. `batch` is how many are worth starting a thread for.

@@ -2,17 +2,13 @@
 
 mod plain;
 
-use std::{
-    panic::resume_unwind,
-    sync::{
-        OnceLock,
-        atomic::{AtomicUsize, Ordering},
-    },
-    thread,
+use std::sync::{
+    OnceLock,
+    atomic::{AtomicUsize, Ordering},
 };
 
 use crate::{
-    base::{RelPath, root::Root},
+    base::{RelPath, parallel, root::Root},
     ecosystem::{
         files,
         roles::{self, Role},
@@ -109,9 +105,11 @@ impl<'a> Change<'a> {
             _ => 2,
         });
         let reader = Reader { root, start, parse, parsed: AtomicUsize::new(0) };
-        let readings = in_batches(&due, |batch| reader.batch(batch));
+        let size = due.len().div_ceil(*parallel::THREADS).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+        let batches: Vec<_> = due.chunks(size).collect();
+        let readings = parallel::filter_map(&batches, 1, |batch| Some(reader.batch(batch)));
         let mut change = Self::with_edits(root, start, Vec::new());
-        for ((_, file), reading) in due.into_iter().zip(readings) {
+        for ((_, file), reading) in due.into_iter().zip(readings.into_iter().flatten()) {
             match reading {
                 Reading::Parsed(edit) => change.edits.push(*edit),
                 Reading::Plain => change.plain.push(file),
@@ -175,36 +173,6 @@ impl Reader<'_> {
         }
         Edit::between(file, before, after).map_or(Reading::Unread, |it| Reading::Parsed(it.into()))
     }
-}
-
-/// The results in the order of `items`, which is also the order in which the cores take them.
-fn in_batches<T: Sync, R: Send>(items: &[T], work: impl Fn(&[T]) -> Vec<R> + Sync) -> Vec<R> {
-    if items.len() <= SMALLEST_BATCH {
-        return work(items);
-    }
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let size = items.len().div_ceil(cores).clamp(SMALLEST_BATCH, LARGEST_BATCH);
-    let batches: Vec<_> = items.chunks(size).collect();
-    let next = AtomicUsize::new(0);
-    let take_batches = || {
-        let mut done = Vec::new();
-        loop {
-            let at = next.fetch_add(1, Ordering::Relaxed);
-            let Some(batch) = batches.get(at) else { return done };
-            done.push((at, work(batch)));
-        }
-    };
-    let mut done = thread::scope(|scope| {
-        let others: Vec<_> =
-            (1..cores.min(batches.len())).map(|_| scope.spawn(take_batches)).collect();
-        let mut done = take_batches();
-        for other in others {
-            done.extend(other.join().unwrap_or_else(|panic| resume_unwind(panic)));
-        }
-        done
-    });
-    done.sort_by_key(|(at, _)| *at);
-    done.into_iter().flat_map(|(_, results)| results).collect()
 }
 
 impl Edit {
