@@ -34,26 +34,30 @@ pub(super) fn measure(ground: &Ground) {
     stop_after(&format!("a stop, {files} files changed"), project, &ground.plugin, files, &change);
 }
 
-/// The same stop in modules of 100 lines.
+/// The same stop in files of 100 lines.
 pub(super) fn measure_modules() {
     let function =
         |n| format!("function f{n}(list) {{\n  return oldName(list, {n}).length;\n}}\n\n");
-    let text: String = (0..25).map(function).collect();
-    let renamed = text.replacen("oldName", "newName", 3);
-    let grown = text.clone() + &function(25);
-    println!("  {CHANGED} modules of 100 lines");
-    for (name, changed) in
-        [("a stop, a rename in each", renamed), ("a stop, new code in each", grown)]
-    {
+    let test = |n| format!("test('f{n}', () => {{\n  assert.equal(f{n}([]), {n});\n}});\n\n");
+    let code: String = (0..25).map(function).collect();
+    let tests: String = (0..25).map(test).collect();
+    println!("  files of 100 lines");
+    for (name, files, ending, before, after) in [
+        ("a rename in 5,000", CHANGED, "js", &code, code.replacen("oldName", "newName", 3)),
+        ("new code in 5,000", CHANGED, "js", &code, code.clone() + &function(25)),
+        ("a comment in 1,000 tests", 1000, "test.js", &tests, format!("// MIT\n{tests}")),
+    ] {
         let project = Project::new();
         project.user_config("approvals = \"off\"\n[stop]\ntest = \"true\"\n");
         let write = |n: usize, text: &str| {
-            project.file(&format!("lib/d{}/m{n}.js", n / 50), format!("// {n}\n{text}"));
+            project.file(&format!("lib/d{}/m{n}.{ending}", n / 50), format!("// {n}\n{text}"));
         };
-        for n in 0..CHANGED {
-            write(n, &text);
+        project.file("lib/d0/m0.js", "");
+        for n in 0..files {
+            write(n, before);
         }
-        stop_after(name, &project, &plugin_beside(&project), CHANGED, &|n| write(n, &changed));
+        let name = format!("a stop, {name}");
+        stop_after(&name, &project, &plugin_beside(&project), files, &|n| write(n, &after));
     }
 }
 
