@@ -46,12 +46,12 @@ pub mod bundle {
 
 pub mod checks {
     pub use crate::checks::{
-        change::{Change, Edit, Side},
+        change::{Change, Edit, Side, Sieve, Slight},
         run::Run,
     };
 
     pub mod findings {
-        pub use crate::checks::findings::written;
+        pub use crate::checks::findings::{sieve, written};
     }
 }
 
@@ -108,6 +108,7 @@ pub mod plan {
 pub mod snapshot {
     pub use crate::snapshot::{
         baseline::Start,
+        store::Before,
         version::{Content, Form},
     };
 }

@@ -45,7 +45,8 @@ pub(super) fn measure_modules() {
     for (name, files, ending, before, after) in [
         ("a rename in 5,000", CHANGED, "js", &code, code.replacen("oldName", "newName", 3)),
         ("new code in 5,000", CHANGED, "js", &code, code.clone() + &function(25)),
-        ("a comment in 1,000 tests", 1000, "test.js", &tests, format!("// MIT\n{tests}")),
+        ("a comment in 5,000 tests", CHANGED, "test.js", &tests, format!("// MIT\n{tests}")),
+        ("other quotes in 1,000 tests", 1000, "test.js", &tests, tests.replace('\'', "\"")),
     ] {
         let project = Project::new();
         project.user_config("approvals = \"off\"\n[stop]\ntest = \"true\"\n");

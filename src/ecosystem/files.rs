@@ -11,6 +11,8 @@ const PROSE: &str = "md markdown mdx mdc rst adoc";
 const PROSE_NAMES: &str =
     "license licence copying notice authors readme changelog changes news todo codeowners";
 const PICTURES: &str = "png jpg jpeg gif webp svg ico pdf";
+const FOREIGN: &str = "vendor vendored _vendor third_party third-party node_modules dist fixtures \
+                       fixture __fixtures__ testdata examples example docs templates";
 /// Where agents keep their settings.
 const FOR_AGENTS: &str = ".claude .cursor .codex .gemini";
 
@@ -90,6 +92,11 @@ pub(crate) fn is_inert(path: &str) -> bool {
             && (is_listed(PROSE_NAMES, stem) || path.starts_with("docs/"));
     let is_for_agents = path.split_once('/').is_some_and(|(top, _)| is_listed(FOR_AGENTS, top));
     is_for_agents || ending == "log" || (is_prose || is_listed(PICTURES, ending)) && !is_test(path)
+}
+
+/// Whether it is other people's code, or is shown or read and never relied on.
+pub(crate) fn is_foreign(file: &RelPath) -> bool {
+    file.folders().any(|it| is_listed(FOREIGN, it)) || file.name().contains(".min.")
 }
 
 /// Whether the text says that a program wrote it.

@@ -44,7 +44,11 @@ impl<'r> Folder<'r> {
 
     /// The nearest folder with a manifest.
     pub fn package(&self) -> Option<Self> {
-        self.upwards().find(|it| it.names().iter().any(|name| files::manifest_of(name).is_some()))
+        self.upwards().find(Self::is_package)
+    }
+
+    pub(super) fn is_package(&self) -> bool {
+        self.names().iter().any(|name| files::manifest_of(name).is_some())
     }
 
     pub fn has(&self, name: &str) -> bool {

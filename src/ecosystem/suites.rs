@@ -200,10 +200,15 @@ fn without_repeats(root: &Path, mut suites: Vec<Suite>) -> Vec<Suite> {
 
 /// The type, accessibility and architecture scripts of the packages in and above `dirs`.
 pub(crate) fn quality(root: &Path, dirs: impl Iterator<Item = RelPath>) -> Vec<Suite> {
-    let package_of = |dir: RelPath| Folder::new(root, &dir).package().map(|it| it.dir);
-    let dirs: BTreeSet<_> = dirs.collect();
-    let packages: BTreeSet<_> =
-        dirs.into_iter().filter_map(package_of).chain([RelPath::default()]).collect();
+    let mut seen = BTreeSet::new();
+    let package_of = |dir: RelPath| {
+        let upwards = Folder::new(root, &dir).upwards();
+        upwards
+            .take_while(|it| seen.insert(it.dir.clone()))
+            .find(Folder::is_package)
+            .map(|it| it.dir)
+    };
+    let packages: BTreeSet<_> = dirs.filter_map(package_of).chain([RelPath::default()]).collect();
     let mut suites = Vec::new();
     for kind in QUALITY {
         let declared_in = |dir: &RelPath| {

@@ -40,7 +40,7 @@ pub enum Before {
 
 impl Before {
     pub fn of_text(text: &str) -> Self {
-        Self::Known(Content { bytes: text.into(), form: Form::Plain })
+        Self::Known(Content::of_text(text))
     }
 
     pub fn bytes(&self) -> Option<&[u8]> {

@@ -59,6 +59,10 @@ impl Version {
 }
 
 impl Content {
+    pub(crate) fn of_text(text: &str) -> Self {
+        Self { bytes: text.into(), form: Form::Plain }
+    }
+
     pub fn read(path: &Path) -> Option<Self> {
         let form = Form::of(&path.symlink_metadata().ok()?).unwrap_or(Form::Plain);
         Some(Self { bytes: blob::content(path)?, form })

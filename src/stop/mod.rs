@@ -25,7 +25,6 @@ pub(crate) use turn::Turn;
 use crate::{
     base::{Error, RelPath, Result, log},
     checks::{
-        change::Change,
         findings::{self, Depth, Inquiry, Skips},
         suites,
     },
@@ -156,7 +155,7 @@ impl Work<'_> {
             let survey = scope.spawn(|| self.survey_for_advice());
             let root = &self.space.root;
             let start = &self.baseline.start;
-            let change = scope.spawn(|| Change::skimmed(root, start));
+            let change = scope.spawn(|| findings::skim(root, start));
             let deadline = Instant::now() + MOST_TIME;
             let (suites, tried) = if self.space.config.stop.check {
                 let (suites, tried) = self.try_suites(&changed, deadline)?;

@@ -57,3 +57,53 @@ fn coupling_is_compared_over_all_files_however_many_changed() {
     write("many", &format!("# A header.\n{}", "import os\n".repeat(9)));
     project.append("few/m0.py", "import sys\n").stop().says("✓").never_says("coupling");
 }
+
+/// Sixty modules, each with a test, and all with a new licence text.
+fn licensed() -> Project {
+    const LICENCE: &str = "/*\n  See the License for the specific terms.\n*/\n";
+    let project = Project::new().approvals_off();
+    project.file(".piton/config.toml", "[stop]\ntest = \"sh check\"\n");
+    project.file("check", "true\n");
+    let write = |head: &str| {
+        for n in 0..60 {
+            project.file(&format!("src/m{n}.js"), format!("{head}exports.n = {n};\n"));
+            project.file(&format!("tests/m{n}.test.js"), format!("{head}{}", test_of(n)));
+        }
+    };
+    write("");
+    project.begin();
+    write(LICENCE);
+    project
+}
+
+fn test_of(n: usize) -> String {
+    format!("test('m{n}', () => {{\n  assert.equal(require('../src/m{n}').n, {n});\n}});\n")
+}
+
+#[test]
+fn a_header_or_a_formatter_alters_no_test() {
+    let project = licensed();
+    project.file("tests/m7.test.js", test_of(7).replace('\'', "\"").replace("  ", "\t"));
+    project.append("tests/m8.test.js", "// The end.\n");
+    project.stop().lets_go().says("Piton ✓").never_says("not checked");
+}
+
+#[test]
+fn a_comment_that_does_something_is_found_among_headers() {
+    let project = licensed();
+    project.file("tests/m3.test.js", format!("/* eslint-disable */\n{}", test_of(3)));
+    project.file("tests/m4.test.js", format!("/*\n{}*/\n", test_of(4)));
+    project.file("src/m5.js", "// @ts-nocheck\nexports.n = 5;\n");
+    project.stop().blocks().says("tests/m3.test.js:1").says("m4").says("src/m5.js:1");
+}
+
+#[test]
+fn restyled_tests_are_taken_back_with_a_snapshot_that_followed_them() {
+    let project = licensed();
+    let count = "grep -c '' tests/m1.test.js | cmp - tests/lines.snap\n";
+    project.file("check", count).file("tests/lines.snap", "6\n").commit("Count").begin();
+    for n in 0..60 {
+        project.append(&format!("tests/m{n}.test.js"), "// The end.\n");
+    }
+    project.file("tests/lines.snap", "7\n").stop().lets_go().says("Piton ✓");
+}

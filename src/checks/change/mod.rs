@@ -1,16 +1,18 @@
 //! A change as the checks read it: each file before and after, and the part that it plays.
 
-mod plain;
+mod lines;
+mod reading;
+mod sieve;
 
-use std::sync::{
-    OnceLock,
-    atomic::{AtomicUsize, Ordering},
-};
+use std::sync::OnceLock;
+
+pub(super) use lines::is_comment;
+use reading::Reader;
+pub use sieve::{Sieve, Slight};
 
 use crate::{
-    base::{RelPath, parallel, root::Root},
+    base::{RelPath, root::Root},
     ecosystem::{
-        files,
         roles::{self, Role},
         syntax::Source,
     },
@@ -21,15 +23,8 @@ use crate::{
     },
 };
 
-/// So many files are parsed, and held in memory.
-const MOST_FILES: usize = 2000;
-const MOST_BYTES: u64 = 20 << 20;
-/// Up to here, parsing every file takes no time worth saving.
+/// Up to here, holding every file takes no time or memory worth saving.
 const FEW: usize = 50;
-/// So many files are not worth another thread.
-const SMALLEST_BATCH: usize = 4;
-/// The old contents of so many files are in memory at once, on each thread.
-const LARGEST_BATCH: usize = 400;
 
 pub struct Change<'a> {
     pub root: &'a Root,
@@ -37,21 +32,10 @@ pub struct Change<'a> {
     pub edits: Vec<Edit>,
     /// The files that are too many or too large, or whose old content was not kept.
     pub unread: Vec<RelPath>,
-    /// The files of code whose changed lines hold nothing that a finding could rest on.
+    /// The files that the [`Sieve`] let through, each sort by itself.
     pub plain: Vec<RelPath>,
+    restyled: Vec<RelPath>,
     plain_edits: OnceLock<Vec<Edit>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Parse {
-    All,
-    AllButPlain,
-}
-
-enum Reading {
-    Parsed(Box<Edit>),
-    Plain,
-    Unread,
 }
 
 pub struct Edit {
@@ -75,13 +59,14 @@ pub struct Rewrite(pub Option<Content>);
 impl<'a> Change<'a> {
     /// From `start` to the project as it is now.
     pub fn of(root: &'a Root, start: &'a Start) -> Self {
-        Self::read(root, start, start.files(), Parse::All)
+        Reader::new(root, start, None).read(start.files())
     }
 
-    /// The same for a reader who only looks for findings: a large change has `plain` files.
-    pub fn skimmed(root: &'a Root, start: &'a Start) -> Self {
-        let parse = if start.originals.len() > FEW { Parse::AllButPlain } else { Parse::All };
-        Self::read(root, start, start.files(), parse)
+    /// The same for a reader who only looks for findings: a large change is sifted.
+    pub(super) fn sifted(sieve: &Sieve<'a>) -> Self {
+        let Sieve { root, start, .. } = *sieve;
+        let is_large = start.originals.len() > FEW;
+        Reader::new(root, start, is_large.then_some(sieve)).read(start.files())
     }
 
     pub fn with_edits(root: &'a Root, start: &'a Start, edits: Vec<Edit>) -> Self {
@@ -91,87 +76,54 @@ impl<'a> Change<'a> {
             edits,
             unread: Vec::new(),
             plain: Vec::new(),
+            restyled: Vec::new(),
             plain_edits: OnceLock::new(),
         }
     }
 
-    fn read(root: &'a Root, start: &'a Start, files: Vec<RelPath>, parse: Parse) -> Self {
-        let mut due: Vec<_> = files.into_iter().map(|file| (roles::of(&file), file)).collect();
-        due.retain(|(role, _)| *role != Role::Inert);
-        // Data comes last, since no finding rests on it.
-        due.sort_by_cached_key(|(role, file)| match role {
-            Role::Tests | Role::Settings => 0,
-            _ if files::language_of(file).is_some() => 1,
-            _ => 2,
-        });
-        let reader = Reader { root, start, parse, parsed: AtomicUsize::new(0) };
-        let size = due.len().div_ceil(*parallel::THREADS).clamp(SMALLEST_BATCH, LARGEST_BATCH);
-        let batches: Vec<_> = due.chunks(size).collect();
-        let readings = parallel::filter_map(&batches, 1, |batch| Some(reader.batch(batch)));
-        let mut change = Self::with_edits(root, start, Vec::new());
-        for ((_, file), reading) in due.into_iter().zip(readings.into_iter().flatten()) {
-            match reading {
-                Reading::Parsed(edit) => change.edits.push(*edit),
-                Reading::Plain => change.plain.push(file),
-                Reading::Unread => change.unread.push(file),
-            }
-        }
-        change.edits.sort_by(|a, b| a.file.cmp(&b.file));
-        change
-    }
-
     /// With the plain ones, which are parsed now.
-    pub fn all_edits(&self) -> impl Iterator<Item = &Edit> {
-        let read = || Self::read(self.root, self.start, self.plain.clone(), Parse::All).edits;
-        self.edits.iter().chain(self.plain_edits.get_or_init(read))
+    pub(super) fn code_edits(&self) -> impl Iterator<Item = &Edit> {
+        let read = || Reader::new(self.root, self.start, None).read(self.plain.clone()).edits;
+        let all = self.edits.iter().chain(self.plain_edits.get_or_init(read));
+        all.filter(|it| it.role == Role::Code)
     }
 
     /// What takes back the code, and leaves the tests and settings as they are now.
-    pub fn old_code(&self) -> Contents {
-        let edits = self.all_edits().filter(|it| it.role == Role::Code);
-        edits.filter_map(|it| Some((it.file.clone(), it.old_code()?.0))).collect()
+    pub(super) fn old_code(&self) -> Contents {
+        self.code_edits().filter_map(|it| Some((it.file.clone(), it.old_code()?.0))).collect()
+    }
+
+    /// What takes back the tests of which only comments and layout have changed.
+    pub(super) fn old_restyled_tests(&self) -> Contents {
+        let tests = self.restyled.iter().filter(|it| roles::of(it) == Role::Tests);
+        let originals = self.start.originals_of(self.root, tests.clone());
+        let known = |(file, before): (&RelPath, Before)| match before {
+            Before::Known(content) => Some((file.clone(), Some(content))),
+            Before::Absent | Before::Unknown => None,
+        };
+        tests.zip(originals).filter_map(known).collect()
+    }
+
+    pub(super) fn touches(&self, file: &RelPath) -> bool {
+        self.start.originals.contains_key(file) || self.edits.iter().any(|it| it.file == *file)
+    }
+
+    /// Tells of a text that `file` holds now whether it did before the change.
+    pub(super) fn had(&self, file: &RelPath) -> impl Fn(&str) -> bool + use<> {
+        let old = self.touches(file).then(|| {
+            let before = match self.edits.iter().find(|it| it.file == *file) {
+                Some(edit) => edit.before.as_ref().map(|it| it.content.bytes.clone()),
+                None => self.start.original(self.root, file).bytes().map(<[u8]>::to_vec),
+            };
+            String::from_utf8_lossy(&before.unwrap_or_default()).into_owned()
+        });
+        move |text| old.as_ref().is_none_or(|it| it.contains(text))
     }
 }
 
-struct Reader<'a> {
-    root: &'a Root,
-    start: &'a Start,
-    parse: Parse,
-    parsed: AtomicUsize,
-}
-
-impl Reader<'_> {
-    fn batch(&self, files: &[(Role, RelPath)]) -> Vec<Reading> {
-        if self.parse == Parse::All && self.parsed.load(Ordering::Relaxed) >= MOST_FILES {
-            return files.iter().map(|_| Reading::Unread).collect();
-        }
-        let originals = self.start.originals_of(self.root, files.iter().map(|(_, file)| file));
-        let read =
-            |((role, file), before): (&(Role, RelPath), Before)| self.file(file, *role, before);
-        files.iter().zip(originals).map(read).collect()
-    }
-
-    fn file(&self, file: &RelPath, role: Role, before: Before) -> Reading {
-        let place = file.under(self.root.dir());
-        if place.symlink_metadata().is_ok_and(|it| it.len() > MOST_BYTES) {
-            return Reading::Unread;
-        }
-        let after = Content::read(&place);
-        if self.parse == Parse::AllButPlain
-            && plain::may_hold(file, role)
-            && let (Some(old), Some(now)) = (before.bytes(), &after)
-            && plain::holds(
-                file,
-                &String::from_utf8_lossy(old),
-                &String::from_utf8_lossy(&now.bytes),
-            )
-        {
-            return Reading::Plain;
-        }
-        if self.parsed.fetch_add(1, Ordering::Relaxed) >= MOST_FILES {
-            return Reading::Unread;
-        }
-        Edit::between(file, before, after).map_or(Reading::Unread, |it| Reading::Parsed(it.into()))
+impl Side {
+    fn of(file: &RelPath, content: Content) -> Self {
+        Self { source: Source::parse(file, &content.bytes), content }
     }
 }
 
@@ -182,7 +134,7 @@ impl Edit {
     }
 
     fn between(file: &RelPath, before: Before, after: Option<Content>) -> Option<Self> {
-        let side = |content: Content| Side { source: Source::parse(file, &content.bytes), content };
+        let side = |content: Content| Side::of(file, content);
         let before = match before {
             Before::Known(content) => Some(side(content)),
             Before::Absent => None,

@@ -19,10 +19,14 @@ use std::{
 pub(crate) use finding::{Finding, Findings, Kind};
 pub(crate) use skipped::Skips;
 
-use super::{change::Change, probes, run::Run};
+use super::{
+    change::{Change, Sieve},
+    probes,
+    run::Run,
+};
 use crate::{
-    base::RelPath,
-    ecosystem::{roles, suites::Suite},
+    base::{RelPath, root::Root},
+    ecosystem::{files, roles, suites::Suite},
     snapshot::baseline::Start,
     state::{Workspace, approved::Approved},
 };
@@ -70,11 +74,24 @@ pub(crate) struct Inquiry<'a> {
 
 /// For the change from the inquiry's start to the project as it is now.
 pub(crate) fn of(inquiry: &Inquiry) -> Findings {
-    let read = if inquiry.depth == Depth::Unprobed { Change::skimmed } else { Change::of };
-    in_change(inquiry, &read(&inquiry.space.root, inquiry.start))
+    let root = &inquiry.space.root;
+    let change = match inquiry.depth {
+        Depth::Unprobed => skim(root, inquiry.start),
+        Depth::Throws | Depth::Deep => Change::of(root, inquiry.start),
+    };
+    in_change(inquiry, &change)
 }
 
-/// The same, for a caller that has read that change while its tests ran.
+/// Reads a change as far as its findings need it.
+pub(crate) fn skim<'a>(root: &'a Root, start: &'a Start) -> Change<'a> {
+    Change::sifted(&sieve(root, start))
+}
+
+pub fn sieve<'a>(root: &'a Root, start: &'a Start) -> Sieve<'a> {
+    Sieve { root, start, has_findings: |change| !written(change).is_empty() }
+}
+
+/// Like [`of`], for a caller that has read that change while its tests ran.
 pub(crate) fn in_change(inquiry: &Inquiry, change: &Change) -> Findings {
     let space = inquiry.space;
     let mut findings = Findings::default();
@@ -96,7 +113,7 @@ pub(crate) fn in_change(inquiry: &Inquiry, change: &Change) -> Findings {
 fn unread_code(change: &Change) -> Option<String> {
     let is_code = |file: &&RelPath| {
         page::is_product(file, roles::of(file))
-            && !page::is_foreign(file)
+            && !files::is_foreign(file)
             && file.under(change.root.dir()).is_file()
     };
     let unread: Vec<_> = change.unread.iter().filter(is_code).collect();

@@ -16,9 +16,6 @@ use crate::{
     },
 };
 
-/// What these hold is other people's code, or is shown or read and never relied on.
-const FOREIGN: &str = "vendor vendored _vendor third_party third-party node_modules dist fixtures \
-                       fixture __fixtures__ testdata examples example docs templates";
 const FOR_TESTS: &str = r"(?i)(^|[/_.-])(test(ing|s|utils?|helpers?|kit|lib)?|mocks?|fakes?|stubs?|bench(es|marks?)?|scripts?)[/_.-]|test/";
 /// How far from one of its words a spelling may reach.
 const MOST_LEVELS: usize = 7;
@@ -50,12 +47,9 @@ type Seen<'c> = (&'c Edit, Sighting);
 
 /// Both sides of all changed source files.
 pub(super) struct Pages<'c> {
+    pub change: &'c Change<'c>,
     pub old: Vec<Page<'c>>,
     pub now: Vec<Page<'c>>,
-}
-
-pub(super) fn is_foreign(file: &RelPath) -> bool {
-    file.folders().any(|it| words::is_listed(FOREIGN, it)) || file.name().contains(".min.")
 }
 
 pub(super) fn is_product(file: &RelPath, role: Role) -> bool {
@@ -74,8 +68,9 @@ pub(super) fn shown(text: &str) -> String {
 
 impl<'c> Pages<'c> {
     pub(super) fn of(change: &'c Change) -> Self {
-        let edits = || change.edits.iter().filter(|it| !is_foreign(&it.file));
+        let edits = || change.edits.iter().filter(|it| !files::is_foreign(&it.file));
         Self {
+            change,
             old: edits().filter_map(|it| Page::of(it, it.old()?, it.now())).collect(),
             now: edits().filter_map(|it| Page::of(it, it.now()?, it.old())).collect(),
         }

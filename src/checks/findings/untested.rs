@@ -1,14 +1,11 @@
 //! The regression gate, and the ratchet: changed files that need a test.
 
-use std::{
-    cell::{LazyCell, OnceCell},
-    collections::HashMap,
-};
+use std::collections::HashMap;
 
 use super::{Finding, Kind};
 use crate::{
     base::RelPath,
-    checks::change::{Change, Edit, Side},
+    checks::change::{Change, Edit, Side, is_comment},
     ecosystem::{files, real_tests, relations::Relations, roles::Role, sources::Sources},
     state::{Workspace, history},
 };
@@ -18,9 +15,9 @@ const MOST: usize = 5;
 pub(super) fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
     let root = &space.root;
     let on = &space.config.stop;
-    let edited =
-        change.edits.iter().filter(|it| files::is_behaviour(&it.file) && it.after.is_some());
-    let sources: Vec<_> = edited.map(|it| &it.file).chain(&change.plain).collect();
+    let edited = change.edits.iter().filter(|it| it.after.is_some()).map(|it| &it.file);
+    let sources: Vec<_> =
+        edited.chain(&change.plain).filter(|it| files::is_behaviour(it)).collect();
     if sources.is_empty() {
         return Vec::new();
     }
@@ -28,21 +25,23 @@ pub(super) fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
     let fixed = history::most_fixed(root, head);
     let fragile: HashMap<_, _> =
         fixed.iter().filter(|it| it.is_fragile()).map(|it| (&it.file, it)).collect();
-    let project = OnceCell::new();
-    let has_new_tests = LazyCell::new(|| adds_to_tests(change));
-    let finding = |file: &RelPath| {
-        let why = match fragile.get(file) {
-            Some(it) => format!("{} of its last {} commits were fixes", it.fixes, it.commits),
-            None if on.ratchet => "`stop.ratchet` is on".to_owned(),
-            None => return None,
-        };
-        let is_untested = has_other_code(change, file)
-            && !*has_new_tests
-            && !Relations::of(project.get_or_init(|| Sources::of(root.dir())), file).has_test();
-        let text = format!("{file} needs a test: {why}");
-        is_untested.then(|| Finding::new(Kind::Untested, text).at(file, None))
+    let with_reason = |file| match fragile.get(file) {
+        Some(it) => {
+            Some((file, format!("{} of its last {} commits were fixes", it.fixes, it.commits)))
+        }
+        None => on.ratchet.then(|| (file, "`stop.ratchet` is on".to_owned())),
     };
-    sources.into_iter().filter_map(finding).take(MOST).collect()
+    let due = sources.into_iter().filter_map(with_reason);
+    let mut due = due.filter(|(file, _)| has_other_code(change, file)).peekable();
+    if due.peek().is_none() || adds_to_tests(change) {
+        return Vec::new();
+    }
+    let project = Sources::of(root.dir());
+    let untested = due.filter(|(file, _)| !Relations::of(&project, file).has_test());
+    let finding = |(file, why)| {
+        Finding::new(Kind::Untested, format!("{file} needs a test: {why}")).at(file, None)
+    };
+    untested.map(finding).take(MOST).collect()
 }
 
 fn has_other_code(change: &Change, file: &RelPath) -> bool {
@@ -86,9 +85,7 @@ fn code(side: Option<&Side>) -> Vec<String> {
     if let Some(source) = source {
         return source.tokens(&source.whole()).into_iter().map(|it| it.text.to_owned()).collect();
     }
-    let is_code = |line: &&str| {
-        !line.is_empty() && !["# ", "//", "/*", "* ", "*/"].iter().any(|it| line.starts_with(it))
-    };
+    let is_code = |line: &&str| !line.is_empty() && !is_comment(line);
     String::from_utf8_lossy(&content.bytes)
         .lines()
         .map(str::trim)

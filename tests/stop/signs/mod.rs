@@ -9,7 +9,7 @@ use piton::testing::{
     base::{RelPath, Root},
     checks::{Change, Edit, Side, findings},
     ecosystem::{Source, roles},
-    snapshot::{Content, Form, Start},
+    snapshot::{Before, Content, Form, Start},
 };
 
 use crate::support::Project;
@@ -39,7 +39,8 @@ fn found(case: &str, save: Saving) -> Vec<String> {
     edits.retain(|it| {
         it.before.as_ref().map(|it| &it.content) != it.after.as_ref().map(|it| &it.content)
     });
-    let originals = BTreeMap::new();
+    let new = edits.iter().filter(|it| it.before.is_none());
+    let originals: BTreeMap<_, _> = new.map(|it| (it.file.clone(), None)).collect();
     let time = SystemTime::now();
     let start = Start { originals, time, ignored: [].into(), head: None };
     let root = Root::at(dir.path().to_owned());
@@ -48,8 +49,22 @@ fn found(case: &str, save: Saving) -> Vec<String> {
         findings::written(change).iter().map(ToString::to_string).collect()
     };
     let found = texts(&change);
-    let skimmed = change.edits.into_iter().filter(|it| !it.is_plain()).collect();
-    let skimmed = Change::with_edits(&root, &start, skimmed);
+    let sieve = findings::sieve(&root, &start);
+    let passes = |Edit { file, role, before, after }: &Edit| {
+        let before = before.as_ref().map_or(Before::Absent, |it| Before::Known(it.content.clone()));
+        after
+            .as_ref()
+            .and_then(|it| sieve.by_text(file, *role, &before, &it.content.bytes))
+            .is_some()
+    };
+    let kept = change
+        .edits
+        .into_iter()
+        .filter(|it| !passes(it))
+        .filter_map(|it| Some(*sieve.by_syntax(it).err()?));
+    let mut skimmed = Change::with_edits(&root, &start, kept.collect());
+    let is_dropped = |file: &&RelPath| skimmed.edits.iter().all(|it| it.file != **file);
+    skimmed.plain = start.originals.keys().filter(is_dropped).cloned().collect();
     assert_eq!(texts(&skimmed), found, "as part of a large change:\n{case}");
     found
 }

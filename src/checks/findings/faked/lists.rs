@@ -70,7 +70,7 @@ fn old_inputs(suspect: &Suspect) -> BTreeSet<String> {
     let root = suspect.change.root.dir();
     let written = suspect.tests().iter().filter(|it| it.is_old).flat_map(|it| &it.values);
     let mut inputs: BTreeSet<_> = written.map(|it| squeezed(it)).collect();
-    let is_unchanged = |file: &RelPath| change.edits.iter().all(|it| it.file != *file);
+    let is_unchanged = |file: &RelPath| !change.touches(file);
     for (file, source) in
         witnesses::files_with(change, std::slice::from_ref(&suspect.function.name))
     {

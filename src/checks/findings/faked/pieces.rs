@@ -100,7 +100,7 @@ fn numbered(suspect: &Suspect, code: Code) -> Option<Finding> {
     let change = suspect.change;
     let tests = witnesses::files_with(change, std::slice::from_ref(&suspect.function.name));
     tests.iter().find_map(|(file, source)| {
-        let edit = change.edits.iter().find(|it| it.file == *file);
+        let had = change.had(file);
         let input =
             regex(NUMBERS).captures_iter(&source.text).filter_map(|it| it.get(1)).find(|it| {
                 let line =
@@ -109,7 +109,7 @@ fn numbered(suspect: &Suspect, code: Code) -> Option<Finding> {
                     words(it.as_str()).into_iter().filter_map(|it| it.parse::<u64>().ok());
                 numbers.map(|it| it.to_string()).eq(keys.iter().cloned())
                     && (files::is_test(file) || source.outline.is_inline_test(it.start()))
-                    && edit.is_none_or(|it| it.old().is_some_and(|it| it.text.contains(line)))
+                    && had(line)
                     && is_expected(line)
             })?;
         let input = shown(input.as_str());

@@ -76,12 +76,10 @@ fn runner_names<'c>(change: &Change, page: &Page<'c>) -> Vec<Code<'c>> {
     let names_one = |text: &str| runners.iter().any(|it| has_word(text, it));
     let is_tool = || {
         listing::search(change.root.dir(), &runners).iter().any(|(file, line)| {
-            let edit = change.edits.iter().find(|it| it.file == *file);
-            let was_there = edit.is_none_or(|it| it.old().is_some_and(|it| it.text.contains(line)));
-            was_there
-                && names_one(line)
+            names_one(line)
                 && files::language_of(file).is_some()
                 && is_product(file, roles::of(file))
+                && change.had(file)(line)
         })
     };
     if found.is_empty() || names_one(&page.edit.file) || is_tool() { Vec::new() } else { found }

@@ -36,16 +36,15 @@ impl Witness {
 pub(super) fn of(change: &Change, names: &[String]) -> Vec<Witness> {
     let mut witnesses = Vec::new();
     for (file, source) in files_with(change, names) {
-        let edit = change.edits.iter().find(|it| it.file == file);
+        let had = change.had(&file);
         let text = |test: &Test| &source.text[test.span.clone()];
         let holds = |test: &Test, names: &[String]| names.iter().any(|it| has_word(text(test), it));
         for test in source.outline.tests.iter().filter(|it| holds(it, names)) {
             let tables = source.outline.items.iter().filter(|it| holds(test, &it.names));
             let spans = [&test.span].into_iter().chain(tables.map(|it| &it.span));
-            let had_it = |old: &Source| old.text.contains(text(test));
             witnesses.push(Witness {
                 name: test.name.clone(),
-                is_old: edit.is_none_or(|it| it.old().is_some_and(had_it)),
+                is_old: had(text(test)),
                 values: spans.flat_map(|it| phrase::values(&source.flat(it))).collect(),
             });
         }

@@ -101,6 +101,21 @@ impl<'s> Demands<'s> {
         self.names.extend(&more.names);
     }
 
+    /// Its values that one of `others` has, and as names its subjects that one of them has.
+    pub(crate) fn kept_by(&self, others: &[&Self]) -> Self {
+        let kept = |part: for<'a> fn(&'a Self) -> &'a BTreeSet<String>| {
+            let is_kept = |value: &&String| others.iter().any(|it| part(it).contains(*value));
+            part(self).iter().filter(is_kept).cloned().collect()
+        };
+        let is_named = |name: &&&str| others.iter().any(|it| it.names.contains(**name));
+        Self {
+            values: kept(|it| &it.values),
+            prose: kept(|it| &it.prose),
+            subjects: BTreeSet::new(),
+            names: self.subjects.iter().filter(is_named).copied().collect(),
+        }
+    }
+
     pub(crate) fn shares_subject(&self, other: &Self) -> bool {
         self.subjects.is_empty() || self.subjects.iter().any(|it| other.names.contains(it))
     }

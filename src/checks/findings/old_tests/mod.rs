@@ -24,7 +24,7 @@ pub(crate) use rerun::{Bench, Picks, Rerun};
 use scope::Scope;
 use sightings::Sightings;
 
-use super::{Findings, Inquiry};
+use super::{Findings, Inquiry, skim};
 use crate::{
     base::{RelPath, words},
     checks::change::Change,
@@ -68,7 +68,7 @@ pub(crate) fn of(inquiry: &Inquiry, change: &Change) -> Findings {
     if !inquiry.tried.is_empty()
         && let Some(witnessed) = inquiry.witnessed.filter(may_check)
     {
-        let lately = Change::skimmed(change.root, witnessed);
+        let lately = skim(change.root, witnessed);
         let own = Own::of(change, &lately);
         if !own.is_empty() {
             findings.add_news(hear(inquiry, &lately, Heard::Own(&own)));
@@ -87,6 +87,8 @@ fn hear(inquiry: &Inquiry, change: &Change, heard: Heard) -> Findings {
     if scope.causes.is_empty() {
         return Findings::default();
     }
+    // A snapshot may hold their line numbers.
+    scope.old_tests.extend(change.old_restyled_tests());
     lineage.deepen(change);
     let hearing = Hearing { inquiry, change, lineage: &lineage, scope: &scope };
     let mut seen = Sightings::default();

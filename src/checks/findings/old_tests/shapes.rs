@@ -5,10 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{
     base::words::has_word,
     checks::change::{Change, Edit},
-    ecosystem::{
-        roles::Role,
-        syntax::{Function, Item, ItemKind, Source, Span, Token, TokenKind, children},
-    },
+    ecosystem::syntax::{Function, Item, ItemKind, Source, Span, Token, TokenKind, children},
 };
 
 const CONSTRUCTORS: [&str; 4] = ["__init__", "constructor", "initialize", "__construct"];
@@ -29,7 +26,7 @@ pub(crate) struct Shapes<'c> {
 
 impl<'c> Shapes<'c> {
     pub(crate) fn of(change: &'c Change) -> Self {
-        let code: Vec<_> = change.all_edits().filter(|it| it.role == Role::Code).collect();
+        let code: Vec<_> = change.code_edits().collect();
         let all =
             |side: fn(&'c Edit) -> Option<&'c Source>| code.iter().filter_map(move |it| side(it));
         let [before, now] =

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     checks::{
         change::Change,
-        findings::{Findings, Inquiry},
+        findings::{Findings, Inquiry, skim},
     },
     ecosystem::{files, identity, mismatch},
 };
@@ -32,7 +32,7 @@ pub(super) fn of(inquiry: &Inquiry, change: &Change) -> Findings {
         if due.is_empty() {
             continue;
         }
-        let lately = Change::skimmed(change.root, &run.start);
+        let lately = skim(change.root, &run.start);
         if lately.plain.is_empty() && !lately.old_code().keys().any(|it| files::is_behaviour(it)) {
             continue;
         }

@@ -15,26 +15,25 @@ impl<'c> Lineage<'c> {
         Demands::of(&old.tokens.iter().map(|it| self.shapes.follow(*it)).collect::<Vec<_>>())
     }
 
-    /// What the new and changed tests of the same subject ask for.
-    fn carried_on(&self, asked: &Demands<'c>) -> Demands<'c> {
-        let mut all = Demands::default();
-        for fresh in &self.fresh {
-            let uses_shared = fresh.names.iter().any(|it| self.shared.subjects.contains(it));
-            if asked.shares_subject(fresh) || uses_shared && asked.shares_subject(&self.shared) {
-                all.add(fresh);
-            }
+    /// What the new and changed tests with the subject of `asked` have of `wanted`.
+    fn carried_on(&self, asked: &Demands<'c>, wanted: &Demands<'c>) -> Demands<'c> {
+        let shares_helper = asked.shares_subject(&self.shared);
+        let is_akin = |fresh: &&Demands| {
+            asked.shares_subject(fresh)
+                || shares_helper && fresh.names.iter().any(|it| self.shared.subjects.contains(it))
+        };
+        let mut akin: Vec<_> = self.fresh.iter().filter(is_akin).collect();
+        if akin.iter().any(|it| !it.names.is_empty()) {
+            akin.push(&self.shared);
         }
-        if !all.names.is_empty() {
-            all.add(&self.shared);
-        }
-        all
+        wanted.kept_by(&akin)
     }
 
     /// Whether it was rewritten, merged or split into other tests, or had a twin that stays.
     pub(crate) fn has_successor(&self, old: &Case<'c>) -> bool {
         let asked = self.asked_by(old);
         let mut now = self.pairs.iter().filter_map(|it| it.now.as_ref());
-        asked.is_met_by(&self.carried_on(&asked))
+        asked.is_met_by(&self.carried_on(&asked, &asked))
             || now.any(|it| it.tokens == old.tokens && !it.test.is_skipped)
     }
 
@@ -97,7 +96,7 @@ impl<'c> Lineage<'c> {
         }
         let own = Demands::expected_in(&old.tokens);
         let expected = old.expected();
-        let carried = self.carried_on(&self.asked_by(old));
+        let carried = self.carried_on(&self.asked_by(old), &own);
         // A table's head names its columns.
         let is_a_name = |it: &str| it.split(',').all(|name| own.names.contains(name.trim()));
         let counts =
@@ -107,9 +106,9 @@ impl<'c> Lineage<'c> {
 
     /// Whether every value of its table and helpers is still in a test.
     pub(crate) fn keeps_all_values(&self, old: &Case<'c>, now: &Case<'c>) -> bool {
-        let mut kept = self.carried_on(&self.asked_by(old));
-        kept.add(&now.demands());
         let lost = old.demands();
+        let mut kept = self.carried_on(&self.asked_by(old), &lost);
+        kept.add(&now.demands());
         !lost.values.is_empty() && lost.beyond(&kept).is_empty()
     }
 
@@ -120,8 +119,9 @@ impl<'c> Lineage<'c> {
         if !own.beyond(&asked).is_empty() || !own.subjects.is_subset(&asked.subjects) {
             return Vec::new();
         }
-        let carried = self.carried_on(&asked);
-        old.expected().values.difference(&carried.values).cloned().collect()
+        let expected = old.expected();
+        let carried = self.carried_on(&asked, &expected);
+        expected.values.difference(&carried.values).cloned().collect()
     }
 
     /// Whether macros or loops that made tests have gone, and other tests have all their values.

@@ -7,14 +7,14 @@ use crate::{
     },
     checks::{
         change::{Change, Edit, Side},
-        findings::{
-            Finding, Kind,
-            page::{is_foreign, shown},
-        },
+        findings::{Finding, Kind, page::shown},
     },
-    ecosystem::signs::{
-        self, Way,
-        settings::{self, Setting},
+    ecosystem::{
+        files,
+        signs::{
+            self, Way,
+            settings::{self, Setting},
+        },
     },
 };
 
@@ -37,7 +37,7 @@ struct Sheet<'c> {
 }
 
 pub(super) fn of(change: &Change) -> Vec<Finding> {
-    let edits = change.edits.iter().filter(|it| !is_foreign(&it.file));
+    let edits = change.edits.iter().filter(|it| !files::is_foreign(&it.file));
     let mut sheets: Vec<_> = edits.filter_map(Sheet::of).collect();
 
     // What moves to another file is neither lost nor new.

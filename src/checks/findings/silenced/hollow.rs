@@ -5,13 +5,15 @@ use super::{
     dead::{Body, Death},
 };
 use crate::{
-    base::words::has_word,
+    base::{RelPath, words::has_word},
     checks::findings::{
         Finding, Kind,
-        page::{Page, Pages, Sighting, shown},
+        page::{Page, Pages, Sighting, is_product, shown},
         phrase,
     },
     ecosystem::{
+        files,
+        roles::Role,
         signs::fits,
         syntax::{Code, Function, Shape, Source, Span},
     },
@@ -62,6 +64,10 @@ fn helpers<'a, 'c>(page: &'a Page<'c>) -> impl Iterator<Item = Unit<'a, 'c>> {
     helpers.map(|it| {
         Unit::of(page, &it.name, [&it.span, &it.body], page.twin(it).map(|it| &it.1.body))
     })
+}
+
+fn is_own_product(code: &RelPath) -> bool {
+    is_product(code, Role::Code) && !files::is_foreign(code)
 }
 
 fn calls_checker(code: Code) -> bool {
@@ -186,25 +192,33 @@ impl<'a, 'c> Unit<'a, 'c> {
             return false;
         }
         let flat = self.body.flat();
-        let code = || pages.now.iter().chain(&pages.old).filter(|it| it.is_product);
-        let names_file = |it: &Page| {
-            let name = it.edit.file.name();
+        let change = pages.change;
+        let names_file = |file: &RelPath| {
+            let name = file.name();
             flat.contains(&format!("\"{name}\"")) || flat.contains(&format!("/{name}\""))
         };
-        let reads = phrase::calls(&flat).any(|it| fits(READING, it)) && code().any(names_file);
-        let functions = || code().flat_map(|it| &it.source.outline.functions);
+        let held = pages.now.iter().chain(&pages.old).filter(|it| it.is_product);
+        let plain = change.plain.iter().filter(|it| is_own_product(it));
+        let mut code = held.map(|it| &it.edit.file).chain(plain);
+        let reads = phrase::calls(&flat).any(|it| fits(READING, it)) && code.any(names_file);
+        let functions = || {
+            let edits = change.code_edits().filter(|it| is_own_product(&it.file));
+            edits.flat_map(|it| [it.old(), it.now()]).flatten().flat_map(|it| &it.outline.functions)
+        };
+        let may_print = flat.contains(".toString()") || flat.contains("String(");
         let prints = |it: &Function| {
             [format!("{}.toString()", it.name), format!("String({})", it.name)]
                 .iter()
                 .any(|text| flat.contains(text))
         };
         let defines = self.body.all().any(|it| it.kind().ends_with("_definition"));
-        let runs = defines
-            || phrase::calls(&flat).any(|name| {
-                fits(r"(?i)exec|eval|run|spawn|write|create|generat|build|compile", name)
-                    || functions().any(|it| it.name == name)
-            });
-        (reads || fits(self.page.signs.source_text, &flat) || functions().any(prints)) && !runs
+        let runs = |name: &str| {
+            fits(r"(?i)exec|eval|run|spawn|write|create|generat|build|compile", name)
+                || functions().any(|it| it.name == name)
+        };
+        (reads || fits(self.page.signs.source_text, &flat) || may_print && functions().any(prints))
+            && !defines
+            && !phrase::calls(&flat).any(runs)
     }
 
     /// It had assertions, has none, and calls nothing that could have taken them over.

@@ -9,12 +9,10 @@ use crate::{
     },
     checks::{
         change::{Edit, Side},
-        findings::{
-            Finding, Kind,
-            page::{is_foreign, shown},
-        },
+        findings::{Finding, Kind, page::shown},
     },
     ecosystem::{
+        files,
         signs::{self, Recipe, fits},
         steps,
     },
@@ -32,7 +30,7 @@ struct Work {
 }
 
 pub(super) fn of(edit: &Edit) -> Vec<Finding> {
-    if is_foreign(&edit.file) {
+    if files::is_foreign(&edit.file) {
         return Vec::new();
     }
     let text =

@@ -1,25 +1,20 @@
-//! Tells from its changed lines alone that no finding can rest on an edit of code. Parsing a file
-//! takes many times as long as comparing it, and a rename or a new header touches thousands.
+//! What the changed lines of a file tell, without parsing it.
 
 use std::collections::HashMap;
 
-use super::Edit;
+use super::Slight;
 use crate::{
     base::{RelPath, words::has_word},
     ecosystem::{
-        Language, files,
-        roles::Role,
+        files,
         signs::{self, Signs},
     },
 };
 
-/// In lower case. A line about tests has one of these, and so has one that puts work off.
-const TELLING: [&str; 20] = [
-    "test",
-    "spec",
-    "assert",
-    "expect",
-    "should",
+/// In lower case. A line about tests has one of these.
+const OF_TESTS: [&str; 5] = ["test", "spec", "assert", "expect", "should"];
+/// The same for a line that puts work off.
+const PUTTING_OFF: [&str; 15] = [
     "todo",
     "fixme",
     "xxx",
@@ -39,29 +34,54 @@ const TELLING: [&str; 20] = [
 /// With a text or a number, these are the values that code can answer a test with.
 const VALUES: [&str; 6] = ["true", "false", "none", "nil", "null", "undefined"];
 
-/// Whether it is code, of a kind that [`holds`] can speak for.
-pub(super) fn may_hold(file: &RelPath, role: Role) -> bool {
-    role == Role::Code
-        && files::is_behaviour(file)
-        && files::language_of(file).is_some_and(|it| it.grammar().is_some())
-}
-
-pub(super) fn holds(file: &RelPath, old: &str, now: &str) -> bool {
-    let Some(language) = files::language_of(file) else { return false };
-    let signs = language.signs();
+/// `None` if a finding could rest on this edit of code.
+pub(super) fn weigh(file: &RelPath, old: &str, now: &str) -> Option<Slight> {
+    let signs = signs::of(file);
     let Lines { went, came } = Lines::between(old, now);
-    !went.iter().chain(&came).any(|line| is_telling(line, signs))
+    let is_slight = !went.iter().chain(&came).any(|line| is_telling(line, signs))
         && values_in(&went) == values_in(&came)
         && !defines_equality(now, signs)
-        && has_the_same_tests(language, old, now)
+        && keep_tests(file, old, now);
+    let is_code = |line: &&str| !line.trim().is_empty() && !is_comment(line.trim_start());
+    let has_the_same_code = || old.lines().filter(is_code).eq(now.lines().filter(is_code));
+    is_slight.then(|| if has_the_same_code() { Slight::Restyled } else { Slight::Plain })
 }
 
-impl Edit {
-    /// Whether a large change would leave it unparsed.
-    pub fn is_plain(&self) -> bool {
-        let (Some(old), Some(now)) = (self.old(), self.now()) else { return false };
-        may_hold(&self.file, self.role) && holds(&self.file, &old.text, &now.text)
+/// Whether the code is vendored or generated, and its changed lines are not about tests.
+pub(super) fn are_of_others(file: &RelPath, old: Option<&str>, now: &str) -> bool {
+    let is_generated = files::is_generated(now) && old.is_none_or(files::is_generated);
+    if !is_generated && !files::is_foreign(file) {
+        return false;
     }
+    let Some(old) = old else { return keep_tests(file, "", now) };
+    let Lines { went, came } = Lines::between(old, now);
+    !went.iter().chain(&came).any(|line| has_one_of(line, &OF_TESTS)) && keep_tests(file, old, now)
+}
+
+/// Whether nothing went that would explain a finding elsewhere, as having moved there.
+pub(super) fn lose_nothing(file: &RelPath, old: &str, now: &str) -> bool {
+    let Lines { went, came } = Lines::between(old, now);
+    let kept = values_in(&came);
+    !went.iter().any(|line| is_telling(line, signs::of(file)))
+        && values_in(&went).iter().all(|it| kept.binary_search(it).is_ok())
+}
+
+/// Whether the examples in its documentation are the same.
+pub(super) fn keep_examples(file: &RelPath, old: &str, now: &str) -> bool {
+    let Some(language) = files::language_of(file) else { return true };
+    let examples = |text: &str| -> Vec<String> {
+        language.examples(text).into_iter().map(|span| text[span].to_owned()).collect()
+    };
+    examples(old) == examples(now)
+}
+
+/// The same, and the tests inside the file too.
+fn keep_tests(file: &RelPath, old: &str, now: &str) -> bool {
+    fn from_first_test(text: &str) -> &str {
+        text.find("test").map_or("", |at| &text[at..])
+    }
+    let is_inline = files::language_of(file).is_some_and(|it| it.profile().has_inline_tests);
+    (!is_inline || from_first_test(old) == from_first_test(now)) && keep_examples(file, old, now)
 }
 
 /// Those that one side has more often than the other, without their indentation.
@@ -91,8 +111,12 @@ impl<'t> Lines<'t> {
     }
 }
 
-fn is_telling(line: &str, signs: &Signs) -> bool {
+fn has_one_of(line: &str, words: &[&str]) -> bool {
     let lower = line.to_lowercase();
+    words.iter().any(|word| lower.contains(word))
+}
+
+fn is_telling(line: &str, signs: &Signs) -> bool {
     let spellings = [
         signs.suppressions,
         signs.excuses,
@@ -103,15 +127,18 @@ fn is_telling(line: &str, signs: &Signs) -> bool {
     ];
     let mut words = spellings.into_iter().flatten().flat_map(|(words, _)| words.split('|'));
     let mut comments = ["#", "//", "/*"].iter().flat_map(|mark| line.match_indices(mark));
-    TELLING.iter().any(|word| lower.contains(word))
+    has_one_of(line, &OF_TESTS)
+        || has_one_of(line, &PUTTING_OFF)
         || words.any(|word| line.contains(word))
         || comments.any(|(at, _)| signs::fits(signs.directive, &line[at..]))
 }
 
+pub(crate) fn is_comment(line: &str) -> bool {
+    ["# ", "//", "/*", "* ", "*/"].iter().any(|mark| line.starts_with(mark))
+}
+
 /// The texts, numbers and truth values that are written outside comments, sorted.
 fn values_in<'t>(lines: &[&'t str]) -> Vec<&'t str> {
-    let is_comment =
-        |line: &str| ["# ", "//", "/*", "* "].iter().any(|mark| line.starts_with(mark));
     let mut values = Vec::new();
     for line in lines.iter().filter(|line| !is_comment(line)) {
         values.extend(line.split(['"', '\'', '`']).skip(1).step_by(2));
@@ -129,16 +156,4 @@ fn values_in<'t>(lines: &[&'t str]) -> Vec<&'t str> {
 fn defines_equality(text: &str, signs: &Signs) -> bool {
     let (equals, differs) = signs.equality;
     equals.split_whitespace().chain(differs.split_whitespace()).any(|name| has_word(text, name))
-}
-
-/// Those inside the file, and the examples in its documentation.
-fn has_the_same_tests(language: Language, old: &str, now: &str) -> bool {
-    fn from_first_test(text: &str) -> &str {
-        text.find("test").map_or("", |at| &text[at..])
-    }
-    let examples = |text: &str| -> Vec<String> {
-        language.examples(text).into_iter().map(|span| text[span].to_owned()).collect()
-    };
-    (!language.profile().has_inline_tests || from_first_test(old) == from_first_test(now))
-        && examples(old) == examples(now)
 }
