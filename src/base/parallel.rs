@@ -46,14 +46,14 @@ pub(crate) fn filter_map<'i, T: Sync, R: Send>(
     done.into_iter().flat_map(|(_, results)| results).collect()
 }
 
-/// Does both at once. `waiting` is the one that mostly waits, as for git.
+/// Does both at once. `here` starts first, and `aside` has a thread of its own.
 pub(crate) fn join<A: Send, B>(
-    waiting: impl FnOnce() -> A + Send,
-    working: impl FnOnce() -> B,
+    aside: impl FnOnce() -> A + Send,
+    here: impl FnOnce() -> B,
 ) -> (A, B) {
     thread::scope(|scope| {
-        let waited = scope.spawn(waiting);
-        let worked = working();
-        (waited.join().unwrap_or_else(|panic| resume_unwind(panic)), worked)
+        let other = scope.spawn(aside);
+        let own = here();
+        (other.join().unwrap_or_else(|panic| resume_unwind(panic)), own)
     })
 }

@@ -43,15 +43,18 @@ impl<'e> Scene<'e> {
         Self { event, session: Session::open(&event.session), missing, began: Instant::now() }
     }
 
+    pub(super) fn workspace(&self, verdict: &mut Verdict) -> Result<Workspace> {
+        Ok(self.enter(self.root()?, verdict))
+    }
+
     /// The project that the session is in. A folder that cannot be followed must not stop the
     /// guards.
-    pub(super) fn workspace(&self, verdict: &mut Verdict) -> Result<Workspace> {
+    pub(super) fn root(&self) -> Result<Root> {
         let cwd = &self.event.cwd;
-        let root = match cwd.ancestors().find_map(|dir| Root::find(dir).ok()) {
-            Some(root) => root,
-            None => Root::find(cwd)?,
-        };
-        Ok(self.enter(root, verdict))
+        match cwd.ancestors().find_map(|dir| Root::find(dir).ok()) {
+            Some(root) => Ok(as_allowed(root)),
+            None => Root::find(cwd).map(as_allowed),
+        }
     }
 
     /// The project that `file` is in, which for a worktree or a submodule is not the session's.
@@ -67,7 +70,7 @@ impl<'e> Scene<'e> {
     }
 
     pub(super) fn enter(&self, root: Root, verdict: &mut Verdict) -> Workspace {
-        let root = if crate::host::in_read_only_session() { root.read_only() } else { root };
+        let root = as_allowed(root);
         let Settings { config, faults, .. } = Settings::load(&root);
         for fault in faults {
             let effect =
@@ -214,4 +217,8 @@ impl<'e> Scene<'e> {
             self.remind(verdict, rule);
         }
     }
+}
+
+fn as_allowed(root: Root) -> Root {
+    if crate::host::in_read_only_session() { root.read_only() } else { root }
 }

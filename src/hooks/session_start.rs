@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use super::{Scene, compaction};
 use crate::{
-    base::{Result, log, process},
+    base::{Result, log, parallel, process},
     host::{Host, Start, Verdict},
     knowledge::{
         brief::{self, Brief},
@@ -38,10 +38,13 @@ pub(super) fn handle(scene: &Scene, start: Start, verdict: &mut Verdict) -> Resu
     tidy_up(scene, &space, start)?;
 
     let time = SystemTime::now();
-    let (plans, tree) = Tree::take_during(&space.root, || -> Result<_> {
-        let shelf = scene.shelf(&space, verdict)?;
-        Ok((brief_of_plans(scene, &space, &shelf, start), shelf))
-    });
+    let (tree, plans) = parallel::join(
+        || Tree::take(&space.root),
+        || -> Result<_> {
+            let shelf = scene.shelf(&space, verdict)?;
+            Ok((brief_of_plans(scene, &space, &shelf, start), shelf))
+        },
+    );
     let (mut brief, shelf) = plans?;
     let tree = log::ok("read the project", tree);
     // Whatever cannot be read, the rest is still told.

@@ -2,12 +2,12 @@
 
 use super::Scene;
 use crate::{
-    base::Result,
+    base::{Result, parallel},
     checks::results::Standing,
     edits::{Tidier, When},
     host::{Decision, Stop, Verdict},
     knowledge::{rules::Signal, servers},
-    plan::shelf::Shelf,
+    plan::shelf::{LazyShelf, Shelf},
     snapshot::tree::Tree,
     state::{Workspace, acts::Act},
     stop::{self, Turn},
@@ -17,23 +17,30 @@ use crate::{
 const MOST_TIDIED: usize = 30;
 
 pub(super) fn handle(scene: &Scene, stop: Stop, verdict: &mut Verdict) -> Result<()> {
-    let space = scene.workspace(verdict)?;
     let session = &scene.session;
-    servers::report(session, verdict);
-    checkpoints::at_stop(scene.event, &space, session);
-    scene.tell_news(verdict);
-    if stop == Stop::Waiting {
-        return scene.shelf(&space, verdict)?.renew_claims();
-    }
-    let (shelf, now) = Tree::take_during(&space.root, || scene.shelf(&space, verdict));
-    let shelf = shelf?;
+    let root = scene.root()?;
+    let prepare = || {
+        let space = scene.enter(root.clone(), verdict);
+        servers::report(session, verdict);
+        checkpoints::at_stop(scene.event, &space, session);
+        scene.tell_news(verdict);
+        let lookout = scene.lookout(&space, verdict);
+        (space, lookout)
+    };
+    // Git takes longest, so it starts first.
+    let take = || (stop != Stop::Waiting).then(|| Tree::take(&root));
+    let ((space, lookout), now) = parallel::join(prepare, take);
+    let lookout = lookout?;
+    let Some(now) = now else { return lookout.renew_claims(&space) };
     let turn = Turn::new(scene.event, session, stop);
+    let shelf = Shelf::when_needed(&space);
     let tree = now.as_ref().ok().cloned();
     check(scene, &turn, &space, &shelf, now, verdict)?;
-    shelf.renew_claims()?;
+    lookout.renew_claims(&space)?;
     for root in turn.other_projects(&space.root) {
         let space = scene.enter(root, verdict);
-        let shelf = scene.shelf(&space, verdict)?;
+        scene.lookout(&space, verdict)?;
+        let shelf = Shelf::when_needed(&space);
         check(scene, &turn, &space, &shelf, Tree::take(&space.root), verdict)?;
     }
     if stop == Stop::First {
@@ -53,7 +60,7 @@ fn check(
     scene: &Scene,
     turn: &Turn,
     space: &Workspace,
-    shelf: &Shelf,
+    shelf: &LazyShelf,
     now: Result<Tree>,
     verdict: &mut Verdict,
 ) -> Result<()> {

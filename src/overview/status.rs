@@ -23,7 +23,7 @@ pub(crate) fn facts(glance: &Glance) -> Result<Facts> {
     let Settings { config, faults, .. } = Settings::load(&root);
     let space = Workspace { root, config, caller: Caller::Agent(glance.session.clone()) };
     let ask_git = || log::ok("ask git", Git::within(space.root.dir())?.status());
-    let (status, stored) = parallel::join(ask_git, || stored(&space));
+    let (stored, status) = parallel::join(|| stored(&space), ask_git);
     let tree = || match &status {
         Some(status) => Some(Tree::of(&space.root, status)),
         None => Tree::take(&space.root).ok(),

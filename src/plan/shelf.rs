@@ -1,5 +1,7 @@
 //! All of a project's plans, and which one is meant when none is named.
 
+use std::cell::LazyCell;
+
 use super::{INTENT_FILE, Plan, archive, fold::Life, folder, id::PlanId};
 use crate::{
     base::{Error, Result, fs, git::Git, rel_path::stem_and_ending, words},
@@ -49,6 +51,8 @@ pub(crate) struct Shelf<'a> {
     pub broken: Vec<(PlanId, Error)>,
 }
 
+pub(crate) type LazyShelf<'a> = LazyCell<Shelf<'a>, Box<dyn FnOnce() -> Shelf<'a> + 'a>>;
+
 impl<'a> Shelf<'a> {
     pub(crate) fn load(space: &'a Workspace) -> Result<Self> {
         let mut shelf = Self::default();
@@ -75,9 +79,9 @@ impl<'a> Shelf<'a> {
         Ok(shelf)
     }
 
-    /// Keeps the caller's claims from lapsing.
-    pub(crate) fn renew_claims(&self) -> Result<()> {
-        self.plans.iter().try_for_each(|plan| plan.claims().renew())
+    /// It is empty where [`Self::load`] fails.
+    pub(crate) fn when_needed(space: &'a Workspace) -> LazyShelf<'a> {
+        LazyCell::new(Box::new(|| Self::load(space).unwrap_or_default()))
     }
 }
 

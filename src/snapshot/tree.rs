@@ -73,14 +73,6 @@ impl Tree {
         }
     }
 
-    /// Does `work` while it waits for git.
-    pub(crate) fn take_during<T>(root: &Root, work: impl FnOnce() -> T) -> (T, Result<Self>) {
-        std::thread::scope(|scope| {
-            let tree = scope.spawn(|| Self::take(root));
-            (work(), tree.join().unwrap_or_else(|_| Err(Error::unusable("it crashed"))))
-        })
-    }
-
     pub(crate) fn of(root: &Root, status: &Status) -> Self {
         let has_files = status.entries.iter().any(|it| it.kind != Kind::Ignored);
         let old = has_files.then(|| cache::load(root, KNOWN)).flatten().unwrap_or_default();

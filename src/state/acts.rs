@@ -100,6 +100,11 @@ impl Acts {
         self.last(|act| *act == Act::Prompted).is_none() || self.last_with(Effect::Files).is_some()
     }
 
+    pub(crate) fn has_edited_this_turn(&self) -> bool {
+        self.last(|act| matches!(act, Act::Edited(_) | Act::Stopped))
+            .is_some_and(|it| it.1 != Act::Stopped)
+    }
+
     /// The agent was sent back, and the user has said nothing since.
     pub(crate) fn is_retrying(&self) -> bool {
         self.last(|act| matches!(act, Act::Prompted | Act::SentBack))

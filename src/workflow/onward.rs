@@ -11,7 +11,7 @@ use crate::{
     overview::brief,
     plan::{
         fact::Phase,
-        shelf::Shelf,
+        shelf::LazyShelf,
         view::next::{self, Actor},
         watch,
     },
@@ -89,12 +89,12 @@ pub(crate) fn align(session: &Session, work: &Work, verdict: &mut Verdict) -> Re
 
 pub(crate) fn remind_to_log(
     space: &Workspace,
-    shelf: &Shelf,
+    shelf: &LazyShelf,
     session: &Session,
     acts: &Acts,
     verdict: &mut Verdict,
 ) {
-    if !space.config.plans.remind_to_log {
+    if !space.config.plans.remind_to_log || !acts.has_edited_this_turn() {
         return;
     }
     let Some(plan) = shelf.plans.first() else { return };
@@ -112,7 +112,7 @@ pub(crate) fn remind_to_log(
 
 pub(crate) fn autopilot(
     space: &Workspace,
-    shelf: &Shelf,
+    shelf: &LazyShelf,
     now: Option<&Tree>,
     verdict: &mut Verdict,
 ) -> Result<()> {
