@@ -11,6 +11,7 @@ mod heard;
 mod hooks;
 mod importing;
 mod lifecycle;
+mod messages;
 mod plan_mode;
 mod prompts;
 mod reading;

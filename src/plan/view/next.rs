@@ -98,10 +98,11 @@ pub(crate) fn of(plan: &Plan, board: &Board) -> Next {
     }
     for task in board.with(Status::Blocked) {
         if let Progress::Blocked { needs, why, .. } = plan.progress(&task.id) {
+            let why = words::clip(why, 200);
+            let end = if why.ends_with(['.', '?', '!', '…']) { "" } else { "." };
             let say = format!(
-                "Task {} is blocked (needs {needs}): {} Once that is settled:",
-                task.id,
-                words::clip(why, 200)
+                "Task {} is blocked (needs {needs}): {why}{end} Once that is settled:",
+                task.id
             );
             let next = user(say, format!("piton task unblock {id} {}", task.id));
             return if *needs == Needs::Itself {
