@@ -25,14 +25,13 @@ pub(super) fn handle(scene: &Scene, stop: Stop, verdict: &mut Verdict) -> Result
         checkpoints::at_stop(scene.event, &space, session);
         scene.tell_news(verdict);
         let lookout = scene.lookout(&space, verdict);
-        (space, lookout)
+        (space, lookout, Turn::new(scene.event, session, stop))
     };
     // Git takes longest, so it starts first.
     let take = || (stop != Stop::Waiting).then(|| Tree::take(&root));
-    let ((space, lookout), now) = parallel::join(prepare, take);
+    let ((space, lookout, turn), now) = parallel::join(prepare, take);
     let lookout = lookout?;
     let Some(now) = now else { return lookout.renew_claims(&space) };
-    let turn = Turn::new(scene.event, session, stop);
     let shelf = Shelf::when_needed(&space);
     let tree = now.as_ref().ok().cloned();
     check(scene, &turn, &space, &shelf, now, verdict)?;

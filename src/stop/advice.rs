@@ -50,24 +50,20 @@ impl Source {
     }
 }
 
-fn survey(space: &Workspace) -> Result<Vec<Source>> {
+/// The project's own source files that have at least so many lines.
+fn survey(space: &Workspace, fewest_lines: usize) -> Result<Vec<Source>> {
     let root = space.root.dir();
-    let all = listing::own(root)?;
-    let own = all.iter().filter(|file| files::is_behaviour(file) && !file.contains("vendor/"));
-    Ok(own.filter_map(|file| Source::read(root, file)).collect())
+    let sources = Sources::among(root, &listing::files(root)?);
+    Ok(parallel::filter_map(sources.files(), sources::BATCH, |file| {
+        let is_own = files::is_behaviour(&file.path) && !file.path.contains("vendor/");
+        let is_long = || fewest_lines == 0 || sources.text(file).lines().count() >= fewest_lines;
+        if is_own && is_long() { Source::read(root, &file.path) } else { None }
+    }))
 }
 
 /// The source files over the size budget, longest first.
 pub(crate) fn oversized(space: &Workspace) -> Result<Vec<Source>> {
-    let sources = Sources::among(space.root.dir(), &listing::files(space.root.dir())?);
-    let long = parallel::filter_map(sources.files(), sources::BATCH, |file| {
-        let is_own = files::is_behaviour(&file.path) && !file.path.contains("vendor/");
-        if !is_own || sources.text(file).lines().count() <= space.config.edits.size_lines {
-            return None;
-        }
-        Source::of(&file.path, &blob::content(&file.path.under(sources.root()))?)
-    });
-    Ok(over_budget(space, long))
+    Ok(over_budget(space, survey(space, space.config.edits.size_lines)?))
 }
 
 fn over_budget(space: &Workspace, mut sources: Vec<Source>) -> Vec<Source> {
@@ -115,7 +111,7 @@ impl Work<'_> {
         let has_grown =
             over_budget(self.space, now).iter().any(|it| !told.oversized.contains(&it.file));
         let is_due = on.coupling_percent > 0 && may_couple || on.prune_files > 0 && has_grown;
-        if is_due { log::ok("read the sources", survey(self.space)) } else { None }
+        if is_due { log::ok("read the sources", survey(self.space, 0)) } else { None }
     }
 
     pub(super) fn advise(&self, sources: Option<&[Source]>, verdict: &mut Verdict) -> Result<()> {
