@@ -5,9 +5,10 @@ use std::{cell::Cell, process::Command, thread::sleep, time::Duration};
 use piton::testing::{plan::Fact, state::Event};
 use serde_json::json;
 
-use super::Ground;
+use super::{Ground, calls::memory_verdict};
 use crate::{
     hooks::{caller, plain, plugin_beside},
+    memory,
     support::{
         Project, payload,
         plans::{JOURNAL, PLAN},
@@ -47,6 +48,7 @@ pub(super) fn measure_modules() {
         ("new code in 5,000", CHANGED, "js", &code, code.clone() + &function(25)),
         ("a comment in 5,000 tests", CHANGED, "test.js", &tests, format!("// MIT\n{tests}")),
         ("other quotes in 1,000 tests", 1000, "test.js", &tests, tests.replace('\'', "\"")),
+        ("a rename in 1,000 tests", 1000, "test.js", &tests, tests.replace("(f1(", "(g1(")),
     ] {
         let project = Project::new();
         project.user_config("approvals = \"off\"\n[stop]\ntest = \"true\"\n");
@@ -151,7 +153,7 @@ fn stop_after(
     stop["session_id"] = "many".into();
     let hook = caller(project, plugin, "stop", "hook claude", stop.clone());
     let edit = || project.append("lib/d0/m0.js", "// Again.\n");
-    let [diff, hook] = compare(
+    let [diff, cost] = compare(
         5,
         [&plain(project, "git", &["diff", "--stat"]), &|| {
             edit();
@@ -160,5 +162,7 @@ fn stop_after(
     );
     // An idle stop says nothing.
     edit().hook("claude", &stop).says("Piton");
-    hook.print_limited(name, diff, "git diff --stat", 5.0);
+    cost.print_limited(name, diff, "git diff --stat", 5.0);
+    edit();
+    println!("    that hook alone: {}", memory_verdict(&[memory::peak_of(hook())]));
 }
