@@ -74,7 +74,7 @@ fn can_fail(assertion: &str) -> bool {
     !EMPTY.iter().any(|it| line.contains(it))
 }
 
-fn asserts(text: &str) -> bool {
+pub(super) fn asserts(text: &str) -> bool {
     let is_code = |line: &&str| {
         !NOT_CODE.iter().any(|it| line.starts_with(it)) && !line.contains("= require(")
     };

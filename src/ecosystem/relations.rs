@@ -14,6 +14,8 @@ use crate::base::{RelPath, parallel, rel_path::stem_and_ending};
 
 /// How many entry points are followed, in search of a module's tests.
 const MOST_FOLLOWED: usize = 6;
+/// Of one file's tests, once one of them is known to be real. A common name is in hundreds.
+const MOST_PARSED_BYTES: usize = 16 << 10;
 
 /// The tests of all of `changed`.
 pub(crate) fn tests_of(root: &Path, changed: &[RelPath]) -> BTreeSet<RelPath> {
@@ -58,17 +60,12 @@ impl<'a> Relations<'a> {
     /// The files with a test that can fail and that is about it: by its name, its place, its text,
     /// or a name of it that is passed on. Failing that, those that test an entry point that uses it.
     pub fn tests(&self) -> Vec<RelPath> {
-        let real_among = |files: BTreeSet<&RelPath>| {
-            let files = Vec::from_iter(files);
-            let sources = self.sources;
-            parallel::filter_map(&files, 8, |file| is_real(sources, file).then(|| (*file).clone()))
-        };
         let mut own = self.files_about(self.file);
         own.extend(self.users().filter(|it| files::is_test(it)));
-        let mut tests = real_among(own);
+        let mut tests = real_among(self.sources, own);
         if tests.is_empty() {
             self.any_entry_point(|entry| {
-                tests = real_among(self.files_about(entry));
+                tests = real_among(self.sources, self.files_about(entry));
                 !tests.is_empty()
             });
         }
@@ -117,6 +114,25 @@ impl<'a> Relations<'a> {
         let by_text = mentioning.into_iter().map(|it| &it.path).filter(|it| files::is_test(it));
         by_name.chain(by_text).chain([file]).collect()
     }
+}
+
+/// In the order of their paths. Empty only if none is real, but a large one may go by its looks.
+fn real_among(sources: &Sources, files: BTreeSet<&RelPath>) -> Vec<RelPath> {
+    let mut sized: Vec<_> = files.into_iter().map(|it| (sources.text_at(it).len(), it)).collect();
+    sized.sort();
+    let mut real = Vec::new();
+    let mut bytes = 0;
+    for (size, file) in sized {
+        bytes += size;
+        let counts = if real.is_empty() || bytes <= MOST_PARSED_BYTES || !files::is_test(file) {
+            is_real(sources, file)
+        } else {
+            files::is_named_for_tests(file) || real_tests::asserts(&sources.text_at(file))
+        };
+        real.extend(counts.then(|| file.clone()));
+    }
+    real.sort();
+    real
 }
 
 fn is_real(sources: &Sources, test: &RelPath) -> bool {

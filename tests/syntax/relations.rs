@@ -161,3 +161,16 @@ fn a_real_test_runs_and_can_fail() {
         assert!(!real_tests::is_in(path, text.as_bytes()), "{text}");
     }
 }
+
+#[test]
+fn a_large_hollow_test_is_no_proof_that_a_file_is_tested() {
+    let filler = "# A remark.\n".repeat(2000);
+    let hollow = format!("import cart\ndef test_a():\n    pass\n{filler}");
+    let real =
+        format!("import cart\ndef test_a():\n    assert cart.total() == 1\n{filler}{filler}");
+    let helper = format!("import cart\n{filler}{filler}{filler}");
+    let mut files = vec![("cart.py", "def total(): ...\n"), ("tests/test_a.py", &*hollow)];
+    assert_eq!(relations(&files), " | ");
+    files.extend([("tests/test_b.py", &*real), ("tests/shared.py", &*helper)]);
+    assert_eq!(relations(&files), " | tests/test_b.py");
+}
