@@ -66,6 +66,15 @@ pub(super) fn lose_nothing(file: &RelPath, old: &str, now: &str) -> bool {
         && values_in(&went).iter().all(|it| kept.binary_search(it).is_ok())
 }
 
+/// Outside the lines that are comments. It is far quicker to tell than whether the tokens are.
+pub(super) fn have_the_same_letters(old: &str, now: &str) -> bool {
+    fn letters(text: &str) -> impl Iterator<Item = u8> {
+        let code = text.lines().filter(|line| !is_comment(line.trim_start()));
+        code.flat_map(str::bytes).filter(u8::is_ascii_alphanumeric)
+    }
+    letters(old).eq(letters(now))
+}
+
 /// Whether the examples in its documentation are the same.
 pub(super) fn keep_examples(file: &RelPath, old: &str, now: &str) -> bool {
     let Some(language) = files::language_of(file) else { return true };

@@ -103,7 +103,8 @@ fn bearing(edit: &Edit) -> Option<Slight> {
     if only_gains_code {
         return Some(Slight::Plain);
     }
-    has_the_same_tokens(edit).then_some(Slight::Restyled)
+    (lines::have_the_same_letters(old, &now.text) && has_the_same_tokens(edit))
+        .then_some(Slight::Restyled)
 }
 
 fn has_the_same_tokens(edit: &Edit) -> bool {
