@@ -42,8 +42,7 @@ pub(super) fn weigh(file: &RelPath, old: &str, now: &str) -> Option<Slight> {
         && values_in(&went) == values_in(&came)
         && !defines_equality(now, signs)
         && keep_tests(file, old, now);
-    let is_code = |line: &&str| !line.trim().is_empty() && !is_comment(line.trim_start());
-    let has_the_same_code = || old.lines().filter(is_code).eq(now.lines().filter(is_code));
+    let has_the_same_code = || code_lines(old).eq(code_lines(now));
     is_slight.then(|| if has_the_same_code() { Slight::Restyled } else { Slight::Plain })
 }
 
@@ -69,8 +68,7 @@ pub(super) fn lose_nothing(file: &RelPath, old: &str, now: &str) -> bool {
 /// Outside the lines that are comments. It is far quicker to tell than whether the tokens are.
 pub(super) fn have_the_same_letters(old: &str, now: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = u8> {
-        let code = text.lines().filter(|line| !is_comment(line.trim_start()));
-        code.flat_map(str::bytes).filter(u8::is_ascii_alphanumeric)
+        code_lines(text).flat_map(str::bytes).filter(u8::is_ascii_alphanumeric)
     }
     letters(old).eq(letters(now))
 }
@@ -142,7 +140,12 @@ fn is_telling(line: &str, signs: &Signs) -> bool {
         || comments.any(|(at, _)| signs::fits(signs.directive, &line[at..]))
 }
 
-pub(crate) fn is_comment(line: &str) -> bool {
+/// Those that are not blank, and do not look like comments.
+pub(crate) fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.trim().is_empty() && !is_comment(line.trim()))
+}
+
+fn is_comment(line: &str) -> bool {
     ["# ", "//", "/*", "* ", "*/"].iter().any(|mark| line.starts_with(mark))
 }
 

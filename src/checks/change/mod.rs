@@ -6,7 +6,7 @@ mod sieve;
 
 use std::sync::OnceLock;
 
-pub(super) use lines::is_comment;
+pub(super) use lines::code_lines;
 use reading::Reader;
 pub use sieve::{Sieve, Slight};
 

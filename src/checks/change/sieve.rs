@@ -1,5 +1,5 @@
 //! Tells the slight edits of a large change: those that no finding can rest on, and that explain
-//! none away. Parsing a file takes many times as long as comparing it, and its tree is some forty
+//! none away. Parsing a file takes many times as long as comparing it, and its tree is tens of
 //! times its size, while a rename, a formatter or a new header touches thousands.
 
 use super::{Change, Edit, Side, lines};

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Finding, Kind};
 use crate::{
     base::RelPath,
-    checks::change::{Change, Edit, Side, is_comment},
+    checks::change::{Change, Edit, Side, code_lines},
     ecosystem::{files, real_tests, relations::Relations, roles::Role, sources::Sources},
     state::{Workspace, history},
 };
@@ -85,11 +85,6 @@ fn code(side: Option<&Side>) -> Vec<String> {
     if let Some(source) = source {
         return source.tokens(&source.whole()).into_iter().map(|it| it.text.to_owned()).collect();
     }
-    let is_code = |line: &&str| !line.is_empty() && !is_comment(line);
-    String::from_utf8_lossy(&content.bytes)
-        .lines()
-        .map(str::trim)
-        .filter(is_code)
-        .map(str::to_owned)
-        .collect()
+    let text = String::from_utf8_lossy(&content.bytes);
+    code_lines(&text).map(|line| line.trim().to_owned()).collect()
 }
