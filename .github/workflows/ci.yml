@@ -12,7 +12,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 35
     steps:
       - uses: actions/checkout@v7
         with:
@@ -21,6 +21,8 @@ jobs:
       # Codex's sandbox needs user namespaces.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+      - if: github.ref_type == 'tag'
+        run: cargo test --locked --test real -- --ignored
 
   platforms:
     strategy:

@@ -53,6 +53,6 @@ pub(crate) fn path(text: &str) -> Cow<'_, Path> {
 }
 
 #[cfg(not(unix))]
-pub fn path(text: &str) -> Cow<'_, Path> {
+pub(crate) fn path(text: &str) -> Cow<'_, Path> {
     Path::new(text).into()
 }

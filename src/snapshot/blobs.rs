@@ -103,14 +103,16 @@ fn note_used(bytes: u64) {
 }
 
 /// How large the store may be, of which it now has `used`.
+#[cfg(unix)]
 fn capacity(used: u64, limits: &Checkpoints) -> u64 {
-    #[cfg(unix)]
     let space = rustix::fs::statvfs(dir())
-        .ok()
-        .map(|it| room(it.f_bavail * it.f_frsize + used, it.f_blocks * it.f_frsize));
-    #[cfg(not(unix))]
-    let space = Some(u64::MAX - used);
-    space.unwrap_or(u64::MAX).min(limits.total_bytes())
+        .map_or(u64::MAX, |it| room(it.f_bavail * it.f_frsize + used, it.f_blocks * it.f_frsize));
+    space.min(limits.total_bytes())
+}
+
+#[cfg(not(unix))]
+fn capacity(_used: u64, limits: &Checkpoints) -> u64 {
+    limits.total_bytes()
 }
 
 /// Of the `free` bytes on a `disk`. A twentieth of a small one stays free, and 1 GB of any other.

@@ -216,7 +216,7 @@ fn a_lone_test_that_times_out_is_red() {
 fn a_red_test_that_prints_a_gigabyte() {
     let project = node();
     project.file("package.json", r#"{"scripts":{"test":"node test/add.test.js"}}"#).ready().begin();
-    let flood = "const line = Buffer.alloc(1 << 20, 'x\\n');\nfor (let n = 0; n < 1024; n++) require('fs').writeSync(1, line);\n";
+    let flood = "const line = Buffer.alloc(1 << 20, 'x'.repeat(63) + '\\n');\nfor (let n = 0; n < 1024; n++) require('fs').writeSync(1, line);\n";
     project.file("lib/add.js", format!("{BAD}{flood}")).stop().blocks();
 }
 

@@ -223,6 +223,8 @@ impl Project {
         command.env("PATH", std::env::join_paths(path).unwrap());
         system::set_home(&mut command, &self.home);
         command.env("LANG", "C.UTF-8").env("GIT_CONFIG_NOSYSTEM", "1");
+        // Or each new home would have the clients and runners compiled anew.
+        command.env("NODE_COMPILE_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/node"));
         command.envs(self.variables.iter().cloned());
         command
     }

@@ -38,7 +38,7 @@ pub fn shell(line: &str) -> Command {
 
 /// A handle that may only append can neither empty its file nor be written to by Git's programs.
 /// This one can, and has a position of its own, which no reader moves.
-pub fn writer(log: &File) -> io::Result<File> {
+pub(crate) fn writer(log: &File) -> io::Result<File> {
     let shared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
     // SAFETY: `log` is open, and the new handle gets one owner.
     let opened = unsafe {
@@ -51,17 +51,17 @@ pub fn writer(log: &File) -> io::Result<File> {
 }
 
 /// It keeps its name while it is open, since a deleted file gives no [`writer`].
-pub fn scratch_log() -> io::Result<File> {
+pub(crate) fn scratch_log() -> io::Result<File> {
     let mut options = File::options();
     options.read(true).append(true).create_new(true).custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
     Ok(tempfile::Builder::new().disable_cleanup(true).make(|path| options.open(path))?.into_file())
 }
 
 /// A job, whose processes end when its handle closes: also when this process is killed.
-pub struct Group(OwnedHandle);
+pub(super) struct Group(OwnedHandle);
 
 impl Group {
-    pub fn spawn(mut command: Command) -> io::Result<(Self, Child)> {
+    pub(super) fn spawn(mut command: Command) -> io::Result<(Self, Child)> {
         // SAFETY: both arguments may be null, and the new handle gets one owner.
         let made = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(null(), null())) };
         let job = Self(OwnedHandle::try_from(made).map_err(|_| io::Error::last_os_error())?);
@@ -87,5 +87,7 @@ impl Group {
         if is_taken { Ok(()) } else { Err(io::Error::last_os_error()) }
     }
 
-    pub fn end(self, _: End) {}
+    pub(super) fn end(self, _: End) {
+        drop(self);
+    }
 }

@@ -9,7 +9,7 @@ use super::{
     model::Turn,
     packaged,
 };
-use crate::support::{Output, Project, repository};
+use crate::support::{Output, PITON, Project, repository};
 
 const RULE: &str = "Done means checked";
 const SECRET: &str = "s3cret-value";
@@ -73,6 +73,16 @@ fn from_dist() {
 }
 
 #[test]
+fn from_main_with_an_executable_on_the_path() {
+    let project = with_secret();
+    project.link_tool("piton", PITON.as_ref());
+    let claude = Client::new(Kind::Claude, &project);
+    claude.install(&main_branch(&project), "piton");
+    assert_piton_works(&claude);
+}
+
+#[test]
+#[ignore = "it builds every library again, so it runs only before a release"]
 fn from_main_with_cargo_install() {
     let project = with_secret();
     let main = main_branch(&project);

@@ -225,6 +225,10 @@ impl Client {
         };
         match self.kind {
             Kind::Claude => {
+                // Git would take longer over the executables than the client over its session.
+                bundles.git("config --global core.compression 0");
+                bundles.git("init -q");
+                bundles.file(".git/info/exclude", "/*/libexec\n!/claude/libexec\n");
                 bundles.commit("Publish");
                 let url = format!("http://127.0.0.1:1/{name}.git");
                 bundles
