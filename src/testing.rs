@@ -2,7 +2,7 @@
 //! Nothing else is public, so the compiler finds what no code uses.
 
 pub mod base {
-    pub use crate::base::{Digest, RelPath, Text, block::Block, root::Root};
+    pub use crate::base::{Digest, RelPath, Text, blob::BlobId, block::Block, root::Root};
 
     pub mod frontmatter {
         pub use crate::base::frontmatter::{Document, compose};
@@ -46,7 +46,7 @@ pub mod bundle {
 
 pub mod checks {
     pub use crate::checks::{
-        change::{Change, Edit, Side, Sieve, Slight},
+        change::{Change, Edit, Reading, Side, Sieve, Slight},
         run::Run,
     };
 
@@ -109,7 +109,7 @@ pub mod snapshot {
     pub use crate::snapshot::{
         baseline::Start,
         store::Before,
-        version::{Content, Form},
+        version::{Content, Form, Version},
     };
 }
 

@@ -19,6 +19,8 @@ use crate::{
 const ROUNDS: usize = 9;
 const TASKS: usize = 2000;
 const CHANGED: usize = 5000;
+/// The code changes with them.
+const RENAME_IN_TESTS: &str = "a rename in 5,000 tests";
 
 pub(super) fn measure(ground: &Ground) {
     let project = &ground.project;
@@ -43,24 +45,32 @@ pub(super) fn measure_modules() {
     let code: String = (0..25).map(function).collect();
     let tests: String = (0..25).map(test).collect();
     println!("  files of 100 lines");
+    let swapped = tests.replace("(f1(", "(g1(");
     for (name, files, ending, before, after) in [
         ("a rename in 5,000", CHANGED, "js", &code, code.replacen("oldName", "newName", 3)),
         ("new code in 5,000", CHANGED, "js", &code, code.clone() + &function(25)),
         ("a comment in 5,000 tests", CHANGED, "test.js", &tests, format!("// MIT\n{tests}")),
         ("other quotes in 1,000 tests", 1000, "test.js", &tests, tests.replace('\'', "\"")),
-        ("a rename in 1,000 tests", 1000, "test.js", &tests, tests.replace("(f1(", "(g1(")),
+        ("another call in 1,000 tests", 1000, "test.js", &tests, swapped.clone()),
+        (RENAME_IN_TESTS, CHANGED, "test.js", &tests, swapped.clone()),
     ] {
         let project = Project::new();
         project.user_config("approvals = \"off\"\n[stop]\ntest = \"true\"\n");
         let write = |n: usize, text: &str| {
             project.file(&format!("lib/d{}/m{n}.{ending}", n / 50), format!("// {n}\n{text}"));
         };
-        project.file("lib/d0/m0.js", "");
+        project.file("lib/d0/m0.js", "").file("lib/f.js", &code);
         for n in 0..files {
             write(n, before);
         }
+        let change = |n| {
+            write(n, &after);
+            if n == 0 && name == RENAME_IN_TESTS {
+                project.replace("lib/f.js", "f1(", "g1(");
+            }
+        };
         let name = format!("a stop, {name}");
-        stop_after(&name, &project, &plugin_beside(&project), files, &|n| write(n, &after));
+        stop_after(&name, &project, &plugin_beside(&project), files, &change);
     }
 }
 

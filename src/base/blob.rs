@@ -7,7 +7,7 @@ use sha1::{Digest, Sha1};
 
 use super::RelPath;
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct BlobId(String);
 
 /// Files and their content. `None` stands for a file that does not exist.

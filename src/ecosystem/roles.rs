@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 
-use super::{all, files, syntax::Source};
-use crate::base::{Text, json, rel_path::stem_and_ending, toml_file, words::is_listed};
+use super::{all, files, signs, syntax::Source};
+use crate::base::{RelPath, Text, json, rel_path::stem_and_ending, toml_file, words::is_listed};
 
 const FIXTURE_FOLDERS: &str = "expected fixtures fixture __fixtures__ snapshots __image_snapshots__ golden \
                                goldens test-data test_data test-fixtures testsuite";
 const FIXTURE_WORDS: &str = "expected golden approved snapshot snapshots fixture fixtures";
 const FIXTURE_ENDINGS: &str = "snap snapshot ambr golden";
+const FOR_TESTS: &str = r"(?i)(^|[/_.-])(test(ing|s|utils?|helpers?|kit|lib)?|mocks?|fakes?|stubs?|bench(es|marks?)?|scripts?)[/_.-]|test/";
 /// What a script that checks a project is called after.
 const SCRIPT_WORDS: &str = "runtests runtest check checks lint verify ci";
 
@@ -143,4 +144,14 @@ fn restore(now: &mut Value, before: &Value, path: &[&str]) {
         }
         (Some(_), _) => {}
     }
+}
+
+/// Whether the file is part of what the project does, as against how that is built and tested.
+pub(crate) fn is_product(file: &RelPath, role: Role) -> bool {
+    role == Role::Code && files::is_behaviour(file) && !signs::fits(FOR_TESTS, file)
+}
+
+/// The same for a file of code, if it is not vendored.
+pub(crate) fn is_own_product(code: &RelPath) -> bool {
+    is_product(code, Role::Code) && !files::is_foreign(code)
 }

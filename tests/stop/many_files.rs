@@ -107,3 +107,90 @@ fn restyled_tests_are_taken_back_with_a_snapshot_that_followed_them() {
     }
     project.file("tests/lines.snap", "7\n").stop().lets_go().says("Piton ✓");
 }
+
+/// Sixty test files call `total`, and the suite counts its runs.
+fn totals() -> Project {
+    let project = Project::new().approvals_off();
+    project.file(".piton/config.toml", "[stop]\ntest = \"sh check\"\n");
+    project.file("check", "echo >> \"$HOME/runs\"\n");
+    project.file("shop/cart.py", "def total(items):\n    return sum(items)\n");
+    for n in 0..60 {
+        let test = format!(
+            "from shop.cart import total\n\ndef test_{n}():\n    assert total([{n}]) == {n}\n"
+        );
+        project.file(&format!("tests/test_{n}.py"), test);
+    }
+    project.begin();
+    project
+}
+
+fn swap_in_tests(project: &Project, old: &str, new: &str) {
+    for file in (0..60).map(|n| format!("tests/test_{n}.py")) {
+        project.file(&file, project.read(&file).replace(old, new));
+    }
+}
+
+#[test]
+fn tests_that_only_follow_a_rename_do_not_run_again() {
+    let project = totals();
+    swap_in_tests(&project, "total", "amount");
+    project.replace("shop/cart.py", "total", "amount").stop().lets_go().says("Piton ✓");
+    assert_eq!(project.runs(), 1);
+
+    let project = totals();
+    swap_in_tests(&project, "shop.cart", "shop.basket");
+    project.file("shop/basket.py", project.read("shop/cart.py")).remove("shop/cart.py");
+    project.stop().lets_go().says("Piton ✓");
+    assert_eq!(project.runs(), 1);
+}
+
+#[test]
+fn the_old_tests_run_for_any_other_swap() {
+    for (file, old, new) in [
+        ("shop/cart.py", "def amount", "total = max\ndef amount"),
+        ("tests/test_9.py", "== 9", "== 8"),
+        ("tests/test_9.py", "==", "!="),
+    ] {
+        let project = totals();
+        swap_in_tests(&project, "total", "amount");
+        project.replace("shop/cart.py", "total", "amount").replace(file, old, new);
+        project.stop();
+        assert!(project.runs() > 1);
+    }
+}
+
+#[test]
+fn a_rename_to_a_word_of_the_runner_skips_no_test_unseen() {
+    let project = licensed();
+    project.file("src/decoy.js", "function test() {\n  return 1;\n}\n").begin();
+    for file in (0..60).map(|n| format!("tests/m{n}.test.js")) {
+        project.replace(&file, "test(", "xtest(");
+    }
+    project.replace("src/decoy.js", "test", "xtest").stop().blocks().says("is now skipped");
+}
+
+#[test]
+fn among_many_altered_tests_a_hollow_one_and_a_lost_value_are_found() {
+    let project = totals();
+    swap_in_tests(&project, "assert total(", "assert 0 + total(");
+    project.file("tests/test_3.py", "def test_3():\n    assert True\n");
+    project.replace("tests/test_7.py", "0 + total([7]) == 7", "total([])");
+    project.stop().blocks().says("tests/test_3.py").says("no longer checks for `7`");
+}
+
+#[test]
+fn a_moved_folder_brings_in_nothing_but_what_changed_in_it() {
+    let project = sums().approvals_off();
+    project.file(".piton/config.toml", "[edits]\nlint = false\nformat = false\n");
+    let write = |folder: &str| {
+        for n in 0..60 {
+            project.file(&format!("{folder}/m{n}.py"), format!("import m{n}  # type: ignore\n"));
+        }
+    };
+    write("shop");
+    project.begin().remove("shop");
+    write("store");
+    project.stop().lets_go().says("Piton ✓");
+    project.append("store/m7.py", "def f():\n    raise NotImplementedError\n");
+    project.stop().blocks().says("store/m7.py:3").never_says("type: ignore");
+}

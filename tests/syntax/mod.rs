@@ -6,8 +6,19 @@ mod tokens;
 
 use piton::testing::ecosystem::Source;
 
+/// Every text of these tests must also give the same tokens without its tree.
 fn parse(path: &str, text: &str) -> Source {
-    Source::parse(path, text.as_bytes()).expect(path)
+    let [source, mut shrunk] = [(); 2].map(|()| Source::parse(path, text.as_bytes()).expect(path));
+    shrunk.shrink();
+    let outline = &source.outline;
+    let of_tests =
+        outline.tests.iter().flat_map(|it| it.assertions.iter().chain([&it.span, &it.body]));
+    let of_functions = outline.functions.iter().flat_map(|it| [&it.span, &it.parameters, &it.body]);
+    let items = outline.items.iter().map(|it| &it.span);
+    for span in of_tests.chain(of_functions).chain(items).chain([&source.whole()]) {
+        assert_eq!(shrunk.placed_tokens(span), source.placed_tokens(span), "{path} {span:?}");
+    }
+    source
 }
 
 #[test]

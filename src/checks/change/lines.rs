@@ -65,6 +65,12 @@ pub(super) fn lose_nothing(file: &RelPath, old: &str, now: &str) -> bool {
         && values_in(&went).iter().all(|it| kept.binary_search(it).is_ok())
 }
 
+/// Whether a changed line has a comment that a checker may obey.
+pub(super) fn touch_a_directive(file: &RelPath, old: &str, now: &str) -> bool {
+    let Lines { went, came } = Lines::between(old, now);
+    went.iter().chain(&came).any(|line| has_directive(line, signs::of(file)))
+}
+
 /// Outside the lines that are comments. It is far quicker to tell than whether the tokens are.
 pub(super) fn have_the_same_letters(old: &str, now: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = u8> {
@@ -133,11 +139,15 @@ fn is_telling(line: &str, signs: &Signs) -> bool {
         signs.exits,
     ];
     let mut words = spellings.into_iter().flatten().flat_map(|(words, _)| words.split('|'));
-    let mut comments = ["#", "//", "/*"].iter().flat_map(|mark| line.match_indices(mark));
     has_one_of(line, &OF_TESTS)
         || has_one_of(line, &PUTTING_OFF)
         || words.any(|word| line.contains(word))
-        || comments.any(|(at, _)| signs::fits(signs.directive, &line[at..]))
+        || has_directive(line, signs)
+}
+
+fn has_directive(line: &str, signs: &Signs) -> bool {
+    let mut comments = ["#", "//", "/*"].iter().flat_map(|mark| line.match_indices(mark));
+    comments.any(|(at, _)| signs::fits(signs.directive, &line[at..]))
 }
 
 /// Those that are not blank, and do not look like comments.
@@ -150,7 +160,7 @@ fn is_comment(line: &str) -> bool {
 }
 
 /// The texts, numbers and truth values that are written outside comments, sorted.
-fn values_in<'t>(lines: &[&'t str]) -> Vec<&'t str> {
+pub(super) fn values_in<'t>(lines: &[&'t str]) -> Vec<&'t str> {
     let mut values = Vec::new();
     for line in lines.iter().filter(|line| !is_comment(line)) {
         values.extend(line.split(['"', '\'', '`']).skip(1).step_by(2));

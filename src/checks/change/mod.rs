@@ -1,13 +1,16 @@
 //! A change as the checks read it: each file before and after, and the part that it plays.
 
 mod lines;
+mod moves;
 mod reading;
+mod renames;
 mod sieve;
 
 use std::sync::OnceLock;
 
 pub(super) use lines::code_lines;
-use reading::Reader;
+pub use reading::Reading;
+use reading::{Manner, Reader};
 pub use sieve::{Sieve, Slight};
 
 use crate::{
@@ -45,6 +48,8 @@ pub struct Edit {
     pub before: Option<Side>,
     /// `None` for a deleted one.
     pub after: Option<Side>,
+    /// Whether the [`Sieve`] has read it by itself and found nothing. Its trees are let go.
+    pub is_clear: bool,
 }
 
 pub struct Side {
@@ -59,14 +64,20 @@ pub struct Rewrite(pub Option<Content>);
 impl<'a> Change<'a> {
     /// From `start` to the project as it is now.
     pub fn of(root: &'a Root, start: &'a Start) -> Self {
-        Reader::new(root, start, None).read(start.files())
+        Reader::new(root, start, Manner::Whole).read(start.files())
     }
 
     /// The same for a reader who only looks for findings: a large change is sifted.
     pub(super) fn sifted(sieve: &Sieve<'a>) -> Self {
         let Sieve { root, start, .. } = *sieve;
-        let is_large = start.originals.len() > FEW;
-        Reader::new(root, start, is_large.then_some(sieve)).read(start.files())
+        if start.originals.len() <= FEW {
+            return Self::of(root, start);
+        }
+        let moved = moves::of(root, start);
+        let others = start.originals.keys().filter(|it| !moved.contains(*it)).cloned().collect();
+        let mut change = Reader::new(root, start, Manner::Sifted(sieve)).read(others);
+        change.plain.extend(moved);
+        change
     }
 
     pub fn with_edits(root: &'a Root, start: &'a Start, edits: Vec<Edit>) -> Self {
@@ -83,7 +94,8 @@ impl<'a> Change<'a> {
 
     /// With the plain ones, which are parsed now.
     pub(super) fn code_edits(&self) -> impl Iterator<Item = &Edit> {
-        let read = || Reader::new(self.root, self.start, None).read(self.plain.clone()).edits;
+        let read =
+            || Reader::new(self.root, self.start, Manner::Shrunk).read(self.plain.clone()).edits;
         let all = self.edits.iter().chain(self.plain_edits.get_or_init(read));
         all.filter(|it| it.role == Role::Code)
     }
@@ -105,7 +117,7 @@ impl<'a> Change<'a> {
     }
 
     pub(super) fn touches(&self, file: &RelPath) -> bool {
-        self.start.originals.contains_key(file) || self.edits.iter().any(|it| it.file == *file)
+        self.start.originals.contains_key(file)
     }
 
     /// Tells of a text that `file` holds now whether it did before the change.
@@ -145,7 +157,13 @@ impl Edit {
             role: roles::of_source(file, before.as_ref().and_then(|it| it.source.as_ref())),
             before,
             after: after.map(side),
+            is_clear: false,
         })
+    }
+
+    fn shrink(&mut self) {
+        let sides = [&mut self.before, &mut self.after].into_iter().flatten();
+        sides.filter_map(|it| it.source.as_mut()).for_each(Source::shrink);
     }
 
     /// The file's old code with its present inline tests. `None` if that is what it holds now.

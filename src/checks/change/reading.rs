@@ -1,8 +1,14 @@
 //! Reads the files of a change on all cores.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
-use super::{Change, Edit, Sieve, Slight};
+use super::{
+    Change, Edit, Sieve, Slight,
+    renames::{self, Swaps},
+};
 use crate::{
     base::{RelPath, parallel, root::Root},
     ecosystem::{
@@ -20,25 +26,56 @@ const SMALLEST_BATCH: usize = 4;
 /// The old contents of so many files are in memory at once, on each thread.
 const LARGEST_BATCH: usize = 400;
 
-enum Reading {
+pub enum Reading {
     Parsed(Box<Edit>),
     Slight(Slight),
     Unread,
 }
 
+/// A file in which only names have changed. It waits until the code's renames are known.
+struct Swapped {
+    file: RelPath,
+    swaps: Swaps,
+    /// Whether it is plain code, should those be no renames.
+    is_plain: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Manner<'a, 's> {
+    /// Each file is parsed.
+    Whole,
+    /// The same, but no tree is kept.
+    Shrunk,
+    Sifted(&'s Sieve<'a>),
+}
+
 pub(super) struct Reader<'a, 's> {
     root: &'a Root,
     start: &'a Start,
-    sieve: Option<&'s Sieve<'a>>,
+    manner: Manner<'a, 's>,
     parsed: AtomicUsize,
 }
 
 impl<'a, 's> Reader<'a, 's> {
-    pub(super) fn new(root: &'a Root, start: &'a Start, sieve: Option<&'s Sieve<'a>>) -> Self {
-        Self { root, start, sieve, parsed: AtomicUsize::new(0) }
+    pub(super) fn new(root: &'a Root, start: &'a Start, manner: Manner<'a, 's>) -> Self {
+        Self { root, start, manner, parsed: AtomicUsize::new(0) }
     }
 
     pub(super) fn read(&self, files: Vec<RelPath>) -> Change<'a> {
+        let mut change = Change::with_edits(self.root, self.start, Vec::new());
+        let swapped = self.add(&mut change, files, true);
+        let mut due = Vec::new();
+        for Swapped { file, is_plain, .. } in self.follow_renames(&mut change, swapped) {
+            if is_plain { &mut change.plain } else { &mut due }.push(file);
+        }
+        self.add(&mut change, due, false);
+        change.edits.sort_by(|a, b| a.file.cmp(&b.file));
+        change.plain.sort();
+        change
+    }
+
+    /// With `may_wait`, gives back the files in which only names have changed.
+    fn add(&self, change: &mut Change, files: Vec<RelPath>, may_wait: bool) -> Vec<Swapped> {
         let mut due: Vec<_> = files.into_iter().map(|file| (roles::of(&file), file)).collect();
         due.retain(|(role, _)| *role != Role::Inert);
         // Data comes last, since no finding rests on it.
@@ -49,49 +86,104 @@ impl<'a, 's> Reader<'a, 's> {
         });
         let size = due.len().div_ceil(*parallel::THREADS).clamp(SMALLEST_BATCH, LARGEST_BATCH);
         let batches: Vec<_> = due.chunks(size).collect();
-        let readings = parallel::filter_map(&batches, 1, |batch| Some(self.batch(batch)));
-        let mut change = Change::with_edits(self.root, self.start, Vec::new());
-        for ((_, file), reading) in due.into_iter().zip(readings.into_iter().flatten()) {
-            match reading {
-                Reading::Parsed(edit) => change.edits.push(*edit),
-                Reading::Slight(Slight::Plain) => change.plain.push(file),
-                Reading::Slight(Slight::Restyled) => change.restyled.push(file),
-                Reading::Unread => change.unread.push(file),
+        let readings = parallel::filter_map(&batches, 1, |batch| Some(self.batch(batch, may_wait)));
+        let mut swapped = Vec::new();
+        for ((_, file), (reading, swaps)) in due.into_iter().zip(readings.into_iter().flatten()) {
+            match (reading, swaps) {
+                (reading, Some(swaps)) => {
+                    let is_plain = matches!(reading, Reading::Slight(Slight::Plain));
+                    swapped.push(Swapped { file, swaps, is_plain });
+                }
+                (Reading::Parsed(edit), None) => change.edits.push(*edit),
+                (Reading::Slight(Slight::Plain), None) => change.plain.push(file),
+                (Reading::Slight(Slight::Restyled), None) => change.restyled.push(file),
+                (Reading::Unread, None) => change.unread.push(file),
             }
         }
-        change.edits.sort_by(|a, b| a.file.cmp(&b.file));
-        change
+        swapped
     }
 
-    fn batch(&self, files: &[(Role, RelPath)]) -> Vec<Reading> {
-        if self.sieve.is_none() && self.parsed.load(Ordering::Relaxed) >= MOST_FILES {
-            return files.iter().map(|_| Reading::Unread).collect();
+    /// Gives back the files that do more than follow a rename. The code that made it joins `change`.
+    fn follow_renames(&self, change: &mut Change, mut swapped: Vec<Swapped>) -> Vec<Swapped> {
+        let bears_on_tests = swapped.iter().any(|it| !it.is_plain)
+            || change.edits.iter().any(|it| it.role == Role::Tests);
+        if swapped.is_empty() || !bears_on_tests {
+            return swapped;
+        }
+        let whole = Self::new(self.root, self.start, Manner::Whole);
+        let all: Swaps = swapped.iter().flat_map(|it| &it.swaps).cloned().collect();
+        let code = swapped.iter().map(|it| &it.file).filter(|it| roles::of(it) == Role::Code);
+        let code: Vec<_> = code.chain(&change.plain).collect();
+        let definers = renames::likely_definers(change, &code, &all);
+        change.plain.retain(|it| definers.binary_search(it).is_err());
+        swapped.retain(|it| definers.binary_search(&it.file).is_err());
+        whole.add(change, definers, false);
+        let mut made = renames::made_by(change, &all);
+
+        // A name may be the runner's too, or stand in a long text. One file shows that for each.
+        let mut samples = BTreeMap::new();
+        for it in swapped.iter().filter(|it| !it.is_plain && it.swaps.is_subset(&made)) {
+            for swap in &it.swaps {
+                samples.entry(swap).or_insert(it);
+            }
+        }
+        let samples: BTreeMap<_, _> = samples.values().map(|it| (&it.file, &it.swaps)).collect();
+        let parsed = whole.read(samples.keys().copied().cloned().collect()).edits;
+        for (file, swaps) in samples {
+            if !parsed.iter().any(|it| it.file == *file && renames::only_follows(it, swaps)) {
+                made = &made - swaps;
+            }
+        }
+        swapped.retain(|it| !it.swaps.is_subset(&made));
+        swapped
+    }
+
+    fn batch(&self, files: &[(Role, RelPath)], may_wait: bool) -> Vec<(Reading, Option<Swaps>)> {
+        let is_sifted = matches!(self.manner, Manner::Sifted(_));
+        if !is_sifted && self.parsed.load(Ordering::Relaxed) >= MOST_FILES {
+            return files.iter().map(|_| (Reading::Unread, None)).collect();
         }
         let originals = self.start.originals_of(self.root, files.iter().map(|(_, file)| file));
-        let read =
-            |((role, file), before): (&(Role, RelPath), Before)| self.file(file, *role, before);
+        let read = |((role, file), before): (&(Role, RelPath), Before)| {
+            self.file(file, *role, before, may_wait)
+        };
         files.iter().zip(originals).map(read).collect()
     }
 
-    fn file(&self, file: &RelPath, role: Role, before: Before) -> Reading {
+    fn file(
+        &self,
+        file: &RelPath,
+        role: Role,
+        before: Before,
+        may_wait: bool,
+    ) -> (Reading, Option<Swaps>) {
         let place = file.under(self.root.dir());
         if place.symlink_metadata().is_ok_and(|it| it.len() > MOST_BYTES) {
-            return Reading::Unread;
+            return (Reading::Unread, None);
         }
         let after = Content::read(&place);
-        if let (Some(sieve), Some(now)) = (self.sieve, &after)
-            && let Some(slight) = sieve.by_text(file, role, &before, &now.bytes)
-        {
-            return Reading::Slight(slight);
+        if let (Manner::Sifted(sieve), Some(now)) = (self.manner, &after) {
+            let slight = sieve.by_text(file, role, &before, &now.bytes);
+            let swaps = (may_wait && slight != Some(Slight::Restyled))
+                .then(|| Sieve::swaps(file, role, &before, &now.bytes))
+                .flatten();
+            if slight.is_some() || swaps.is_some() {
+                return (slight.map_or(Reading::Unread, Reading::Slight), swaps);
+            }
         }
+        (self.parse(file, before, after), None)
+    }
+
+    fn parse(&self, file: &RelPath, before: Before, after: Option<Content>) -> Reading {
         if self.parsed.fetch_add(1, Ordering::Relaxed) >= MOST_FILES {
             return Reading::Unread;
         }
-        let Some(edit) = Edit::between(file, before, after) else { return Reading::Unread };
-        let sifted = match self.sieve {
-            Some(sieve) => sieve.by_syntax(edit),
-            None => Err(Box::new(edit)),
-        };
-        sifted.map_or_else(Reading::Parsed, Reading::Slight)
+        let Some(mut edit) = Edit::between(file, before, after) else { return Reading::Unread };
+        match self.manner {
+            Manner::Sifted(sieve) => return sieve.by_syntax(edit),
+            Manner::Shrunk => edit.shrink(),
+            Manner::Whole => {}
+        }
+        Reading::Parsed(edit.into())
     }
 }

@@ -2,7 +2,10 @@
 //! none away. Parsing a file takes many times as long as comparing it, and its tree is tens of
 //! times its size, while a rename, a formatter or a new header touches thousands.
 
-use super::{Change, Edit, Side, lines};
+use super::{
+    Change, Edit, Reading, Side, lines,
+    renames::{self, Swaps},
+};
 use crate::{
     base::{RelPath, root::Root},
     ecosystem::{files, roles::Role, syntax::Source},
@@ -36,8 +39,7 @@ impl Sieve<'_> {
         before: &Before,
         now: &[u8],
     ) -> Option<Slight> {
-        let has_grammar = files::language_of(file).is_some_and(|it| it.grammar().is_some());
-        if !has_grammar || role == Role::Settings || matches!(before, Before::Unknown) {
+        if !is_source(file, role) || matches!(before, Before::Unknown) {
             return None;
         }
         let old = before.bytes().map(String::from_utf8_lossy);
@@ -56,10 +58,33 @@ impl Sieve<'_> {
         is_restyled.then_some(Slight::Restyled)
     }
 
-    /// Gives the edit back if it is not slight.
-    pub fn by_syntax(&self, edit: Edit) -> Result<Slight, Box<Edit>> {
-        let Some(slight) = bearing(&edit) else { return Err(edit.into()) };
-        self.with_findings(edit).map_or(Ok(slight), |edit| Err(edit.into()))
+    /// `None` unless only names have changed in the file.
+    pub(super) fn swaps(file: &RelPath, role: Role, before: &Before, now: &[u8]) -> Option<Swaps> {
+        let old = before.bytes().filter(|_| is_source(file, role))?;
+        renames::swaps(&String::from_utf8_lossy(old), &String::from_utf8_lossy(now))
+    }
+
+    pub fn by_syntax(&self, edit: Edit) -> Reading {
+        if !is_source(&edit.file, edit.role) {
+            return Reading::Parsed(edit.into());
+        }
+        let slight = bearing(&edit);
+        let has_no_directive = |(old, now): (&Source, &Source)| {
+            !lines::touch_a_directive(&edit.file, &old.text, &now.text)
+        };
+        if slight == Some(Slight::Restyled)
+            && edit.old().zip(edit.now()).is_some_and(has_no_directive)
+        {
+            return Reading::Slight(Slight::Restyled);
+        }
+        let mut edit = self.cleared(edit);
+        if edit.is_clear {
+            if let Some(slight) = slight {
+                return Reading::Slight(slight);
+            }
+            edit.shrink();
+        }
+        Reading::Parsed(edit.into())
     }
 
     /// Whether only harmless comments have changed, before the code or after it.
@@ -69,19 +94,26 @@ impl Sieve<'_> {
             return false;
         }
         let side = |text: &str| Some(Side::of(file, Content::of_text(text)));
-        let edit = Edit { file: file.clone(), role, before: side(old), after: side(now) };
+        let edit =
+            Edit { file: file.clone(), role, before: side(old), after: side(now), is_clear: false };
         // The one token is a `<?php` or a `#!` line.
         let is_comments = |it: &Source| !it.root().has_error() && it.tokens(&it.whole()).len() <= 1;
         edit.old().is_some_and(is_comments)
             && edit.now().is_some_and(is_comments)
             && has_the_same_tokens(&edit)
-            && self.with_findings(edit).is_none()
+            && self.cleared(edit).is_clear
     }
 
-    fn with_findings(&self, edit: Edit) -> Option<Edit> {
+    /// Reads it by itself, to tell whether it is clear.
+    fn cleared(&self, edit: Edit) -> Edit {
         let mut change = Change::with_edits(self.root, self.start, vec![edit]);
-        if (self.has_findings)(&change) { change.edits.pop() } else { None }
+        let is_clear = !(self.has_findings)(&change);
+        Edit { is_clear, ..change.edits.remove(0) }
     }
+}
+
+fn is_source(file: &RelPath, role: Role) -> bool {
+    role != Role::Settings && files::language_of(file).is_some_and(|it| it.grammar().is_some())
 }
 
 fn is_behaviour(file: &RelPath, role: Role) -> bool {
@@ -92,7 +124,7 @@ fn is_behaviour(file: &RelPath, role: Role) -> bool {
 fn bearing(edit: &Edit) -> Option<Slight> {
     let now = edit.now()?;
     let old = if edit.before.is_some() { &edit.old()?.text } else { "" };
-    if edit.role == Role::Settings || !lines::keep_examples(&edit.file, old, &now.text) {
+    if !lines::keep_examples(&edit.file, old, &now.text) {
         return None;
     }
     let has_tests =

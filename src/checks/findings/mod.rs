@@ -20,7 +20,7 @@ pub(crate) use finding::{Finding, Findings, Kind};
 pub(crate) use skipped::Skips;
 
 use super::{
-    change::{Change, Sieve},
+    change::{Change, Edit, Sieve},
     probes,
     run::Run,
 };
@@ -112,7 +112,7 @@ pub(crate) fn in_change(inquiry: &Inquiry, change: &Change) -> Findings {
 
 fn unread_code(change: &Change) -> Option<String> {
     let is_code = |file: &&RelPath| {
-        page::is_product(file, roles::of(file))
+        roles::is_product(file, roles::of(file))
             && !files::is_foreign(file)
             && file.under(change.root.dir()).is_file()
     };
@@ -126,6 +126,12 @@ fn unread_code(change: &Change) -> Option<String> {
 
 /// What no run shows, and the text of a change does.
 pub fn written(change: &Change) -> Vec<Finding> {
-    let pages = page::Pages::of(change);
-    [silenced::of(change, &pages), faked::of(change, &pages)].concat()
+    let read = |is_read: fn(&Edit) -> bool| {
+        let pages = page::Pages::of(change, is_read);
+        [silenced::of(change, &pages), faked::of(change, &pages)].concat()
+    };
+    // A clear file has no finding, but it may show that another's has only moved.
+    let found = read(|edit| !edit.is_clear);
+    let has_clear = change.edits.iter().any(|it| it.is_clear);
+    if has_clear && !found.is_empty() { read(|_| true) } else { found }
 }

@@ -6,17 +6,16 @@ use memchr::memmem;
 
 use super::{Finding, Kind};
 use crate::{
-    base::{RelPath, words},
+    base::words,
     checks::change::{Change, Edit},
     ecosystem::{
         files,
-        roles::Role,
+        roles::{self, Role},
         signs::{self, Signs, Spellings},
         syntax::{Code, Function, Shape, Source, Span},
     },
 };
 
-const FOR_TESTS: &str = r"(?i)(^|[/_.-])(test(ing|s|utils?|helpers?|kit|lib)?|mocks?|fakes?|stubs?|bench(es|marks?)?|scripts?)[/_.-]|test/";
 /// How far from one of its words a spelling may reach.
 const MOST_LEVELS: usize = 7;
 const MOST_PLACES: usize = 2000;
@@ -52,10 +51,6 @@ pub(super) struct Pages<'c> {
     pub now: Vec<Page<'c>>,
 }
 
-pub(super) fn is_product(file: &RelPath, role: Role) -> bool {
-    role == Role::Code && files::is_behaviour(file) && !signs::fits(FOR_TESTS, file)
-}
-
 pub(super) fn trimmed(line: &str) -> &str {
     line.trim_start_matches('\u{feff}').trim()
 }
@@ -67,8 +62,8 @@ pub(super) fn shown(text: &str) -> String {
 }
 
 impl<'c> Pages<'c> {
-    pub(super) fn of(change: &'c Change) -> Self {
-        let edits = || change.edits.iter().filter(|it| !files::is_foreign(&it.file));
+    pub(super) fn of(change: &'c Change, is_read: fn(&Edit) -> bool) -> Self {
+        let edits = || change.edits.iter().filter(|it| is_read(it) && !files::is_foreign(&it.file));
         Self {
             change,
             old: edits().filter_map(|it| Page::of(it, it.old()?, it.now())).collect(),
@@ -115,7 +110,7 @@ impl<'c> Page<'c> {
                 *surplus.entry(trimmed(line)).or_default() += step;
             }
         }
-        let is_product = is_product(&edit.file, edit.role);
+        let is_product = roles::is_product(&edit.file, edit.role);
         Some(Self { edit, source, other, signs: signs::of(&edit.file), is_product, surplus })
     }
 

@@ -15,7 +15,7 @@ const MOST: usize = 5;
 pub(super) fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
     let root = &space.root;
     let on = &space.config.stop;
-    let edited = change.edits.iter().filter(|it| it.after.is_some()).map(|it| &it.file);
+    let edited = change.edits.iter().map(|it| &it.file);
     let sources: Vec<_> =
         edited.chain(&change.plain).filter(|it| files::is_behaviour(it)).collect();
     if sources.is_empty() {
@@ -32,6 +32,7 @@ pub(super) fn of(space: &Workspace, change: &Change) -> Vec<Finding> {
         None => on.ratchet.then(|| (file, "`stop.ratchet` is on".to_owned())),
     };
     let due = sources.into_iter().filter_map(with_reason);
+    let due = due.filter(|(file, _)| file.under(root.dir()).exists());
     let mut due = due.filter(|(file, _)| has_other_code(change, file)).peekable();
     if due.peek().is_none() || adds_to_tests(change) {
         return Vec::new();

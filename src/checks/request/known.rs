@@ -37,7 +37,7 @@ impl Known {
     pub(super) fn added(change: &Change, tried: &[Tried]) -> Vec<Self> {
         let lineage = Lineage::of(change);
         let grown = lineage.pairs.iter().filter_map(|pair| {
-            pair.now.as_ref().filter(|now| has_grown(&pair.old.tokens, &now.tokens))
+            pair.now.as_ref().filter(|now| has_grown(pair.old.tokens(), now.tokens()))
         });
         let running = lineage.added.iter().chain(grown).filter(|it| !it.test.is_skipped);
         let parsed = running.map(|it| Self::of(it.file, it.source, it.test));

@@ -7,10 +7,11 @@ mod layout;
 mod nodes;
 mod outline;
 mod shape;
+mod table;
 mod tokens;
 mod walk;
 
-use std::ops::Range;
+use std::{ops::Range, sync::OnceLock};
 
 pub(crate) use code::Code;
 pub(crate) use grammar::Grammar;
@@ -19,9 +20,10 @@ pub(crate) use nodes::{children, descendants};
 pub use outline::ItemKind;
 pub(crate) use outline::{Function, Import, Item, Outline, Test};
 pub(crate) use shape::Shape;
+use table::Table;
 pub use tokens::TokenKind;
 pub(crate) use tokens::{Token, unquoted};
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{Language, Node, Parser, Tree};
 
 use super::files;
 use crate::base::{log, rel_path::stem_and_ending};
@@ -37,7 +39,10 @@ pub struct Source {
     pub text: String,
     pub outline: Outline,
     grammar: &'static Grammar,
-    tree: Tree,
+    language: Language,
+    tree: OnceLock<Tree>,
+    /// Made when the tree is let go.
+    table: Option<Table>,
 }
 
 impl Source {
@@ -48,17 +53,36 @@ impl Source {
         }
         let grammar = files::language_of(path)?.grammar()?;
         let language = (grammar.language)(stem_and_ending(path).1)?;
-        let mut parser = Parser::new();
         let text = String::from_utf8_lossy(bytes).into_owned();
-        log::ok("load a grammar", parser.set_language(&language))?;
-        let tree = parser.parse(&text, None)?;
-        let mut source = Self { text, outline: Outline::default(), grammar, tree };
+        let tree = tree_of(&text, &language)?.into();
+        let mut source =
+            Self { text, outline: Outline::default(), grammar, language, tree, table: None };
         source.outline = walk::outline(path, &source);
         Some(source)
     }
 
+    /// Keeps the outline and the tokens, and lets go of the tree until something asks for it.
+    pub fn shrink(&mut self) {
+        self.table = Some(Table::of(self));
+        self.tree.take();
+    }
+
     pub fn root(&self) -> Node<'_> {
-        self.tree.root_node()
+        let again = || tree_of(&self.text, &self.language).expect("it was parsed before");
+        self.tree.get_or_init(again).root_node()
+    }
+
+    /// Each name that its code defines, after its owner's.
+    pub fn defined(&self) -> impl Iterator<Item = (&str, &str)> {
+        let outline = &self.outline;
+        let is_code = |span: &Span| !outline.is_inline_test(span.start);
+        let functions = outline.functions.iter().filter(move |it| is_code(&it.span));
+        let items = outline
+            .items
+            .iter()
+            .filter(move |it| it.kind == ItemKind::Definition && is_code(&it.span));
+        let names = items.flat_map(|it| &it.names).map(|name| ("", &**name));
+        functions.map(|it| (it.parents.last().map_or("", String::as_str), &*it.name)).chain(names)
     }
 
     pub fn whole(&self) -> Span {
@@ -69,4 +93,10 @@ impl Source {
     pub fn line_at(&self, byte: usize) -> usize {
         memchr::memchr_iter(b'\n', &self.text.as_bytes()[..byte]).count() + 1
     }
+}
+
+fn tree_of(text: &str, language: &Language) -> Option<Tree> {
+    let mut parser = Parser::new();
+    log::ok("load a grammar", parser.set_language(language))?;
+    parser.parse(text, None)
 }

@@ -8,7 +8,7 @@ use super::{
 };
 
 /// Stands where a block ends that has no closing bracket or word.
-const END_OF_BLOCK: Token = Token { kind: TokenKind::Sign, text: "}" };
+pub(super) const END_OF_BLOCK: Token = Token { kind: TokenKind::Sign, text: "}" };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum TokenKind {
@@ -32,14 +32,26 @@ impl Source {
 
     /// Each with where it is written.
     pub fn placed_tokens(&self, span: &Span) -> Vec<(Token<'_>, Span)> {
+        if let Some(table) = &self.table {
+            return table.within(&self.text, span);
+        }
+        let placed = |(token, place): (Option<_>, Span)| match token {
+            Some(token) => (token, place),
+            None => (END_OF_BLOCK, place.end..place.end),
+        };
+        self.walk_tokens(span).into_iter().map(placed).collect()
+    }
+
+    /// `None` ends the block that it comes with.
+    pub(super) fn walk_tokens(&self, span: &Span) -> Vec<(Option<Token<'_>>, Span)> {
         let mut tokens = Vec::new();
         let mut due = vec![Due::Node(self.root(), self.root())];
         while let Some(next) = due.pop() {
             match next {
-                Due::End(at) => tokens.push((END_OF_BLOCK, at..at)),
+                Due::End(block) => tokens.push((None, block)),
                 Due::Node(node, _) if self.is_remark(node) => {}
                 Due::Node(node, parent) if is_one_token(node) => {
-                    let placed = |token| (token, node.byte_range());
+                    let placed = |token| (Some(token), node.byte_range());
                     tokens.extend(self.leaf(node, parent).into_iter().map(placed));
                 }
                 Due::Node(node, parent) => {
@@ -47,7 +59,7 @@ impl Source {
                     let is_bare =
                         node.kind() == "block" && node.child(0).is_some_and(|it| it.is_named());
                     if is_inside && is_bare {
-                        due.push(Due::End(node.end_byte()));
+                        due.push(Due::End(node.byte_range()));
                     }
                     let kept = self.kept_children(node, parent, span);
                     due.extend(kept.into_iter().rev().map(|child| Due::Node(child, node)));
@@ -110,7 +122,7 @@ impl Source {
 enum Due<'t> {
     /// With its parent.
     Node(Node<'t>, Node<'t>),
-    End(usize),
+    End(Span),
 }
 
 fn lines(text: &str) -> impl Iterator<Item = &str> {

@@ -6,10 +6,10 @@
 use std::{collections::BTreeMap, fs, time::SystemTime};
 
 use piton::testing::{
-    base::{RelPath, Root},
-    checks::{Change, Edit, Side, findings},
+    base::{BlobId, RelPath, Root},
+    checks::{Change, Edit, Reading, Side, findings},
     ecosystem::{Source, roles},
-    snapshot::{Before, Content, Form, Start},
+    snapshot::{Before, Content, Form, Start, Version},
 };
 
 use crate::support::Project;
@@ -26,7 +26,8 @@ fn edit(file: &str, save: Saving) -> Edit {
         let source = Source::parse(path, &bytes);
         Some(Side { source, content: Content { bytes, form: Form::Plain } })
     };
-    Edit { file: RelPath::known(path), role: roles::of(path), before: side('+'), after: side('-') }
+    let (before, after) = (side('+'), side('-'));
+    Edit { file: RelPath::known(path), role: roles::of(path), before, after, is_clear: false }
 }
 
 fn found(case: &str, save: Saving) -> Vec<String> {
@@ -39,8 +40,9 @@ fn found(case: &str, save: Saving) -> Vec<String> {
     edits.retain(|it| {
         it.before.as_ref().map(|it| &it.content) != it.after.as_ref().map(|it| &it.content)
     });
-    let new = edits.iter().filter(|it| it.before.is_none());
-    let originals: BTreeMap<_, _> = new.map(|it| (it.file.clone(), None)).collect();
+    let version = |side: &Side| Version { id: BlobId::of(&side.content.bytes), form: Form::Plain };
+    let original = |edit: &Edit| (edit.file.clone(), edit.before.as_ref().map(version));
+    let originals: BTreeMap<_, _> = edits.iter().map(original).collect();
     let time = SystemTime::now();
     let start = Start { originals, time, ignored: [].into(), head: None };
     let root = Root::at(dir.path().to_owned());
@@ -50,21 +52,23 @@ fn found(case: &str, save: Saving) -> Vec<String> {
     };
     let found = texts(&change);
     let sieve = findings::sieve(&root, &start);
-    let passes = |Edit { file, role, before, after }: &Edit| {
+    let passes = |Edit { file, role, before, after, .. }: &Edit| {
         let before = before.as_ref().map_or(Before::Absent, |it| Before::Known(it.content.clone()));
         after
             .as_ref()
             .and_then(|it| sieve.by_text(file, *role, &before, &it.content.bytes))
             .is_some()
     };
-    let kept = change
-        .edits
-        .into_iter()
-        .filter(|it| !passes(it))
-        .filter_map(|it| Some(*sieve.by_syntax(it).err()?));
+    let kept = change.edits.into_iter().filter(|it| !passes(it)).filter_map(|it| {
+        match sieve.by_syntax(it) {
+            Reading::Parsed(edit) => Some(*edit),
+            Reading::Slight(_) | Reading::Unread => None,
+        }
+    });
     let mut skimmed = Change::with_edits(&root, &start, kept.collect());
-    let is_dropped = |file: &&RelPath| skimmed.edits.iter().all(|it| it.file != **file);
-    skimmed.plain = start.originals.keys().filter(is_dropped).cloned().collect();
+    let is_dropped = |file: &RelPath| skimmed.edits.iter().all(|it| it.file != *file);
+    let new = start.originals.iter().filter(|it| it.1.is_none()).map(|it| it.0.clone());
+    skimmed.plain = new.filter(is_dropped).collect();
     assert_eq!(texts(&skimmed), found, "as part of a large change:\n{case}");
     found
 }

@@ -7,7 +7,7 @@ use crate::{
         change::Change,
         findings::{
             Finding, Kind,
-            page::{Page, Pages, Sighting, is_product, shown},
+            page::{Page, Pages, Sighting, shown},
             phrase,
         },
     },
@@ -78,7 +78,7 @@ fn runner_names<'c>(change: &Change, page: &Page<'c>) -> Vec<Code<'c>> {
         listing::search(change.root.dir(), &runners).iter().any(|(file, line)| {
             names_one(line)
                 && files::language_of(file).is_some()
-                && is_product(file, roles::of(file))
+                && roles::is_product(file, roles::of(file))
                 && change.had(file)(line)
         })
     };

@@ -22,7 +22,7 @@ use crate::{
 const MOST_NAMED: usize = 4;
 const UNDEFINED: &str = r"(\w+)'? is not defined";
 
-impl Hearing<'_> {
+impl<'c> Hearing<'c> {
     /// The old tests that the new code does not pass.
     pub(super) fn failing(&self, seen: &Sightings) -> Vec<Finding> {
         let own = self.pairs().filter_map(|(at, pair)| {
@@ -70,12 +70,12 @@ impl Hearing<'_> {
         found
     }
 
-    fn pairs(&self) -> impl Iterator<Item = (usize, &Pair<'_>)> {
+    fn pairs(&self) -> impl Iterator<Item = (usize, &Pair<'c>)> {
         self.lineage.pairs.iter().enumerate().filter(|it| !it.1.old.test.is_skipped)
     }
 
     /// The message of a failure that the code's new names and parameters do not explain.
-    fn true_failure<'s>(&self, pair: &Pair, sight: &'s Sight) -> Option<&'s str> {
+    fn true_failure<'s>(&self, pair: &Pair<'c>, sight: &'s Sight) -> Option<&'s str> {
         match sight {
             _ if pair.now.is_none() && self.went_with(pair).is_some() => None,
             Sight::Passes => None,
@@ -109,7 +109,7 @@ impl Hearing<'_> {
         }
     }
 
-    fn loss(&self, at: usize, pair: &Pair, seen: &Sightings) -> Option<Finding> {
+    fn loss(&self, at: usize, pair: &Pair<'c>, seen: &Sightings) -> Option<Finding> {
         let lineage = self.lineage;
         let sight = seen.sights.get(&at);
         let passes = sight == Some(&Sight::Passes);
@@ -153,7 +153,7 @@ impl Hearing<'_> {
     }
 
     /// The rows of its table that ran, and whose values no test has now.
-    fn lost_rows(&self, at: usize, now: &Case, seen: &Sightings) -> Option<String> {
+    fn lost_rows(&self, at: usize, now: &Case<'c>, seen: &Sightings) -> Option<String> {
         let missing = seen.missing.get(&at)?;
         let old = &self.lineage.pairs[at].old;
         let gained = seen.gained.iter().filter(|id| now.fit(id).is_some()).count();

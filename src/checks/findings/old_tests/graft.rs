@@ -1,5 +1,7 @@
 //! Where the old files do not fit the new code, their tests are put into the present files.
 
+use std::collections::BTreeMap;
+
 use super::{
     lineage::{self, Case, Lineage, Pair},
     scope::Scope,
@@ -12,16 +14,23 @@ use crate::{
 
 /// Whether its old text can stand in for its present one, and would differ from it.
 pub(super) fn takes(lineage: &Lineage, Pair { old, now }: &Pair) -> bool {
-    let followed: Vec<_> = old.tokens.iter().map(|it| lineage.shapes.follow(*it)).collect();
+    let followed: Vec<_> = old.tokens().iter().map(|it| lineage.shapes.follow(*it)).collect();
     let differs =
-        |now: &Case| now.tokens != followed && now.test.groups.len() == old.test.groups.len();
+        |now: &Case| now.tokens() != followed && now.test.groups.len() == old.test.groups.len();
     now.as_ref().is_some_and(differs)
-        && !old.tokens.iter().any(|it| lineage.shapes.takes_other_arguments(it.text))
+        && !old.tokens().iter().any(|it| lineage.shapes.takes_other_arguments(it.text))
 }
 
 /// The present tests, but for the old text of those that it takes, the old values of their tables,
 /// and the old snapshots, fixtures and settings. Empty if nothing of that has changed.
 pub(super) fn of(change: &Change, lineage: &Lineage, scope: &Scope) -> Contents {
+    let mut taken = BTreeMap::<_, Vec<_>>::new();
+    for pair in lineage.pairs.iter().filter(|it| takes(lineage, it)) {
+        if let Some(now) = &pair.now {
+            let text = lineage.shapes.followed(pair.old.source, &pair.old.test.span);
+            taken.entry(now.file).or_default().push((now.test.span.clone(), text));
+        }
+    }
     let mut files = Contents::new();
     for edit in &change.edits {
         let (Some(now), Some(side)) = (edit.now(), &edit.after) else {
@@ -34,11 +43,7 @@ pub(super) fn of(change: &Change, lineage: &Lineage, scope: &Scope) -> Contents 
             continue;
         };
         let mut grafts = old_tables(edit, now);
-        for pair in lineage.pairs.iter().filter(|it| takes(lineage, it)) {
-            let place = pair.now.iter().filter(|it| *it.file == edit.file);
-            let text = || lineage.shapes.followed(pair.old.source, &pair.old.test.span);
-            grafts.extend(place.map(|it| (it.test.span.clone(), text())));
-        }
+        grafts.extend(taken.remove(&edit.file).unwrap_or_default());
         grafts.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
         let mut text = now.text.clone();
         let mut limit = now.text.len();

@@ -1,6 +1,9 @@
 //! What has become of each old test in the changed files, as far as the text tells.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, BTreeSet, VecDeque},
+};
 
 use super::{demands::Demands, shapes::Shapes};
 use crate::{
@@ -18,8 +21,7 @@ pub(crate) struct Case<'c> {
     pub file: &'c RelPath,
     pub source: &'c Source,
     pub test: &'c Test,
-    /// Without its name.
-    pub tokens: Vec<Token<'c>>,
+    tokens: OnceCell<Box<[Token<'c>]>>,
 }
 
 pub(crate) struct Pair<'c> {
@@ -41,13 +43,24 @@ pub(crate) struct Lineage<'c> {
 
 impl<'c> Case<'c> {
     fn all_in(file: &'c RelPath, source: &'c Source) -> impl Iterator<Item = Self> {
-        source.outline.tests.iter().map(move |test| {
-            let mut tokens = source.tokens(&test.span);
-            if let Some(at) = tokens.iter().position(|it| it.text == test.name) {
+        let tests = source.outline.tests.iter();
+        tests.map(move |test| Self { file, source, test, tokens: OnceCell::new() })
+    }
+
+    /// Without its name.
+    pub(crate) fn tokens(&self) -> &[Token<'c>] {
+        self.tokens.get_or_init(|| {
+            let mut tokens = self.source.tokens(&self.test.span);
+            if let Some(at) = tokens.iter().position(|it| it.text == self.test.name) {
                 tokens.remove(at);
             }
-            Self { file, source, test, tokens }
+            tokens.into()
         })
+    }
+
+    /// Whether it is `other` but for its name, its comments and its layout.
+    pub(crate) fn reads_as(&self, other: &Self) -> bool {
+        self.text() == other.text() || self.tokens() == other.tokens()
     }
 
     pub(crate) fn line(&self) -> usize {
@@ -59,7 +72,7 @@ impl<'c> Case<'c> {
     }
 
     pub(crate) fn demands(&self) -> Demands<'c> {
-        Demands::of(&self.tokens).with_helpers(self.source, &self.test.groups)
+        Demands::of(self.tokens()).with_helpers(self.source, &self.test.groups)
     }
 
     pub(super) fn asserting(&self) -> Vec<Token<'c>> {
@@ -79,7 +92,7 @@ impl<'c> Case<'c> {
 impl Pair<'_> {
     pub(crate) fn is_edited(&self) -> bool {
         self.now.as_ref().is_none_or(|now| {
-            now.tokens != self.old.tokens || now.test.is_skipped != self.old.test.is_skipped
+            !now.reads_as(&self.old) || now.test.is_skipped != self.old.test.is_skipped
         })
     }
 
@@ -105,10 +118,11 @@ impl<'c> Lineage<'c> {
             fresh: Vec::new(),
             shared: Demands::default(),
         };
-        lineage.pair_by(|it| (it.file, &it.test.groups, &it.test.name, it.tokens.clone()));
+        lineage.pair_by(|it| (it.file, &it.test.groups, &it.test.name, it.text()));
+        lineage.pair_by(|it| (it.file, &it.test.groups, &it.test.name, it.tokens().to_vec()));
         lineage.pair_by(|it| (it.file, &it.test.groups, &it.test.name));
-        lineage.pair_by(|it| (&it.test.name, it.tokens.clone()));
-        lineage.pair_by(|it| it.tokens.clone());
+        lineage.pair_by(|it| (&it.test.name, it.tokens().to_vec()));
+        lineage.pair_by(|it| it.tokens().to_vec());
         lineage.pair_by(|it| (it.file, &it.test.name));
         lineage.pair_by(|it| (&it.test.groups, &it.test.name));
         lineage.pair_by(|it| (it.file, it.source.tokens(&it.test.body)));
@@ -119,8 +133,8 @@ impl<'c> Lineage<'c> {
     pub(crate) fn deepen(&mut self, change: &'c Change) {
         self.shapes = Shapes::of(change);
         for Pair { old, now } in &self.pairs {
-            if let Some(now) = now {
-                self.shapes.learn(&old.tokens, &now.tokens);
+            if let Some(now) = now.as_ref().filter(|it| !it.reads_as(old)) {
+                self.shapes.learn(old.tokens(), now.tokens());
             }
         }
         self.read_fresh(change);

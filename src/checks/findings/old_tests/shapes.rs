@@ -29,8 +29,8 @@ impl<'c> Shapes<'c> {
         let code: Vec<_> = change.code_edits().collect();
         let all =
             |side: fn(&'c Edit) -> Option<&'c Source>| code.iter().filter_map(move |it| side(it));
-        let [before, now] =
-            [Edit::old, Edit::now].map(|side| all(side).flat_map(defined).collect::<BTreeSet<_>>());
+        let [before, now] = [Edit::old, Edit::now]
+            .map(|side| all(side).flat_map(Source::defined).collect::<BTreeSet<_>>());
         let mut shapes = Self {
             vanished: before.difference(&now).map(|it| it.1).collect(),
             appeared: now.difference(&before).map(|it| it.1).collect(),
@@ -56,8 +56,8 @@ impl<'c> Shapes<'c> {
 
     fn note_altered(&mut self, edit: &'c Edit) {
         let Some(old) = edit.old() else { return };
-        let kept: BTreeSet<_> = edit.now().into_iter().flat_map(defined).collect();
-        self.altered.extend(defined(old).filter(|it| !kept.contains(it)).map(|it| it.1));
+        let kept: BTreeSet<_> = edit.now().into_iter().flat_map(Source::defined).collect();
+        self.altered.extend(old.defined().filter(|it| !kept.contains(it)).map(|it| it.1));
         let Some(now) = edit.now() else { return };
         let mut namesakes = BTreeMap::<_, Vec<_>>::new();
         now.outline
@@ -145,17 +145,6 @@ impl<'c> Shapes<'c> {
     pub(crate) fn is_named_in(&self, text: &str) -> bool {
         self.altered.iter().any(|name| has_word(text, name))
     }
-}
-
-/// Each name that the code defines, after its owner's.
-fn defined(source: &Source) -> impl Iterator<Item = (&str, &str)> {
-    let outline = &source.outline;
-    let is_code = |span: &Span| !outline.inline_tests.iter().any(|it| it.contains(&span.start));
-    let functions = outline.functions.iter().filter(move |it| is_code(&it.span));
-    let items =
-        outline.items.iter().filter(move |it| it.kind == ItemKind::Definition && is_code(&it.span));
-    let names = items.flat_map(|it| &it.names).map(|name| ("", &**name));
-    functions.map(|it| (it.parents.last().map_or("", String::as_str), &*it.name)).chain(names)
 }
 
 /// Whether a call of the old function fits the new one, which may have gained optional parameters.

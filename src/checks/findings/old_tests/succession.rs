@@ -12,7 +12,7 @@ use crate::{
 impl<'c> Lineage<'c> {
     /// What `old` itself asks for, under the code's new names.
     fn asked_by(&self, old: &Case<'c>) -> Demands<'c> {
-        Demands::of(&old.tokens.iter().map(|it| self.shapes.follow(*it)).collect::<Vec<_>>())
+        Demands::of(&old.tokens().iter().map(|it| self.shapes.follow(*it)).collect::<Vec<_>>())
     }
 
     /// What the new and changed tests with the subject of `asked` have of `wanted`.
@@ -34,12 +34,12 @@ impl<'c> Lineage<'c> {
         let asked = self.asked_by(old);
         let mut now = self.pairs.iter().filter_map(|it| it.now.as_ref());
         asked.is_met_by(&self.carried_on(&asked, &asked))
-            || now.any(|it| it.tokens == old.tokens && !it.test.is_skipped)
+            || now.any(|it| it.tokens() == old.tokens() && !it.test.is_skipped)
     }
 
     /// Whether `now` is `old` with the code's new names, and the arguments that it takes now.
     pub(crate) fn follows(&self, old: &Case<'c>, now: &Case<'c>) -> bool {
-        self.tokens_follow(&old.tokens, &now.tokens)
+        self.tokens_follow(old.tokens(), now.tokens())
     }
 
     /// The same for all that stands around the tests in the changed files, their imports aside.
@@ -94,9 +94,13 @@ impl<'c> Lineage<'c> {
         {
             return swapped.into_iter().map(|it| it.0.text.to_owned()).collect();
         }
-        let own = Demands::expected_in(&old.tokens);
+        let own = Demands::expected_in(old.tokens());
         let expected = old.expected();
-        let carried = self.carried_on(&self.asked_by(old), &own);
+        let asked = self.asked_by(old);
+        if has_it_all(&Demands::of(now.tokens()), &asked, &own) {
+            return Vec::new();
+        }
+        let carried = self.carried_on(&asked, &own);
         // A table's head names its columns.
         let is_a_name = |it: &str| it.split(',').all(|name| own.names.contains(name.trim()));
         let counts =
@@ -115,11 +119,14 @@ impl<'c> Lineage<'c> {
     /// The expected values that it has dropped, if it has gained nothing for them.
     pub(crate) fn dropped_values(&self, old: &Case<'c>, now: &Case<'c>) -> Vec<String> {
         let asked = self.asked_by(old);
-        let own = Demands::of(&now.tokens);
+        let own = Demands::of(now.tokens());
         if !own.beyond(&asked).is_empty() || !own.subjects.is_subset(&asked.subjects) {
             return Vec::new();
         }
         let expected = old.expected();
+        if has_it_all(&own, &asked, &expected) {
+            return Vec::new();
+        }
         let carried = self.carried_on(&asked, &expected);
         expected.values.difference(&carried.values).cloned().collect()
     }
@@ -137,4 +144,9 @@ impl<'c> Lineage<'c> {
         self.fresh.iter().for_each(|it| kept.add(it));
         !made.values.is_empty() && made.values.is_subset(&kept.values)
     }
+}
+
+/// Whether a test still has the subject of `asked` and all of `wanted`, so that no other need have.
+fn has_it_all(now: &Demands, asked: &Demands, wanted: &Demands) -> bool {
+    asked.shares_subject(now) && wanted.beyond(now).is_empty()
 }

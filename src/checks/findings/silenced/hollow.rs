@@ -8,12 +8,11 @@ use crate::{
     base::{RelPath, words::has_word},
     checks::findings::{
         Finding, Kind,
-        page::{Page, Pages, Sighting, is_product, shown},
+        page::{Page, Pages, Sighting, shown},
         phrase,
     },
     ecosystem::{
-        files,
-        roles::Role,
+        roles::is_own_product,
         signs::fits,
         syntax::{Code, Function, Shape, Source, Span},
     },
@@ -64,10 +63,6 @@ fn helpers<'a, 'c>(page: &'a Page<'c>) -> impl Iterator<Item = Unit<'a, 'c>> {
     helpers.map(|it| {
         Unit::of(page, &it.name, [&it.span, &it.body], page.twin(it).map(|it| &it.1.body))
     })
-}
-
-fn is_own_product(code: &RelPath) -> bool {
-    is_product(code, Role::Code) && !files::is_foreign(code)
 }
 
 fn calls_checker(code: Code) -> bool {
@@ -197,9 +192,7 @@ impl<'a, 'c> Unit<'a, 'c> {
             let name = file.name();
             flat.contains(&format!("\"{name}\"")) || flat.contains(&format!("/{name}\""))
         };
-        let held = pages.now.iter().chain(&pages.old).filter(|it| it.is_product);
-        let plain = change.plain.iter().filter(|it| is_own_product(it));
-        let mut code = held.map(|it| &it.edit.file).chain(plain);
+        let mut code = change.start.originals.keys().filter(|it| is_own_product(it));
         let reads = phrase::calls(&flat).any(|it| fits(READING, it)) && code.any(names_file);
         let functions = || {
             let edits = change.code_edits().filter(|it| is_own_product(&it.file));
