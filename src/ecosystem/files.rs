@@ -30,6 +30,10 @@ pub(crate) fn language_of(path: &str) -> Option<Language> {
     all().find(|it| is_listed(it.profile().endings, ending))
 }
 
+pub(crate) fn has_grammar(path: &str) -> bool {
+    language_of(path).is_some_and(|it| it.grammar().is_some())
+}
+
 /// In exactly this case, as a language's tools want it.
 pub(super) fn has_ending(path: &str, ending: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, own)| own == ending)

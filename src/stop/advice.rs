@@ -38,6 +38,14 @@ pub(crate) struct Source {
     pub imports: usize,
 }
 
+/// The sources that a piece of advice may rest on.
+#[derive(Debug)]
+pub(super) enum Survey {
+    All(Vec<Source>),
+    /// Those that are over the size budget.
+    Long(Vec<Source>),
+}
+
 impl Source {
     fn of(file: &RelPath, bytes: &[u8]) -> Option<Self> {
         let text = str::from_utf8(bytes).ok().filter(|it| !files::is_generated(it))?;
@@ -50,14 +58,17 @@ impl Source {
     }
 }
 
+fn is_counted(file: &RelPath) -> bool {
+    files::is_behaviour(file) && !file.contains("vendor/")
+}
+
 /// The project's own source files that have at least so many lines.
 fn survey(space: &Workspace, fewest_lines: usize) -> Result<Vec<Source>> {
     let root = space.root.dir();
     let sources = Sources::among(root, &listing::files(root)?);
     Ok(parallel::filter_map(sources.files(), sources::BATCH, |file| {
-        let is_own = files::is_behaviour(&file.path) && !file.path.contains("vendor/");
         let is_long = || fewest_lines == 0 || sources.text(file).lines().count() >= fewest_lines;
-        if is_own && is_long() { Source::read(root, &file.path) } else { None }
+        if is_counted(&file.path) && is_long() { Source::read(root, &file.path) } else { None }
     }))
 }
 
@@ -88,7 +99,8 @@ fn mean_imports(sources: &[Source]) -> Option<f64> {
 
 impl Work<'_> {
     fn changed_sources(&self) -> impl Iterator<Item = &RelPath> {
-        self.baseline.start.originals.keys().filter(|it| files::is_behaviour(it)).take(MOST_FILES)
+        let is_own = |it: &&RelPath| is_counted(it) && listing::is_own(self.space.root.dir(), it);
+        self.baseline.start.originals.keys().filter(is_own).take(MOST_FILES)
     }
 
     fn sources_before(&self) -> Vec<Source> {
@@ -98,7 +110,7 @@ impl Work<'_> {
     }
 
     /// Reading every source file is worth it only if the change could alter the advice.
-    pub(super) fn survey_for_advice(&self) -> Option<Vec<Source>> {
+    pub(super) fn survey_for_advice(&self) -> Option<Survey> {
         let on = &self.space.config.stop;
         let told: Told = cache::load(&self.space.root, TOLD).unwrap_or_default();
         let then = self.sources_before();
@@ -110,14 +122,20 @@ impl Work<'_> {
             new > old || now.len() < then.len() || told.is_coupling_rising && new < old;
         let has_grown =
             over_budget(self.space, now).iter().any(|it| !told.oversized.contains(&it.file));
-        let is_due = on.coupling_percent > 0 && may_couple || on.prune_files > 0 && has_grown;
-        if is_due { log::ok("read the sources", survey(self.space, 0)) } else { None }
+        let read = if on.coupling_percent > 0 && may_couple {
+            survey(self.space, 0).map(Survey::All)
+        } else if on.prune_files > 0 && has_grown {
+            oversized(self.space).map(Survey::Long)
+        } else {
+            return None;
+        };
+        log::ok("read the sources", read)
     }
 
-    pub(super) fn advise(&self, sources: Option<&[Source]>, verdict: &mut Verdict) -> Result<()> {
+    pub(super) fn advise(&self, survey: Option<&Survey>, verdict: &mut Verdict) -> Result<()> {
         let root = &self.space.root;
         let cycles = self.cycles(verdict)?;
-        if cycles.is_empty() && sources.is_none() {
+        if cycles.is_empty() && survey.is_none() {
             return Ok(());
         }
         let mut told: Told = cache::load(root, TOLD).unwrap_or_default();
@@ -126,11 +144,15 @@ impl Work<'_> {
             let cycle = words::clip(&cycle.join(" → "), 300);
             verdict.tell_user(format!("Piton: an import cycle runs through {cycle}."));
         }
-        if let Some(sources) = sources {
-            let advice = [self.on_coupling(sources, &mut told), self.on_size(sources, &mut told)];
-            for text in advice.into_iter().flatten() {
-                verdict.tell_user(text);
+        let advice = match survey {
+            Some(Survey::All(all)) => {
+                [self.on_coupling(all, &mut told), self.on_size(all, &mut told)]
             }
+            Some(Survey::Long(long)) => [None, self.on_size(long, &mut told)],
+            None => [None, None],
+        };
+        for text in advice.into_iter().flatten() {
+            verdict.tell_user(text);
         }
         cache::save(root, TOLD, &told);
         Ok(())

@@ -177,7 +177,7 @@ impl Work<'_> {
             let change =
                 change.join().map_err(|_| Error::unusable("reading the change crashed"))?;
             let findings = findings::in_change(&inquiry, &change);
-            Ok(Some(Report { suites, findings, sources: survey.join().unwrap_or_default() }))
+            Ok(Some(Report { suites, findings, survey: survey.join().unwrap_or_default() }))
         })
     }
 

@@ -70,7 +70,7 @@ impl Work<'_> {
                 _ => None,
             });
             verdict.tell_user(format!("Piton ✓ {}.", green.collect::<Vec<_>>().join("; ")));
-            self.advise(report.sources.as_deref(), verdict)?;
+            self.advise(report.survey.as_ref(), verdict)?;
         }
         Ok(())
     }

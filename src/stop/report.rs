@@ -1,6 +1,6 @@
 //! What a stop found.
 
-use super::{advice::Source, witness::OwnRun};
+use super::{advice::Survey, witness::OwnRun};
 use crate::{
     base::words,
     checks::{compare::Age, findings::Findings, results::Standing, run::Run},
@@ -14,7 +14,7 @@ pub(crate) struct Report {
     pub(super) suites: Option<Vec<Checked>>,
     pub findings: Findings,
     /// The project's source files, if the change gives cause for advice.
-    pub(super) sources: Option<Vec<Source>>,
+    pub(super) survey: Option<Survey>,
 }
 
 #[derive(Debug)]

@@ -58,6 +58,22 @@ fn coupling_is_compared_over_all_files_however_many_changed() {
     project.append("few/m0.py", "import sys\n").stop().says("✓").never_says("coupling");
 }
 
+#[test]
+fn vendored_files_have_no_part_in_coupling() {
+    let project = sums().approvals_off();
+    project.file(".piton/config.toml", "[edits]\nlint = false\nformat = false\n");
+    let write_vendored = |text: &str| {
+        for n in 0..20 {
+            project.file(&format!("vendor/m{n}.py"), text);
+        }
+    };
+    project.file("shop.py", "import os\n".repeat(20));
+    write_vendored("N = 1\n");
+    project.begin();
+    write_vendored("N = 2\n");
+    project.append("shop.py", "import sys\n").stop().says("✓").never_says("coupling");
+}
+
 /// Sixty modules, each with a test, and all with a new licence text.
 fn licensed() -> Project {
     const LICENCE: &str = "/*\n  See the License for the specific terms.\n*/\n";

@@ -16,6 +16,7 @@ pub use sieve::{Sieve, Slight};
 use crate::{
     base::{RelPath, root::Root},
     ecosystem::{
+        files,
         roles::{self, Role},
         syntax::Source,
     },
@@ -28,6 +29,8 @@ use crate::{
 
 /// Up to here, holding every file takes no time or memory worth saving.
 const FEW: usize = 50;
+/// The same for the bytes of source in them.
+const FEW_BYTES: u64 = 200 << 10;
 
 pub struct Change<'a> {
     pub root: &'a Root,
@@ -64,18 +67,21 @@ pub struct Rewrite(pub Option<Content>);
 impl<'a> Change<'a> {
     /// From `start` to the project as it is now.
     pub fn of(root: &'a Root, start: &'a Start) -> Self {
-        Reader::new(root, start, Manner::Whole).read(start.files())
+        Reader::new(root, start, Manner::Whole).read(&start.files())
     }
 
     /// The same for a reader who only looks for findings: a large change is sifted.
     pub(super) fn sifted(sieve: &Sieve<'a>) -> Self {
         let Sieve { root, start, .. } = *sieve;
-        if start.originals.len() <= FEW {
+        let sources = start.originals.keys().filter(|it| files::has_grammar(it));
+        let bytes = sources.map(|it| reading::size_of(root, it));
+        if start.originals.len() <= FEW && bytes.sum::<u64>() <= FEW_BYTES {
             return Self::of(root, start);
         }
         let moved = moves::of(root, start);
-        let others = start.originals.keys().filter(|it| !moved.contains(*it)).cloned().collect();
-        let mut change = Reader::new(root, start, Manner::Sifted(sieve)).read(others);
+        let others: Vec<_> =
+            start.originals.keys().filter(|it| !moved.contains(*it)).cloned().collect();
+        let mut change = Reader::new(root, start, Manner::Sifted(sieve)).read(&others);
         change.plain.extend(moved);
         change
     }
@@ -94,8 +100,7 @@ impl<'a> Change<'a> {
 
     /// With the plain ones, which are parsed now.
     pub(super) fn code_edits(&self) -> impl Iterator<Item = &Edit> {
-        let read =
-            || Reader::new(self.root, self.start, Manner::Shrunk).read(self.plain.clone()).edits;
+        let read = || Reader::new(self.root, self.start, Manner::Shrunk).read(&self.plain).edits;
         let all = self.edits.iter().chain(self.plain_edits.get_or_init(read));
         all.filter(|it| it.role == Role::Code)
     }

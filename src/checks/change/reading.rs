@@ -25,11 +25,18 @@ const MOST_BYTES: u64 = 20 << 20;
 const SMALLEST_BATCH: usize = 4;
 /// The old contents of so many files are in memory at once, on each thread.
 const LARGEST_BATCH: usize = 400;
+const LARGEST_BATCH_BYTES: u64 = 2 << 20;
 
 pub enum Reading {
     Parsed(Box<Edit>),
     Slight(Slight),
     Unread,
+}
+
+struct Due {
+    file: RelPath,
+    role: Role,
+    size: u64,
 }
 
 /// A file in which only names have changed. It waits until the code's renames are known.
@@ -61,34 +68,41 @@ impl<'a, 's> Reader<'a, 's> {
         Self { root, start, manner, parsed: AtomicUsize::new(0) }
     }
 
-    pub(super) fn read(&self, files: Vec<RelPath>) -> Change<'a> {
+    pub(super) fn read(&self, files: &[RelPath]) -> Change<'a> {
         let mut change = Change::with_edits(self.root, self.start, Vec::new());
         let swapped = self.add(&mut change, files, true);
         let mut due = Vec::new();
         for Swapped { file, is_plain, .. } in self.follow_renames(&mut change, swapped) {
             if is_plain { &mut change.plain } else { &mut due }.push(file);
         }
-        self.add(&mut change, due, false);
+        self.add(&mut change, &due, false);
         change.edits.sort_by(|a, b| a.file.cmp(&b.file));
         change.plain.sort();
         change
     }
 
     /// With `may_wait`, gives back the files in which only names have changed.
-    fn add(&self, change: &mut Change, files: Vec<RelPath>, may_wait: bool) -> Vec<Swapped> {
-        let mut due: Vec<_> = files.into_iter().map(|file| (roles::of(&file), file)).collect();
-        due.retain(|(role, _)| *role != Role::Inert);
+    fn add(&self, change: &mut Change, files: &[RelPath], may_wait: bool) -> Vec<Swapped> {
+        let mut due = parallel::filter_map(files, LARGEST_BATCH, |file| {
+            let role = roles::of(file);
+            (role != Role::Inert).then(|| Due {
+                file: file.clone(),
+                role,
+                size: size_of(self.root, file),
+            })
+        });
         // Data comes last, since no finding rests on it.
-        due.sort_by_cached_key(|(role, file)| match role {
+        due.sort_by_cached_key(|Due { file, role, .. }| match role {
             Role::Tests | Role::Settings => 0,
             _ if files::language_of(file).is_some() => 1,
             _ => 2,
         });
-        let size = due.len().div_ceil(*parallel::THREADS).clamp(SMALLEST_BATCH, LARGEST_BATCH);
-        let batches: Vec<_> = due.chunks(size).collect();
+        let batches = batches(&due);
         let readings = parallel::filter_map(&batches, 1, |batch| Some(self.batch(batch, may_wait)));
         let mut swapped = Vec::new();
-        for ((_, file), (reading, swaps)) in due.into_iter().zip(readings.into_iter().flatten()) {
+        for (Due { file, .. }, (reading, swaps)) in
+            due.into_iter().zip(readings.into_iter().flatten())
+        {
             match (reading, swaps) {
                 (reading, Some(swaps)) => {
                     let is_plain = matches!(reading, Reading::Slight(Slight::Plain));
@@ -117,7 +131,7 @@ impl<'a, 's> Reader<'a, 's> {
         let definers = renames::likely_definers(change, &code, &all);
         change.plain.retain(|it| definers.binary_search(it).is_err());
         swapped.retain(|it| definers.binary_search(&it.file).is_err());
-        whole.add(change, definers, false);
+        whole.add(change, &definers, false);
         let mut made = renames::made_by(change, &all);
 
         // A name may be the runner's too, or stand in a long text. One file shows that for each.
@@ -128,7 +142,7 @@ impl<'a, 's> Reader<'a, 's> {
             }
         }
         let samples: BTreeMap<_, _> = samples.values().map(|it| (&it.file, &it.swaps)).collect();
-        let parsed = whole.read(samples.keys().copied().cloned().collect()).edits;
+        let parsed = whole.read(&samples.keys().copied().cloned().collect::<Vec<_>>()).edits;
         for (file, swaps) in samples {
             if !parsed.iter().any(|it| it.file == *file && renames::only_follows(it, swaps)) {
                 made = &made - swaps;
@@ -138,30 +152,21 @@ impl<'a, 's> Reader<'a, 's> {
         swapped
     }
 
-    fn batch(&self, files: &[(Role, RelPath)], may_wait: bool) -> Vec<(Reading, Option<Swaps>)> {
+    fn batch(&self, files: &[Due], may_wait: bool) -> Vec<(Reading, Option<Swaps>)> {
         let is_sifted = matches!(self.manner, Manner::Sifted(_));
         if !is_sifted && self.parsed.load(Ordering::Relaxed) >= MOST_FILES {
             return files.iter().map(|_| (Reading::Unread, None)).collect();
         }
-        let originals = self.start.originals_of(self.root, files.iter().map(|(_, file)| file));
-        let read = |((role, file), before): (&(Role, RelPath), Before)| {
-            self.file(file, *role, before, may_wait)
-        };
-        files.iter().zip(originals).map(read).collect()
+        let originals = self.start.originals_of(self.root, files.iter().map(|it| &it.file));
+        files.iter().zip(originals).map(|(due, before)| self.file(due, before, may_wait)).collect()
     }
 
-    fn file(
-        &self,
-        file: &RelPath,
-        role: Role,
-        before: Before,
-        may_wait: bool,
-    ) -> (Reading, Option<Swaps>) {
-        let place = file.under(self.root.dir());
-        if place.symlink_metadata().is_ok_and(|it| it.len() > MOST_BYTES) {
+    fn file(&self, due: &Due, before: Before, may_wait: bool) -> (Reading, Option<Swaps>) {
+        let Due { ref file, role, size } = *due;
+        if size > MOST_BYTES {
             return (Reading::Unread, None);
         }
-        let after = Content::read(&place);
+        let after = Content::read(&file.under(self.root.dir()));
         if let (Manner::Sifted(sieve), Some(now)) = (self.manner, &after) {
             let slight = sieve.by_text(file, role, &before, &now.bytes);
             let swaps = (may_wait && slight != Some(Slight::Restyled))
@@ -186,4 +191,23 @@ impl<'a, 's> Reader<'a, 's> {
         }
         Reading::Parsed(edit.into())
     }
+}
+
+/// As it is now.
+pub(super) fn size_of(root: &Root, file: &RelPath) -> u64 {
+    file.under(root.dir()).symlink_metadata().map_or(0, |it| it.len())
+}
+
+fn batches(due: &[Due]) -> Vec<&[Due]> {
+    let most = due.len().div_ceil(*parallel::THREADS).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+    let (mut files, mut bytes) = (0, 0);
+    let ends_batch = |it: &Due| {
+        (files, bytes) = (files + 1, bytes + it.size);
+        let is_full = files == most || bytes >= LARGEST_BATCH_BYTES;
+        if is_full {
+            (files, bytes) = (0, 0);
+        }
+        is_full
+    };
+    due.split_inclusive(ends_batch).collect()
 }

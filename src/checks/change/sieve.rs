@@ -113,7 +113,7 @@ impl Sieve<'_> {
 }
 
 fn is_source(file: &RelPath, role: Role) -> bool {
-    role != Role::Settings && files::language_of(file).is_some_and(|it| it.grammar().is_some())
+    role != Role::Settings && files::has_grammar(file)
 }
 
 fn is_behaviour(file: &RelPath, role: Role) -> bool {

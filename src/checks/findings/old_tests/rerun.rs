@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    base::{Error, Result},
+    base::{Error, RelPath, Result},
     checks::{
         executor::{self, Job, Place},
         findings::{Inquiry, Tried},
@@ -14,10 +14,11 @@ use crate::{
         suites,
     },
     ecosystem::{
-        identity,
+        files, identity,
         outcome::{Failure, Outcome, Reach, Source},
         pick::Pick,
         report::STEP,
+        roles::{self, Role},
         steps,
     },
     snapshot::{
@@ -86,7 +87,13 @@ impl<'a> Bench<'a> {
             ))
         };
         let (found, programs) = read()?;
-        let (old_found, old_programs) = self.with(old, read)?;
+        // What a test's source holds has no bearing on that, and there may be thousands.
+        let bears = |(file, content): &(&RelPath, &Option<Content>)| {
+            let stays = content.is_some() && file.under(&self.copy.dir).is_file();
+            !(files::has_grammar(file) && stays && roles::of(file) == Role::Tests)
+        };
+        let old = old.iter().filter(bears).map(|(file, content)| (file.clone(), content.clone()));
+        let (old_found, old_programs) = self.with(&old.collect(), read)?;
         Ok((old_found >= found && !old_programs.is_empty()).then(|| &old_programs - &programs))
     }
 
