@@ -13,7 +13,7 @@ use crate::{
         Project, payload,
         plans::{JOURNAL, PLAN},
     },
-    timing::compare,
+    timing::{compare, once},
 };
 
 const ROUNDS: usize = 9;
@@ -163,6 +163,7 @@ fn stop_after(
     stop["session_id"] = "many".into();
     let hook = caller(project, plugin, "stop", "hook claude", stop.clone());
     let edit = || project.append("lib/d0/m0.js", "// Again.\n");
+    let first = once(&mut hook());
     let [diff, cost] = compare(
         5,
         [&plain(project, "git", &["diff", "--stat"]), &|| {
@@ -173,6 +174,7 @@ fn stop_after(
     // An idle stop says nothing.
     edit().hook("claude", &stop).says("Piton");
     cost.print_limited(name, diff, "git diff --stat", 5.0);
+    first.print_limited("  the first one, timed once", diff, "git diff --stat", 5.0);
     edit();
     println!("    that hook alone: {}", memory_verdict(&[memory::peak_of(hook())]));
 }

@@ -102,6 +102,9 @@ fn a_header_or_a_formatter_alters_no_test() {
     project.file("tests/m7.test.js", test_of(7).replace('\'', "\"").replace("  ", "\t"));
     project.append("tests/m8.test.js", "// The end.\n");
     project.stop().lets_go().says("Piton ✓").never_says("not checked");
+    // What is remembered of it is only about that very text.
+    assert!(project.read(".piton/local/restyled.json").len() > 64);
+    project.replace("tests/m7.test.js", "test(", "test.skip(").stop().blocks().says("skipped");
 }
 
 #[test]

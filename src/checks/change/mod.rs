@@ -4,6 +4,7 @@ mod lines;
 mod moves;
 mod reading;
 mod renames;
+mod restyled;
 mod sieve;
 
 use std::sync::OnceLock;
@@ -11,6 +12,7 @@ use std::sync::OnceLock;
 pub(super) use lines::code_lines;
 pub use reading::Reading;
 use reading::{Manner, Reader};
+use restyled::Restyled;
 pub use sieve::{Sieve, Slight};
 
 use crate::{
@@ -81,7 +83,9 @@ impl<'a> Change<'a> {
         let moved = moves::of(root, start);
         let others: Vec<_> =
             start.originals.keys().filter(|it| !moved.contains(*it)).cloned().collect();
-        let mut change = Reader::new(root, start, Manner::Sifted(sieve)).read(&others);
+        let restyled = Restyled::load(root);
+        let mut change = Reader::new(root, start, Manner::Sifted(sieve, &restyled)).read(&others);
+        restyled.save(root);
         change.plain.extend(moved);
         change
     }

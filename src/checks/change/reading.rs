@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Change, Edit, Sieve, Slight,
+    Change, Edit, Restyled, Sieve, Slight,
     renames::{self, Swaps},
 };
 use crate::{
@@ -53,7 +53,7 @@ pub(super) enum Manner<'a, 's> {
     Whole,
     /// The same, but no tree is kept.
     Shrunk,
-    Sifted(&'s Sieve<'a>),
+    Sifted(&'s Sieve<'a>, &'s Restyled),
 }
 
 pub(super) struct Reader<'a, 's> {
@@ -153,7 +153,7 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     fn batch(&self, files: &[Due], may_wait: bool) -> Vec<(Reading, Option<Swaps>)> {
-        let is_sifted = matches!(self.manner, Manner::Sifted(_));
+        let is_sifted = matches!(self.manner, Manner::Sifted(..));
         if !is_sifted && self.parsed.load(Ordering::Relaxed) >= MOST_FILES {
             return files.iter().map(|_| (Reading::Unread, None)).collect();
         }
@@ -167,16 +167,24 @@ impl<'a, 's> Reader<'a, 's> {
             return (Reading::Unread, None);
         }
         let after = Content::read(&file.under(self.root.dir()));
-        if let (Manner::Sifted(sieve), Some(now)) = (self.manner, &after) {
-            let slight = sieve.by_text(file, role, &before, &now.bytes);
-            let swaps = (may_wait && slight != Some(Slight::Restyled))
-                .then(|| Sieve::swaps(file, role, &before, &now.bytes))
-                .flatten();
-            if slight.is_some() || swaps.is_some() {
-                return (slight.map_or(Reading::Unread, Reading::Slight), swaps);
-            }
+        let (Manner::Sifted(sieve, restyled), Some(now)) = (self.manner, &after) else {
+            return (self.parse(file, before, after), None);
+        };
+        let slight = sieve.by_text(file, role, &before, &now.bytes);
+        let may_wait = may_wait && slight != Some(Slight::Restyled);
+        let swaps = may_wait.then(|| Sieve::swaps(file, role, &before, &now.bytes)).flatten();
+        if slight.is_some() || swaps.is_some() {
+            return (slight.map_or(Reading::Unread, Reading::Slight), swaps);
         }
-        (self.parse(file, before, after), None)
+        let key = restyled.key(file, before.bytes().unwrap_or_default(), &now.bytes);
+        if restyled.has(&key) {
+            return (Reading::Slight(Slight::Restyled), None);
+        }
+        let reading = self.parse(file, before, after);
+        if let Reading::Slight(Slight::Restyled) = reading {
+            restyled.learn(key);
+        }
+        (reading, None)
     }
 
     fn parse(&self, file: &RelPath, before: Before, after: Option<Content>) -> Reading {
@@ -185,7 +193,7 @@ impl<'a, 's> Reader<'a, 's> {
         }
         let Some(mut edit) = Edit::between(file, before, after) else { return Reading::Unread };
         match self.manner {
-            Manner::Sifted(sieve) => return sieve.by_syntax(edit),
+            Manner::Sifted(sieve, _) => return sieve.by_syntax(edit),
             Manner::Shrunk => edit.shrink(),
             Manner::Whole => {}
         }
