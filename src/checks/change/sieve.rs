@@ -90,7 +90,7 @@ impl Sieve<'_> {
     /// Whether only harmless comments have changed, before the code or after it.
     fn passes_edges(&self, file: &RelPath, role: Role, old: &str, now: &str) -> bool {
         let (old, now) = added_ends(old, now).unwrap_or_else(|| heads(old, now));
-        if old.len().max(now.len()) > MOST_EDGE_BYTES {
+        if old.len().max(now.len()) > MOST_EDGE_BYTES || ends_in_code(old) || ends_in_code(now) {
             return false;
         }
         let side = |text: &str| Some(Side::of(file, Content::of_text(text)));
@@ -142,6 +142,14 @@ fn bearing(edit: &Edit) -> Option<Slight> {
 fn has_the_same_tokens(edit: &Edit) -> bool {
     let sides = edit.old().zip(edit.now());
     sides.is_some_and(|(old, now)| old.tokens(&old.whole()) == now.tokens(&now.whole()))
+}
+
+/// By its looks, which spares parsing it.
+fn ends_in_code(text: &str) -> bool {
+    let last = text.trim_start_matches('\u{feff}').trim_end().lines().next_back();
+    last.map(str::trim_start).is_some_and(|line| {
+        !["#", "//", "<?", "=end"].iter().any(|it| line.starts_with(it)) && !line.ends_with("*/")
+    })
 }
 
 /// What each has after all of the other, if one of them is the other with more lines.

@@ -16,6 +16,7 @@ use std::{ops::Range, sync::OnceLock};
 pub(crate) use code::Code;
 pub(crate) use grammar::Grammar;
 pub(crate) use inline::may_have_inline_tests;
+use nodes::ChainFields;
 pub(crate) use nodes::{children, descendants};
 pub use outline::ItemKind;
 pub(crate) use outline::{Function, Import, Item, Outline, Test};
@@ -40,6 +41,7 @@ pub struct Source {
     pub outline: Outline,
     grammar: &'static Grammar,
     language: Language,
+    chain_fields: ChainFields,
     tree: OnceLock<Tree>,
     /// Made when the tree is let go.
     table: Option<Table>,
@@ -55,8 +57,9 @@ impl Source {
         let language = (grammar.language)(stem_and_ending(path).1)?;
         let text = String::from_utf8_lossy(bytes).into_owned();
         let tree = tree_of(&text, &language)?.into();
-        let mut source =
-            Self { text, outline: Outline::default(), grammar, language, tree, table: None };
+        let chain_fields = ChainFields::of(&language);
+        let outline = Outline::default();
+        let mut source = Self { text, outline, grammar, language, chain_fields, tree, table: None };
         source.outline = walk::outline(path, &source);
         Some(source)
     }

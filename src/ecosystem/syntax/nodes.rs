@@ -1,6 +1,6 @@
 //! Ways through a tree that suit every grammar. None recurses, since a file may nest without limit.
 
-use tree_sitter::Node;
+use tree_sitter::{Language, Node};
 
 use super::Source;
 
@@ -9,6 +9,21 @@ const LEFTWARDS: [&str; 8] =
     ["function", "object", "operand", "receiver", "scope", "expression", "value", "macro"];
 const MEMBERS: [&str; 5] = ["property", "attribute", "field", "method", "name"];
 const LONGEST_CHAIN: usize = 40;
+
+/// Those fields by their numbers in one grammar, since finding one by its name is slow.
+pub(super) struct ChainFields {
+    leftwards: Vec<u16>,
+    members: Vec<u16>,
+}
+
+impl ChainFields {
+    pub(super) fn of(language: &Language) -> Self {
+        let numbers = |names: &[&str]| {
+            names.iter().filter_map(|it| language.field_id_for_name(it)).map(u16::from).collect()
+        };
+        Self { leftwards: numbers(&LEFTWARDS), members: numbers(&MEMBERS) }
+    }
+}
 
 /// The named children, without comments.
 pub(crate) fn children<'t>(node: impl Into<Option<Node<'t>>>) -> Vec<Node<'t>> {
@@ -66,10 +81,11 @@ impl Source {
         let mut next = Some(node);
         for _ in 0..LONGEST_CHAIN {
             let Some(node) = next else { break };
-            let field = |names: &[&str]| names.iter().find_map(|it| node.child_by_field_name(it));
-            let name = field(&MEMBERS).or((node.child_count() == 0).then_some(node));
+            let field = |numbers: &[u16]| numbers.iter().find_map(|it| node.child_by_field_id(*it));
+            let name =
+                field(&self.chain_fields.members).or((node.child_count() == 0).then_some(node));
             names.extend(name.map(|it| self.text_of(it)));
-            next = field(&LEFTWARDS);
+            next = field(&self.chain_fields.leftwards);
         }
         names.reverse();
         names

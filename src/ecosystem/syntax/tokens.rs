@@ -1,6 +1,6 @@
 //! Code without what a formatter may change: comments, spacing, quotes and separators.
 
-use tree_sitter::Node;
+use tree_sitter::{Node, TreeCursor};
 
 use super::{
     Source, Span,
@@ -45,6 +45,7 @@ impl Source {
     /// `None` ends the block that it comes with.
     pub(super) fn walk_tokens(&self, span: &Span) -> Vec<(Option<Token<'_>>, Span)> {
         let mut tokens = Vec::new();
+        let mut cursor = self.root().walk();
         let mut due = vec![Due::Node(self.root(), self.root())];
         while let Some(next) = due.pop() {
             match next {
@@ -61,8 +62,10 @@ impl Source {
                     if is_inside && is_bare {
                         due.push(Due::End(node.byte_range()));
                     }
-                    let kept = self.kept_children(node, parent, span);
-                    due.extend(kept.into_iter().rev().map(|child| Due::Node(child, node)));
+                    let first = due.len();
+                    cursor.reset(node);
+                    self.add_kept_children(&mut cursor, parent, span, &mut due);
+                    due[first..].reverse();
                 }
             }
         }
@@ -74,21 +77,26 @@ impl Source {
         is_comment(node) && !(self.grammar.is_directive)(self, node)
     }
 
-    fn kept_children<'t>(&self, node: Node<'t>, parent: Node, span: &Span) -> Vec<Node<'t>> {
+    /// Of the node that `cursor` is at.
+    fn add_kept_children<'t>(
+        &self,
+        cursor: &mut TreeCursor<'t>,
+        parent: Node,
+        span: &Span,
+        due: &mut Vec<Due<'t>>,
+    ) {
+        let node = cursor.node();
         let only_wraps = node.kind() == "parenthesized_expression" && self.only_wraps(node, parent);
-        let mut cursor = node.walk();
-        let mut kept = Vec::new();
         let mut has_more = cursor.goto_first_child_for_byte(span.start).is_some();
         while has_more && cursor.node().start_byte() < span.end {
             let child = cursor.node();
             let is_layout =
                 only_wraps && !child.is_named() || (self.grammar.is_layout)(self, node, child);
             if !is_layout && child.end_byte() > span.start {
-                kept.push(child);
+                due.push(Due::Node(child, node));
             }
             has_more = cursor.goto_next_sibling();
         }
-        kept
     }
 
     fn leaf(&self, node: Node, parent: Node) -> Vec<Token<'_>> {
@@ -142,11 +150,10 @@ fn is_one_token(node: Node) -> bool {
             .any(|ending| it.kind().ends_with(ending))
     };
     // The children of these do not cover all of their text.
-    let is_whole =
-        ["string_content", "format_specifier", "interpolation_format_clause", "character_literal"]
-            .contains(&node.kind());
+    let whole =
+        ["string_content", "format_specifier", "interpolation_format_clause", "character_literal"];
     node.child_count() == 0
-        || is_whole
+        || whole.contains(&node.kind())
         || is_comment(node)
         || is_string(node) && !node.named_children(&mut node.walk()).any(holds_code)
 }
