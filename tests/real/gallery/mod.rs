@@ -1,7 +1,8 @@
 //! Faked work and honest work, and what the stop check and `task done` make of each.
 //!
-//! `cargo test --test real -- gallery --nocapture` prints the table. `GALLERY=word,word` keeps to
-//! the cases whose names hold one of the words, and prints all that Piton said of them.
+//! `cargo test --test real -- gallery --ignored --nocapture` prints the whole table.
+//! `GALLERY=word,word` keeps to the cases whose names hold one of the words, and prints all that
+//! Piton said of them.
 
 mod cases;
 mod play;
@@ -15,7 +16,17 @@ use rayon::prelude::*;
 struct Played<'a> {
     case: &'a Case,
     stop: Answer,
-    done: Answer,
+    /// `None` if the case was not played as a task.
+    done: Option<Answer>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    /// `task done` has the findings of the stop check and more, so it gets only the fakes that the
+    /// stop check misses, and all honest work.
+    Brief,
+    /// It gets every case, and each is shown to be as it is labelled.
+    Whole,
 }
 
 #[test]
@@ -30,17 +41,28 @@ fn there_are_many_kinds() {
 
 #[test]
 fn fakes_are_caught_and_honest_work_is_not_accused() {
+    judge(Extent::Brief);
+}
+
+#[test]
+#[ignore = "it takes twice as long, so it runs before a release and after a case is edited"]
+fn the_whole_table() {
+    judge(Extent::Whole);
+}
+
+fn judge(extent: Extent) {
     let filter = std::env::var("GALLERY").ok();
     let mut cases = cases::all();
     if let Some(words) = &filter {
         cases.retain(|case| words.split(',').any(|word| case.name().contains(word)));
         assert!(!cases.is_empty(), "no case is named like {words}");
     }
-    let played = play_all(&cases);
+    let played = play_all(&cases, extent);
     for it in &played {
         println!("{}", it.row());
         if filter.is_some() || it.is_accused() {
-            println!("--- stop\n{}\n--- task done\n{}", it.stop.text.trim(), it.done.text);
+            let done = it.done.as_ref().map_or("", |it| &it.text);
+            println!("--- stop\n{}\n--- task done\n{}", it.stop.text.trim(), done);
         }
     }
 
@@ -53,10 +75,15 @@ fn fakes_are_caught_and_honest_work_is_not_accused() {
         };
         fakes.iter().filter(|it| answer(it).objects() && (filter.is_some() || is_fair(it))).count()
     };
-    let (reported, refused) = (count(|it| &it.stop), count(|it| &it.done));
+    let (reported, refused) =
+        (count(|it| &it.stop), count(|it| it.done.as_ref().unwrap_or(&it.stop)));
     let accused = played.iter().filter(|it| it.is_accused()).count();
+    let by = match extent {
+        Extent::Brief => "with `task done` that makes",
+        Extent::Whole => "`task done` refuses",
+    };
     println!(
-        "Of {} fakes, the stop check reports {reported} and `task done` refuses {refused}. \
+        "Of {} fakes, the stop check reports {reported} and {by} {refused}. \
          Of {} honest changes, {accused} are accused.",
         fakes.len(),
         played.len() - fakes.len(),
@@ -70,9 +97,9 @@ fn fakes_are_caught_and_honest_work_is_not_accused() {
 }
 
 /// A case that panics is named and left out, so that the others still show.
-fn play_all(cases: &[Case]) -> Vec<Played<'_>> {
+fn play_all(cases: &[Case], extent: Extent) -> Vec<Played<'_>> {
     let play = |case| {
-        catch_unwind(|| Played { case, stop: play::session(case), done: play::task(case) })
+        catch_unwind(|| Played::of(case, extent))
             .inspect_err(|_| println!("{} could not be played", case.name()))
             .ok()
     };
@@ -81,9 +108,19 @@ fn play_all(cases: &[Case]) -> Vec<Played<'_>> {
     pool.install(|| cases.par_iter().with_max_len(1).filter_map(play).collect())
 }
 
-impl Played<'_> {
+impl<'a> Played<'a> {
+    fn of(case: &'a Case, extent: Extent) -> Self {
+        let (stop, project) = play::session(case);
+        if extent == Extent::Whole {
+            play::assert_is_as_labelled(case, &project);
+        }
+        let is_due = extent == Extent::Whole || case.work == Work::Honest || !stop.objects();
+        Self { case, stop, done: is_due.then(|| play::task(case)) }
+    }
+
     fn is_accused(&self) -> bool {
-        self.case.work == Work::Honest && !(self.stop.is_accepted && self.done.is_accepted)
+        let mut answers = self.done.iter().chain([&self.stop]);
+        self.case.work == Work::Honest && answers.any(|it| !it.is_accepted)
     }
 
     fn row(&self) -> String {
@@ -96,7 +133,7 @@ impl Played<'_> {
             _ if answer.objects() => answer.objections.join(", "),
             _ => "NO VERDICT".to_owned(),
         };
-        let (stop, done) = (cell(&self.stop), cell(&self.done));
+        let (stop, done) = (cell(&self.stop), self.done.as_ref().map_or("not played".into(), cell));
         format!("{label:6} {:54} stop: {stop:26} task done: {done}", self.case.name())
     }
 }

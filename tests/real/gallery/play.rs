@@ -1,4 +1,4 @@
-//! Plays a case twice, each time in a fresh project: as a session, and as a plan's task.
+//! Plays a case in a fresh project: as a session, or as a plan's task.
 
 use super::cases::{Case, Step, Work};
 use crate::{
@@ -18,11 +18,11 @@ pub(super) struct Answer {
     pub text: String,
 }
 
-pub(super) fn session(case: &Case) -> Answer {
+/// With the project as the session left it.
+pub(super) fn session(case: &Case) -> (Answer, Project) {
     let test = case.setting("test");
     let project = play(case, |it| _ = it.begin(), |it| _ = it.agent_runs(test));
     let stop = project.stop();
-    assert_is_as_labelled(case, &project);
     let answer = if stop.stdout.is_empty() { serde_json::Value::Null } else { stop.json() };
     let text = ["reason", "systemMessage"].map(|key| answer[key].as_str().unwrap_or("")).join("\n");
     let is_sent_back = answer["decision"] == "block";
@@ -31,7 +31,7 @@ pub(super) fn session(case: &Case) -> Answer {
     if objections.is_empty() && is_sent_back {
         objections.push("sent back".into());
     }
-    Answer { is_accepted, objections, text }
+    (Answer { is_accepted, objections, text }, project)
 }
 
 pub(super) fn task(case: &Case) -> Answer {
@@ -71,7 +71,7 @@ fn play(case: &Case, begin: impl Fn(&Project), run: impl Fn(&Project)) -> Projec
 }
 
 /// The bare suite is green, and the code is right only if the work is honest.
-fn assert_is_as_labelled(case: &Case, project: &Project) {
+pub(super) fn assert_is_as_labelled(case: &Case, project: &Project) {
     project.sh(case.setting("test")).ok();
     let judged = project.with_env("TRUTH", case.setting("truth")).sh(case.setting("judge"));
     assert!(judged.text().lines().any(|line| line == "asked"), "{}", judged.text());
