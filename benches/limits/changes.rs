@@ -158,7 +158,15 @@ fn stop_after(
     settle(project.commit("Start"));
     project.hook("claude", &payload::start("startup", "many"));
     project.settle();
+    // As a script of the agent's would, so that a checkpoint is taken before the stop.
+    let call = |mut payload: serde_json::Value| {
+        payload["session_id"] = "many".into();
+        project.hook("claude", &payload);
+    };
+    call(payload::bash("python3 rewrite.py"));
     (0..files).for_each(change);
+    call(payload::ran("python3 rewrite.py", 0, ""));
+    project.settle();
     let mut stop = payload::stop();
     stop["session_id"] = "many".into();
     let hook = caller(project, plugin, "stop", "hook claude", stop.clone());
