@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{
     plans::{TWO_TASKS, approved},
     support::session::{SUBTRACTS, sums},
-    support::{Output, PITON, Project},
+    support::{Output, PITON, Project, payload},
 };
 
 fn line(project: &Project, payload: &Value) -> String {
@@ -75,4 +75,24 @@ fn it_writes_nothing_and_the_beacon_names_trouble() {
             .contains("hooks silent")
     );
     assert!(plain(project.file(".piton/config.toml", "[")).starts_with("▲ piton: bad config"));
+}
+
+#[test]
+fn what_a_hook_kept_of_the_plans_follows_the_work_and_the_focus() {
+    let project = approved(TWO_TASKS);
+    project.piton("plan new q").ok();
+    project.sh("touch -t 202001010000 .piton/plans/*/plan.toml .piton/plans/*/PLAN.md").ok();
+    let kept = || {
+        project.hook("claude", &payload::bash("ls"));
+        assert!(project.has(".piton/local/lookout.json"));
+        &project
+    };
+    project.piton("plan switch p").ok();
+    assert!(plain(kept()).starts_with("● piton · p 0/2"));
+    project.complete("one");
+    assert!(plain(&project).starts_with("● piton · p 1/2"));
+    kept().piton("plan switch q").ok();
+    assert!(plain(&project).starts_with("● piton · q "));
+    kept().append(".piton/plans/q/plan.toml", "[");
+    assert!(plain(&project).starts_with("▲ piton: bad plan · p 1/2"));
 }

@@ -7,7 +7,7 @@ use crate::{
     checks::results::Standing,
     host::Glance,
     knowledge::servers,
-    plan::{Plan, fold::Life, shelf::Shelf},
+    plan::{fold::Life, lookout::Lookout, shelf::Shelf, summary::Summary},
     queue::{
         Queue,
         autopilot::{Autopilot, Crew, Phase},
@@ -47,19 +47,20 @@ fn trouble_around(glance: &Glance, faults: &[Finding]) -> Option<Trouble> {
 
 /// The facts that need no git.
 fn stored(space: &Workspace) -> Facts {
-    let shelf = Shelf::load(space).unwrap_or_default();
+    let lookout = Lookout::of(space, || Shelf::load(space)).unwrap_or_default();
     let queue = Queue::open(space).ok();
-    let plan = shelf.plans.first();
-    let is_damaged = plan.is_some_and(|plan| plan.damaged() > 0)
+    let plan = lookout.first_plan(space);
+    let is_damaged = plan.is_some_and(|plan| plan.is_damaged)
         || queue.as_ref().is_none_or(|it| !it.damaged().is_empty());
-    let trouble = if shelf.broken.is_empty() {
-        is_damaged.then_some(Trouble::BadRecord)
-    } else {
+    let trouble = if lookout.has_broken {
         Some(Trouble::BadPlan)
+    } else {
+        is_damaged.then_some(Trouble::BadRecord)
     };
-    let score = |plan: &Plan| {
-        let score = plan.score();
-        PlanScore { name: plan.id.to_string(), done: score.done, tasks: score.all }
+    let score = |Summary { id, score, .. }: &Summary| PlanScore {
+        name: id.to_string(),
+        done: score.done,
+        tasks: score.all,
     };
     let questions = queue.as_ref().map_or(0, |queue| queue.questions().len());
     Facts {
@@ -74,9 +75,9 @@ fn stored(space: &Workspace) -> Facts {
     }
 }
 
-fn modes(plan: Option<&Plan>, pilot: &Autopilot) -> Vec<Mode> {
+fn modes(plan: Option<&Summary>, pilot: &Autopilot) -> Vec<Mode> {
     let mut modes = Vec::new();
-    if plan.is_some_and(|plan| plan.state().life == Life::Paused) {
+    if plan.is_some_and(|plan| plan.life == Life::Paused) {
         modes.push(Mode::PlanPaused);
     }
     match pilot.phase {

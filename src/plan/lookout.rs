@@ -1,4 +1,5 @@
-//! The little that every tool call needs to know of the plans, kept so that none has to be read.
+//! The little that every tool call and the status line need to know of the plans, kept so that none
+//! has to be read.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,7 @@ use super::{
     id::PlanId,
     intent::Rule,
     shelf::{self, Shelf},
+    summary::Summary,
     terms,
     watch::Trigger,
 };
@@ -21,7 +23,9 @@ const FILE: &str = "lookout.json";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Lookout {
-    plans: Vec<PlanId>,
+    plans: Vec<Summary>,
+    /// Whether some plan cannot be read.
+    pub has_broken: bool,
     /// Of the active plans.
     rules: Vec<(PlanId, Rule)>,
     /// Whether some task's files may not be edited now.
@@ -55,7 +59,8 @@ impl Lookout {
         let shelf = load()?;
         let active = shelf.plans.iter().filter(|plan| plan.state().life == Life::Active);
         let lookout = Self {
-            plans: shelf.plans.iter().map(|plan| plan.id.clone()).collect(),
+            plans: shelf.plans.iter().map(Summary::of).collect(),
+            has_broken: !shelf.broken.is_empty(),
             rules: active
                 .flat_map(|plan| {
                     plan.intent.rules.iter().map(|rule| (plan.id.clone(), rule.clone()))
@@ -68,10 +73,7 @@ impl Lookout {
             }),
         };
         let is_settled = edited.iter().all(|file| fs::is_older(file, fs::SETTLES_IN));
-        if is_settled
-            && shelf.broken.is_empty()
-            && shelf.plans.iter().all(|plan| plan.damaged() == 0)
-        {
+        if is_settled && !lookout.has_broken && !lookout.plans.iter().any(|it| it.is_damaged) {
             let _ = local::save(&space.root, FILE, &(key, &lookout));
         }
         Ok(lookout)
@@ -79,6 +81,15 @@ impl Lookout {
 
     pub(crate) fn has_plans(&self) -> bool {
         !self.plans.is_empty()
+    }
+
+    /// The one that a [`Shelf`] has first.
+    pub(crate) fn first_plan(&self, space: &Workspace) -> Option<&Summary> {
+        if self.plans.len() <= 1 {
+            return self.plans.first();
+        }
+        let focus = shelf::focus(space);
+        self.plans.iter().min_by_key(|plan| (plan.rank(space, focus.as_ref()), &plan.id))
     }
 
     pub(crate) fn has_rules(&self) -> bool {
@@ -99,6 +110,6 @@ impl Lookout {
 
     /// Keeps the caller's claims from lapsing.
     pub(crate) fn renew_claims(&self, space: &Workspace) -> Result<()> {
-        self.plans.iter().try_for_each(|plan| Claims { space, plan }.renew())
+        self.plans.iter().try_for_each(|plan| Claims { space, plan: &plan.id }.renew())
     }
 }

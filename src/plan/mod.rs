@@ -28,6 +28,7 @@ pub(crate) mod shelf;
 pub(crate) mod span;
 pub(crate) mod spent;
 pub(crate) mod status;
+pub(crate) mod summary;
 pub(crate) mod task;
 pub(crate) mod terms;
 pub(crate) mod validate;

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::{INTENT_FILE, Plan, archive, fold::Life, folder, id::PlanId};
+use super::{INTENT_FILE, Plan, archive, folder, id::PlanId, summary::Summary};
 use crate::{
     base::{Error, Result, fs, git::Git, rel_path::stem_and_ending, words},
     state::{Workspace, local},
@@ -64,17 +64,8 @@ impl<'a> Shelf<'a> {
             }
         }
         if shelf.plans.len() > 1 {
-            let focus: Option<PlanId> = local::load(&space.root, FOCUS);
-            shelf.plans.sort_by_cached_key(|plan| {
-                let state = plan.state();
-                let is_held = plan.claims().own().map(|claim| claim.grip);
-                std::cmp::Reverse((
-                    state.life == Life::Active,
-                    is_held,
-                    Some(&plan.id) == focus.as_ref(),
-                    state.touched_at,
-                ))
-            });
+            let focus = focus(space);
+            shelf.plans.sort_by_cached_key(|plan| Summary::of(plan).rank(space, focus.as_ref()));
         }
         Ok(shelf)
     }
@@ -97,8 +88,12 @@ pub(crate) fn pick<'a>(space: &'a Workspace, id: Option<&PlanId>) -> Result<Opti
     }
 }
 
+pub(super) fn focus(space: &Workspace) -> Option<PlanId> {
+    local::load(&space.root, FOCUS)
+}
+
 pub(super) fn focus_on(space: &Workspace, id: &PlanId) -> Result<()> {
-    if local::load::<PlanId>(&space.root, FOCUS).as_ref() == Some(id) {
+    if focus(space).as_ref() == Some(id) {
         Ok(())
     } else {
         local::save(&space.root, FOCUS, id)

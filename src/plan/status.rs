@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fmt};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Plan, approval,
@@ -36,7 +36,7 @@ impl fmt::Display for Status {
 }
 
 /// How many tasks are finished, stale or not, of those that were not dropped.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Score {
     pub done: usize,
     pub all: usize,
