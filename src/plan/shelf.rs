@@ -93,9 +93,5 @@ pub(super) fn focus(space: &Workspace) -> Option<PlanId> {
 }
 
 pub(super) fn focus_on(space: &Workspace, id: &PlanId) -> Result<()> {
-    if focus(space).as_ref() == Some(id) {
-        Ok(())
-    } else {
-        local::save(&space.root, FOCUS, id)
-    }
+    if focus(space).as_ref() == Some(id) { Ok(()) } else { local::save(&space.root, FOCUS, id) }
 }
