@@ -2,6 +2,7 @@
 //! on four targets, and a marketplace's check beside reading its files.
 
 use crate::{
+    memory,
     support::{BUILD_TARGETS, Project, repository},
     timing::compare,
 };
@@ -25,18 +26,15 @@ pub(crate) fn run() {
         let rulesync = repository().join("target/peers/node_modules/.bin/rulesync");
         assert!(command(&rulesync, RULESYNC).output().unwrap().status.success());
         project.targets(&format!("build {FOUR}")).ok();
-        let [ours, theirs] = compare(
-            rounds,
-            [&|| command(BUILD_TARGETS.as_ref(), &format!("check {FOUR}")), &|| {
-                command(&rulesync, &format!("{RULESYNC} --check"))
-            }],
-        );
+        let check = || command(BUILD_TARGETS.as_ref(), &format!("check {FOUR}"));
+        let [ours, theirs] =
+            compare(rounds, [&check, &|| command(&rulesync, &format!("{RULESYNC} --check"))]);
         println!(
             "  check at {scale:>3}x: {:5.0} times as fast as rulesync  ({:.0} ms against {:.0} ms, {:.0} MB)",
             theirs.milliseconds / ours.milliseconds,
             ours.milliseconds,
             theirs.milliseconds,
-            ours.megabytes,
+            memory::peak_of(check()).unwrap_or(f64::NAN),
         );
         let ruler = rulesync.with_file_name("ruler");
         let [ours, theirs] = compare(

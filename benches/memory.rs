@@ -45,9 +45,3 @@ fn high_water_mark(id: libc::pid_t) -> Option<f64> {
 pub(crate) fn peak_of(_: Command) -> Option<f64> {
     None
 }
-
-/// So that the commands which come later do not report this process's peak as theirs.
-pub(crate) fn forget_own_peak() {
-    // Only Linux has the file.
-    let _ = std::fs::write("/proc/self/clear_refs", "5");
-}

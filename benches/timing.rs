@@ -8,7 +8,6 @@ use std::{
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cost {
     pub milliseconds: f64,
-    pub megabytes: f64,
 }
 
 /// The `piton` to measure.
@@ -38,20 +37,9 @@ pub(crate) fn compare<const N: usize>(
 
 pub(crate) fn once(command: &mut Command) -> Cost {
     let start = Instant::now();
-    let id = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap().id();
-    let mut status = 0;
-    // SAFETY: `rusage` is plain data, and both pointers outlive the call.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::wait4(id.cast_signed(), &raw mut status, 0, &raw mut usage);
-        usage
-    };
-    assert_eq!(status, 0, "{command:?} failed");
-    let bytes_per_unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-    Cost {
-        milliseconds: start.elapsed().as_secs_f64() * 1e3,
-        megabytes: usage.ru_maxrss as f64 * bytes_per_unit / 1e6,
-    }
+    let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
+    assert!(status.success(), "{command:?} failed");
+    Cost { milliseconds: start.elapsed().as_secs_f64() * 1e3 }
 }
 
 impl Cost {
@@ -63,10 +51,10 @@ impl Cost {
     }
 
     pub(crate) fn print(self, name: &str, other: Self, other_name: &str) {
-        let Self { milliseconds, megabytes } = self;
+        let milliseconds = self.milliseconds;
         let ratio = milliseconds / other.milliseconds;
         println!(
-            "  {name:<34} {ratio:6.2} times {other_name}  ({milliseconds:.1} ms against {:.1} ms, {megabytes:.0} MB)",
+            "  {name:<34} {ratio:6.2} times {other_name}  ({milliseconds:.1} ms against {:.1} ms)",
             other.milliseconds
         );
     }

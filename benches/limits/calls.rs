@@ -114,7 +114,6 @@ fn beside_shell(ground: &Ground) {
     masked.print_limited("masking a secret in 100 KB", floor, "sh -c :", 4.0);
     if !ground.is_large() {
         super::inputs::measure(ground, &value(7));
-        memory::forget_own_peak();
     }
     project.settle().remove(".env").file(".git/info/exclude", excluded);
 }

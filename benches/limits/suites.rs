@@ -45,7 +45,7 @@ fn agents_run(SlowSuite { project, source, command }: &SlowSuite) -> Cost {
     let milliseconds = start.elapsed().as_secs_f64() * 1e3;
     project.hook("claude", &payload::ran(command, 0, &output.text()));
     project.settle();
-    Cost { milliseconds, megabytes: 0.0 }
+    Cost { milliseconds }
 }
 
 /// One stop through the launcher, whose answer must hold `wanted`.
