@@ -125,7 +125,7 @@ pub(crate) fn get(root: &Root, file: &RelPath, version: Option<&Version>) -> Bef
         git.bytes(&[&["cat-file"], how, &[id.as_str()]].concat()).ok()
     };
     let bytes = is_an_id(id).then(|| kept(root, id).or_else(committed)).flatten();
-    bytes.map_or(Before::Unknown, |bytes| Before::Known(Content { bytes, form: *form }))
+    bytes.map_or(Before::Unknown, |bytes| Before::Known(Content::new(bytes, *form)))
 }
 
 /// The same for many files, in their order. Git starts once for all that the project's own
@@ -139,7 +139,7 @@ pub(crate) fn get_each(root: &Root, versions: &[(&RelPath, Option<&Version>)]) -
             found.push(None);
             continue;
         };
-        let content = kept(root, id).map(|bytes| Content { bytes, form: *form });
+        let content = kept(root, id).map(|bytes| Content::new(bytes, *form));
         if content.is_none()
             && *form != Form::Link
             && let Some(line) = git.as_ref().and_then(|git| git.line_for(&file.under(root.dir())))
@@ -154,7 +154,7 @@ pub(crate) fn get_each(root: &Root, versions: &[(&RelPath, Option<&Version>)]) -
         let lines: Vec<_> = asked.iter().map(|(.., line)| line.as_str()).collect();
         let contents = log::ok("read contents from git", git.checked_out(&lines));
         for ((at, form, _), bytes) in asked.iter().zip(contents.unwrap_or_default()) {
-            found[*at] = bytes.map(|bytes| Before::Known(Content { bytes, form: *form }));
+            found[*at] = bytes.map(|bytes| Before::Known(Content::new(bytes, *form)));
         }
     }
     let or_alone = |((file, version), found): (&(&RelPath, Option<&Version>), Option<Before>)| {

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fs as disk, path::Path};
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{
@@ -27,7 +28,8 @@ pub struct Version {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Content {
-    pub bytes: Vec<u8>,
+    /// Shared among its clones.
+    pub bytes: Bytes,
     pub form: Form,
 }
 
@@ -59,13 +61,17 @@ impl Version {
 }
 
 impl Content {
+    pub fn new(bytes: Vec<u8>, form: Form) -> Self {
+        Self { bytes: bytes.into(), form }
+    }
+
     pub(crate) fn of_text(text: &str) -> Self {
-        Self { bytes: text.into(), form: Form::Plain }
+        Self::new(text.into(), Form::Plain)
     }
 
     pub fn read(path: &Path) -> Option<Self> {
         let form = Form::of(&path.symlink_metadata().ok()?).unwrap_or(Form::Plain);
-        Some(Self { bytes: blob::content(path)?, form })
+        Some(Self::new(blob::content(path)?, form))
     }
 }
 

@@ -133,7 +133,7 @@ impl<'a> Change<'a> {
     pub(super) fn had(&self, file: &RelPath) -> impl Fn(&str) -> bool + use<> {
         let old = self.touches(file).then(|| {
             let before = match self.edits.iter().find(|it| it.file == *file) {
-                Some(edit) => edit.before.as_ref().map(|it| it.content.bytes.clone()),
+                Some(edit) => edit.before.as_ref().map(|it| it.content.bytes.to_vec()),
                 None => self.start.original(self.root, file).bytes().map(<[u8]>::to_vec),
             };
             String::from_utf8_lossy(&before.unwrap_or_default()).into_owned()
@@ -179,7 +179,7 @@ impl Edit {
     pub fn old_code(&self) -> Option<Rewrite> {
         match (&self.before, &self.after, self.now()) {
             (None, Some(after), Some(now)) if now.is_tested_inline() => {
-                let bytes = Source::parse(&self.file, b"")?.with_inline_tests(now).into_bytes();
+                let bytes = Source::parse(&self.file, b"")?.with_inline_tests(now).into();
                 Some(Rewrite(Some(Content { bytes, form: after.content.form })))
             }
             _ => self.mixed(self.before.as_ref(), self.after.as_ref()),
@@ -195,7 +195,7 @@ impl Edit {
         let sources = [code, tests].map(|side| side?.source.as_ref());
         let mut content = code.map(|it| it.content.clone());
         if let (Some(content), [Some(code), Some(tests)]) = (&mut content, sources) {
-            content.bytes = code.with_inline_tests(tests).into_bytes();
+            content.bytes = code.with_inline_tests(tests).into();
         }
         let is_new = content.as_ref() != self.after.as_ref().map(|it| &it.content);
         is_new.then_some(Rewrite(content))

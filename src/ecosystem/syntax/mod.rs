@@ -68,6 +68,7 @@ impl Source {
     pub fn shrink(&mut self) {
         self.table = Some(Table::of(self));
         self.tree.take();
+        self.outline.shrink();
     }
 
     pub fn root(&self) -> Node<'_> {

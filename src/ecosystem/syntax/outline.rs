@@ -17,6 +17,14 @@ pub struct Outline {
 }
 
 impl Outline {
+    /// Gives back the spare room of its lists, for one among thousands that are kept.
+    pub(super) fn shrink(&mut self) {
+        self.functions.shrink_to_fit();
+        self.items.shrink_to_fit();
+        self.tests.shrink_to_fit();
+        self.tests.iter_mut().for_each(|it| it.assertions.shrink_to_fit());
+    }
+
     /// Whether this byte is only built for tests.
     pub fn is_inline_test(&self, at: usize) -> bool {
         self.inline_tests.iter().any(|it| it.contains(&at))

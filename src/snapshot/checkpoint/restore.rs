@@ -230,7 +230,7 @@ impl Source {
             Self::Kept(Kept { body: Body::Copy(id), form, mode, .. }) => {
                 let bytes =
                     blobs::exact(&id).ok_or("the copy was damaged, or went to make room")?;
-                Ok((Content { bytes, form }, mode))
+                Ok((Content::new(bytes, form), mode))
             }
         }
     }

@@ -103,7 +103,7 @@ impl Merge {
         let mut content = Content::read(&file.under(self.own.dir()))?;
         if content.form == Form::Link || class == Class::Ignored && !content.bytes.contains(&0) {
             let back = Routes(vec![(self.own.dir().to_owned(), self.project.clone())]);
-            content.bytes = back.text(&content.bytes).unwrap_or(content.bytes);
+            content.bytes = back.text(&content.bytes).map_or(content.bytes, Into::into);
         }
         Some(content)
     }
@@ -159,7 +159,8 @@ impl Merge {
         let copy = Copy::of(root)?;
         let mut extras = self.extras.clone();
         for content in extras.values_mut().flatten().filter(|it| !it.bytes.contains(&0)) {
-            content.bytes = copy.routes.text(&content.bytes).unwrap_or(content.bytes.clone());
+            content.bytes =
+                copy.routes.text(&content.bytes).map_or(content.bytes.clone(), Into::into);
         }
         self.put_extras(copy.routes.top(), &extras)?;
         version::put(copy.routes.top(), &self.work).map(|()| copy)

@@ -45,7 +45,7 @@ pub(super) fn merge(
         None => None,
     };
     let form = if base.is_some_and(|it| it.form == theirs.form) { ours.form } else { theirs.form };
-    Ok(Some(Content { bytes: bytes.ok_or(Conflict)?, form }))
+    Ok(Some(Content::new(bytes.ok_or(Conflict)?, form)))
 }
 
 /// The lines of both, but for those that one side has removed.

@@ -24,7 +24,7 @@ fn edit(file: &str, save: Saving) -> Edit {
         let text: String = lines.map(|line| format!("{}\n", line.get(1..).unwrap_or(""))).collect();
         let bytes = (!text.trim().is_empty()).then(|| save(text).into_bytes())?;
         let source = Source::parse(path, &bytes);
-        Some(Side { source, content: Content { bytes, form: Form::Plain } })
+        Some(Side { source, content: Content::new(bytes, Form::Plain) })
     };
     let (before, after) = (side('+'), side('-'));
     Edit { file: RelPath::known(path), role: roles::of(path), before, after, is_clear: false }

@@ -1,9 +1,6 @@
 //! What has become of each old test in the changed files, as far as the text tells.
 
-use std::{
-    cell::OnceCell,
-    collections::{BTreeMap, BTreeSet, VecDeque},
-};
+use std::{cell::OnceCell, collections::BTreeSet};
 
 use super::{demands::Demands, shapes::Shapes};
 use crate::{
@@ -141,14 +138,15 @@ impl<'c> Lineage<'c> {
     }
 
     fn pair_by<K: Ord>(&mut self, key: fn(&Case<'c>) -> K) {
-        let mut free = BTreeMap::<_, VecDeque<_>>::new();
-        for case in self.added.drain(..) {
-            free.entry(key(&case)).or_default().push_back(case);
-        }
+        let mut free: Vec<_> = self.added.drain(..).map(|it| (key(&it), Some(it))).collect();
+        free.sort_by(|a, b| a.0.cmp(&b.0));
         for pair in self.pairs.iter_mut().filter(|it| it.now.is_none()) {
-            pair.now = free.get_mut(&key(&pair.old)).and_then(VecDeque::pop_front);
+            let wanted = key(&pair.old);
+            // Among equal keys, those that are taken come first.
+            let at = free.partition_point(|(key, case)| (key, case.is_some()) < (&wanted, true));
+            pair.now = free.get_mut(at).filter(|it| it.0 == wanted).and_then(|it| it.1.take());
         }
-        self.added = free.into_values().flatten().collect();
+        self.added = free.into_iter().filter_map(|it| it.1).collect();
     }
 
     fn read_fresh(&mut self, change: &'c Change) {
