@@ -533,6 +533,26 @@ fn at_a_stop_the_transcript_ends_with_the_last_message_in_claudes_form() {
 }
 
 #[test]
+fn a_stop_waits_for_the_last_message_where_the_transcript_is_written_late() {
+    let rig = Rig::on("Stop", "");
+    let turn = |text: &str, time: &str| {
+        let said = json!({ "type": "assistant.message", "data": { "content": text } });
+        format!("{said}\n{}\n", json!({ "type": "hook.start", "timestamp": time }))
+    };
+    let now = "2026-05-01T10:00:09.000Z";
+    rig.project.file("log", turn("Earlier.", "2026-05-01T10:00:01.000Z"));
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(std::time::Duration::from_millis(700));
+            rig.project.append("log", &turn("Done.", now));
+        });
+        let stop = json!({ "transcript_path": rig.project.path("log"), "timestamp": now });
+        rig.fire(Copilot, "Stop", stop);
+    });
+    assert_eq!(rig.seen()[0]["last_assistant_message"], "Done.");
+}
+
+#[test]
 fn an_async_hook_runs_without_holding_up_the_tool() {
     let rig = Rig::new(json!({ "PreToolUse": [{ "hooks": [probe(json!({ "async": true }))] }] }))
         .with_env("ACT", "cat ~/gate; touch ~/through; exit 2");

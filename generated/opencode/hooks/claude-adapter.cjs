@@ -681,6 +681,17 @@ function lastRecord(transcript, type) {
   return parsed(lines.find((line) => line.includes(type) && parsed(line)?.type === type));
 }
 
+/**
+ * Copilot writes its transcript about 100 ms late. Waits until it has the start of the present hook.
+ * @type {(transcript: string, began: string) => void}
+ */
+function catchUp(transcript, began) {
+  const isBehind = () => (lastRecord(transcript, "hook.start")?.timestamp ?? "") < began;
+  const deadline = Date.now() + 3000;
+  while (isBehind() && Date.now() < deadline)
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+}
+
 /** @type {Record<string, Wire>} */
 const WIRES = {
   codex: {
@@ -799,6 +810,7 @@ const WIRES = {
       const fields = fieldsIn({ transcript_path: payload.transcriptPath, ...payload });
       if (fields.source === "new") fields.source = "startup";
       if (event === "Stop") {
+        catchUp(fields.transcript_path, payload.timestamp);
         const said = lastRecord(fields.transcript_path, "assistant.message");
         fields.last_assistant_message ??= said?.data?.content;
       }
